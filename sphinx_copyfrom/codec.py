@@ -1,0 +1,55 @@
+"""Frozen dataclasses to JSON and back, and digests of them."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import hashlib
+import json
+import types
+import typing
+from collections.abc import Callable
+from enum import Enum
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+@functools.cache
+def _field_names(cls: type) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(cls))
+
+
+def _as_object(value: Any) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in _field_names(type(value))}  # type: ignore[arg-type]
+
+
+encode = json.JSONEncoder(default=_as_object, separators=(",", ":"), check_circular=False).encode
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(encode(values).encode()).hexdigest()[:32]
+
+
+def decode(cls: type[T], data: Any) -> T:
+    reader = _reader(cls)  # type: ignore[arg-type]
+    return typing.cast(T, reader(data) if reader else data)
+
+
+@functools.cache
+def _reader(hint: Any) -> Callable[[Any], Any] | None:
+    """How to build a type from parsed JSON, or None if JSON already gives that type."""
+    arguments = typing.get_args(hint)
+    if isinstance(hint, type) and issubclass(hint, Enum):
+        return hint
+    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+        readers = {name: _reader(field) for name, field in typing.get_type_hints(hint).items()}
+        return lambda data: hint(
+            **{name: read(v) if (read := readers[name]) else v for name, v in data.items()}
+        )
+    if typing.get_origin(hint) is tuple:
+        item = _reader(arguments[0])
+        return (lambda data: tuple(map(item, data))) if item else tuple
+    if isinstance(hint, types.UnionType) and (present := _reader(arguments[0])):
+        return lambda data: None if data is None else present(data)
+    return None

@@ -1,0 +1,71 @@
+"""What will run of an example, and the job that runs it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..library.description import Description
+from ..library.library import Library
+from ..library.outcome import Outcome
+from .selection import Selection
+from .statements import Statement, parse
+
+
+@dataclass(frozen=True)
+class Plan:
+    description: Description
+    statements: tuple[Statement, ...]
+    is_script: bool
+    #: Why shown statements do not run.
+    skips: tuple[str, ...]
+    #: Each requirement that was asked for, and whether it was met.
+    requirements: tuple[tuple[str, bool], ...]
+
+    @classmethod
+    def of(
+        cls, description: Description, selection: Selection, is_met: Callable[[str], bool]
+    ) -> Plan:
+        statements = parse(selection)
+        asked = {item for statement in statements for item in statement.flags.requires}
+        met = {item: is_met(item) for item in sorted(asked)}
+        running, skips = [], []
+        for statement in statements:
+            unmet = [item for item in statement.flags.requires if not met[item]]
+            if "SKIP" not in statement.flags.on and not unmet:
+                running.append(statement)
+            elif not statement.unseen:
+                why = statement.flags.why_skipped
+                skips.append(
+                    f"requires {', '.join(unmet)}" if unmet else "+SKIP" + (why and f": {why}")
+                )
+        if all(statement.unseen for statement in running):
+            running = []
+        is_script = not selection.shown[0].has_prompts
+        return cls(
+            description, tuple(running), is_script, tuple(dict.fromkeys(skips)), tuple(met.items())
+        )
+
+    @property
+    def timeout(self) -> float:
+        return max(statement.flags.timeout for statement in self.statements)
+
+    def run(self, library: Library) -> Outcome:
+        last_want = max((n for n, s in enumerate(self.statements) if s.want or s.more), default=-1)
+        in_module = library.settings.namespace == "module"
+        job = {
+            "module": self.description.module if in_module else None,
+            "preload": self.description.preload if in_module else (),
+            "script": self.is_script,
+            "statements": [
+                {
+                    "code": statement.code,
+                    "observed": index <= last_want,
+                    "compared": bool(statement.want),
+                    "raises": statement.expected_error is not None,
+                }
+                for index, statement in enumerate(self.statements)
+            ],
+        }
+        solo = any("SOLO" in statement.flags.on for statement in self.statements)
+        return library.run(job, fresh=solo, seconds=self.timeout)

@@ -1,0 +1,133 @@
+"""Results kept between builds, as JSON in SQLite.
+
+Entries live in *scopes*. A scope is one state of one library, so a change to the library leaves
+all its entries behind at once, and old scopes are dropped whole.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..codec import encode
+
+#: Enough to switch between a few branches without running everything again.
+SCOPES_PER_LIBRARY = 4
+MOST_SCOPES = 200
+ENTRIES_PER_SCOPE = 200_000
+
+_SCHEMA = """
+PRAGMA auto_vacuum = FULL;
+PRAGMA synchronous = OFF;
+CREATE TABLE IF NOT EXISTS scopes (scope TEXT PRIMARY KEY, library TEXT, used REAL);
+CREATE TABLE IF NOT EXISTS entries (
+    scope TEXT, key TEXT, value BLOB, checksum INTEGER, UNIQUE (scope, key)
+);
+"""
+
+
+class Cache:
+    """No fault of the cache ever stops a build: at worst, work is done again."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._file = folder / "results-1.sqlite" if folder else None
+        self._database: sqlite3.Connection | None = None
+        self._grown: set[str] = set()
+
+    def scope(self, name: str, library: str) -> Scope:
+        self._execute("REPLACE INTO scopes VALUES (?, ?, ?)", [(name, library, time.time())])
+        rows = self._execute("SELECT key, value, checksum FROM entries WHERE scope = ?", [(name,)])
+        return Scope(self, name, {key: (value, checksum) for key, value, checksum in rows})
+
+    def store(self, scope: str, rows: Iterable[tuple[str, bytes, int]]) -> None:
+        self._grown.add(scope)
+        self._execute("REPLACE INTO entries VALUES (?, ?, ?, ?)", [(scope, *row) for row in rows])
+
+    def close(self) -> None:
+        if self._grown:
+            self._prune()
+            self._grown.clear()
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    def _prune(self) -> None:
+        self._execute(
+            "DELETE FROM scopes WHERE scope IN (SELECT scope FROM (SELECT scope,"
+            " row_number() OVER (PARTITION BY library ORDER BY used DESC) AS age,"
+            " row_number() OVER (ORDER BY used DESC) AS overall FROM scopes)"
+            " WHERE age > ? OR overall > ?)",
+            [(SCOPES_PER_LIBRARY, MOST_SCOPES)],
+        )
+        self._execute("DELETE FROM entries WHERE scope NOT IN (SELECT scope FROM scopes)", [()])
+        self._execute(
+            "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries WHERE scope = ?"
+            " ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+            [(scope, ENTRIES_PER_SCOPE) for scope in self._grown],
+        )
+
+    def _execute(self, statement: str, calls: list[tuple[Any, ...]]) -> list[Any]:
+        """Run the calls in one transaction. A damaged file is dropped and begun again."""
+        for _ in range(2):
+            try:
+                with self._connect() as database:
+                    return [row for call in calls for row in database.execute(statement, call)]
+            except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+                if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                    break
+                self._drop()
+        return []
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._database is None:
+            if self._file:
+                self._file.parent.mkdir(parents=True, exist_ok=True)
+            self._database = sqlite3.connect(
+                self._file or ":memory:", timeout=30, isolation_level="IMMEDIATE"
+            )
+            self._database.executescript(_SCHEMA)
+        return self._database
+
+    def _drop(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+        if self._file:
+            with contextlib.suppress(OSError):
+                self._file.unlink()
+
+
+class Scope:
+    def __init__(self, cache: Cache, name: str, entries: dict[str, tuple[Any, Any]]) -> None:
+        self.name = name
+        self._cache = cache
+        self._entries = entries
+        self._unsaved: list[str] = []
+
+    def get(self, key: str, default: Any = None) -> Any:
+        value, checksum = self._entries.get(key, (None, None))
+        if isinstance(value, bytes) and checksum == self._checksum(key, value):
+            return json.loads(value)
+        return default
+
+    def put(self, key: str, data: object) -> None:
+        value = encode(data).encode()
+        entry = (value, self._checksum(key, value))
+        if self._entries.get(key) != entry:
+            self._entries[key] = entry
+            self._unsaved.append(key)
+
+    def save(self) -> None:
+        if self._unsaved:
+            self._cache.store(self.name, [(key, *self._entries[key]) for key in self._unsaved])
+            self._unsaved.clear()
+
+    def _checksum(self, key: str, value: bytes) -> int:
+        # SQLite does not notice damage inside a value.
+        return zlib.crc32(value, zlib.crc32(f"{self.name}{key}".encode()))

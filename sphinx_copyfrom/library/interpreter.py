@@ -1,0 +1,71 @@
+"""How the library's interpreter is started."""
+
+from __future__ import annotations
+
+import os
+import site
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+_WORKER = Path(__file__).with_name("worker") / "__main__.py"
+
+#: Examples already run one to a core, and a thread pool does not survive a fork.
+_THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "RAYON_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+#: These would lead out of the scratch home, or let the build's own flags change a verdict.
+_NOT_PASSED_ON = (
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
+    *("PYTHONOPTIMIZE", "PYTHONWARNINGS", "PYTHONINSPECT", "PYTHONDEVMODE"),
+    *("COLUMNS", "LINES", "FORCE_COLOR"),
+)
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    python: str
+    #: The ``sys.path`` to use, or None for the interpreter's own.
+    path: tuple[str, ...] | None
+
+    @classmethod
+    def named(cls, python: str) -> Interpreter:
+        if python:
+            return cls(python, None)
+        return cls(sys.executable, tuple(os.path.abspath(entry) for entry in sys.path))
+
+    def start(self, role: str, folder: str = "", **options: Any) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [self.python, str(_WORKER), role],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=self._environment(folder),
+            # Out of reach of Ctrl-C: the worker ends in good order when its stdin closes.
+            start_new_session=True,
+            **options,
+        )
+
+    def _environment(self, folder: str) -> dict[str, str]:
+        inherited = {key: value for key, value in os.environ.items() if key not in _NOT_PASSED_ON}
+        if "PYTHONPATH" in inherited:
+            entries = inherited["PYTHONPATH"].split(os.pathsep)
+            inherited["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, entries))
+        return {
+            **dict.fromkeys(_THREAD_COUNTS, "1"),
+            # Found by way of the real home, so it must be named before the home changes.
+            "PYTHONUSERBASE": site.getuserbase(),
+            **inherited,
+            "PYTHONHASHSEED": "0",
+            "PYTHONUNBUFFERED": "1",
+            "PYTHONUTF8": "1",
+            "MPLBACKEND": "Agg",
+            # Shared by forked examples, or each would spend seconds on listing the fonts.
+            "MPLCONFIGDIR": os.path.join(folder, "plotting"),
+        }

@@ -1,0 +1,82 @@
+"""All the libraries of one build, and the threads that wait on their processes."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from ..config import Settings
+from .cache import Cache
+from .description import Description, Want
+from .library import Library
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+#: Wraps an iterator to show progress: ``(items, what they are, how many)``.
+Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+
+
+def top_level(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Libraries:
+    def __init__(self, settings: Settings, progress: Progress | None = None) -> None:
+        self.settings = settings
+        self._progress = progress
+        self._cache = Cache(Path(settings.cache_dir) if settings.cache_dir else None)
+        self._libraries: dict[str, Library] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def of(self, name: str) -> Library:
+        """The library that a dotted name belongs to."""
+        top = top_level(name)
+        if top not in self._libraries:
+            self._libraries[top] = Library(top, self.settings, self._cache)
+        return self._libraries[top]
+
+    def describe(self, names: Iterable[str], want: Want) -> dict[str, Description]:
+        groups: dict[str, list[str]] = defaultdict(list)
+        for name in names:
+            groups[top_level(name)].append(name)
+        found = {}
+        for library in [self.of(top) for top in groups]:  # All their probes start at once.
+            found.update(library.describe(groups[library.name], want))
+        return found
+
+    def each(self, work: Callable[[T], R], items: Sequence[T], what: str) -> Iterator[tuple[T, R]]:
+        """Do ``copyfrom_jobs`` items at once. What the caller remembers is saved as it goes."""
+        if not items:
+            return
+        pool = ThreadPoolExecutor(self.settings.jobs or _usable_cores())
+        try:
+            futures = {pool.submit(work, item): item for item in items}
+            done: Iterable[Any] = as_completed(futures)
+            for future in self._progress(done, what, len(items)) if self._progress else done:
+                yield futures.pop(future), future.result()
+                for library in self._libraries.values():
+                    library.save()
+        finally:
+            # After an interrupt the threads are freed by close(), which ends their processes.
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def close(self) -> None:
+        for library in self._libraries.values():
+            library.close()
+        self._cache.close()

@@ -1,0 +1,181 @@
+"""The build's end of the worker processes: fresh interpreters, and forks of an imported one."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import socket
+import subprocess
+import tempfile
+import threading
+from typing import Any
+
+from ..codec import encode
+from .interpreter import Interpreter
+from .outcome import Ending, Outcome
+from .worker.scratch import remove
+
+Job = dict[str, Any]
+
+
+class ClosedError(Exception):
+    """The build is ending, so the job was not done."""
+
+
+class _Keeper:
+    """One fresh interpreter, under a keeper that ends it when told to or when we die."""
+
+    def __init__(self, interpreter: Interpreter, job: Job) -> None:
+        self._folder = os.path.realpath(tempfile.mkdtemp(prefix="copyfrom-"))
+        self._process = interpreter.start(
+            "keeper",
+            self._folder,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[job["socket"]] if "socket" in job else (),
+        )
+        self._lock = threading.Lock()
+        self._outcome: Outcome | None = None
+        assert self._process.stdin
+        with contextlib.suppress(OSError):
+            self._process.stdin.write(encode({**job, "folder": self._folder}).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def wait(self) -> Outcome:
+        with self._lock:
+            if self._outcome is None:
+                assert self._process.stdout
+                self._outcome = Outcome.read(self._process.stdout.read())
+                self._process.stdout.close()
+                self.dismiss()
+                self._process.wait()
+                remove(self._folder)
+            return self._outcome
+
+    def dismiss(self) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+
+
+class _Server:
+    """The imported library, and the idle runners that were forked from it."""
+
+    def __init__(self, interpreter: Interpreter, job: Job) -> None:
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            self.keeper = _Keeper(interpreter, {**job, "op": "serve", "socket": theirs.fileno()})
+        self._control.setblocking(True)
+        self._idle: list[tuple[tuple[str, ...], socket.socket]] = []
+        self._ready: bool | None = None
+
+    def imported(self) -> bool:
+        if self._ready is None:
+            self._ready = bool(self._control.recv(1))
+        return self._ready
+
+    def is_gone(self) -> bool:
+        try:
+            return not self._control.recv(1, socket.MSG_DONTWAIT)
+        except BlockingIOError:
+            return False
+        except OSError:
+            return True
+
+    def take(self, preload: tuple[str, ...]) -> socket.socket:
+        for index, (loaded, runner) in enumerate(self._idle):
+            if loaded == preload:
+                del self._idle[index]
+                return runner
+        if self._idle:  # One that has other modules loaded makes room.
+            self._idle.pop(0)[1].close()
+        runner, theirs = socket.socketpair()
+        with theirs, contextlib.suppress(OSError):
+            socket.send_fds(self._control, [b"+"], [theirs.fileno()])
+        return runner
+
+    def give_back(self, preload: tuple[str, ...], runner: socket.socket) -> None:
+        self._idle.append((preload, runner))
+
+    def close(self) -> None:
+        self.keeper.dismiss()
+        self.keeper.wait()
+        for channel in (self._control, *(runner for _, runner in self._idle)):
+            channel.close()
+
+
+class Processes:
+    """Runs jobs for one library. ``forked`` and ``fresh`` may be called from many threads."""
+
+    def __init__(self, interpreter: Interpreter, base: Job) -> None:
+        self._interpreter = interpreter
+        self._base = {**base, "path": interpreter.path}
+        self._lock = threading.RLock()
+        self._server: _Server | None = None
+        self._keepers: set[_Keeper] = set()
+        self._closed = False
+
+    def start_server(self) -> _Server:
+        """Begin the import, without waiting for it."""
+        with self._lock:
+            self._check_open()
+            if self._server is None:
+                self._server = _Server(self._interpreter, self._base)
+            return self._server
+
+    def forked(self, job: Job) -> Outcome:
+        job = {**self._base, **job}
+        preload = tuple(job.get("preload", ()))
+        server = self.start_server()
+        with self._lock:
+            if server.imported() and server.is_gone():
+                if server is self._server:
+                    server.close()
+                    self._server = None
+                server = self.start_server()
+            if not server.imported():
+                return server.keeper.wait()
+            runner = server.take(preload)
+        # The runner enforces the limits. This one only guards against a runner that hangs.
+        limits = job["limits"]
+        patience = limits["import_seconds"] + limits["seconds"] + 30
+        runner.settimeout(None if job["op"] == "describe" else min(patience, 1e6))
+        try:
+            runner.sendall(encode(job).encode() + b"\n")
+            with runner.makefile("rb") as answers:
+                outcome = Outcome.read(answers.readline())
+        except OSError:
+            outcome = Outcome(Ending.LOST)
+        if outcome.ending is Ending.LOST or self._closed:
+            runner.close()
+            self._check_open()
+        else:
+            with self._lock:
+                server.give_back(preload, runner)
+        return outcome
+
+    def fresh(self, job: Job) -> Outcome:
+        with self._lock:
+            self._check_open()
+            keeper = _Keeper(self._interpreter, {**self._base, **job})
+            self._keepers.add(keeper)
+        outcome = keeper.wait()
+        self._keepers.discard(keeper)
+        self._check_open()
+        return outcome
+
+    def close(self) -> None:
+        self._closed = True
+        if server := self._server:
+            server.keeper.dismiss()  # Frees a thread that holds the lock and awaits the import.
+        with self._lock:
+            keepers, server, self._server = list(self._keepers), self._server, None
+        for keeper in keepers:
+            keeper.dismiss()
+        for keeper in keepers:
+            keeper.wait()
+        if server:
+            server.close()
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise ClosedError

@@ -1,0 +1,74 @@
+"""Whether the installed library is the one that the pages are written for."""
+
+from __future__ import annotations
+
+from pathlib import Path, PurePosixPath
+
+from ..findings import Kind, Problem
+from .library import Library
+
+_MOST_NAMED = 5
+
+
+def stale(library: Library) -> list[Problem]:
+    return [problem for problem in (_wrong_version(library), _differs(library)) if problem]
+
+
+def in_checkout(library: Library, file: str) -> Path | None:
+    """The ``source`` checkout's copy of an installed file, if it has one."""
+    if not library.settings.source or not file.endswith(".py"):
+        return None
+    top, *rest = PurePosixPath(file).parts
+    path = Path(library.settings.source, *rest)
+    if path.is_dir():  # The library is one module.
+        path /= top
+    return path if top.removesuffix(".py") == library.name and path.is_file() else None
+
+
+def _wrong_version(library: Library) -> Problem | None:
+    wanted = library.settings.require
+    if not wanted:
+        return None
+    from packaging.specifiers import SpecifierSet
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        if SpecifierSet(wanted).contains(Version(library.version), prereleases=True):
+            return None
+        found = f"is version {library.version}"
+    except InvalidVersion:
+        found = f"has no version that can be compared ({library.version or 'none found'})"
+    return Problem(
+        Kind.STALE_LIBRARY,
+        f"The installed {library.name} {found}, but the pages require {wanted}.\n"
+        f"It was loaded from {library.place} by {library.interpreter.python}.\n"
+        f"Install a version that fits, or change copyfrom_libraries['{library.name}']['require'].",
+        "require",
+    )
+
+
+def _differs(library: Library) -> Problem | None:
+    root = Path(library.place).parent
+    changed = [
+        file
+        for file in sorted(library.files_used)
+        if (original := in_checkout(library, file))
+        and (root / file).is_file()
+        and _lines(original) != _lines(root / file)
+    ]
+    if not changed:
+        return None
+    more = f" and {len(changed) - _MOST_NAMED} more" if len(changed) > _MOST_NAMED else ""
+    return Problem(
+        Kind.STALE_LIBRARY,
+        f"The installed {library.name} is stale: it differs from the checkout in "
+        f"{', '.join(changed[:_MOST_NAMED])}{more}.\n"
+        f"Loaded {library.label}. The checkout is {library.settings.source}.\n"
+        "Install it again from the checkout.",
+        "source",
+    )
+
+
+def _lines(path: Path) -> str:
+    # Git may have given the checkout other line ends than the wheel has.
+    return path.read_text(encoding="utf-8-sig", errors="surrogateescape")

@@ -1,0 +1,6 @@
+"""The code that runs in the library's interpreter.
+
+It may be Python 3.10 with nothing installed but the library, so these modules use only the
+standard library and each other. They are loaded as ``_copyfrom_worker`` by ``__main__.py``.
+Jobs come in as JSON; each writes JSON events to a file, which survives a crash.
+"""

@@ -1,0 +1,53 @@
+"""Start one fresh interpreter and outlive it.
+
+The keeper imports no library, so it cannot hang. When its stdin closes, because the build is
+over or was killed, it ends everything below it and removes the scratch folder.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import threading
+
+from . import family
+from .scratch import Scratch, remove
+from .watch import TICK_SECONDS, watch
+
+
+def main() -> None:
+    job = json.loads(sys.stdin.buffer.readline())
+    scratch = Scratch(job["folder"])
+    try:
+        scratch.create()
+        family.adopt_orphans()
+        job_file = os.path.join(scratch.path, "job")
+        with open(job_file, "w", encoding="utf-8") as file:
+            json.dump(job, file)
+        handed_on = [job["socket"]] if "socket" in job else []
+        child = subprocess.Popen(
+            [sys.executable, sys.argv[0], "child", job_file],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=handed_on,
+            start_new_session=True,
+        )
+        for descriptor in handed_on:
+            os.close(descriptor)
+        gone = threading.Event()
+        threading.Thread(target=_await_end_of_input, args=(gone,), daemon=True).start()
+        outcome = watch(child.pid, job, scratch, child.poll, lambda: gone.wait(TICK_SECONDS))
+    finally:
+        remove(scratch.path)
+    with contextlib.suppress(OSError):
+        print("\n" + json.dumps(outcome), flush=True)
+    os._exit(0)
+
+
+def _await_end_of_input(gone: threading.Event) -> None:
+    os.read(0, 1)
+    gone.set()

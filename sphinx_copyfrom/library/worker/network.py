@@ -1,0 +1,50 @@
+"""Refuse name look-ups and IP traffic that go through Python's ``socket`` module."""
+
+from __future__ import annotations
+
+import ipaddress
+import socket
+import sys
+from typing import Any
+
+from .scratch import Events
+
+_LOOK_UPS = {"socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"}
+_WATCHED = {*_LOOK_UPS, "socket.getnameinfo", "socket.connect", "socket.sendto", "socket.sendmsg"}
+
+
+def forbid(events: Events) -> None:
+    told: set[str] = set()
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _WATCHED and (host := _host(event, arguments)):
+            if host not in told:
+                told.add(host)
+                events.emit(network=host)
+            raise PermissionError(f"copyfrom_network is off, so {host} cannot be reached")
+
+    sys.addaudithook(audit)
+
+
+def _host(event: str, arguments: tuple[Any, ...]) -> str:
+    if event == "socket.getnameinfo":
+        return str(arguments[0][0])
+    if event in _LOOK_UPS:
+        host = arguments[0] or ""
+        name = host.decode() if isinstance(host, bytes) else str(host)
+        # Turning a numeric address into itself asks nobody.
+        return "" if event != "socket.gethostbyaddr" and _is_address(name) else name
+    sender, address = arguments
+    # asyncio wakes itself through a socket pair, which on Windows is a loopback connection.
+    is_pair = sys._getframe(2).f_code.co_name.endswith("socketpair")
+    if sender.family in (socket.AF_INET, socket.AF_INET6) and address and not is_pair:
+        return f"{address[0]}:{address[1]}"
+    return ""
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,122 @@
+"""Find the object behind a dotted name, as a user's imports would."""
+
+from __future__ import annotations
+
+import difflib
+import importlib
+import inspect
+import pkgutil
+import sys
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+from . import errors
+from .scratch import Events
+
+_ABSENT = object()
+
+
+class BrokenModuleError(Exception):
+    def __init__(self, module: str, summary: dict[str, Any]) -> None:
+        self.module, self.summary = module, summary
+
+
+@dataclass
+class Trail:
+    """The objects along a name, as far as they exist."""
+
+    parts: list[str]
+    objects: list[Any]
+
+    @property
+    def complete(self) -> bool:
+        return len(self.objects) == len(self.parts)
+
+    @property
+    def module(self) -> ModuleType:
+        return next((o for o in reversed(self.objects) if inspect.ismodule(o)), self.objects[0])
+
+    def is_only_known_when_running(self) -> bool:
+        """Whether the rest could exist on an instance, or on a value that is set later."""
+        last, wanted = self.objects[-1], self.parts[len(self.objects)]
+        if last is None or inspect.isdatadescriptor(last):
+            return True
+        return inspect.isclass(last) and any(
+            wanted in getattr(base, "__annotations__", ())
+            or wanted in _stored_by(vars(base).get("__init__"))
+            for base in last.__mro__
+        )
+
+    def near_names(self) -> list[str]:
+        last, wanted = self.objects[-1], self.parts[len(self.objects)]
+        names = set(dir(last))
+        if inspect.ismodule(last):
+            names.update(m.name for m in pkgutil.iter_modules(vars(last).get("__path__", [])))
+        public = sorted(name for name in names if wanted[0] == "_" or name[0] != "_")
+        same_letters = [name for name in public if name.lower() == wanted.lower()]
+        return list(dict.fromkeys(same_letters + difflib.get_close_matches(wanted, public)))[:3]
+
+
+def _stored_by(function: Any) -> set[str]:
+    import dis
+
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    instructions = dis.get_instructions(code) if code else ()
+    return {step.argval for step in instructions if step.opname == "STORE_ATTR"}
+
+
+def resolve(name: str, broken: dict[str, Any], events: Events) -> Trail:
+    """Attributes win; a submodule is imported only where they lead nowhere."""
+    parts = name.split(".")
+    modules = [sys.modules[parts[0]]]
+    best: list[Any] = []
+    while True:
+        objects: list[Any] = list(modules)
+        for part in parts[len(modules) :]:
+            found = _attribute(objects[-1], part, ".".join(parts[: len(objects) + 1]))
+            if found is _ABSENT:
+                break
+            objects.append(found)
+        best = max(objects, best, key=len)
+        if len(best) == len(parts):
+            return Trail(parts, best)
+        module = _submodule(modules[-1], ".".join(parts[: len(modules) + 1]), broken, events)
+        if module is None:
+            return Trail(parts, best)
+        modules.append(module)
+
+
+def _attribute(owner: Any, part: str, name: str) -> Any:
+    try:
+        return getattr(owner, part)
+    except Exception as error:
+        # A descriptor may refuse to be read from its class, and still be there.
+        found = inspect.getattr_static(owner, part, _ABSENT)
+        if found is _ABSENT and inspect.ismodule(owner) and not isinstance(error, AttributeError):
+            raise BrokenModuleError(name, errors.summary(error)) from error
+        return found
+
+
+def _submodule(
+    parent: ModuleType, name: str, broken: dict[str, Any], events: Events
+) -> ModuleType | None:
+    if name in broken:
+        raise BrokenModuleError(name, broken[name])
+    if name in sys.modules:
+        return sys.modules[name]
+    part = name.rpartition(".")[2]
+    hidden = vars(parent).get(part, _ABSENT)
+    events.emit(importing=name)
+    try:
+        return importlib.import_module(name)
+    except BaseException as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == name:
+            return None
+        broken[name] = errors.summary(error)
+        raise BrokenModuleError(name, broken[name]) from error
+    finally:
+        events.emit(importing="")
+        if hidden is not _ABSENT:
+            # The import has bound the module over it, which would mislead the next name.
+            setattr(parent, part, hidden)

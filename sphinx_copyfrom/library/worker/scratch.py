@@ -1,0 +1,92 @@
+"""A job's scratch folder: its working directory, home, log and events."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import stat
+import tempfile
+from json import dumps
+from os import getpid, write
+from typing import Any, NoReturn
+
+_FOLDERS = ("work", "home", "tmp")
+_APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
+_LOG_TAIL_BYTES = 2000
+
+
+class Scratch:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.events = os.path.join(path, "events")
+        self.log = os.path.join(path, "log")
+
+    def create(self) -> None:
+        for name in _FOLDERS:
+            os.mkdir(os.path.join(self.path, name))
+        for file in (self.events, self.log):
+            os.close(os.open(file, _APPEND))
+
+    def enter(self) -> Events:
+        """Move this process in."""
+        work, home, temporary = (os.path.join(self.path, name) for name in _FOLDERS)
+        os.chdir(work)
+        os.environ.update(PWD=work, HOME=home, TMPDIR=temporary)
+        if os.name == "nt":
+            os.environ.update(USERPROFILE=home, TEMP=temporary, TMP=temporary)
+        tempfile.tempdir = None
+        log = os.open(self.log, _APPEND)
+        os.dup2(log, 1)
+        os.dup2(log, 2)
+        os.close(log)
+        return Events(os.open(self.events, _APPEND))
+
+    def read(self) -> dict[str, str]:
+        try:
+            with open(self.events, "rb") as events, open(self.log, "rb") as log:
+                log.seek(max(0, size(self.log) - _LOG_TAIL_BYTES))
+                tail = log.read().decode("utf-8", "replace")
+                return {"events": events.read().decode("utf-8", "replace"), "log": tail}
+        except OSError:  # The example removed its own scratch folder.
+            return {"events": "", "log": ""}
+
+
+class Events:
+    """What a job tells, written at once so that a crash loses nothing."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        self._pid = getpid()
+
+    def emit(self, **event: Any) -> None:
+        if getpid() == self._pid:
+            write(self._descriptor, dumps(event).encode() + b"\n")
+
+    def leave_if_forked(self) -> None:
+        """End a copy of this process that the example made, before it runs the rest again."""
+        if getpid() != self._pid:
+            os._exit(0)
+
+    def abort(self, **event: Any) -> NoReturn:
+        self.emit(**event)
+        os._exit(1)
+
+
+def size(path: str) -> int:
+    try:
+        return os.stat(path).st_size
+    except OSError:
+        return 0
+
+
+def remove(path: str) -> None:
+    """Remove a folder, whatever permissions an example left on its parts."""
+    shutil.rmtree(path, ignore_errors=True)
+    if os.path.exists(path):
+        for parent, folders, files in os.walk(path):
+            for name in (os.curdir, *folders, *files):
+                if not os.path.islink(entry := os.path.join(parent, name)):
+                    with contextlib.suppress(OSError):
+                        os.chmod(entry, stat.S_IRWXU)
+        shutil.rmtree(path, ignore_errors=True)
