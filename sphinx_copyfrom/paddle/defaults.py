@@ -1,0 +1,29 @@
+"""The settings under which Paddle's own checker runs its examples."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+_PADDLE = {
+    "namespace": "empty",
+    "setup": "import paddle\npaddle.device.set_device('cpu')",
+    "atol": 1e-5,
+    # A tensor prints its device, in one of several spellings. The examples hold on any.
+    "normalize": [(r"place=(?:Place\([\w:]*\)|\w*Place(?:\(\d*\))?)", "place=Place(cpu)")],
+    "ignore_parameters": ["name"],
+}
+
+
+def with_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
+    """What the project sets wins, key by key. A wrong type is left for validation to name."""
+    values = {"copyfrom_check_signatures": True, **given}
+    libraries = given.get("copyfrom_libraries", {})
+    if isinstance(libraries, dict) and isinstance(own := libraries.get("paddle", {}), dict):
+        values["copyfrom_libraries"] = {**libraries, "paddle": {**_PADDLE, **own}}
+    capabilities = given.get("copyfrom_capabilities", [])
+    if isinstance(capabilities, str):  # From -D.
+        values["copyfrom_capabilities"] = f"{capabilities},CPU"
+    elif isinstance(capabilities, list | tuple):
+        values["copyfrom_capabilities"] = [*capabilities, "CPU"]
+    return values

@@ -1,0 +1,117 @@
+"""Expand the macro rows of the site's mapping index."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.builders import Builder
+from sphinx.transforms.post_transforms import SphinxPostTransform
+
+from ..examples.reference import is_dotted_name
+from ..findings import Finding, Kind, MalformedError, Place, Problem, shorten
+from ..mappings.labels import category_label, word
+from ..mappings.model import Category, IndexItem, IndexRequest, IndexResult, Side
+from ..sphinxext import pages
+from ..sphinxext.state import current_build
+from ..sphinxext.tables import code, link_to, paragraph, table_row
+
+_FORMS = {
+    "REFERENCE-MAPPING-TABLE": "(`prefix`) or (`prefix`, max_depth=N)",
+    "ALIAS-REFERENCE-ITEM": "(`alias`, `api`)",
+    "NOT-IMPLEMENTED-ITEM": "(`api`, url, remark)",
+    "IN-DEVELOPMENT-PATTERN": "(`api`, url)",
+}
+_MACRO = re.compile("|".join(_FORMS), re.IGNORECASE)
+_IN_DEVELOPMENT = "映射关系开发中"
+_COLUMNS = 5
+
+
+def read(app: Sphinx, doctree: nodes.document) -> None:
+    if not _MACRO.search(pages.source_text(app.env)):
+        return
+    for table in doctree.findall(nodes.table):
+        rows = list(table.findall(nodes.row))
+        for offset, row in enumerate(rows[1:], 2):
+            cell = row.next_node(nodes.paragraph)
+            if cell is None or not _MACRO.match(cell.rawsource):
+                continue
+            place = pages.place_of(app.env, table.source, (table.line or 0) + offset)
+            try:
+                if len(row) != _COLUMNS:
+                    raise MalformedError(f"Expected this row in a table of {_COLUMNS} columns.")
+                row[pages.REQUEST] = _request(cell.rawsource.strip(), place)
+            except MalformedError as error:
+                problem = Problem(Kind.SYNTAX, str(error), shorten(cell.rawsource, 120))
+                pages.ask(app.env, Finding(place, "", problem))
+            table["classes"] = list(dict.fromkeys([*table["classes"], "copyfrom-index"]))
+
+
+def _request(text: str, place: Place) -> IndexRequest | IndexItem:
+    call = re.fullmatch(rf"({_MACRO.pattern}) ?[(（](.*)[)）]", text, re.IGNORECASE)
+    macro = next(name for name in _FORMS if text.upper().startswith(name))
+    parts = [part.strip() for part in re.split("[,，]", call[2], maxsplit=2)] if call else [""]
+    name, *rest = parts[0].strip("`"), *parts[1:]
+    if is_dotted_name(name.removesuffix(".")):
+        depth = re.fullmatch(r"max_depth ?= ?([0-9]{1,4})", rest[0]) if len(rest) == 1 else None
+        if macro == "REFERENCE-MAPPING-TABLE" and (depth or not rest):
+            return IndexRequest(place, name, int(depth[1]) if depth else None, exclusive=True)
+        if macro == "ALIAS-REFERENCE-ITEM" and len(rest) == 1:
+            return IndexItem(place, name, alias_of=rest[0].strip("`"))
+        if macro == "NOT-IMPLEMENTED-ITEM" and rest:
+            label = category_label(Category.MISSING, "zh", name)
+            return IndexItem(place, name, url=rest[0], label=label, remark="".join(rest[1:]))
+        if macro == "IN-DEVELOPMENT-PATTERN" and len(rest) == 1:
+            return IndexItem(place, name, url=rest[0], label=_IN_DEVELOPMENT)
+    raise MalformedError(
+        f"'{shorten(text, 100)}' cannot be read.\nExpected {macro}{_FORMS[macro]}."
+    )
+
+
+class ExpandRows(SphinxPostTransform):
+    default_priority = 6  # Before the placeholders of directives.
+
+    def run(self, **kwargs: Any) -> None:
+        build = current_build(self.env)
+        for body in list(self.document.findall(nodes.tbody)) if build else ():
+            assert build
+            rows: list[nodes.Node] = []
+            for row in body.findall(nodes.row, descend=True):
+                if row.parent is not body:
+                    continue
+                if request := row.get(pages.REQUEST):
+                    build.written.note(request.place.page)
+                    for cells in _rows(request, build.results.indexes[request], build.builder):
+                        number = [str(len(rows) + 1)]
+                        rows.append(table_row([paragraph(*cell)] for cell in (number, *cells)))
+                else:
+                    rows.append(row)
+            # LaTeX cannot write a table with no rows.
+            body[:] = rows or [table_row([] for _ in range(_COLUMNS))]
+
+
+_Cell = list[nodes.Node | str]
+
+
+def _api(side: Side | None) -> _Cell:
+    if side and re.match("https?://", side.url):
+        return [nodes.reference("", "", code(side.name), refuri=side.url)]
+    return [code(side.name)] if side else []
+
+
+def _rows(
+    request: IndexRequest | IndexItem, result: IndexResult, builder: Builder
+) -> Iterator[list[_Cell]]:
+    if isinstance(request, IndexItem) and not result.listed:
+        yield [_api(Side(request.name, request.url)), [], [request.label], [request.remark]]
+    for listed in result.listed:
+        mapping, source = listed.mapping, listed.mapping.source
+        remark: _Cell = [link_to(builder, request.place.page, mapping, word("details", "zh"))]
+        if isinstance(request, IndexItem):
+            source, remark = Side(request.name, source.url), [code(source.name), " 别名，", *remark]
+        names = [side.name for side in (mapping.source, mapping.target) if side]
+        label = mapping.label or (listed.category and category_label(listed.category, "zh", *names))
+        yield [_api(source), _api(mapping.target), [label or ""], remark]

@@ -1,0 +1,177 @@
+"""Read one of the site's Markdown mapping pages. The page keeps its own text.
+
+The parsed page gives the structure and the source gives the words, since Markdown changes names
+such as ``__init__`` and silently pads or cuts a row with the wrong number of cells.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field, replace
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+from .. import limits
+from ..examples.reference import is_dotted_name
+from ..findings import Finding, Kind, MalformedError, Place, Problem, shorten
+from ..mappings.model import MappingRequest, Row, Side
+from ..sphinxext import pages
+from . import conversions, formats
+
+_TITLE = re.compile(r"#{1,3}\s*[\[【［]([^\]】］]*)[\]】］]\s*([^\s(].*)")
+_API = re.compile(r"#{2,4}\s*\[([^\]]*)\](?:\s*[(（](.*)[)）])?")
+_FOLDER, _OPTIONAL_FOLDER = "api_difference", "api_difference_third_party"
+
+
+@dataclass
+class _Pair:
+    line: int
+    sides: list[Side]
+    rows: list[Row] = field(default_factory=list)
+    cells: list[tuple[str, ...]] = field(default_factory=list)
+    has_table: bool = False
+    is_damaged: bool = False
+
+
+def read(app: Sphinx, doctree: nodes.document) -> None:
+    if app.env.doc2path(app.env.docname).suffix.lower() == ".md":
+        _Reader(app.env).read(doctree)
+
+
+class _Reader:
+    def __init__(self, env: BuildEnvironment) -> None:
+        self._env = env
+        self._path = str(env.doc2path(env.docname))
+        self._lines = re.split(r"\r\n?|\n", pages.source_text(env))
+        self._folders = env.docname.split("/")[:-1]
+        self._name = ""
+        self._pairs: list[_Pair] = []
+        #: Whether the next fence holds the signature of the heading above it.
+        self._awaits_signature = False
+
+    def _line(self, number: int | None) -> str:
+        return self._lines[number - 1].strip() if number and number <= len(self._lines) else ""
+
+    def _place(self, line: int | None) -> Place:
+        return pages.place_of(self._env, self._path, line)
+
+    def _fault(self, line: int | None, message: str, detail: str) -> None:
+        problem = Problem(Kind.SYNTAX, message, shorten(detail, 120))
+        pages.ask(self._env, Finding(self._place(line), self._name, problem))
+
+    def read(self, doctree: nodes.document) -> None:
+        first = doctree.next_node(nodes.title)
+        line = first.line if first else 1
+        title = _TITLE.fullmatch(self._line(line))
+        stem = self._env.docname.rpartition("/")[2]
+        belongs = "." in stem and bool({_FOLDER, _OPTIONAL_FOLDER} & {*self._folders})
+        if not title:
+            if belongs:
+                self._fault(
+                    line, "Expected the page to start with '## [ 分类 ]source.api'.", "title"
+                )
+            return
+        label, self._name = " ".join(title[1].split()), formats.api_name(title[2])
+        category, at_most = None, False
+        try:
+            category, at_most = formats.category(label)
+        except MalformedError as error:
+            if not belongs:
+                return
+            self._fault(line, str(error), "category")
+        kinds = (nodes.title, nodes.literal_block, nodes.table)
+        for node in doctree.findall(lambda node: isinstance(node, kinds) and node is not first):
+            if node.source == self._path:
+                self._take(node)
+        if not self._pairs:
+            self._fault(line, f"Expected a heading '### [{self._name}](url)'.", "source")
+        for ordinal, pair in enumerate(self._pairs):
+            target = pair.sides[1] if pair.sides[1:] else None
+            if not target and category and not category.needs_no_target:
+                message = f"{label} needs a target.\nExpected a heading '### [paddle.api](url)'."
+                self._fault(pair.line, message, "target")
+            request = MappingRequest(
+                self._place(pair.line if ordinal else line),
+                pair.sides[0],
+                target,
+                tuple(pair.rows),
+                category,
+                label=label,
+                cells=tuple(pair.cells),
+                at_most=at_most or len(self._pairs) > 1,
+                ordinal=ordinal,
+                optional=_OPTIONAL_FOLDER in self._folders,
+                is_damaged=pair.is_damaged,
+            )
+            pages.ask(self._env, request)
+
+    def _take(self, node: nodes.Node) -> None:
+        awaited, self._awaits_signature = self._awaits_signature, False
+        if isinstance(node, nodes.title):
+            if (heading := _API.fullmatch(self._line(node.line))) and heading[1].strip():
+                self._heading(node.line or 1, formats.api_name(heading[1]), heading[2] or "")
+        elif isinstance(node, nodes.table):
+            self._table(node)
+        elif awaited and not conversions.is_conversion(node.astext()):
+            self._signatures(node)
+        else:
+            self._conversions(node)
+
+    def _heading(self, line: int, name: str, url: str) -> None:
+        side = Side(name, url.strip())
+        if not self._pairs and name != self._name:
+            message = f"The title is about {self._name}, but this heading about {name}."
+            self._fault(line, f"{message}\nExpected the same name in both.", "source")
+        if not self._pairs or name == self._pairs[0].sides[0].name:
+            self._pairs.append(_Pair(line, [side]))
+        elif len(self._pairs[-1].sides) == 2:  # One more target of the same source.
+            self._pairs.append(_Pair(line, [self._pairs[-1].sides[0], side]))
+        else:
+            self._pairs[-1].sides.append(side)
+        if not is_dotted_name(name) and not re.fullmatch(r"'.*'|\".*\"", name):
+            self._fault(line, f"'{shorten(name)}' is no API.\nExpected a dotted name.", name)
+        self._awaits_signature = True
+
+    def _signatures(self, fence: nodes.Node) -> None:
+        sides = self._pairs[-1].sides
+        written, faults = formats.signatures(fence.astext())
+        sides[-1] = replace(sides[-1], written=written)
+        for fault in faults:
+            message = (
+                f"The signature of {sides[-1].name} cannot be read: {fault}.\n"
+                "Expected name(parameter, parameter=default)."
+            )
+            self._fault(fence.line, message, f"signature of {sides[-1].name}")
+
+    def _table(self, table: nodes.table) -> None:
+        start = table.line or 1
+        pair = self._pairs[-1] if self._pairs else None
+        if not pair or pair.has_table or not formats.is_parameter_table(self._line(start)):
+            return
+        pair.has_table = True
+        count = len(list(table.findall(nodes.row))) - 1
+        if count > limits.MAPPING_ROWS:
+            pair.is_damaged = True
+            limit = f"the limit of {limits.MAPPING_ROWS:,} rows"
+            self._fault(start, f"The table has more than {limit}.\nShorten it.", "rows")
+            return
+        for line in range(start + 2, start + 2 + count):
+            cells = formats.cells(self._line(line))
+            pair.cells.append((*cells, "", "")[:3])
+            try:
+                pair.rows += formats.row(cells, line)
+            except MalformedError as error:
+                pair.is_damaged = True
+                self._fault(line, str(error), " ".join(cells[:2]))
+
+    def _conversions(self, fence: nodes.Node) -> None:
+        sides = self._pairs[-1].sides if self._pairs else []
+        target = sides[1].name if sides[1:] else ""
+        place, optional = self._place(fence.line), _OPTIONAL_FOLDER in self._folders
+        try:
+            for request in conversions.read(fence.astext(), place, self._name, target):
+                pages.ask(self._env, replace(request, optional=optional))
+        except MalformedError as error:
+            self._fault(place.line + error.line, str(error), "conversion")

@@ -1,0 +1,89 @@
+"""The ``copy-from`` directive, and the placeholder that it shares with the bare marker."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, ClassVar
+
+from docutils import nodes
+from docutils.parsers.rst import directives
+from sphinx.directives.code import container_wrapper
+
+from ..examples.model import ExampleRequest
+from ..examples.reference import plain
+from . import pages
+from .directive import Directive, choice
+
+_RANGE = re.compile(r"([0-9]{0,6})(-?)([0-9]{0,6})")
+
+
+def placeholder(request: ExampleRequest) -> nodes.literal_block:
+    """A real code block, so that captions, numbers and references treat it as one."""
+    block = nodes.literal_block(language="python", force=True, highlight_args={})
+    block[pages.REQUEST] = request
+    block.source, block.line = request.place.path, request.place.line
+    return block
+
+
+def _line_ranges(text: str) -> list[tuple[int, int | None]]:
+    """As in ``code-block``. An open range ends where the example does."""
+    ranges = []
+    for part in plain(text).replace(" ", "").split(","):
+        match = _RANGE.fullmatch(part)
+        if not match or not (match[1] or match[3]):
+            raise ValueError("expected line numbers such as 1,3-5")
+        first = int(match[1] or 1)
+        last = int(match[3]) if match[3] else None if match[2] else first
+        if first < 1 or (last is not None and last < first):
+            raise ValueError("expected rising line numbers from 1")
+        ranges.append((first, last))
+    return ranges
+
+
+class CopyFrom(Directive):
+    readers: ClassVar[dict[str, Any]] = {
+        "caption": str,
+        "name": str,
+        "class": directives.class_option,
+        "linenos": str,
+        "lineno-start": int,
+        "emphasize-lines": _line_ranges,
+        "force": str,
+        "source": str,
+        "no-run": str,
+        "compare": choice("output", "none"),
+    }
+
+    def build(self) -> list[nodes.Node]:
+        options = self.options
+        if any(line.strip() for line in self.content):
+            self.fault(
+                "copy-from takes no content: the code comes from the library.\n"
+                "Remove it, or end its indentation. Options go right under the directive.",
+                "content",
+            )
+        ranges = options.get("emphasize-lines", [])
+        block = placeholder(
+            ExampleRequest(
+                self.place,
+                self.argument,
+                source="source" in options,
+                no_run=options.get("no-run"),
+                compare=options.get("compare", ""),
+                emphasized=max((last or first for first, last in ranges), default=0),
+            )
+        )
+        block["classes"] += options.get("class", [])
+        block["copyfrom_emphasized"] = ranges
+        if "linenos" in options or "lineno-start" in options:
+            block["linenos"] = True
+        if "lineno-start" in options:
+            block["highlight_args"]["linenostart"] = options["lineno-start"]
+        node: nodes.Element = block
+        if options.get("caption"):
+            try:
+                node = container_wrapper(self, block, options["caption"])
+            except ValueError as error:
+                self.fault(str(error), "caption")
+        self.add_name(node)
+        return [node]

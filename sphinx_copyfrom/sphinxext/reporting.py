@@ -1,0 +1,98 @@
+"""Findings as Sphinx warnings, and the report at the end of a build."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from sphinx.application import Sphinx
+from sphinx.builders import Builder
+from sphinx.util import logging
+
+from ..findings import Finding, Kind
+from ..report import github, render
+from ..report.baseline import Entry
+from ..report.data import Report, totals_line
+from ..report.text import printable
+from . import leftover
+from .assets import writes_html
+from .state import Build
+
+logger = logging.getLogger("sphinx_copyfrom")
+
+_PUBLISHED = "_copyfrom"
+
+
+def warn(app: Sphinx, findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        if finding.known:
+            continue
+        message = github.defused(printable(finding.message).replace("\n", "\n  "))
+        # A string: Sphinx would take a tuple's path for a document's name.
+        location = f"{finding.place.path}:{finding.place.line}"
+        logger.warning(
+            "%s", message, type="copyfrom", subtype=finding.kind.value, location=location
+        )
+        if not logging.is_suppressed_warning(
+            "copyfrom", finding.kind, app.config.suppress_warnings
+        ):
+            github.annotate(finding)
+
+
+def conclude(app: Sphinx, build: Build) -> None:
+    builder, settings = app.builder, build.settings
+    is_html = writes_html(builder)
+    build.written.save(leftover.scan(builder, build.written.fresh) if is_html else {})
+    late = build.baseline.mark(leftover.findings(app.env, build.written.leftovers))
+    found = [*build.results.findings, *late]
+
+    def was_checked(entry: Entry) -> bool:
+        switched_off = {Kind.LEFTOVER: not is_html, Kind.SIGNATURE: not settings.check_signatures}
+        return not switched_off.get(Kind(entry.kind)) and entry[1:3] not in unchecked
+
+    unchecked = {Entry.make("", page, ref, "")[1:3] for page, ref in build.results.unchecked}
+    about_baseline = [*build.baseline.faults, *build.baseline.stale(found, was_checked)]
+    warn(app, [*late, *about_baseline])
+
+    addresses = {page: _address(builder, page) for page in build.digests}
+    report = Report(
+        build.results,
+        [*found, *about_baseline],
+        build.digests,
+        build.changes,
+        addresses,
+        settings.preview_url and settings.preview_url.rstrip("/") + "/",
+        str(app.srcdir),
+    )
+    folder = Path(settings.report_dir)
+    site = quote(Path(_relative(builder.outdir, folder)).as_posix()) + "/" if is_html else None
+    render.write_all(report, folder, report.preview_url or site)
+    if is_html:
+        _publish(report, folder, Path(builder.outdir, _PUBLISHED))
+    github.add_to_job_summary(folder / "summary.md")
+    if settings.compare_to and build.changes is None:
+        logger.info("copyfrom: %s does not exist, so no pages are compared.", settings.compare_to)
+    logger.info("copyfrom: %s Report: %s", totals_line(report), _relative(folder / "index.html"))
+
+
+def _relative(path: os.PathLike[str], start: str | Path = os.curdir) -> str:
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:  # On another drive.
+        return str(path)
+
+
+def _address(builder: Builder, page: str) -> str:
+    address = builder.get_target_uri(page) if writes_html(builder) else f"{page}.html"
+    return quote(unquote(address), safe="/#")
+
+
+def _publish(report: Report, folder: Path, published: Path) -> None:
+    if report.preview_url and published != folder:
+        render.write_html(report, published, "../")
+        shutil.copyfile(folder / "report.json", published / "report.json")
+    elif published != folder and (published / "report.json").exists():
+        shutil.rmtree(published)  # An earlier preview left it.

@@ -1,0 +1,38 @@
+"""What one build has found, for the transforms and events that write it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from sphinx.builders import Builder
+from sphinx.environment import BuildEnvironment
+
+from ..check import Results
+from ..config import Settings
+from ..findings import Finding
+from ..report.baseline import Baseline
+from .written import Written
+
+
+@dataclass(frozen=True)
+class Build:
+    builder: Builder
+    settings: Settings
+    baseline: Baseline
+    results: Results
+    #: Each page's digest, as in the report.
+    digests: dict[str, str]
+    #: Why each page differs from the base build's, or None if there is no base.
+    changes: dict[str, str] | None
+    #: The findings to draw, by page. Empty unless this is a preview.
+    boxes: dict[str, list[Finding]]
+    written: Written
+
+
+# Not on the environment itself, which is pickled.
+builds: WeakKeyDictionary[BuildEnvironment, Build] = WeakKeyDictionary()
+
+
+def current_build(env: BuildEnvironment) -> Build | None:
+    return builds.get(env)
