@@ -115,6 +115,10 @@ class Place:
     line: int
 
 
+#: For what is checked apart from any page.
+NOWHERE = Place("", "", 0)
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """A fault apart from any page or machine, so that it can be cached."""

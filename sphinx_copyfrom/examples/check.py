@@ -165,8 +165,7 @@ class _Check:
         if wish.no_run is not None:
             return _skipped(result, wish.no_run or ":no-run:"), None
         try:
-            library = self._library(wish)
-            plan = Plan.of(found, selection, lambda item: is_met(item, self._settings, library))
+            plan = Plan.of(found, selection, self._settings, self._library(wish))
         except MalformedError as error:
             message = f"In the example of {result.ref}, at {found.locate(error.line)}: {error}"
             problem = Problem(Kind.SYNTAX, message, "flag")

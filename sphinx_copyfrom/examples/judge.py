@@ -155,7 +155,7 @@ class Judge:
 
 
 _ADVICE = {
-    "NameError": "Define the name in the example, or in the library's 'setup' in copyfrom_libraries.",
+    "NameError": "Define the name in the example, or under 'setup' in copyfrom_libraries.",
     "ModuleNotFoundError": "Install it, or add `# doctest: +REQUIRES(module:name)`.",
     "EOFError": "Examples have no standard input. Mend it, or add `# doctest: +SKIP('why')`.",
 }
@@ -174,7 +174,7 @@ def _difference(want: str, got: str) -> Iterator[str]:
     ]
     if start:
         yield f"  … {start} equal lines"
-    for line in difflib.ndiff(*window):
+    for line in difflib.ndiff(window[0], window[1]):
         yield "  " + ("| " + line[2:] if line[0] == " " else line).rstrip()
     if max(len(wanted), len(actual)) > start + _MOST_DIFF_LINES // 2:
         yield "  … and more lines"

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..config import Settings
 from ..library.description import Description
 from ..library.library import Library
 from ..library.outcome import Outcome
+from .requirements import is_met
 from .selection import Selection
 from .statements import Statement, parse
 
@@ -24,11 +25,11 @@ class Plan:
 
     @classmethod
     def of(
-        cls, description: Description, selection: Selection, is_met: Callable[[str], bool]
+        cls, description: Description, selection: Selection, settings: Settings, library: Library
     ) -> Plan:
         statements = parse(selection)
         asked = {item for statement in statements for item in statement.flags.requires}
-        met = {item: is_met(item) for item in sorted(asked)}
+        met = {item: is_met(item, settings, library) for item in sorted(asked)}
         running, skips = [], []
         for statement in statements:
             unmet = [item for item in statement.flags.requires if not met[item]]

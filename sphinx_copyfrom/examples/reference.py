@@ -60,6 +60,6 @@ def parse_reference(text: str) -> Reference:
         )
     if reference.numbers and not 1 <= reference.numbers[0] <= reference.numbers[1]:
         raise MalformedError(
-            f"'{text}' chooses no example.\nExpected a number from 1, or a rising range such as 2-4."
+            f"'{text}' chooses no example.\nExpected a number from 1, or a range such as 2-4."
         )
     return reference

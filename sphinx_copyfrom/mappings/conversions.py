@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from ..codec import digest
 from ..examples import failures
 from ..examples.requirements import is_met
-from ..findings import Kind, Place, Problem, Status, quote, shorten
+from ..findings import NOWHERE, Kind, Problem, Status, quote, shorten
 from ..ledger import Ledger
 from ..library.description import ObjectKind, Want
 from ..library.libraries import Libraries, top_level
@@ -21,8 +21,6 @@ from ..pysource import parse
 from .model import ConversionRequest, ConversionResult
 from .snippets import RESULT, Snippet, bound_names, read_snippet
 from .values import Comparison
-
-_NOWHERE = Place("", "", 0)
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class _Check:
             elif verdict := self._recall(request):
                 self._settle(request, verdict)
             else:
-                to_run[replace(request, place=_NOWHERE)].append(request)
+                to_run[replace(request, place=NOWHERE)].append(request)
 
         def work(group: list[ConversionRequest]) -> tuple[_Verdict, list[Outcome]]:
             return self._run(group[0], readable[group[0]])
@@ -135,7 +133,7 @@ class _Check:
         build = self._settings
         sides = [(s.state, s.settings.setup, s.settings.isolation) for s in self._sides(request)]
         conditions = (build.timeout, build.memory_mb, build.network)
-        return "conversion " + digest(replace(request, place=_NOWHERE), sides, conditions)
+        return "conversion " + digest(replace(request, place=NOWHERE), sides, conditions)
 
     def _recall(self, request: ConversionRequest) -> _Verdict | None:
         """Each library keeps the verdict, so that a change under either one voids it."""

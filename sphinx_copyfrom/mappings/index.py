@@ -50,7 +50,7 @@ def build_indexes(
             elif item.alias_of and not original:
                 message = (
                     f"{item.name} is given as an alias of {item.alias_of}, which has no mapping."
-                    f"{did_you_mean(item.alias_of, by_name)}\nAdd that mapping, or correct the name."
+                    f"{did_you_mean(item.alias_of, by_name)}\nAdd it, or correct the name."
                 )
                 ledger.add(item.place, item.name, Problem(Kind.MAPPING, message, "alias"))
     return results

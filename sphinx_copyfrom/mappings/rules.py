@@ -50,14 +50,11 @@ def judge(
         Status.FAILED if evidence else Status.UNVERIFIED if doubt else Status.VERIFIED,
         category,
         "the libraries contradict it" if evidence else doubt,
-        *(_shown(live, chosen) for live, chosen in _sides(pairing, source, target)),
+        _shown(source, pairing.source),
+        _shown(target, pairing.target),
         rows=_table(pairing, source, target) if request.target else (),
     )
     return result, _problem(request, evidence, result) if evidence else None
-
-
-def _sides(pairing: Pairing, source: Live, target: Live) -> list[tuple[Live, Signature | None]]:
-    return [(source, pairing.source), (target, pairing.target)]
 
 
 def _shown(live: Live, signature: Signature | None) -> str | None:

@@ -57,7 +57,8 @@ class Comparison:
             if None in shapes:
                 self.opaque = self.opaque or "an array that cannot be read"
         else:
-            self.add(*(side["items"] if _is(side, "shape") else side for side in (a, b)), at)
+            x, y = (side["items"] if _is(side, "shape") else side for side in (a, b))
+            self.add(x, y, at)
 
     def _equal(self, a: Any, b: Any) -> bool:
         if _kind(a) not in ("float", "complex"):

@@ -44,7 +44,8 @@ def category(label: str) -> tuple[Category | None, bool]:
 
 def signatures(fence: str) -> tuple[tuple[str, ...], list[str]]:
     """Each signature in a fence, and what is wrong with any of them."""
-    found, faults = [], []
+    found: list[str] = []
+    faults = []
     rest = re.sub(r"(?m)^[ \t]*+#.*", "", fence).strip()
     try:
         while rest and len(found) < _MOST_SIGNATURES:

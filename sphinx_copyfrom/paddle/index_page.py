@@ -54,7 +54,7 @@ def _request(text: str, place: Place) -> IndexRequest | IndexItem:
     call = re.fullmatch(rf"({_MACRO.pattern}) ?[(（](.*)[)）]", text, re.IGNORECASE)
     macro = next(name for name in _FORMS if text.upper().startswith(name))
     parts = [part.strip() for part in re.split("[,，]", call[2], maxsplit=2)] if call else [""]
-    name, *rest = parts[0].strip("`"), *parts[1:]
+    name, rest = parts[0].strip("`"), parts[1:]
     if is_dotted_name(name.removesuffix(".")):
         depth = re.fullmatch(r"max_depth ?= ?([0-9]{1,4})", rest[0]) if len(rest) == 1 else None
         if macro == "REFERENCE-MAPPING-TABLE" and (depth or not rest):
@@ -79,14 +79,13 @@ class ExpandRows(SphinxPostTransform):
         for body in list(self.document.findall(nodes.tbody)) if build else ():
             assert build
             rows: list[nodes.Node] = []
-            for row in body.findall(nodes.row, descend=True):
-                if row.parent is not body:
-                    continue
+            for row in body.children:
+                assert isinstance(row, nodes.row)
                 if request := row.get(pages.REQUEST):
                     build.written.note(request.place.page)
                     for cells in _rows(request, build.results.indexes[request], build.builder):
-                        number = [str(len(rows) + 1)]
-                        rows.append(table_row([paragraph(*cell)] for cell in (number, *cells)))
+                        cells.insert(0, [str(len(rows) + 1)])
+                        rows.append(table_row([paragraph(*cell)] for cell in cells))
                 else:
                     rows.append(row)
             # LaTeX cannot write a table with no rows.

@@ -18,7 +18,7 @@ def register(app: Sphinx) -> None:
     for name, default in defaults().items():
         # Any: we validate the values, and read those from -D, ourselves.
         rebuild: Any = "env" if name == "copyfrom_check_signatures" else ""
-        app.add_config_value(name, default, rebuild, types=Any)  # type: ignore[arg-type]
+        app.add_config_value(name, default, rebuild, types=Any)
     app.add_builder(CheckBuilder)
     app.connect("config-inited", settings.validate, priority=700)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from docutils import nodes
 from sphinx import addnodes
@@ -27,7 +27,7 @@ def note_fields(app: Sphinx, domain: str, objtype: str, content: addnodes.desc_c
     """Read ``:param x:`` now, before Sphinx turns the fields into prose."""
     if domain == "py" and app.config.copyfrom_check_signatures:
         lists = [child for child in content.children if isinstance(child, nodes.field_list)]
-        labels = [field[0].astext().split() for each in lists for field in each.children]
+        labels = [field.children[0].astext().split() for each in lists for field in each.children]
         names = [words[-1] for words in labels if len(words) > 1 and words[0] in _FIELDS]
         names += [w for words in labels if words[0] in _FIELDS for w in words[1:-1] if _is_first(w)]
         if names:
@@ -108,7 +108,7 @@ def _parameter_blocks(description: addnodes.desc) -> Iterator[nodes.Node]:
             yield node
 
 
-def _until_next_heading(body: list[nodes.Node]) -> Iterator[nodes.Node]:
+def _until_next_heading(body: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
     for node in _unquoted(body):
         is_bold = isinstance(node, nodes.paragraph) and [type(c) for c in node.children] == [
             nodes.strong
@@ -118,7 +118,7 @@ def _until_next_heading(body: list[nodes.Node]) -> Iterator[nodes.Node]:
         yield node
 
 
-def _unquoted(blocks: list[nodes.Node]) -> Iterator[nodes.Node]:
+def _unquoted(blocks: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
     for node in blocks:
         if isinstance(node, nodes.block_quote | nodes.definition_list):
             yield from _unquoted(node.children)

@@ -73,10 +73,9 @@ class Directive(SphinxDirective):
         if isinstance(self.state, RSTState):
             source, line = self.state_machine.get_source_and_line(self.content_offset + index + 1)
             return pages.place_of(self.env, source, line)
-        # MyST counts the offset from the directive's own line, or in later releases from the top.
+        # MyST counts the offset from the directive's own line.
         own = self.place
-        start = self.content_offset + (own.line if self.content_offset < own.line else 0)
-        return replace(own, line=start + index + 1)
+        return replace(own, line=own.line + self.content_offset + index + 1)
 
     def fault(self, message: str, detail: str, place: Place | None = None) -> None:
         carrier = nodes.comment()

@@ -27,8 +27,8 @@ def _names(directive: Directive, counts: range, expected: str) -> list[str]:
     names = [name for name in re.split(r"[\s,]+|->|→", plain(directive.argument)) if name]
     if len(names) not in counts or not all(is_dotted_name(n.removesuffix(".")) for n in names):
         raise MalformedError(
-            f"'{shorten(directive.argument)}' cannot follow {directive.name}.\nExpected {expected}, "
-            "and a blank line before any content."
+            f"'{shorten(directive.argument)}' cannot follow {directive.name}.\n"
+            f"Expected {expected}, and a blank line before any content."
         )
     return names
 

@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from docutils import nodes
 from sphinx import addnodes
@@ -43,7 +44,11 @@ def place_of(env: BuildEnvironment, source: str | None, line: int | None) -> Pla
 
 def ask(env: BuildEnvironment, request: Request) -> None:
     """Record a request of the page being read that has no placeholder."""
-    env.current_document.setdefault("copyfrom_requests", []).append(request)
+    _asked(env).append(request)
+
+
+def _asked(env: BuildEnvironment) -> list[Request]:
+    return cast("list[Request]", env.current_document.setdefault("copyfrom_requests", []))
 
 
 def keep_source(app: Sphinx, docname: str, source: list[str]) -> None:
@@ -68,7 +73,7 @@ def record(app: Sphinx, doctree: nodes.document) -> None:
             included.append(node.astext())
         elif isinstance(node, addnodes.desc) and is_autodoc(node):
             generated.append(node.astext())
-    requests += env.current_document.get("copyfrom_requests", [])
+    requests += _asked(env)
     # Autodoc depends on whole modules, whose edits need not change the page.
     files = (Path(env.srcdir, name) for name in env.dependencies.get(env.docname, ()))
     included += sorted(

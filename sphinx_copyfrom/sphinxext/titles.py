@@ -15,7 +15,7 @@ def restore(document: nodes.document, paragraph: nodes.paragraph) -> None:
     home = paragraph.parent
     if not _UNDERLINE.fullmatch(underline) or not isinstance(home, nodes.section | nodes.document):
         return
-    end = next(n for n, child in enumerate(paragraph.children) if child == "\n")
+    end = next(n for n, child in enumerate(paragraph.children) if child.astext() == "\n")
     title = nodes.title(text, "", *paragraph.children[:end])
     section = nodes.section("", title, names=[nodes.fully_normalize_name(title.astext())])
     section.source = title.source = paragraph.source

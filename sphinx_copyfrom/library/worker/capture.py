@@ -71,7 +71,7 @@ class Capture:
             displayed.append(data[start:end])
             position = end
         parts = {
-            "output": data,
+            "output": bytes(data),
             "printed": b"".join([*printed, data[position:]]),
             "displayed": b"".join(displayed) or (b"None\n" if self._saw_none else b""),
         }

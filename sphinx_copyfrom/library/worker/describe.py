@@ -80,10 +80,10 @@ def _home(trail: Trail) -> Any:
     owners = [o for o in trail.objects[-2:-1] if inspect.isclass(o)]
     for source in (target, origins.unwrap(target), getattr(target, "__objclass__", None), *owners):
         name = getattr(source, "__module__", None)
-        if isinstance(name, str) and name in sys.modules and name != "builtins":
-            # An instance reports the module of its class, such as functools for a partial.
-            if name.partition(".")[0] == trail.parts[0] or inspect.isfunction(source):
-                return sys.modules[name]
+        # An instance reports the module of its class, such as functools for a partial.
+        is_own = str(name).partition(".")[0] == trail.parts[0] or inspect.isfunction(source)
+        if isinstance(name, str) and name in sys.modules and is_own:
+            return sys.modules[name]
     return trail.module
 
 

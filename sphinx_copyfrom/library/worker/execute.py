@@ -81,9 +81,10 @@ def _compile(
         flags |= __future__.annotations.compiler_flag
     # Parsed under another name, or a SyntaxError would quote the wrong line of the file.
     tree = ast.increment_lineno(ast.parse(source, "<example>"), line)
-    if script or not tree.body:
-        return compile(tree, file, "exec", flags, dont_inherit=True)
-    return compile(ast.Interactive(tree.body), file, "single", flags, dont_inherit=True)
+    mode = "exec" if script or not tree.body else "single"
+    root = tree if mode == "exec" else ast.Interactive(tree.body)
+    code: types.CodeType = compile(root, file, mode, flags, dont_inherit=True)
+    return code
 
 
 _loops: list[Any] = []

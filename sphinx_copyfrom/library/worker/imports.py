@@ -42,8 +42,8 @@ def install() -> None:
             write(self, path, *args, **kwargs)
 
     # Not a subclass: the finders of editable installs name this class themselves.
-    SourceFileLoader.get_data = get_data  # type: ignore[method-assign]
-    SourceFileLoader.set_data = set_data  # type: ignore[method-assign, assignment]
+    SourceFileLoader.get_data = get_data  # type: ignore[method-assign, assignment]
+    SourceFileLoader.set_data = set_data  # type: ignore[method-assign]
 
 
 def _is_older_than_source(path: str) -> bool:

@@ -99,10 +99,10 @@ def _run_forked(
         return os.waitstatus_to_exitcode(status) if done else None
 
     def abandoned() -> bool:
-        ready = select.select([channel, exited], [], [], TICK_SECONDS)[0]
+        ready = select.select([channel.fileno(), exited], [], [], TICK_SECONDS)[0]
         if exited in ready:
             time.sleep(0.0001)
-        return channel in ready
+        return channel.fileno() in ready
 
     try:
         return watch(pid, job, scratch, poll, abandoned, memory)

@@ -157,7 +157,7 @@ def _words_in_wrappers(function: Any) -> Iterator[str]:
             is_decorator = callable(content) and not inspect.isroutine(content)
             held.append(getattr(content, "__dict__", None) if is_decorator else content)
         yield from _words(held, 4)
-        function = function.__wrapped__
+        function = vars(function)["__wrapped__"]
 
 
 def _words(value: Any, depth: int) -> Iterator[str]:

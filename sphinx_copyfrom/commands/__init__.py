@@ -1,0 +1,1 @@
+"""The subcommands of ``sphinx-copyfrom``. Each returns its exit status."""

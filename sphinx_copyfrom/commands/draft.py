@@ -1,0 +1,80 @@
+"""``map``: a first draft of an ``api-mapping``."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..check import check
+from ..config import Settings
+from ..examples.reference import is_dotted_name
+from ..findings import NOWHERE
+from ..library.libraries import Libraries
+from ..mappings.model import MappingRequest, MappingResult, Row, Side
+from ..report.baseline import Baseline
+from ..signatures.text import parse_parameters
+from .project import UsageError, print_findings
+
+_GUESS = "A guess; check it."
+
+
+def draft(source: str, target: str, settings: Settings) -> int:
+    for name in (source, target):
+        if not is_dotted_name(name):
+            raise UsageError(f"'{name}' is not a dotted name.")
+    request = MappingRequest(NOWHERE, Side(source), Side(target))
+    with Libraries(settings) as libraries:
+        results = check([request], libraries, Baseline())
+        if results.findings:
+            print_findings(results.findings)
+            return 1
+        request = replace(request, rows=_guess_rows(results.mappings[request]))
+        result = check([request], libraries, Baseline()).mappings[request]
+    print("..")
+    for name, shown in ((source, result.source_signature), (target, result.target_signature)):
+        print(f"   {name}{'  (no signature is known)' if shown is None else shown}")
+    print(f"\n.. api-mapping:: {source} {target}")
+    if result.category:
+        print(f"   :category: {result.category}")
+    if request.rows:
+        print()
+    for row in request.rows:
+        left, right = (_side(names) for names in (row.source, row.target))
+        print(f"   - {left} -> {right}" + (f": {row.note}" if row.note else ""))
+    return 0
+
+
+def _side(names: tuple[str, ...]) -> str:
+    return ", ".join(f"`{n}`" if n.lower() in ("none", "returns") else n for n in names) or "none"
+
+
+def _positional(bare: MappingResult) -> Iterator[list[str]]:
+    """Each side's positional parameters, without those that the table leaves out."""
+    for shown, cells in (
+        (bare.source_signature, [row.source for row in bare.rows]),
+        (bare.target_signature, [row.target for row in bare.rows]),
+    ):
+        in_table = {name for cell in cells for name, _ in cell}
+        parameters = parse_parameters((shown or "")[1:-1]).parameters
+        yield [each.name for each in parameters if each.is_positional and each.name in in_table]
+
+
+def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
+    """Rows for what does not pair by name. Renames are guessed from spelling, then position."""
+    left = [row.source[0][0] for row in bare.rows if not row.target]
+    right = [row.target[0][0] for row in bare.rows if not row.source]
+    renames: dict[str, str] = {}
+    for name in left:
+        if near := difflib.get_close_matches(name, [n for n in right if n not in renames.values()]):
+            renames[name] = near[0]
+    for a, b in zip(*_positional(bare), strict=False):
+        if a in left and b in right and a not in renames and b not in renames.values():
+            renames[a] = b
+    # A starred parameter needs no row, and "none" would claim more than is known.
+    rows = [
+        Row(0, (name,), (renames[name],), _GUESS) if name in renames else Row(0, (name,), ())
+        for name in left
+        if name in renames or not name.startswith("**")
+    ]
+    return tuple(rows)

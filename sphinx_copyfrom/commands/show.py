@@ -1,0 +1,40 @@
+"""``show``: what a marker would copy."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..check import check
+from ..config import Settings
+from ..examples.model import ExampleRequest
+from ..examples.reference import marker_text, parse_reference
+from ..examples.selection import Examples
+from ..findings import NOWHERE, MalformedError, Status
+from ..library.description import Want
+from ..library.libraries import Libraries
+from ..report.baseline import Baseline
+from ..report.text import printable
+from .project import UsageError, print_findings
+
+
+def show(text: str, run: bool, settings: Settings) -> int:
+    try:
+        reference = parse_reference(marker_text(text) or text)
+    except MalformedError as error:
+        raise UsageError(str(error)) from None
+    request = ExampleRequest(NOWHERE, str(reference))
+    with Libraries(replace(settings, run=run)) as libraries:
+        results = check([request], libraries, Baseline())
+        found = libraries.describe([reference.name], Want.DOCSTRING)[reference.name]
+    result = results.examples[request]
+    if result.code is not None:
+        print(printable(result.code) + "\n")
+        print(f"From {found.where or found.name}.")
+        if len(selectors := Examples(found.text).selectors) > 1:
+            print("The docstring has: " + ", ".join(f"{found.name}:{each}" for each in selectors))
+    if run and result.status is not Status.MISSING:
+        print(f"Result: {result.status}" + (f" ({result.reason})" if result.reason else ""))
+    elif result.code is None and not results.findings:
+        print(f"Nothing is copied: {result.reason}.")
+    print_findings(results.findings)
+    return int(bool(results.findings))
