@@ -55,7 +55,7 @@ class Ledger:
                 problem = self.looked_in(problem, each.name, "")
             self.add(place, ref, problem)
         for each in descriptions:
-            if each.problem and not (optional and not self._libraries.of(each.name).place):
+            if each.problem and not (optional and each.is_absent):
                 self.add_once(place, each.broken, each.problem)
             if each.kind is ObjectKind.UNAVAILABLE:
                 self.skip(place, ref)

@@ -19,6 +19,7 @@ _TOKEN = re.compile(
           [0-9]++\.(?!\.\.(?!\.))[0-9]*+(?:{_EXPONENT})?
         | (?<![\w)\]])\.[0-9]++(?:{_EXPONENT})?
         | [0-9]++{_EXPONENT}(?![0-9a-fA-F])
+        | [0-9]++(?=(?:[-+][0-9.]{{1,40}}+(?:{_EXPONENT})?)?j\b)  # Python prints 1.0+2.0j as 1+2j
       ))
     | [0-9]++
     | [^\W\d\u2e80-\u9fff][^\W\u2e80-\u9fff]*+  # Chinese puts no space before a number

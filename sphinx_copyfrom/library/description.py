@@ -56,6 +56,7 @@ class Description:
     #: For an unavailable one: the module at fault and why, unless the library is optional.
     broken: str = ""
     problem: Problem | None = None
+    is_absent: bool = False
 
     @property
     def exists(self) -> bool:
@@ -69,7 +70,7 @@ class Description:
     def why_unchecked(self) -> str:
         if self.kind is not ObjectKind.UNAVAILABLE:
             return f"{self.name} cannot be reached by importing"
-        return f"{self.broken} " + ("cannot be imported" if self.problem else "is not installed")
+        return f"{self.broken} " + ("is not installed" if self.is_absent else "cannot be imported")
 
     def locate(self, line: int) -> str:
         """The file and line of a line of the docstring."""

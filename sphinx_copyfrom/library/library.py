@@ -135,6 +135,10 @@ class Library:
                 found[name] = description
         if found and self._memory:
             self._imports |= self._memory.imports
+        if self.is_available and not self.has_module(self.name):
+            # No process is needed to learn this, so a rebuild starts none.
+            error = Raised(f"ModuleNotFoundError: No module named '{self.name}'")
+            self._import_problem = self._cannot_import(self.name, error, Outcome(Ending.EXIT))
         while waiting := [name for name in dict.fromkeys(names) if name not in found]:
             if not self.is_available:
                 found.update((name, self._unavailable(name)) for name in waiting)
@@ -217,4 +221,7 @@ class Library:
 
     def _unavailable(self, name: str) -> Description:
         problem = self._import_problem
-        return Description(name, ObjectKind.UNAVAILABLE, broken=self.name, problem=problem)
+        is_absent = not self.has_module(self.name) if self._memory else problem is None
+        return Description(
+            name, ObjectKind.UNAVAILABLE, broken=self.name, problem=problem, is_absent=is_absent
+        )

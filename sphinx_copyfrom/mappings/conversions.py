@@ -153,8 +153,8 @@ class _Check:
     ) -> tuple[_Verdict, list[Outcome]]:
         sides = list(zip(self._sides(request), request.libraries, snippets, strict=True))
         outcomes = [self._run_side(*side, fresh=False) for side in sides]
-        for name, code, outcome in zip(request.libraries, request.code, outcomes, strict=True):
-            if verdict := self._failure(name, code, outcome):
+        for index, outcome in enumerate(outcomes):
+            if verdict := self._failure(request, index, snippets[index], outcome):
                 return verdict, outcomes
         values = [next(iter(outcome.all("value")), None) for outcome in outcomes]
         if request.compare == "none":
@@ -184,7 +184,10 @@ class _Check:
             return _Verdict(Status.UNVERIFIED, reason), outcomes
         return _Verdict(Status.VERIFIED, f"by {request.compare}"), outcomes
 
-    def _failure(self, name: str, code: str, outcome: Outcome) -> _Verdict | None:
+    def _failure(
+        self, request: ConversionRequest, side: int, snippet: Snippet, outcome: Outcome
+    ) -> _Verdict | None:
+        name, code = request.libraries[side], request.code[side]
         if outcome.raised("setup_error"):
             return _Verdict(Status.SKIPPED, f"the setup for {name} fails")
         error = next((step.error for step in outcome.steps), None)
@@ -193,6 +196,8 @@ class _Check:
         if error and failures.exception_name(error) == "NameError":
             # Such as "x = x + 1", where x only looks defined.
             return _Verdict(Status.UNVERIFIED, shorten(error.text.strip(), 100))
+        if error and snippet.doubtful and "builtin_function_or_method" in error.text:
+            return _Verdict(Status.UNVERIFIED, f"it never defines {', '.join(snippet.doubtful)}")
         if hosts := outcome.all("network"):
             happened, advice = failures.offline(hosts[0])[1], "Set copyfrom_network, or mend it."
         elif error:

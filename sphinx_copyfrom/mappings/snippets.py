@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import inspect
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ class Snippet:
     library_names: tuple[str, ...]
     #: Names that it uses and never defines.
     free: tuple[str, ...]
+    #: Builtins that it uses without calling them, such as ``input``. They may be meant as data.
+    doubtful: tuple[str, ...] = ()
 
 
 def split_sides(text: str, libraries: tuple[str, str]) -> tuple[str, str, str]:
@@ -58,10 +61,26 @@ def read_snippet(given: str, code: str, libraries: Collection[str], defined: set
     bound = bound_names(nodes)
     used = [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
     has_star = any(isinstance(node, ast.alias) and node.name == "*" for node in nodes)
-    free = [name for name in used if name not in bound | defined and not hasattr(builtins, name)]
+    free = [
+        name
+        for name in used
+        if name not in bound and name not in defined and not hasattr(builtins, name)
+    ]
     names = [name for name in _dotted(nodes) if name.partition(".")[0] in libraries]
     program = "\n".join(filter(None, (given, _keeping_result(code, own))))
-    return Snippet(program, tuple(dict.fromkeys(names)), () if has_star else tuple(sorted({*free})))
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    doubtful = {
+        node.id
+        for node in nodes
+        if isinstance(node, ast.Name) and node not in called and node.id not in bound
+        if inspect.isbuiltin(getattr(builtins, node.id, None))
+    }
+    return Snippet(
+        program,
+        tuple(dict.fromkeys(names)),
+        () if has_star else tuple(sorted(set(free))),
+        tuple(sorted(doubtful)),
+    )
 
 
 def bound_names(nodes: list[ast.AST]) -> set[str]:
@@ -127,7 +146,10 @@ def _keeping_result(code: str, tree: ast.Module) -> str:
     target = latest.targets[0] if isinstance(latest, ast.Assign) else latest.target
     while isinstance(target, ast.Attribute | ast.Subscript):
         target = target.value
-    if not isinstance(target, ast.Name | ast.Tuple | ast.List):
+    if isinstance(target, ast.Tuple | ast.List):
+        kept = [part for part in target.elts if ast.unparse(part).lstrip("*") != "_"]
+        target = kept[0] if len(kept) == 1 and isinstance(kept[0], ast.Name) else ast.Tuple(kept)
+    elif not isinstance(target, ast.Name):
         return code
     return f"{code}\n{RESULT} = {ast.unparse(target)}"
 

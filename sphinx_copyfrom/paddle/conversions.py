@@ -18,7 +18,7 @@ _CAPTION = re.compile(r"[^#'\"]*[\u4e00-\u9fff] ?[:：]")
 _NEEDS = {
     "env:GPU": re.compile(r"cuda|gpu|pin_memory(?! ?= ?False)", re.IGNORECASE),
     "env:XPU": re.compile(r"xpu", re.IGNORECASE),
-    "env:DISTRIBUTED": re.compile(r"\.distributed\."),
+    "env:DISTRIBUTED": re.compile(r"\.distributed\b"),
 }
 _UNINITIALISED = re.compile(r"\b(?:new_)?empty(?:_like|_strided)?\(")
 

@@ -89,7 +89,7 @@ class _Reader:
             self._fault(line, f"Expected a heading '### [{self._name}](url)'.", "source")
         for ordinal, pair in enumerate(self._pairs):
             target = pair.sides[1] if pair.sides[1:] else None
-            if not target and category and not category.needs_no_target:
+            if not (target or ordinal) and category and not category.needs_no_target:
                 message = f"{label} needs a target.\nExpected a heading '### [paddle.api](url)'."
                 self._fault(pair.line, message, "target")
             request = MappingRequest(

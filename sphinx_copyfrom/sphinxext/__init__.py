@@ -16,9 +16,9 @@ from .markers import ExpandMarkers
 
 def register(app: Sphinx) -> None:
     for name, default in defaults().items():
-        # Any: we validate the values, and read those from -D, ourselves.
+        # With Any and a computed default, Sphinx leaves values and -D for us to validate.
         rebuild: Any = "env" if name == "copyfrom_check_signatures" else ""
-        app.add_config_value(name, default, rebuild, types=Any)
+        app.add_config_value(name, lambda _, value=default: value, rebuild, types=Any)
     app.add_builder(CheckBuilder)
     app.connect("config-inited", settings.validate, priority=700)
 

@@ -138,6 +138,6 @@ def _bullets(block: nodes.Node) -> Iterator[str]:
 
 def _emphasized(block: nodes.Node) -> Iterator[str]:
     """Names that begin any line of the list, or that are in bold."""
-    for node in block.findall(lambda node: isinstance(node, nodes.paragraph | nodes.term)):
-        assert isinstance(node, nodes.Element)
+    for node in block.findall(nodes.Element):
+        # A list under a stray underline ends up in a title or in an error's quotation.
         yield from re.findall(r"(?:^[-*` ]*+|\*\*)([A-Za-z_][A-Za-z_0-9]*)", node.rawsource, re.M)

@@ -119,6 +119,9 @@ def _letters(text: str) -> str:
 
 
 def _lines(holder: nodes.TextElement) -> list[_Line]:
+    if isinstance(holder, nodes.term) and (reference := marker_text(holder.rawsource)) is not None:
+        # Docutils has split "COPY-FROM : name" into a term and a classifier.
+        return [_Line(holder.parent.children[:-1], holder.rawsource, 0, reference)]
     lines = [_Line()]
     for child in holder.children:
         if isinstance(child, nodes.Text):
@@ -134,7 +137,7 @@ def _lines(holder: nodes.TextElement) -> list[_Line]:
     offset = 0
     for line in lines:
         shown = "".join(child.astext() for child in line.children)
-        is_plain = bool(line.children) and isinstance(line.children[0], nodes.Text)
+        is_plain = bool(line.children) and isinstance(line.children[0], nodes.Text | nodes.reference)
         if is_plain and marker_text(shown) is not None:
             # Markup that spans lines makes the written line come later than the count says.
             near = range(offset, min(len(written), offset + _LOOK_AHEAD))

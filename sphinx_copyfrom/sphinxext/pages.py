@@ -60,7 +60,9 @@ def source_text(env: BuildEnvironment) -> str:
 
 
 def is_autodoc(description: addnodes.desc) -> bool:
-    return "docstring of " in (description[0].source or "")
+    # Sphinx 8 names the docstring as the source of a generated signature, Sphinx 9 nothing.
+    source = description[0].source
+    return not source or "docstring of " in source
 
 
 def record(app: Sphinx, doctree: nodes.document) -> None:

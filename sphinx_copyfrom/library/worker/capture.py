@@ -73,7 +73,7 @@ class Capture:
         parts = {
             "output": bytes(data),
             "printed": b"".join([*printed, data[position:]]),
-            "displayed": b"".join(displayed) or (b"None\n" if self._saw_none else b""),
+            "displayed": b"".join(displayed) or (b"None\n" if self._saw_none and not data else b""),
         }
         self._sink.data, self._displayed, self._saw_none = bytearray(), [], False
         return {name: part.decode("utf-8", "replace") for name, part in parts.items()}

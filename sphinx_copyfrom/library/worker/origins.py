@@ -96,7 +96,13 @@ class Finder:
 def _align(lines: list[str], path: str, start: int) -> list[tuple[int, int]]:
     source = linecache.getlines(path)
     wanted = [(index, line) for index, line in enumerate(lines) if line]
-    starts = (n for n in range(start, len(source)) if wanted[0][1][:40] in source[n])
+    # The first line may be written otherwise than it reads, so the second can also mark the start.
+    starts = (
+        max(start, n - index)
+        for index, line in wanted[:2]
+        for n in range(start, len(source))
+        if line[:40] in source[n]
+    )
     for _, position in zip(range(20), starts, strict=False):
         shifts: list[tuple[int, int]] = []
         missed = 0
@@ -110,6 +116,6 @@ def _align(lines: list[str], path: str, start: int) -> list[tuple[int, int]]:
             if not shifts or found + 1 - index != shifts[-1][1] - shifts[-1][0]:
                 shifts.append((index, found + 1))
             position = found + 1
-        if missed <= len(wanted) // 3:
+        if shifts and missed <= len(wanted) // 2:
             return shifts
     return []

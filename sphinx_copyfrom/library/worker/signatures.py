@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import enum
 import inspect
 import re
 import sys
@@ -40,6 +41,8 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
     target = trail.objects[-1]
     if not callable(target):
         return {"is_property": hasattr(target, "__get__")}
+    if isinstance(target, enum.EnumMeta):
+        return {}  # Calling it looks a member up, which no page means by its signature.
     is_class = inspect.isclass(target)
     function = target.__init__ if is_class else target
     has_self = is_class or kind(trail) == "method"

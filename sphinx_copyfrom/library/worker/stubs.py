@@ -43,10 +43,11 @@ def find(trail: Trail) -> list[str]:
 
 
 def _look_up(path: str, seen: set[str]) -> list[str]:
-    if path in seen or len(seen) > 500:
+    parts = path.split(".")
+    # Imports that go round in a circle can make a path longer at each turn.
+    if path in seen or len(seen) > 150 or len(parts) > 10:
         return []
     seen.add(path)
-    parts = path.split(".")
     for length in range(len(parts) - 1, 0, -1):
         scope = _module(".".join(parts[:length]))
         if scope and (found := _within(scope, parts[length:], seen, in_class=False)):

@@ -1,0 +1,211 @@
+"""The cache saves work, and never a pass that no longer holds."""
+
+import compileall
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from sphinx_copyfrom.library.cache import SCOPES_PER_LIBRARY
+
+from .project import Project, function, wait_until
+
+CACHE = "doctrees/copyfrom"
+
+
+def ran(build):
+    return sorted(ref for ref, entry in build.examples.items() if not entry["cached"])
+
+
+def quietly_replace(file, old, new):
+    """An edit that keeps the file's size and its modification time."""
+    before = file.stat()
+    file.write_bytes(file.read_bytes().replace(old, new))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert file.stat().st_size == before.st_size
+
+
+def test_editing_a_page_runs_only_what_is_new_to_it(project):
+    imports = project.root / "imports"
+    project.examples(a=">>> 1", b=">>> 2")
+    project.edit("lib/lib/__init__.py", "def a", f"open({str(imports)!r}, 'a').write('x')\ndef a")
+    project.page("COPY-FROM: lib.a\n\n.. api-mapping:: lib.a lib.b")
+    assert ran(project.build().passes()) == ["lib.a"]
+    project.page("New words.\n\nCOPY-FROM: lib.a\n\n.. api-mapping:: lib.a lib.b")
+    assert (ran(project.build().passes()), imports.read_text()) == ([], "x")
+    project.page("COPY-FROM: lib.a\n\nCOPY-FROM: lib.b")
+    assert ran(project.build().passes()) == ["lib.b"]
+
+
+def in_new_environment(root, helper_version="1.0"):
+    project = Project(root).conf(libraries={"lib": {"python": "../env/bin/python"}})
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", root / "env"], check=True)
+    [site] = (root / "env").glob("lib/*/site-packages")
+    project.write(site / "lib/__init__.py", "import helper\n" + function("f", ">>> helper.X\n1"))
+    project.write(site / "helper.py", "X = 1\n")
+    project.write(site / f"helper-{helper_version}.dist-info/METADATA", "Name: helper\n")
+    project.page("COPY-FROM: lib.f")
+    return project, site
+
+
+@pytest.mark.parametrize(("version", "runs"), [("1.0", []), ("1.1", ["lib.f"])])
+def test_a_restored_cache_serves_the_same_install_in_another_folder(tmp_path, version, runs):
+    first, _ = in_new_environment(tmp_path / "first")
+    first.build().passes()
+    second, site = in_new_environment(tmp_path / "second", version)
+    shutil.copytree(first.root / CACHE, second.root / CACHE)
+    build = second.build().passes()
+    assert ran(build) == runs
+    assert build.report["libraries"][0]["path"] == str(site / "lib")
+
+
+def test_a_pass_does_not_survive_a_change_to_an_editable_install(tmp_path):
+    project, site = in_new_environment(tmp_path)
+    (tmp_path / "checkout").mkdir()
+    helper = (site / "helper.py").rename(tmp_path / "checkout/helper.py")
+    project.write(site / "editable.pth", str(helper.parent))
+    project.build().passes()
+    quietly_replace(helper, b"1", b"2")
+    assert project.build().warnings == ["example-output"]
+
+
+def test_a_pass_does_not_survive_another_interpreter(tmp_path):
+    other = shutil.which(os.environ.get("OLDEST_PYTHON", "no such"))
+    if not other:
+        pytest.skip("set OLDEST_PYTHON to a Python 3.10")
+    project = Project(tmp_path).examples(f=">>> import tomllib")
+    project.env["PYTHONPATH"] = "lib"
+    project.build().passes()
+    assert project.conf(libraries={"lib": {"python": other}}).build().warnings == ["example-error"]
+
+
+@pytest.mark.parametrize(
+    "path", ["lib/lib/code.py", "lib/lib/data.txt", "lib/beside.py", "off/path.py"]
+)
+def test_a_pass_does_not_survive_a_quiet_edit_to_what_it_used(project, path):
+    example = (
+        f">>> import pathlib, sys; sys.path.append({str(project.root / 'off')!r})\n"
+        ">>> import beside, path, lib.code\n"
+        ">>> beside.X, path.X, lib.code.X, pathlib.Path(lib.__path__[0], 'data.txt').read_text()\n"
+        "(1, 1, 1, 'X = 1')"
+    )
+    project.examples(f=example)
+    for name in ("lib/lib/code.py", "lib/lib/data.txt", "lib/beside.py", "off/path.py"):
+        project.write(name, "X = 1")
+    # With bytecode, which Python would go on trusting, and old enough for hashes to be kept.
+    compileall.compile_dir(project.root, quiet=1)
+    time.sleep(2.1)
+    project.build().passes()
+    quietly_replace(project.root / path, b"1", b"2")
+    assert project.build().warnings == ["example-output"]
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_a_pass_does_not_survive_a_change_to_compiled_code(project):
+    def compile_returning(number):
+        source = project.write("native.c", f"int value(void) {{ return {number}; }}")
+        library = project.root / "lib/lib/native.so"
+        subprocess.run(["cc", "-shared", "-fPIC", source, "-o", library], check=True)
+
+    project.examples(
+        f=">>> import ctypes\n>>> ctypes.CDLL(lib.__path__[0] + '/native.so').value()\n1"
+    )
+    compile_returning(1)
+    project.build().passes()
+    compile_returning(2)
+    assert project.build().warnings == ["example-output"]
+
+
+def test_a_pass_does_not_survive_a_module_that_it_looked_for_in_vain(project):
+    project.examples(f=">>> import importlib.util as u\n>>> print(u.find_spec('later'))\nNone")
+    project.build().passes()
+    project.write("lib/later.py", "")
+    assert project.build().warnings == ["example-output"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"timeout": 30},
+        {"memory_mb": 500},
+        {"network": True},
+        {"capabilities": ["GPU"]},
+        {"libraries": {"lib": {"setup": "x = 1"}}},
+        {"libraries": {"lib": {"rtol": 0}}},
+        {"libraries": {"lib": {"namespace": "empty"}}},
+        {"libraries": {"lib": {"normalize": [("a", "b")]}}},
+    ],
+    ids=str,
+)
+def test_a_pass_does_not_survive_a_setting_that_bears_on_it(project, settings):
+    project.examples(f=">>> 1\n1\n>>> 2  # doctest: +REQUIRES(env:GPU)").build().passes()
+    assert ran(project.conf(**settings).build().passes()) == ["lib.f"]
+
+
+def test_a_failure_runs_again_unless_it_is_known(project):
+    project.conf(baseline="baseline.txt").examples(bad=">>> 1/0", good=">>> 1")
+    assert project.build().status == 1
+    assert ran(project.build()) == ["lib.bad"]
+    project.accept()
+    assert ran(project.build().passes()) == []
+
+
+@pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
+def test_an_interrupted_build_keeps_its_results(project, end):
+    flag = project.root / "reached"
+    slow = f">>> import os, time\n>>> if not os.path.exists({str(flag)!r}):\n"
+    slow += f"...     time.sleep(2); open({str(flag)!r}, 'w'); time.sleep(600)"
+    build = project.conf(jobs=1).examples(a=">>> 1", b=slow).start()
+    wait_until(flag.exists)
+    build.send_signal(end)
+    build.wait()
+    assert ran(project.build().passes()) == ["lib.b"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:-100],
+        lambda data: b"no database" * 1000,
+        lambda data: data.replace(b"'right'", b"'wrong'"),
+    ],
+    ids=["half", "end", "garbage", "one value"],
+)
+def test_a_damaged_cache_gives_right_results_and_heals(project, damage):
+    project.examples(good=">>> 'right'", bad=">>> 1/0").build()
+    for file in (project.root / CACHE).iterdir():
+        file.write_bytes(damage(file.read_bytes()))
+    build = project.build("-E")
+    assert (build.statuses(), build.code()[0]) == (["passed", "failed"], ">>> 'right'")
+    project.build()  # Damage may only show when results are written.
+    assert ran(project.build()) == ["lib.bad"]
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(project):
+    project.write("file", "")
+    project.conf(cache_dir="../file/cache").examples(f=">>> 1").build().passes()
+
+
+def test_two_builds_share_a_cache_at_once(tmp_path):
+    projects = []
+    for value in (1, 2):  # The same library, over a helper that differs.
+        project = Project(tmp_path / str(value)).conf(cache_dir=str(tmp_path / "cache"))
+        project.examples(**{f"f{n}": ">>> import helper\n>>> helper.X\n1" for n in range(30)})
+        project.write("lib/helper.py", f"X = {value}")
+        projects.append(project)
+    for _ in range(2):
+        assert [build.wait() for build in [project.start() for project in projects]] == [0, 1]
+    assert set(projects[1].build().statuses()) == {"failed"}
+
+
+def test_the_cache_does_not_grow_without_bound(project):
+    sizes = []
+    for number in range(SCOPES_PER_LIBRARY + 4):
+        project.examples(f=f">>> x = '{str(number) * 50_000}'").build(builder="copyfrom").passes()
+        sizes.append(sum(file.stat().st_size for file in (project.root / CACHE).iterdir()))
+    assert sizes[-1] < sizes[SCOPES_PER_LIBRARY - 1] + 25_000

@@ -1,0 +1,160 @@
+"""Examples that misbehave harm neither the build nor each other, and leave nothing behind."""
+
+import http.server
+import signal
+import threading
+
+import pytest
+
+from .project import Project, function, linux_only, wait_until
+
+pytestmark = linux_only
+
+SLEEPER = "[sys.executable, '-c', 'import time; time.sleep(600)']"
+SOON = "# doctest: +TIMEOUT(1)\n"
+
+#: Code, the status or the kind of finding, and what the message says.
+CASES = {
+    "memory": ("x = []\nwhile True: x.append(b'x' * 10**7)", "example-crash", "copyfrom_memory_mb"),
+    "child_memory": ("subprocess.run([sys.executable, '-c', 'import time; x = b\"x\" * 10**9; time.sleep(600)'])", "example-crash", "memory limit"),
+    "endless_print": ("while True: print('x' * 1000)", "example-crash", "output limit"),
+    "endless_stderr": ("while True: os.write(2, b'x' * 10**5)", "example-crash", "output limit"),
+    "stdin": ("input()", "example-error", "no standard input"),
+    "c_output": ("ctypes.CDLL(None).puts(b'from C')\n1 / 0", "example-error", "| from C"),
+    "child_output": ("os.system('echo from child')\n1 / 0", "example-error", "| from child"),
+    "thread": ("threading.Thread(target=time.sleep, args=(600,)).start()", "passed", ""),
+    "process": (f"subprocess.Popen({SLEEPER})", "passed", ""),
+    "daemon": (f"if not os.fork():\n    subprocess.Popen({SLEEPER}, start_new_session=True)", "passed", ""),
+    "pool": ("def twice(x): return 2 * x\nassert multiprocessing.Pool(2).map(twice, [1]) == [2]", "passed", ""),
+    "spawned_pool": ("import multiprocessing as mp\ndef twice(x): return 2 * x\nif __name__ == '__main__':\n    assert mp.get_context('spawn').Pool(1).map(twice, [1]) == [2]", "passed", ""),
+    "deaf": (SOON + "for s in (signal.SIGTERM, signal.SIGINT, signal.SIGALRM): signal.signal(s, signal.SIG_IGN)\ntime.sleep(600)", "example-timeout", "time.sleep(600)"),
+    "stops_itself": (SOON + "os.kill(os.getpid(), signal.SIGSTOP)", "example-timeout", "1 s"),
+    "exits": ("sys.exit(0)", "example-crash", "exited early"),
+    "exits_hard": ("os._exit(0)", "example-crash", "status 0"),
+    "interrupts": ("raise KeyboardInterrupt", "example-error", "KeyboardInterrupt"),
+    "kills_its_group": ("os.killpg(0, signal.SIGKILL)", "example-crash", "SIGKILL"),
+    "kills_its_parent": ("os.kill(os.getppid(), signal.SIGKILL)\ntime.sleep(600)", "example-crash", "watching"),
+    "closes_files": ("os.closerange(0, 100)", "example-crash", "exited early"),
+    "recursion": ("def f(): f()\nf()", "example-error", "RecursionError"),
+    "changes_globals": ("os.chdir('/')\nos.environ['LEAK'] = '1'\nsys.stdout.close()\nsys.stdout = None\nimport builtins\nbuiltins.leak = 1", "passed", ""),
+    "locks_its_files": ("os.makedirs('a/b')\nopen(os.path.expanduser('~/x'), 'w')\nos.chmod('a', 0)", "passed", ""),
+    "finds_all_clean": ("assert 'LEAK' not in os.environ and 'leak' not in dir(__builtins__)\nassert not os.listdir() + os.listdir(os.environ['HOME'])", "passed", ""),
+}  # fmt: skip
+IMPORTS = "import ctypes, multiprocessing, os, signal, subprocess, sys, threading, time\n"
+
+
+def script(code):
+    return f"```python\n{code}\n```"
+
+
+@pytest.mark.parametrize("isolation", ["fork", "spawn"])
+def test_each_gets_its_verdict_and_nothing_is_left(project, isolation):
+    project.conf(memory_mb=200, libraries={"lib": {"isolation": isolation, "setup": IMPORTS}})
+    build = project.examples(**{name: script(case[0]) for name, case in CASES.items()}).build()
+    findings = {finding["ref"]: finding for finding in build.findings}
+    for name, (_, verdict, says) in CASES.items():
+        finding = findings.get(f"lib.{name}")
+        outcome = finding["kind"] if finding else build.examples[f"lib.{name}"]["status"]
+        assert (name, outcome) == (name, verdict), finding
+        assert finding is None or says in finding["message"]
+    project.assert_nothing_is_left()
+
+
+def test_what_an_example_starts_is_gone_before_the_next_runs(project):
+    note = project.root / "pid"
+    project.conf(jobs=1, libraries={"lib": {"setup": IMPORTS}}).examples(
+        a=f">>> p = subprocess.Popen({SLEEPER}, start_new_session=True)\n"
+        f">>> open({str(note)!r}, 'w').write(str(p.pid))",
+        b=f">>> os.path.exists('/proc/' + open({str(note)!r}).read())\nFalse",
+    )
+    assert project.build().passes().statuses() == ["passed", "passed"]
+
+
+def test_the_rest_still_run_when_the_librarys_process_dies(project):
+    killer = ">>> if os.getpid() != PID: os.kill(PID, 9); time.sleep(600)"
+    docstrings = {
+        "a": ">>> 1\n1",
+        "b": killer,
+        "c": ">>> os.getpid() != PID\nTrue",
+        "d": ">>> 1\n2",
+    }
+    project.conf(jobs=1).examples(**docstrings)
+    project.edit("lib/lib/__init__.py", "def a(", "import os, time\nPID = os.getpid()\ndef a(")
+    assert project.build().statuses() == ["passed", "passed", "passed", "failed"]
+    project.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize("harm", ["os.abort()", "time.sleep(600)"])
+def test_what_fails_only_when_forked_passes_in_a_fresh_interpreter(project, harm):
+    example = function("f", f">>> {SOON}>>> if os.getpid() != PID: {harm}")
+    project.library(f"import os, time\nPID = os.getpid()\n{example}")
+    project.page("COPY-FROM: lib.f")
+    assert project.build().passes().statuses() == ["passed"]
+
+
+@pytest.mark.parametrize("isolation", ["fork", "spawn"])
+@pytest.mark.parametrize("stage", ["import", "example"])
+@pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
+def test_ending_the_build_ends_all_that_it_started(project, end, stage, isolation):
+    started = project.root / "started"
+    hang = (
+        f"import subprocess, sys, time; subprocess.Popen({SLEEPER}, start_new_session=True); "
+        f"open({str(started)!r}, 'w'); time.sleep(600)"
+    )
+    project.conf(libraries={"lib": {"isolation": isolation}}).examples(f=f">>> {hang}")
+    if stage == "import":
+        project.library(hang)
+    build = project.start()
+    wait_until(started.exists)
+    build.send_signal(end)
+    assert build.wait(30) != 0
+    wait_until(lambda: not project.processes(), 30)
+    assert not list(project.tmp.glob("copyfrom-*"))
+
+
+class Hello(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.visits += 1
+        self.send_response(204)
+        self.end_headers()
+
+    def log_message(self, *arguments):
+        pass
+
+
+def test_the_network_is_off_until_it_is_switched_on(tmp_path):
+    with http.server.HTTPServer(("127.0.0.1", 0), Hello) as server:
+        server.visits = 0
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        get = ">>> from http.client import HTTPConnection\n>>> c = HTTPConnection({!r}, {})\n"
+        get += ">>> c.request('GET', '/')\n>>> c.getresponse().status\n204"
+        project = Project(tmp_path).examples(
+            by_address=get.format("127.0.0.1", server.server_port),
+            by_name=get.format("localhost", server.server_port),
+            local=">>> import asyncio\n>>> asyncio.run(asyncio.sleep(0, 1))\n1",
+        )
+        build = project.build()
+        assert (build.warnings, server.visits) == (["example-network"] * 2, 0)
+        assert f"127.0.0.1:{server.server_port}" in build.stderr
+        assert "copyfrom_network" in build.stderr
+        project.build("-D", "copyfrom_network=1").passes()
+        assert server.visits == 2
+        server.shutdown()
+
+
+def test_spawn_needs_nothing_that_only_posix_has(project):
+    site = project.write(
+        "site/sitecustomize.py",
+        """
+        import os, socket, subprocess, sys
+        for name in ("fcntl", "resource", "pwd", "grp", "termios", "pty"):
+            sys.modules[name] = None
+        del os.fork, socket.send_fds, socket.recv_fds
+        """,
+    )
+    project.env["PYTHONPATH"] = str(site.parent)
+    project.conf(libraries={"lib": {"isolation": "spawn"}})
+    project.examples(
+        f=">>> import os, sys\n>>> hasattr(os, 'fork'), sys.modules['fcntl']\n(False, None)"
+    )
+    assert project.build().passes().statuses() == ["passed"]
