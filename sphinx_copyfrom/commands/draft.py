@@ -71,10 +71,11 @@ def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
     for a, b in zip(*_positional(bare), strict=False):
         if a in left and b in right and a not in renames and b not in renames.values():
             renames[a] = b
-    # A starred parameter needs no row, and "none" would claim more than is known.
+    # Beside a partial signature, "none" would claim more than is known.
+    absent = {row.source[0][0] for row in bare.rows if not row.target and not row.is_open}
     rows = [
         Row(0, (name,), (renames[name],), _GUESS) if name in renames else Row(0, (name,), ())
         for name in left
-        if name in renames or not name.startswith("**")
+        if name in renames or (name in absent and not name.startswith("**"))
     ]
     return tuple(rows)

@@ -16,6 +16,7 @@ from ..pysource import parses
 
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::(?: +(.*))?")
 _FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
+_MYST = re.compile(r"\{([\w:-]+)\}(.*)")
 _OPTION = re.compile(r":([\w-]+):(?: +(.*))?")
 _HEADING = re.compile(
     r"(?:#+ +|\.\. +rubric:: +|:)?\**examples?(?: \d+| usage)?\** ?(?:[:：]|::)?\**", re.IGNORECASE
@@ -72,6 +73,8 @@ def indent_of(line: str) -> int:
 def scan(text: str) -> Iterator[Piece]:
     lines = [line.rstrip() for line in text.split("\n")]
     index = literal_end = 0
+    # The fences of the MyST directives that the line is in. Their content may hold code.
+    around: list[str] = []
     while index < len(lines):
         line = lines[index].strip()
         directive = _DIRECTIVE.fullmatch(line)
@@ -82,7 +85,13 @@ def scan(text: str) -> Iterator[Piece]:
             end = _end_of_indented(lines, index)
             piece = _block(lines, index, end, end, directive[2] or "", has_options=True)
         elif fence := _FENCE.fullmatch(line):
-            piece = _fenced(lines, index, fence[1], fence[2].strip())
+            info = fence[2].strip()
+            if around and not info and fence[1].startswith(around[-1]):
+                around.pop()
+            elif (myst := _MYST.fullmatch(info)) and myst[1] not in _CODE_DIRECTIVES:
+                around.append(fence[1])
+            else:
+                piece = _fenced(lines, index, fence[1], info)
         elif _is_heading(lines, index):
             yield Piece(Form.HEADING, index, index, index + 1)
         if piece is None and line.endswith("::") and not directive and index >= literal_end:
@@ -122,9 +131,7 @@ def _end_of_indented(lines: list[str], start: int) -> int:
 def _fenced(lines: list[str], start: int, fence: str, info: str) -> Piece | None:
     if fence[0] == "~" and not info and start and lines[start - 1]:
         return None  # It underlines a title.
-    directive = re.fullmatch(r"\{([\w:-]+)\}(.*)", info)
-    if directive and directive[1] not in _CODE_DIRECTIVES:
-        return None  # A MyST directive, which may have code inside.
+    directive = _MYST.fullmatch(info)
     closers = (
         index
         for index in range(start + 1, len(lines))

@@ -48,6 +48,7 @@ class Description:
     signatures: tuple[tuple[str, str], ...] = ()
     wrapped: bool = False
     is_property: bool = False
+    #: Names that no signature shows, but that a page is not wrong to use.
     aliases: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
     #: For a missing object: the longest part of the name that exists, and near names in it.

@@ -65,7 +65,7 @@ def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
             a, b = (", ".join(map(str, side)) for side in (pair.source, pair.target))
             yield Ground(Category.DEFAULTS_DIFFER, left, f"the defaults differ: {a} against {b}")
         both_starred = all(parameter.is_variadic for parameter in (*pair.source, *pair.target))
-        if left != right and not both_starred:
+        if left.lstrip("*") != right.lstrip("*") and not both_starred:
             yield Ground(Category.RENAMED, left, f"'{left}' is called '{right}'")
         else:
             yield Ground(Category.IDENTICAL, left, f"both have '{left}'")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+from ..examples.reference import is_dotted_name
 from ..findings import Kind, Place, Problem, did_you_mean
 from ..ledger import Ledger
 from ..library.description import Want
@@ -75,10 +76,18 @@ def _choose(
             for table in by_stem.get(".".join(parts[:length]), ()):
                 is_itself = length == len(parts) and table.prefix.endswith(".")
                 too_deep = table.depth is not None and len(parts) - 1 > table.depth
-                if not (is_itself or too_deep or (table.exclusive and table.place.page in served)):
+                is_served = table.exclusive and table.place.page in served
+                if _leads_to(listed.mapping, table.onto) and not (
+                    is_itself or too_deep or is_served
+                ):
                     chosen[table].append(listed)
                     served.update([table.place.page] if table.exclusive else ())
     return chosen
+
+
+def _leads_to(mapping: MappingRequest, library: str) -> bool:
+    target = mapping.target.name if mapping.target else ""
+    return target.startswith(library) or not is_dotted_name(target)
 
 
 def _twice(item: IndexItem, first: Place, listed: Listed | None) -> Problem:

@@ -94,6 +94,8 @@ class TableRow:
     note: str = ""
     returns: bool = False
     defaults_differ: bool = False
+    #: An empty side's signature is partial, so it may have the parameter all the same.
+    is_open: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +143,8 @@ class IndexRequest:
     unmapped: bool = False
     #: Among a page's exclusive tables a mapping goes only to the one with the longest prefix.
     exclusive: bool = False
+    #: Leave out mappings onto a library whose name does not start with this.
+    onto: str = ""
 
 
 @dataclass(frozen=True, slots=True)

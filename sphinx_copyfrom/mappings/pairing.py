@@ -42,9 +42,10 @@ class Pair:
             return False
         a, b = self.one_to_one
         instance = b if a.takes_class else a
-        # Under one name, a side with no annotation may well take a class too.
-        is_told = a.name != b.name or instance.annotation.strip("'\"") not in ("", "Any", "object")
-        return a.takes_class != b.takes_class and is_told
+        # Under such a name, a side with no annotation may well take a class too.
+        is_named_so = a.name == b.name or {"type", "cls", "class"} & {*instance.name.split("_")}
+        is_annotated = instance.annotation.strip("'\"") not in ("", "Any", "object")
+        return a.takes_class != b.takes_class and (is_annotated or not is_named_so)
 
 
 _SAME_DEFAULT = ("(same default)", "（same default）")

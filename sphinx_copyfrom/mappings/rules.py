@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from ..findings import Kind, MalformedError, Problem, Status, did_you_mean
@@ -36,16 +36,16 @@ def judge(
     if request.target:
         evidence += _in_written(request.target, target)
     for pair in pairing.pairs:
-        evidence += _in_row(pair, pairing, source, target)
-    # Parameters that a faulty row leaves unpaired would only repeat that row's fault.
-    if request.target and not evidence and not request.is_damaged:
+        evidence += _in_row(pair, pairing, source, target, request.at_most)
+    # Parameters that a faulty or doubtful row leaves unpaired say nothing about the category.
+    if request.target and not (evidence or request.is_damaged or _unseen(request, source, target)):
         evidence += _in_category(request, derivation, pairing)
 
     doubt = _doubt(request, pairing, derivation, source, target)
-    category = request.category
-    if category is None and (pairing.pairs or (pairing.source and pairing.target)):
-        category = derivation.at_least if doubt and target.description.wrapped else None
-        category = category or derivation.category
+    # Only what is certain is shown, and "no parameters" takes two signatures that have none.
+    is_empty = pairing.source and pairing.target and not derivation.grounds
+    says_nothing = derivation.at_least is Category.NO_PARAMETERS and not is_empty
+    category = request.category or (None if says_nothing else derivation.at_least)
     result = MappingResult(
         Status.FAILED if evidence else Status.UNVERIFIED if doubt else Status.VERIFIED,
         category,
@@ -81,22 +81,26 @@ def _in_written(side: Side, live: Live) -> Iterator[_Evidence]:
                     yield _no_such(parameter.name, live, "in the page's signature")
 
 
-def _in_row(pair: Pair, pairing: Pairing, source: Live, target: Live) -> Iterator[_Evidence]:
+def _in_row(
+    pair: Pair, pairing: Pairing, source: Live, target: Live, one_overload: bool
+) -> Iterator[_Evidence]:
     row = pair.row
     if row is None:
         return
     at = f"line {row.line}"
-    for mine, other, live, across in (
-        (row.source, row.target, source, target),
-        (row.target, row.source, target, source),
+    for mine, other, live, across, chosen in (
+        (row.source, row.target, source, target, pairing.target),
+        (row.target, row.source, target, source, pairing.source),
     ):
+        # A page that takes the overloads one at a time speaks here only of this one.
+        overloads = [chosen] if one_overload and chosen else across.signatures
         for written in mine:
             name = written.lstrip("*")
             # "*size" may describe a call that a list parameter also accepts.
             is_about_stars = name in ("args", "kwargs") or written != name
             if _is_absent(name, live) and not (is_about_stars and _has_stars(live)):
                 yield _no_such(name, live, at)
-            elif not other and not row.returns and _is_free(name, across, pairing):
+            elif not other and not row.returns and _is_free(name, overloads, pairing):
                 sentence = (
                     f"{at} says that {across.description.name} lacks '{name}', but it has it."
                 )
@@ -114,9 +118,9 @@ def _has_stars(live: Live) -> bool:
     return any(p.is_variadic for each in live.signatures for p in each.parameters)
 
 
-def _is_free(name: str, live: Live, pairing: Pairing) -> bool:
+def _is_free(name: str, overloads: Iterable[Signature], pairing: Pairing) -> bool:
     """Whether a side has this parameter, and no row gives that name another meaning there."""
-    parameters = [each.by_name[name] for each in live.signatures if name in each.by_name]
+    parameters = [each.by_name[name] for each in overloads if name in each.by_name]
     taken = any(
         name in (parameter.name for parameter in (*pair.source, *pair.target))
         for pair in pairing.pairs
@@ -140,6 +144,8 @@ def _in_category(
         )
         if not whole or request.at_most:
             return
+        if stated is Category.DEFAULTS_DIFFER and any(map(_defaults_may_differ, pairing.pairs)):
+            return
     grounds = [g for g in derivation.grounds if g.category is derived and g.is_certain]
     reasons = [ground.sentence for ground in grounds[:_MOST_GROUNDS]]
     if stated.strength > derived.strength:
@@ -150,6 +156,13 @@ def _in_category(
     yield _Evidence(f"category:{derived}:{about}", sentence)
 
 
+def _defaults_may_differ(pair: Pair) -> bool:
+    """Where one is no literal, or absent, the author may know better than we do."""
+    a, b = pair.one_to_one or (None, None)
+    comparable = a and b and a.has_literal_default and b.has_literal_default
+    return bool(a and b and not comparable and (a.default != b.default or a.default == "..."))
+
+
 _NOT_SO = {
     Category.IDENTICAL: "neither side has a parameter that counts",
     Category.RENAMED: "no parameter changes its name",
@@ -157,6 +170,16 @@ _NOT_SO = {
     Category.DEFAULTS_DIFFER: "no two literal defaults differ",
     Category.SOURCE_EXTRA: "every parameter of the source has a counterpart",
 }
+
+
+def _unseen(request: MappingRequest, source: Live, target: Live) -> str:
+    """The first name in a row that a known signature does not show."""
+    for row in request.rows:
+        for names, live in ((row.source, source), (row.target, target)):
+            for name in names if live.signatures else ():
+                if not live.has(name.lstrip("*")) and name != "self":
+                    return f"the signature of {live.description.name} does not show '{name}'"
+    return ""
 
 
 def _doubt(
@@ -172,18 +195,15 @@ def _doubt(
         return "a row cannot be read"
     if not request.target:
         return ""
-    for row in request.rows:
-        for names, live in ((row.source, source), (row.target, target)):
-            for name in names:
-                if not live.has(name.lstrip("*")) and name != "self":
-                    return f"the signature of {live.description.name} does not show '{name}'"
+    if unseen := _unseen(request, source, target):
+        return unseen
     stated = request.category
     if stated is None or stated.is_derived:
         if derivation.category is not derivation.at_least:
             doubtful = (g for g in derivation.grounds if g.category is derivation.category)
             return f"it may be that {next(doubtful).sentence}"
         if stated not in (None, derivation.category) and not request.at_most:
-            return "the signatures are partial, and do not bear out the category"
+            return "the signatures neither bear out the category nor rule it out"
     return ""
 
 
@@ -212,6 +232,7 @@ def _table(pairing: Pairing, source: Live, target: Live) -> tuple[TableRow, ...]
             pair.row.note if pair.row else "",
             bool(pair.row and pair.row.returns),
             pair.defaults_differ,
+            pair.row is None and not (target if pair.source else source).is_complete,
         )
         for pair in sorted(pairing.pairs, key=place)
         if pair.row or are_known

@@ -51,7 +51,7 @@ def signatures(fence: str) -> tuple[tuple[str, ...], list[str]]:
         while rest and len(found) < _MOST_SIGNATURES:
             line, _, below = rest.partition("\n")
             if "(" not in ascii_punctuation(line):
-                found.append(line.strip())
+                found.append(line.partition("=")[0].strip())
                 rest = below.strip()
                 continue
             name, inside, after = split_call(rest)

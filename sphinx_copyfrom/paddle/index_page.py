@@ -58,7 +58,9 @@ def _request(text: str, place: Place) -> IndexRequest | IndexItem:
     if is_dotted_name(name.removesuffix(".")):
         depth = re.fullmatch(r"max_depth ?= ?([0-9]{1,4})", rest[0]) if len(rest) == 1 else None
         if macro == "REFERENCE-MAPPING-TABLE" and (depth or not rest):
-            return IndexRequest(place, name, int(depth[1]) if depth else None, exclusive=True)
+            # The column of targets is headed "Paddle", so a mapping onto numpy has no row.
+            dots = int(depth[1]) if depth else None
+            return IndexRequest(place, name, dots, exclusive=True, onto="paddle")
         if macro == "ALIAS-REFERENCE-ITEM" and len(rest) == 1:
             return IndexItem(place, name, alias_of=rest[0].strip("`"))
         if macro == "NOT-IMPLEMENTED-ITEM" and rest:

@@ -97,7 +97,7 @@ class _Reader:
                 pair.sides[0],
                 target,
                 tuple(pair.rows),
-                category,
+                category if pair.has_table or not ordinal else None,
                 label=label,
                 cells=tuple(pair.cells),
                 at_most=at_most or len(self._pairs) > 1,

@@ -33,14 +33,14 @@ def _mapping(request: MappingRequest, result: MappingResult) -> dict[str, Any]:
             entry[f"{key}_api"], entry[f"{key}_api_url"] = side.name, side.url
             entry[f"{key}_signature"] = _signatures(side, None if keeps_own_text else live)
     rows = request.cells if request.cells is not None else [_cells(row) for row in result.rows]
-    if rows:
+    if rows and request.target:
         keys = ("src_arg", "dst_arg", "note")
         entry["args_mapping"] = [dict(zip(keys, row, strict=True)) for row in rows]
     return entry
 
 
 def _cells(row: TableRow) -> tuple[str, ...]:
-    nothing = "returns" if row.returns else "-"
+    nothing = "returns" if row.returns else "?" if row.is_open else "-"
     sides = (", ".join(name for name, _ in side) or nothing for side in (row.source, row.target))
     return (*sides, row.note)
 

@@ -31,7 +31,11 @@ class Live:
     def is_complete(self) -> bool:
         """Whether a parameter that no signature shows is certain not to exist."""
         exact = any(each.origin is not Origin.DOCSTRING for each in self.signatures)
-        return exact and not any(each.takes_any_keyword for each in self.signatures)
+        # A Python function's *args hides no names, but a stub's may.
+        return exact and all(
+            not each.takes_any_keyword if each.origin is Origin.LIVE else each.names_all
+            for each in self.signatures
+        )
 
     def has(self, name: str) -> bool:
         return any(name in signature.by_name for signature in self.signatures)

@@ -12,6 +12,7 @@ from ..pysource import parse
 
 _NOT_LITERAL = object()
 _CLASS_TYPE = re.compile(r"(?:Optional\[)?(?:\w+\.)?[Tt]ype(?:\[.*\])?\]?(?: \| None)?")
+_NAMELESS = re.compile(r"\*args|arg\d+")
 _PLAIN_TYPE = re.compile(r"\b(?:int|float|str|bool)\b")
 
 
@@ -92,6 +93,12 @@ class Signature:
     @property
     def takes_any_keyword(self) -> bool:
         return any(parameter.passing is Passing.DOUBLE_STAR for parameter in self.parameters)
+
+    @property
+    def names_all(self) -> bool:
+        """Whether it has a name for every argument: ``*args`` and pybind11's ``arg0`` are none."""
+        nameless = any(_NAMELESS.fullmatch(each.starred_name) for each in self.parameters)
+        return not nameless and not self.takes_any_keyword
 
     def __str__(self) -> str:
         pieces, before = [], Passing.EITHER

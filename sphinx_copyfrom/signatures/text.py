@@ -11,7 +11,9 @@ from ..examples.reference import plain
 from ..findings import MalformedError, shorten
 from .model import Origin, Parameter, Passing, Signature
 
-_TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|#.*|[\w .*]++|[\s\S]""")
+_TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|#.*|\[ *+,|[\w .*]++|[\s\S]""")
+_OPENS = re.compile(r"\[ *,")
+_NEXT_SLOT = {(":", "name"): "annotation", ("=", "name"): "default", ("=", "annotation"): "default"}
 _FULL_WIDTH = str.maketrans("（），：＝＊［］‘’“”\u3000\xa0\t", "(),:=*[]''\"\"   ")
 
 
@@ -45,34 +47,33 @@ def ascii_punctuation(text: str) -> str:
 
 def split_parameters(text: str) -> Iterator[tuple[str, str | None, str | None, bool]]:
     """``(name, annotation, default, optional)``, as written. ``f(a[, b])`` makes b optional."""
-    parts: list[str | None] = ["", None, None]
-    slot = depth = optional = 0
-    is_optional = False
-    for token in [*_TOKEN.findall(text), None]:
+    parts: dict[str, list[str]] = {"name": []}
+    slot, depth, optional, is_optional = "name", 0, 0, False
+    # In "a=1[, b]" the bracket opens what is optional; it is no subscript.
+    tokens = (each for t in _TOKEN.findall(text) for each in (",[" if _OPENS.fullmatch(t) else [t]))
+    for token in [*tokens, None]:
         if token is None or (token == "," and not depth):
-            if any(part and part.strip() for part in parts):
-                name, annotation, default = (p if p is None else p.strip() for p in parts)
-                yield name or "", annotation, default, is_optional
-            parts, slot = ["", None, None], 0
+            texts = {key: "".join(part).strip() for key, part in parts.items()}
+            if any(texts.values()):
+                yield texts["name"], texts.get("annotation"), texts.get("default"), is_optional
+            parts, slot, is_optional = {"name": []}, "name", False
         elif token[0] == "#":
             continue
-        elif not depth and token in "[]" and (token == "]" or slot == 0):
+        elif not depth and (token == "]" or (token == "[" and slot == "name")):
             optional += 1 if token == "[" else -1
-        elif not depth and ((token == ":" and slot == 0) or (token == "=" and slot < 2)):
-            slot = 1 if token == ":" else 2
-            parts[slot] = ""
+        elif not depth and (token, slot) in _NEXT_SLOT:
+            slot = _NEXT_SLOT[token, slot]
+            parts[slot] = []
         else:
-            if slot == 0 and not (parts[0] or "").strip():
-                is_optional = optional > 0
+            is_optional |= optional > 0 and slot == "name" and bool(token.strip())
             depth = max(0, depth + (token in "([{") - (token in ")]}"))
-            parts[slot] = f"{parts[slot]}{token}"
+            parts[slot].append(token)
 
 
 def parse_parameters(text: str, origin: Origin = Origin.PAGE) -> Signature:
     parameters: list[Parameter] = []
     passing = Passing.EITHER
-    # In "a=1[, b]" the bracket opens what is optional; it is no subscript.
-    for written, annotation, default, optional in split_parameters(re.sub(r"\[ *,", ",[", text)):
+    for written, annotation, default, optional in split_parameters(text):
         name = plain(written).replace("\\", "").replace("* ", "*")
         bare = name.lstrip("*")
         if name == "/":

@@ -137,7 +137,9 @@ def _lines(holder: nodes.TextElement) -> list[_Line]:
     offset = 0
     for line in lines:
         shown = "".join(child.astext() for child in line.children)
-        is_plain = bool(line.children) and isinstance(line.children[0], nodes.Text | nodes.reference)
+        is_plain = bool(line.children) and isinstance(
+            line.children[0], nodes.Text | nodes.reference
+        )
         if is_plain and marker_text(shown) is not None:
             # Markup that spans lines makes the written line come later than the count says.
             near = range(offset, min(len(written), offset + _LOOK_AHEAD))

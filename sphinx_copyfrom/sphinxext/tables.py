@@ -93,7 +93,8 @@ def mapping_nodes(
 def _mapping_row(row: TableRow, notes: Sequence[nodes.Node], language: str) -> nodes.row:
     def side(parameters: tuple[tuple[str, str | None], ...]) -> Cell:
         if not parameters:
-            return [paragraph(word("returns", language) if row.returns else _NONE)]
+            nothing = "?" if row.is_open else _NONE
+            return [paragraph(word("returns", language) if row.returns else nothing)]
         return [
             paragraph(code(name if default is None else f"{name}={default}"))
             for name, default in parameters

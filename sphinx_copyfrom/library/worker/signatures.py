@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from . import stubs
+from . import origins, stubs
 from .resolve import Trail
 
 _Parameter = inspect.Parameter
@@ -62,10 +62,17 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
         names = {trail.parts[-1], str(getattr(target, "__name__", "")), "__init__"}
         docs = [doc, inspect.getdoc(function) or ""] if is_class else [doc]
         found += [("docstring", text) for each in docs for text in _in_docstring(each, names)]
+    aliases = set(_words_in_wrappers(function))
+    if is_class:
+        aliases.update(filter(str.isupper, dir(target)))  # A table may pair their constants.
+    elif has_self and inspect.isfunction(inner := origins.unwrap(target)):
+        aliases.update(inner.__code__.co_varnames[: min(1, inner.__code__.co_argcount)])
+    if found and found[0][0] == "stub":  # Stubs are often written by hand, and lag.
+        aliases.update(re.findall(r"(?m)^ +(\w+) ?[(:]", doc))
     return {
         "signatures": list(dict.fromkeys(found)),
         "wrapped": hasattr(function, "__wrapped__"),
-        "aliases": sorted(set(_words_in_wrappers(function))),
+        "aliases": sorted(aliases),
     }
 
 

@@ -1,0 +1,58 @@
+#!/usr/bin/env python3
+"""Set up an environment in .venv, then do one task in it. Needs only Python 3.11 or later.
+
+example     build the example site
+test        run the tests; further arguments go to pytest
+lint        run ruff and mypy
+docs        build the manual
+paddle      install paddle and torch, and check all of PaddlePaddle's pages
+benchmark   install them too, and measure the table of docs/performance
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / os.environ.get("COPYFROM_VENV", ".venv")
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def site(source, name):
+    return ["-m", "sphinx", "-W", "-d", f"build/doctrees/{name}", source, f"build/{name}"]
+
+
+#: The extras that each task needs, and its commands.
+TASKS = {
+    "example": ("myst", [site("example_docs/quickstart", "quickstart")]),
+    "test": ("test", [["-m", "pytest", "-n", "auto"]]),
+    "lint": (
+        "lint",
+        [["-m", "ruff", "check"], ["-m", "ruff", "format", "--check"], ["-m", "mypy"]],
+    ),
+    "docs": ("myst", [site("docs", "docs")]),
+    "paddle": ("test,paddle", [["-m", "pytest", "-m", "paddle", "--all-pages"]]),
+    "benchmark": ("benchmark", [["-m", "benchmarks"]]),
+}
+
+
+def run(*arguments):
+    if status := subprocess.run([PYTHON, *arguments], cwd=ROOT).returncode:
+        sys.exit(status)
+
+
+def main(task="", *arguments):
+    if task not in TASKS or sys.version_info < (3, 11):
+        sys.exit(__doc__)
+    extras, commands = TASKS[task]
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True)
+    run("-m", "pip", "install", "--quiet", "--editable", f".[{extras}]")
+    for command in commands:
+        run(*command, *arguments)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

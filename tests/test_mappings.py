@@ -1,0 +1,239 @@
+"""api-mapping and api-mapping-index."""
+
+import json
+import re
+
+import pytest
+
+from .project import CASES, Project
+
+LIBRARY = '''
+import functools
+from typing import overload
+
+def nothing(): ...
+def ab(a, b=1): ...
+def ab_again(a, b=1.0): ...
+def ba(b, a): ...
+def xy(x, y=1): ...
+def abc(a, b=1, c=2): ...
+def ab_keyword(a, b=1, *, c=2): ...
+def ab_named(a, b=1, name=None): ...
+def ab_two(a, b=2): ...
+def ab_object(a, b=object()): ...
+def ab_open(a, b=1, **options): ...
+def tupled(a=(1, 2)): ...
+def listed(a=[1, 2]): ...
+def starred(*size): ...
+def shaped(shape): ...
+def odd(none, lambda_, __x__): ...
+def typed(kind: type[int]): ...
+def untyped(kind: int): ...
+def counted(num_class=3): ...
+def counted_too(classes=3): ...
+def with_class(optimizer_class): ...
+def unknown(*args, **kwargs): ...
+def documented(*args, **kwargs):
+    """documented(a[, b]) -> None"""
+def stubbed(*args, **kwargs): ...
+
+@overload
+def either(a): ...
+@overload
+def either(x, y=1): ...
+def either(*args, **kwargs): ...
+
+@functools.wraps(ba)
+def wrapped(*args, **kwargs): ...
+
+class Thing:
+    def __init__(self, a, b=1): ...
+    def method(self, b=1): ...
+'''
+
+#: Source and target, option and rows, then the status, the category and what a finding says.
+CASES_HERE = [
+    ("nothing nothing", "", "verified", "no-parameters", ""),
+    ("ab ab_again", "", "verified", "identical", ""),
+    ("ab ab_keyword", "", "verified", "identical", ""),
+    ("ab ab_named", "", "verified", "identical", ""),
+    ("ab ab_object", "", "verified", "identical", ""),
+    ("tupled listed", "", "verified", "identical", ""),
+    ("Thing ab", "", "verified", "identical", ""),
+    ("Thing.method ab", "", "verified", "identical", ""),
+    ("ab xy", "- a -> x\n- b -> y: Only the name differs.", "verified", "renamed", ""),
+    ("xy ab", "* x → a：注\n* y -> b", "verified", "renamed", ""),
+    ("ab abc", "", "verified", "target-extra", ""),
+    ("ab_again ab_keyword", "- none -> c", "verified", "target-extra", ""),
+    ("ab ab_two", "", "verified", "defaults-differ", ""),
+    ("ab_two ab", "- b -> b: Doubled. (same default)", "verified", "identical", ""),
+    ("abc ab_two", "", "verified", "source-extra", ""),
+    ("ab ba", "", "verified", "usage-differs", ""),
+    ("starred shaped", "- *size -> shape", "verified", "usage-differs", ""),
+    ("ab shaped", "- a, b -> shape\n- returns -> returns: A list.", "verified", "usage-differs", ""),
+    ("typed untyped", "", "verified", "usage-differs", ""),
+    ("counted counted_too", "- num_class -> classes", "verified", "renamed", ""),
+    ("odd abc", "- `none` -> a\n- lambda_ -> b\n- __x__ -> c", "verified", "renamed", ""),
+    ("either xy", "- y -> y", "verified", "identical", ""),
+    ("stubbed xy", "", "verified", "identical", ""),
+    ("documented ab", "", "verified", "identical", ""),
+    ("abc nothing", ":category: types-differ", "verified", "types-differ", ""),
+    ("abc", ":category: removable", "verified", "removable", ""),
+    ("ab unknown", "- a -> anything", "unverified", "renamed", ""),
+    ("ab documented", "- b -> c", "unverified", "renamed", ""),
+    ("abc ab_open", ":category: identical", "unverified", "identical", ""),
+    ("ab wrapped", ":category: identical", "unverified", "identical", ""),
+    ("ab_again xy", "- aa -> x", "failed", None, "no parameter 'aa'"),
+    ("xy stubbed", "- x -> z", "failed", None, "no parameter 'z'"),
+    ("abc ab_keyword", "- c -> none", "failed", None, "lacks 'c', but it has it"),
+    ("abc ab", ":category: identical", "failed", None, "only lib.abc has 'c'"),
+    ("ab_again ab", ":category: source-extra", "failed", None, "but it is identical"),
+    ("ab_two xy", "- a -> x\n- b -> y: 仅参数名不一致。", "failed", None, "b=2 against y=1"),
+    ("with_class unknown", "- optimizer_class -> optimizer: 仅参数名不一致", "failed", None, "takes a class"),
+    ("ab absent", "", "failed", None, "lib.absent does not exist"),
+]  # fmt: skip
+
+
+def directive(names, body, myst=False):
+    names = " ".join(f"lib.{name}" for name in names.split())
+    body = body if body.startswith(":") else "\n" + body
+    if myst:
+        return f"```{{api-mapping}} {names}\n{body}\n```"
+    return f".. api-mapping:: {names}\n" + re.sub(r"(?m)^", "   ", body)
+
+
+def with_library(project, **settings):
+    project.myst(libraries={"lib": {"ignore_parameters": ["name"]}}, **settings).library(LIBRARY)
+    project.write("lib/lib/__init__.pyi", "from ._core import *\n")
+    project.write("lib/lib/_core.pyi", "def stubbed(x: int, y: int = 1) -> None: ...\n")
+    return project
+
+
+@pytest.fixture(scope="module", params=["rst", "md"])
+def build(request, tmp_path_factory):
+    project = with_library(Project(tmp_path_factory.mktemp("mappings")))
+    blocks = (directive(names, body, request.param == "md") for names, body, *_ in CASES_HERE)
+    project.page("\n\n".join(blocks), f"index.{request.param}")
+    return project.build("-n")
+
+
+@pytest.mark.parametrize("number", range(len(CASES_HERE)), ids=[case[0] for case in CASES_HERE])
+def test_rule(build, number):
+    _, _, status, category, says = CASES_HERE[number]
+    entry = build.report["mappings"][number]
+    messages = [
+        finding["message"] for finding in build.findings if finding["line"] == entry["line"]
+    ]
+    assert (entry["status"], len(messages)) == (status, bool(says)), (entry, messages)
+    assert says in messages[0] if says else entry["category"] == category
+
+
+def test_nothing_else_is_warned_of(build):
+    assert len(re.findall("WARNING|ERROR", build.stderr)) == sum(bool(c[4]) for c in CASES_HERE)
+    assert "__x__" in build.html().get_text()
+
+
+@pytest.mark.parametrize("suffix", ["rst", "md"])
+def test_the_shared_cases(project, suffix):
+    text = (CASES / "pages/mappings.rst").read_text()
+    if suffix == "md":
+        text = re.sub(
+            r"\.\. api-mapping:: (.*)\n((?:   .*\n|\n)*)",
+            lambda m: f"```{{api-mapping}} {m[1]}\n{m[2].replace('   ', '')}```\n\n",
+            text,
+        )
+    project.awkward().myst().write(f"docs/index.{suffix}", text)
+    build = project.build()
+    assert build.warnings == ["mapping"] * 3
+    assert build.statuses("mappings") == ["verified", "failed", "failed", "failed"]
+    assert build.report["mappings"][0]["category"] == "renamed"
+    for finding, says in zip(build.findings, ("axis=-1", "a class", "keyword-only"), strict=True):
+        assert says in finding["message"]
+
+
+def test_the_table_follows_the_library(project):
+    project.library("def old(a, b=1): ...\ndef new(x, b=1): ...\n")
+    project.page(
+        ".. api-mapping:: lib.old lib.new\n\n   - a -> x: *A* note\n     goes on.\n\n   After."
+    )
+    build = project.build().passes()
+    assert build.table() == [["a", "x", "A note goes on."], ["b=1", "b=1", ""]]
+    assert build.html().select_one(".copyfrom-mapping").get_text().strip().endswith("After.")
+
+    project.edit("lib/lib/__init__.py", "new(x, b=1)", "new(x, b=2, c=3)")
+    build = project.build().passes()
+    assert build.table()[1:] == [["b=1", "b=2", "The defaults differ."], ["—", "c=3", ""]]
+    [exported] = json.loads((build.reports / "mappings.json").read_bytes())
+    assert exported["mapping_type"] == "defaults-differ"
+    assert exported["dst_signature"][0]["args"][2] == {
+        "arg_name": "c",
+        "arg_type": None,
+        "arg_default": "3",
+    }
+
+    project.edit("lib/lib/__init__.py", "new(x,", "new(xs,")
+    assert "no parameter 'x' (line 6). Did you mean 'xs'?" in project.build().finding["message"]
+
+
+@pytest.mark.parametrize(("name", "lines"), [("index.rst", [8, 9]), ("index.md", [8, 9])])
+def test_a_malformed_row_is_a_finding_at_its_line(project, name, lines):
+    body = ":category: renamed\n\n- a -> x\n- b y\n- 1 -> y"
+    with_library(project).page(directive("ab xy", body, name.endswith("md")) + "\n\nRest.", name)
+    build = project.build()
+    assert [(f["kind"], f["line"]) for f in build.findings] == [("syntax", line) for line in lines]
+    assert build.table()[0][:2] == ["a", "x"]
+    assert "Rest." in build.html().get_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (directive("ab", ""), "needs :category:"),
+        (directive("ab ab", ":category: renamd"), "Did you mean 'renamed'?"),
+        (directive("ab ab ab", ""), "one or two dotted names"),
+        (directive("ab ab", "- a -> a\n" * 1001), "limit of 1,000 rows"),
+        (directive("ab ab", "") + "\n\n" + directive("ab ab", ""), "mapped twice"),
+        (".. api-mapping-index:: lib\n   :depth: deep", "whole number"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_faulty_directive_is_one_finding(project, text, says):
+    with_library(project).page(text)
+    assert says in project.build().finding["message"]
+
+
+def test_the_index_follows_other_pages_and_links_to_them(project):
+    project.library("def a(): ...\ndef b(): ...\ndef _c(): ...\nclass D:\n    def m(self): ...\n")
+    project.page(
+        ".. api-mapping-index:: lib\n   :depth: 1\n   :unmapped:\n\n.. py:function:: lib.b()"
+    )
+    project.page(directive("a b", "") + "\n\n" + directive("D.m b", ""), "sub/other.rst")
+    build = project.build().passes()
+    assert build.table() == [
+        ["lib.a", "lib.b", "No parameters", "Details"],
+        ["lib.D", "—", "Not mapped", ""],
+        ["lib.b", "—", "Not mapped", ""],
+    ]
+    assert "1 of 3 public names are mapped (33%)" in build.html().get_text()
+    to_api, to_mapping = (link["href"] for link in build.html().select("tbody tr:first-child a"))
+    page, anchor = to_mapping.split("#")
+    assert (to_api, page) == ("#lib.b", "sub/other.html")
+    assert build.html("sub/other").find(id=anchor)
+
+    project.page(directive("b a", ""), "sub/other.rst")
+    assert project.build().passes().table()[0][:2] == ["lib.b", "lib.a"]
+
+
+def test_tables_come_out_in_every_builder_and_in_chinese(project):
+    with_library(project, extra="language = 'zh_CN'")
+    project.page(directive("abc xy", "- a -> x: 备注一") + "\n\n.. api-mapping-index:: lib")
+    outputs = {
+        "latex": "test.tex",
+        "text": "index.txt",
+        "man": "test.1",
+        "singlehtml": "index.html",
+    }
+    for builder, file in {**outputs, "epub": "index.xhtml", "dirhtml": "index.html"}.items():
+        text = project.build(builder=builder).passes().text(file)
+        assert all(part in text for part in ("c=2", "备注一", "参数更多", "详细对比")), builder
+    assert "备注一" in project.build(builder="gettext", doctrees="own").passes().text("index.pot")

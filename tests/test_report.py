@@ -1,0 +1,150 @@
+"""The report's formats, previews, and GitHub Actions."""
+
+import re
+import shutil
+
+import pytest
+from bs4 import BeautifulSoup
+from junitparser import Failure, JUnitXml, Skipped
+from markdown_it import MarkdownIt
+
+from .project import function
+
+HOSTILE = "<script>alert(1)</script> ]]> ``` @team [x](y) \x1b[2J \x00\n::error::a\n  ::stop-commands::b\n##[error]c"
+URL = "https://example.org/pr/7"
+
+
+def test_report_json_has_its_documented_keys(project):
+    project.examples(f=">>> 1\n2").page(
+        "COPY-FROM: lib.f\n\n.. api-mapping:: lib.f lib.f\n\n"
+        ".. api-conversion:: math cmath\n\n   # math\n   1\n   # cmath\n   1"
+    )
+    report = project.build().report
+    assert (
+        report["version"] == 1
+        and report["changed_pages"] == []
+        and list(report["pages"]) == ["index"]
+    )
+    for key, fields in {
+        "libraries": "name version path python",
+        "examples": "page line ref status reason cached seconds",
+        "mappings": "page line source target category status",
+        "conversions": "page line status reason",
+        "findings": "kind page line ref message known",
+    }.items():
+        assert set(fields.split()) <= set(report[key][0])
+
+
+def test_junit_is_read_by_a_real_parser(project):
+    project.examples(good=">>> 1", bad=">>> 1/0", off=">>> 1  # doctest: +SKIP", none="No example.")
+    project.page("See COPY-FROM: lib.good.", "other.rst")
+    xml = JUnitXml.fromfile(str(project.build().reports / "junit.xml"))
+    results = [[type(result) for result in case.result] for suite in xml for case in suite]
+    assert results == [[], [Failure], [Skipped], [Failure], [Failure]]
+    assert (xml.tests, xml.failures, xml.skipped) == (5, 3, 1)
+
+
+def test_markup_and_workflow_commands_stay_text(project):
+    job_summary = project.write("job.md", "")
+    project.env.update(GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=str(job_summary))
+    project.conf(preview_url=URL).examples(
+        prints=f">>> print({HOSTILE!r})\n<b>wanted</b>",
+        raises=f">>> raise ValueError({HOSTILE!r})",
+        skips=">>> 1  # doctest: +SKIP('<script>alert(1)</script>')",
+    )
+    build = project.build()
+
+    log = build.stdout + build.stderr
+    commands = [line for line in re.split("[\r\n]", log) if line.lstrip().startswith("::")]
+    assert [line.split("::")[1] for line in commands] == [
+        "warning file=docs/index.rst,line=4,title=copyfrom.example-output",
+        "warning file=docs/index.rst,line=6,title=copyfrom.example-error",
+    ]
+    assert "##[" not in log and "\x1b[2J" not in log
+
+    summary = (build.reports / "summary.md").read_text()
+    assert job_summary.read_text() == summary
+    rendered = MarkdownIt("commonmark").render(summary)
+    for html in (rendered, build.text("_copyfrom/index.html"), build.text("index.html")):
+        soup = BeautifulSoup(html, "html.parser")
+        assert "<script>alert(1)</script>" in soup.get_text()
+        assert not soup.select("b, a[href=y]") and not soup.find("script", string="alert(1)")
+    [suite] = JUnitXml.fromfile(str(build.reports / "junit.xml"))
+    assert "<script>alert(1)</script> ]]>" in next(iter(suite)).result[0].text
+
+
+def test_the_summary_fits_a_comment_however_much_there_is_to_say(project):
+    project.library("")
+    project.page("\n\n".join(f"COPY-FROM: lib.{'名' * 50}{n}" for n in range(600)))
+    summary = (project.build(builder="copyfrom").reports / "summary.md").read_bytes()
+    assert 50_000 < len(summary) <= 65_536
+    assert b"New findings (600)" in summary and b"more in the full report" in summary
+
+
+def base_site(project):
+    project.library("".join(function(name, f">>> '{name}'") for name in ("same", "moves")))
+    project.page("COPY-FROM: lib.same")
+    project.page("COPY-FROM: lib.moves", "api/by library.rst")
+    project.page("Text.", "edited.rst")
+    project.page(".. include:: part.txt", "includes.rst")
+    project.write("docs/part.txt", "Part.")
+    shutil.copy(project.build(doctrees="base").passes().reports / "report.json", project.root)
+
+
+@pytest.mark.parametrize(("builder", "ending"), [("html", ".html"), ("dirhtml", "/")])
+def test_a_preview_links_exactly_the_changed_pages(project, builder, ending):
+    base_site(project)
+    project.build(builder=builder).passes()
+    project.edit("lib/lib/__init__.py", "'moves'", "'moved'")
+    project.edit("lib/lib/__init__.py", "def same", "\n\ndef same")
+    project.edit("docs/edited.rst", "Text.", "Other text.")
+    project.edit("docs/part.txt", "Part.", "Other part.")
+    project.page("New.", "new.rst")
+    options = (f"-Dcopyfrom_preview_url={URL}", "-Dcopyfrom_compare_to=../report.json")
+    build = project.build(*options, builder=builder).passes()
+
+    expected = {
+        "api/by library": "library",
+        "edited": "source",
+        "includes": "source",
+        "new": "added",
+    }
+    assert build.report["changed_pages"] == [
+        {"page": page, "url": f"{URL}/{page.replace(' ', '%20')}{ending}", "why": why}
+        for page, why in expected.items()
+    ]
+    summary = MarkdownIt().render((build.reports / "summary.md").read_text())
+    links = [link["href"] for link in BeautifulSoup(summary, "html.parser").select("li a")]
+    assert links == [entry["url"] for entry in build.report["changed_pages"]]
+    bannered = [f for f in build.out.rglob("*.html") if "copyfrom-banner" in f.read_text()]
+    assert len(bannered) == len(expected)
+
+
+@pytest.mark.parametrize("builder", ["html", "singlehtml"])
+def test_boxes_are_drawn_in_place_and_only_in_a_preview(project, builder):
+    project.conf(check_signatures=True).examples(f=">>> 1/0")
+    project.page(
+        "One.\n\nCOPY-FROM: lib.gone\n\nTwo.\n\nCOPY-FROM: lib.f\n\nThree.\n\n"
+        ".. py:function:: lib.f(x)\n\nFour."
+    )
+    preview = project.build(f"-Dcopyfrom_preview_url={URL}", builder=builder)
+    order = re.findall(r"One|Two|Three|Four|copyfrom\.[\w-]+", preview.html().get_text())
+    assert order == [
+        *("One", "copyfrom.missing-object", "Two", "copyfrom.example-error"),
+        *("Three", "copyfrom.signature", "Four"),
+    ]
+    assert 'href="../index.html' in preview.text("_copyfrom/index.html") or builder != "html"
+
+    normal = project.build(builder=builder)
+    assert not (normal.out / "_copyfrom").exists()
+    for file in filter(lambda path: path.is_file(), normal.out.rglob("*")):
+        assert b"copyfrom-finding" not in file.read_bytes()
+        assert str(project.root).encode() not in file.read_bytes()
+
+
+def test_a_base_report_may_be_absent_but_not_rubbish(project):
+    project.conf(preview_url=URL, compare_to="base.json").page("")
+    assert "no base report" in (project.build().passes().reports / "summary.md").read_text()
+    project.write("docs/base.json", "[]")
+    build = project.build()
+    assert build.status == 2 and "is not a report" in build.stderr
