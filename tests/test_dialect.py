@@ -55,6 +55,7 @@ CASES = {
     "skip_holds": (">>> # xdoctest: +SKIP(\"can't (yet)\")\n>>> 1/0\n\n>>> 1/0", "skipped"),
     "skip_before_output": (">>> 1\n>>> # doctest: +SKIP\n2", "partial"),
     "flag_in_a_string": (">>> '# doctest: +SKIP'\n'no'", "example-output"),
+    "no_flag_at_all": (">>> 1  #doctest:\n1", "passed"),
     "unknown_flag": (">>> 1  # doctest: +SKPI\n1", "syntax"),
     "unknown_requirement": (">>> # doctest: +REQUIRES(GPU)\n>>> 1", "syntax"),
     "bad_timeout": (">>> # doctest: +TIMEOUT(soon)\n>>> 1", "syntax"),

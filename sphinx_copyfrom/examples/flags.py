@@ -42,7 +42,7 @@ class Flags:
             flags = flags._set(flag[2], flag[1] != "-", argument[1] if argument else None)
             position = (argument or flag).end()
         rest = text[position:].lstrip(" ,.;")
-        if position == 0 or (rest and not rest.startswith("#")):
+        if rest and not rest.startswith("#"):
             raise MalformedError(
                 f"'{shorten(comment)}' cannot be read.\n"
                 "Expected flags such as +SKIP('why'), +REQUIRES(env:GPU) or +TIMEOUT(60)."

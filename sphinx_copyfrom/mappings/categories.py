@@ -80,6 +80,8 @@ def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
         return
     is_certain = pair.row is not None or (
         lacks.is_complete
+        # Of a partial set of overloads, the one that fits the rows best may not be the one meant.
+        and (has.is_complete or all(first.name in each.by_name for each in has.signatures))
         and first.passing is not Passing.DOUBLE_STAR
         and not first.name.startswith("_")
         and not lacks.has(first.name)

@@ -1,0 +1,51 @@
+"""python -m benchmarks [--repeat N] [ROW ...]"""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+import sphinx
+
+from tests.paddle_site import SITE
+
+from . import builds, examples, parsers
+
+GROUPS = {
+    "fresh": examples.against_fresh_interpreters,
+    "fork": examples.against_a_bare_fork,
+    "jobs": examples.with_two_jobs,
+    "numpy": examples.against_other_runners,
+    "api": builds.api_pages,
+    "mapping": builds.mapping_pages,
+    "scale": builds.many_markers,
+    "parsers": parsers.growth,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("groups", nargs="*", help=f"any of: {' '.join(GROUPS)}; default: all")
+    parser.add_argument("--repeat", type=int, default=2, help="cold builds a side; the best counts")
+    arguments = parser.parse_args()
+    if not SITE.is_dir():
+        sys.exit("Set PADDLE_DOCS to the folder of PaddlePaddle's pages.")
+    if not os.environ.get("COPYFROM_OFFLINE"):  # Some of the real examples download data.
+        os.environ["COPYFROM_OFFLINE"] = "1"
+        flags = "-n" if os.geteuid() == 0 else "-rn"
+        os.execvp("unshare", ["unshare", flags, sys.executable, "-m", "benchmarks", *sys.argv[1:]])
+
+    cores = len(os.sched_getaffinity(0))
+    versions = f"Python {platform.python_version()}, Sphinx {sphinx.__version__}"
+    print(f"{platform.system()} {platform.machine()}, {cores} cores, {versions}\n")
+    print("| Work | Ours | Against | Ratio | Target |\n|---|---|---|---|---|")
+    for name in arguments.groups or GROUPS:
+        with tempfile.TemporaryDirectory() as folder:
+            for row in GROUPS[name](Path(folder), arguments.repeat):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""The package as users get it, in a new environment outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from .project import ROOT
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_example_site_and_the_manual_build_clean(project):
+    site = project.build("-n", source=ROOT / "example_docs/quickstart").passes()
+    assert "passed" in site.statuses() and set(site.statuses("mappings")) == {"verified"}
+    manual = project.build("-n", source=ROOT / "docs", doctrees="manual", out="out/manual").passes()
+    assert "copyfrom_memory_mb" in manual.html("reference").get_text()
+
+
+@pytest.mark.install
+@pytest.mark.skipif(
+    not os.environ.get("CI"), reason="downloads packages, so it runs only if CI is set"
+)
+@pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
+def test_an_install_builds_the_example_site(tmp_path, form):
+    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    python = tmp_path / "env/bin/python"
+    if form == "git":
+        source = f"git+{ROOT.as_uri()}"
+    else:
+        run(sys.executable, "-m", "build", f"--{form}", "--outdir", "dist", ROOT, cwd=tmp_path)
+        source = next((tmp_path / "dist").iterdir()).as_uri()
+    run(
+        python,
+        "-m",
+        "pip",
+        "install",
+        "--no-compile",
+        f"sphinx-copyfrom[myst] @ {source}",
+        cwd=tmp_path,
+    )
+    shutil.copytree(ROOT / "example_docs/quickstart", tmp_path / "docs")
+    run(python, "-m", "sphinx", "-W", "-Dlanguage=zh_CN", "docs", "out", cwd=tmp_path)
+
+    assert "参数默认值不一致" in (tmp_path / "out/mappings.html").read_text(encoding="utf-8")
+    for file in (
+        "_static/copyfrom.css",
+        "_static/copyfrom.js",
+        ".doctrees/copyfrom-report/index.html",
+    ):
+        assert (tmp_path / "out" / file).stat().st_size
+    assert ">>> mean(" in run(
+        tmp_path / "env/bin/sphinx-copyfrom", "show", "statistics.mean", cwd=tmp_path
+    )

@@ -1,0 +1,208 @@
+"""PaddlePaddle's real pages, unchanged, against the real paddle and torch."""
+
+import json
+import re
+import shutil
+from collections import Counter
+from importlib.util import find_spec
+
+import pytest
+
+from sphinx_copyfrom.config import Settings
+from sphinx_copyfrom.library.description import Want
+from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.signatures.live import Live
+
+from .paddle_site import SITE, copy_pages, expand_markers, expected
+from .project import ROOT, Project, offline
+
+pytestmark = [
+    pytest.mark.paddle,
+    pytest.mark.skipif(not SITE.is_dir(), reason="set PADDLE_DOCS to PaddlePaddle's pages"),
+    pytest.mark.skipif(
+        not (find_spec("paddle") and find_spec("torch")),
+        reason="needs paddle and torch: python dev.py paddle",
+    ),
+]
+API = sorted(SITE.glob("api/**/*.rst"))
+OPTIMIZER = (
+    "docs/mapping/api_difference/distributed/torch.distributed.optim.DistributedOptimizer.md"
+)
+
+
+def paddle_project(root, files):
+    project = Project(root).myst(["sphinx_copyfrom.paddle"], baseline="baseline.txt")
+    project.prefix = offline()
+    project.page("")
+    copy_pages(files, project.root / "docs")
+    return project
+
+
+@pytest.fixture(scope="module")
+def site(request, tmp_path_factory):
+    """All the mapping pages, and every eighth API page unless all are asked for."""
+    api = API if request.config.getoption("--all-pages") else API[::8]
+    project = paddle_project(
+        tmp_path_factory.mktemp("paddle"), [*api, *SITE.glob("mapping/**/*.md")]
+    )
+    project.first = project.build("-j", "2")
+    project.pages = {file.relative_to(SITE / "api").as_posix() for file in api}
+    assert len(project.pages) >= 150
+    return project
+
+
+def said(build, page):
+    return "\n".join(f["message"] for f in build.findings if f["page"] == page.rpartition(".")[0])
+
+
+def test_markers_are_filled_and_verdicts_agree(site):
+    rows = [row for row in expected("examples") if row["page"] in site.pages]
+    kinds = {(f["page"], f["line"]): f["kind"] for f in site.first.findings}
+    ours = {(e["page"], e["line"]): e["status"] for e in site.first.report["examples"]}
+    assert len(ours) == len(rows)
+    differences = []
+    for row in rows:
+        key = ("api/" + row["page"].removesuffix(".rst"), int(row["line"]))
+        verdict = kinds.get(key, ours[key].replace("partial", "passed")).removeprefix("example-")
+        if row["lookup"] != "found":
+            assert verdict == row["lookup"]
+        elif ours[key] == "missing" or verdict != row["verdict"]:
+            differences.append((row["ref"], row["verdict"], verdict))
+            assert ours[key] != "missing"
+    print(differences)
+    assert len(differences) <= len(rows) / 100
+    assert not [
+        page for page in site.pages if "COPY-FROM" in site.first.text(f"api/{page[:-4]}.html")
+    ]
+
+
+def test_signature_faults_are_found(site):
+    faults = ("missing-object", "not-in-library", "listed-not-in-library", "not-on-page")
+    for row in expected("signatures"):
+        names = [name for name in row["names"].split() if name[0] != "_"]
+        if row["finding"] == "not-on-page":
+            # An optional name is ignored by default, and an enum's call is not its signature.
+            names = [] if "qualname" in names else [name for name in names if name != "name"]
+        if row["page"] in site.pages and row["finding"] in faults:
+            message = said(site.first, "api/" + row["page"])
+            assert all(f"'{name}" in message for name in names), row
+            assert row["finding"] != "missing-object" or f"{row['api']} does not exist" in message
+
+
+def test_the_index_has_the_rows_of_the_expanded_one(site):
+    expanded = (SITE / "expected/pytorch_api_mapping_cn.expanded.md").read_text(encoding="utf-8")
+    theirs = re.findall(r"(?m)^\| (\d+) \| \[`(.*?)`\].*?\|.*?\| (.*?) \|", expanded)
+    page = site.first.html("mapping/pytorch_api_mapping_cn")
+    rows = [
+        [cell.get_text() for cell in row("td")] for row in page.select(".copyfrom-index tbody tr")
+    ]
+    assert [(row[0], row[1], row[3]) for row in rows] == theirs
+    assert len(rows) == 2530
+    links = [link["href"] for link in page.select(".copyfrom-index a.internal")]
+    assert len(links) >= 1640 and all(
+        (site.first.out / "mapping" / link).exists() for link in links
+    )
+    twice = [f["ref"] for f in site.first.findings if "indexed twice" in f["message"]]
+    assert twice == ["torch.Tensor.resize_", "torch.cuda.reset_max_memory_allocated"]
+
+
+def test_the_export_agrees_wherever_the_sites_own_is_sound(site):
+    exported = json.loads((site.first.reports / "mappings.json").read_bytes())
+    ours = {entry.pop("source_file").removeprefix("mapping/"): entry for entry in exported}
+    different = [
+        theirs
+        for theirs in json.loads((SITE / "expected/docs_mappings.json").read_bytes())
+        if ours[theirs.pop("source_file")] != theirs
+    ]
+    # Its script takes a comment for a name, and does not read full-width punctuation.
+    for theirs in different:
+        signatures = str([theirs.get(f"{side}_signature") for side in ("src", "dst")])
+        assert re.search("'#'|[，”]", signatures), theirs
+    assert len(different) <= 9
+
+
+def test_a_signature_is_known_for_nearly_every_api(site):
+    mappings = site.first.report["mappings"]
+    names = {m[side] for m in mappings for side in ("source", "target") if m[side]}
+    with Libraries(Settings()) as libraries:
+        wanted = [name for name in names if name.startswith(("torch.", "paddle."))]
+        described = libraries.describe(wanted, Want.SIGNATURE).values()
+    callables = [each for each in described if each.kind in ("class", "function", "method")]
+    known = [each for each in callables if Live.of(each).signatures]
+    print(f"{len(known)} of {len(callables)}")
+    assert len(known) >= 0.95 * len(callables) > 2000
+
+
+def test_mapping_and_conversion_faults_are_found(site):
+    reasons = " ".join(entry["reason"] for entry in site.first.report["mappings"])
+    for row in expected("mappings"):
+        wanted = f"'{row['names']}'" if row["names"] else f"{row['api']} does not exist"
+        # These are no faults: one is a parameter of __new__, the others belong to live values.
+        is_sound = row["names"] == "orig_func" or "_HYBRID" in row["api"] or row["api"] in reasons
+        assert wanted in said(site.first, "mapping/" + row["page"]) or is_sound, row
+    conversions = {(c["page"], c["line"]): c for c in site.first.report["conversions"]}
+    for row in expected("conversions"):
+        if row["verdict"] in ("missing-object", "not-python"):
+            assert (
+                conversions[f"mapping/{row['page'][:-3]}", int(row["line"])]["status"] == "failed"
+            )
+    assert Counter(entry["reason"] for entry in conversions.values())["by value"] >= 65
+
+
+def test_adoption(site, tmp_path):
+    (site.root / "doctrees/copyfrom-report/report.json").write_text(json.dumps(site.first.report))
+    site.accept()
+    moved = paddle_project(tmp_path, [])
+    for part in ("docs", "doctrees/copyfrom"):
+        shutil.copytree(site.root / part, moved.root / part, dirs_exist_ok=True)
+    for page in moved.root.glob("docs/api/**/*.rst"):
+        page.write_bytes(b"..\n\n" + page.read_bytes())
+    assert moved.build("-j", "2", builder="copyfrom").warnings == []
+
+    added = "docs/mapping/api_difference/Tensor/torch.Tensor.add_.md"
+    for path, old, new, kind in [
+        (OPTIMIZER, "优化器。", "优化器，仅参数名不一致。", "mapping"),
+        (added, "2 * paddle", "3 * paddle", "conversion"),
+        (added, "paddle.to_tensor([3, 5])", "paddle.to_tensor([[3, 5]])", "conversion"),
+        (
+            "docs/mapping/api_difference/functional/torch.nn.functional.softmin.md",
+            "functinal",
+            "functional",
+            "baseline",
+        ),
+    ]:
+        before = (moved.root / path).read_bytes()
+        moved.edit(path, old, new)
+        assert moved.build(builder="copyfrom").warnings == [kind]
+        moved.write(path, before)
+
+
+def test_migrate_restores_the_markers_of_expanded_pages(tmp_path):
+    project = paddle_project(tmp_path, API[::7][:200])
+    with Libraries(Settings(run=False)) as libraries:
+        expanded = expand_markers(project.root / "docs", libraries)
+
+    def pages():
+        return {file: file.read_bytes() for file in project.root.glob("docs/**/*.rst")}
+
+    before = pages()
+    project.cli("migrate", "docs")
+    assert pages() == before
+    print(project.cli("migrate", "docs", "--write").stdout.splitlines()[-1], "of", expanded)
+    after = pages()
+    assert sum(text.count(b"COPY-FROM") for text in after.values()) >= 0.95 * expanded
+    assert "0 replaced" in project.cli("migrate", "docs", "--write").stdout
+    assert pages() == after
+
+    # Expanded once more, the pages are what they were, blank lines aside.
+    with Libraries(Settings(run=False)) as libraries:
+        expand_markers(project.root / "docs", libraries)
+    assert {f: text.split() for f, text in pages().items()} == {
+        f: t.split() for f, t in before.items()
+    }
+
+
+def test_the_chinese_example_site_builds_clean(tmp_path):
+    build = paddle_project(tmp_path, []).build(source=ROOT / "example_docs/paddle").passes()
+    assert set(build.statuses()) == {"passed"}
+    assert set(build.statuses("mappings") + build.statuses("conversions")) == {"verified"}
