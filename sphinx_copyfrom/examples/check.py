@@ -187,10 +187,11 @@ class _Check:
         durations = {library: library.notes.get("seconds", {}) for library in libraries}
 
         def order(run: list[tuple[_Wish, Plan]]) -> tuple[object, ...]:
-            # Long ones first, so that none is left to run alone. The rest go module by module.
+            # Long ones first, so that none is left to run alone. Slow ones tend to stand together
+            # in the pages, so those of unknown length are shuffled, within the modules they load.
             wish, plan = run[0]
             seconds = durations[self._library(wish)].get(str(wish.reference), plan.timeout)
-            return -int(seconds), plan.description.preload, -seconds
+            return -int(seconds), plan.description.preload, -seconds, digest(wish.reference)
 
         def work(run: list[tuple[_Wish, Plan]]) -> Outcome:
             return run[0][1].run(self._library(run[0][0]))

@@ -45,7 +45,7 @@ class Libraries:
         self.close()
 
     def of(self, name: str) -> Library:
-        """The library that a dotted name belongs to."""
+        """The library that a dotted name belongs to. Asking first starts its background work."""
         top = top_level(name)
         if top not in self._libraries:
             self._libraries[top] = Library(top, self.settings, self._cache)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -51,6 +52,11 @@ class Library:
         self._imports: set[str] = set()
         #: The files that the pages use, to be held against the ``source`` checkout.
         self.files_used: set[str] = set()
+        # With nothing cached the import is certain to be needed, so it overlaps other work.
+        is_new = not self.notes.get("seen")
+        if is_new and self.settings.isolation == "fork":
+            with contextlib.suppress(OSError):  # The probe reports an interpreter that is none.
+                self.processes.start_server()
 
     @cached_property
     def _memory(self) -> Memory | None:
@@ -100,12 +106,6 @@ class Library:
 
     def has_module(self, name: str) -> bool:
         return self._fingerprints.of([name])[name] is not None
-
-    def start_if_new(self) -> None:
-        """Begin the import early, if an empty cache makes it certain to be needed."""
-        is_certain = not self.notes.get("seen")
-        if is_certain and self.settings.isolation == "fork" and not self.settings.python:
-            self.processes.start_server()
 
     def recall(self, cls: type[T], key: str) -> T | None:
         return self._memory.recall(cls, key) if self._memory else None

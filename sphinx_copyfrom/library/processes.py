@@ -27,12 +27,14 @@ class _Keeper:
 
     def __init__(self, interpreter: Interpreter, job: Job) -> None:
         self._folder = os.path.realpath(tempfile.mkdtemp(prefix="copyfrom-"))
-        self._process = interpreter.start(
-            "keeper",
-            self._folder,
-            stderr=subprocess.DEVNULL,
-            pass_fds=[job["socket"]] if "socket" in job else (),
-        )
+        handed_on = [job["socket"]] if "socket" in job else []
+        try:
+            self._process = interpreter.start(
+                "keeper", self._folder, stderr=subprocess.DEVNULL, pass_fds=handed_on
+            )
+        except OSError:
+            remove(self._folder)
+            raise
         self._lock = threading.Lock()
         self._outcome: Outcome | None = None
         assert self._process.stdin

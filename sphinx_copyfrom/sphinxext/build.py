@@ -55,7 +55,7 @@ def _start_libraries(env: BuildEnvironment, docnames: Iterable[str]) -> None:
     if libraries and owner == os.getpid():  # Not in a parallel reader.
         read = (pages.of(env)[name] for name in docnames if name in pages.of(env))
         for name in {n for page in read for r in page.requests for n in libraries_named(r)}:
-            libraries.of(name).start_if_new()
+            libraries.of(name)
 
 
 def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:

@@ -27,8 +27,13 @@ def unwrap(target: Any) -> Any:
 
 
 @functools.cache
-def _text(path: str) -> str:
-    return "".join(linecache.getlines(path))
+def _prompts(path: str) -> bytes:
+    """A file's prompt lines, which are enough to search and far less to search through."""
+    try:
+        with open(path, "rb") as file:
+            return b"\n".join(re.findall(rb">>> .*", file.read()))
+    except OSError:
+        return b""
 
 
 @functools.lru_cache(maxsize=8)
@@ -79,7 +84,9 @@ class Finder:
         telling = max((line for line in lines if line.startswith(">>> ")), key=len, default="")
         holders = self._files_with_examples() if telling else []
         for path in holders:
-            if telling in _text(path) and (shifts := _align(lines, path, 0)):
+            if telling.encode(errors="replace") in _prompts(path) and (
+                shifts := _align(lines, path, 0)
+            ):
                 holders.insert(0, holders.pop(holders.index(path)))
                 file, line = self._relative(path), shifts[0][1]
                 return {"file": file, "line": line, "shifts": shifts}
@@ -89,7 +96,7 @@ class Finder:
         if self._holders is None:
             modules = [m for n, m in list(sys.modules.items()) if n.startswith(self._library)]
             files = {str(getattr(module, "__dict__", {}).get("__file__")) for module in modules}
-            self._holders = [f for f in sorted(files) if f.endswith(".py") and ">>> " in _text(f)]
+            self._holders = [f for f in sorted(files) if f.endswith(".py") and _prompts(f)]
         return self._holders
 
 
