@@ -27,7 +27,7 @@ def site(source, name):
 #: The extras that each task needs, and its commands.
 TASKS = {
     "example": ("myst", [site("example_docs/quickstart", "quickstart")]),
-    "test": ("test", [["-m", "pytest", "-n", "auto"]]),
+    "test": ("test", [["-m", "pytest", "-n", "auto", "--dist", "loadfile"]]),
     "lint": (
         "lint",
         [["-m", "ruff", "check"], ["-m", "ruff", "format", "--check"], ["-m", "mypy"]],

@@ -20,7 +20,7 @@ from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.paddle.defaults import with_defaults
 from sphinx_copyfrom.report.baseline import Baseline
 from tests.paddle_site import expected
-from tests.project import ROOT
+from tests.project import ROOT, function
 
 from .measure import Row, report, sphinx_build, timed
 
@@ -139,8 +139,7 @@ def against_other_runners(folder, repeat):
         assert b" passed" in subprocess.run(command, cwd=folder, capture_output=True).stdout
 
     functions = (
-        f"def f{n}():\n    r'''\n{textwrap.indent(code.replace(chr(39) * 3, ''), '    ')}\n    '''\n"
-        for n, code in enumerate(shown.values())
+        function(f"f{n}", code.replace('"' * 3, "'" * 3)) for n, code in enumerate(shown.values())
     )
     (folder / "examples.py").write_text("".join(functions))
     rounds = [(build("copyfrom"), build("doctest"), timed(xdoctest)) for _ in range(repeat)]

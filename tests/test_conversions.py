@@ -11,6 +11,7 @@ CASES = {
     "assigned": ("", "x = numpy.zeros(2)\nx[0] = 1", "y, _ = [1.0, 0.0], 9", "verified", "by value"),
     "in_a_with": ("", "with numpy.errstate():\n    1; 2", "2", "verified", "by value"),
     "nan": ("", "numpy.nan", "math.nan", "verified", "by value"),
+    "missing": ("", "numpy.array([1.0, None])", "[1.0, math.nan]", "verified", "by value"),
     "other_number": ("", "numpy.array(data)", "[[1.0, 2.1]]", "failed", "[0][1]: 2.0"),
     "tolerated": (":rtol: 0.1", "numpy.array(data)", "[[1.0, 2.1]]", "verified", "by value"),
     "other_shape": ("", "numpy.array(data)", "[1.0, 2.0]", "failed", "lengths differ"),

@@ -64,6 +64,7 @@ CASES = {
     "requirement_ends": (">>> # doctest: +REQUIRES(env:NO)\n>>> 1/0\n>>> # doctest: -REQUIRES(env:NO)\n>>> 1", "partial"),
     "ignore_want": (">>> 1  # doctest: +IGNORE_WANT, +FLOAT_CMP\n2", "partial"),
     "may_vary": (">>> 1  # may vary\n2\n>>> 1\n2 # random", "partial"),
+    "may_vary_with_reason": (">>> 1\n-1  # may vary (signs)", "partial"),
     "may_vary_still_runs": (">>> 1/0  # may vary\n2", "example-error"),
     "random_as_prose": (">>> 1  # random numbers\n2", "example-output"),
     "solo": (">>> # doctest: +SOLO('why')\n>>> import os, lib\n>>> lib.PID == os.getpid()\nTrue", "passed"),
@@ -104,7 +105,9 @@ def test_namespace_setup_tolerance_and_normalize(project):
         tolerant=">>> 0.52\n0.5",
         normalized=">>> print('np.float64(0.5)')\n0.5",
     )
-    assert project.build().statuses() == ["passed", "failed", "failed", "failed"]
+    build = project.build()
+    assert build.statuses() == ["passed", "failed", "failed", "failed"]
+    assert "'normalize' in copyfrom_libraries['lib']" in build.findings[2]["message"]
     own = {"namespace": "empty", "setup": "import math as m", "atol": 0.05}
     project.conf(libraries={"lib": {**own, "normalize": [(r"np\.float64\((.*?)\)", r"\1")]}})
     assert project.build().statuses() == ["failed", "passed", "passed", "passed"]

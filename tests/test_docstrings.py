@@ -89,6 +89,13 @@ def test_a_failure_is_located_where_the_docstring_is_really_written(project):
     assert "At lib/docs.py:4:" in project.build().finding["message"]
 
 
+def test_a_failure_is_located_below_text_that_is_filled_in(project):
+    source = function("f", "Does.\n%s\nMore.\n\n>>> 1\n1\n>>> 2\n2\n>>> 1 / 0")
+    project.library(source + "f.__doc__ %= 'Filled in.\\n    ' * 8\n")
+    project.page("COPY-FROM: lib.f")
+    assert "At lib/__init__.py:11:" in project.build().finding["message"]
+
+
 def test_a_docstring_past_the_limit_is_refused(project):
     project.library("def f(): ...\nf.__doc__ = '>>> 1\\n' * 200_000\n")
     project.page("COPY-FROM: lib.f")

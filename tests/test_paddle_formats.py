@@ -1,4 +1,4 @@
-"""Paddle's page formats, on small pages of our own over stand-in libraries named as the real ones."""
+"""Paddle's page formats, on small pages and small libraries named as the real ones."""
 
 import json
 
@@ -131,8 +131,10 @@ def test_the_index_expands(project):
     rows = [
         "REFERENCE-MAPPING-TABLE(`torch.`)",
         "REFERENCE-MAPPING-TABLE(`torch.`, max_depth=1)",
-        "ALIAS-REFERENCE-ITEM(`torch.g`, `torch.f`) |\n| NOT-IMPLEMENTED-ITEM(`torch.h`, https://example.org, 甲, 乙) |\n"
-        "| IN-DEVELOPMENT-PATTERN(`torch.f`, https://example.org) |\n| ALIAS-REFERENCE-ITEM(`torch.i`)",
+        "ALIAS-REFERENCE-ITEM(`torch.g`, `torch.f`) |\n"
+        "| NOT-IMPLEMENTED-ITEM(`torch.h`, https://example.org, 甲, 乙) |\n"
+        "| IN-DEVELOPMENT-PATTERN(`torch.f`, https://example.org) |\n"
+        "| ALIAS-REFERENCE-ITEM(`torch.i`)",
     ]
     project.page("".join(f"{HEAD}| {row} |" for row in rows), "index.md")
     build = project.build()

@@ -20,9 +20,19 @@ def test_python_names():
 
 def test_settings():
     assert {name.removeprefix("copyfrom_"): v for name, v in config.defaults().items()} == {
-        **{"libraries": {}, "run": True, "jobs": 0, "timeout": 60, "memory_mb": 4096},
-        **{"network": False, "capabilities": [], "check_signatures": False, "baseline": ""},
-        **{"cache_dir": "", "report_dir": "", "preview_url": "", "compare_to": ""},
+        "libraries": {},
+        "run": True,
+        "jobs": 0,
+        "timeout": 60,
+        "memory_mb": 4096,
+        "network": False,
+        "capabilities": [],
+        "check_signatures": False,
+        "baseline": "",
+        "cache_dir": "",
+        "report_dir": "",
+        "preview_url": "",
+        "compare_to": "",
     }
     assert " ".join(field.name for field in fields(config.LibrarySettings)) == (
         "python setup namespace require source compare rtol atol normalize ignore_parameters "

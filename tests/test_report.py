@@ -10,7 +10,10 @@ from markdown_it import MarkdownIt
 
 from .project import function
 
-HOSTILE = "<script>alert(1)</script> ]]> ``` @team [x](y) \x1b[2J \x00\n::error::a\n  ::stop-commands::b\n##[error]c"
+HOSTILE = (
+    "<script>alert(1)</script> ]]> ``` @team [x](y) \x1b[2J \x00\n"
+    "::error::a\n  ::stop-commands::b\n##[error]c"
+)
 URL = "https://example.org/pr/7"
 
 

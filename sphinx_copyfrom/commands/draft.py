@@ -66,7 +66,9 @@ def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
     right = [row.target[0][0] for row in bare.rows if not row.source]
     renames: dict[str, str] = {}
     for name in left:
-        if near := difflib.get_close_matches(name, [n for n in right if n not in renames.values()]):
+        if near := difflib.get_close_matches(
+            name, [n for n in right if n not in renames.values()], cutoff=0.8
+        ):
             renames[name] = near[0]
     for a, b in zip(*_positional(bare), strict=False):
         if a in left and b in right and a not in renames and b not in renames.values():

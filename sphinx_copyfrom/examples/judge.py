@@ -17,6 +17,8 @@ from .statements import Statement
 
 _MOST_KEPT_CHARACTERS = 4000
 _MOST_DIFF_LINES = 30
+#: Takes ``module.type(0.5)`` for ``0.5``, and ``module.True_`` for ``True``.
+_UNWRAP = (r"\b\w++\.(?:\w++\(([^()]*+)\)|(True|False)_)", r"\1\2")
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ class Judge:
             kind, happened = Kind.EXAMPLE_ERROR, "raised another exception than the docstring shows"
         elif statement.expected_error is not None:
             happened = "did not raise the exception that the docstring shows"
-        advice = "Update the docstring. If the output is random, add `# may vary` to the statement."
+        advice = f"Update the docstring. {self._other_cure(want, got)}"
         evidence = "\n".join(["Expected (-) and actual (+):", *_difference(want, got), advice])
         verdict = self._failed(statement, kind, happened, evidence)
         assert verdict.problem
@@ -142,6 +144,18 @@ class Judge:
         return replace(
             verdict, problem=replace(verdict.problem, expected=next(kept), actual=next(kept))
         )
+
+    def _other_cure(self, want: str, got: str) -> str:
+        library = self._plan.description.name.partition(".")[0]
+        setting = f"copyfrom_libraries['{library}']"
+        unwrapped = replace(self._tolerance, normalize=(*self._tolerance.normalize, _UNWRAP))
+        if agrees(want, got, unwrapped):
+            return (
+                f"Only a type's name round a value differs: 'normalize' in {setting} can hide it."
+            )
+        if agrees(want, got, replace(unwrapped, atol=1e-3)):
+            return f"If the floats are only inexact, set 'atol' or 'rtol' in {setting}."
+        return "If the output is random, add `# may vary` to the statement."
 
     def _failed(self, statement: Statement, kind: Kind, happened: str, rest: str) -> Verdict:
         where = self._plan.description.locate(statement.line)
@@ -157,6 +171,7 @@ class Judge:
 _ADVICE = {
     "NameError": "Define the name in the example, or under 'setup' in copyfrom_libraries.",
     "ModuleNotFoundError": "Install it, or add `# doctest: +REQUIRES(module:name)`.",
+    "ImportError": "Install what it needs, or add `# doctest: +REQUIRES(module:name)`.",
     "EOFError": "Examples have no standard input. Mend it, or add `# doctest: +SKIP('why')`.",
 }
 

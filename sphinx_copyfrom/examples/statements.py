@@ -13,7 +13,7 @@ from .lines import TRACEBACK, Line, read_lines
 from .selection import Selection
 
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
-_VARIES = re.compile(r"#\s*(?:may vary|random)\.?", re.IGNORECASE)
+_VARIES = re.compile(r"#\s*(?:may vary|random)(?: \(.*\))?\.?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

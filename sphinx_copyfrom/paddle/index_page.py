@@ -78,8 +78,9 @@ class ExpandRows(SphinxPostTransform):
 
     def run(self, **kwargs: Any) -> None:
         build = current_build(self.env)
-        for body in list(self.document.findall(nodes.tbody)) if build else ():
-            assert build
+        if build is None:
+            return
+        for body in list(self.document.findall(nodes.tbody)):
             rows: list[nodes.Node] = []
             for row in body.children:
                 assert isinstance(row, nodes.row)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 from docutils import nodes
@@ -18,31 +17,28 @@ from .pages import REQUEST
 from .state import Build, current_build
 
 
-def placeholders(document: nodes.document) -> Iterator[nodes.Element]:
-    return iter([node for node in document.findall(nodes.Element) if REQUEST in node.attributes])
-
-
 class FillPlaceholders(SphinxPostTransform):
     # Before references are resolved, since tables and notes hold some.
     default_priority = 7
 
     def run(self, **kwargs: Any) -> None:
         build = current_build(self.env)
-        for node in placeholders(self.document) if build else ():
-            assert build
+        if build is None:
+            return
+        for node in [n for n in self.document.findall(nodes.Element) if REQUEST in n.attributes]:
             request = node.attributes.pop(REQUEST)
             build.written.note(request.place.page)
             self._fill(node, request, build)
 
     def _fill(self, node: nodes.Element, request: object, build: Build) -> None:
-        results, language = build.results, self.config.language
+        results, builder = build.results, build.builder
         if isinstance(request, ExampleRequest):
             _fill_example(node, results.examples[request])
         elif isinstance(request, MappingRequest):
             notes = node.pop(0).children
-            node[:0] = tables.mapping_nodes(request, results.mappings[request], notes, language)
+            node[:0] = tables.mapping_nodes(request, results.mappings[request], notes, builder)
         elif isinstance(request, IndexRequest):
-            node += tables.index_nodes(request, results.indexes[request], build.builder, language)
+            node += tables.index_nodes(request, results.indexes[request], builder)
         elif isinstance(request, Finding):
             _remove(node)
 

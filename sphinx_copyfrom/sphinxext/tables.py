@@ -66,13 +66,17 @@ def _table(headings: Sequence[str], widths: Sequence[int], rows: Iterable[nodes.
 
 
 def mapping_nodes(
-    request: MappingRequest, result: MappingResult, notes: Sequence[nodes.Node], language: str
+    request: MappingRequest, result: MappingResult, notes: Sequence[nodes.Node], builder: Builder
 ) -> list[nodes.Node]:
+    language = builder.config.language
     names = [side.name for side in (request.source, request.target) if side]
     parts: list[nodes.Node] = []
     for name, shown in zip(names, (result.source_signature, result.target_signature), strict=False):
         line = paragraph(_name(name, request.place.page), classes=["copyfrom-signature"])
-        line += [code(shown, "copyfrom-parameters")] if shown else []
+        if shown:  # The text builder puts each literal in quotes.
+            line += (
+                nodes.Text(shown) if builder.name == "text" else code(shown, "copyfrom-parameters")
+            )
         parts.append(line)
     label = category_label(result.category, language, *names) if result.category else _NONE
     verdict = paragraph(f"{word('category', language)}: ", nodes.strong(label, label))
@@ -118,10 +122,8 @@ def conversion_nodes(request: ConversionRequest, language: str) -> nodes.contain
     return container
 
 
-def index_nodes(
-    request: IndexRequest, result: IndexResult, builder: Builder, language: str
-) -> list[nodes.Node]:
-    page = request.place.page
+def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) -> list[nodes.Node]:
+    page, language = request.place.page, builder.config.language
 
     def row(listed: Listed) -> nodes.row:
         mapping = listed.mapping

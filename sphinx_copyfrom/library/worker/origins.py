@@ -112,17 +112,17 @@ def _align(lines: list[str], path: str, start: int) -> list[tuple[int, int]]:
     )
     for _, position in zip(range(20), starts, strict=False):
         shifts: list[tuple[int, int]] = []
-        missed = 0
+        missed = gap = 0
         for index, line in wanted:
-            window = range(position, min(position + _LOOK_AHEAD, len(source)))
+            # Lines that are not found were either escaped in the source or filled in later.
+            window = range(position, min(position + _LOOK_AHEAD + min(gap, 200), len(source)))
             found = next((n for n in window if line in source[n]), None)
             if found is None:
-                missed += 1
-                position += 1
+                missed, gap = missed + 1, gap + 1
                 continue
             if not shifts or found + 1 - index != shifts[-1][1] - shifts[-1][0]:
                 shifts.append((index, found + 1))
-            position = found + 1
-        if shifts and missed <= len(wanted) // 2:
+            position, gap = found + 1, 0
+        if shifts and missed <= len(wanted) * 2 // 3:
             return shifts
     return []

@@ -68,4 +68,6 @@ class _Snapshot:
             items = read() if read else value.__array__().tolist()
         except Exception:  # A sparse array, or one on a device that cannot be read.
             return {"shape": shape}
+        if len(shape) == 1:  # Libraries mark a missing value with either None or NaN.
+            items = [math.nan if item is None else item for item in items]
         return {"shape": shape, "items": self.of(items, depth)}
