@@ -21,7 +21,7 @@ def _seconds(parser, text, tries):
     return max(_FLOOR_SECONDS, min(timed(parse) for _ in range(tries)))
 
 
-def growth(folder, repeat, show=None):
+def growth(folder, repeat):
     """Each fragment repeated, and seeded mixes of three, between a fixed start and end."""
     chance = random.Random(0)
     inputs = [("a", unit, "!") for unit in FRAGMENTS]
@@ -36,8 +36,6 @@ def growth(folder, repeat, show=None):
                 large, small = (_seconds(parser, text, tries) for text in texts)
                 if large / small <= 1.5 * _FACTOR:
                     break
-            if show and large / small > 2 * _FACTOR:
-                show(name, (start, unit, end), round(large, 2))
             if large / small > worst[0] / worst[1]:
                 worst = (large, small, name)
     work = (

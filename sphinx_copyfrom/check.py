@@ -8,10 +8,9 @@ from typing import TypeVar
 
 from .examples.check import check_examples
 from .examples.model import ExampleRequest, ExampleResult
-from .examples.reference import plain
 from .findings import Finding, Place, Status
 from .ledger import Ledger
-from .library.libraries import Libraries, top_level
+from .library.libraries import Libraries
 from .library.staleness import stale
 from .mappings.check import check_mappings
 from .mappings.conversions import check_conversions
@@ -25,6 +24,7 @@ from .mappings.model import (
     MappingRequest,
     MappingResult,
 )
+from .names import plain, top_level
 from .report.baseline import Baseline
 from .signatures.check import SignatureRequest, check_signatures
 

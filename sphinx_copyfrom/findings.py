@@ -134,6 +134,15 @@ class Problem:
 
 
 @dataclass(frozen=True, slots=True)
+class Verdict:
+    """What came of running one piece of code."""
+
+    status: Status
+    reason: str = ""
+    problem: Problem | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     place: Place
     ref: str

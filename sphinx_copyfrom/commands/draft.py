@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from ..check import check
 from ..config import Settings
-from ..examples.reference import is_dotted_name
 from ..findings import NOWHERE
 from ..library.libraries import Libraries
 from ..mappings.model import MappingRequest, MappingResult, Row, Side
+from ..names import is_dotted_name
 from ..report.baseline import Baseline
 from ..signatures.text import parse_parameters
 from .project import UsageError, print_findings

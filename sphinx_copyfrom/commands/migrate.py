@@ -5,27 +5,23 @@ from __future__ import annotations
 import difflib
 import fnmatch
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..config import Settings
 from ..examples.blocks import Piece
-from ..examples.failures import setup_problem
-from ..examples.judge import Judge, Verdict
 from ..examples.lines import display
-from ..examples.plan import Plan
 from ..examples.reference import Reference
-from ..examples.selection import Examples, NoExampleError, Selection
-from ..findings import Kind, MalformedError, Problem, Status
+from ..examples.selection import Examples, NoExampleError
 from ..library.description import Description, Want
 from ..library.libraries import Libraries
 from ..report.text import printable
 from .inline import Inline, find_inline
 from .project import UsageError
+from .trial import try_out
 
 _NOT_CARRIED = {"dedent"}
 
@@ -47,7 +43,7 @@ def migrate(sourcedir: Path, write: bool, settings: Settings, conf: dict[str, An
     with Libraries(settings) as libraries:
         names = [name for page in pages for block in page.blocks for name in block.owners]
         described = libraries.describe(names, Want.DOCSTRING)
-        others: list[tuple[_Page, Piece, Description]] = []
+        others: list[tuple[Path, Piece, Description]] = []
         for page in pages:
             changed = list(page.lines)
             rest = []
@@ -57,7 +53,7 @@ def migrate(sourcedir: Path, write: bool, settings: Settings, conf: dict[str, An
                     changed[block.piece.start : block.piece.end] = _marker(page, block, reference)
                     counts["replaced"] += 1
                 elif owners:
-                    rest.append((page, block.piece, owners[0]))
+                    rest.append((page.path, block.piece, owners[0]))
                 else:
                     why = "the page names no object that it could be an example of"
                     if block.owners and (owner := described[block.owners[-1]]):
@@ -71,7 +67,7 @@ def migrate(sourcedir: Path, write: bool, settings: Settings, conf: dict[str, An
                 page.path.write_bytes("".join(changed).encode(page.encoding))
             elif changed != page.lines:
                 _print_diff(page, changed)
-        counts.update(_try_out(others, libraries))
+        counts.update(try_out(others, libraries))
     replaced = counts.pop("replaced", 0)
     done = "replaced" if write else "to replace (with --write)"
     print(
@@ -151,57 +147,3 @@ def _print_diff(page: _Page, changed: list[str]) -> None:
     old, new = ([line.rstrip("\r\n") for line in lines] for lines in (page.lines, changed))
     for line in difflib.unified_diff(old, new, str(page.path), str(page.path), lineterm=""):
         print(printable(line))
-
-
-def _try_out(blocks: list[tuple[_Page, Piece, Description]], libraries: Libraries) -> Iterator[str]:
-    """Run the code that no docstring has, and say what to do with each block."""
-    settings = libraries.settings
-    verdicts: dict[int, Verdict] = {}
-    plans: dict[int, Plan] = {}
-    for index, (page, piece, owner) in enumerate(blocks):
-        library = libraries.of(owner.name)
-        # The piece's lines are the page's, so messages point into the page.
-        in_page = replace(owner, file=str(page.path), shifts=((0, 1),))
-        try:
-            plan = Plan.of(in_page, Selection((piece,)), settings, library)
-        except MalformedError as error:
-            verdicts[index] = Verdict(Status.FAILED, "", Problem(Kind.SYNTAX, str(error)))
-            continue
-        if plan.statements and settings.run:
-            plans[index] = plan
-        else:
-            verdicts[index] = Verdict(Status.SKIPPED, "; ".join(plan.skips) or "running is off")
-
-    def work(index: int) -> Verdict:
-        plan, library = plans[index], libraries.of(blocks[index][2].name)
-        outcome = plan.run(library)
-        if broken := setup_problem(library.name, outcome):
-            return Verdict(Status.FAILED, "", broken)
-        judge = Judge(plan.description.name, plan, outcome, settings, library.settings)
-        return judge.verdict(library.settings.compare != "none")
-
-    verdicts.update(libraries.each(work, list(plans), "running inline code"))
-    for index, (page, piece, owner) in enumerate(blocks):
-        verdict, at = verdicts[index], f"{page.path}:{piece.start + 1}"
-        if verdict.problem:
-            message = verdict.problem.message.replace("the docstring", "the page")
-            print(
-                printable(
-                    f"{at}: broken [{verdict.problem.kind}]\n{textwrap.indent(message, '  ')}\n"
-                )
-            )
-            yield "broken"
-            continue
-        ran = "it runs" if verdict.status is not Status.SKIPPED else f"not run ({verdict.reason})"
-        print(f"{at}: {ran}. Add this to the docstring of {owner.name} ({owner.where}):\n")
-        print(printable(textwrap.indent(_docstring_block(piece, owner), "    ")) + "\n")
-        yield "not run" if verdict.status is Status.SKIPPED else "to add to a docstring"
-
-
-def _docstring_block(piece: Piece, owner: Description) -> str:
-    """In the style that the docstring already has."""
-    examples = Examples(owner.text)
-    if examples.share_names and piece.has_prompts:
-        return piece.code
-    name = f"    :name: example-{len(examples.numbered) + 1}\n" if examples.numbered else ""
-    return f".. code-block:: python\n{name}\n{textwrap.indent(piece.code, '    ')}"

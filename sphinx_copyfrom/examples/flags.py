@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ..findings import MalformedError, did_you_mean, shorten
-from .reference import plain
+from ..names import plain
 from .requirements import parse_requirements
 
 DIRECTIVE = re.compile(r"#\s*x?doctest\s*[:：]", re.IGNORECASE)

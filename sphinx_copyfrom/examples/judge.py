@@ -5,11 +5,12 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..config import LibrarySettings, Settings
-from ..findings import Kind, Problem, Status, quote, shorten
+from ..findings import Kind, Problem, Status, Verdict, quote, shorten
 from ..library.outcome import Outcome, Raised, Step
+from ..names import top_level
 from . import failures
 from .compare import Tolerance, agrees
 from .plan import Plan
@@ -19,13 +20,6 @@ _MOST_KEPT_CHARACTERS = 4000
 _MOST_DIFF_LINES = 30
 #: Takes ``module.type(0.5)`` for ``0.5``, and ``module.True_`` for ``True``.
 _UNWRAP = (r"\b\w++\.(?:\w++\(([^()]*+)\)|(True|False)_)", r"\1\2")
-
-
-@dataclass(frozen=True)
-class Verdict:
-    status: Status
-    reason: str = ""
-    problem: Problem | None = None
 
 
 class Judge:
@@ -146,7 +140,7 @@ class Judge:
         )
 
     def _other_cure(self, want: str, got: str) -> str:
-        library = self._plan.description.name.partition(".")[0]
+        library = top_level(self._plan.description.name)
         setting = f"copyfrom_libraries['{library}']"
         unwrapped = replace(self._tolerance, normalize=(*self._tolerance.normalize, _UNWRAP))
         if agrees(want, got, unwrapped):

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
 from .. import limits
 from ..findings import MalformedError, shorten
+from ..names import is_dotted_name, plain
 
 #: The start of a marker. An editor set up for Chinese may type any part of it full-width.
 MARKER = re.compile(r"[cｃ][oｏ][pｐ][yｙ][-－‐‑][fｆ][rｒ][oｏ][mｍ]\s*[:：]", re.IGNORECASE)
@@ -26,17 +26,6 @@ class Reference:
         """The first and last example chosen, if they are chosen by number."""
         match = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", self.selector)
         return (int(match[1]), int(match[2] or match[1])) if match else None
-
-
-def plain(text: str) -> str:
-    """Text with full-width letters and punctuation as ASCII, and no invisible marks."""
-    return unicodedata.normalize("NFKC", text).translate({0x200B: None, 0xFEFF: None})
-
-
-def is_dotted_name(text: str) -> bool:
-    return len(text) <= limits.REFERENCE_CHARACTERS and all(
-        part.isidentifier() for part in text.split(".")
-    )
 
 
 def marker_text(line: str) -> str | None:

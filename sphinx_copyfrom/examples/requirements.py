@@ -9,7 +9,7 @@ import sys
 from ..config import Settings
 from ..findings import MalformedError, shorten
 from ..library.library import Library
-from .reference import plain
+from ..names import plain
 
 _PLATFORMS = ("linux", "darwin", "win32", "posix", "nt")
 _REQUIREMENT = re.compile(

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from ..config import Settings
+from ..names import top_level
 from .cache import Cache
 from .description import Description, Want
 from .library import Library
@@ -19,10 +20,6 @@ R = TypeVar("R")
 
 #: Wraps an iterator to show progress: ``(items, what they are, how many)``.
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
-
-
-def top_level(name: str) -> str:
-    return name.partition(".")[0]
 
 
 def _usable_cores() -> int:

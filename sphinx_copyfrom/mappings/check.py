@@ -6,14 +6,14 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
-from ..examples.reference import is_dotted_name
 from ..findings import Kind, Problem, Status
 from ..ledger import Ledger
 from ..library.description import Description, ObjectKind, Want
 from ..library.libraries import Libraries
+from ..names import is_dotted_name
 from ..signatures.live import Live
+from .judge import judge
 from .model import MappingRequest, MappingResult
-from .rules import judge
 
 
 def check_mappings(

@@ -6,28 +6,22 @@ import ast
 import contextlib
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..codec import digest
 from ..examples import failures
 from ..examples.requirements import is_met
-from ..findings import NOWHERE, Kind, Problem, Status, quote, shorten
+from ..findings import NOWHERE, Kind, Problem, Status, Verdict, quote, shorten
 from ..ledger import Ledger
 from ..library.description import ObjectKind, Want
-from ..library.libraries import Libraries, top_level
+from ..library.libraries import Libraries
 from ..library.library import Library
 from ..library.outcome import Outcome
+from ..names import top_level
 from ..pysource import parse
 from .model import ConversionRequest, ConversionResult
 from .snippets import RESULT, Snippet, bound_names, read_snippet
 from .values import Comparison
-
-
-@dataclass(frozen=True)
-class _Verdict:
-    status: Status
-    reason: str
-    problem: Problem | None = None
 
 
 def check_conversions(
@@ -61,20 +55,20 @@ class _Check:
             self._ledger.require(request.place, request.ref, *found, optional=request.optional)
             free = sorted({name for snippet in snippets for name in snippet.free})
             if missing := [each.name for each in found if each.kind is ObjectKind.MISSING]:
-                self._settle(request, _Verdict(Status.FAILED, f"{missing[0]} does not exist"))
+                self._settle(request, Verdict(Status.FAILED, f"{missing[0]} does not exist"))
             elif absent := [each for each in found if each.kind is ObjectKind.UNAVAILABLE]:
-                self._settle(request, _Verdict(Status.SKIPPED, absent[0].why_unchecked))
+                self._settle(request, Verdict(Status.SKIPPED, absent[0].why_unchecked))
             elif free:
                 reason = f"it never defines {shorten(', '.join(free), 80)}"
-                self._settle(request, _Verdict(Status.UNVERIFIED, reason))
+                self._settle(request, Verdict(Status.UNVERIFIED, reason))
             elif reason := self._why_not_run(request):
-                self._settle(request, _Verdict(Status.SKIPPED, reason))
+                self._settle(request, Verdict(Status.SKIPPED, reason))
             elif verdict := self._recall(request):
                 self._settle(request, verdict)
             else:
                 to_run[replace(request, place=NOWHERE)].append(request)
 
-        def work(group: list[ConversionRequest]) -> tuple[_Verdict, list[Outcome]]:
+        def work(group: list[ConversionRequest]) -> tuple[Verdict, list[Outcome]]:
             return self._run(group[0], readable[group[0]])
 
         groups = list(to_run.values())
@@ -92,7 +86,7 @@ class _Check:
     def _sides(self, request: ConversionRequest) -> list[Library]:
         return [self._libraries.of(name) for name in request.libraries]
 
-    def _settle(self, request: ConversionRequest, verdict: _Verdict) -> None:
+    def _settle(self, request: ConversionRequest, verdict: Verdict) -> None:
         self._results[request] = ConversionResult(verdict.status, verdict.reason)
         if verdict.problem:
             self._ledger.add(request.place, request.ref, verdict.problem)
@@ -115,7 +109,7 @@ class _Check:
                     f"{quote(line)}\nExpected Python. Mend the line, or make prose a comment."
                 )
                 problem = Problem(Kind.SYNTAX, message, shorten(line, 120))
-                self._settle(request, _Verdict(Status.FAILED, "it is not Python", problem))
+                self._settle(request, Verdict(Status.FAILED, "it is not Python", problem))
                 return []
         return snippets
 
@@ -135,9 +129,9 @@ class _Check:
         conditions = (build.timeout, build.memory_mb, build.network)
         return "conversion " + digest(replace(request, place=NOWHERE), sides, conditions)
 
-    def _recall(self, request: ConversionRequest) -> _Verdict | None:
+    def _recall(self, request: ConversionRequest) -> Verdict | None:
         """Each library keeps the verdict, so that a change under either one voids it."""
-        a, b = (library.recall(_Verdict, self._key(request)) for library in self._sides(request))
+        a, b = (library.recall(Verdict, self._key(request)) for library in self._sides(request))
         if a is None or a != b:
             return None
         is_new = a.problem and not self._ledger.is_known(request.place, request.ref, a.problem)
@@ -150,7 +144,7 @@ class _Check:
 
     def _run(
         self, request: ConversionRequest, snippets: list[Snippet]
-    ) -> tuple[_Verdict, list[Outcome]]:
+    ) -> tuple[Verdict, list[Outcome]]:
         sides = list(zip(self._sides(request), request.libraries, snippets, strict=True))
         outcomes = [self._run_side(*side, fresh=False) for side in sides]
         for index, outcome in enumerate(outcomes):
@@ -158,9 +152,9 @@ class _Check:
                 return verdict, outcomes
         values = [next(iter(outcome.all("value")), None) for outcome in outcomes]
         if request.compare == "none":
-            return _Verdict(Status.UNVERIFIED, "both sides ran, and were not compared"), outcomes
+            return Verdict(Status.UNVERIFIED, "both sides ran, and were not compared"), outcomes
         if None in values:
-            return _Verdict(Status.UNVERIFIED, "both sides ran, with no value to compare"), outcomes
+            return Verdict(Status.UNVERIFIED, "both sides ran, with no value to compare"), outcomes
 
         def compare(a: object, b: object) -> Comparison:
             return Comparison(request.rtol, request.atol).add(a, b)
@@ -174,30 +168,30 @@ class _Check:
         comparison, by_value = compare(*values), request.compare == "value"
         difference = comparison.form or (comparison.value if by_value else "")
         if difference and not comparison.form and (is_random(0) or is_random(1)):
-            return _Verdict(Status.UNVERIFIED, "the values are random; the shapes agree"), outcomes
+            return Verdict(Status.UNVERIFIED, "the values are random; the shapes agree"), outcomes
         if difference:
             return _differ(request, difference), outcomes
         if comparison.opaque:
-            return _Verdict(Status.UNVERIFIED, f"{comparison.opaque} cannot be compared"), outcomes
+            return Verdict(Status.UNVERIFIED, f"{comparison.opaque} cannot be compared"), outcomes
         if comparison.unread and by_value:
             reason = "the shapes agree; the values are too many or cannot be read"
-            return _Verdict(Status.UNVERIFIED, reason), outcomes
-        return _Verdict(Status.VERIFIED, f"by {request.compare}"), outcomes
+            return Verdict(Status.UNVERIFIED, reason), outcomes
+        return Verdict(Status.VERIFIED, f"by {request.compare}"), outcomes
 
     def _failure(
         self, request: ConversionRequest, side: int, snippet: Snippet, outcome: Outcome
-    ) -> _Verdict | None:
+    ) -> Verdict | None:
         name, code = request.libraries[side], request.code[side]
         if outcome.raised("setup_error"):
-            return _Verdict(Status.SKIPPED, f"the setup for {name} fails")
+            return Verdict(Status.SKIPPED, f"the setup for {name} fails")
         error = next((step.error for step in outcome.steps), None)
         if error is None and outcome.finished:
             return None
         if error and failures.exception_name(error) == "NameError":
             # Such as "x = x + 1", where x only looks defined.
-            return _Verdict(Status.UNVERIFIED, shorten(error.text.strip(), 100))
+            return Verdict(Status.UNVERIFIED, shorten(error.text.strip(), 100))
         if error and snippet.doubtful and "builtin_function_or_method" in error.text:
-            return _Verdict(Status.UNVERIFIED, f"it never defines {', '.join(snippet.doubtful)}")
+            return Verdict(Status.UNVERIFIED, f"it never defines {', '.join(snippet.doubtful)}")
         if hosts := outcome.all("network"):
             happened, advice = failures.offline(hosts[0])[1], "Set copyfrom_network, or mend it."
         elif error:
@@ -209,15 +203,15 @@ class _Check:
         message = f"The {name} side of the conversion {happened}:\n{quote(code)}\n{advice}"
         detail = f"{name}: {shorten(' '.join(code.split()), 120)}"
         problem = Problem(Kind.CONVERSION, outcome.without_scratch(message), detail)
-        return _Verdict(Status.FAILED, f"the {name} side {happened}", problem)
+        return Verdict(Status.FAILED, f"the {name} side {happened}", problem)
 
 
-def _differ(request: ConversionRequest, difference: str) -> _Verdict:
+def _differ(request: ConversionRequest, difference: str) -> Verdict:
     lines = [f"The two sides of the conversion do not agree: {difference}."]
     for name, code in zip(request.libraries, request.code, strict=True):
         lines += [f"{name}:", quote(code)]
     lines.append("Mend the code. For random or inexact results use :compare: shape or :rtol:.")
     detail = f"differs: {shorten(' '.join(request.code[0].split()), 120)}"
-    return _Verdict(
+    return Verdict(
         Status.FAILED, "the results differ", Problem(Kind.CONVERSION, "\n".join(lines), detail)
     )

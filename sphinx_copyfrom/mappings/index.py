@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from ..examples.reference import is_dotted_name
 from ..findings import Kind, Place, Problem, did_you_mean
 from ..ledger import Ledger
 from ..library.description import Want
 from ..library.libraries import Libraries
+from ..names import is_dotted_name
 from .model import IndexItem, IndexRequest, IndexResult, Listed, MappingRequest, MappingResult
 
 

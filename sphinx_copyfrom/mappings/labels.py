@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..findings import MalformedError, did_you_mean, shorten
+from ..names import top_level
 from .model import Category
 
 _WORDS = {
@@ -51,7 +52,7 @@ def word(key: str, language: str | None) -> str:
 
 
 def category_label(category: Category, language: str | None, source: str, target: str = "") -> str:
-    libraries = source.partition(".")[0], target.partition(".")[0]
+    libraries = top_level(source), top_level(target)
     # Within one library, only the full names tell the sides apart.
     source, target = (source, target) if libraries[0] == libraries[1] else libraries
     return word(category, language).format(source=source, target=target)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ..examples.blocks import Form, scan
-from ..examples.reference import plain
 from ..findings import MalformedError, shorten
+from ..names import plain
 from .model import Row
 
 _ARROW = re.compile(r"[-－][>＞]|→")

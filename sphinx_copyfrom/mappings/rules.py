@@ -1,78 +1,57 @@
-"""Hold one mapping's category, rows and notes against the two libraries."""
+"""The ways in which the two libraries can contradict a mapping's category, rows and notes."""
 
 from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ..findings import Kind, MalformedError, Problem, Status, did_you_mean
+from ..findings import MalformedError, did_you_mean
 from ..signatures.live import Live
-from ..signatures.model import Origin, Parameter, Signature
+from ..signatures.model import Origin, Signature
 from ..signatures.text import parse_parameters, split_call
-from .categories import Derivation, class_sentence, derive
-from .model import Category, MappingRequest, MappingResult, Side, TableRow
-from .pairing import Pair, Pairing, pair_up
+from .categories import Derivation, class_sentence
+from .model import Category, MappingRequest, Side
+from .pairing import Pair, Pairing
 
 _ONLY_THE_NAME = re.compile(r"only the names? differs?|仅参数名不一致", re.IGNORECASE)
 _MOST_GROUNDS = 8
 
 
 @dataclass(frozen=True)
-class _Evidence:
+class Evidence:
     #: The rule and its parameters, for the baseline.
     detail: str
     sentence: str
 
 
-def judge(
-    request: MappingRequest, source: Live, target: Live, ignored: Collection[str]
-) -> tuple[MappingResult, Problem | None]:
-    """A side that is absent or unavailable is a ``Live`` with no signatures."""
-    pairing = pair_up(source, target, request.rows, ignored)
-    derivation = derive(pairing, source, target)
+def contradictions(
+    request: MappingRequest, pairing: Pairing, derivation: Derivation, source: Live, target: Live
+) -> list[Evidence]:
     evidence = [*_in_written(request.source, source)]
     if request.target:
         evidence += _in_written(request.target, target)
     for pair in pairing.pairs:
         evidence += _in_row(pair, pairing, source, target, request.at_most)
     # Parameters that a faulty or doubtful row leaves unpaired say nothing about the category.
-    if request.target and not (evidence or request.is_damaged or _unseen(request, source, target)):
+    if request.target and not (
+        evidence or request.is_damaged or unseen_name(request, source, target)
+    ):
         evidence += _in_category(request, derivation, pairing)
-
-    doubt = _doubt(request, pairing, derivation, source, target)
-    # Only what is certain is shown, and "no parameters" takes two signatures that have none.
-    is_empty = pairing.source and pairing.target and not derivation.grounds
-    says_nothing = derivation.at_least is Category.NO_PARAMETERS and not is_empty
-    category = request.category or (None if says_nothing else derivation.at_least)
-    result = MappingResult(
-        Status.FAILED if evidence else Status.UNVERIFIED if doubt else Status.VERIFIED,
-        category,
-        "the libraries contradict it" if evidence else doubt,
-        _shown(source, pairing.source),
-        _shown(target, pairing.target),
-        rows=_table(pairing, source, target) if request.target else (),
-    )
-    return result, _problem(request, evidence, result) if evidence else None
-
-
-def _shown(live: Live, signature: Signature | None) -> str | None:
-    if signature is None:
-        return None
-    return str(signature) if live.description.signatures else ""
+    return evidence
 
 
 def _is_absent(name: str, live: Live) -> bool:
     return live.lacks(name) and name != "self" and name not in live.description.aliases
 
 
-def _no_such(name: str, live: Live, where: str) -> _Evidence:
+def _no_such(name: str, live: Live, where: str) -> Evidence:
     sentence = f"{live.description.name} has no parameter '{name}' ({where})."
-    return _Evidence(f"no:{name}", sentence + did_you_mean(name, live.names))
+    return Evidence(f"no:{name}", sentence + did_you_mean(name, live.names))
 
 
-def _in_written(side: Side, live: Live) -> Iterator[_Evidence]:
+def _in_written(side: Side, live: Live) -> Iterator[Evidence]:
     for text in side.written:
         with contextlib.suppress(MalformedError):  # The page's reader has reported it.
             name, inside, _ = split_call(text)
@@ -83,7 +62,7 @@ def _in_written(side: Side, live: Live) -> Iterator[_Evidence]:
 
 def _in_row(
     pair: Pair, pairing: Pairing, source: Live, target: Live, one_overload: bool
-) -> Iterator[_Evidence]:
+) -> Iterator[Evidence]:
     row = pair.row
     if row is None:
         return
@@ -104,14 +83,14 @@ def _in_row(
                 sentence = (
                     f"{at} says that {across.description.name} lacks '{name}', but it has it."
                 )
-                yield _Evidence(f"has:{name}", sentence)
+                yield Evidence(f"has:{name}", sentence)
     if _ONLY_THE_NAME.search(row.note) and pair.source:
         claim, name = f"{at} says that only the name differs, but", pair.source[0].name
         if pair.class_against_instance:
-            yield _Evidence(f"class:{name}", f"{claim} {class_sentence(pair)}.")
+            yield Evidence(f"class:{name}", f"{claim} {class_sentence(pair)}.")
         elif pair.defaults_differ:
             a, b = (", ".join(map(str, side)) for side in (pair.source, pair.target))
-            yield _Evidence(f"default:{name}", f"{claim} so do the defaults: {a} against {b}.")
+            yield Evidence(f"default:{name}", f"{claim} so do the defaults: {a} against {b}.")
 
 
 def _has_stars(live: Live) -> bool:
@@ -132,7 +111,7 @@ def _is_free(name: str, overloads: Iterable[Signature], pairing: Pairing) -> boo
 
 def _in_category(
     request: MappingRequest, derivation: Derivation, pairing: Pairing
-) -> Iterator[_Evidence]:
+) -> Iterator[Evidence]:
     stated, derived = request.category, derivation.at_least
     if stated is None or not stated.is_derived or derivation.allows(stated):
         return
@@ -153,7 +132,7 @@ def _in_category(
     label = f"{request.label} ({stated})" if request.label else stated
     sentence = f"the category is given as {label}, but it is {derived}: {'; '.join(reasons)}."
     about = ",".join(sorted({ground.about for ground in grounds})).replace(" ", "")
-    yield _Evidence(f"category:{derived}:{about}", sentence)
+    yield Evidence(f"category:{derived}:{about}", sentence)
 
 
 def _defaults_may_differ(pair: Pair) -> bool:
@@ -172,7 +151,7 @@ _NOT_SO = {
 }
 
 
-def _unseen(request: MappingRequest, source: Live, target: Live) -> str:
+def unseen_name(request: MappingRequest, source: Live, target: Live) -> str:
     """The first name in a row that a known signature does not show."""
     for row in request.rows:
         for names, live in ((row.source, source), (row.target, target)):
@@ -180,76 +159,3 @@ def _unseen(request: MappingRequest, source: Live, target: Live) -> str:
                 if not live.has(name.lstrip("*")) and name != "self":
                     return f"the signature of {live.description.name} does not show '{name}'"
     return ""
-
-
-def _doubt(
-    request: MappingRequest, pairing: Pairing, derivation: Derivation, source: Live, target: Live
-) -> str:
-    """Why the mapping cannot be called verified, if it cannot."""
-    for live in (source, target) if request.target else (source,):
-        if not live.description.exists:
-            return live.description.why_unchecked
-        if request.target and not live.signatures:
-            return f"no signature is known for {live.description.name}"
-    if request.is_damaged:
-        return "a row cannot be read"
-    if not request.target:
-        return ""
-    if unseen := _unseen(request, source, target):
-        return unseen
-    stated = request.category
-    if stated is None or stated.is_derived:
-        if derivation.category is not derivation.at_least:
-            doubtful = (g for g in derivation.grounds if g.category is derivation.category)
-            return f"it may be that {next(doubtful).sentence}"
-        if stated not in (None, derivation.category) and not request.at_most:
-            return "the signatures neither bear out the category nor rule it out"
-    return ""
-
-
-def _table(pairing: Pairing, source: Live, target: Live) -> tuple[TableRow, ...]:
-    """The pairs in the order of the source's signature, then of the target's."""
-
-    def place(pair: Pair) -> tuple[int, int]:
-        sides = ((pair.source, pairing.source), (pair.target, pairing.target))
-        for rank, (parameters, signature) in enumerate(sides):
-            if parameters:
-                names = list(signature.by_name) if signature else []
-                name = parameters[0].name
-                return rank, names.index(name) if name in names else len(names)
-        return 2, 0
-
-    def cells(parameters: tuple[Parameter, ...]) -> tuple[tuple[str, str | None], ...]:
-        return tuple((parameter.starred_name, parameter.default) for parameter in parameters)
-
-    # Beside an unknown signature, a row of its own would claim that the other side lacks it.
-    are_known = source.signatures and target.signatures
-    return tuple(
-        TableRow(
-            cells(pair.source),
-            cells(pair.target),
-            pair.number,
-            pair.row.note if pair.row else "",
-            bool(pair.row and pair.row.returns),
-            pair.defaults_differ,
-            pair.row is None and not (target if pair.source else source).is_complete,
-        )
-        for pair in sorted(pairing.pairs, key=place)
-        if pair.row or are_known
-    )
-
-
-def _problem(request: MappingRequest, evidence: list[_Evidence], result: MappingResult) -> Problem:
-    distinct = {item.detail + item.sentence.partition(" ")[0]: item for item in evidence}.values()
-    lines = [f"The libraries contradict the mapping {request.ref}:"]
-    lines += [f"- {item.sentence}" for item in distinct]
-    for side, shown in (
-        (request.source, result.source_signature),
-        (request.target, result.target_signature),
-    ):
-        if side and shown:
-            lines.append(f"Live: {side.name}{shown}")
-    if request.target:
-        draft = f"sphinx-copyfrom map {request.source.name} {request.target.name}"
-        lines.append(f"Correct the page. `{draft}` prints a fresh draft.")
-    return Problem(Kind.MAPPING, "\n".join(lines), " ".join(sorted({e.detail for e in evidence})))

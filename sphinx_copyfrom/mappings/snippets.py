@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from ..findings import MalformedError
+from ..names import top_level
 from ..pysource import parse
 
 RESULT = "_copyfrom_result"
@@ -66,7 +67,7 @@ def read_snippet(given: str, code: str, libraries: Collection[str], defined: set
         for name in used
         if name not in bound and name not in defined and not hasattr(builtins, name)
     ]
-    names = [name for name in _dotted(nodes) if name.partition(".")[0] in libraries]
+    names = [name for name in _dotted(nodes) if top_level(name) in libraries]
     program = "\n".join(filter(None, (given, _keeping_result(code, own))))
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     doubtful = {
@@ -89,7 +90,7 @@ def bound_names(nodes: list[ast.AST]) -> set[str]:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             bound.add(node.id)
         elif isinstance(node, ast.alias):
-            bound.add(node.asname or node.name.partition(".")[0])
+            bound.add(node.asname or top_level(node.name))
         elif isinstance(node, ast.arg):
             bound.add(node.arg)
         elif isinstance(name := getattr(node, "name", None), str):  # def, class, except, case

@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator
 
 from .. import limits
-from ..examples.reference import is_dotted_name
 from ..findings import MalformedError, Place
-from ..library.libraries import top_level
 from ..mappings.model import ConversionRequest
+from ..names import is_dotted_name, top_level
 
 _SIDE = re.compile(r"[#＃].*?(?<![A-Za-z_])([A-Za-z_]++) *+(?:中的)?写法")
 #: A sentence that introduces the next pair in the same fence.

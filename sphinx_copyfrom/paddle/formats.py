@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ..examples.reference import plain
 from ..findings import MalformedError, shorten
 from ..mappings.labels import category_label
 from ..mappings.model import Category, Row
+from ..names import plain
 from ..signatures.text import ascii_punctuation, parse_parameters, split_call
 
 _LABELS = {

@@ -11,10 +11,10 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from ..examples.reference import is_dotted_name
 from ..findings import Finding, Kind, MalformedError, Place, Problem, shorten
 from ..mappings.labels import category_label, word
 from ..mappings.model import Category, IndexItem, IndexRequest, IndexResult, Side
+from ..names import is_dotted_name
 from ..sphinxext import pages
 from ..sphinxext.state import current_build
 from ..sphinxext.tables import code, link_to, paragraph, table_row

@@ -14,9 +14,9 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from .. import limits
-from ..examples.reference import is_dotted_name
 from ..findings import Finding, Kind, MalformedError, Place, Problem, shorten
 from ..mappings.model import MappingRequest, Row, Side
+from ..names import is_dotted_name
 from ..sphinxext import pages
 from . import conversions, formats
 

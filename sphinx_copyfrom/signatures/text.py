@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .. import limits
-from ..examples.reference import plain
 from ..findings import MalformedError, shorten
+from ..names import plain
 from .model import Origin, Parameter, Passing, Signature
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|#.*|\[ *+,|[\w .*]++|[\s\S]""")

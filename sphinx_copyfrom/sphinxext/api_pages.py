@@ -9,7 +9,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
-from ..examples.reference import is_dotted_name, plain
+from ..names import is_dotted_name, plain
 from ..signatures.check import SignatureRequest
 from . import pages
 

@@ -10,7 +10,7 @@ from docutils.parsers.rst import directives
 from sphinx.directives.code import container_wrapper
 
 from ..examples.model import ExampleRequest
-from ..examples.reference import plain
+from ..names import plain
 from . import pages
 from .directive import Directive, choice
 

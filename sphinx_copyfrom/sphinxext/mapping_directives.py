@@ -11,13 +11,13 @@ from docutils.statemachine import StringList
 from sphinx.util.parsing import nested_parse_to_nodes
 
 from .. import limits
-from ..examples.reference import is_dotted_name, plain
 from ..examples.requirements import parse_requirements
 from ..findings import MalformedError, shorten
 from ..mappings.labels import category_named
 from ..mappings.model import ConversionRequest, IndexRequest, MappingRequest, Row, Side
 from ..mappings.rows import find_list, parse_row
 from ..mappings.snippets import split_sides
+from ..names import is_dotted_name, plain
 from . import pages
 from .directive import Directive, choice
 from .tables import conversion_nodes

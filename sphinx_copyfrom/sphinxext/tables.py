@@ -11,7 +11,6 @@ from sphinx.errors import NoUri
 from sphinx.util.nodes import make_refnode
 
 from ..findings import Status
-from ..library.libraries import top_level
 from ..mappings.labels import category_label, word
 from ..mappings.model import (
     ConversionRequest,
@@ -22,6 +21,7 @@ from ..mappings.model import (
     MappingResult,
     TableRow,
 )
+from ..names import top_level
 
 #: Marks a cross-reference that may stay unresolved without a warning.
 OPTIONAL = "copyfrom_optional"

@@ -1,0 +1,22 @@
+"""Dotted names, as people type them."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from . import limits
+
+
+def plain(text: str) -> str:
+    """Text with full-width letters and punctuation as ASCII, and no invisible marks."""
+    return unicodedata.normalize("NFKC", text).translate({0x200B: None, 0xFEFF: None})
+
+
+def is_dotted_name(text: str) -> bool:
+    return len(text) <= limits.REFERENCE_CHARACTERS and all(
+        part.isidentifier() for part in text.split(".")
+    )
+
+
+def top_level(name: str) -> str:
+    return name.partition(".")[0]
