@@ -156,14 +156,18 @@ def test_a_failure_runs_again_unless_it_is_known(project):
 
 @pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
 def test_an_interrupted_build_keeps_its_results(project, end):
-    flag = project.root / "reached"
-    slow = f">>> import os, time\n>>> if not os.path.exists({str(flag)!r}):\n"
-    slow += f"...     time.sleep(2); open({str(flag)!r}, 'w'); time.sleep(600)"
-    build = project.conf(jobs=1).examples(a=">>> 1", b=slow).start()
-    wait_until(flag.exists)
+    first, second = project.root / "first", project.root / "second"
+    second_hangs = f"""
+        >>> import os, time
+        >>> if os.path.exists({str(first)!r}) and not os.path.exists({str(second)!r}):
+        ...     time.sleep(2); open({str(second)!r}, 'w'); time.sleep(600)
+        >>> _ = open({str(first)!r}, 'w')
+        """
+    build = project.conf(jobs=1).examples(a=second_hangs, b=second_hangs).start()
+    wait_until(second.exists)
     build.send_signal(end)
     build.wait()
-    assert ran(project.build().passes()) == ["lib.b"]
+    assert ran(project.build().passes()) in (["lib.a"], ["lib.b"])
 
 
 @pytest.mark.parametrize(
@@ -182,7 +186,6 @@ def test_a_damaged_cache_gives_right_results_and_heals(project, damage):
         file.write_bytes(damage(file.read_bytes()))
     build = project.build("-E")
     assert (build.statuses(), build.code()[0]) == (["passed", "failed"], ">>> 'right'")
-    project.build()  # Damage may only show when results are written.
     assert ran(project.build()) == ["lib.bad"]
 
 

@@ -62,23 +62,24 @@ def test_each_gets_its_verdict_and_nothing_is_left(project, isolation):
 
 def test_what_an_example_starts_is_gone_before_the_next_runs(project):
     note = project.root / "pid"
-    project.conf(jobs=1, libraries={"lib": {"setup": IMPORTS}}).examples(
-        a=f">>> p = subprocess.Popen({SLEEPER}, start_new_session=True)\n"
-        f">>> open({str(note)!r}, 'w').write(str(p.pid))",
-        b=f">>> os.path.exists('/proc/' + open({str(note)!r}).read())\nFalse",
-    )
+    note.touch()
+    example = f"""
+        >>> [pid for pid in open({str(note)!r}).read().split() if os.path.exists('/proc/' + pid)]
+        []
+        >>> p = subprocess.Popen({SLEEPER}, start_new_session=True)
+        >>> print(p.pid, file=open({str(note)!r}, 'a'), flush=True)
+        """
+    project.conf(jobs=1, libraries={"lib": {"setup": IMPORTS}}).examples(a=example, b=example)
     assert project.build().passes().statuses() == ["passed", "passed"]
+    assert len(note.read_text().split()) == 2
 
 
 def test_the_rest_still_run_when_the_librarys_process_dies(project):
-    killer = ">>> if os.getpid() != PID: os.kill(PID, 9); time.sleep(600)"
-    docstrings = {
-        "a": ">>> 1\n1",
-        "b": killer,
-        "c": ">>> os.getpid() != PID\nTrue",
-        "d": ">>> 1\n2",
-    }
-    project.conf(jobs=1).examples(**docstrings)
+    killer = ">>> if os.getpid() != PID: os.kill(PID, 9); time.sleep(600)\n"
+    killer += ">>> # doctest: +TIMEOUT(99)\n>>> 1"  # The longest limit runs first.
+    project.conf(jobs=1).examples(
+        a=">>> 1\n1", b=killer, c=">>> os.getpid() != PID\nTrue", d=">>> 1\n2"
+    )
     project.edit("lib/lib/__init__.py", "def a(", "import os, time\nPID = os.getpid()\ndef a(")
     assert project.build().statuses() == ["passed", "passed", "passed", "failed"]
     project.assert_nothing_is_left()

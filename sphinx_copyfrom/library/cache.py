@@ -92,6 +92,9 @@ class Cache:
                 self._file or ":memory:", timeout=30, isolation_level="IMMEDIATE"
             )
             self._database.executescript(_SCHEMA)
+            # A damaged index raises nothing: it only loses what is written through it.
+            if self._database.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+                raise sqlite3.DatabaseError("the cache is damaged")
         return self._database
 
     def _drop(self) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 
 #: How many source lines one line of a docstring may take, when backslashes join them.
 _LOOK_AHEAD = 12
+_QUOTES = ('"""', "'''")
 
 
 def unwrap(target: Any) -> Any:
@@ -100,6 +101,13 @@ class Finder:
         return self._holders
 
 
+def _is_written(line: str, source: str) -> bool:
+    """Whether a line of source is this line of a docstring, and not code that only holds it."""
+    before, found, after = source.strip().partition(line)
+    starts = before in ("", '"', "'") or before.rstrip().endswith(_QUOTES)
+    return bool(found) and starts and (not after or after.lstrip().startswith((*_QUOTES, "\\")))
+
+
 def _align(lines: list[str], path: str, start: int) -> list[tuple[int, int]]:
     source = linecache.getlines(path)
     wanted = [(index, line) for index, line in enumerate(lines) if line]
@@ -116,7 +124,7 @@ def _align(lines: list[str], path: str, start: int) -> list[tuple[int, int]]:
         for index, line in wanted:
             # Lines that are not found were either escaped in the source or filled in later.
             window = range(position, min(position + _LOOK_AHEAD + min(gap, 200), len(source)))
-            found = next((n for n in window if line in source[n]), None)
+            found = next((n for n in window if _is_written(line, source[n])), None)
             if found is None:
                 missed, gap = missed + 1, gap + 1
                 continue
