@@ -30,6 +30,7 @@ CASES = {
     "misspelt_import": ("", "import numpy.linalg as la\nla.nrom(x)", "x", "failed", "has no 'nrom'"),
     "raises": ("", "1", "math.sqrt(-1)", "failed", "math side of the conversion raised ValueError"),
     "crashes": ("", "import os; os.abort()", "1", "failed", "SIGABRT"),
+    "crashes_when_read": ("", "import os\nclass A: shape = (1,); tolist = os.abort\nA()", "[1]", "unverified", "cannot be read"),
     "not_python": ("", "f(1，2)", "1", "failed", "not Python"),
     "needs": (":requires: env:NO_SUCH", "1 / 0", "1", "skipped", "env:NO_SUCH"),
 }  # fmt: skip

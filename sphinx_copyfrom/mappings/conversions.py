@@ -153,6 +153,9 @@ class _Check:
         values = [next(iter(outcome.all("value")), None) for outcome in outcomes]
         if request.compare == "none":
             return Verdict(Status.UNVERIFIED, "both sides ran, and were not compared"), outcomes
+        if not all(outcome.finished for outcome in outcomes):
+            # The page's code ended well. It was our reading of its result that crashed or hung.
+            return Verdict(Status.UNVERIFIED, "both sides ran; a result cannot be read"), outcomes
         if None in values:
             return Verdict(Status.UNVERIFIED, "both sides ran, with no value to compare"), outcomes
 
@@ -185,7 +188,7 @@ class _Check:
         if outcome.raised("setup_error"):
             return Verdict(Status.SKIPPED, f"the setup for {name} fails")
         error = next((step.error for step in outcome.steps), None)
-        if error is None and outcome.finished:
+        if error is None and outcome.steps:
             return None
         if error and failures.exception_name(error) == "NameError":
             # Such as "x = x + 1", where x only looks defined.

@@ -125,7 +125,7 @@ def _in_signature(
         parameter = real.by_name[name]
         covered = page.takes_any_keyword and not parameter.is_required
         if not covered and not _may_be_left_out(parameter, ignored):
-            yield name, f"the page lacks '{parameter}'"
+            yield name, f"the page lacks '{parameter.starred_name}'"
     here, there = (
         [p.name for p in one.parameters if p.is_positional and p.name in other.by_name]
         for one, other in ((page, real), (real, page))
