@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -172,7 +173,12 @@ class Project:
     def start(self, *options, **more):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         command = self.command(*options, **more)
-        return subprocess.Popen(command, cwd=self.root, env=self.env, **quiet)
+        # Tests that run as a shell's background job would hand on an ignored Ctrl-C.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            return subprocess.Popen(command, cwd=self.root, env=self.env, **quiet)
+        finally:
+            signal.signal(signal.SIGINT, before)
 
     def cli(self, *arguments):
         return self.run(

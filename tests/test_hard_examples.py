@@ -74,6 +74,13 @@ def test_what_an_example_starts_is_gone_before_the_next_runs(project):
     assert len(note.read_text().split()) == 2
 
 
+def test_a_build_that_ignores_ctrl_c_gives_the_same_verdicts(project):
+    project.conf(extra="import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)")
+    example = ">>> import signal\n>>> signal.raise_signal(signal.SIGINT)\n"
+    project.examples(f=example + "Traceback (most recent call last):\nKeyboardInterrupt")
+    assert project.build().passes().statuses() == ["passed"]
+
+
 def test_the_rest_still_run_when_the_librarys_process_dies(project):
     killer = ">>> if os.getpid() != PID: os.kill(PID, 9); time.sleep(600)\n"
     killer += ">>> # doctest: +TIMEOUT(99)\n>>> 1"  # The longest limit runs first.

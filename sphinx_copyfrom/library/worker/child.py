@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import json
 import os
+import signal
 import sys
 
 from . import errors, family, imports, jobs
@@ -13,6 +14,8 @@ from .scratch import Scratch
 
 def main() -> None:
     family.die_with_parent()
+    # A build that is a shell's background job ignores Ctrl-C, and that would be inherited.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with open(sys.argv[2], encoding="utf-8") as file:
         job = json.load(file)
     if job["op"] == "serve":
