@@ -10,6 +10,7 @@ from .examples.check import check_examples
 from .examples.model import ExampleRequest, ExampleResult
 from .findings import Finding, Place, Status
 from .ledger import Ledger
+from .library.description import Want
 from .library.libraries import Libraries
 from .library.staleness import stale
 from .mappings.check import check_mappings
@@ -24,7 +25,7 @@ from .mappings.model import (
     MappingRequest,
     MappingResult,
 )
-from .names import plain, top_level
+from .names import is_dotted_name, plain, top_level
 from .report.baseline import Baseline
 from .signatures.check import SignatureRequest, check_signatures
 
@@ -63,19 +64,34 @@ class Results:
     unchecked: set[tuple[str, str]]
 
 
-def libraries_named(request: Request) -> Iterator[str]:
+def _questions(request: Request) -> list[tuple[str, Want]]:
+    """The names that checking a request will ask the libraries about first."""
     names: Iterable[str] = ()
+    want = Want.SIGNATURE
     if isinstance(request, ExampleRequest):
         names = [plain(request.text).partition(":")[0].strip()]
+        want = Want.SOURCE if request.source else Want.DOCSTRING
     elif isinstance(request, SignatureRequest):
         names = [request.name]
     elif isinstance(request, MappingRequest):
         names = [side.name for side in (request.source, request.target) if side]
     elif isinstance(request, ConversionRequest):
-        names = request.libraries
+        names, want = request.libraries, Want.EXISTENCE
     elif isinstance(request, IndexRequest) and request.unmapped:
-        names = [request.prefix]
-    return filter(str.isidentifier, map(top_level, names))
+        names, want = [request.prefix], Want.MEMBERS
+    return [(name, want) for name in names if top_level(name).isidentifier()]
+
+
+def libraries_named(request: Request) -> Iterator[str]:
+    return (top_level(name) for name, _ in _questions(request))
+
+
+def announce(requests: Iterable[Request], libraries: Libraries) -> None:
+    """Let the libraries begin on requests that will be checked later. It may start threads."""
+    for request in requests:
+        for name, want in _questions(request):
+            if is_dotted_name(name):
+                libraries.of(name).expect(name, want)
 
 
 def check(requests: Iterable[Request], libraries: Libraries, baseline: Baseline) -> Results:

@@ -50,6 +50,19 @@ def test_a_broken_submodule_is_one_finding_and_spares_the_rest(project, source):
     assert build.statuses() == ["skipped", "skipped", "passed"]
 
 
+@pytest.mark.parametrize("source", ["", "import not_installed", "import os; os.abort()"])
+def test_names_asked_for_during_reading_give_the_same_results(project, source):
+    project.library("".join(function(f"f{n}", f">>> {n}\n{n}") for n in range(150)))
+    project.write("lib/lib/sub.py", f"{source}\n{EXAMPLE}")
+    names = ["sub.f", "gone", *(f"f{n}" for n in range(150))]
+    project.page("\n\n".join(f"COPY-FROM: lib.{name}" for name in names))
+    build = project.build("-Dcopyfrom_run=0")
+    assert build.warnings == ["import"] * bool(source) + ["missing-object"]
+    assert build.code()[-150:] == [f">>> {n}\n{n}" for n in range(150)]
+    assert project.build("-Dcopyfrom_run=0").stderr == build.stderr
+    project.assert_nothing_is_left()
+
+
 def test_one_pages_submodule_does_not_help_anothers_example(project):
     project.library(function("f", ">>> lib.sub.g"))
     project.write("lib/lib/sub.py", function("g", ">>> lib.sub.g"))

@@ -12,6 +12,7 @@ from .. import limits
 from ..codec import decode
 from ..config import Settings
 from ..findings import Kind, Problem, quote
+from .advance import Advance
 from .cache import Cache
 from .description import Description, ObjectKind, Want
 from .fingerprints import Fingerprints, InterpreterError
@@ -52,11 +53,14 @@ class Library:
         self._imports: set[str] = set()
         #: The files that the pages use, to be held against the ``source`` checkout.
         self.files_used: set[str] = set()
+        self._advance: Advance | None = None
+        self._told_ahead: dict[tuple[Want, str], Description] = {}
         # With nothing cached the import is certain to be needed, so it overlaps other work.
         is_new = not self.notes.get("seen")
         if is_new and self.settings.isolation == "fork":
             with contextlib.suppress(OSError):  # The probe reports an interpreter that is none.
                 self.processes.start_server()
+                self._advance = Advance(lambda *asked: self.processes.forked(self._job(*asked)))
 
     @cached_property
     def _memory(self) -> Memory | None:
@@ -123,8 +127,15 @@ class Library:
 
     def close(self) -> None:
         self.processes.close()
+        if self._advance:
+            self._advance.finish()
         self._fingerprints.close()
         self.save()
+
+    def expect(self, name: str, want: Want) -> None:
+        """A hint that ``describe`` will be asked for this."""
+        if self._advance:
+            self._advance.expect(name, want)
 
     def describe(self, names: Collection[str], want: Want) -> dict[str, Description]:
         """Docstrings and sources are not cached: they are large, and what is made of them is."""
@@ -172,24 +183,37 @@ class Library:
         return self.processes.fresh(job)
 
     def _ask(self, names: list[str], want: Want) -> list[Description]:
-        """Describe names until one of them brings the process down."""
-        seconds = self._limits["import_seconds"]
-        job = {"op": "describe", "names": names, "want": want, "broken": self._broken_modules}
-        outcome = self._perform({**job, "limits": {**self._limits, "seconds": seconds}})
+        """Describe some of the names: at least one, unless the library cannot be imported."""
+        advance, self._advance = self._advance, None
+        for wanted, outcome in advance.finish() if advance else ():
+            self._told_ahead.update(((wanted, each.name), each) for each in self._told(outcome))
+        if ahead := [
+            found for name in names if (found := self._told_ahead.pop((want, name), None))
+        ]:
+            return ahead
+        outcome = self._perform(self._job(names, want))
         if not outcome.all("version"):
             error = outcome.raised("import_error") or self._as_error(outcome)
             self._import_problem = self._cannot_import(self.name, error, outcome)
             return []
-        self._imports |= outcome.imports
-        self._version = outcome.all("version")[0]
-        self.remember("version", self._version)
-        told = {event["name"]: event["facts"] for event in outcome.events if "facts" in event}
-        if len(told) < len(names):
+        told = self._told(outcome)
+        if len(told) < len(names):  # One has brought the process down.
             culprit, error = names[len(told)], self._as_error(outcome)
             module = outcome.events[-1].get("importing") or culprit
             self._broken_modules[module] = vars(error)
-            told[culprit] = {"broken": module, "error": vars(error)}
-        return [self._read(name, facts, outcome) for name, facts in told.items()]
+            told.append(self._read(culprit, {"broken": module, "error": vars(error)}, outcome))
+        return told
+
+    def _job(self, names: list[str], want: Want) -> Job:
+        job = {"op": "describe", "names": names, "want": want, "broken": self._broken_modules}
+        return {**job, "limits": {**self._limits, "seconds": self._limits["import_seconds"]}}
+
+    def _told(self, outcome: Outcome) -> list[Description]:
+        self._imports |= outcome.imports
+        self._version = outcome.all("version")[0]
+        self.remember("version", self._version)
+        events = (event for event in outcome.events if "facts" in event)
+        return [self._read(event["name"], event["facts"], outcome) for event in events]
 
     def _read(self, name: str, facts: dict[str, Any], outcome: Outcome) -> Description:
         if "broken" not in facts:

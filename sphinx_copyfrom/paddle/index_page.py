@@ -31,7 +31,8 @@ _COLUMNS = 5
 
 
 def read(app: Sphinx, doctree: nodes.document) -> None:
-    if not _MACRO.search(pages.source_text(app.env)):
+    source = pages.source_text(app.env).upper()
+    if not any(macro in source for macro in _FORMS):
         return
     for table in doctree.findall(nodes.table):
         rows = list(table.findall(nodes.row))
@@ -78,7 +79,7 @@ class ExpandRows(SphinxPostTransform):
 
     def run(self, **kwargs: Any) -> None:
         build = current_build(self.env)
-        if build is None:
+        if build is None or not build.results.indexes:
             return
         for body in list(self.document.findall(nodes.tbody)):
             rows: list[nodes.Node] = []

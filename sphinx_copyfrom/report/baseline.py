@@ -36,7 +36,8 @@ class Entry(NamedTuple):
 
 def _field(text: str) -> str:
     text = re.sub("[%|｜]", lambda match: _ESCAPES[match[0]], " ".join(text.split()))
-    return "".join(c for c in text if c.isprintable()).strip() or _NOTHING
+    printable = text if text.isprintable() else "".join(filter(str.isprintable, text))
+    return printable.strip() or _NOTHING
 
 
 def render(entries: Iterable[Entry]) -> str:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from ..codec import digest
 from ..findings import Kind, MalformedError, Place, Problem, Status, did_you_mean, shorten
 from ..ledger import Ledger
-from ..library.description import ObjectKind, Want
+from ..library.description import Description, ObjectKind, Want
 from ..library.libraries import Libraries
 from .live import Live
 from .model import Origin, Parameter, Passing, Signature
@@ -26,6 +27,12 @@ class SignatureRequest:
     mentioned: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class _Verdict:
+    status: Status
+    problem: Problem | None = None
+
+
 #: The parameter or rule, for the baseline, and the sentence.
 _Fault = tuple[str, str]
 
@@ -41,16 +48,27 @@ def check_signatures(
             missing = found.kind is ObjectKind.MISSING
             statuses[request] = Status.FAILED if missing else Status.UNVERIFIED
             continue
-        live = Live.of(found)
-        ignored = libraries.of(request.name).settings.ignore_parameters
-        is_callable = found.kind not in (ObjectKind.VALUE, ObjectKind.MODULE)
-        if is_callable and (problem := _problem(request, live, ignored)):
-            ledger.add(request.place, request.name, problem)
-            statuses[request] = Status.FAILED
-        else:
-            known = is_callable and live.is_complete
-            statuses[request] = Status.VERIFIED if known else Status.UNVERIFIED
+        library = libraries.of(request.name)
+        ignored = library.settings.ignore_parameters
+        key = digest(
+            "signature", found, request.written, request.listed, request.mentioned, ignored
+        )
+        if (verdict := library.recall(_Verdict, key)) is None:
+            verdict = _judge(request, found, ignored)
+            library.remember(key, verdict)
+        if verdict.problem:
+            ledger.add(request.place, request.name, verdict.problem)
+        statuses[request] = verdict.status
     return statuses
+
+
+def _judge(request: SignatureRequest, found: Description, ignored: Collection[str]) -> _Verdict:
+    if found.kind in (ObjectKind.VALUE, ObjectKind.MODULE):
+        return _Verdict(Status.UNVERIFIED)
+    live = Live.of(found)
+    if problem := _problem(request, live, ignored):
+        return _Verdict(Status.FAILED, problem)
+    return _Verdict(Status.VERIFIED if live.is_complete else Status.UNVERIFIED)
 
 
 def _problem(request: SignatureRequest, live: Live, ignored: Collection[str]) -> Problem | None:

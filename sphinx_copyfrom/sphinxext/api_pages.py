@@ -20,6 +20,7 @@ _HEADING = re.compile(r"(?:keyword |other )?(?:parameters?|params|args|arguments
 _MEMBERS = re.compile(r"methods?|attributes?|properties|方法|属性|[\w.]+ ?\(.*")
 _NAME = r"[*`\\]*+[^\W\d]\w*+[*`\\]*+"
 _ITEM = re.compile(rf"{_NAME}(?: ?[,、/] ?{_NAME})*")
+_MENTION = re.compile(r"(?:^[-*` ]*+|\*\*)([A-Za-z_][A-Za-z_0-9]*)", re.MULTILINE)
 _LISTED = "copyfrom_listed"
 
 
@@ -140,4 +141,4 @@ def _emphasized(block: nodes.Node) -> Iterator[str]:
     """Names that begin any line of the list, or that are in bold."""
     for node in block.findall(nodes.Element):
         # A list under a stray underline ends up in a title or in an error's quotation.
-        yield from re.findall(r"(?:^[-*` ]*+|\*\*)([A-Za-z_][A-Za-z_0-9]*)", node.rawsource, re.M)
+        yield from _MENTION.findall(node.rawsource)

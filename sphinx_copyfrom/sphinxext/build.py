@@ -15,7 +15,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import ConfigError
 from sphinx.util.display import status_iterator
 
-from ..check import Request, Results, check, libraries_named
+from ..check import Request, Results, announce, check, libraries_named
 from ..codec import digest
 from ..examples.model import ExampleRequest
 from ..findings import Finding
@@ -41,7 +41,9 @@ def begin(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
 
 
 def look_ahead(app: Sphinx, doctree: nodes.document) -> None:
-    _start_libraries(app.env, [app.env.docname])
+    # Only in serial reading does this run in the owner. So no reader is forked beside a thread.
+    if libraries := _owned(app.env):
+        announce(pages.of(app.env)[app.env.docname].requests, libraries)
 
 
 def look_ahead_of_merged(
@@ -50,9 +52,14 @@ def look_ahead_of_merged(
     _start_libraries(env, docnames)
 
 
-def _start_libraries(env: BuildEnvironment, docnames: Iterable[str]) -> None:
+def _owned(env: BuildEnvironment) -> Libraries | None:
+    """None in a parallel reader."""
     libraries, owner = _starting.get(env, (None, 0))
-    if libraries and owner == os.getpid():  # Not in a parallel reader.
+    return libraries if owner == os.getpid() else None
+
+
+def _start_libraries(env: BuildEnvironment, docnames: Iterable[str]) -> None:
+    if libraries := _owned(env):
         read = (pages.of(env)[name] for name in docnames if name in pages.of(env))
         for name in {n for page in read for r in page.requests for n in libraries_named(r)}:
             libraries.of(name)

@@ -34,11 +34,9 @@ class ExpandMarkers(SphinxTransform):
     default_priority = 5
 
     def apply(self, **kwargs: Any) -> None:
-        holders = self.document.findall(
-            lambda node: isinstance(node, _HOLDERS) and bool(MARKER.search(node.rawsource))
-        )
-        for holder in list(holders):
-            assert isinstance(holder, nodes.TextElement)
+        # Docutils walks a tree faster for a class than for a function.
+        texts = self.document.findall(nodes.TextElement)
+        for holder in [n for n in texts if isinstance(n, _HOLDERS) and MARKER.search(n.rawsource)]:
             lines = _lines(holder)
             if any(line.reference is not None for line in lines):
                 self._expand(holder, lines)
