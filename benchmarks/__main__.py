@@ -1,6 +1,7 @@
 """python -m benchmarks [--repeat N] [ROW ...]"""
 
 import argparse
+import compileall
 import os
 import platform
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 import sphinx
 
 from tests.paddle_site import SITE
+from tests.project import ROOT
 
 from . import builds, examples, parsers
 
@@ -37,6 +39,8 @@ def main():
         flags = "-n" if os.geteuid() == 0 else "-rn"
         os.execvp("unshare", ["unshare", flags, sys.executable, "-m", "benchmarks", *sys.argv[1:]])
 
+    # As in any install, and as Sphinx has it. An editable one may have none.
+    compileall.compile_dir(ROOT / "sphinx_copyfrom", quiet=1)
     cores = len(os.sched_getaffinity(0))
     versions = f"Python {platform.python_version()}, Sphinx {sphinx.__version__}"
     print(f"{platform.system()} {platform.machine()}, {cores} cores, {versions}\n")

@@ -84,7 +84,7 @@ def many_markers(folder, repeat):
             (docs / f"page{page}.rst").write_text(f":orphan:\n\n{markers}")
         (docs / "conf.py").write_text("import os, sys; sys.path.insert(0, os.getcwd())\n")
         plain = _cold(docs.parent, builder="dummy")
-        ours = _cold(docs.parent, "-Dextensions=sphinx_copyfrom", builder="copyfrom")
+        ours = _cold(docs.parent, "-Dextensions=sphinx_copyfrom", builder="dummy")
         assert f"({count} passed)" in ours.stdout
         own[count] = ours.seconds - plain.seconds, ours.megabytes - plain.megabytes
     for index, (what, unit) in enumerate((("time", "s"), ("memory", "MB"))):

@@ -78,7 +78,7 @@ def against_fresh_interpreters(folder, repeat):
 
 
 def against_a_bare_fork(folder, repeat):
-    count, ours, theirs = 100, [], []
+    count, ours, theirs = 25, [], []
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with (
         Libraries(_settings(folder, 1)) as libraries,
@@ -89,7 +89,7 @@ def against_a_bare_fork(folder, repeat):
         selection = Examples(">>> pass").select(Reference("paddle"))
         plan = Plan.of(found, selection, libraries.settings, paddle)
         assert plan.run(paddle).finished
-        for _ in range(3 * repeat):
+        for _ in range(20 * repeat):
             ours.append(timed(lambda: [plan.run(paddle) for _ in range(count)]))
             print(count, file=bare.stdin, flush=True)
             theirs.append(float(bare.stdout.readline()))

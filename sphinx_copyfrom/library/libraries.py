@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, Self, TypeVar
 
 from ..config import Settings
@@ -20,6 +22,9 @@ R = TypeVar("R")
 
 #: Wraps an iterator to show progress: ``(items, what they are, how many)``.
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+#: Enough that no job waits for us. A future for every item of a large site would weigh more than
+#: the items.
+_QUEUED_PER_JOB = 16
 
 
 def _usable_cores() -> int:
@@ -61,12 +66,20 @@ class Libraries:
         """Do ``copyfrom_jobs`` items at once. What the caller remembers is saved as it goes."""
         if not items:
             return
-        pool = ThreadPoolExecutor(self.settings.jobs or _usable_cores())
+        jobs = self.settings.jobs or _usable_cores()
+        pool, waiting = ThreadPoolExecutor(jobs), iter(items)
+        done: SimpleQueue[Future[tuple[T, R]]] = SimpleQueue()
+
+        def submit(count: int) -> None:
+            for item in islice(waiting, count):
+                pool.submit(lambda each: (each, work(each)), item).add_done_callback(done.put)
+
         try:
-            futures = {pool.submit(work, item): item for item in items}
-            done: Iterable[Any] = as_completed(futures)
-            for future in self._progress(done, what, len(items)) if self._progress else done:
-                yield futures.pop(future), future.result()
+            submit(jobs * _QUEUED_PER_JOB)
+            results: Iterable[Any] = (done.get().result() for _ in items)
+            for result in self._progress(results, what, len(items)) if self._progress else results:
+                submit(1)
+                yield result
                 for library in self._libraries.values():
                     library.save()
         finally:
