@@ -5,7 +5,7 @@ import doctest
 import inspect
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sphinx_copyfrom.examples.reference import Reference, parse_reference
@@ -87,6 +87,7 @@ def test_a_signature_reads_back(parameters):
 
 
 @given(st.lists(st.tuples(st.text(), st.text(), st.text()), max_size=5))
+@example([("", "", "0 \x1b\r0")])
 def test_a_baseline_reads_back(tmp_path, fields):
     entries = [Entry.make("syntax", *each) for each in fields]
     (tmp_path / "file").write_bytes(render(entries).encode())

@@ -46,14 +46,15 @@ def migrate(sourcedir: Path, write: bool, settings: Settings, conf: dict[str, An
         others: list[tuple[Path, Piece, Description]] = []
         for page in pages:
             changed = list(page.lines)
-            rest = []
-            for block in reversed(page.blocks):  # From the end, so that line numbers hold.
+            for block in page.blocks:
                 owners = [described[name] for name in block.owners if described[name].exists]
                 if reference := _same_code(block.piece, owners):
-                    changed[block.piece.start : block.piece.end] = _marker(page, block, reference)
+                    shift = len(changed) - len(page.lines)
+                    lines = slice(block.piece.start + shift, block.piece.end + shift)
+                    changed[lines] = _marker(page, block, reference)
                     counts["replaced"] += 1
                 elif owners:
-                    rest.append((page.path, block.piece, owners[0]))
+                    others.append((page.path, block.piece, owners[0]))
                 else:
                     why = "the page names no object that it could be an example of"
                     if block.owners and (owner := described[block.owners[-1]]):
@@ -62,7 +63,6 @@ def migrate(sourcedir: Path, write: bool, settings: Settings, conf: dict[str, An
                         )
                     print(f"{page.path}:{block.piece.start + 1}: not run: {why}.")
                     counts["not run"] += 1
-            others += reversed(rest)
             if changed != page.lines and write:
                 page.path.write_bytes("".join(changed).encode(page.encoding))
             elif changed != page.lines:

@@ -35,9 +35,9 @@ class Entry(NamedTuple):
 
 
 def _field(text: str) -> str:
-    text = re.sub("[%|｜]", lambda match: _ESCAPES[match[0]], " ".join(text.split()))
-    printable = text if text.isprintable() else "".join(filter(str.isprintable, text))
-    return printable.strip() or _NOTHING
+    if not text.isprintable():
+        text = "".join(c for c in text if c.isprintable() or c.isspace())
+    return re.sub("[%|｜]", lambda match: _ESCAPES[match[0]], " ".join(text.split())) or _NOTHING
 
 
 def render(entries: Iterable[Entry]) -> str:
