@@ -80,10 +80,10 @@ def _in_row(
             if _is_absent(name, live) and not (is_about_stars and _has_stars(live)):
                 yield _no_such(name, live, at)
             elif not other and not row.returns and _is_free(name, overloads, pairing):
-                sentence = (
-                    f"{at} says that {across.description.name} lacks '{name}', but it has it."
-                )
-                yield Evidence(f"has:{name}", sentence)
+                claim, holder = f"{at} says that {across.description.name} lacks '{name}'", "it"
+                if not (chosen and name in chosen.by_name):  # The message shows only that one.
+                    holder = "its overload " + next(str(o) for o in overloads if name in o.by_name)
+                yield Evidence(f"has:{name}", f"{claim}, but {holder} has it.")
     if _ONLY_THE_NAME.search(row.note) and pair.source:
         claim, name = f"{at} says that only the name differs, but", pair.source[0].name
         if pair.class_against_instance:
