@@ -8,11 +8,12 @@ import time
 from dataclasses import dataclass
 
 # Peak memory is asked from inside, since from outside it would include the library's process.
+# ru_maxrss will not do: it starts at the peak of the process that started this one.
 _SPHINX = """
-import resource, sys
+import sys
 from sphinx.cmd.build import main
 status = main(sys.argv[1:])
-print("peak", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(open("/proc/self/status").read())
 sys.exit(status)
 """
 
@@ -63,7 +64,7 @@ def sphinx_build(folder, *options, builder="html"):
     done = subprocess.run([*command, *options], cwd=folder, capture_output=True, text=True)
     seconds = time.perf_counter() - start
     assert done.returncode < 2, done.stderr[-3000:]
-    return Run(seconds, int(re.search(r"peak (\d+)", done.stdout)[1]) / 1024, done.stdout)
+    return Run(seconds, int(re.search(r"VmHWM:\s+(\d+)", done.stdout)[1]) / 1024, done.stdout)
 
 
 def report(folder):
