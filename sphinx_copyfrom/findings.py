@@ -135,7 +135,7 @@ class Problem:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """What came of running one piece of code."""
+    """What came of one check."""
 
     status: Status
     reason: str = ""

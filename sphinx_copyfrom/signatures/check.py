@@ -6,7 +6,17 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from ..codec import digest
-from ..findings import Kind, MalformedError, Place, Problem, Status, did_you_mean, shorten
+from ..findings import (
+    NOWHERE,
+    Kind,
+    MalformedError,
+    Place,
+    Problem,
+    Status,
+    Verdict,
+    did_you_mean,
+    shorten,
+)
 from ..ledger import Ledger
 from ..library.description import Description, ObjectKind, Want
 from ..library.libraries import Libraries
@@ -27,12 +37,6 @@ class SignatureRequest:
     mentioned: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Verdict:
-    status: Status
-    problem: Problem | None = None
-
-
 #: The parameter or rule, for the baseline, and the sentence.
 _Fault = tuple[str, str]
 
@@ -50,10 +54,8 @@ def check_signatures(
             continue
         library = libraries.of(request.name)
         ignored = library.settings.ignore_parameters
-        key = digest(
-            "signature", found, request.written, request.listed, request.mentioned, ignored
-        )
-        if (verdict := library.recall(_Verdict, key)) is None:
+        key = digest("signature", replace(request, place=NOWHERE), found, ignored)
+        if (verdict := library.recall(Verdict, key)) is None:
             verdict = _judge(request, found, ignored)
             library.remember(key, verdict)
         if verdict.problem:
@@ -62,13 +64,13 @@ def check_signatures(
     return statuses
 
 
-def _judge(request: SignatureRequest, found: Description, ignored: Collection[str]) -> _Verdict:
+def _judge(request: SignatureRequest, found: Description, ignored: Collection[str]) -> Verdict:
     if found.kind in (ObjectKind.VALUE, ObjectKind.MODULE):
-        return _Verdict(Status.UNVERIFIED)
+        return Verdict(Status.UNVERIFIED)
     live = Live.of(found)
     if problem := _problem(request, live, ignored):
-        return _Verdict(Status.FAILED, problem)
-    return _Verdict(Status.VERIFIED if live.is_complete else Status.UNVERIFIED)
+        return Verdict(Status.FAILED, problem=problem)
+    return Verdict(Status.VERIFIED if live.is_complete else Status.UNVERIFIED)
 
 
 def _problem(request: SignatureRequest, live: Live, ignored: Collection[str]) -> Problem | None:
