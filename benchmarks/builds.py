@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 
-from sphinx_copyfrom.config import Settings
+from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.library.libraries import Libraries
 from tests.paddle_site import SITE, copy_pages, expand_markers
 from tests.project import function

@@ -8,17 +8,17 @@ import tempfile
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
-from sphinx_copyfrom.check import check
-from sphinx_copyfrom.config import read_settings
-from sphinx_copyfrom.examples.model import ExampleRequest
-from sphinx_copyfrom.examples.plan import Plan
-from sphinx_copyfrom.examples.reference import Reference, parse_reference
-from sphinx_copyfrom.examples.selection import Examples
-from sphinx_copyfrom.findings import NOWHERE
-from sphinx_copyfrom.library.description import Want
+from sphinx_copyfrom.checks import built_in
+from sphinx_copyfrom.checks.examples.model import ExampleRequest
+from sphinx_copyfrom.core.findings import NOWHERE
+from sphinx_copyfrom.core.settings import read_settings
+from sphinx_copyfrom.engine.step import check
+from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.paddle.defaults import with_defaults
-from sphinx_copyfrom.report.baseline import Baseline
+from sphinx_copyfrom.running.plan import Plan
+from sphinx_copyfrom.running.reference import Reference, parse_reference
+from sphinx_copyfrom.running.selection import Examples
 from tests.paddle_site import expected
 from tests.project import ROOT, function
 
@@ -46,7 +46,7 @@ def _real_examples():
 def _check_cold(refs, folder, jobs):
     def work():
         with Libraries(_settings(folder, jobs)) as libraries:
-            check([ExampleRequest(NOWHERE, ref) for ref in refs], libraries, Baseline())
+            check([ExampleRequest(NOWHERE, ref) for ref in refs], built_in(), libraries)
 
     return timed(work)
 
@@ -56,7 +56,7 @@ def against_fresh_interpreters(folder, repeat):
     scripts = []
     with Libraries(_settings(folder, 2)) as libraries:
         paddle, references = libraries.of("paddle"), [parse_reference(ref) for ref in refs]
-        described = libraries.describe([each.name for each in references], Want.DOCSTRING)
+        described = libraries.describe([each.name for each in references], Detail.DOCSTRING)
         for each in references:
             selection = Examples(described[each.name].text).select(each)
             plan = Plan.of(described[each.name], selection, libraries.settings, paddle)
@@ -85,7 +85,7 @@ def against_a_bare_fork(folder, repeat):
         subprocess.Popen([sys.executable, "-c", _BARE_FORKS], text=True, **pipes) as bare,
     ):
         paddle = libraries.of("paddle")
-        found = paddle.describe(["paddle"], Want.DOCSTRING)["paddle"]
+        found = paddle.describe(["paddle"], Detail.DOCSTRING)["paddle"]
         selection = Examples(">>> pass").select(Reference("paddle"))
         plan = Plan.of(found, selection, libraries.settings, paddle)
         assert plan.run(paddle).finished

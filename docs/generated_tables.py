@@ -4,7 +4,9 @@ from dataclasses import fields
 
 from sphinx.util.docutils import SphinxDirective
 
-from sphinx_copyfrom import config, findings, limits
+from sphinx_copyfrom.checks import built_in
+from sphinx_copyfrom.core import kinds, limits
+from sphinx_copyfrom.core import settings as config
 
 
 def _settings(cls, prefix):
@@ -17,7 +19,7 @@ def _settings(cls, prefix):
 
 def _findings():
     yield "Subtype", "Usual cause", "Cure"
-    for kind in findings.Kind:
+    for kind in built_in().kinds:
         yield f"`{kind}`", kind.cause, kind.cure
 
 
@@ -40,7 +42,7 @@ class GeneratedTable(SphinxDirective):
     required_arguments = 1
 
     def run(self):
-        for module in (config, findings, limits):
+        for module in (config, kinds, limits):
             self.env.note_dependency(module.__file__)
         heading, *rows = TABLES[self.arguments[0]]()
         lines = [heading, ["---"] * len(heading), *rows]

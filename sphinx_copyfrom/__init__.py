@@ -13,13 +13,15 @@ __version__ = "0.1.0"
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    # Imported here so that the command line starts without Sphinx.
+    # Imported here, so that asking for the version needs no Sphinx.
+    from .core.own_code import own_digest
     from .sphinxext import register
 
     register(app)
     return {
         "version": __version__,
-        "env_version": 1,
+        # Requests are pickled with the environment, so other code of ours reads the pages anew.
+        "env_version": int(own_digest()[:12], 16),
         "parallel_read_safe": True,
         "parallel_write_safe": True,
     }

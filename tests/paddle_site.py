@@ -27,15 +27,15 @@ def copy_pages(files, target):
 
 def expand_markers(folder, libraries):
     """Write each example into its page, as the site's own scripts do. Returns how many."""
-    from sphinx_copyfrom.check import check
-    from sphinx_copyfrom.examples.model import ExampleRequest
-    from sphinx_copyfrom.findings import NOWHERE
-    from sphinx_copyfrom.report.baseline import Baseline
+    from sphinx_copyfrom.checks import built_in
+    from sphinx_copyfrom.checks.examples.model import ExampleRequest
+    from sphinx_copyfrom.core.findings import NOWHERE
+    from sphinx_copyfrom.engine.step import check
 
     marker = re.compile(r"^( *)COPY-FROM: *(\S+)$", re.MULTILINE)
     texts = {file: file.read_text(encoding="utf-8") for file in folder.rglob("*.rst")}
     refs = [found[2] for text in texts.values() for found in marker.finditer(text)]
-    results = check([ExampleRequest(NOWHERE, ref) for ref in refs], libraries, Baseline()).examples
+    results = check([ExampleRequest(NOWHERE, ref) for ref in refs], built_in(), libraries).of
     shown = {request.text: result for request, result in results.items() if result.code}
 
     def block(found):

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from sphinx_copyfrom.report.baseline import Baseline, Entry
+from sphinx_copyfrom.checks import built_in
+from sphinx_copyfrom.core.baseline import Baseline, Entry
 
 from .project import Project, function
 
@@ -93,7 +94,9 @@ def test_an_entry_whose_check_did_not_run_is_not_stale(site):
 def test_a_file_as_people_save_it_reads_the_same(tmp_path, saved):
     (tmp_path / "clean").write_text(FORMAT_1)
     (tmp_path / "saved").write_bytes(saved(FORMAT_1).encode())
-    clean, other = (Baseline.read(str(tmp_path / name)) for name in ("clean", "saved"))
+    clean, other = (
+        Baseline.read(str(tmp_path / name), built_in().kinds) for name in ("clean", "saved")
+    )
     assert (other.counts, other.faults) == (clean.counts, [])
     assert clean.counts[Entry.make("example-error", "index", "lib.bad", "1 | None")] == 1
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sphinx_copyfrom.examples.compare import Tolerance, agrees
+from sphinx_copyfrom.running.compare import Tolerance, agrees
 
 
 def same(want, got, **tolerance):

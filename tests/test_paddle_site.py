@@ -8,8 +8,8 @@ from importlib.util import find_spec
 
 import pytest
 
-from sphinx_copyfrom.config import Settings
-from sphinx_copyfrom.library.description import Want
+from sphinx_copyfrom.core.settings import Settings
+from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.signatures.live import Live
 
@@ -126,7 +126,7 @@ def test_a_signature_is_known_for_nearly_every_api(site):
     names = {m[side] for m in mappings for side in ("source", "target") if m[side]}
     with Libraries(Settings()) as libraries:
         wanted = [name for name in names if name.startswith(("torch.", "paddle."))]
-        described = libraries.describe(wanted, Want.SIGNATURE).values()
+        described = libraries.describe(wanted, Detail.SIGNATURE).values()
     callables = [each for each in described if each.kind in ("class", "function", "method")]
     known = [each for each in callables if Live.of(each).signatures]
     print(f"{len(known)} of {len(callables)}")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from ..findings import Kind
-from ..report import baseline, files
+from ..core import baseline, files
+from ..core.kinds import BASELINE
 from .project import UsageError
 
 
@@ -14,13 +14,13 @@ def accept(report: Path, target: Path) -> int:
     try:
         entries = [
             baseline.Entry.make(
-                Kind(finding["kind"]),
+                finding["kind"],
                 "" if finding["whole_library"] else finding["page"],
                 finding["ref"],
                 finding["detail"],
             )
             for finding in json.loads(report.read_bytes())["findings"]
-            if finding["kind"] != Kind.BASELINE
+            if finding["kind"] != BASELINE
         ]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise UsageError(
@@ -28,7 +28,7 @@ def accept(report: Path, target: Path) -> int:
             "in the copyfrom-report folder of a build's doctree folder."
         ) from None
     try:
-        baseline.Baseline.read(str(target))
+        baseline.Baseline.read(str(target), ())
     except baseline.BaselineError as error:
         raise UsageError(f"{error} It was left as it is; delete it to start afresh.") from None
     files.write(target, baseline.render(entries))

@@ -6,13 +6,13 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..check import check
-from ..config import Settings
-from ..findings import NOWHERE
+from ..checks import built_in
+from ..checks.mappings.model import MappingRequest, MappingResult, Row, Side
+from ..core.findings import NOWHERE
+from ..core.names import is_dotted_name
+from ..core.settings import Settings
+from ..engine.step import check
 from ..library.libraries import Libraries
-from ..mappings.model import MappingRequest, MappingResult, Row, Side
-from ..names import is_dotted_name
-from ..report.baseline import Baseline
 from ..signatures.text import parse_parameters
 from .project import UsageError, print_findings
 
@@ -25,12 +25,12 @@ def draft(source: str, target: str, settings: Settings) -> int:
             raise UsageError(f"'{name}' is not a dotted name.")
     request = MappingRequest(NOWHERE, Side(source), Side(target))
     with Libraries(settings) as libraries:
-        results = check([request], libraries, Baseline())
+        results = check([request], built_in(), libraries)
         if results.findings:
             print_findings(results.findings)
             return 1
-        request = replace(request, rows=_guess_rows(results.mappings[request]))
-        result = check([request], libraries, Baseline()).mappings[request]
+        request = replace(request, rows=_guess_rows(results.of[request]))
+        result = check([request], built_in(), libraries).of[request]
     print("..")
     for name, shown in ((source, result.source_signature), (target, result.target_signature)):
         print(f"   {name}{'  (no signature is known)' if shown is None else shown}")

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..examples.blocks import Form, Piece, indent_of, scan
-from ..names import is_dotted_name
+from ..core.blocks import Form, Piece, indent_of, scan
+from ..core.names import is_dotted_name
 
 _DIRECTIVE = re.compile(r"(?:\.\. +([\w:]+?) ?::|[`:]{3,}\{([\w:]+)\}) *([\w.]*)")
 _MEMBER_TITLE = re.compile(r"(?:#+ +)?([A-Za-z_]\w*+)(?:[(（].*)?")

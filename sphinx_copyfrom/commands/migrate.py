@@ -11,17 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..config import Settings
-from ..examples.blocks import Piece
-from ..examples.lines import display
-from ..examples.reference import Reference
-from ..examples.selection import Examples, NoExampleError
-from ..library.description import Description, Want
+from ..core.blocks import Piece
+from ..core.settings import Settings
+from ..core.text import printable
+from ..library.description import Description, Detail
 from ..library.libraries import Libraries
-from ..report.text import printable
+from ..running.lines import display
+from ..running.reference import Reference
+from ..running.selection import Examples, NoExampleError
 from .inline import Inline, find_inline
+from .inline_runs import try_out
 from .project import UsageError
-from .trial import try_out
 
 _NOT_CARRIED = {"dedent"}
 
@@ -42,7 +42,7 @@ def migrate(sourcedir: Path, write: bool, settings: Settings, conf: dict[str, An
     pages = [page for page in _read_pages(sourcedir, conf, counts) if page.blocks]
     with Libraries(settings) as libraries:
         names = [name for page in pages for block in page.blocks for name in block.owners]
-        described = libraries.describe(names, Want.DOCSTRING)
+        described = libraries.describe(names, Detail.DOCSTRING)
         others: list[tuple[Path, Piece, Description]] = []
         for page in pages:
             changed = list(page.lines)

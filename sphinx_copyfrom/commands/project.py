@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..config import SettingError, Settings, read_settings
-from ..findings import Finding
-from ..report.text import printable
+from ..core.findings import Finding
+from ..core.settings import SettingError, Settings, read_settings
+from ..core.text import printable
 
 
 class UsageError(Exception):

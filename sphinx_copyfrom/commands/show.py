@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..check import check
-from ..config import Settings
-from ..examples.model import ExampleRequest
-from ..examples.reference import marker_text, parse_reference
-from ..examples.selection import Examples
-from ..findings import NOWHERE, MalformedError, Status
-from ..library.description import Want
+from ..checks import built_in
+from ..checks.examples.model import ExampleRequest
+from ..core.findings import NOWHERE, MalformedError, Status
+from ..core.settings import Settings
+from ..core.text import printable
+from ..engine.step import check
+from ..library.description import Detail
 from ..library.libraries import Libraries
-from ..report.baseline import Baseline
-from ..report.text import printable
+from ..running.reference import marker_text, parse_reference
+from ..running.selection import Examples
 from .project import UsageError, print_findings
 
 
@@ -24,9 +24,9 @@ def show(text: str, run: bool, settings: Settings) -> int:
         raise UsageError(str(error)) from None
     request = ExampleRequest(NOWHERE, str(reference))
     with Libraries(replace(settings, run=run)) as libraries:
-        results = check([request], libraries, Baseline())
-        found = libraries.describe([reference.name], Want.DOCSTRING)[reference.name]
-    result = results.examples[request]
+        results = check([request], built_in(), libraries)
+        found = libraries.describe([reference.name], Detail.DOCSTRING)[reference.name]
+    result = results.of[request]
     if result.code is not None:
         print(printable(result.code) + "\n")
         print(f"From {found.where or found.name}.")

@@ -3,57 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import StrEnum
 
-from ..findings import Problem
+from ..core.findings import Problem
+from .worker.protocol.describe import Detail, Facts, ObjectKind
 
-
-class Want(StrEnum):
-    EXISTENCE = "existence"
-    DOCSTRING = "docstring"
-    SOURCE = "source"
-    SIGNATURE = "signature"
-    MEMBERS = "members"
-
-
-class ObjectKind(StrEnum):
-    MODULE = "module"
-    CLASS = "class"
-    FUNCTION = "function"
-    METHOD = "method"
-    VALUE = "value"
-    MISSING = "missing"
-    #: Reached through an instance or a value that is set later, so it may or may not exist.
-    UNKNOWABLE = "unknowable"
-    #: The library, or the module that the name is in, cannot be imported.
-    UNAVAILABLE = "unavailable"
+__all__ = ["Description", "Detail", "ObjectKind"]
 
 
 @dataclass(frozen=True)
-class Description:
-    name: str
-    kind: ObjectKind
-    #: From the package's name down, such as ``numpy/lib/scimath.py``.
-    file: str = ""
-    line: int = 0
-    #: The docstring or the source, whichever was wanted.
-    text: str = ""
-    #: ``(line of the docstring from 0, line of the file)`` wherever the distance changes.
-    shifts: tuple[tuple[int, int], ...] = ()
-    qualname: str = ""
-    module: str = ""
-    #: Modules that its examples need and that importing the library alone does not load.
-    preload: tuple[str, ...] = ()
-    #: ``(origin, parameters)``
-    signatures: tuple[tuple[str, str], ...] = ()
-    wrapped: bool = False
-    is_property: bool = False
-    #: Names that no signature shows, but that a page is not wrong to use.
-    aliases: tuple[str, ...] = ()
-    members: tuple[str, ...] = ()
-    #: For a missing object: the longest part of the name that exists, and near names in it.
-    longest: str = ""
-    near: tuple[str, ...] = ()
+class Description(Facts):
     #: For an unavailable one: the module at fault and why, unless the library is optional.
     broken: str = ""
     problem: Problem | None = None

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import os
 import subprocess
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
-from ..codec import digest, encode
+from ..core.codec import digest
 from .cache import Scope
 from .interpreter import Interpreter
+from .worker.protocol import wire
+from .worker.protocol.probe import Probe, Probed
 
 #: Results also depend on our own code, such as the rules that compare outputs.
 _OURSELVES = str(Path(__file__).parent.parent)
@@ -72,8 +73,7 @@ class Fingerprints:
             )
             assert self._probe.stdin
             with self._probe.stdin as request:
-                path = self._interpreter.path
-                request.write(encode({"path": path, "names": names, "hashes": hashes}).encode())
+                request.write(wire.dump(Probe(self._interpreter.path, tuple(names), hashes)))
         except BrokenPipeError:
             pass  # It has exited, and its output says why.
         except OSError as error:
@@ -95,16 +95,16 @@ class Fingerprints:
     def _read(self, output: bytes) -> None:
         last_line = os.fsdecode(output.strip().rpartition(b"\n")[2])
         try:
-            answer = json.loads(last_line)
-            version = answer["version"]
-        except (ValueError, TypeError, KeyError):
+            answer: Probed = wire.load(last_line)
+            version = answer.version
+        except (ValueError, AttributeError):
             self._failure = f"it is not a working Python 3.10 or later ({last_line or 'no output'})"
             return
-        if version < [3, 10]:
+        if version < (3, 10):
             self._failure = "it is Python {}.{}, and 3.10 or later is needed".format(*version)
-        self._digests.update(answer["digests"])
+        self._digests.update(answer.digests)
         if not self._environment:
-            self._environment = digest(answer["interpreter"], answer["distributions"])
-            self._places = answer["places"][self._library] or []
-        hashes = {**self._notes.get("hashes", {}), **answer["hashes"]}
+            self._environment = digest(answer.interpreter, answer.distributions)
+            self._places = answer.places[self._library] or []
+        hashes = {**self._notes.get("hashes", {}), **answer.hashes}
         self._notes.put("hashes", dict(list(hashes.items())[-_MOST_HASHES:]))

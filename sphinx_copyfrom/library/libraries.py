@@ -11,10 +11,10 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Self, TypeVar
 
-from ..config import Settings
-from ..names import top_level
+from ..core.names import top_level
+from ..core.settings import Settings
 from .cache import Cache
-from .description import Description, Want
+from .description import Description, Detail
 from .library import Library
 
 T = TypeVar("T")
@@ -53,13 +53,13 @@ class Libraries:
             self._libraries[top] = Library(top, self.settings, self._cache)
         return self._libraries[top]
 
-    def describe(self, names: Iterable[str], want: Want) -> dict[str, Description]:
+    def describe(self, names: Iterable[str], detail: Detail) -> dict[str, Description]:
         groups: dict[str, list[str]] = defaultdict(list)
         for name in names:
             groups[top_level(name)].append(name)
         found = {}
         for library in [self.of(top) for top in groups]:  # All their probes start at once.
-            found.update(library.describe(groups[library.name], want))
+            found.update(library.describe(groups[library.name], detail))
         return found
 
     def each(self, work: Callable[[T], R], items: Sequence[T], what: str) -> Iterator[tuple[T, R]]:

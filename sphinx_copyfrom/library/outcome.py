@@ -3,42 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import re
 import signal
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import Any
+from typing import TypeVar
+
+from .worker.protocol import wire
+from .worker.protocol.jobs import Done, Ended, Ending, OutputLimitPassed, Started
 
 _SCRATCH = r"(?:[/\\]\d+-\d+)?"
 
 
-class Ending(StrEnum):
-    EXIT = "exit"
-    TIMEOUT = "timeout"
-    MEMORY = "memory"
-    OUTPUT = "output"
-    #: The process that watched the job died, so nothing more is known.
-    LOST = "abandoned"
-
-
-@dataclass(frozen=True)
-class Raised:
-    text: str
-    frame: str = ""
-    exits: bool = False
-
-
-@dataclass(frozen=True)
-class Step:
-    """One statement that ran to its end or raised."""
-
-    output: str = ""
-    printed: str = ""
-    displayed: str = ""
-    error: Raised | None = None
-    #: Set if the statement did not compile; counted from 0 in the statement.
-    syntax_line: int | None = None
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -47,46 +23,36 @@ class Outcome:
     status: int | None = None
     seconds: float = 0.0
     log: str = ""
-    events: tuple[dict[str, Any], ...] = ()
+    events: tuple[object, ...] = ()
     folder: str = ""
 
     @classmethod
     def read(cls, answer: bytes) -> Outcome:
         try:
-            data = json.loads(answer.splitlines()[-1])
+            ended: Ended = wire.load(answer.splitlines()[-1])
         except (ValueError, IndexError):
             return cls(Ending.LOST)
         events = []
-        for line in data["events"].splitlines():
+        for line in ended.events.splitlines():
             with contextlib.suppress(ValueError):  # A kill can cut the last line short.
-                events.append(json.loads(line))
-        ending = Ending.OUTPUT if {"limit": "output"} in events else Ending(data["ended"])
-        return cls(
-            ending, data["status"], data["seconds"], data["log"], tuple(events), data["folder"]
-        )
+                events.append(wire.load(line))
+        ending = Ending.OUTPUT if OutputLimitPassed() in events else ended.ending
+        return cls(ending, ended.status, ended.seconds, ended.log, tuple(events), ended.folder)
 
-    def all(self, key: str) -> list[Any]:
-        return [event[key] for event in self.events if key in event]
+    def all(self, cls: type[T]) -> list[T]:
+        return [event for event in self.events if isinstance(event, cls)]
 
-    def raised(self, key: str) -> Raised | None:
-        return next((Raised(**error) for error in self.all(key)), None)
-
-    @property
-    def steps(self) -> list[Step]:
-        return [
-            Step(**{**step, "error": Raised(**step["error"]) if "error" in step else None})
-            for step in self.all("step")
-        ]
+    def first(self, cls: type[T]) -> T | None:
+        return next((event for event in self.events if isinstance(event, cls)), None)
 
     @property
     def finished(self) -> bool:
-        return bool(self.events) and "done" in self.events[-1]
+        return bool(self.events) and isinstance(self.events[-1], Done)
 
     @property
     def imports(self) -> frozenset[str]:
-        return frozenset(
-            name for names in self.all("imported") + self.all("done") for name in names
-        )
+        told = (event for event in self.events if isinstance(event, Started | Done))
+        return frozenset(name for event in told for name in event.imports)
 
     @property
     def cause(self) -> str:

@@ -8,14 +8,13 @@ import socket
 import subprocess
 import tempfile
 import threading
-from typing import Any
+from dataclasses import replace
 
-from ..codec import encode
 from .interpreter import Interpreter
-from .outcome import Ending, Outcome
+from .outcome import Outcome
+from .worker.protocol import wire
+from .worker.protocol.jobs import Ending, Job, Serve
 from .worker.scratch import remove
-
-Job = dict[str, Any]
 
 
 class ClosedError(Exception):
@@ -27,7 +26,7 @@ class _Keeper:
 
     def __init__(self, interpreter: Interpreter, job: Job) -> None:
         self._folder = os.path.realpath(tempfile.mkdtemp(prefix="copyfrom-"))
-        handed_on = [job["socket"]] if "socket" in job else []
+        handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
         try:
             self._process = interpreter.start(
                 "keeper", self._folder, stderr=subprocess.DEVNULL, pass_fds=handed_on
@@ -39,7 +38,7 @@ class _Keeper:
         self._outcome: Outcome | None = None
         assert self._process.stdin
         with contextlib.suppress(OSError):
-            self._process.stdin.write(encode({**job, "folder": self._folder}).encode() + b"\n")
+            self._process.stdin.write(wire.dump(replace(job, folder=self._folder)))
             self._process.stdin.flush()
 
     def wait(self) -> Outcome:
@@ -65,7 +64,7 @@ class _Server:
     def __init__(self, interpreter: Interpreter, job: Job) -> None:
         self._control, theirs = socket.socketpair()
         with theirs:
-            self.keeper = _Keeper(interpreter, {**job, "op": "serve", "socket": theirs.fileno()})
+            self.keeper = _Keeper(interpreter, replace(job, task=Serve(socket=theirs.fileno())))
         self._control.setblocking(True)
         self._idle: list[tuple[tuple[str, ...], socket.socket]] = []
         self._ready: bool | None = None
@@ -109,8 +108,9 @@ class Processes:
     """Runs jobs for one library. ``forked`` and ``fresh`` may be called from many threads."""
 
     def __init__(self, interpreter: Interpreter, base: Job) -> None:
+        """``base`` is the server's job, but for its task."""
         self._interpreter = interpreter
-        self._base = {**base, "path": interpreter.path}
+        self._base = base
         self._lock = threading.RLock()
         self._server: _Server | None = None
         self._keepers: set[_Keeper] = set()
@@ -125,8 +125,7 @@ class Processes:
             return self._server
 
     def forked(self, job: Job) -> Outcome:
-        job = {**self._base, **job}
-        preload = tuple(job.get("preload", ()))
+        preload = job.task.preload
         server = self.start_server()
         with self._lock:
             if server.imported() and server.is_gone():
@@ -138,11 +137,10 @@ class Processes:
                 return server.keeper.wait()
             runner = server.take(preload)
         # The runner enforces the limits. This one only guards against a runner that hangs.
-        limits = job["limits"]
-        patience = limits["import_seconds"] + limits["seconds"] + 30
-        runner.settimeout(None if job["op"] == "describe" else min(patience, 1e6))
+        patience = job.limits.import_seconds + job.limits.seconds + 30
+        runner.settimeout(min(patience, 1e6) if job.task.runs_code else None)
         try:
-            runner.sendall(encode(job).encode() + b"\n")
+            runner.sendall(wire.dump(job))
             with runner.makefile("rb") as answers:
                 outcome = Outcome.read(answers.readline())
         except OSError:
@@ -158,7 +156,7 @@ class Processes:
     def fresh(self, job: Job) -> Outcome:
         with self._lock:
             self._check_open()
-            keeper = _Keeper(self._interpreter, {**self._base, **job})
+            keeper = _Keeper(self._interpreter, job)
             self._keepers.add(keeper)
         outcome = keeper.wait()
         self._keepers.discard(keeper)

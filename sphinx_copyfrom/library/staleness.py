@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path, PurePosixPath
 
-from ..findings import Kind, Problem
+from ..core.findings import Problem
+from ..core.kinds import STALE_LIBRARY
 from .library import Library
 
 _MOST_NAMED = 5
@@ -39,7 +40,7 @@ def _wrong_version(library: Library) -> Problem | None:
     except InvalidVersion:
         found = f"has no version that can be compared ({library.version or 'none found'})"
     return Problem(
-        Kind.STALE_LIBRARY,
+        STALE_LIBRARY,
         f"The installed {library.name} {found}, but the pages require {wanted}.\n"
         f"It was loaded from {library.place} by {library.interpreter.python}.\n"
         f"Install a version that fits, or change copyfrom_libraries['{library.name}']['require'].",
@@ -60,7 +61,7 @@ def _differs(library: Library) -> Problem | None:
         return None
     more = f" and {len(changed) - _MOST_NAMED} more" if len(changed) > _MOST_NAMED else ""
     return Problem(
-        Kind.STALE_LIBRARY,
+        STALE_LIBRARY,
         f"The installed {library.name} is stale: it differs from the checkout in "
         f"{', '.join(changed[:_MOST_NAMED])}{more}.\n"
         f"Loaded {library.label}. The checkout is {library.settings.source}.\n"

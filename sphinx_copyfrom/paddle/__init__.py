@@ -29,7 +29,6 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_post_transform(index_page.ExpandRows)
     return {
         "version": __version__,
-        "env_version": 1,
         "parallel_read_safe": True,
         "parallel_write_safe": True,
     }

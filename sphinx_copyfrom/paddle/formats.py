@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ..findings import MalformedError, shorten
-from ..mappings.labels import category_label
-from ..mappings.model import Category, Row
-from ..names import plain
+from ..checks.mappings.labels import category_label
+from ..checks.mappings.model import Category, Row
+from ..core.findings import MalformedError, shorten
+from ..core.names import plain
 from ..signatures.text import ascii_punctuation, parse_parameters, split_call
 
 _LABELS = {

@@ -11,13 +11,16 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from ..findings import Finding, Kind, MalformedError, Place, Problem, shorten
-from ..mappings.labels import category_label, word
-from ..mappings.model import Category, IndexItem, IndexRequest, IndexResult, Side
-from ..names import is_dotted_name
-from ..sphinxext import pages
+from ..checks.index.model import IndexItem, IndexRequest, IndexResult
+from ..checks.index.table import link_to
+from ..checks.mappings.labels import category_label, word
+from ..checks.mappings.model import Category, Side
+from ..core.findings import Finding, MalformedError, Place, Problem, shorten
+from ..core.kinds import SYNTAX
+from ..core.names import is_dotted_name
+from ..pages import records
+from ..pages.nodes import code, paragraph, table_row
 from ..sphinxext.state import current_build
-from ..sphinxext.tables import code, link_to, paragraph, table_row
 
 _FORMS = {
     "REFERENCE-MAPPING-TABLE": "(`prefix`) or (`prefix`, max_depth=N)",
@@ -31,7 +34,7 @@ _COLUMNS = 5
 
 
 def read(app: Sphinx, doctree: nodes.document) -> None:
-    source = pages.source_text(app.env).upper()
+    source = records.source_text(app.env).upper()
     if not any(macro in source for macro in _FORMS):
         return
     for table in doctree.findall(nodes.table):
@@ -40,14 +43,14 @@ def read(app: Sphinx, doctree: nodes.document) -> None:
             cell = row.next_node(nodes.paragraph)
             if cell is None or not _MACRO.match(cell.rawsource):
                 continue
-            place = pages.place_of(app.env, table.source, (table.line or 0) + offset)
+            place = records.place_of(app.env, table.source, (table.line or 0) + offset)
             try:
                 if len(row) != _COLUMNS:
                     raise MalformedError(f"Expected this row in a table of {_COLUMNS} columns.")
-                row[pages.REQUEST] = _request(cell.rawsource.strip(), place)
+                row[records.REQUEST] = _request(cell.rawsource.strip(), place)
             except MalformedError as error:
-                problem = Problem(Kind.SYNTAX, str(error), shorten(cell.rawsource, 120))
-                pages.ask(app.env, Finding(place, "", problem))
+                problem = Problem(SYNTAX, str(error), shorten(cell.rawsource, 120))
+                records.ask(app.env, Finding(place, "", problem))
             table["classes"] = list(dict.fromkeys([*table["classes"], "copyfrom-index"]))
 
 
@@ -79,15 +82,15 @@ class ExpandRows(SphinxPostTransform):
 
     def run(self, **kwargs: Any) -> None:
         build = current_build(self.env)
-        if build is None or not build.results.indexes:
+        if build is None:
             return
         for body in list(self.document.findall(nodes.tbody)):
             rows: list[nodes.Node] = []
             for row in body.children:
                 assert isinstance(row, nodes.row)
-                if request := row.get(pages.REQUEST):
+                if isinstance(request := row.get(records.REQUEST), IndexRequest | IndexItem):
                     build.written.note(request.place.page)
-                    for cells in _rows(request, build.results.indexes[request], build.builder):
+                    for cells in _rows(request, build.results.of[request], build.builder):
                         cells.insert(0, [str(len(rows) + 1)])
                         rows.append(table_row([paragraph(*cell)] for cell in cells))
                 else:

@@ -13,12 +13,14 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from .. import limits
-from ..findings import Finding, Kind, MalformedError, Place, Problem, shorten
-from ..mappings.model import MappingRequest, Row, Side
-from ..names import is_dotted_name
-from ..sphinxext import pages
+from ..checks.mappings.model import MappingRequest, Row, Side
+from ..core import limits
+from ..core.findings import Finding, MalformedError, Place, Problem, shorten
+from ..core.kinds import SYNTAX
+from ..core.names import is_dotted_name
+from ..pages import records
 from . import conversions, formats
+from .model import PagePair
 
 _TITLE = re.compile(r"#{1,3}\s*[\[【［]([^\]】］]*)[\]】］]\s*([^\s(].*)")
 _API = re.compile(r"#{2,4}\s*\[([^\]]*)\](?:\s*[(（](.*)[)）])?")
@@ -44,7 +46,7 @@ class _Reader:
     def __init__(self, env: BuildEnvironment) -> None:
         self._env = env
         self._path = str(env.doc2path(env.docname))
-        self._lines = re.split(r"\r\n?|\n", pages.source_text(env))
+        self._lines = re.split(r"\r\n?|\n", records.source_text(env))
         self._folders = env.docname.split("/")[:-1]
         self._name = ""
         self._pairs: list[_Pair] = []
@@ -55,11 +57,11 @@ class _Reader:
         return self._lines[number - 1].strip() if number and number <= len(self._lines) else ""
 
     def _place(self, line: int | None) -> Place:
-        return pages.place_of(self._env, self._path, line)
+        return records.place_of(self._env, self._path, line)
 
     def _fault(self, line: int | None, message: str, detail: str) -> None:
-        problem = Problem(Kind.SYNTAX, message, shorten(detail, 120))
-        pages.ask(self._env, Finding(self._place(line), self._name, problem))
+        problem = Problem(SYNTAX, message, shorten(detail, 120))
+        records.ask(self._env, Finding(self._place(line), self._name, problem))
 
     def read(self, doctree: nodes.document) -> None:
         first = doctree.next_node(nodes.title)
@@ -98,14 +100,16 @@ class _Reader:
                 target,
                 tuple(pair.rows),
                 category if pair.has_table or not ordinal else None,
-                label=label,
-                cells=tuple(pair.cells),
-                at_most=at_most or len(self._pairs) > 1,
-                ordinal=ordinal,
-                optional=_OPTIONAL_FOLDER in self._folders,
                 is_damaged=pair.is_damaged,
+                own_text=PagePair(
+                    label,
+                    tuple(pair.cells),
+                    at_most or len(self._pairs) > 1,
+                    ordinal,
+                    _OPTIONAL_FOLDER in self._folders,
+                ),
             )
-            pages.ask(self._env, request)
+            records.ask(self._env, request)
 
     def _take(self, node: nodes.Node) -> None:
         awaited, self._awaits_signature = self._awaits_signature, False
@@ -172,6 +176,6 @@ class _Reader:
         place, optional = self._place(fence.line), _OPTIONAL_FOLDER in self._folders
         try:
             for request in conversions.read(fence.astext(), place, self._name, target):
-                pages.ask(self._env, replace(request, optional=optional))
+                records.ask(self._env, replace(request, optional=optional))
         except MalformedError as error:
             self._fault(place.line + error.line, str(error), "conversion")

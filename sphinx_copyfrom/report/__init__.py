@@ -1,1 +1,1 @@
-"""What a build leaves for people and tools: the report, the baseline, and preview data."""
+"""What a build leaves for people and tools: the report in each format, and preview data."""

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..codec import digest
+from ..core.codec import digest
 
 
 class BaseReportError(ValueError):

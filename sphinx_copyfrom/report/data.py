@@ -9,11 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..check import Results
-from ..findings import Finding, Place, Status
+from ..core.findings import Finding, Place, Status
+from ..engine.check import Entry
+from ..engine.step import Results
 
 VERSION = 1
-CHECKS = ("examples", "mappings", "conversions", "signatures")
 
 
 @dataclass(frozen=True)
@@ -37,25 +37,7 @@ class Report:
         return {
             "version": VERSION,
             "libraries": [vars(library) for library in results.libraries],
-            "examples": [
-                _entry(request.place, result.status, result.reason, ref=result.ref)
-                | {"cached": result.cached, "seconds": result.seconds}
-                for request, result in results.examples.items()
-            ],
-            "mappings": [
-                _entry(request.place, result.status, result.reason, source=request.source.name)
-                | {"target": request.target and request.target.name}
-                | {"category": result.category and result.category.value}
-                for request, result in results.mappings.items()
-            ],
-            "conversions": [
-                _entry(request.place, result.status, result.reason, ref=request.ref)
-                for request, result in results.conversions.items()
-            ],
-            "signatures": [
-                _entry(request.place, status, _SIGNATURE_REASONS.get(status, ""), ref=request.name)
-                for request, status in results.signatures.items()
-            ],
+            **{name: list(map(_entry, entries)) for name, entries in results.entries.items()},
             "findings": [self._finding(finding) for finding in self.findings],
             "pages": self.pages,
             "changed_pages": [
@@ -67,7 +49,7 @@ class Report:
     def _finding(self, finding: Finding) -> dict[str, Any]:
         problem = finding.problem
         return {
-            "kind": finding.kind.value,
+            "kind": str(finding.kind),
             "page": finding.place.page,
             "line": finding.place.line,
             "ref": finding.ref,
@@ -81,11 +63,20 @@ class Report:
         }
 
     @cached_property
+    def checked(self) -> list[dict[str, Any]]:
+        """Every entry, with its section as ``check`` and what its findings call it as ``name``."""
+        return [
+            {**_entry(entry), "check": section, "name": entry.ref}
+            for section, entries in self.results.entries.items()
+            for entry in entries
+        ]
+
+    @cached_property
     def totals(self) -> dict[str, dict[str, int]]:
         """For each kind of check that the site has, the count of each status."""
         totals = {}
-        for check in CHECKS:
-            counts = Counter(entry["status"] for entry in self.json[check])
+        for check, entries in self.results.entries.items():
+            counts = Counter(entry.status for entry in entries)
             if counts:
                 totals[check] = {s.value: counts[s] for s in Status if counts[s]}
         return totals
@@ -95,34 +86,28 @@ class Report:
         return [finding for finding in self.json["findings"] if not finding["known"]]
 
 
-_SIGNATURE_REASONS = {Status.UNVERIFIED: "the library gives no complete signature"}
-
-
-def _entry(place: Place, status: Status, reason: str, **more: str) -> dict[str, Any]:
+def _entry(entry: Entry) -> dict[str, Any]:
     return {
-        "page": place.page,
-        "line": place.line,
-        **more,
-        "status": status.value,
-        "reason": reason,
+        "page": entry.place.page,
+        "line": entry.place.line,
+        **entry.keys,
+        "status": entry.status.value,
+        "reason": entry.reason,
     }
 
 
-def name_of(entry: dict[str, Any]) -> str:
-    """What a check in the report is called, as in its findings."""
-    return str(entry.get("ref") or " -> ".join(filter(None, map(entry.get, ("source", "target")))))
+def counted(number: int, nouns: tuple[str, str]) -> str:
+    return f"{number} {nouns[number != 1]}"
 
 
 def totals_line(report: Report) -> str:
-    def counted(number: int, plural: str) -> str:
-        return f"{number} {plural[:-1] if number == 1 else plural}"
-
+    nouns = {check.section: check.nouns for check in report.results.checks}
     parts = [
-        f"{counted(sum(counts.values()), check)} "
+        f"{counted(sum(counts.values()), nouns[check])} "
         f"({', '.join(f'{number} {status}' for status, number in counts.items())})"
         for check, counts in report.totals.items()
     ]
     new = len(report.new_findings)
     known = len(report.findings) - new
-    parts.append(counted(new, "findings") + (f" and {known} known" if known else ""))
+    parts.append(counted(new, ("finding", "findings")) + (f" and {known} known" if known else ""))
     return "; ".join(parts) + "."

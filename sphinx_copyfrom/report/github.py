@@ -6,8 +6,8 @@ import os
 import re
 from pathlib import Path
 
-from ..findings import Finding
-from .text import printable
+from ..core.findings import Finding
+from ..core.text import printable
 
 
 def _is_running() -> bool:

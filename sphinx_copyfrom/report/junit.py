@@ -6,9 +6,9 @@ from collections import defaultdict
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from ..findings import Status
-from .data import CHECKS, Report, name_of
-from .text import printable
+from ..core.findings import Status
+from ..core.text import printable
+from .data import Report
 
 _NOT_RUN = (Status.SKIPPED, Status.UNVERIFIED, Status.FAILED, Status.MISSING)
 
@@ -18,14 +18,14 @@ def junit(report: Report) -> str:
     for finding in report.json["findings"]:
         findings[finding["page"], finding["line"], finding["ref"]].append(finding)
     root = Element("testsuites", name="sphinx-copyfrom")
-    for check in CHECKS:
+    for check in report.results.entries:
         suite = Element("testsuite", name=check)
-        for entry in report.json[check]:
-            _case(suite, entry, findings.pop((entry["page"], entry["line"], name_of(entry)), []))
+        for entry in (entry for entry in report.checked if entry["check"] == check):
+            _case(suite, entry, findings.pop((entry["page"], entry["line"], entry["name"]), []))
         root.extend([suite] if len(suite) else [])
     others = Element("testsuite", name="findings")
     for group in findings.values():
-        _case(others, group[0], group)
+        _case(others, {**group[0], "name": group[0]["ref"]}, group)
     root.extend([others] if len(others) else [])
     for holder in (root, *root):
         for key, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")):
@@ -39,7 +39,7 @@ def _case(suite: Element, entry: dict[str, Any], findings: list[dict[str, Any]])
         suite,
         "testcase",
         classname=printable(entry["page"]) or "site",
-        name=printable(f"{name_of(entry)} (line {entry['line']})"),
+        name=printable(f"{entry['name']} (line {entry['line']})"),
         time=str(entry.get("seconds", 0)),
     )
     if new := [finding for finding in findings if not finding["known"]]:

@@ -10,12 +10,12 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..findings import Status
-from . import export, files
-from .data import CHECKS, Report, name_of, totals_line
+from ..core import files
+from ..core.findings import Status
+from ..core.text import printable
+from .data import Report, totals_line
 from .junit import junit
 from .summary import summary
-from .text import printable
 
 _SLOWEST = 20
 _NOT_IN_FULL = (Status.SKIPPED, Status.PARTIAL, Status.UNVERIFIED)
@@ -24,7 +24,9 @@ _NOT_IN_FULL = (Status.SKIPPED, Status.PARTIAL, Status.UNVERIFIED)
 def write_all(report: Report, folder: Path, site: str | None) -> None:
     """``site`` is where the built pages are, seen from ``folder``."""
     files.write(folder / "report.json", _json(report.json))
-    files.write(folder / "mappings.json", _json(export.mappings(report)))
+    for check in report.results.checks:
+        for name, data in check.exports(report.results.by(check), report.file).items():
+            files.write(folder / name, _json(data))
     files.write(folder / "junit.xml", junit(report))
     files.write(folder / "summary.md", summary(report))
     write_html(report, folder, site)
@@ -32,15 +34,11 @@ def write_all(report: Report, folder: Path, site: str | None) -> None:
 
 def write_html(report: Report, folder: Path, site: str | None) -> None:
     data = report.json
-    checks = [
-        {**entry, "check": check, "name": name_of(entry)}
-        for check in CHECKS
-        for entry in data[check]
-    ]
+    checks = report.checked
     findings = [
         {**each, "status": "known" if each["known"] else "new"} for each in data["findings"]
     ]
-    timed = {entry["ref"]: entry for entry in data["examples"] if entry["seconds"]}
+    timed = {entry["name"]: entry for entry in checks if entry.get("seconds")}
     page = (
         _templates()
         .get_template("report.html.jinja")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from ..findings import shorten
+from ..core.findings import shorten
+from ..core.text import markdown_block, markdown_code
 from .data import Report, totals_line
-from .text import markdown_block, markdown_code
 
 #: GitHub takes 65,536 characters. Counting bytes is the safe reading, and leaves room for the rest.
 _ROOM_BYTES = 63_000

@@ -1,1 +1,1 @@
-"""Signatures: reading them from text, and holding hand-written API pages against the library."""
+"""Signatures, whether live or written in a page. Several checks share them."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from dataclasses import dataclass
 
-from ..findings import MalformedError
+from ..core.findings import MalformedError
 from ..library.description import Description, ObjectKind
 from .model import Origin, Signature
 from .text import parse_parameters

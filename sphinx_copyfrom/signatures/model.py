@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from functools import cached_property, lru_cache
 
-from ..pysource import parse
+from ..core.pysource import parse
 
 _NOT_LITERAL = object()
 _CLASS_TYPE = re.compile(r"(?:Optional\[)?(?:\w+\.)?[Tt]ype(?:\[.*\])?\]?(?: \| None)?")

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .. import limits
-from ..findings import MalformedError, shorten
-from ..names import plain
+from ..core import limits
+from ..core.findings import MalformedError, shorten
+from ..core.names import plain
 from .model import Origin, Parameter, Passing, Signature
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|#.*|\[ *+,|[\w .*]++|[\s\S]""")

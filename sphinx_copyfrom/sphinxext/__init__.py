@@ -6,34 +6,39 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from ..config import defaults
-from . import api_pages, assets, build, fill, pages, preview, settings
+from ..checks import built_in
+from ..core.settings import defaults
+from ..engine.check import Check
+from ..engine.registry import Registry
+from ..pages import records, skip
+from . import assets, build, fill, preview, settings
 from .builder import CheckBuilder
-from .copy_from import CopyFrom
-from .mapping_directives import ApiConversion, ApiMapping, ApiMappingIndex
-from .markers import ExpandMarkers
+from .state import registries
+
+
+def add_check(app: Sphinx, check: Check[Any, Any]) -> None:
+    registries[app].add(check)
+    check.setup(app)
 
 
 def register(app: Sphinx) -> None:
     for name, default in defaults().items():
         # With Any and a computed default, Sphinx leaves values and -D for us to validate.
-        rebuild: Any = "env" if name == "copyfrom_check_signatures" else ""
+        rebuild: Any = "env" if name in settings.READ_WITH_PAGES else ""
         app.add_config_value(name, lambda _, value=default: value, rebuild, types=Any)
     app.add_builder(CheckBuilder)
     app.connect("config-inited", settings.validate, priority=700)
 
     # Reading touches no library, so it can be parallel and need not be redone when one changes.
-    app.add_directive("copy-from", CopyFrom)
-    app.add_directive("api-mapping", ApiMapping)
-    app.add_directive("api-conversion", ApiConversion)
-    app.add_directive("api-mapping-index", ApiMappingIndex)
-    app.add_transform(ExpandMarkers)
-    app.connect("source-read", pages.keep_source, priority=900)
-    app.connect("object-description-transform", api_pages.note_fields)
-    app.connect("doctree-read", api_pages.request_signatures)
-    app.connect("doctree-read", pages.record, priority=900)
-    app.connect("env-purge-doc", pages.purge)
-    app.connect("env-merge-info", pages.merge)
+    registries[app] = Registry()
+    for check in built_in():
+        add_check(app, check)
+    app.add_directive("copyfrom-skip", skip.CopyfromSkip)
+    app.connect("doctree-read", skip.mark_covered, priority=100)
+    app.connect("source-read", records.keep_source, priority=900)
+    app.connect("doctree-read", records.record, priority=900)
+    app.connect("env-purge-doc", records.purge)
+    app.connect("env-merge-info", records.merge)
 
     # Checking. The libraries start up while pages are still being read.
     app.connect("env-before-read-docs", build.begin)

@@ -8,30 +8,36 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.builders import Builder
 
-from ..mappings.labels import word
-from ..mappings.model import ConversionRequest, IndexRequest, MappingRequest
-from . import pages
+from ..core.words import Phrase
+from ..pages import records
+from .state import registries
 
 _STATIC = Path(__file__).with_name("static")
+_WORDS = {
+    "filter": Phrase("Filter by name", "按名称筛选"),
+    "all": Phrase("All categories", "全部分类"),
+    "category": Phrase("Category", "映射关系分类"),
+}
 
 
 def writes_html(builder: Builder) -> bool:
     return getattr(builder, "out_suffix", "") != "" and builder.format == "html"
 
 
-def _kinds(app: Sphinx, docnames: list[str]) -> set[type]:
-    read = pages.of(app.env)
+def _needed(app: Sphinx, docnames: list[str]) -> set[str]:
+    read, checks = records.of(app.env), registries[app]
     return {
-        type(request)
+        asset
         for name in docnames
         if name in read
         for request in read[name].requests
-        if isinstance(request, ConversionRequest | IndexRequest | MappingRequest)
+        if (check := checks.get(request))
+        for asset in check.assets(request)
     }
 
 
 def copy(app: Sphinx, builder: Builder) -> None:
-    if writes_html(builder) and _kinds(app, list(pages.of(app.env))):
+    if writes_html(builder) and _needed(app, list(records.of(app.env))):
         for file in _STATIC.iterdir():
             if file.suffix == ".css" or builder.name != "epub":
                 target = Path(builder.outdir, "_static", file.name)
@@ -40,11 +46,10 @@ def copy(app: Sphinx, builder: Builder) -> None:
 
 
 def link(app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object) -> None:
-    kinds = _kinds(app, list(pages.of(app.env)) if app.builder.name == "singlehtml" else [name])
-    if kinds:
-        app.add_css_file("copyfrom.css")
-    if IndexRequest in kinds and app.builder.name != "epub":
-        words = {
-            f"data-{key}": word(key, app.config.language) for key in ("filter", "all", "category")
-        }
-        app.add_js_file("copyfrom.js", loading_method="defer", priority=500, **words)
+    needed = _needed(app, list(records.of(app.env)) if app.builder.name == "singlehtml" else [name])
+    for asset in sorted(needed):
+        if asset.endswith(".css"):
+            app.add_css_file(asset)
+        elif app.builder.name != "epub":
+            words = {f"data-{k}": v.said_in(app.config.language) for k, v in _WORDS.items()}
+            app.add_js_file(asset, loading_method="defer", priority=500, **words)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -15,17 +14,18 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import ConfigError
 from sphinx.util.display import status_iterator
 
-from ..check import Request, Results, announce, check, libraries_named
-from ..codec import digest
-from ..examples.model import ExampleRequest
-from ..findings import Finding
+from ..core.baseline import Baseline, BaselineError
+from ..core.codec import digest
+from ..core.edits import TextFiles
+from ..core.findings import Finding
+from ..engine.check import Request
+from ..engine.step import Results, announce, check, libraries_named
 from ..library.libraries import Libraries
-from ..mappings.model import IndexItem, IndexRequest, MappingRequest
+from ..pages import records
 from ..report import changes
-from ..report.baseline import Baseline, BaselineError
-from . import assets, pages, reporting, settings
-from .state import Build, builds
-from .written import Written
+from . import assets, reporting, settings
+from .output_record import OutputRecord
+from .state import Build, builds, registries
 
 #: The libraries of a build that is reading, and the process that owns them.
 _starting: WeakKeyDictionary[BuildEnvironment, tuple[Libraries, int]] = WeakKeyDictionary()
@@ -37,19 +37,19 @@ def begin(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
 
     builds.pop(env, None)
     _starting[env] = Libraries(settings.current(app), progress), os.getpid()
-    _start_libraries(env, pages.of(env).keys() - docnames)
+    _start_libraries(app, env, records.of(env).keys() - docnames)
 
 
 def look_ahead(app: Sphinx, doctree: nodes.document) -> None:
     # Only in serial reading does this run in the owner. So no reader is forked beside a thread.
     if libraries := _owned(app.env):
-        announce(pages.of(app.env)[app.env.docname].requests, libraries)
+        announce(records.of(app.env)[app.env.docname].requests, registries[app], libraries)
 
 
 def look_ahead_of_merged(
     app: Sphinx, env: BuildEnvironment, docnames: Iterable[str], other: BuildEnvironment
 ) -> None:
-    _start_libraries(env, docnames)
+    _start_libraries(app, env, docnames)
 
 
 def _owned(env: BuildEnvironment) -> Libraries | None:
@@ -58,24 +58,28 @@ def _owned(env: BuildEnvironment) -> Libraries | None:
     return libraries if owner == os.getpid() else None
 
 
-def _start_libraries(env: BuildEnvironment, docnames: Iterable[str]) -> None:
+def _start_libraries(app: Sphinx, env: BuildEnvironment, docnames: Iterable[str]) -> None:
     if libraries := _owned(env):
-        read = (pages.of(env)[name] for name in docnames if name in pages.of(env))
-        for name in {n for page in read for r in page.requests for n in libraries_named(r)}:
+        read = (records.of(env)[name] for name in docnames if name in records.of(env))
+        for name in {
+            n for page in read for r in page.requests for n in libraries_named(r, registries[app])
+        }:
             libraries.of(name)
 
 
 def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
     """Runs on every build. Returns the pages whose output is out of date."""
-    read = dict(sorted(pages.of(env).items()))
+    read = dict(sorted(records.of(env).items()))
     with _starting.pop(env)[0] as libraries:
         config = libraries.settings
         try:
-            baseline = Baseline.read(config.baseline)
+            baseline = Baseline.read(config.baseline, registries[app].kinds)
             base = changes.read_base(config.compare_to)
         except (BaselineError, changes.BaseReportError) as error:
             raise ConfigError(str(error)) from None
-        results = check((r for page in read.values() for r in page.requests), libraries, baseline)
+        requests = (request for page in read.values() for request in page.requests)
+        files = TextFiles(app.config.source_encoding)
+        results = check(requests, registries[app], libraries, baseline, files)
     reporting.warn(app, results.findings)
 
     digests = {
@@ -93,7 +97,7 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         for name, page in read.items()
         if (is_html or page.requests) and app.builder.name != "copyfrom"
     }
-    written = Written(app.builder, wanted)
+    written = OutputRecord(app.builder, wanted)
     builds[env] = Build(app.builder, config, baseline, results, digests, changed, boxes, written)
     return written.outdated
 
@@ -101,17 +105,8 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
 def _shown(requests: Iterable[Request], results: Results) -> Iterable[object]:
     """What a page takes from elsewhere, free of line numbers and paths."""
     for request in requests:
-        if isinstance(request, ExampleRequest):
-            yield results.examples[request].code, results.examples[request].language
-        elif isinstance(request, MappingRequest) and request.cells is None:
-            yield replace(results.mappings[request], reason="")
-        elif isinstance(request, IndexRequest | IndexItem):
-            index = results.indexes[request]
-            yield index.unmapped, index.public
-            for each in index.listed:
-                mapping = each.mapping
-                sides = [(side.name, side.url) for side in (mapping.source, mapping.target) if side]
-                yield sides, mapping.label, each.category, mapping.place.page, mapping.anchor
+        if check := results.checks.get(request):
+            yield from check.shown(request, results.of[request])
 
 
 def note_written(app: Sphinx, doctree: nodes.document, docname: str) -> None:

@@ -11,8 +11,9 @@ from typing import Any
 from sphinx.builders import Builder
 from sphinx.environment import BuildEnvironment
 
-from ..examples.reference import MARKER
-from ..findings import Finding, Kind, Place, Problem, quote, shorten
+from ..core.findings import Finding, Place, Problem, quote, shorten
+from ..core.kinds import LEFTOVER
+from ..running.reference import MARKER
 
 _QUICK = re.compile(rb"copy-from|\xef\xbc\xa3\xef\xbc\xaf")  # The second is full-width "CO".
 _CODE = ["pre", "code", "kbd", "samp", "script", "style", "textarea"]
@@ -71,4 +72,4 @@ def findings(env: BuildEnvironment, leftovers: Mapping[str, list[str]]) -> Itera
                 f"A marker was published as text:\n{quote(text)}\n"
                 "Give it a line of its own. If the page only speaks of it, quote it as code."
             )
-            yield Finding(Place(page, str(path), number), ref, Problem(Kind.LEFTOVER, message))
+            yield Finding(Place(page, str(path), number), ref, Problem(LEFTOVER, message))

@@ -10,14 +10,22 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from ..findings import Finding
-from ..mappings.labels import word
-from ..report.text import printable
+from ..core.findings import Finding
+from ..core.text import printable
+from ..core.words import Phrase
+from ..pages.records import REQUEST
 from .assets import writes_html
-from .pages import REQUEST
 from .state import current_build
 
-_BANNERS = {"added": "added", "source": "edited", "library": "library"}
+_PREVIEW = Phrase("Preview", "预览")
+_BANNERS = {
+    "added": Phrase("This page is new in this preview.", "本页是此预览中新增的页面。"),
+    "source": Phrase("This page is edited in this preview.", "本页在此预览中有改动。"),
+    "library": Phrase(
+        "This page differs in this preview, because what it takes from the library has changed.",
+        "本页在此预览中因库的变化而有改动。",
+    ),
+}
 _FLOWS = (nodes.section, nodes.document, nodes.list_item, nodes.block_quote, addnodes.desc_content)
 
 
@@ -94,7 +102,7 @@ def add_banner(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     for page, tree in _pages_in(doctree, docname).items():
         if page in build.changes:
             title, text = (
-                word(k, app.config.language) for k in ("preview", _BANNERS[build.changes[page]])
+                k.said_in(app.config.language) for k in (_PREVIEW, _BANNERS[build.changes[page]])
             )
             parts = nodes.title(title, title), nodes.paragraph(text, text)
             tree.insert(0, nodes.admonition("", *parts, classes=["note", "copyfrom-banner"]))

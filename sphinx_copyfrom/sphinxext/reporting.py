@@ -12,11 +12,12 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.util import logging
 
-from ..findings import Finding, Kind
+from ..core.baseline import Entry
+from ..core.findings import Finding
+from ..core.kinds import LEFTOVER, SHARED
+from ..core.text import printable
 from ..report import github, render
-from ..report.baseline import Entry
 from ..report.data import Report, totals_line
-from ..report.text import printable
 from . import leftover
 from .assets import writes_html
 from .state import Build
@@ -33,9 +34,7 @@ def warn(app: Sphinx, findings: Iterable[Finding]) -> None:
         message = github.defused(printable(finding.message).replace("\n", "\n  "))
         # A string: Sphinx would take a tuple's path for a document's name.
         location = f"{finding.place.path}:{finding.place.line}"
-        logger.warning(
-            "%s", message, type="copyfrom", subtype=finding.kind.value, location=location
-        )
+        logger.warning("%s", message, type="copyfrom", subtype=str(finding.kind), location=location)
         if not logging.is_suppressed_warning(
             "copyfrom", finding.kind, app.config.suppress_warnings
         ):
@@ -50,9 +49,11 @@ def conclude(app: Sphinx, build: Build) -> None:
     found = [*build.results.findings, *late]
 
     def was_checked(entry: Entry) -> bool:
-        switched_off = {Kind.LEFTOVER: not is_html, Kind.SIGNATURE: not settings.check_signatures}
-        return not switched_off.get(Kind(entry.kind)) and entry[1:3] not in unchecked
+        return entry.kind in looked_for and entry[1:3] not in unchecked
 
+    checks = build.results.checks
+    looked_for = {kind for check in checks if check.is_on(settings) for kind in check.kinds}
+    looked_for.update(kind for kind in SHARED if is_html or kind != LEFTOVER)
     unchecked = {Entry.make("", page, ref, "")[1:3] for page, ref in build.results.unchecked}
     about_baseline = [*build.baseline.faults, *build.baseline.stale(found, was_checked)]
     warn(app, [*late, *about_baseline])
@@ -75,6 +76,8 @@ def conclude(app: Sphinx, build: Build) -> None:
     github.add_to_job_summary(folder / "summary.md")
     if settings.compare_to and build.changes is None:
         logger.info("copyfrom: %s does not exist, so no pages are compared.", settings.compare_to)
+    for remark in build.results.remarks:
+        logger.info("copyfrom: %s", github.defused(printable(remark)))
     logger.info("copyfrom: %s Report: %s", totals_line(report), _relative(folder / "index.html"))
 
 

@@ -9,11 +9,15 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ConfigError
 
-from ..config import PREFIX, SettingError, Settings, defaults, read_settings
+from ..core.settings import PREFIX, SettingError, Settings, defaults, read_settings
+
+#: These decide what reading records, so a change to one has the pages read again.
+READ_WITH_PAGES = ("copyfrom_check_signatures",)
 
 
 def given(config: Config) -> dict[str, object]:
     """What ``conf.py`` and ``-D`` set, misspelt names included, which Sphinx would ignore."""
+    # Sphinx has no public list of the names that conf.py sets but nobody has registered.
     values = {**config._raw_config, **config.overrides}
     return {name: value for name, value in values.items() if name.startswith(PREFIX)}
 
@@ -33,5 +37,6 @@ def current(app: Sphinx) -> Settings:
 
 
 def validate(app: Sphinx, config: Config) -> None:
-    # From -D it is a string, and reading needs it before a build begins.
-    config.copyfrom_check_signatures = current(app).check_signatures
+    settings = current(app)
+    for name in READ_WITH_PAGES:  # From -D each is a string, and reading needs its value.
+        config[name] = getattr(settings, name.removeprefix(PREFIX))

@@ -5,14 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.environment import BuildEnvironment
 
-from ..check import Results
-from ..config import Settings
-from ..findings import Finding
-from ..report.baseline import Baseline
-from .written import Written
+from ..core.baseline import Baseline
+from ..core.findings import Finding
+from ..core.settings import Settings
+from ..engine.registry import Registry
+from ..engine.step import Results
+from .output_record import OutputRecord
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,12 @@ class Build:
     changes: dict[str, str] | None
     #: The findings to draw, by page. Empty unless this is a preview.
     boxes: dict[str, list[Finding]]
-    written: Written
+    written: OutputRecord
 
 
 # Not on the environment itself, which is pickled.
 builds: WeakKeyDictionary[BuildEnvironment, Build] = WeakKeyDictionary()
+registries: WeakKeyDictionary[Sphinx, Registry] = WeakKeyDictionary()
 
 
 def current_build(env: BuildEnvironment) -> Build | None:

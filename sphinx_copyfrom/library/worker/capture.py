@@ -7,6 +7,8 @@ import io
 import sys
 from typing import Any
 
+from .protocol.jobs import OutputLimitPassed
+from .protocol.run import Step
 from .scratch import Events
 
 
@@ -27,7 +29,7 @@ class _Sink(io.RawIOBase):
     def write(self, data: Any) -> int:
         self._room -= len(data)
         if self._room < 0:
-            self._events.abort(limit="output")
+            self._events.abort(OutputLimitPassed())
         self.data += data
         return len(data)
 
@@ -63,17 +65,15 @@ class Capture:
             print(text)
             self._displayed.append((start, len(self._sink.data)))
 
-    def take(self) -> dict[str, str]:
+    def take(self) -> Step:
         """Since the last call: all output, its printed part, and its displayed part."""
         data, printed, displayed, position = self._sink.data, [], [], 0
         for start, end in self._displayed:
             printed.append(data[position:start])
             displayed.append(data[start:end])
             position = end
-        parts = {
-            "output": bytes(data),
-            "printed": b"".join([*printed, data[position:]]),
-            "displayed": b"".join(displayed) or (b"None\n" if self._saw_none and not data else b""),
-        }
+        shown = b"".join(displayed) or (b"None\n" if self._saw_none and not data else b"")
+        parts = bytes(data), b"".join([*printed, data[position:]]), shown
+        output, only_printed, only_displayed = (part.decode("utf-8", "replace") for part in parts)
         self._sink.data, self._displayed, self._saw_none = bytearray(), [], False
-        return {name: part.decode("utf-8", "replace") for name, part in parts.items()}
+        return Step(output, only_printed, only_displayed)

@@ -6,24 +6,27 @@ import contextlib
 import inspect
 import sys
 import textwrap
+from dataclasses import replace
 from typing import Any
 
 from . import errors, imports, origins, signatures
+from .protocol.describe import Broken, Describe, Detail, Facts, ObjectKind, Version
+from .protocol.jobs import Job, Limits
 from .resolve import BrokenModuleError, Trail, resolve
-from .scratch import Events
+from .scratch import Events, Scratch
 
 
-def describe_all(job: dict[str, Any], events: Events) -> None:
-    events.emit(version=_version(job["library"]))
-    finder = origins.Finder(job["library"])
-    for name in job["names"]:
+def perform(task: Describe, job: Job, scratch: Scratch, events: Events) -> None:
+    events.emit(Version(_version(job.library)))
+    finder = origins.Finder(job.library)
+    broken = {each.module: each.error for each in task.broken}
+    for name in task.names:
         try:
-            facts = _describe(resolve(name, job["broken"], events), job, finder)
+            events.emit(_describe(resolve(name, broken, events), task.detail, job.limits, finder))
         except BrokenModuleError as error:
-            facts = {"broken": error.module, "error": error.summary}
+            events.emit(Broken(name, error.module, error.summary))
         except BaseException as error:
-            facts = {"broken": name, "error": errors.summary(error)}
-        events.emit(name=name, facts=facts)
+            events.emit(Broken(name, name, errors.summary(error)))
 
 
 def _version(library: str) -> str:
@@ -41,34 +44,36 @@ def _version(library: str) -> str:
     return ""
 
 
-def _describe(trail: Trail, job: dict[str, Any], finder: origins.Finder) -> dict[str, Any]:
+def _describe(trail: Trail, detail: Detail, limits: Limits, finder: origins.Finder) -> Facts:
     target = trail.objects[-1]
     home = _home(trail)
     file, line = finder.definition(target, home)
-    facts: dict[str, Any] = {"file": file, "line": line}
+    facts = Facts(".".join(trail.parts), ObjectKind.UNKNOWABLE, file, line)
     if not trail.complete:
         if trail.is_only_known_when_running():
-            return {**facts, "kind": "unknowable"}
+            return facts
         found = ".".join(trail.parts[: len(trail.objects)])
-        return {**facts, "kind": "missing", "longest": found, "near": trail.near_names()}
-    facts["kind"] = signatures.kind(trail)
-    if job["want"] == "docstring":
-        doc = _docstring(target)[: job["limits"]["docstring_characters"] + 1]
+        near = tuple(trail.near_names())
+        return replace(facts, kind=ObjectKind.MISSING, longest=found, near=near)
+    facts = replace(facts, kind=ObjectKind(signatures.kind(trail)))
+    if detail is Detail.DOCSTRING:
+        doc = _docstring(target)[: limits.docstring_characters + 1]
         needed = {trail.module.__name__, home.__name__}
-        facts.update(
-            finder.docstring(doc, file, line),
+        return replace(
+            facts,
+            **finder.docstring(doc, file, line),
             text=doc,
             qualname=str(getattr(origins.unwrap(target), "__qualname__", "")),
             module=home.__name__,
-            preload=sorted(name for name in needed - imports.base if name in sys.modules),
+            preload=tuple(sorted(name for name in needed - imports.base if name in sys.modules)),
         )
-    elif job["want"] == "source":
+    if detail is Detail.SOURCE:
         with contextlib.suppress(OSError, TypeError):
-            facts["text"] = _dedent(inspect.getsource(origins.unwrap(target)))
-    elif job["want"] == "signature":
-        facts.update(signatures.describe(trail, _docstring(target)))
-    elif job["want"] == "members":
-        facts["members"] = _members(target)
+            return replace(facts, text=_dedent(inspect.getsource(origins.unwrap(target))))
+    if detail is Detail.SIGNATURE:
+        return replace(facts, **signatures.describe(trail, _docstring(target)))
+    if detail is Detail.MEMBERS:
+        return replace(facts, members=tuple(_members(target)))
     return facts
 
 

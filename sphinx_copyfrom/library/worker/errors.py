@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import traceback
-from typing import Any
+
+from .protocol.jobs import Raised
 
 _OURS = os.path.dirname(__file__)
 _MOST_CHARACTERS = 100_000
 
 
-def summary(error: BaseException) -> dict[str, Any]:
+def summary(error: BaseException) -> Raised:
     """The exception as doctest words it, and the last frame that is not ours."""
     lines = traceback.format_exception_only(type(error), error)
     if isinstance(error, SyntaxError):
@@ -23,8 +24,8 @@ def summary(error: BaseException) -> dict[str, Any]:
     ]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno or 1, "<module>"))
-    return {
-        "text": "".join(lines)[:_MOST_CHARACTERS],
-        "frame": "{}:{}, in {}".format(*frames[-1]) if frames else "",
-        "exits": isinstance(error, SystemExit),
-    }
+    return Raised(
+        "".join(lines)[:_MOST_CHARACTERS],
+        "{}:{}, in {}".format(*frames[-1]) if frames else "",
+        isinstance(error, SystemExit),
+    )

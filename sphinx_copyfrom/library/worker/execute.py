@@ -9,60 +9,63 @@ import inspect
 import os
 import sys
 import types
+from dataclasses import replace
 from importlib.machinery import ModuleSpec
 from typing import Any
 
 from . import errors, values
 from .capture import Capture
+from .protocol.jobs import Job, SetupFailed
+from .protocol.run import Result, Run, Step
 from .scratch import Events, Scratch
 
 
-def run(job: dict[str, Any], scratch: Scratch, events: Events) -> None:
-    statements = job["statements"]
+def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
     # A real file, so that inspect.getsource works on what the example defines.
     file = os.path.join(scratch.path, "example.py")
     with open(file, "wb") as stream:
-        source = "".join(statement["code"] + "\n" for statement in statements)
+        source = "".join(statement.source + "\n" for statement in task.statements)
         stream.write(source.encode("utf-8", "backslashreplace"))
     try:
-        namespace = _namespace(job, file if job["script"] or "__main__" in source else None)
-        exec(compile(job["setup"], "<setup>", "exec", dont_inherit=True), namespace)
+        script = file if task.is_script or "__main__" in source else None
+        namespace = _namespace(task, job.library, script)
+        exec(compile(job.setup, "<setup>", "exec", dont_inherit=True), namespace)
     except BaseException as error:
-        events.emit(setup_error=errors.summary(error))
+        events.emit(SetupFailed(errors.summary(error)))
         return
-    capture = Capture(job["limits"]["output_bytes"], events)
+    capture = Capture(job.limits.output_bytes, events)
     line = 0
-    for statement in statements:
-        capture.displaying, capture.strict = statement["observed"], statement["compared"]
-        step: dict[str, Any] = {}
-        code = None
+    for statement in task.statements:
+        capture.displaying, capture.strict = statement.observed, statement.compared
+        code = raised = syntax_line = None
         try:
-            code = _compile(statement["code"], file, line, namespace, job["script"])
+            code = _compile(statement.source, file, line, namespace, task.is_script)
             _execute(code, namespace)
         except BaseException as error:
-            step["error"] = errors.summary(error)
+            raised = errors.summary(error)
             if code is None and isinstance(error, SyntaxError):
-                step["syntax_line"] = (error.lineno or 1) - 1
+                syntax_line = (error.lineno or 1) - 1
         events.leave_if_forked()
         output = capture.take()
-        events.emit(step={**step, **output} if statement["observed"] else step)
-        if "error" in step and not statement["raises"]:
+        step = output if statement.observed else Step()
+        events.emit(replace(step, error=raised, syntax_line=syntax_line) if raised else step)
+        if raised and not statement.may_raise:
             return
-        line += statement["code"].count("\n") + 1
-    if job.get("result") in namespace:
-        events.emit(value=values.snapshot(namespace[job["result"]], job["limits"]))
+        line += statement.source.count("\n") + 1
+    if task.result in namespace:
+        events.emit(Result(values.snapshot(namespace[task.result], job.limits)))
 
 
-def _namespace(job: dict[str, Any], script: str | None) -> dict[str, Any]:
+def _namespace(task: Run, library: str, script: str | None) -> dict[str, Any]:
     """A real ``__main__`` module, where pickle and so multiprocessing can find definitions."""
     module = types.ModuleType("__main__")
     names = vars(module)
-    for name in job["preload"]:
+    for name in task.preload:
         importlib.import_module(name)
-    if job["module"] is not None:
-        names[job["library"]] = sys.modules[job["library"]]
-        if job["module"]:
-            names.update(vars(importlib.import_module(job["module"])))
+    if task.binds_library:
+        names[library] = sys.modules[library]
+    if task.names_from:
+        names.update(vars(importlib.import_module(task.names_from)))
     for name in ("__getattr__", "__dir__", "__path__"):
         names.pop(name, None)
     # multiprocessing's "spawn" runs the main file again, unless the spec is named "__main__".

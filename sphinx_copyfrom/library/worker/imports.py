@@ -20,7 +20,7 @@ class _Witness:
     @staticmethod
     def find_spec(name: str, path: object = None, target: object = None) -> None:
         top = name.partition(".")[0]
-        if top not in sys.stdlib_module_names and top.isidentifier():
+        if top not in sys.stdlib_module_names and top.isidentifier() and top != __package__:
             _sought.add(top)
 
 

@@ -7,27 +7,29 @@ over or was killed, it ends everything below it and removes the scratch folder.
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 import subprocess
 import sys
 import threading
 
-from . import family
+from . import process_tree
+from .protocol import wire
+from .protocol.jobs import Job, Serve
 from .scratch import Scratch, remove
 from .watch import TICK_SECONDS, watch
 
 
 def main() -> None:
-    job = json.loads(sys.stdin.buffer.readline())
-    scratch = Scratch(job["folder"])
+    request = sys.stdin.buffer.readline()
+    job: Job = wire.load(request)
+    scratch = Scratch(job.folder)
     try:
         scratch.create()
-        family.adopt_orphans()
+        process_tree.adopt_orphans()
         job_file = os.path.join(scratch.path, "job")
-        with open(job_file, "w", encoding="utf-8") as file:
-            json.dump(job, file)
-        handed_on = [job["socket"]] if "socket" in job else []
+        with open(job_file, "wb") as file:
+            file.write(request)
+        handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
         child = subprocess.Popen(
             [sys.executable, sys.argv[0], "child", job_file],
             stdin=subprocess.DEVNULL,
@@ -44,7 +46,8 @@ def main() -> None:
     finally:
         remove(scratch.path)
     with contextlib.suppress(OSError):
-        print("\n" + json.dumps(outcome), flush=True)
+        sys.stdout.buffer.write(b"\n" + wire.dump(outcome))
+        sys.stdout.flush()
     os._exit(0)
 
 

@@ -7,6 +7,7 @@ import socket
 import sys
 from typing import Any
 
+from .protocol.jobs import NetworkRefused
 from .scratch import Events
 
 _LOOK_UPS = {"socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"}
@@ -20,7 +21,7 @@ def forbid(events: Events) -> None:
         if event in _WATCHED and (host := _host(event, arguments)):
             if host not in told:
                 told.add(host)
-                events.emit(network=host)
+                events.emit(NetworkRefused(host))
             raise PermissionError(f"copyfrom_network is off, so {host} cannot be reached")
 
     sys.addaudithook(audit)

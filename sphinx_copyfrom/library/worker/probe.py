@@ -3,37 +3,36 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import os
 import sys
 import time
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
-from typing import Any
+
+from .protocol import wire
+from .protocol.probe import Probe, Probed
 
 #: A file this young could change again without a change to its time stamps.
 _SETTLED_NANOSECONDS = 2_000_000_000
 
 
 def main() -> None:
-    request = json.loads(sys.stdin.buffer.read())
-    if request["path"] is not None:
-        sys.path[:] = request["path"]
-    hasher = _Hasher(request["hashes"])
-    places = {name: _places(name) for name in request["names"]}
-    answer = {
-        "version": sys.version_info[:2],
-        "interpreter": [sys.version, sys.platform, hasher.digest([sys.executable])],
-        "distributions": sorted(set(_distributions())),
-        "places": places,
-        "digests": {
-            name: None if found is None else hasher.digest(found) for name, found in places.items()
-        },
-        "hashes": hasher.learnt,
-    }
+    request: Probe = wire.load(sys.stdin.buffer.read())
+    if request.path is not None:
+        sys.path[:] = request.path
+    hasher = _Hasher(request.hashes)
+    places = {name: _places(name) for name in request.names}
+    answer = Probed(
+        sys.version_info[:2],
+        (sys.version, sys.platform, hasher.digest([sys.executable])),
+        tuple(sorted(set(_distributions()))),
+        places,
+        {name: None if found is None else hasher.digest(found) for name, found in places.items()},
+        hasher.learnt,
+    )
     # On a line of its own, since a .pth file or sitecustomize may have printed something.
-    print("\n" + json.dumps(answer))
+    sys.stdout.buffer.write(b"\n" + wire.dump(answer))
 
 
 def _find(name: str) -> ModuleSpec | None:
@@ -92,9 +91,9 @@ def _files(path: str, name: str, seen: set[int]) -> Iterator[tuple[str, str, os.
 class _Hasher:
     """Hashes content. Time stamps and inodes only tell when a known hash still holds."""
 
-    def __init__(self, known: dict[str, Any]) -> None:
+    def __init__(self, known: dict[str, list[str]]) -> None:
         self._known = known
-        self.learnt: dict[str, tuple[str, str]] = {}
+        self.learnt: dict[str, list[str]] = {}
 
     def digest(self, places: list[str]) -> str:
         files = [file for place in places for file in _files(place, "", set())]
@@ -116,5 +115,5 @@ class _Hasher:
         digest = content.hexdigest()[:32]
         # On Windows ctime is the time of creation, so it does not reveal an edit.
         if settled and os.name == "posix":
-            self.learnt[places[0]] = (stamp, digest)
+            self.learnt[places[0]] = [stamp, digest]
         return digest

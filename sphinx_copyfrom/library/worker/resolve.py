@@ -12,13 +12,15 @@ from types import ModuleType
 from typing import Any
 
 from . import errors
+from .protocol.describe import Importing
+from .protocol.jobs import Raised
 from .scratch import Events
 
 _ABSENT = object()
 
 
 class BrokenModuleError(Exception):
-    def __init__(self, module: str, summary: dict[str, Any]) -> None:
+    def __init__(self, module: str, summary: Raised) -> None:
         self.module, self.summary = module, summary
 
 
@@ -66,7 +68,7 @@ def _stored_by(function: Any) -> set[str]:
     return {step.argval for step in instructions if step.opname == "STORE_ATTR"}
 
 
-def resolve(name: str, broken: dict[str, Any], events: Events) -> Trail:
+def resolve(name: str, broken: dict[str, Raised], events: Events) -> Trail:
     """Attributes win; a submodule is imported only where they lead nowhere."""
     parts = name.split(".")
     modules = [sys.modules[parts[0]]]
@@ -99,7 +101,7 @@ def _attribute(owner: Any, part: str, name: str) -> Any:
 
 
 def _submodule(
-    parent: ModuleType, name: str, broken: dict[str, Any], events: Events
+    parent: ModuleType, name: str, broken: dict[str, Raised], events: Events
 ) -> ModuleType | None:
     if name in broken:
         raise BrokenModuleError(name, broken[name])
@@ -107,7 +109,7 @@ def _submodule(
         return sys.modules[name]
     part = name.rpartition(".")[2]
     hidden = vars(parent).get(part, _ABSENT)
-    events.emit(importing=name)
+    events.emit(Importing(name))
     try:
         return importlib.import_module(name)
     except BaseException as error:
@@ -116,7 +118,7 @@ def _submodule(
         broken[name] = errors.summary(error)
         raise BrokenModuleError(name, broken[name]) from error
     finally:
-        events.emit(importing="")
+        events.emit(Importing(""))
         if hidden is not _ABSENT:
             # The import has bound the module over it, which would mislead the next name.
             setattr(parent, part, hidden)

@@ -7,9 +7,10 @@ import os
 import shutil
 import stat
 import tempfile
-from json import dumps
 from os import getpid, write
-from typing import Any, NoReturn
+from typing import NoReturn
+
+from .protocol.wire import dump
 
 _FOLDERS = ("work", "home", "tmp")
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
@@ -42,14 +43,15 @@ class Scratch:
         os.close(log)
         return Events(os.open(self.events, _APPEND))
 
-    def read(self) -> dict[str, str]:
+    def read(self) -> tuple[str, str]:
+        """The events, and the end of the log."""
         try:
             with open(self.events, "rb") as events, open(self.log, "rb") as log:
                 log.seek(max(0, size(self.log) - _LOG_TAIL_BYTES))
                 tail = log.read().decode("utf-8", "replace")
-                return {"events": events.read().decode("utf-8", "replace"), "log": tail}
+                return events.read().decode("utf-8", "replace"), tail
         except OSError:  # The example removed its own scratch folder.
-            return {"events": "", "log": ""}
+            return "", ""
 
 
 class Events:
@@ -59,17 +61,17 @@ class Events:
         self._descriptor = descriptor
         self._pid = getpid()
 
-    def emit(self, **event: Any) -> None:
+    def emit(self, event: object) -> None:
         if getpid() == self._pid:
-            write(self._descriptor, dumps(event).encode() + b"\n")
+            write(self._descriptor, dump(event))
 
     def leave_if_forked(self) -> None:
         """End a copy of this process that the example made, before it runs the rest again."""
         if getpid() != self._pid:
             os._exit(0)
 
-    def abort(self, **event: Any) -> NoReturn:
-        self.emit(**event)
+    def abort(self, event: object) -> NoReturn:
+        self.emit(event)
         os._exit(1)
 
 

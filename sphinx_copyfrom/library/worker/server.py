@@ -9,7 +9,6 @@ from __future__ import annotations
 import contextlib
 import gc
 import importlib
-import json
 import os
 import select
 import signal
@@ -20,7 +19,9 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import family, jobs
+from . import jobs, process_tree
+from .protocol import wire
+from .protocol.jobs import Ended, Job
 from .scratch import Scratch, remove
 from .watch import TICK_SECONDS, watch
 
@@ -57,38 +58,37 @@ def _fork(work: Callable[..., None], parents_only: socket.socket, *arguments: An
     os._exit(0)
 
 
-def _requests(channel: socket.socket) -> Iterator[dict[str, Any]]:
+def _requests(channel: socket.socket) -> Iterator[Job]:
     pieces = []
     while piece := channel.recv(1 << 16):
         pieces.append(piece)
         if piece.endswith(b"\n"):
-            yield json.loads(b"".join(pieces))
+            yield wire.load(b"".join(pieces))
             pieces.clear()
 
 
 def _run_jobs(channel: socket.socket, home: Scratch) -> None:
-    family.adopt_orphans()
+    process_tree.adopt_orphans()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     memory = 0
     for number, job in enumerate(_requests(channel)):
+        jobs.load_performers(job.task)
         if number == 0:
             # Modules that all this runner's jobs need. The job itself reports a failure.
-            for name in job.get("preload", ()):
+            for name in job.task.preload:
                 with contextlib.suppress(BaseException):
                     importlib.import_module(name)
             gc.freeze()
-            memory = family.private_bytes(os.getpid())
+            memory = process_tree.private_bytes(os.getpid())
         scratch = Scratch(os.path.join(home.path, f"{os.getpid()}-{number}"))
         os.mkdir(scratch.path)
         scratch.create()
         outcome = _run_forked(job, scratch, channel, memory)
-        channel.sendall(json.dumps(outcome).encode() + b"\n")
+        channel.sendall(wire.dump(outcome))
         remove(scratch.path)
 
 
-def _run_forked(
-    job: dict[str, Any], scratch: Scratch, channel: socket.socket, memory: int
-) -> dict[str, Any]:
+def _run_forked(job: Job, scratch: Scratch, channel: socket.socket, memory: int) -> Ended:
     # The pipe closes as the child exits, which wakes us sooner than the next tick would.
     exited, alive = os.pipe()
     pid = _fork(_be_job, channel, job, scratch)
@@ -110,7 +110,7 @@ def _run_forked(
         os.close(exited)
 
 
-def _be_job(job: dict[str, Any], scratch: Scratch) -> None:
+def _be_job(job: Job, scratch: Scratch) -> None:
     os.setsid()
-    family.die_with_parent()
+    process_tree.die_with_parent()
     jobs.perform(job, scratch, scratch.enter())

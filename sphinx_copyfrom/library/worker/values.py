@@ -11,9 +11,11 @@ import numbers
 from collections.abc import Mapping
 from typing import Any
 
+from .protocol.jobs import Limits
 
-def snapshot(value: object, limits: dict[str, Any]) -> Any:
-    return _Snapshot(limits["value_elements"]).of(value, limits["value_depth"])
+
+def snapshot(value: object, limits: Limits) -> Any:
+    return _Snapshot(limits.value_elements).of(value, limits.value_depth)
 
 
 class _Snapshot:

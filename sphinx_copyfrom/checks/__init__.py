@@ -1,0 +1,13 @@
+"""The checks. Each is a folder here whose ``__init__.py`` has the line ``CHECK = …``."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+
+from ..engine.registry import Registry
+
+
+def built_in() -> Registry:
+    folders = (each.name for each in pkgutil.iter_modules(__path__) if each.ispkg)
+    return Registry(importlib.import_module(f"{__name__}.{name}").CHECK for name in folders)

@@ -1,0 +1,41 @@
+"""Conversions: one task written with two libraries, whose results must agree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from sphinx.application import Sphinx
+
+from ...engine.check import Check, Context, Entry
+from ...library.description import Detail
+from .directive import ApiConversion
+from .judge import check_conversions
+from .model import CONVERSION, ConversionRequest, ConversionResult
+
+
+class Conversions(Check[ConversionRequest, ConversionResult]):
+    request_types = (ConversionRequest,)
+    order = 300
+    section = "conversions"
+    nouns = ("conversion", "conversions")
+    kinds = (CONVERSION,)
+
+    def setup(self, app: Sphinx) -> None:
+        app.add_directive("api-conversion", ApiConversion)
+
+    def asks(self, request: ConversionRequest) -> Iterable[tuple[str, Detail]]:
+        return ((name, Detail.EXISTENCE) for name in request.libraries)
+
+    def judge(
+        self, requests: Sequence[ConversionRequest], context: Context
+    ) -> Mapping[ConversionRequest, ConversionResult]:
+        return check_conversions(requests, context.libraries, context.ledger)
+
+    def entry(self, request: ConversionRequest, result: ConversionResult) -> Entry:
+        return Entry(request.place, request.ref, result.status, result.reason, {"ref": request.ref})
+
+    def assets(self, request: ConversionRequest) -> Iterable[str]:
+        return ("copyfrom.css",)
+
+
+CHECK = Conversions()

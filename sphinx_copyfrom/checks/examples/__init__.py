@@ -1,0 +1,54 @@
+"""Examples that a marker copies from a docstring."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.builders import Builder
+
+from ...core.names import plain
+from ...engine.check import Check, Context, Entry
+from ...library.description import Detail
+from ...running.kinds import MISSING_EXAMPLE, OF_A_RUN
+from .copying import check_examples
+from .directive import CopyFrom, fill
+from .markers import ExpandMarkers
+from .model import ExampleRequest, ExampleResult
+
+
+class CopiedExamples(Check[ExampleRequest, ExampleResult]):
+    request_types = (ExampleRequest,)
+    order = 100
+    section = "examples"
+    nouns = ("example", "examples")
+    kinds = (MISSING_EXAMPLE, *OF_A_RUN)
+
+    def setup(self, app: Sphinx) -> None:
+        app.add_directive("copy-from", CopyFrom)
+        app.add_transform(ExpandMarkers)
+
+    def asks(self, request: ExampleRequest) -> Iterator[tuple[str, Detail]]:
+        name = plain(request.text).partition(":")[0].strip()
+        yield name, Detail.SOURCE if request.source else Detail.DOCSTRING
+
+    def judge(
+        self, requests: Sequence[ExampleRequest], context: Context
+    ) -> Mapping[ExampleRequest, ExampleResult]:
+        return check_examples(requests, context)
+
+    def entry(self, request: ExampleRequest, result: ExampleResult) -> Entry:
+        keys = {"ref": result.ref, "cached": result.cached, "seconds": result.seconds}
+        return Entry(request.place, result.ref, result.status, result.reason, keys)
+
+    def shown(self, request: ExampleRequest, result: ExampleResult) -> Iterator[object]:
+        yield result.code, result.language
+
+    def fill(
+        self, node: nodes.Element, request: ExampleRequest, result: ExampleResult, builder: Builder
+    ) -> None:
+        fill(node, result)
+
+
+CHECK = CopiedExamples()

@@ -1,0 +1,48 @@
+"""What a page asks to have listed, and the list."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ...core.findings import Place
+from ..mappings.model import Category, MappingRequest
+
+
+@dataclass(frozen=True, slots=True)
+class IndexRequest:
+    """Every mapping under a prefix."""
+
+    place: Place
+    prefix: str
+    depth: int | None = None
+    unmapped: bool = False
+    #: Among a page's exclusive tables a mapping goes only to the one with the longest prefix.
+    exclusive: bool = False
+    #: Leave out mappings onto a library whose name does not start with this.
+    onto: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class IndexItem:
+    """An index row that is written by hand: an alias, or an API that has no page."""
+
+    place: Place
+    name: str
+    alias_of: str = ""
+    url: str = ""
+    label: str = ""
+    remark: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    mapping: MappingRequest
+    category: Category | None
+
+
+@dataclass(frozen=True, slots=True)
+class IndexResult:
+    listed: tuple[Listed, ...] = ()
+    #: The module's public names with no mapping, and how many public names it has.
+    unmapped: tuple[str, ...] = ()
+    public: int = 0

@@ -1,0 +1,68 @@
+"""Mappings from one library's API to another's, held against both signatures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.builders import Builder
+
+from ...core.findings import Place
+from ...engine.check import Check, Context, Entry
+from ...library.description import Detail
+from . import export
+from .directive import ApiMapping
+from .model import MAPPING, MappingRequest, MappingResult
+from .site import check_mappings
+from .table import mapping_nodes
+
+
+class Mappings(Check[MappingRequest, MappingResult]):
+    request_types = (MappingRequest,)
+    order = 200
+    section = "mappings"
+    nouns = ("mapping", "mappings")
+    kinds = (MAPPING,)
+
+    def setup(self, app: Sphinx) -> None:
+        app.add_directive("api-mapping", ApiMapping)
+
+    def asks(self, request: MappingRequest) -> Iterable[tuple[str, Detail]]:
+        return ((side.name, Detail.SIGNATURE) for side in (request.source, request.target) if side)
+
+    def judge(
+        self, requests: Sequence[MappingRequest], context: Context
+    ) -> Mapping[MappingRequest, MappingResult]:
+        return check_mappings(requests, context.libraries, context.ledger)
+
+    def entry(self, request: MappingRequest, result: MappingResult) -> Entry:
+        keys = {
+            "source": request.source.name,
+            "target": request.target and request.target.name,
+            "category": result.category and result.category.value,
+        }
+        return Entry(request.place, request.ref, result.status, result.reason, keys)
+
+    def exports(
+        self, results: Mapping[MappingRequest, MappingResult], file_of: Callable[[Place], str]
+    ) -> dict[str, Any]:
+        return {"mappings.json": export.mappings(results, file_of)}
+
+    def shown(self, request: MappingRequest, result: MappingResult) -> Iterator[object]:
+        if request.own_text is None:
+            yield replace(result, reason="")
+
+    def fill(
+        self, node: nodes.Element, request: MappingRequest, result: MappingResult, builder: Builder
+    ) -> None:
+        notes = node.pop(0).children
+        node[:0] = mapping_nodes(request, result, notes, builder)
+
+    def assets(self, request: MappingRequest) -> Iterable[str]:
+        return ("copyfrom.css",)
+
+
+CHECK = Mappings()

@@ -1,0 +1,130 @@
+"""Derive a mapping's category from its pairs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...signatures.live import Live
+from ...signatures.model import Parameter, Passing, Signature
+from .model import Category
+from .pairing import Pair, Pairing
+
+
+@dataclass(frozen=True)
+class Ground:
+    """One reason for a category."""
+
+    category: Category
+    #: The parameters that it is about, and the reason in words.
+    about: str
+    sentence: str
+    #: False where it rests on a signature that may not be the whole truth.
+    is_certain: bool = True
+
+
+@dataclass(frozen=True)
+class Derivation:
+    #: What the signatures say, taken at their word.
+    category: Category
+    #: What holds even if they are not the whole truth.
+    at_least: Category
+    grounds: tuple[Ground, ...]
+
+    def allows(self, category: Category) -> bool:
+        doubtful = {ground.category for ground in self.grounds if not ground.is_certain}
+        stronger = category.strength > self.at_least.strength
+        return category is self.at_least or (stronger and category in doubtful)
+
+
+def derive(pairing: Pairing, source: Live, target: Live) -> Derivation:
+    pairs = [pair for pair in pairing.pairs if not (pair.row and pair.row.returns)]
+    grounds = [ground for pair in pairs for ground in _of_pair(pair, source, target)]
+    usage = list(_of_usage(pairs, pairing, target))
+
+    def strongest(certain_only: bool) -> Category:
+        def among(candidates: list[Ground]) -> list[Category]:
+            return [g.category for g in candidates if g.is_certain or not certain_only]
+
+        category = max(among(grounds), key=lambda c: c.strength, default=Category.NO_PARAMETERS)
+        if category in (Category.IDENTICAL, Category.RENAMED) and among(usage):
+            return Category.USAGE_DIFFERS
+        return category
+
+    return Derivation(strongest(False), strongest(True), (*grounds, *usage))
+
+
+def _names(parameters: tuple[Parameter, ...]) -> str:
+    return ", ".join(parameter.starred_name for parameter in parameters)
+
+
+def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
+    left, right = _names(pair.source), _names(pair.target)
+    if pair.source and pair.target:
+        if pair.defaults_differ:
+            a, b = (", ".join(map(str, side)) for side in (pair.source, pair.target))
+            yield Ground(Category.DEFAULTS_DIFFER, left, f"the defaults differ: {a} against {b}")
+        both_starred = all(parameter.is_variadic for parameter in (*pair.source, *pair.target))
+        if left.lstrip("*") != right.lstrip("*") and not both_starred:
+            yield Ground(Category.RENAMED, left, f"'{left}' is called '{right}'")
+        else:
+            yield Ground(Category.IDENTICAL, left, f"both have '{left}'")
+        return
+    category, (first, *_), has, lacks = (
+        (Category.SOURCE_EXTRA, pair.source, source, target)
+        if pair.source
+        else (Category.TARGET_EXTRA, pair.target, target, source)
+    )
+    is_optional_keyword = first.passing is Passing.KEYWORD_ONLY and not first.is_required
+    if pair.row is None and category is Category.TARGET_EXTRA and is_optional_keyword:
+        return
+    is_certain = pair.row is not None or (
+        lacks.is_complete
+        # Of a partial set of overloads, the one that fits the rows best may not be the one meant.
+        and (has.is_complete or all(first.name in each.by_name for each in has.signatures))
+        and first.passing is not Passing.DOUBLE_STAR
+        and not first.name.startswith("_")
+        and not lacks.has(first.name)
+        and first.name not in lacks.description.aliases
+    )
+    sentence = f"only {has.description.name} has '{left or right}'"
+    sentence += "" if pair.row else ", which no row mentions"
+    yield Ground(category, left or right, sentence, is_certain)
+
+
+def _of_usage(pairs: list[Pair], pairing: Pairing, target: Live) -> Iterator[Ground]:
+    for pair in pairs:
+        if pair.class_against_instance:
+            yield Ground(Category.USAGE_DIFFERS, _names(pair.source), class_sentence(pair))
+    if not (pairing.source and pairing.target):
+        return
+    here = _positions(pairing.source, pairing.receivers[0])
+    there = _positions(pairing.target, pairing.receivers[1])
+    # A decorator may accept calls that the signature it shows does not.
+    is_certain = target.is_complete and not target.description.wrapped
+    for pair in pairs:
+        for index, parameter in enumerate(pair.source if pair.target else ()):
+            partner = pair.target[min(index, len(pair.target) - 1)]
+            if parameter.name in here and here[parameter.name] != there.get(partner.name):
+                a = f"'{parameter.starred_name}' is {here[parameter.name]}"
+                b = f"'{partner.starred_name}' is {there.get(partner.name, 'keyword-only')}"
+                sentence = f"a positional call binds differently: {a}, but {b}"
+                is_seen = partner.name in pairing.target.by_name
+                yield Ground(
+                    Category.USAGE_DIFFERS, parameter.name, sentence, is_certain and is_seen
+                )
+
+
+def class_sentence(pair: Pair) -> str:
+    a, b = sorted((*pair.source, *pair.target), key=lambda parameter: not parameter.takes_class)
+    return f"'{a.name}' takes a class and '{b.name}' an instance"
+
+
+def _positions(signature: Signature, receiver: str) -> dict[str, str]:
+    positions = {}
+    for number, parameter in enumerate((p for p in signature.parameters if p.name != receiver), 1):
+        if parameter.is_positional:
+            positions[parameter.name] = f"argument {number}"
+        elif parameter.passing is Passing.STAR:
+            positions[parameter.name] = f"all the arguments from {number} on"
+    return positions

@@ -1,0 +1,67 @@
+"""The words that mappings are shown with, in English and Simplified Chinese."""
+
+from __future__ import annotations
+
+from ...core.findings import MalformedError, did_you_mean, shorten
+from ...core.names import top_level
+from ...core.words import Phrase
+from .model import Category
+
+_WORDS = {
+    Category.NO_PARAMETERS: ("No parameters", "无参数"),
+    Category.IDENTICAL: ("Identical parameters", "参数完全一致"),
+    Category.RENAMED: ("Only names differ", "仅参数名不一致"),
+    Category.TARGET_EXTRA: ("{target} has more parameters", "{target} 参数更多"),
+    Category.DEFAULTS_DIFFER: ("Defaults differ", "参数默认值不一致"),
+    Category.SOURCE_EXTRA: ("{source} has more parameters", "{source} 参数更多"),
+    Category.USAGE_DIFFERS: ("Usage differs", "输入参数用法不一致"),
+    Category.TYPES_DIFFER: ("Types differ", "输入参数类型不一致"),
+    Category.RETURNS_DIFFER: ("Results differ", "返回参数类型不一致"),
+    Category.COMPOSITE: ("Composed of other calls", "组合替代实现"),
+    Category.REMOVABLE: ("Can be removed", "可删除"),
+    Category.MISSING: ("No counterpart", "功能缺失"),
+    "category": ("Category", "映射关系分类"),
+    "notes": ("Notes", "备注"),
+    "returns": ("returns", "返回值"),
+    "source": ("Source", "源 API"),
+    "target": ("Target", "目标 API"),
+    "link": ("Link", "链接"),
+    "details": ("Details", "详细对比"),
+    "unverified": ("unverified", "未验证"),
+    "defaults": ("The defaults differ.", "参数默认值不一致。"),
+    "unmapped": ("Not mapped", "暂无映射"),
+    "covered": (
+        "{mapped} of {public} public names are mapped ({share}%).",
+        "{public} 个公开名称中已映射 {mapped} 个（{share}%）。",
+    ),
+    "empty": ("There are no mappings here.", "暂无映射。"),
+}
+
+
+def word(key: str, language: str | None) -> str:
+    return Phrase(*_WORDS[key]).said_in(language)
+
+
+def category_label(category: Category, language: str | None, source: str, target: str = "") -> str:
+    libraries = top_level(source), top_level(target)
+    # Within one library, only the full names tell the sides apart.
+    source, target = (source, target) if libraries[0] == libraries[1] else libraries
+    return word(category, language).format(source=source, target=target)
+
+
+def category_named(text: str, source: str, target: str = "") -> Category:
+    """Read ``:category:``, given by its name or by its Chinese label."""
+    allowed = [category for category in Category if target or category.needs_no_target]
+    folded = "".join(text.lower().replace("_", "-").split())
+    for category in allowed:
+        if folded in (category, category_label(category, "zh", source, target).replace(" ", "")):
+            return category
+    if not target:
+        raise MalformedError(
+            f"A mapping with no target needs :category: {', '.join(allowed[:-1])} or "
+            f"{allowed[-1]}.\nAdd that option, or name the target."
+        )
+    raise MalformedError(
+        f"'{shorten(text, 60)}' is not a category.{did_you_mean(folded, allowed)}\n"
+        f"Expected one of {', '.join(allowed)}."
+    )

@@ -1,0 +1,146 @@
+"""What pages claim about two APIs, whatever format they are written in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from ...core.findings import Place, Status
+from ...core.kinds import Kind
+
+MAPPING = Kind(
+    "mapping",
+    "The libraries contradict a mapping's category, rows or notes, or it stands twice.",
+    "Correct each point listed. `sphinx-copyfrom map` drafts the mapping afresh.",
+)
+
+
+class Category(StrEnum):
+    """Weakest first."""
+
+    NO_PARAMETERS = "no-parameters"
+    IDENTICAL = "identical"
+    RENAMED = "renamed"
+    TARGET_EXTRA = "target-extra"
+    DEFAULTS_DIFFER = "defaults-differ"
+    SOURCE_EXTRA = "source-extra"
+    USAGE_DIFFERS = "usage-differs"
+    TYPES_DIFFER = "types-differ"
+    RETURNS_DIFFER = "returns-differ"
+    COMPOSITE = "composite"
+    REMOVABLE = "removable"
+    MISSING = "missing"
+
+    @property
+    def strength(self) -> int:
+        return list(Category).index(self)
+
+    @property
+    def is_derived(self) -> bool:
+        return self.strength <= Category.SOURCE_EXTRA.strength
+
+    @property
+    def needs_no_target(self) -> bool:
+        return self.strength >= Category.COMPOSITE.strength
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """Names are as written, stars included. A side with none has no such parameter."""
+
+    line: int
+    source: tuple[str, ...]
+    target: tuple[str, ...]
+    note: str = ""
+    #: The row is about the result, not about parameters.
+    returns: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    name: str
+    url: str = ""
+    #: Signatures that the page itself spells out, each as ``name(parameters)``.
+    written: tuple[str, ...] = ()
+
+
+class OwnText(Protocol):
+    """What a page format tells of a mapping whose table the page writes out itself."""
+
+    @property
+    def label(self) -> str:
+        """The page's word for the category."""
+
+    @property
+    def cells(self) -> tuple[tuple[str, ...], ...]:
+        """The table's cells, as written."""
+
+    @property
+    def at_most(self) -> bool:
+        """Whether the category is only an upper bound, as when several pairs share it."""
+
+    @property
+    def is_first(self) -> bool:
+        """Whether this is the first of the page's pairs, which indexes and exports take."""
+
+    @property
+    def optional(self) -> bool:
+        """Whether a library that is not installed is no finding here."""
+
+
+@dataclass(frozen=True, slots=True)
+class MappingRequest:
+    place: Place
+    source: Side
+    target: Side | None
+    rows: tuple[Row, ...] = ()
+    category: Category | None = None
+    #: The id of the mapping in its page.
+    anchor: str = ""
+    #: Some row could not be read, so nothing follows from a parameter going unmentioned.
+    is_damaged: bool = False
+    #: None where we build the table.
+    own_text: OwnText | None = None
+
+    @property
+    def ref(self) -> str:
+        return f"{self.source.name} -> {self.target.name}" if self.target else self.source.name
+
+    @property
+    def label(self) -> str:
+        return self.own_text.label if self.own_text else ""
+
+    @property
+    def at_most(self) -> bool:
+        return self.own_text is not None and self.own_text.at_most
+
+    @property
+    def is_first(self) -> bool:
+        return self.own_text is None or self.own_text.is_first
+
+
+@dataclass(frozen=True, slots=True)
+class TableRow:
+    """A row of the table that is shown: each parameter with its default."""
+
+    source: tuple[tuple[str, str | None], ...]
+    target: tuple[tuple[str, str | None], ...]
+    #: Which of the author's rows this is, or None if the live signatures gave it.
+    written: int | None = None
+    note: str = ""
+    returns: bool = False
+    defaults_differ: bool = False
+    #: An empty side's signature is partial, so it may have the parameter all the same.
+    is_open: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class MappingResult:
+    status: Status
+    category: Category | None
+    reason: str = ""
+    #: The live signatures without the names, or None where nothing tells.
+    source_signature: str | None = None
+    target_signature: str | None = None
+    rows: tuple[TableRow, ...] = ()

@@ -1,0 +1,45 @@
+"""Hand-written signatures and parameter lists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from sphinx.application import Sphinx
+
+from ...core.findings import Status
+from ...core.settings import Settings
+from ...engine.check import Check, Context, Entry
+from ...library.description import Detail
+from . import reading
+from .judge import check_signatures
+from .model import SIGNATURE, SignatureRequest
+
+
+class Signatures(Check[SignatureRequest, Status]):
+    request_types = (SignatureRequest,)
+    order = 400
+    section = "signatures"
+    nouns = ("signature", "signatures")
+    kinds = (SIGNATURE,)
+
+    def setup(self, app: Sphinx) -> None:
+        app.connect("object-description-transform", reading.note_fields)
+        app.connect("doctree-read", reading.request_signatures)
+
+    def is_on(self, settings: Settings) -> bool:
+        return settings.check_signatures
+
+    def asks(self, request: SignatureRequest) -> Iterator[tuple[str, Detail]]:
+        yield request.name, Detail.SIGNATURE
+
+    def judge(
+        self, requests: Sequence[SignatureRequest], context: Context
+    ) -> Mapping[SignatureRequest, Status]:
+        return check_signatures(requests, context.libraries, context.ledger)
+
+    def entry(self, request: SignatureRequest, result: Status) -> Entry:
+        reason = "the library gives no complete signature" if result is Status.UNVERIFIED else ""
+        return Entry(request.place, request.name, result, reason, {"ref": request.name})
+
+
+CHECK = Signatures()

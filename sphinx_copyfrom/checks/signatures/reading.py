@@ -1,0 +1,146 @@
+"""Find hand-written signatures in a page, and the parameter list that belongs to each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+
+from ...core.names import is_dotted_name, plain
+from ...pages import records
+from .model import SignatureRequest
+
+_CHECKED = {"function", "class", "method", "classmethod", "staticmethod", "exception"}
+_FIELDS = {"param", "parameter", "arg", "argument", "keyword", "kwarg", "kwparam"}
+_HEADING = re.compile(r"(?:keyword |other )?(?:parameters?|params|args|arguments)|(?:关键字)?参数")
+#: A title after which a parameter list is some member's.
+_MEMBERS = re.compile(r"methods?|attributes?|properties|方法|属性|[\w.]+ ?\(.*")
+_NAME = r"[*`\\]*+[^\W\d]\w*+[*`\\]*+"
+_ITEM = re.compile(rf"{_NAME}(?: ?[,、/] ?{_NAME})*")
+_MENTION = re.compile(r"(?:^[-*` ]*+|\*\*)([A-Za-z_][A-Za-z_0-9]*)", re.MULTILINE)
+_LISTED = "copyfrom_listed"
+
+
+def note_fields(app: Sphinx, domain: str, objtype: str, content: addnodes.desc_content) -> None:
+    """Read ``:param x:`` now, before Sphinx turns the fields into prose."""
+    if domain == "py" and app.config.copyfrom_check_signatures:
+        lists = [child for child in content.children if isinstance(child, nodes.field_list)]
+        labels = [field.children[0].astext().split() for each in lists for field in each.children]
+        names = [words[-1] for words in labels if len(words) > 1 and words[0] in _FIELDS]
+        names += [w for words in labels if words[0] in _FIELDS for w in words[1:-1] if _is_first(w)]
+        if names:
+            content[_LISTED] = tuple(name.strip("*\\,") for name in names)
+
+
+def _is_first(word: str) -> bool:
+    """The ``a,`` of ``:param a, b:``."""
+    return word.endswith(",") and word[:-1].isidentifier()
+
+
+def request_signatures(app: Sphinx, doctree: nodes.document) -> None:
+    if not app.config.copyfrom_check_signatures:
+        return
+    for description in doctree.findall(addnodes.desc):
+        content = description[-1]
+        assert isinstance(content, nodes.Element)
+        fields = content.attributes.pop(_LISTED, None)
+        is_checked = description["domain"] == "py" and description["objtype"] in _CHECKED
+        if not is_checked or records.is_autodoc(description):
+            continue
+        signatures: dict[str, list[addnodes.desc_signature]] = {}
+        for node in description.children:
+            if isinstance(node, addnodes.desc_signature) and (name := _full_name(node)):
+                signatures.setdefault(name, []).append(node)
+        blocks = list(_parameter_blocks(description))
+        listed = fields or tuple(name for block in blocks for name in _bullets(block)) or None
+        mentioned = {word for block in blocks for word in _emphasized(block)}
+        for name, group in signatures.items():
+            place = records.place_of(app.env, group[0].source, group[0].line)
+            written = tuple(node.rawsource for node in group)
+            # One list under several objects cannot be told apart.
+            own = listed if len(signatures) == 1 else None
+            records.ask(
+                app.env,
+                SignatureRequest(place, name, written, own, tuple(sorted(mentioned))),
+                description,
+            )
+
+
+def _full_name(node: addnodes.desc_signature) -> str:
+    """Nothing if the page does not say which module the object is in."""
+    # Sphinx gives no name where it cannot parse the signature.
+    name = node.get("fullname") or plain(node.rawsource).partition("(")[0].strip()
+    if module := node.get("module"):
+        name = name if name.startswith(f"{module}.") else f"{module}.{name}"
+    elif isinstance(node.parent.parent, addnodes.desc_content) and "." not in node.get(
+        "class", "."
+    ):
+        return ""
+    return name if "." in name and is_dotted_name(name) else ""
+
+
+def _title(node: nodes.Node) -> str:
+    return plain(node.astext()).strip("*: \n").lower()
+
+
+def _parameter_blocks(description: addnodes.desc) -> Iterator[nodes.Node]:
+    """What stands under a parameters heading, inside the description or after it."""
+    parent = description.parent
+    following = [*description[-1].children, *parent.children[parent.index(description) + 1 :]]
+    under_heading = found = False
+    for node in _unquoted(following):
+        if isinstance(node, nodes.section | nodes.definition_list_item):
+            if _HEADING.fullmatch(_title(node[0])):
+                body = node.children[1:] if isinstance(node, nodes.section) else node[-1].children
+                yield from _until_next_heading(body)
+                found = True
+            elif found or _MEMBERS.fullmatch(_title(node[0])) or node.next_node(addnodes.desc):
+                return
+            under_heading = False
+        elif isinstance(node, addnodes.desc):
+            return
+        elif isinstance(node, nodes.paragraph | nodes.rubric):
+            under_heading = bool(_HEADING.fullmatch(_title(node)))
+            if found and not under_heading:
+                return
+        elif under_heading:
+            found = True
+            yield node
+
+
+def _until_next_heading(body: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
+    for node in _unquoted(body):
+        is_bold = isinstance(node, nodes.paragraph) and [type(c) for c in node.children] == [
+            nodes.strong
+        ]
+        if is_bold or isinstance(node, nodes.section | nodes.rubric | addnodes.desc):
+            return
+        yield node
+
+
+def _unquoted(blocks: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
+    for node in blocks:
+        if isinstance(node, nodes.block_quote | nodes.definition_list):
+            yield from _unquoted(node.children)
+        else:
+            yield node
+
+
+def _bullets(block: nodes.Node) -> Iterator[str]:
+    for item in block.children if isinstance(block, nodes.bullet_list) else ():
+        # Raw text, since "**x**（类型）" is often not parsed as bold.
+        first = item.next_node(lambda node: isinstance(node, nodes.paragraph | nodes.term))
+        text = plain(first.rawsource).strip() if isinstance(first, nodes.Element) else ""
+        names = _ITEM.match(text)
+        if names and names[0].isascii() and text.startswith(("**", "``")):
+            yield from re.findall(r"\w+", names[0])
+
+
+def _emphasized(block: nodes.Node) -> Iterator[str]:
+    """Names that begin any line of the list, or that are in bold."""
+    for node in block.findall(nodes.Element):
+        # A list under a stray underline ends up in a title or in an error's quotation.
+        yield from _MENTION.findall(node.rawsource)

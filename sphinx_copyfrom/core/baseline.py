@@ -1,0 +1,146 @@
+"""The file of known findings."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from .findings import Finding, Place, Problem, shorten
+from .kinds import BASELINE
+
+VERSION = 1
+_HEADER = "sphinx-copyfrom baseline {}"
+_NOTHING = "-"
+#: Fields are split by " | ", not by tabs, which editors turn into spaces.
+_ESCAPES = {"%": "%25", "|": "%7C", "｜": "%EF%BD%9C"}
+
+
+class Entry(NamedTuple):
+    kind: str
+    page: str
+    ref: str
+    detail: str
+
+    @classmethod
+    def make(cls, kind: str, page: str, ref: str, detail: str) -> Entry:
+        return cls(str(kind), *map(_field, (page, ref, detail)))
+
+    @classmethod
+    def of(cls, finding: Finding) -> Entry:
+        page = "" if finding.whole_library else finding.place.page
+        return cls.make(finding.kind, page, finding.ref, finding.problem.detail)
+
+
+def _field(text: str) -> str:
+    if not text.isprintable():
+        text = "".join(c for c in text if c.isprintable() or c.isspace())
+    return re.sub("[%|｜]", lambda match: _ESCAPES[match[0]], " ".join(text.split())) or _NOTHING
+
+
+def render(entries: Iterable[Entry]) -> str:
+    counts = Counter(entry for entry in entries if entry.kind != BASELINE)
+    lines = [" | ".join((*entry, str(counts[entry]))) for entry in sorted(counts)]
+    return "\n".join([_HEADER.format(VERSION), *lines, ""])
+
+
+class BaselineError(ValueError):
+    """The file cannot be used at all."""
+
+
+@dataclass
+class Baseline:
+    path: str = ""
+    counts: Counter[Entry] = field(default_factory=Counter)
+    lines: dict[Entry, int] = field(default_factory=dict)
+    #: Lines that cannot be read. The others still count.
+    faults: list[Finding] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, path: str, kinds: Collection[str]) -> Baseline:
+        """``kinds`` are the subtypes of warning that an entry may have."""
+        baseline = cls(path)
+        if not path:
+            return baseline
+        try:
+            text = Path(path).read_text(encoding="utf-8-sig")
+        except FileNotFoundError:
+            return baseline  # Not accepted yet, so every finding is new.
+        except (OSError, UnicodeError) as error:
+            raise BaselineError(f"{path} cannot be read as UTF-8 text: {error}") from error
+        lines = [
+            (number, line.strip())
+            for number, line in enumerate(text.split("\n"), 1)
+            if line.strip() and not line.lstrip().startswith("#")
+        ]
+        if lines:
+            _check_header(path, *lines[0])
+        for number, line in lines[1:]:
+            baseline._read_entry(number, line, kinds)
+        return baseline
+
+    def _read_entry(self, number: int, line: str, kinds: Collection[str]) -> None:
+        kind, *rest = (" ".join(part.split()) or _NOTHING for part in re.split("[|｜]", line))
+        if len(rest) == 4 and kind.lower() in kinds and re.fullmatch(r"\d{1,9}", rest[3]):
+            entry = Entry(kind.lower(), *rest[:3])
+            self.counts[entry] += int(rest[3])
+            self.lines.setdefault(entry, number)
+            return
+        message = (
+            f"'{shorten(line)}' is not a baseline entry.\nExpected: kind | page | reference | "
+            "detail | count. Mend the line, or run `sphinx-copyfrom accept` again."
+        )
+        self.faults.append(Finding(Place("", self.path, number), "", Problem(BASELINE, message)))
+
+    def lists(self, finding: Finding) -> bool:
+        return bool(self.counts) and Entry.of(finding) in self.counts
+
+    def mark(self, findings: Iterable[Finding]) -> list[Finding]:
+        """The findings, known as far as each entry's count goes."""
+        left = self.counts.copy()
+        marked = []
+        for finding in findings:
+            known = bool(left) and left[entry := Entry.of(finding)] > 0
+            if known:
+                left[entry] -= 1
+            marked.append(replace(finding, known=True) if known else finding)
+        return marked
+
+    def stale(
+        self, findings: list[Finding], was_checked: Callable[[Entry], bool]
+    ) -> Iterator[Finding]:
+        """A finding for each entry whose fault is gone."""
+        if not self.counts:
+            return
+        found = Counter(Entry.of(finding) for finding in findings)
+        # A fault that has changed is one new warning. It may also hide the old one behind it.
+        changed = {Entry.of(finding)[1:3] for finding in findings if not finding.known}
+        for entry, count in self.counts.items():
+            if found[entry] < count and entry[1:3] not in changed and was_checked(entry):
+                advice = f"Lower its count to {found[entry]}" if found[entry] else "Delete the line"
+                where = "" if entry.page == _NOTHING else f" on {entry.page}"
+                message = (
+                    f"The known {entry.kind} finding for {entry.ref}{where} no longer occurs"
+                    f"{' as often' if found[entry] else ''}.\n"
+                    f"{advice}, or run `sphinx-copyfrom accept` again."
+                )
+                page = "" if entry.page == _NOTHING else entry.page
+                place = Place(page, self.path, self.lines[entry])
+                yield Finding(place, entry.ref, Problem(BASELINE, message, entry.detail))
+
+
+def _check_header(path: str, number: int, line: str) -> None:
+    match = re.fullmatch(_HEADER.format(r"(\d{1,9})"), " ".join(line.lower().split()))
+    if not match:
+        raise BaselineError(
+            f"{path}:{number}: expected '{_HEADER.format(VERSION)}' as the first line. "
+            "Write the file with `sphinx-copyfrom accept`."
+        )
+    if int(match[1]) > VERSION:
+        raise BaselineError(
+            f"{path}:{number}: format {match[1]} is newer than this release reads. "
+            "Upgrade sphinx-copyfrom."
+        )

@@ -1,0 +1,170 @@
+"""Find the pieces of code in a docstring or a page.
+
+This goes line by line. Docstrings mix reST, Markdown and Google style and are often valid in
+none of them, and a markup parser would lose the example along with the faulty markup.
+"""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from .pysource import parses
+
+_DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::(?: +(.*))?")
+_FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
+_MYST = re.compile(r"\{([\w:-]+)\}(.*)")
+_OPTION = re.compile(r":([\w-]+):(?: +(.*))?")
+_HEADING = re.compile(
+    r"(?:#+ +|\.\. +rubric:: +|:)?\**examples?(?: \d+| usage)?\** ?(?:[:：]|::)?\**", re.IGNORECASE
+)
+_CODE_DIRECTIVES = {"code-block", "code", "sourcecode"}
+_PYTHON = {"python", "py", "pycon", "python3", "py3"}
+
+
+class Form(Enum):
+    BLOCK = auto()
+    PARAGRAPH = auto()
+    #: What follows ``::``, when it has no prompts.
+    LITERAL = auto()
+    HEADING = auto()
+
+
+@dataclass(frozen=True)
+class Piece:
+    form: Form
+    #: Lines count from 0: the directive or fence, the first of the code, and the one after all.
+    start: int
+    code_start: int
+    end: int
+    code: str = ""
+    language: str = ""
+    options: tuple[tuple[str, str], ...] = ()
+    #: What follows the language on the directive's line, which is usually a misplaced option.
+    stray: str = ""
+
+    @property
+    def name(self) -> str:
+        return dict(self.options).get("name", "")
+
+    @property
+    def has_prompts(self) -> bool:
+        return any(map(is_prompt, self.code.split("\n")))
+
+    @property
+    def is_python(self) -> bool:
+        if self.language:
+            return self.language.lower() in _PYTHON
+        return self.has_prompts or parses(self.code)
+
+
+def is_prompt(line: str) -> bool:
+    text = line.lstrip()
+    return text.startswith(">>>") and text[3:4] != ">"
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def scan(text: str) -> Iterator[Piece]:
+    lines = [line.rstrip() for line in text.split("\n")]
+    index = literal_end = 0
+    # The fences of the MyST directives that the line is in. Their content may hold code.
+    around: list[str] = []
+    while index < len(lines):
+        line = lines[index].strip()
+        directive = _DIRECTIVE.fullmatch(line)
+        piece = None
+        if is_prompt(line):
+            piece = _paragraph(lines, index)
+        elif directive and directive[1].lower() in _CODE_DIRECTIVES:
+            end = _end_of_indented(lines, index)
+            piece = _block(lines, index, end, end, directive[2] or "", has_options=True)
+        elif fence := _FENCE.fullmatch(line):
+            info = fence[2].strip()
+            if around and not info and fence[1].startswith(around[-1]):
+                around.pop()
+            elif (myst := _MYST.fullmatch(info)) and myst[1] not in _CODE_DIRECTIVES:
+                around.append(fence[1])
+            else:
+                piece = _fenced(lines, index, fence[1], info)
+        elif _is_heading(lines, index):
+            yield Piece(Form.HEADING, index, index, index + 1)
+        if piece is None and line.endswith("::") and not directive and index >= literal_end:
+            literal_end = _end_of_indented(lines, index)
+            literal = _with_code(Form.LITERAL, lines, index, index + 1, literal_end, literal_end)
+            if literal.code and not literal.has_prompts:
+                yield literal
+        if piece and piece.code:
+            yield piece
+        index = piece.end if piece else index + 1
+
+
+def _is_heading(lines: list[str], index: int) -> bool:
+    line = lines[index].strip()
+    # In lower case it may be the last word of a wrapped sentence.
+    continues = line[:1].islower() and index > 0 and bool(lines[index - 1])
+    return len(line) < 40 and bool(_HEADING.fullmatch(line)) and not continues
+
+
+def _paragraph(lines: list[str], start: int) -> Piece:
+    margin, end = indent_of(lines[start]), start + 1
+    while end < len(lines) and lines[end] and indent_of(lines[end]) >= margin:
+        end += 1
+    return _with_code(Form.PARAGRAPH, lines, start, start, end, end)
+
+
+def _end_of_indented(lines: list[str], start: int) -> int:
+    margin, end = indent_of(lines[start]), start + 1
+    for index in range(start + 1, len(lines)):
+        if lines[index]:
+            if indent_of(lines[index]) <= margin:
+                break
+            end = index + 1
+    return end
+
+
+def _fenced(lines: list[str], start: int, fence: str, info: str) -> Piece | None:
+    if fence[0] == "~" and not info and start and lines[start - 1]:
+        return None  # It underlines a title.
+    directive = _MYST.fullmatch(info)
+    closers = (
+        index
+        for index in range(start + 1, len(lines))
+        if (line := lines[index].strip()).startswith(fence) and not line.strip(fence[0])
+    )
+    close = next(closers, len(lines))
+    argument = directive[2] if directive else info
+    return _block(lines, start, close, close + 1, argument, has_options=bool(directive))
+
+
+def _block(
+    lines: list[str], start: int, code_end: int, end: int, argument: str, has_options: bool
+) -> Piece:
+    language, _, stray = argument.strip().partition(" ")
+    first, options = start + 1, []
+    for index in range(start + 1, code_end if has_options else start):
+        # A blank line before the options is a slip too common to lose the name over.
+        if option := _OPTION.fullmatch(lines[index].strip()):
+            options.append((option[1].lower(), (option[2] or "").strip()))
+            first = index + 1
+        elif lines[index]:
+            break
+    piece = _with_code(Form.BLOCK, lines, start, first, code_end, end)
+    return Piece(
+        Form.BLOCK, start, piece.code_start, end, piece.code, language, tuple(options), stray
+    )
+
+
+def _with_code(
+    form: Form, lines: list[str], start: int, first: int, code_end: int, end: int
+) -> Piece:
+    while first < code_end and not lines[first]:
+        first += 1
+    return Piece(
+        form, start, first, end, textwrap.dedent("\n".join(lines[first:code_end])).rstrip()
+    )

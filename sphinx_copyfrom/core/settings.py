@@ -1,0 +1,244 @@
+"""The settings, their defaults and their validation. The manual's tables come from here."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import Field, dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from .findings import did_you_mean
+
+PREFIX = "copyfrom_"
+
+
+class SettingError(ValueError):
+    """A setting that cannot be used. The message names it."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The values that a setting takes, and how to read one from ``-D``."""
+
+    wanted: str
+    accepts: Callable[[Any], bool]
+    from_text: Callable[[str], object] = str
+
+
+def _is_strings(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value < float("inf")
+
+
+def _is_specifier(value: Any) -> bool:
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    try:
+        return isinstance(value, str) and SpecifierSet(value) is not None
+    except InvalidSpecifier:
+        return False
+
+
+def _is_replacements(value: Any) -> bool:
+    if not isinstance(value, list | tuple) or not all(map(_is_strings, value)):
+        return False
+    try:
+        for pattern, replacement in value:
+            re.sub(pattern, replacement, "")
+    except (re.error, ValueError, IndexError):
+        return False
+    return True
+
+
+def _one_of(*choices: str) -> Rule:
+    return Rule(" or ".join(map(repr, choices)), lambda value: value in choices)
+
+
+_TEXT = Rule("a string", lambda value: isinstance(value, str))
+_PATH = Rule("a path", lambda value: isinstance(value, str | os.PathLike))
+_SWITCH = Rule(
+    "True or False (1 or 0 with -D)", lambda v: type(v) in (bool, int) and v in (0, 1), int
+)
+_COUNT = Rule("a whole number, 0 or more", lambda value: type(value) is int and value >= 0, int)
+_AMOUNT = Rule("a number above 0", lambda value: _is_number(value) and value > 0, float)
+_TOLERANCE = Rule("a number, 0 or more", _is_number)
+_NAMES = Rule("a list of strings", _is_strings, lambda text: re.findall(r"[^,\s]+", text))
+
+
+def _setting(default: object, rule: Rule, meaning: str, shown: str = "") -> Any:
+    return field(default=default, metadata={"rule": rule, "meaning": meaning, "shown": shown})
+
+
+@dataclass(frozen=True)
+class LibrarySettings:
+    python: str = _setting(
+        "",
+        _PATH,
+        "Another environment's interpreter (3.10+), which needs only the library installed.",
+        "Sphinx's own, with the `sys.path` of `conf.py`",
+    )
+    setup: str = _setting("", _TEXT, "Code run before each example, such as `import numpy as np`.")
+    namespace: str = _setting(
+        "module",
+        _one_of("module", "empty"),
+        '`"module"`: examples see the defining module\'s names and the top-level package. '
+        '`"empty"`: only what `setup` and the example import.',
+    )
+    require: str = _setting(
+        "",
+        Rule("a version specifier such as '>=2.1'", lambda v: v == "" or _is_specifier(v)),
+        "A version specifier that the installed library must meet.",
+    )
+    source: str = _setting(
+        "",
+        _PATH,
+        "The package's folder in a checkout. An installed file that the pages use and that "
+        "differs from it is a stale install.",
+    )
+    compare: str = _setting(
+        "output", _one_of("output", "none"), "The default of `:compare:` for its examples."
+    )
+    rtol: float = _setting(1e-5, _TOLERANCE, "Relative tolerance for floats in examples.")
+    atol: float = _setting(0, _TOLERANCE, "Absolute tolerance for floats in examples.")
+    normalize: tuple[tuple[str, str], ...] = _setting(
+        (),
+        Rule("a list of (regular expression, replacement) pairs", _is_replacements),
+        "`(pattern, replacement)` pairs applied to expected and actual output.",
+    )
+    ignore_parameters: tuple[str, ...] = _setting(
+        (), _NAMES, "Left out of mappings and signature checks, unless required or named."
+    )
+    isolation: str = _setting(
+        "fork" if sys.platform == "linux" else "spawn",
+        _one_of("fork", "spawn") if hasattr(os, "fork") else _one_of("spawn"),
+        "Fork each example from the imported library, or start a fresh interpreter for it.",
+        '`"fork"` on Linux, else `"spawn"`',
+    )
+    optional: bool = _setting(
+        False, _SWITCH, "If it is not installed, what needs it is skipped, with no finding."
+    )
+
+
+@dataclass(frozen=True)
+class Settings:
+    libraries: Mapping[str, LibrarySettings] = field(
+        default_factory=dict,
+        metadata={
+            "rule": Rule("a dict of dicts", lambda value: isinstance(value, dict)),
+            "meaning": "Settings per top-level package. A library need not be listed to be used.",
+            "shown": "`{}`",
+        },
+    )
+    run: bool = _setting(True, _SWITCH, "Run examples and conversions. Off, they are `skipped`.")
+    jobs: int = _setting(0, _COUNT, "Examples at once. 0 is the number of usable cores.")
+    timeout: float = _setting(60, _AMOUNT, "Seconds for one example.")
+    memory_mb: float = _setting(
+        4096, _AMOUNT, "Memory that one example may add to the imported library's."
+    )
+    network: bool = _setting(
+        False, _SWITCH, "Let examples look up names and open IP connections, loopback included."
+    )
+    capabilities: tuple[str, ...] = _setting(
+        (), _NAMES, "Names that satisfy `+REQUIRES(env:NAME)`, as set environment variables do."
+    )
+    check_signatures: bool = _setting(False, _SWITCH, "Check hand-written API pages.")
+    skip: tuple[str, ...] = _setting(
+        (), _NAMES, "Patterns of page names and dotted names that are reported as `skipped`."
+    )
+    baseline: str = _setting("", _PATH, "The file of known findings.")
+    cache_dir: str = _setting(
+        "",
+        _PATH,
+        "Safe to delete, to copy to another machine, and to share between running builds.",
+        "`<doctreedir>/copyfrom`",
+    )
+    report_dir: str = _setting(
+        "", _PATH, "Where the report's files go.", "`<doctreedir>/copyfrom-report`"
+    )
+    preview_url: str = _setting(
+        "", _TEXT, "The address of this build's preview site. Setting it makes a preview build."
+    )
+    compare_to: str = _setting(
+        "", _PATH, "The `report.json` of the build that a preview is compared with."
+    )
+
+    def library(self, name: str) -> LibrarySettings:
+        return self.libraries.get(name, _UNLISTED)
+
+
+_UNLISTED = LibrarySettings()
+
+
+def defaults() -> dict[str, Any]:
+    """Each setting by its name in ``conf.py``, with its default as a user would write it."""
+    values = {PREFIX + name: value for name, value in vars(Settings()).items()}
+    return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items()}
+
+
+def read_settings(
+    values: Mapping[str, Any], confdir: Path, from_command_line: Collection[str] = ()
+) -> Settings:
+    """Validate the ``copyfrom_`` names in ``values``, and make their paths absolute."""
+    given = {name: value for name, value in values.items() if name.startswith(PREFIX)}
+    known = {PREFIX + spec.name: spec for spec in fields(Settings)}
+    settings = Settings(**_validate(given, known, "{}", confdir, from_command_line))
+    libraries = {
+        name: _read_library(name, keys, confdir) for name, keys in settings.libraries.items()
+    }
+    return replace(settings, libraries=libraries)
+
+
+def _read_library(name: object, keys: Any, confdir: Path) -> LibrarySettings:
+    label = f"{PREFIX}libraries[{name!r}]"
+    if not isinstance(name, str) or not name.isidentifier():
+        raise SettingError(f"{label}: use the top-level name that is imported, such as 'numpy'.")
+    if not isinstance(keys, dict):
+        raise SettingError(f"{label} must be a dict, not {keys!r}.")
+    python = keys.get("python")
+    if isinstance(python, str) and python and not os.path.dirname(python):
+        keys = {**keys, "python": shutil.which(python) or python}
+    known = {spec.name: spec for spec in fields(LibrarySettings)}
+    library = LibrarySettings(**_validate(keys, known, label + "['{}']", confdir))
+    if library.source and not os.path.exists(library.source):
+        raise SettingError(
+            f"{label}['source'] must be the package's folder in a checkout, "
+            f"but {library.source} does not exist."
+        )
+    return library
+
+
+def _validate(
+    given: Mapping[str, Any],
+    known: Mapping[str, Field[Any]],
+    label: str,
+    confdir: Path,
+    as_text: Collection[str] = (),
+) -> dict[str, Any]:
+    clean = {}
+    for name, value in given.items():
+        if name not in known:
+            hint = did_you_mean(str(name), known) or f" The settings are: {', '.join(known)}."
+            raise SettingError(f"{label.format(name)} is not a setting.{hint}")
+        rule: Rule = known[name].metadata["rule"]
+        if name in as_text and isinstance(value, str):
+            with contextlib.suppress(ValueError):
+                value = rule.from_text(value)
+        if not rule.accepts(value):
+            raise SettingError(f"{label.format(name)} must be {rule.wanted}, not {value!r}.")
+        if rule is _PATH and value:
+            # Not resolved: a virtual environment's python is a link that must not be followed.
+            value = os.path.abspath(confdir / os.path.expanduser(value))
+        elif rule is _SWITCH:
+            value = bool(value)
+        elif isinstance(value, list | tuple):
+            value = tuple(item if isinstance(item, str) else tuple(item) for item in value)
+        clean[known[name].name] = value
+    return clean

@@ -1,0 +1,13 @@
+"""Words that we put into pages, which follow Sphinx's ``language``."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Phrase(NamedTuple):
+    english: str
+    chinese: str
+
+    def said_in(self, language: str | None) -> str:
+        return self.chinese if (language or "").lower().startswith("zh") else self.english

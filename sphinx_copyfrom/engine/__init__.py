@@ -1,0 +1,1 @@
+"""The one check step, and what a check must be to take part in it."""

@@ -1,0 +1,35 @@
+"""What the site's authors have left out on purpose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from ..core.findings import Place
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """A request's place that a ``copyfrom-skip`` covers."""
+
+    place: Place
+    reason: str
+
+
+class Skips:
+    def __init__(self, marked: Iterable[Skip], patterns: Sequence[str]) -> None:
+        self._marked = {skip.place: skip.reason for skip in marked}
+        self._patterns = patterns
+
+    def __bool__(self) -> bool:
+        return bool(self._marked or self._patterns)
+
+    def why(self, place: Place, *names: str) -> str:
+        """The reason to leave out what stands at a place and is about these dotted names."""
+        if place in self._marked:
+            return self._marked[place]
+        for pattern in self._patterns:
+            if any(fnmatchcase(name, pattern) for name in (place.page, *names)):
+                return f"copyfrom_skip has '{pattern}'"
+        return ""

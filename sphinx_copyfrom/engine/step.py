@@ -1,0 +1,131 @@
+"""The one check step: all the requests of a site in, all their results and findings out."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..core.baseline import Baseline
+from ..core.edits import TextFiles
+from ..core.findings import Finding, Place, Status
+from ..core.names import is_dotted_name, top_level
+from ..library.description import Detail
+from ..library.libraries import Libraries
+from ..library.staleness import stale
+from .check import Check, Context, Entry, Request
+from .ledger import Ledger
+from .registry import Registry
+from .skips import Skip, Skips
+
+
+@dataclass(frozen=True)
+class LibraryInfo:
+    name: str
+    version: str
+    path: str
+    python: str
+
+
+@dataclass(frozen=True)
+class Results:
+    checks: Registry
+    #: Each request's result, of the type that its check gives.
+    of: dict[Any, Any]
+    #: By section of the report.
+    entries: dict[str, list[Entry]]
+    libraries: list[LibraryInfo]
+    findings: list[Finding]
+    #: ``(page, reference)`` of checks that did not run in full. A library has no page.
+    unchecked: set[tuple[str, str]]
+    remarks: list[str]
+
+    def by(self, check: Check[Any, Any]) -> dict[Any, Any]:
+        return {r: result for r, result in self.of.items() if type(r) in check.request_types}
+
+
+def _questions(request: Request, checks: Registry) -> list[tuple[str, Detail]]:
+    asked = own.asks(request) if (own := checks.get(request)) else ()
+    return [(name, detail) for name, detail in asked if top_level(name).isidentifier()]
+
+
+def libraries_named(request: Request, checks: Registry) -> Iterator[str]:
+    return (top_level(name) for name, _ in _questions(request, checks))
+
+
+def announce(requests: Iterable[Request], checks: Registry, libraries: Libraries) -> None:
+    """Let the libraries begin on requests that will be checked later. It may start threads."""
+    for request in requests:
+        for name, detail in _questions(request, checks):
+            if is_dotted_name(name):
+                libraries.of(name).expect(name, detail)
+
+
+def check(
+    requests: Iterable[Request],
+    checks: Registry,
+    libraries: Libraries,
+    baseline: Baseline | None = None,
+    files: TextFiles | None = None,
+) -> Results:
+    """Besides the checks' own requests it takes a ``Skip``, and a ``Finding`` made in reading."""
+    everything, baseline = list(dict.fromkeys(requests)), baseline or Baseline()
+    ledger = Ledger(libraries, baseline)
+    skips = Skips((r for r in everything if isinstance(r, Skip)), libraries.settings.skip)
+    context = Context(libraries, ledger, skips, files or TextFiles(), everything)
+    assigned: dict[Check[Any, Any], list[Request]] = defaultdict(list)
+    for request in everything:
+        if isinstance(request, Finding):
+            ledger.record(request)
+        elif not isinstance(request, Skip):
+            assigned[checks.of(request)].append(request)
+    left_out = _left_out(everything, checks, skips)
+    ledger.leave_out(left_out)
+    for each in checks:
+        answers = each.judge(assigned[each], context)
+        context.results.update({request: answers[request] for request in assigned[each]})
+
+    entries: dict[str, list[Entry]] = {each.section: [] for each in checks if each.section}
+    for each, own in ((each, assigned[each]) for each in checks):
+        for request in own:
+            if entry := each.entry(request, context.results[request]):
+                if reason := left_out.get(request.place):
+                    entry = replace(entry, status=Status.SKIPPED, reason=reason)
+                    ledger.skip(entry.place, entry.ref)
+                entries[each.section].append(entry)
+    infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
+    findings = baseline.mark(sorted(ledger.findings, key=lambda finding: finding.place))
+    return Results(
+        checks, context.results, entries, infos, findings, ledger.unchecked, context.remarks
+    )
+
+
+def _left_out(requests: Sequence[Request], checks: Registry, skips: Skips) -> dict[Place, str]:
+    return {
+        request.place: reason
+        for request in (requests if skips else ())
+        if (reason := skips.why(request.place, *(n for n, _ in _questions(request, checks))))
+    }
+
+
+def _libraries_used(
+    requests: Iterable[Request], checks: Registry, context: Context
+) -> list[LibraryInfo]:
+    """Also reports each one that is not the version that the pages are for."""
+    first_use: dict[str, Place] = {}
+    for request in requests:
+        for name in libraries_named(request, checks):
+            first_use.setdefault(name, request.place)
+    infos = []
+    for name, place in sorted({**context.ledger.libraries_met, **first_use}.items()):
+        library = context.libraries.of(name)
+        if library.was_loaded:
+            infos.append(
+                LibraryInfo(name, library.version, library.place, library.interpreter.python)
+            )
+            for problem in stale(library):
+                context.ledger.add_once(place, name, problem)
+        if not library.is_available or not context.settings.run:
+            context.ledger.unchecked.add(("", name))
+    return infos

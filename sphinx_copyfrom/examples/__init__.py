@@ -1,1 +1,0 @@
-"""Examples: finding one in a docstring, splitting it into statements, and judging its run."""

@@ -1,0 +1,1 @@
+"""What checks need of Sphinx: a base for directives, a record of each page, and plain nodes."""

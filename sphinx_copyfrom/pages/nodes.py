@@ -1,0 +1,46 @@
+"""Ordinary docutils nodes, which every builder and theme can show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from docutils import nodes
+from sphinx import addnodes
+
+#: Marks a cross-reference that may stay unresolved without a warning.
+OPTIONAL = "copyfrom_optional"
+NOTHING = "—"
+
+Cell = Sequence[nodes.Node]
+
+
+def code(text: str, *classes: str) -> nodes.literal:
+    return nodes.literal(text, text, classes=list(classes))
+
+
+def paragraph(*children: nodes.Node | str, classes: Sequence[str] = ()) -> nodes.paragraph:
+    inline = (nodes.Text(c) if isinstance(c, str) else c for c in children)
+    return nodes.paragraph("", "", *inline, classes=list(classes))
+
+
+def table_row(cells: Iterable[Cell]) -> nodes.row:
+    return nodes.row("", *(nodes.entry("", *cell) for cell in cells))
+
+
+def api_link(name: str, page: str) -> addnodes.pending_xref:
+    options = {"refdomain": "py", "reftype": "obj", "reftarget": name, "refdoc": page}
+    return addnodes.pending_xref("", code(name), **options, refexplicit=True, **{OPTIONAL: True})
+
+
+def table(headings: Sequence[str], widths: Sequence[int], rows: Iterable[nodes.row]) -> nodes.Node:
+    group = nodes.tgroup("", *(nodes.colspec(colwidth=w) for w in widths), cols=len(widths))
+    group += nodes.thead("", table_row([paragraph(text)] for text in headings))
+    group += nodes.tbody("", *rows)
+    # LaTeX needs both classes to wrap cells and to break a long table across pages.
+    whole = nodes.table("", group, classes=["colwidths-given", "longtable"])
+    return nodes.container("", whole, classes=["copyfrom-table"])
+
+
+def remove(node: nodes.Element) -> None:
+    """Leave nothing to see, but keep what links point at."""
+    node.parent.replace(node, [nodes.target(ids=node["ids"])] if node["ids"] else [])

@@ -1,0 +1,1 @@
+"""Finding an example, splitting it into statements, and judging its run."""

@@ -1,0 +1,55 @@
+"""Word the ways in which running code can fail. Examples and conversions share them."""
+
+from __future__ import annotations
+
+from ..core import limits
+from ..core.findings import Problem, quote
+from ..core.kinds import IMPORT, Kind
+from ..core.settings import Settings
+from ..library.outcome import Outcome
+from ..library.worker.protocol.jobs import Ending, Raised, SetupFailed
+from .kinds import EXAMPLE_CRASH, EXAMPLE_NETWORK, EXAMPLE_TIMEOUT
+
+
+def stopped(outcome: Outcome, settings: Settings, seconds: float) -> tuple[Kind, str, str]:
+    """For code that did not reach its end: the kind, what happened, and what to do."""
+    if outcome.ending is Ending.TIMEOUT:
+        advice = "If it is only slow, add `# doctest: +TIMEOUT(seconds)` or raise copyfrom_timeout."
+        return EXAMPLE_TIMEOUT, f"did not end within {seconds:g} s", advice
+    if outcome.ending is Ending.MEMORY:
+        happened = f"went past the memory limit of {settings.memory_mb:g} MB"
+        return EXAMPLE_CRASH, happened, "Use less, or raise copyfrom_memory_mb."
+    if outcome.ending is Ending.OUTPUT:
+        happened = (
+            f"went past the output limit ({limits.OUTPUT_BYTES // 10**6} MB on sys.stdout, "
+            f"{limits.LOG_BYTES // 10**6} MB elsewhere)"
+        )
+        return EXAMPLE_CRASH, happened, "Make it print less."
+    return EXAMPLE_CRASH, outcome.cause, "Mend it: an example must run to its end."
+
+
+def offline(host: str) -> tuple[Kind, str, str]:
+    advice = "Add `# doctest: +SKIP('needs the network')`, or set copyfrom_network = True."
+    return EXAMPLE_NETWORK, f"tried to reach {host} over the network", advice
+
+
+def setup_problem(library: str, outcome: Outcome) -> Problem | None:
+    failed = outcome.first(SetupFailed)
+    if failed is None:
+        return None
+    error = failed.error
+    return Problem(
+        IMPORT,
+        f"The setup for {library} fails, so none of its code was run:\n"
+        f"{outcome.without_scratch(quote(error.text))}\nRaised at {error.frame or 'its start'}\n"
+        f"Correct copyfrom_libraries['{library}']['setup'].",
+        "setup",
+    )
+
+
+def exception_name(error: Raised) -> str:
+    return error.text.partition(":")[0].strip().rpartition(".")[2]
+
+
+def log_tail(outcome: Outcome) -> str:
+    return outcome.without_scratch("\n".join(outcome.log.strip().splitlines()[-8:]))

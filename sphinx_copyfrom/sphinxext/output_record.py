@@ -1,0 +1,50 @@
+"""What each page held when it was last written to one output folder.
+
+Builders share a doctree folder, so the environment cannot remember this for them.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sphinx.builders import Builder
+
+from ..core import files
+from ..core.codec import digest
+
+
+class OutputRecord:
+    def __init__(self, builder: Builder, wanted: Mapping[str, str]) -> None:
+        name = digest(builder.name, str(builder.outdir))
+        self._file = Path(builder.doctreedir, "copyfrom-written", f"{name}.json")
+        self._wanted = wanted
+        try:
+            before = dict(json.loads(self._file.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            before = {}
+        #: By page: the digest of its content, and the leftover markers in its HTML.
+        self._pages: dict[str, Any] = {
+            page: entry for page, entry in before.items() if entry[0] == wanted.get(page)
+        }
+        self.outdated = [page for page in wanted if page not in self._pages]
+        #: The pages written in this build.
+        self.fresh: set[str] = set()
+        if len(self._pages) < len(before):
+            # If this build is interrupted, nobody knows what these pages hold.
+            files.write(self._file, json.dumps(self._pages))
+
+    def note(self, page: str) -> None:
+        self.fresh.add(page)
+
+    def save(self, leftovers: Mapping[str, list[str]]) -> None:
+        for page in self.fresh & self._wanted.keys():
+            self._pages[page] = (self._wanted[page], leftovers.get(page, []))
+        if self.fresh:
+            files.write(self._file, json.dumps(self._pages))
+
+    @property
+    def leftovers(self) -> dict[str, list[str]]:
+        return {page: texts for page, (_, texts) in self._pages.items() if texts}
