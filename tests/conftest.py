@@ -21,6 +21,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--all-pages", action="store_true", help="check all of Paddle's API pages, not a sample"
     )
+    parser.addoption("--no-skips", action="store_true", help="take a skipped test for a failure")
 
 
 @pytest.fixture
@@ -40,3 +41,12 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
         yield chromium
         chromium.close()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+        report.longrepr = f"--no-skips forbids this: {report.longrepr[2]}"
+    return report

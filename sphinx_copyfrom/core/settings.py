@@ -13,8 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from .findings import did_you_mean
+from .names import is_dotted_name
 
 PREFIX = "copyfrom_"
+#: The key of ``copyfrom_libraries`` whose settings hold for all.
+EVERY_LIBRARY = "*"
 
 
 class SettingError(ValueError):
@@ -56,6 +59,20 @@ def _is_replacements(value: Any) -> bool:
     except (re.error, ValueError, IndexError):
         return False
     return True
+
+
+def _is_checker(value: Any) -> bool:
+    if not isinstance(value, str):
+        return False
+    module, _, name = value.partition(":")
+    return value == "" or (is_dotted_name(module) and is_dotted_name(name))
+
+
+def _is_carriers(value: Any) -> bool:
+    return isinstance(value, dict) and all(
+        kind in ("array", "column", "table") and isinstance(name, str) and is_dotted_name(name)
+        for kind, name in value.items()
+    )
 
 
 def _one_of(*choices: str) -> Rule:
@@ -104,7 +121,23 @@ class LibrarySettings:
         "differs from it is a stale install.",
     )
     compare: str = _setting(
-        "output", _one_of("output", "none"), "The default of `:compare:` for its examples."
+        "output",
+        _one_of("output", "exact", "none"),
+        'The default of `:compare:` for its examples. `"exact"` is doctest\'s rules and no freer.',
+    )
+    flags: tuple[str, ...] = _setting(
+        (), _NAMES, 'Flags that every example starts with, such as `["IGNORE_EXCEPTION_DETAIL"]`.'
+    )
+    checker: str = _setting(
+        "",
+        Rule("'module:name', such as 'scipy_doctest:DTChecker'", _is_checker),
+        '`"module:name"` of a `doctest.OutputChecker`, which alone decides whether output agrees.',
+    )
+    carry: tuple[tuple[str, str], ...] = _setting(
+        (),
+        Rule("a dict from 'array', 'column' or 'table' to a dotted name", _is_carriers),
+        'What rebuilds an `"array"`, a `"column"` or a `"table"` when a call is carried to it.',
+        "its `asarray`, `Series` and `DataFrame`",
     )
     rtol: float = _setting(1e-5, _TOLERANCE, "Relative tolerance for floats in examples.")
     atol: float = _setting(0, _TOLERANCE, "Absolute tolerance for floats in examples.")
@@ -133,7 +166,8 @@ class Settings:
         default_factory=dict,
         metadata={
             "rule": Rule("a dict of dicts", lambda value: isinstance(value, dict)),
-            "meaning": "Settings per top-level package. A library need not be listed to be used.",
+            "meaning": 'Settings per top-level package, and under `"*"` for all. '
+            "A library need not be listed to be used.",
             "shown": "`{}`",
         },
     )
@@ -148,6 +182,19 @@ class Settings:
     )
     capabilities: tuple[str, ...] = _setting(
         (), _NAMES, "Names that satisfy `+REQUIRES(env:NAME)`, as set environment variables do."
+    )
+    check_examples: bool = _setting(
+        False, _SWITCH, "Run the examples that pages and autodoc's docstrings already show."
+    )
+    check_code: bool = _setting(
+        False, _SWITCH, "Read every other Python block for names and calls that cannot work."
+    )
+    replay: bool = _setting(True, _SWITCH, "Try each mapping on the calls that docstrings make.")
+    rerun: str = _setting(
+        "touched",
+        _one_of("touched", "library"),
+        '`"touched"`: run an example again only if something that it depended on has changed. '
+        '`"library"`: any change to the library runs all.',
     )
     check_signatures: bool = _setting(False, _SWITCH, "Check hand-written API pages.")
     skip: tuple[str, ...] = _setting(
@@ -171,7 +218,7 @@ class Settings:
     )
 
     def library(self, name: str) -> LibrarySettings:
-        return self.libraries.get(name, _UNLISTED)
+        return self.libraries.get(name) or self.libraries.get(EVERY_LIBRARY, _UNLISTED)
 
 
 _UNLISTED = LibrarySettings()
@@ -190,15 +237,19 @@ def read_settings(
     given = {name: value for name, value in values.items() if name.startswith(PREFIX)}
     known = {PREFIX + spec.name: spec for spec in fields(Settings)}
     settings = Settings(**_validate(given, known, "{}", confdir, from_command_line))
+    shared = _read_library(EVERY_LIBRARY, settings.libraries.get(EVERY_LIBRARY, {}), confdir)
     libraries = {
-        name: _read_library(name, keys, confdir) for name, keys in settings.libraries.items()
+        name: _read_library(name, keys, confdir, shared)
+        for name, keys in settings.libraries.items()
     }
     return replace(settings, libraries=libraries)
 
 
-def _read_library(name: object, keys: Any, confdir: Path) -> LibrarySettings:
+def _read_library(
+    name: object, keys: Any, confdir: Path, shared: LibrarySettings = _UNLISTED
+) -> LibrarySettings:
     label = f"{PREFIX}libraries[{name!r}]"
-    if not isinstance(name, str) or not name.isidentifier():
+    if not isinstance(name, str) or not (name.isidentifier() or name == EVERY_LIBRARY):
         raise SettingError(f"{label}: use the top-level name that is imported, such as 'numpy'.")
     if not isinstance(keys, dict):
         raise SettingError(f"{label} must be a dict, not {keys!r}.")
@@ -206,7 +257,7 @@ def _read_library(name: object, keys: Any, confdir: Path) -> LibrarySettings:
     if isinstance(python, str) and python and not os.path.dirname(python):
         keys = {**keys, "python": shutil.which(python) or python}
     known = {spec.name: spec for spec in fields(LibrarySettings)}
-    library = LibrarySettings(**_validate(keys, known, label + "['{}']", confdir))
+    library = replace(shared, **_validate(keys, known, label + "['{}']", confdir))
     if library.source and not os.path.exists(library.source):
         raise SettingError(
             f"{label}['source'] must be the package's folder in a checkout, "
@@ -238,6 +289,8 @@ def _validate(
             value = os.path.abspath(confdir / os.path.expanduser(value))
         elif rule is _SWITCH:
             value = bool(value)
+        elif rule.accepts is _is_carriers:
+            value = tuple(value.items())
         elif isinstance(value, list | tuple):
             value = tuple(item if isinstance(item, str) else tuple(item) for item in value)
         clean[known[name].name] = value

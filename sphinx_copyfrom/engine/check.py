@@ -47,6 +47,16 @@ class Entry:
     keys: Mapping[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """Text that a page takes from a library, so that two builds can show how it differs."""
+
+    label: str
+    text: str
+    #: Whether the page chose it by its number, which may come to mean another one.
+    is_numbered: bool = False
+
+
 @dataclass(frozen=True)
 class Context:
     libraries: Libraries
@@ -91,6 +101,9 @@ class Check(ABC, Generic[Q, R]):
         """The names that judging will ask about, so that their libraries can start early."""
         return ()
 
+    def begin(self, requests: Sequence[Q], libraries: Libraries) -> None:
+        """Start work on a page that has just been read. It is only a hint, and may never come."""
+
     @abstractmethod
     def judge(self, requests: Sequence[Q], context: Context) -> Mapping[Q, R]:
         """A result for each request. Findings go to the ledger. Called on every build."""
@@ -105,6 +118,9 @@ class Check(ABC, Generic[Q, R]):
     def shown(self, request: Q, result: R) -> Iterable[object]:
         """What the page takes from elsewhere, with no line or path. A change rewrites the page."""
         return ()
+
+    def quote(self, request: Q, result: R) -> Quote | None:
+        return None
 
     def fill(self, node: nodes.Element, request: Q, result: R, builder: Builder) -> None:
         """Complete the node that carries the request, just before its page is written."""

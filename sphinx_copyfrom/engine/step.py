@@ -54,12 +54,15 @@ def libraries_named(request: Request, checks: Registry) -> Iterator[str]:
     return (top_level(name) for name, _ in _questions(request, checks))
 
 
-def announce(requests: Iterable[Request], checks: Registry, libraries: Libraries) -> None:
+def announce(requests: Sequence[Request], checks: Registry, libraries: Libraries) -> None:
     """Let the libraries begin on requests that will be checked later. It may start threads."""
     for request in requests:
         for name, detail in _questions(request, checks):
             if is_dotted_name(name):
                 libraries.of(name).expect(name, detail)
+    for each in checks:
+        if own := [request for request in requests if checks.get(request) is each]:
+            each.begin(own, libraries)
 
 
 def check(

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from ..core import limits
+from ..core.codec import digest
 from ..core.findings import Problem, quote
 from ..core.kinds import IMPORT
 from ..core.settings import Settings
@@ -21,6 +22,7 @@ from .outcome import Outcome
 from .prefetch import Prefetch
 from .processes import Processes
 from .results import ResultStore
+from .worker.protocol import wire
 from .worker.protocol.describe import Broken, Describe, Facts, Importing, Version
 from .worker.protocol.jobs import Ending, ImportFailed, Job, Limits, Raised, Started, Task
 
@@ -169,6 +171,23 @@ class Library:
     def run(self, task: Task, *, fresh: bool = False, seconds: float | None = None) -> Outcome:
         """Do a task in a process of its own. Safe to call from many threads."""
         return self._perform(self._job(task, seconds or self._build.timeout), fresh)
+
+    def recall_run(
+        self, task: Task, *, fresh: bool = False, seconds: float | None = None
+    ) -> Outcome | None:
+        """What ``keep_run`` stored for this very run, if running it now would give the same."""
+        told = self.recall(str, self._run_key(task, fresh, seconds))
+        return Outcome.read(told.encode()) if told else None
+
+    def keep_run(
+        self, task: Task, outcome: Outcome, *, fresh: bool = False, seconds: float | None = None
+    ) -> None:
+        """Like ``recall_run``, ``recall`` and ``remember``, it is for the main thread only."""
+        self.remember(self._run_key(task, fresh, seconds), outcome.dump(), outcome.imports)
+
+    def _run_key(self, task: Task, fresh: bool, seconds: float | None) -> str:
+        job = replace(self._job(task, seconds or self._build.timeout), path=None)
+        return "run " + digest(wire.dump(job).decode(), fresh, self.settings.isolation)
 
     def _job(self, task: Task, seconds: float) -> Job:
         held_to, path = replace(self._limits, seconds=seconds), self.interpreter.path

@@ -39,6 +39,12 @@ class Outcome:
         ending = Ending.OUTPUT if OutputLimitPassed() in events else ended.ending
         return cls(ending, ended.status, ended.seconds, ended.log, tuple(events), ended.folder)
 
+    def dump(self) -> str:
+        """What ``read`` reads."""
+        events = b"".join(map(wire.dump, self.events)).decode()
+        ended = Ended(self.ending, self.status, self.seconds, self.folder, events, self.log)
+        return wire.dump(ended).decode()
+
     def all(self, cls: type[T]) -> list[T]:
         return [event for event in self.events if isinstance(event, cls)]
 

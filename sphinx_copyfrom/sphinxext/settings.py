@@ -12,7 +12,7 @@ from sphinx.errors import ConfigError
 from ..core.settings import PREFIX, SettingError, Settings, defaults, read_settings
 
 #: These decide what reading records, so a change to one has the pages read again.
-READ_WITH_PAGES = ("copyfrom_check_signatures",)
+READ_WITH_PAGES = ("copyfrom_check_signatures", "copyfrom_check_examples", "copyfrom_check_code")
 
 
 def given(config: Config) -> dict[str, object]:

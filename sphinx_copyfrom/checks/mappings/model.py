@@ -55,6 +55,10 @@ class Row:
     note: str = ""
     #: The row is about the result, not about parameters.
     returns: bool = False
+    #: Python, in the source's parameters, that gives the target's value.
+    expression: str = ""
+    #: Whether the note could explain a difference in what the two APIs do.
+    explains: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +139,24 @@ class TableRow:
     is_open: bool = False
 
 
+class Behavior(StrEnum):
+    AGREES = "agrees"
+    SHAPE = "shape"
+    DIFFERS = "differs"
+    UNTRIED = "untried"
+
+
+@dataclass(frozen=True, slots=True)
+class TriedCall:
+    """One call made on both sides, as code that can be pasted."""
+
+    source: str
+    target: str
+    behavior: Behavior
+    #: What differed, or why the call was dropped.
+    remark: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class MappingResult:
     status: Status
@@ -144,3 +166,5 @@ class MappingResult:
     source_signature: str | None = None
     target_signature: str | None = None
     rows: tuple[TableRow, ...] = ()
+    behavior: Behavior = Behavior.UNTRIED
+    calls: tuple[TriedCall, ...] = ()
