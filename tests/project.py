@@ -108,6 +108,7 @@ class Project:
         weakref.finalize(self, shutil.rmtree, self.tmp, ignore_errors=True)
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("GITHUB_")}
         self.env.update(TMPDIR=str(self.tmp), NO_COLOR="1")
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # As on most machines, and twice as fast.
         self.prefix = []
         self.conf()
 
