@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..core.edits import TextFiles
 from ..core.findings import Finding, Place, Status
 from ..engine.check import Entry
 from ..engine.step import Results
@@ -26,6 +27,21 @@ class Report:
     addresses: dict[str, str]
     preview_url: str
     srcdir: str
+    #: The kinds of finding that ``suppress_warnings`` silences.
+    suppressed: frozenset[str]
+    files: TextFiles
+
+    def is_suppressed(self, finding: Finding) -> bool:
+        return finding.kind in self.suppressed
+
+    @cached_property
+    def failing(self) -> list[Finding]:
+        """The findings that warn: neither in the baseline nor suppressed."""
+        return [f for f in self.findings if not f.known and not self.is_suppressed(f)]
+
+    @cached_property
+    def mendable(self) -> list[Finding]:
+        return [f for f in self.findings if f.edits and not self.is_suppressed(f)]
 
     def file(self, place: Place) -> str:
         """From the source folder, where it is inside that."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -98,7 +99,7 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         if (is_html or page.requests) and app.builder.name != "copyfrom"
     }
     written = OutputRecord(app.builder, wanted)
-    builds[env] = Build(app.builder, config, baseline, results, digests, changed, boxes, written)
+    builds[env] = Build(app.builder, config, baseline, results, digests, changed, boxes, written, files)
     return written.outdated
 
 
@@ -119,4 +120,4 @@ def finish(app: Sphinx, exception: Exception | None) -> None:
     if starting := _starting.pop(app.env, None):  # Reading has failed.
         starting[0].close()
     if exception is None and (build := builds.get(app.env)):
-        reporting.conclude(app, build)
+        builds[app.env] = replace(build, report=reporting.conclude(app, build))

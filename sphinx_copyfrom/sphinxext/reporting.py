@@ -18,20 +18,27 @@ from ..core.kinds import LEFTOVER, SHARED
 from ..core.text import printable
 from ..report import github, render
 from ..report.data import Report, totals_line
+from ..report.mends import with_mend
 from . import leftover
 from .assets import writes_html
-from .state import Build
+from .state import Build, registries
 
 logger = logging.getLogger("sphinx_copyfrom")
 
 _PUBLISHED = "_copyfrom"
 
 
+def suppressed_kinds(app: Sphinx) -> frozenset[str]:
+    patterns = app.config.suppress_warnings
+    kinds = registries[app].kinds
+    return frozenset(k for k in kinds if logging.is_suppressed_warning("copyfrom", k, patterns))
+
+
 def warn(app: Sphinx, findings: Iterable[Finding]) -> None:
     for finding in findings:
         if finding.known:
             continue
-        message = github.defused(printable(finding.message).replace("\n", "\n  "))
+        message = github.defused(printable(with_mend(finding)).replace("\n", "\n  "))
         # A string: Sphinx would take a tuple's path for a document's name.
         location = f"{finding.place.path}:{finding.place.line}"
         logger.warning("%s", message, type="copyfrom", subtype=str(finding.kind), location=location)
@@ -41,7 +48,7 @@ def warn(app: Sphinx, findings: Iterable[Finding]) -> None:
             github.annotate(finding)
 
 
-def conclude(app: Sphinx, build: Build) -> None:
+def conclude(app: Sphinx, build: Build) -> Report:
     builder, settings = app.builder, build.settings
     is_html = writes_html(builder)
     build.written.save(leftover.scan(builder, build.written.fresh) if is_html else {})
@@ -67,6 +74,8 @@ def conclude(app: Sphinx, build: Build) -> None:
         addresses,
         settings.preview_url and settings.preview_url.rstrip("/") + "/",
         str(app.srcdir),
+        suppressed_kinds(app),
+        build.files,
     )
     folder = Path(settings.report_dir)
     site = quote(Path(_relative(builder.outdir, folder)).as_posix()) + "/" if is_html else None
@@ -79,6 +88,7 @@ def conclude(app: Sphinx, build: Build) -> None:
     for remark in build.results.remarks:
         logger.info("copyfrom: %s", github.defused(printable(remark)))
     logger.info("copyfrom: %s Report: %s", totals_line(report), _relative(folder / "index.html"))
+    return report
 
 
 def _relative(path: os.PathLike[str], start: str | Path = os.curdir) -> str:

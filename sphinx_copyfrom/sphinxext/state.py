@@ -10,10 +10,12 @@ from sphinx.builders import Builder
 from sphinx.environment import BuildEnvironment
 
 from ..core.baseline import Baseline
+from ..core.edits import TextFiles
 from ..core.findings import Finding
 from ..core.settings import Settings
 from ..engine.registry import Registry
 from ..engine.step import Results
+from ..report.data import Report
 from .output_record import OutputRecord
 
 
@@ -30,6 +32,10 @@ class Build:
     #: The findings to draw, by page. Empty unless this is a preview.
     boxes: dict[str, list[Finding]]
     written: OutputRecord
+    #: The files as the checks saw them when they made their mends.
+    files: TextFiles
+    #: There once the build has finished.
+    report: Report | None = None
 
 
 # Not on the environment itself, which is pickled.
