@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from .edits import Edit, TextFiles
 from .findings import Finding, Place, Problem, shorten
 from .kinds import BASELINE
 
@@ -55,9 +56,11 @@ class BaselineError(ValueError):
 class Baseline:
     path: str = ""
     counts: Counter[Entry] = field(default_factory=Counter)
-    lines: dict[Entry, int] = field(default_factory=dict)
+    lines: dict[Entry, list[int]] = field(default_factory=dict)
     #: Lines that cannot be read. The others still count.
     faults: list[Finding] = field(default_factory=list)
+    #: How many findings of each entry ``mark`` has taken for known.
+    _met: Counter[Entry] = field(default_factory=Counter)
 
     @classmethod
     def read(cls, path: str, kinds: Collection[str]) -> Baseline:
@@ -87,7 +90,7 @@ class Baseline:
         if len(rest) == 4 and kind.lower() in kinds and re.fullmatch(r"\d{1,9}", rest[3]):
             entry = Entry(kind.lower(), *rest[:3])
             self.counts[entry] += int(rest[3])
-            self.lines.setdefault(entry, number)
+            self.lines.setdefault(entry, []).append(number)
             return
         message = (
             f"'{shorten(line)}' is not a baseline entry.\nExpected: kind | page | reference | "
@@ -106,11 +109,15 @@ class Baseline:
             known = bool(left) and left[entry := Entry.of(finding)] > 0
             if known:
                 left[entry] -= 1
+                self._met[entry] += 1
             marked.append(replace(finding, known=True) if known else finding)
         return marked
 
     def stale(
-        self, findings: list[Finding], was_checked: Callable[[Entry], bool]
+        self,
+        findings: list[Finding],
+        was_checked: Callable[[Entry], bool],
+        files: TextFiles | None = None,
     ) -> Iterator[Finding]:
         """A finding for each entry whose fault is gone."""
         if not self.counts:
@@ -128,8 +135,28 @@ class Baseline:
                     f"{advice}, or run `sphinx-copyfrom accept` again."
                 )
                 page = "" if entry.page == _NOTHING else entry.page
-                place = Place(page, self.path, self.lines[entry])
-                yield Finding(place, entry.ref, Problem(BASELINE, message, entry.detail))
+                place = Place(page, self.path, self.lines[entry][0])
+                edits = self._recount(entry, found[entry], files) if files else ()
+                problem = Problem(BASELINE, message, entry.detail)
+                yield Finding(place, entry.ref, problem, edits=edits)
+
+    def with_entries_gone(
+        self, edits: set[Edit], mended: Iterable[Finding], files: TextFiles
+    ) -> set[Edit]:
+        """The edits, and those that keep the entries of mended findings from going stale."""
+        for entry, count in Counter(Entry.of(each) for each in mended if each.known).items():
+            own = self._recount(entry, self._met[entry] - count, files)
+            spots = {(edit.path, edit.line) for edit in own}
+            edits = {edit for edit in edits if (edit.path, edit.line) not in spots} | {*own}
+        return edits
+
+    def _recount(self, entry: Entry, count: int, files: TextFiles) -> tuple[Edit, ...]:
+        file = files.get(self.path, "utf-8")
+        if file is None:
+            return ()
+        first, *others = self.lines[entry]
+        kept = [re.sub(r"\d+(?=\s*$)", str(count), file.lines[first - 1])] if count else []
+        return file.edit(first, 1, kept), *(file.edit(line, 1, ()) for line in others)
 
 
 def _check_header(path: str, number: int, line: str) -> None:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import io
+import os
 import re
 import tokenize
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from . import mirror
+from .trees import is_installed, project_of
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _BOM = "\ufeff"
@@ -36,7 +40,7 @@ class Edit:
 class TextFile:
     def __init__(self, path: str, encoding: str) -> None:
         """Raises ``OSError`` or ``UnicodeError``. Python source declares its own encoding."""
-        self.path = path
+        self.path = os.path.realpath(path)
         self.data = Path(path).read_bytes()
         if path.endswith((".py", ".pyi")):
             try:
@@ -62,6 +66,12 @@ class TextFile:
         while old and new and old[0] == new[0]:
             line, old, new = line + 1, old[1:], new[1:]
         return Edit(self.path, line, old, new, self.digest)
+
+    def can_hold(self, edit: Edit) -> bool:
+        try:
+            return "".join(edit.new).encode(self._encoding) is not None
+        except UnicodeError:
+            return False
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """The file after edits that do not overlap. Raises ``UnicodeError``."""
@@ -89,15 +99,24 @@ class TextFile:
 class TextFiles:
     """The files that one check step reads in order to mend them."""
 
-    def __init__(self, page_encoding: str = "utf-8") -> None:
+    def __init__(self, page_encoding: str = "utf-8", srcdir: str = "") -> None:
+        self._project = project_of(Path(mirror.original(srcdir))) if srcdir else None
         self._encoding = page_encoding
         self._files: dict[str, TextFile | None] = {}
 
-    def get(self, path: str) -> TextFile | None:
+    def get(self, path: str, encoding: str = "") -> TextFile | None:
         """None for a file that cannot be read as text, and so cannot be mended."""
+        path = os.path.realpath(mirror.original(os.path.normpath(path)))
         if path not in self._files:
             try:
-                self._files[path] = TextFile(path, self._encoding)
+                self._files[path] = TextFile(path, encoding or self._encoding)
             except (OSError, UnicodeError):
                 self._files[path] = None
         return self._files[path]
+
+    def may_change(self, path: str) -> bool:
+        """Pages must be the project's own. A library's working tree may be anywhere."""
+        file = Path(path)
+        is_own = self._project is None or file.is_relative_to(self._project)
+        is_generated = mirror.FOLDER in file.parts
+        return (is_own or file.suffix == ".py") and not (is_installed(file) or is_generated)

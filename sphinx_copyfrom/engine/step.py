@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..core import mirror
 from ..core.baseline import Baseline
 from ..core.edits import TextFiles
 from ..core.findings import Finding, Place, Status
@@ -98,10 +99,22 @@ def check(
                     ledger.skip(entry.place, entry.ref)
                 entries[each.section].append(entry)
     infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
-    findings = baseline.mark(sorted(ledger.findings, key=lambda finding: finding.place))
+    found = (_at_its_source(finding, context.files) for finding in ledger.findings)
+    findings = baseline.mark(sorted(found, key=lambda finding: finding.place))
     return Results(
         checks, context.results, entries, infos, findings, ledger.unchecked, context.remarks
     )
+
+
+def _at_its_source(finding: Finding, files: TextFiles) -> Finding:
+    """Never in a mirror of the source folder, and with no mend of a file that is not ours."""
+    if not all(files.may_change(edit.path) for edit in finding.edits):
+        finding = replace(finding, edits=())
+    path, problem = finding.place.path, finding.problem
+    if (real := mirror.original(path)) != path:
+        problem = replace(problem, message=problem.message.replace(path, real))
+        finding = replace(finding, place=replace(finding.place, path=real), problem=problem)
+    return finding
 
 
 def _left_out(requests: Sequence[Request], checks: Registry, skips: Skips) -> dict[Place, str]:

@@ -1,0 +1,27 @@
+"""Which folders are a project's own, and so may be mended."""
+
+from __future__ import annotations
+
+import sysconfig
+from pathlib import Path
+
+_INSTALLED = {"site-packages", "dist-packages"}
+
+
+def is_installed(path: Path) -> bool:
+    standard = Path(sysconfig.get_path("stdlib")).resolve()
+    return not _INSTALLED.isdisjoint(path.parts) or path.is_relative_to(standard)
+
+
+def repository_of(path: Path) -> Path | None:
+    return _nearest(path, ".git")
+
+
+def project_of(folder: Path) -> Path:
+    """The tree round a site's folder. Its pages often include the README and the changelog."""
+    return repository_of(folder) or _nearest(folder, "pyproject.toml", "setup.py") or folder
+
+
+def _nearest(path: Path, *signs: str) -> Path | None:
+    folders = (path, *path.parents)
+    return next((each for each in folders if any((each / s).exists() for s in signs)), None)
