@@ -8,15 +8,13 @@ from dataclasses import replace
 
 from ..checks import built_in
 from ..checks.mappings.model import MappingRequest, MappingResult, Row, Side
+from ..checks.mappings.notes import GUESS
 from ..core.findings import NOWHERE
 from ..core.names import is_dotted_name
 from ..core.settings import Settings
 from ..engine.step import check
 from ..library.libraries import Libraries
-from ..signatures.text import parse_parameters
 from .project import UsageError, print_findings
-
-_GUESS = "A guess; check it."
 
 
 def draft(source: str, target: str, settings: Settings) -> int:
@@ -32,7 +30,7 @@ def draft(source: str, target: str, settings: Settings) -> int:
         request = replace(request, rows=_guess_rows(results.of[request]))
         result = check([request], built_in(), libraries).of[request]
     print("..")
-    for name, shown in ((source, result.source_signature), (target, result.target_signature)):
+    for name, shown in zip((source, target), result.matched.shown, strict=True):
         print(f"   {name}{'  (no signature is known)' if shown is None else shown}")
     print(f"\n.. api-mapping:: {source} {target}")
     if result.category:
@@ -51,12 +49,12 @@ def _side(names: tuple[str, ...]) -> str:
 
 def _positional(bare: MappingResult) -> Iterator[list[str]]:
     """Each side's positional parameters, without those that the table leaves out."""
-    for shown, cells in (
-        (bare.source_signature, [row.source for row in bare.rows]),
-        (bare.target_signature, [row.target for row in bare.rows]),
+    for signature, cells in (
+        (bare.matched.pairing.source, [row.source for row in bare.rows]),
+        (bare.matched.pairing.target, [row.target for row in bare.rows]),
     ):
         in_table = {name for cell in cells for name, _ in cell}
-        parameters = parse_parameters((shown or "")[1:-1]).parameters
+        parameters = signature.parameters if signature else ()
         yield [each.name for each in parameters if each.is_positional and each.name in in_table]
 
 
@@ -76,7 +74,7 @@ def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
     # Beside a partial signature, "none" would claim more than is known.
     absent = {row.source[0][0] for row in bare.rows if not row.target and not row.is_open}
     rows = [
-        Row(0, (name,), (renames[name],), _GUESS) if name in renames else Row(0, (name,), ())
+        Row(0, (name,), (renames[name],), GUESS) if name in renames else Row(0, (name,), ())
         for name in left
         if name in renames or (name in absent and not name.startswith("**"))
     ]

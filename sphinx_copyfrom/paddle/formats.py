@@ -9,6 +9,7 @@ from ..checks.mappings.model import Category, Row
 from ..core.findings import MalformedError, shorten
 from ..core.names import plain
 from ..signatures.text import ascii_punctuation, parse_parameters, split_call
+from .notes import explains
 
 _LABELS = {
     category_label(each, "zh", "torch", "paddle").replace(" ", ""): (each, False)
@@ -84,7 +85,9 @@ def row(texts: list[str], line: int) -> list[Row]:
     source, target = (_names(side) for side in sides)
     # Such as 返回值, or a phrase for the tensor that a method is called on.
     in_words = any(_CHINESE.search(side) and not _NOTHING.fullmatch(side) for side in sides)
-    return [Row(line, source, target, texts[2], in_words)] if source or target or in_words else []
+    if not (source or target or in_words):
+        return []
+    return [Row(line, source, target, texts[2], in_words, explains=explains(texts[2]))]
 
 
 def _names(side: str) -> tuple[str, ...]:

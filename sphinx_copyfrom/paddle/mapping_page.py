@@ -33,6 +33,7 @@ class _Pair:
     sides: list[Side]
     rows: list[Row] = field(default_factory=list)
     cells: list[tuple[str, ...]] = field(default_factory=list)
+    conversions: list[Place] = field(default_factory=list)
     has_table: bool = False
     is_damaged: bool = False
 
@@ -101,6 +102,7 @@ class _Reader:
                 tuple(pair.rows),
                 category if pair.has_table or not ordinal else None,
                 is_damaged=pair.is_damaged,
+                inside=tuple(pair.conversions),
                 own_text=PagePair(
                     label,
                     tuple(pair.cells),
@@ -177,5 +179,7 @@ class _Reader:
         try:
             for request in conversions.read(fence.astext(), place, self._name, target):
                 records.ask(self._env, replace(request, optional=optional))
+                for pair in self._pairs[-1:]:
+                    pair.conversions.append(request.place)
         except MalformedError as error:
             self._fault(place.line + error.line, str(error), "conversion")

@@ -99,7 +99,9 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         if (is_html or page.requests) and app.builder.name != "copyfrom"
     }
     written = OutputRecord(app.builder, wanted)
-    builds[env] = Build(app.builder, config, baseline, results, digests, changed, boxes, written, files)
+    builds[env] = Build(
+        app.builder, config, baseline, results, digests, changed, boxes, written, files
+    )
     return written.outdated
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict
 from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.builders import Builder
 
-from ...core.findings import Place
+from ...core.findings import Place, Status
 from ...engine.check import Check, Context, Entry
 from ...library.description import Detail
 from . import export
@@ -31,7 +31,7 @@ class Mappings(Check[MappingRequest, MappingResult]):
         app.add_directive("api-mapping", ApiMapping)
 
     def asks(self, request: MappingRequest) -> Iterable[tuple[str, Detail]]:
-        return ((side.name, Detail.SIGNATURE) for side in (request.source, request.target) if side)
+        return ((side.name, Detail.SIGNATURE) for side in request.sides)
 
     def judge(
         self, requests: Sequence[MappingRequest], context: Context
@@ -43,6 +43,9 @@ class Mappings(Check[MappingRequest, MappingResult]):
             "source": request.source.name,
             "target": request.target and request.target.name,
             "category": result.category and result.category.value,
+            "behavior": result.behavior.value,
+            "calls": [{**asdict(call), "behavior": call.behavior.value} for call in result.calls],
+            "remark": result.remark,
         }
         return Entry(request.place, request.ref, result.status, result.reason, keys)
 
@@ -53,7 +56,8 @@ class Mappings(Check[MappingRequest, MappingResult]):
 
     def shown(self, request: MappingRequest, result: MappingResult) -> Iterator[object]:
         if request.own_text is None:
-            yield replace(result, reason="")
+            is_unverified = result.status is Status.UNVERIFIED
+            yield is_unverified, result.category, result.matched.shown, result.rows, result.behavior
 
     def fill(
         self, node: nodes.Element, request: MappingRequest, result: MappingResult, builder: Builder

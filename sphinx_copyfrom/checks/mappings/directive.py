@@ -52,6 +52,11 @@ class ApiMapping(Directive):
             category,
             anchor["ids"][0],
             is_damaged=len(rows) < len(items),
+            inside=tuple(
+                node[records.REQUEST].place
+                for node in container.findall(nodes.Element)
+                if records.REQUEST in node.attributes
+            ),
         )
         self.add_name(container)
         return [anchor, container]

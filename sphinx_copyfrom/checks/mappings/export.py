@@ -28,8 +28,8 @@ def _mapping(request: MappingRequest, result: MappingResult) -> dict[str, Any]:
     }
     keeps_own_text = request.own_text is not None
     for key, side, live in (
-        ("src", request.source, result.source_signature),
-        ("dst", request.target, result.target_signature),
+        ("src", request.source, result.matched.shown[0]),
+        ("dst", request.target, result.matched.shown[1]),
     ):
         if side:
             entry[f"{key}_api"], entry[f"{key}_api_url"] = side.name, side.url

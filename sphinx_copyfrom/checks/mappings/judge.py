@@ -6,10 +6,10 @@ from collections.abc import Collection
 
 from ...core.findings import Problem, Status
 from ...signatures.live import Live
-from ...signatures.model import Parameter, Signature
+from ...signatures.model import Parameter
 from .categories import Derivation, derive
 from .model import MAPPING, Category, MappingRequest, MappingResult, TableRow
-from .pairing import Pair, Pairing, pair_up
+from .pairing import Matched, Pair, Pairing, pair_up
 from .rules import Evidence, contradictions, unseen_name
 
 
@@ -28,18 +28,11 @@ def judge(
     result = MappingResult(
         Status.FAILED if evidence else Status.UNVERIFIED if doubt else Status.VERIFIED,
         category,
+        Matched(source, target, pairing),
         "the libraries contradict it" if evidence else doubt,
-        _shown(source, pairing.source),
-        _shown(target, pairing.target),
         rows=_table(pairing, source, target) if request.target else (),
     )
     return result, _problem(request, evidence, result) if evidence else None
-
-
-def _shown(live: Live, signature: Signature | None) -> str | None:
-    if signature is None:
-        return None
-    return str(signature) if live.description.signatures else ""
 
 
 def _doubt(
@@ -93,6 +86,7 @@ def _table(pairing: Pairing, source: Live, target: Live) -> tuple[TableRow, ...]
             bool(pair.row and pair.row.returns),
             pair.defaults_differ,
             pair.row is None and not (target if pair.source else source).is_complete,
+            pair.row.expression if pair.row else "",
         )
         for pair in sorted(pairing.pairs, key=place)
         if pair.row or are_known
@@ -103,11 +97,8 @@ def _problem(request: MappingRequest, evidence: list[Evidence], result: MappingR
     distinct = {item.detail + item.sentence.partition(" ")[0]: item for item in evidence}.values()
     lines = [f"The libraries contradict the mapping {request.ref}:"]
     lines += [f"- {item.sentence}" for item in distinct]
-    for side, shown in (
-        (request.source, result.source_signature),
-        (request.target, result.target_signature),
-    ):
-        if side and shown:
+    for side, shown in zip(request.sides, result.matched.shown, strict=False):
+        if shown:
             lines.append(f"Live: {side.name}{shown}")
     if request.target:
         draft = f"sphinx-copyfrom map {request.source.name} {request.target.name}"

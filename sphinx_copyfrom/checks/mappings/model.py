@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ...core.findings import Place, Status
 from ...core.kinds import Kind
+
+if TYPE_CHECKING:
+    from .pairing import Matched
 
 MAPPING = Kind(
     "mapping",
@@ -106,6 +109,14 @@ class MappingRequest:
     is_damaged: bool = False
     #: None where we build the table.
     own_text: OwnText | None = None
+    #: The targets after the first, which make the mapping composite.
+    further: tuple[Side, ...] = ()
+    #: The places of the requests in its content or its part of a page, such as conversions.
+    inside: tuple[Place, ...] = ()
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return (self.source, self.target, *self.further) if self.target else (self.source,)
 
     @property
     def ref(self) -> str:
@@ -137,6 +148,7 @@ class TableRow:
     defaults_differ: bool = False
     #: An empty side's signature is partial, so it may have the parameter all the same.
     is_open: bool = False
+    expression: str = ""
 
 
 class Behavior(StrEnum):
@@ -161,10 +173,10 @@ class TriedCall:
 class MappingResult:
     status: Status
     category: Category | None
+    matched: Matched
     reason: str = ""
-    #: The live signatures without the names, or None where nothing tells.
-    source_signature: str | None = None
-    target_signature: str | None = None
     rows: tuple[TableRow, ...] = ()
     behavior: Behavior = Behavior.UNTRIED
     calls: tuple[TriedCall, ...] = ()
+    #: What differed in a call, where the page explains it.
+    remark: str = ""

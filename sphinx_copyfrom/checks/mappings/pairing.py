@@ -10,6 +10,7 @@ from ...library.description import ObjectKind
 from ...signatures.live import Live
 from ...signatures.model import Origin, Parameter, Passing, Signature
 from .model import Row
+from .notes import says_same_default
 
 _MOST_OVERLOADS = 30
 
@@ -31,7 +32,7 @@ class Pair:
 
     @property
     def defaults_differ(self) -> bool:
-        accepted = self.row and self.row.note.lower().rstrip(" .。").endswith(_SAME_DEFAULT)
+        accepted = self.row and (self.row.expression or says_same_default(self.row.note))
         if accepted or len(self.source) != len(self.target):
             return False
         return any(a.default_differs(b) for a, b in zip(self.source, self.target, strict=True))
@@ -48,9 +49,6 @@ class Pair:
         return a.takes_class != b.takes_class and (is_annotated or not is_named_so)
 
 
-_SAME_DEFAULT = ("(same default)", "（same default）")
-
-
 @dataclass(frozen=True)
 class Pairing:
     #: The overloads that fit the rows best, or None where nothing tells.
@@ -59,6 +57,26 @@ class Pairing:
     pairs: tuple[Pair, ...]
     #: The parameter of a function that stands for the other side's ``self``, on each side.
     receivers: tuple[str, str] = ("", "")
+
+
+@dataclass(frozen=True)
+class Matched:
+    """Both sides of a mapping. One that is absent or unavailable has no signatures."""
+
+    source: Live
+    target: Live
+    pairing: Pairing
+
+    @property
+    def shown(self) -> tuple[str | None, str | None]:
+        """Each signature without its name: empty for a plain value, None where nothing tells."""
+        return _shown(self.source, self.pairing.source), _shown(self.target, self.pairing.target)
+
+
+def _shown(live: Live, signature: Signature | None) -> str | None:
+    if signature is None:
+        return None
+    return str(signature) if live.description.signatures else ""
 
 
 def pair_up(

@@ -1,4 +1,4 @@
-"""Read the rows of an ``api-mapping``: ``- SOURCE -> TARGET[: note]``."""
+"""Read the rows of an ``api-mapping``: ``- SOURCE -> TARGET[ = expression][: note]``."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ import re
 from ...core.blocks import Form, scan
 from ...core.findings import MalformedError, shorten
 from ...core.names import plain
+from .expressions import split_expression
 from .model import Row
+from .notes import could_explain
 
 _ARROW = re.compile(r"[-－][>＞]|→")
 _BULLET = re.compile(r"[-*+•－](?:\s+|$)|-(?=\w+ ?->)")
@@ -16,19 +18,27 @@ _NAME = re.compile(r"\*{0,2}[^\W\d]\w*")
 
 def parse_row(text: str, line: int) -> Row:
     """``text`` is the list item without its bullet."""
-    head, *note = re.split("[:：]", text, maxsplit=1)
+    head, *rest = re.split("([:：=＝])", text, maxsplit=1)
     sides = [plain(side).strip() for side in _ARROW.split(head)]
     if len(sides) != 2:
         raise _malformed(text, "it needs one arrow")
     words = [side.lower() for side in sides]
-    remark = note[0].strip() if note else ""
+    expression, note = "", rest[1] if rest else ""
+    if rest and rest[0] in "=＝":
+        if words[1] == "none" or "returns" in words:
+            raise _malformed(text, "only a parameter of the target can be given a value")
+        try:
+            expression, note = split_expression(note)
+        except MalformedError as error:
+            raise _malformed(text, str(error)) from None
     if words == ["none", "none"]:
         raise _malformed(text, "both its sides are none")
     source, target = (
         () if word in ("none", "returns") else _names(side, text)
         for side, word in zip(sides, words, strict=True)
     )
-    return Row(line, source, target, remark, returns="returns" in words)
+    explains = not expression and could_explain(note)
+    return Row(line, source, target, note.strip(), "returns" in words, expression, explains)
 
 
 def _names(side: str, text: str) -> tuple[str, ...]:
@@ -43,7 +53,7 @@ def _malformed(text: str, why: str) -> MalformedError:
     return MalformedError(
         f"'{shorten(' '.join(text.split()), 100)}' is not a row: {why}.\n"
         "Expected '- SOURCE -> TARGET: note', where a side is none, returns, a name, *name, "
-        "or names with commas between them."
+        "or names with commas between them. '= expression' may follow the target."
     )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -13,9 +12,9 @@ from ...signatures.model import Origin, Signature
 from ...signatures.text import parse_parameters, split_call
 from .categories import Derivation, class_sentence
 from .model import Category, MappingRequest, Side
+from .notes import says_only_the_name
 from .pairing import Pair, Pairing
 
-_ONLY_THE_NAME = re.compile(r"only the names? differs?|仅参数名不一致", re.IGNORECASE)
 _MOST_GROUNDS = 8
 
 
@@ -84,7 +83,7 @@ def _in_row(
                 if not (chosen and name in chosen.by_name):  # The message shows only that one.
                     holder = "its overload " + next(str(o) for o in overloads if name in o.by_name)
                 yield Evidence(f"has:{name}", f"{claim}, but {holder} has it.")
-    if _ONLY_THE_NAME.search(row.note) and pair.source:
+    if says_only_the_name(row.note) and pair.source:
         claim, name = f"{at} says that only the name differs, but", pair.source[0].name
         if pair.class_against_instance:
             yield Evidence(f"class:{name}", f"{claim} {class_sentence(pair)}.")

@@ -12,6 +12,7 @@ from ...engine.ledger import Ledger
 from ...library.description import Description, Detail, ObjectKind
 from ...library.libraries import Libraries
 from ...signatures.live import Live
+from . import expressions
 from .judge import judge
 from .model import MAPPING, MappingRequest, MappingResult
 
@@ -51,6 +52,10 @@ def check_mappings(
         )
         if missing := [each.name for each in found if each.kind is ObjectKind.MISSING]:
             result = replace(result, status=Status.FAILED, reason=f"{missing[0]} does not exist")
+        for row, fault in expressions.faults(request, source):
+            ledger.add(replace(request.place, line=row.line, last=0), request.ref, fault)
+            if result.status is Status.VERIFIED:
+                result = replace(result, status=Status.UNVERIFIED, reason="a row cannot be read")
         earlier = first.setdefault(request.ref, request)
         if earlier is not request and (
             request.is_first or earlier.place.page != request.place.page

@@ -20,7 +20,7 @@ def mapping_nodes(
     language = builder.config.language
     names = [side.name for side in (request.source, request.target) if side]
     parts: list[nodes.Node] = []
-    for name, shown in zip(names, (result.source_signature, result.target_signature), strict=False):
+    for name, shown in zip(names, result.matched.shown, strict=False):
         line = paragraph(api_link(name, request.place.page), classes=["copyfrom-signature"])
         if shown:  # The text builder puts each literal in quotes.
             line += (
@@ -56,4 +56,5 @@ def _mapping_row(row: TableRow, notes: Sequence[nodes.Node], language: str) -> n
     note = [notes[row.written]] if row.written is not None and row.note else []
     if row.defaults_differ and not note:
         note = [paragraph(word("defaults", language))]
-    return table_row([side(row.source), side(row.target), note])
+    value = [paragraph(code(f"= {row.expression}"))] if row.expression else []
+    return table_row([side(row.source), [*side(row.target), *value], note])

@@ -1,0 +1,81 @@
+"""A row's expression: Python, in the source's parameters, that gives the target's value."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator
+
+from ...core import limits
+from ...core.findings import MalformedError, Problem, did_you_mean, shorten
+from ...core.kinds import SYNTAX
+from ...core.names import top_level
+from ...core.pysource import parse
+from ...signatures.live import Live
+from ...signatures.text import ascii_punctuation
+from .model import MappingRequest, Row
+
+_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|‘[^‘’]*+’|“[^“”]*+”|.""", re.DOTALL)
+
+
+def split_expression(text: str) -> tuple[str, str]:
+    """The expression, and the note after the first colon outside brackets and quotes."""
+    depth, end = 0, len(text)
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in "([{（［") - (token[0] in ")]}）］")
+        if token[0] in ":：" and depth <= 0:
+            end = token.start()
+            break
+    if end > limits.SIGNATURE_CHARACTERS:
+        limit = f"{limits.SIGNATURE_CHARACTERS:,} characters"
+        raise MalformedError(f"its expression is longer than the limit of {limit}")
+    expression = ascii_punctuation(text[:end].replace("\n", " ")).strip().strip("`").strip()
+    _tree(expression)
+    return expression, text[end + 1 :]
+
+
+def _tree(expression: str) -> ast.expr:
+    try:
+        statements = parse(expression).body
+    except (SyntaxError, ValueError, RecursionError):
+        statements = []
+    match statements:
+        case [ast.Expr(value=value)] if not isinstance(value, ast.Starred) and not any(
+            isinstance(node, ast.Yield | ast.YieldFrom | ast.Await) for node in ast.walk(value)
+        ):
+            return value
+    raise MalformedError(f"'{shorten(expression, 60)}' is not a Python expression")
+
+
+def names_in(expression: str) -> list[str]:
+    """The names that it reads and does not bind itself, as a comprehension does."""
+    nodes = list(ast.walk(_tree(expression))) if expression else []
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    bound |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return list(dict.fromkeys(node.id for node in names if node.id not in bound))
+
+
+def strangers(row: Row, request: MappingRequest, source: Live) -> list[str]:
+    """The names in a row's expression that are not seen to be parameters of the source."""
+    names = names_in(row.expression)
+    # A row that gives the source a parameter that it lacks has a finding of its own.
+    own = {"self", *(name.lstrip("*") for name in row.source), *source.names}
+    libraries = {top_level(side.name) for side in request.sides}
+    others = [name for name in names if name not in own and name not in libraries]
+    # In "- ascending -> descending = not reversed" a builtin is mistaken for the parameter.
+    may_use_builtins = not row.source or not own.isdisjoint(names)
+    return [name for name in others if not (may_use_builtins and hasattr(builtins, name))]
+
+
+def faults(request: MappingRequest, source: Live) -> Iterator[tuple[Row, Problem]]:
+    for row in request.rows if source.signatures else ():
+        for name in strangers(row, request, source)[:1]:
+            message = (
+                f"The expression '{shorten(row.expression, 80)}' names '{name}', which is no "
+                f"parameter of {request.source.name}.{did_you_mean(name, source.names)}\n"
+                "Expected the source's parameters, constants, builtins and the libraries' names. "
+                "A parameter that no signature shows must stand on the left of this row."
+            )
+            yield row, Problem(SYNTAX, message, f"expression:{name}")
