@@ -14,7 +14,7 @@ _NEUTRAL = re.compile(
     r"|(?:无需|不需要?)(?:转写|设置)"
 )
 _ASKS_OR_TELLS = re.compile(
-    r"转写|改写|不一致|不同$|相反|取反|不支持|[需应须]要? ?(?:将.*)?(?:设置|设为|保持)"
+    r"转写|改写|不一致|不同$|相反|取反|不支持|[需应须]要? ?(?:将.*)?(?:设置|设为|保持与)"
 )
 _LIBRARY = re.compile(r"(?<![a-z_.])(?:pytorch|torch|paddle|paddlepaddle)(?![a-z_.])")
 _SAMENESS = re.compile(r"(?:功能|行为|用法|参数|完全|均)(?:一致|相同)$")
