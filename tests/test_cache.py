@@ -1,12 +1,13 @@
 """The cache saves work, and never a pass that no longer holds."""
 
 import compileall
+import contextlib
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -19,6 +20,17 @@ CACHE = "doctrees/copyfrom"
 
 def ran(build):
     return sorted(ref for ref, entry in build.examples.items() if not entry["cached"])
+
+
+def database(project):
+    [file] = (project.root / CACHE).glob("*.sqlite")
+    return contextlib.closing(sqlite3.connect(file, timeout=60))
+
+
+def holds_a_run(project):
+    with database(project) as cache:
+        query = "SELECT 1 FROM entries WHERE key LIKE 'run %' OR key LIKE 'example %'"
+        return bool(cache.execute(query).fetchall())
 
 
 def quietly_replace(file, old, new):
@@ -96,9 +108,8 @@ def test_a_pass_does_not_survive_a_quiet_edit_to_what_it_used(project, path):
     project.examples(f=example)
     for name in ("lib/lib/code.py", "lib/lib/data.txt", "lib/beside.py", "off/path.py"):
         project.write(name, "X = 1")
-    # With bytecode, which Python would go on trusting, and old enough for hashes to be kept.
+    # With bytecode, which Python would go on trusting.
     compileall.compile_dir(project.root, quiet=1)
-    time.sleep(2.1)
     project.build().passes()
     quietly_replace(project.root / path, b"1", b"2")
     assert project.build().warnings == ["example-output"]
@@ -158,13 +169,13 @@ def test_a_failure_runs_again_unless_it_is_known(project):
 def test_an_interrupted_build_keeps_its_results(project, end):
     first, second = project.root / "first", project.root / "second"
     second_hangs = f"""
-        >>> import os, time
+        >>> import os, threading
         >>> if os.path.exists({str(first)!r}) and not os.path.exists({str(second)!r}):
-        ...     time.sleep(2); open({str(second)!r}, 'w'); time.sleep(600)
+        ...     open({str(second)!r}, 'w'); threading.Event().wait()
         >>> _ = open({str(first)!r}, 'w')
         """
     build = project.conf(jobs=1).examples(a=second_hangs, b=second_hangs).start()
-    wait_until(second.exists)
+    wait_until(lambda: second.exists() and holds_a_run(project))
     build.send_signal(end)
     build.wait()
     assert ran(project.build().passes()) in (["lib.a"], ["lib.b"])

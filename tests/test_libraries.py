@@ -24,7 +24,7 @@ def two_pages(project):
         ("def (", ["SyntaxError", "__init__.py:1"]),
         ("import sys; sys.exit(3)", ["SystemExit: 3"]),
         ("import os; os.write(2, b'bad CPU'); os.abort()", ["SIGABRT", "bad CPU"]),
-        ("import time; time.sleep(600)", ["hung for 15 s", "copyfrom_timeout"]),
+        ("import threading; threading.Event().wait()", ["hung for 1 s", "copyfrom_timeout"]),
         (None, ["No module named 'lib'", "sys.path"]),
     ],
     ids=["raises", "syntax", "exits", "crashes", "hangs", "absent"],
@@ -32,7 +32,8 @@ def two_pages(project):
 def test_a_library_that_cannot_be_imported_is_one_finding(project, source, says):
     if source:
         project.library(source)
-    two_pages(project.conf(timeout=1))
+    impatient = "from sphinx_copyfrom.core import limits; limits.IMPORT_SECONDS = 0"
+    two_pages(project.conf(extra=impatient if "copyfrom_timeout" in says else "", timeout=1))
     build = project.build()
     assert (build.status, build.warnings) == (1, ["import"])
     assert all(text in build.finding["message"] for text in says)

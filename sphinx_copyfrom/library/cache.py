@@ -9,9 +9,10 @@ from __future__ import annotations
 import contextlib
 import json
 import sqlite3
+import threading
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ from ..core.codec import encode
 SCOPES_PER_LIBRARY = 4
 MOST_SCOPES = 200
 ENTRIES_PER_SCOPE = 200_000
+#: Another build holds the lock for moments only. One that holds it this long has been stopped.
+LOCK_SECONDS = 5
 
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
@@ -35,7 +38,9 @@ CREATE TABLE IF NOT EXISTS entries (
 class Cache:
     """No fault of the cache ever stops a build: at worst, work is done again."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, notify: Callable[[str], object]) -> None:
+        self._notify = notify
+        self._lock = threading.Lock()
         self._file = folder / "results-1.sqlite" if folder else None
         self._database: sqlite3.Connection | None = None
         self._grown: set[str] = set()
@@ -76,12 +81,14 @@ class Cache:
         """Run the calls in one transaction. A damaged file is dropped and begun again."""
         for _ in range(2):
             try:
-                with self._connect() as database:
+                with self._lock, self._connect() as database:
                     return [row for call in calls for row in database.execute(statement, call)]
             except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-                if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-                    break
-                self._drop()
+                with self._lock:
+                    if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+                        self._do_without()
+                    else:
+                        self._drop()
         return []
 
     def _connect(self) -> sqlite3.Connection:
@@ -89,13 +96,25 @@ class Cache:
             if self._file:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
             self._database = sqlite3.connect(
-                self._file or ":memory:", timeout=30, isolation_level="IMMEDIATE"
+                self._file or ":memory:",
+                timeout=LOCK_SECONDS,
+                isolation_level="IMMEDIATE",
+                check_same_thread=False,
             )
             self._database.executescript(_SCHEMA)
             # A damaged index raises nothing: it only loses what is written through it.
             if self._database.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
                 raise sqlite3.DatabaseError("the cache is damaged")
         return self._database
+
+    def _do_without(self) -> None:
+        locked, self._file = self._file, None
+        self._drop()
+        if locked:
+            self._notify(
+                f"The cache {locked} is still locked after {LOCK_SECONDS} s, so this build goes on "
+                "without it. End the process that holds it, or set another copyfrom_cache_dir."
+            )
 
     def _drop(self) -> None:
         if self._database:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 import tempfile
+import threading
 from collections.abc import Collection
 from pathlib import Path
 
@@ -36,6 +37,7 @@ class Fingerprints:
         self._places: list[str] = []
         self._probe: subprocess.Popen[bytes] | None = None
         self._failure = ""
+        self._lock = threading.RLock()
         self._start([library, _OURSELVES, *notes.get("watched", [])])
 
     @property
@@ -52,18 +54,23 @@ class Fingerprints:
 
     def of(self, names: Collection[str]) -> dict[str, str | None]:
         """The digest of each module's files, or None for one that cannot be imported."""
-        self._finish()
-        if unknown := [name for name in names if name not in self._digests]:
-            self._start(unknown)
+        with self._lock:
             self._finish()
-            self._notes.put("watched", sorted(set(self._digests) - {_OURSELVES})[:_MOST_HASHES])
-        return {name: self._digests[name] for name in sorted(names)}
+            if unknown := [name for name in names if name not in self._digests]:
+                self._start(unknown)
+                self._finish()
+                watched = sorted(set(self._digests) - {_OURSELVES})
+                self._notes.put("watched", watched[:_MOST_HASHES])
+            return {name: self._digests[name] for name in sorted(names)}
 
     def close(self) -> None:
-        if self._probe:
-            with self._probe as probe:
-                probe.kill()
-            self._probe = None
+        if probe := self._probe:
+            probe.kill()  # Frees a thread that holds the lock and awaits the answer.
+        with self._lock:
+            if self._probe:
+                with self._probe:
+                    self._probe.kill()
+                self._probe = None
 
     def _start(self, names: list[str]) -> None:
         hashes = self._notes.get("hashes", {})
@@ -82,13 +89,14 @@ class Fingerprints:
             self._probe.stdin = None
 
     def _finish(self) -> None:
-        if self._probe:
-            try:
-                self._read(self._probe.communicate(timeout=_PROBE_SECONDS)[0])
-            except subprocess.TimeoutExpired:
-                self._failure = f"it gave no answer in {_PROBE_SECONDS} s"
-            finally:
-                self.close()
+        with self._lock:
+            if self._probe:
+                try:
+                    self._read(self._probe.communicate(timeout=_PROBE_SECONDS)[0])
+                except subprocess.TimeoutExpired:
+                    self._failure = f"it gave no answer in {_PROBE_SECONDS} s"
+                finally:
+                    self.close()
         if self._failure:
             raise InterpreterError(self._failure)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,28 +15,30 @@ from ..core.settings import Settings
 from .cache import Cache
 from .description import Description, Detail
 from .library import Library
+from .slots import Slots
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-#: Wraps an iterator to show progress: ``(items, what they are, how many)``.
+#: Wraps an iterator to show progress: ``(each finished item's name, what they are, how many)``.
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 #: Enough that no job waits for us. A future for every item of a large site would weigh more than
 #: the items.
 _QUEUED_PER_JOB = 16
 
 
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 class Libraries:
-    def __init__(self, settings: Settings, progress: Progress | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        progress: Progress | None = None,
+        notify: Callable[[str], object] = lambda notice: None,
+    ) -> None:
+        """``notify`` is told what the user should know, but is no fault of the pages."""
         self.settings = settings
         self._progress = progress
-        self._cache = Cache(Path(settings.cache_dir) if settings.cache_dir else None)
+        self._cache = Cache(Path(settings.cache_dir) if settings.cache_dir else None, notify)
+        self._slots = Slots(settings.jobs)
         self._libraries: dict[str, Library] = {}
 
     def __enter__(self) -> Self:
@@ -50,7 +51,7 @@ class Libraries:
         """The library that a dotted name belongs to. Asking first starts its background work."""
         top = top_level(name)
         if top not in self._libraries:
-            self._libraries[top] = Library(top, self.settings, self._cache)
+            self._libraries[top] = Library(top, self.settings, self._cache, self._slots)
         return self._libraries[top]
 
     def describe(self, names: Iterable[str], detail: Detail) -> dict[str, Description]:
@@ -62,31 +63,47 @@ class Libraries:
             found.update(library.describe(groups[library.name], detail))
         return found
 
-    def each(self, work: Callable[[T], R], items: Sequence[T], what: str) -> Iterator[tuple[T, R]]:
+    def each(
+        self,
+        work: Callable[[T], R],
+        items: Sequence[T],
+        what: str,
+        name: Callable[[T], str] = lambda item: "",
+    ) -> Iterator[tuple[T, R]]:
         """Do ``copyfrom_jobs`` items at once. What the caller remembers is saved as it goes."""
         if not items:
             return
-        jobs = self.settings.jobs or _usable_cores()
-        pool, waiting = ThreadPoolExecutor(jobs), iter(items)
+        pool, waiting = ThreadPoolExecutor(self._slots.count), iter(items)
         done: SimpleQueue[Future[tuple[T, R]]] = SimpleQueue()
+        finished: list[tuple[T, R]] = []
 
         def submit(count: int) -> None:
             for item in islice(waiting, count):
                 pool.submit(lambda each: (each, work(each)), item).add_done_callback(done.put)
 
+        def names() -> Iterator[str]:
+            for _ in items:
+                finished.append(done.get().result())
+                yield name(finished[-1][0])
+
         try:
-            submit(jobs * _QUEUED_PER_JOB)
-            results: Iterable[Any] = (done.get().result() for _ in items)
-            for result in self._progress(results, what, len(items)) if self._progress else results:
+            submit(self._slots.count * _QUEUED_PER_JOB)
+            for _ in self._progress(names(), what, len(items)) if self._progress else names():
                 submit(1)
-                yield result
-                for library in self._libraries.values():
+                yield finished.pop()
+                for library in list(self._libraries.values()):
                     library.save()
+            pool.shutdown()
         finally:
             # After an interrupt the threads are freed by close(), which ends their processes.
             pool.shutdown(wait=False, cancel_futures=True)
 
     def close(self) -> None:
+        """No thread is left afterwards, so Sphinx can safely fork its writers."""
+        self._slots.background.shutdown(wait=False, cancel_futures=True)
         for library in self._libraries.values():
-            library.close()
+            library.stop()
+        self._slots.background.shutdown()
+        for library in self._libraries.values():
+            library.save()
         self._cache.close()

@@ -41,7 +41,10 @@ def install() -> None:
         if "site-packages" in path:
             write(self, path, *args, **kwargs)
 
-    # Not a subclass: the finders of editable installs name this class themselves.
+    # Nothing public serves. `sys.dont_write_bytecode` and `sys.pycache_prefix` hold for every
+    # module, so they would cost installed packages their bytecode, and `--check-hash-based-pycs`
+    # does not reach the ordinary kind. A subclass in `sys.path_hooks` would be passed by, since
+    # the finders of editable installs name this class themselves.
     SourceFileLoader.get_data = get_data  # type: ignore[method-assign, assignment]
     SourceFileLoader.set_data = set_data  # type: ignore[method-assign]
 

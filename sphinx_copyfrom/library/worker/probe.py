@@ -13,8 +13,7 @@ from importlib.util import find_spec
 from .protocol import wire
 from .protocol.probe import Probe, Probed
 
-#: A file this young could change again without a change to its time stamps.
-_SETTLED_NANOSECONDS = 2_000_000_000
+_SECOND = 1_000_000_000
 
 
 def main() -> None:
@@ -88,6 +87,12 @@ def _files(path: str, name: str, seen: set[int]) -> Iterator[tuple[str, str, os.
         return
 
 
+def _has_settled(changed: int) -> bool:
+    """Whether a file is too old to change again within the same tick of its time stamps."""
+    is_coarse = changed % (_SECOND // 100) == 0  # Some file systems count in whole seconds.
+    return time.time_ns() - changed > (2 * _SECOND if is_coarse else _SECOND // 10)
+
+
 class _Hasher:
     """Hashes content. Time stamps and inodes only tell when a known hash still holds."""
 
@@ -104,7 +109,7 @@ class _Hasher:
         known_stamp, known_digest = self._known.get(places[0], ("", ""))
         if stamp == known_stamp:
             return str(known_digest)
-        settled = time.time_ns() - max(s.st_ctime_ns for _, _, s in files) > _SETTLED_NANOSECONDS
+        settled = _has_settled(max(s.st_ctime_ns for _, _, s in files))
         content = hashlib.sha256()
         for name, path, status in files:
             content.update(repr((name, status.st_size)).encode())

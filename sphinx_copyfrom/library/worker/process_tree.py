@@ -56,7 +56,9 @@ def end_all(leader: int, running: bool) -> None:
     """Kill a job's process, which leads a group, and all that it started."""
     if sys.platform == "win32":
         if running:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(leader)], capture_output=True)
+            # With our stdin it would hang, since a thread of the keeper is reading that pipe.
+            command = ["taskkill", "/F", "/T", "/PID", str(leader)]
+            subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
         return
     with contextlib.suppress(OSError):
         os.killpg(leader, signal.SIGKILL)

@@ -1,0 +1,81 @@
+"""Ask the imported library about names, and get past the modules that bring it down."""
+
+from __future__ import annotations
+
+from ..core.findings import Problem
+from .description import Description, Detail, ObjectKind
+from .dispatch import Dispatcher
+from .import_problems import cannot_import, sudden_end
+from .outcome import Outcome
+from .prefetch import Prefetch
+from .worker.protocol.describe import Broken, Describe, Facts, Importing, Version
+from .worker.protocol.jobs import ImportFailed, Job
+
+
+class Describer:
+    def __init__(self, library: str, dispatcher: Dispatcher) -> None:
+        self._library = library
+        self._dispatcher = dispatcher
+        self._python = dispatcher.interpreter.python
+        self._seconds = dispatcher.limits.import_seconds
+        self._broken_modules: list[Broken] = []
+        self._prefetch: Prefetch | None = None
+        self._told_ahead: dict[tuple[Detail, str], Description] = {}
+        #: None until the library has been imported.
+        self.version: str | None = None
+        #: Why the library itself cannot be imported.
+        self.problem: Problem | None = None
+        #: The packages that the answers so far rest on.
+        self.imports: set[str] = set()
+
+    def listen(self) -> None:
+        """From now on, ask about expected names in the background."""
+        processes = self._dispatcher.processes
+        self._prefetch = Prefetch(lambda *asked: processes.forked(self._question(*asked)))
+
+    def expect(self, name: str, detail: Detail) -> None:
+        if self._prefetch:
+            self._prefetch.expect(name, detail)
+
+    def close(self) -> None:
+        if self._prefetch:
+            self._prefetch.finish()
+
+    def ask(self, names: list[str], detail: Detail) -> list[Description]:
+        """Describe some of the names: at least one, unless the library cannot be imported."""
+        advance, self._prefetch = self._prefetch, None
+        for wanted, outcome in advance.finish() if advance else ():
+            self._told_ahead.update(((wanted, each.name), each) for each in self._told(outcome))
+        if ahead := [
+            found for name in names if (found := self._told_ahead.pop((detail, name), None))
+        ]:
+            return ahead
+        outcome = self._dispatcher.perform(self._question(names, detail))
+        if not outcome.first(Version):
+            failed = outcome.first(ImportFailed)
+            error = failed.error if failed else sudden_end(outcome, self._seconds)
+            self.problem = cannot_import(self._library, self._python, error, outcome, with_log=True)
+            return []
+        told = self._told(outcome)
+        if len(told) < len(names):  # One has brought the process down.
+            culprit, last = names[len(told)], outcome.events[-1]
+            module = (last.module if isinstance(last, Importing) else "") or culprit
+            self._broken_modules.append(Broken(culprit, module, sudden_end(outcome, self._seconds)))
+            told.append(self._read(self._broken_modules[-1], outcome))
+        return told
+
+    def _question(self, names: list[str], detail: Detail) -> Job:
+        task = Describe(names=tuple(names), detail=detail, broken=tuple(self._broken_modules))
+        return self._dispatcher.job(task, self._seconds)
+
+    def _told(self, outcome: Outcome) -> list[Description]:
+        self.imports |= outcome.imports
+        self.version = outcome.all(Version)[0].text
+        return [self._read(e, outcome) for e in outcome.events if isinstance(e, Facts | Broken)]
+
+    def _read(self, told: Facts | Broken, outcome: Outcome) -> Description:
+        if isinstance(told, Facts):
+            return Description(**vars(told))
+        is_library = told.module == self._library
+        problem = cannot_import(told.module, self._python, told.error, outcome, with_log=is_library)
+        return Description(told.name, ObjectKind.UNAVAILABLE, broken=told.module, problem=problem)

@@ -1,0 +1,55 @@
+"""Turn a task into a job with the build's limits, and choose the process that does it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..core import limits
+from ..core.codec import digest
+from ..core.settings import Settings
+from .interpreter import Interpreter
+from .outcome import Outcome
+from .processes import Processes
+from .worker.protocol import wire
+from .worker.protocol.jobs import Ending, Job, Limits, Started, Task
+
+
+class Dispatcher:
+    """Safe to use from many threads."""
+
+    def __init__(self, library: str, settings: Settings, interpreter: Interpreter) -> None:
+        own = settings.library(library)
+        self.interpreter = interpreter
+        self.forks = own.isolation == "fork"
+        self.limits = Limits(
+            seconds=settings.timeout,
+            import_seconds=max(settings.timeout, limits.IMPORT_SECONDS),
+            memory_bytes=settings.memory_mb * 2**20,
+            output_bytes=limits.OUTPUT_BYTES,
+            log_bytes=limits.LOG_BYTES,
+            value_elements=limits.VALUE_ELEMENTS,
+            value_depth=limits.VALUE_DEPTH,
+            docstring_characters=limits.DOCSTRING_CHARACTERS,
+        )
+        self._base = Job(
+            Task(), library, interpreter.path, self.limits, own.setup, settings.network
+        )
+        self.processes = Processes(interpreter, self._base)
+
+    def job(self, task: Task, seconds: float | None = None) -> Job:
+        held_to = replace(self.limits, seconds=seconds) if seconds else self.limits
+        return replace(self._base, task=task, limits=held_to)
+
+    def key(self, job: Job, fresh: bool) -> str:
+        """Equal for two runs that differ at most in the folder that the project is in."""
+        return digest(wire.dump(replace(job, path=None)).decode(), fresh, self.forks)
+
+    def perform(self, job: Job, fresh: bool = False) -> Outcome:
+        if self.forks and not fresh:
+            outcome = self.processes.forked(job)
+            never_imported = outcome.ending is not Ending.LOST and not outcome.first(Started)
+            over_a_limit = outcome.ending in (Ending.MEMORY, Ending.OUTPUT)
+            if outcome.finished or over_a_limit or (never_imported and not job.task.runs_code):
+                return outcome
+        # The fork itself may be why the job crashed or hung.
+        return self.processes.fresh(job)

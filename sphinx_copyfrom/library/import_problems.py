@@ -1,0 +1,46 @@
+"""How to say that a library, or one of its modules, cannot be imported."""
+
+from __future__ import annotations
+
+from ..core.findings import Problem, quote
+from ..core.kinds import IMPORT
+from .outcome import Outcome
+from .worker.protocol.jobs import Ending, Raised
+
+
+def bad_interpreter(library: str, python: str, why: str) -> Problem:
+    return Problem(
+        IMPORT,
+        f"{library} cannot be imported with {python}: {why}.\n"
+        f"Correct copyfrom_libraries['{library}']['python'].",
+    )
+
+
+def not_installed(library: str, python: str) -> Problem:
+    error = quote(f"ModuleNotFoundError: No module named '{library}'")
+    return Problem(
+        IMPORT,
+        f"{library} cannot be imported with {python}:\n{error}\n"
+        "Check the spelling. Install it, add its folder to sys.path in conf.py, or set "
+        f"'python' or 'optional' in copyfrom_libraries['{library}'].",
+    )
+
+
+def cannot_import(
+    module: str, python: str, error: Raised, outcome: Outcome, *, with_log: bool = False
+) -> Problem:
+    lines = [f"{module} cannot be imported with {python}:", quote(error.text)]
+    if error.frame:
+        lines.append(f"Raised at {error.frame}")
+    lines.append(f"Mend the install until `import {module}` works in that interpreter.")
+    message, log = (outcome.without_scratch(text) for text in ("\n".join(lines), outcome.log))
+    return Problem(IMPORT, message, log=log.strip() if with_log else "")
+
+
+def sudden_end(outcome: Outcome, seconds: float) -> Raised:
+    """What stands for the exception of an import that never returned."""
+    if outcome.ending is Ending.TIMEOUT:
+        return Raised(f"It hung for {seconds:g} s. If it is only slow, raise copyfrom_timeout.")
+    if outcome.ending in (Ending.MEMORY, Ending.OUTPUT):
+        return Raised(f"It went past the {outcome.ending.value} limit.")
+    return Raised(f"It {outcome.cause}.")

@@ -1,0 +1,70 @@
+"""Runs that begin while Sphinx is still reading."""
+
+import threading
+
+from sphinx_copyfrom.core.settings import Settings
+from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.library.worker.protocol.run import Code, Run
+
+from .project import wait_until
+
+
+def task(source):
+    return Run(statements=(Code(source),))
+
+
+def noting(file, then=""):
+    return task(f"print(end='x', file=open({str(file)!r}, 'a'), flush=True); {then}")
+
+
+def test_a_run_takes_what_was_begun_for_it_and_a_cached_one_is_not_begun(tmp_path):
+    settings, runs = Settings(cache_dir=str(tmp_path), jobs=1), tmp_path / "runs"
+    with Libraries(settings) as libraries:
+        library = libraries.of("json")
+        library.run_ahead(noting(runs))
+        wait_until(runs.exists)
+        library.keep_run(noting(runs), library.run(noting(runs)))
+        assert runs.read_text() == "x"
+        assert library.run(noting(runs)).finished
+        assert runs.read_text() == "xx"
+    with Libraries(settings) as libraries:
+        libraries.of("json").run_ahead(noting(runs))
+        libraries.of("json").run_ahead(noting(tmp_path / "next"))
+        wait_until((tmp_path / "next").exists)
+    assert runs.read_text() == "xx"
+
+
+def test_early_and_ordinary_runs_share_the_jobs(tmp_path):
+    alone = f"import os, select; os.mkdir({str(tmp_path / 'busy')!r})"
+    alone += f"; select.select([], [], [], 0.02); os.rmdir({str(tmp_path / 'busy')!r})"
+    tasks = [task(f"{alone}; {n}") for n in range(8)]
+    with Libraries(Settings(jobs=1)) as libraries:
+        library = libraries.of("json")
+        for each in tasks:
+            library.run_ahead(each)
+        outcomes = [outcome for _, outcome in libraries.each(library.run, tasks[::-1], "runs")]
+    assert all(each.finished and "FileExistsError" not in each.dump() for each in outcomes)
+
+
+def test_closing_ends_a_run_that_nobody_asked_for_and_every_thread(tmp_path):
+    before = set(threading.enumerate())
+    with Libraries(Settings(jobs=1)) as libraries:
+        for name in ("begun", "waiting"):
+            hang = "import threading; threading.Event().wait()"
+            libraries.of("json").run_ahead(noting(tmp_path / name, hang))
+        wait_until((tmp_path / "begun").exists)
+    assert set(threading.enumerate()) <= before
+    assert not (tmp_path / "waiting").exists()
+
+
+def test_progress_is_told_the_name_of_each_finished_item():
+    told = []
+
+    def progress(names, what, count):
+        for name in names:
+            told.append((what, name, count))
+            yield name
+
+    with Libraries(Settings(jobs=1), progress) as libraries:
+        assert dict(libraries.each(abs, [-1, -2], "sizes", "item {}".format)) == {-1: 1, -2: 2}
+    assert told == [("sizes", "item -1", 2), ("sizes", "item -2", 2)]
