@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from ..core.codec import digest
 from ..core.findings import Place
 from ..engine.check import Request
 from ..engine.skips import Skip
+from . import definitions, docstrings
 
 #: The attribute in which a placeholder carries its request, and so finds its own result.
 REQUEST = "copyfrom"
@@ -32,6 +34,8 @@ class Page:
     #: Digests of what the author wrote or included, and of what autodoc added.
     written: str
     generated: str
+    #: The files in which its places in docstrings were looked up, as they then were.
+    files: tuple[tuple[str, definitions.Stamp], ...] = ()
 
 
 def of(env: BuildEnvironment) -> dict[str, Page]:
@@ -40,6 +44,10 @@ def of(env: BuildEnvironment) -> dict[str, Page]:
 
 
 def place_of(env: BuildEnvironment, source: str | None, line: int | None, last: int = 0) -> Place:
+    if source and docstrings.is_source(source):
+        path, first = docstrings.locate(env, source, line or 1)
+        last = last and docstrings.locate(env, source, last)[1]
+        return Place(env.docname, path, first, last if last > first else 0)
     # An included file's path may be relative to the working directory.
     path = str(Path(source).absolute()) if source else str(env.doc2path(env.docname))
     return Place(env.docname, path, line or 1, last)
@@ -97,7 +105,21 @@ def record(app: Sphinx, doctree: nodes.document) -> None:
         if file.suffix not in _CODE_SUFFIXES and file.is_file()
     )
     written = digest(source_text(env).splitlines(), included)
-    of(env)[env.docname] = Page(tuple(requests), written, digest(generated))
+    stamps = tuple(docstrings.files_used(env).items())
+    of(env)[env.docname] = Page(tuple(requests), written, digest(generated), stamps)
+
+
+def moved(app: Sphinx, env: BuildEnvironment, *changes: object) -> list[str]:
+    """The pages to read again, because a file has changed in which they have places.
+
+    Autodoc does not know the file of an inherited or borrowed docstring.
+    """
+    now = functools.cache(definitions.stamp)
+    return [
+        name
+        for name, page in of(env).items()
+        if name in env.found_docs and any(now(path) != then for path, then in page.files)
+    ]
 
 
 def purge(app: Sphinx, env: BuildEnvironment, docname: str) -> None:
