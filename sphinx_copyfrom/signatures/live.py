@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..core.findings import MalformedError
 from ..library.description import Description, ObjectKind
-from .model import Origin, Signature
+from .model import Origin, Parameter, Signature
 from .text import parse_parameters
 
 
@@ -22,17 +22,25 @@ class Live:
         if description.kind in (ObjectKind.VALUE, ObjectKind.MODULE):
             return cls(description, (Signature((), Origin.LIVE),))
         signatures = []
-        for origin, text in description.signatures:
-            with contextlib.suppress(MalformedError):  # A docstring that only looks like one.
-                signatures.append(parse_parameters(text, Origin(origin)))
+        for told in description.signatures:
+            if told.origin is Origin.DOCSTRING:
+                with contextlib.suppress(MalformedError):  # It may only look like a signature.
+                    signatures.append(parse_parameters(told.prose, told.origin))
+            else:
+                parameters = tuple(Parameter(**vars(each)) for each in told.parameters)
+                signatures.append(Signature(parameters, told.origin))
         return cls(description, tuple(signatures))
+
+    @property
+    def exact(self) -> list[Signature]:
+        """Those that are code. One in a docstring is prose, and may lag or abbreviate."""
+        return [each for each in self.signatures if each.origin is not Origin.DOCSTRING]
 
     @property
     def is_complete(self) -> bool:
         """Whether a parameter that no signature shows is certain not to exist."""
-        exact = any(each.origin is not Origin.DOCSTRING for each in self.signatures)
         # A Python function's *args hides no names, but a stub's may.
-        return exact and all(
+        return bool(self.exact) and all(
             not each.takes_any_keyword if each.origin is Origin.LIVE else each.names_all
             for each in self.signatures
         )

@@ -2,43 +2,36 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from ..core.pysource import parse
+from ..library.worker.protocol import signatures as told
+from ..library.worker.protocol.signatures import Origin, Passing, Value, ValueKind
+from .defaults import Agreement, compare_defaults, compare_written
+from .expressions import is_constant
 
-_NOT_LITERAL = object()
-_CLASS_TYPE = re.compile(r"(?:Optional\[)?(?:\w+\.)?[Tt]ype(?:\[.*\])?\]?(?: \| None)?")
+__all__ = [
+    "Agreement",
+    "Origin",
+    "Parameter",
+    "Passing",
+    "Signature",
+    "Value",
+    "compare_defaults",
+    "compare_written",
+]
+
+_CLASS_TYPE = re.compile(r"(?:(?:\w+\.)?Optional\[)?(?:\w+\.)?[Tt]ype(?:\[.*\])?\]?(?: \| None)?")
 _NAMELESS = re.compile(r"\*args|arg\d+")
 _PLAIN_TYPE = re.compile(r"\b(?:int|float|str|bool)\b")
+_PRIVATE = re.compile(r"(?<!\w)_")
 
 
-class Passing(Enum):
-    POSITION_ONLY = auto()
-    EITHER = auto()
-    STAR = auto()
-    KEYWORD_ONLY = auto()
-    DOUBLE_STAR = auto()
-
-
-class Origin(StrEnum):
-    LIVE = "live"
-    OVERLOAD = "overload"
-    STUB = "stub"
-    DOCSTRING = "docstring"
-    PAGE = "page"
-
-
-@dataclass(frozen=True, slots=True)
-class Parameter:
-    name: str
-    passing: Passing = Passing.EITHER
-    #: As written. ``...`` stands for a default that is not shown.
-    default: str | None = None
-    annotation: str = ""
+@dataclass(frozen=True)
+class Parameter(told.Parameter):
+    #: A page's ``...``, which stands for any further parameters.
+    is_elision: bool = False
 
     @property
     def starred_name(self) -> str:
@@ -58,27 +51,42 @@ class Parameter:
 
     @property
     def has_literal_default(self) -> bool:
-        return _literal(self.default) is not _NOT_LITERAL
+        if self.value:
+            return self.value.kind is ValueKind.CONSTANT and bool(self.value.text)
+        return is_constant(self.default)
+
+    @property
+    def shown_default(self) -> str | None:
+        """As the source writes it, unless that is a name which tells a reader nothing."""
+        if self.default is None or not self.value or is_constant(self.default):
+            return self.default
+        is_private = bool(_PRIVATE.search(self.default))
+        if self.has_literal_default and (is_private or self.default.isidentifier()):
+            return self.value.text
+        if is_private:
+            is_plain = self.value.text and not _PRIVATE.search(self.value.text)
+            return self.value.text if is_plain else "..."
+        return self.default
 
     @property
     def takes_class(self) -> bool:
-        annotation = self.annotation.strip("'\"")
+        annotation = (self.hint or self.annotation).strip("'\"")
         if _CLASS_TYPE.fullmatch(annotation):
             return True
         # num_class=10 and multi_class="ovr" only sound like classes.
         is_plain = _PLAIN_TYPE.search(annotation) or (
-            self.has_literal_default and self.default != "None"
+            self.has_literal_default and self.shown_default != "None"
         )
         counts = self.name.startswith(("n_", "num_"))
         return ("_" + self.name).endswith(("_class", "_cls", "_klass")) and not (is_plain or counts)
 
     def default_differs(self, other: Parameter) -> bool:
-        """Only literals are compared, by value."""
-        both = self.has_literal_default and other.has_literal_default
-        return both and _literal(self.default) != _literal(other.default)
+        """Whether both have a default, and they are certain to differ."""
+        both = self.default is not None and other.default is not None
+        return both and compare_defaults(self, other) is Agreement.DIFFERENT
 
     def __str__(self) -> str:
-        return self.starred_name + ("" if self.default is None else f"={self.default}")
+        return self.starred_name + ("" if self.default is None else f"={self.shown_default}")
 
 
 @dataclass(frozen=True)
@@ -90,9 +98,16 @@ class Signature:
     def by_name(self) -> dict[str, Parameter]:
         return {parameter.name: parameter for parameter in self.parameters}
 
+    @cached_property
+    def positional(self) -> tuple[Parameter, ...]:
+        return tuple(parameter for parameter in self.parameters if parameter.is_positional)
+
+    def starred(self, passing: Passing) -> Parameter | None:
+        return next((each for each in self.parameters if each.passing is passing), None)
+
     @property
     def takes_any_keyword(self) -> bool:
-        return any(parameter.passing is Passing.DOUBLE_STAR for parameter in self.parameters)
+        return self.starred(Passing.DOUBLE_STAR) is not None
 
     @property
     def names_all(self) -> bool:
@@ -100,29 +115,20 @@ class Signature:
         nameless = any(_NAMELESS.fullmatch(each.starred_name) for each in self.parameters)
         return not nameless and not self.takes_any_keyword
 
+    def goes_by_position(self, parameter: Parameter) -> bool:
+        """Whether no caller is meant to use its name, so that a page may choose another."""
+        is_placeholder = self.origin is not Origin.LIVE and _NAMELESS.fullmatch(parameter.name)
+        return parameter.passing is Passing.POSITION_ONLY or (
+            parameter.is_positional and bool(is_placeholder or parameter.name.startswith("__"))
+        )
+
     def __str__(self) -> str:
         pieces, before = [], Passing.EITHER
         for parameter in self.parameters:
             if before is Passing.POSITION_ONLY and parameter.passing is not before:
                 pieces.append("/")
-            if parameter.passing is Passing.KEYWORD_ONLY and before.value < Passing.STAR.value:
+            if parameter.passing is Passing.KEYWORD_ONLY and before < Passing.STAR:
                 pieces.append("*")
             pieces.append(str(parameter))
             before = parameter.passing
         return f"({', '.join(pieces + ['/'] * (before is Passing.POSITION_ONLY))})"
-
-
-@lru_cache(maxsize=4096)
-def _literal(text: str | None) -> object:
-    if text is None:
-        return _NOT_LITERAL
-    try:
-        [statement] = parse(text).body
-        value = ast.literal_eval(statement.value) if isinstance(statement, ast.Expr) else ...
-    except (SyntaxError, ValueError, TypeError, RecursionError):
-        return _NOT_LITERAL
-    return _NOT_LITERAL if value is ... else _as_lists(value)
-
-
-def _as_lists(value: object) -> object:
-    return [_as_lists(item) for item in value] if isinstance(value, list | tuple) else value

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..core import limits
 from ..core.findings import MalformedError, shorten
@@ -45,43 +45,80 @@ def ascii_punctuation(text: str) -> str:
     )
 
 
-def split_parameters(text: str) -> Iterator[tuple[str, str | None, str | None, bool]]:
-    """``(name, annotation, default, optional)``, as written. ``f(a[, b])`` makes b optional."""
-    parts: dict[str, list[str]] = {"name": []}
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """Where one parameter, ``*`` or ``/`` stands between the brackets, without white space."""
+
+    name: slice
+    annotation: slice | None
+    default: slice | None
+    #: ``f(a[, b])`` makes b optional.
+    is_optional: bool
+
+    @property
+    def whole(self) -> slice:
+        return slice(self.name.start, (self.default or self.annotation or self.name).stop)
+
+
+def _tokens(text: str) -> Iterator[tuple[str, int]]:
+    for token in _TOKEN.finditer(text):
+        # In "a=1[, b]" the bracket opens what is optional; it is no subscript.
+        for each in ",[" if _OPENS.fullmatch(token[0]) else [token[0]]:
+            yield each, token.start()
+
+
+def pieces(text: str) -> Iterator[Piece]:
+    spans: dict[str, slice] = {}
     slot, depth, optional, is_optional = "name", 0, 0, False
-    # In "a=1[, b]" the bracket opens what is optional; it is no subscript.
-    tokens = (each for t in _TOKEN.findall(text) for each in (",[" if _OPENS.fullmatch(t) else [t]))
-    for token in [*tokens, None]:
-        if token is None or (token == "," and not depth):
-            texts = {key: "".join(part).strip() for key, part in parts.items()}
-            if any(texts.values()):
-                yield texts["name"], texts.get("annotation"), texts.get("default"), is_optional
-            parts, slot, is_optional = {"name": []}, "name", False
-        elif token[0] == "#":
+    for token, at in [*_tokens(text), ("", len(text))]:
+        if not token or (token == "," and not depth):
+            if spans:
+                name = spans.get("name", slice(at, at))
+                yield Piece(name, spans.get("annotation"), spans.get("default"), is_optional)
+            spans, slot, is_optional = {}, "name", False
+        elif token[0] == "#" or token.isspace():
             continue
         elif not depth and (token == "]" or (token == "[" and slot == "name")):
             optional += 1 if token == "[" else -1
         elif not depth and (token, slot) in _NEXT_SLOT:
             slot = _NEXT_SLOT[token, slot]
-            parts[slot] = []
+            spans[slot] = slice(at + 1, at + 1)
         else:
-            is_optional |= optional > 0 and slot == "name" and bool(token.strip())
+            is_optional |= optional > 0 and slot == "name"
             depth = max(0, depth + (token in "([{") - (token in ")]}"))
-            parts[slot].append(token)
+            start, before = at + len(token) - len(token.lstrip()), spans.get(slot)
+            if before and before.start < before.stop:
+                start = before.start
+            spans[slot] = slice(start, at + len(token.rstrip()))
+
+
+def split_parameters(text: str) -> Iterator[tuple[str, str | None, str | None, bool]]:
+    """``(name, annotation, default, optional)``, as written but for comments."""
+
+    def part(span: slice) -> str:
+        return "".join(token for token in _TOKEN.findall(text[span]) if token[0] != "#")
+
+    for piece in pieces(text):
+        annotation, default = (part(s) if s else None for s in (piece.annotation, piece.default))
+        yield part(piece.name), annotation, default, piece.is_optional
+
+
+def clean_name(written: str) -> str:
+    return plain(written).replace("\\", "").replace("* ", "*")
 
 
 def parse_parameters(text: str, origin: Origin = Origin.PAGE) -> Signature:
     parameters: list[Parameter] = []
     passing = Passing.EITHER
     for written, annotation, default, optional in split_parameters(text):
-        name = plain(written).replace("\\", "").replace("* ", "*")
+        name = clean_name(written)
         bare = name.lstrip("*")
         if name == "/":
             parameters = [replace(each, passing=Passing.POSITION_ONLY) for each in parameters]
         elif name == "*":
             passing = Passing.KEYWORD_ONLY
         elif name == "...":
-            parameters.append(Parameter("kwargs", Passing.DOUBLE_STAR))
+            parameters.append(Parameter("kwargs", Passing.DOUBLE_STAR, is_elision=True))
         elif not bare.isidentifier() or len(name) - len(bare) > 2:
             raise MalformedError(f"'{shorten(written, 60)}' is not a parameter")
         elif name != bare:

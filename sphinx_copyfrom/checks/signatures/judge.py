@@ -18,9 +18,9 @@ from ...core.findings import (
 from ...engine.ledger import Ledger
 from ...library.description import Description, Detail, ObjectKind
 from ...library.libraries import Libraries
+from ...signatures.fit import best_fit, may_be_left_out, read
 from ...signatures.live import Live
-from ...signatures.model import Origin, Parameter, Passing, Signature
-from ...signatures.text import parse_parameters, split_call
+from ...signatures.model import Origin, Signature
 from .model import SIGNATURE, SignatureRequest
 
 #: The parameter or rule, for the baseline, and the sentence.
@@ -65,14 +65,13 @@ def _problem(request: SignatureRequest, live: Live, ignored: Collection[str]) ->
     best = exact[0] if exact else None
     for text in request.written:
         try:
-            page = _read(text, live)
+            page = read(text, live)
         except MalformedError as error:
             faults.append(("unreadable", f"the signature is not Python: {error}"))
             continue
-        if page is not None and exact:
-            options = [(list(_in_signature(page, each, live, ignored)), each) for each in exact]
-            found, best = min(options, key=lambda option: len(option[0]))
-            faults += found
+        if page is not None and (fit := best_fit(page, live, ignored)):
+            best = fit.real
+            faults += [(fault.about, fault.sentence) for fault in fit.faults]
     if best and request.listed is not None:
         said = {name for name, _ in faults}
         in_list = _in_list(request.listed, request.mentioned, best, live, ignored)
@@ -84,60 +83,8 @@ def _problem(request: SignatureRequest, live: Live, ignored: Collection[str]) ->
     lines += [f"The page has:  {shorten(' '.join(text.split()), 600)}" for text in request.written]
     if best:
         lines.append(f"The library has, and the page should have:  {request.name}{best}")
-    detail = " ".join(sorted({name for name, _ in faults}))
+    detail = " ".join(sorted({name for name, _ in faults if name}))
     return Problem(SIGNATURE, "\n".join(lines), detail)
-
-
-def _read(text: str, live: Live) -> Signature | None:
-    """None if the page gives only a name, which claims nothing about parameters."""
-    inside = split_call(text)[1]
-    if inside is None:
-        return None
-    page = parse_parameters(inside)
-    first = page.parameters[0].name if page.parameters else ""
-    if first in ("self", "cls") and not live.has(first):
-        return replace(page, parameters=page.parameters[1:])
-    return page
-
-
-def _may_be_left_out(parameter: Parameter, ignored: Collection[str]) -> bool:
-    private = parameter.name.startswith("_")
-    return not parameter.is_required and (
-        private or parameter.is_variadic or parameter.name in ignored
-    )
-
-
-def _in_signature(
-    page: Signature, real: Signature, live: Live, ignored: Collection[str]
-) -> Iterator[_Fault]:
-    unmet = [name for name in real.by_name if name not in page.by_name]
-    stars = {parameter.passing for parameter in real.parameters if parameter.is_variadic}
-    for written in page.parameters:
-        name, actual = written.name, real.by_name.get(written.name)
-        if actual is None:
-            if live.lacks(name) and not written.is_variadic and Passing.STAR not in stars:
-                yield name, f"the library has no parameter '{name}'.{did_you_mean(name, unmet)}"
-            elif live.lacks(name) and written.passing is Passing.STAR and not stars:
-                yield name, f"the library takes no '{written.starred_name}'"
-        elif written.default_differs(actual):
-            yield name, f"the default of '{name}' is {actual.default}, not {written.default}"
-        elif actual.is_required and written.default is not None:
-            yield name, f"'{name}' is required, but the page gives it a default"
-        elif written.is_required and actual.has_literal_default:
-            yield name, f"'{name}' has the default {actual.default}, which the page leaves out"
-        elif written.is_positional and actual.passing is Passing.KEYWORD_ONLY and not stars:
-            yield name, f"'{name}' is keyword-only, but the page has no * before it"
-    for name in unmet:
-        parameter = real.by_name[name]
-        covered = page.takes_any_keyword and not parameter.is_required
-        if not covered and not _may_be_left_out(parameter, ignored):
-            yield name, f"the page lacks '{parameter.starred_name}'"
-    here, there = (
-        [p.name for p in one.parameters if p.is_positional and p.name in other.by_name]
-        for one, other in ((page, real), (real, page))
-    )
-    if [name for name in here if name in there] != [name for name in there if name in here]:
-        yield "order", f"the order is {', '.join(there)}"
 
 
 def _in_list(
@@ -154,5 +101,5 @@ def _in_list(
             hint = did_you_mean(name, unlisted)
             yield name, f"the list has '{name}', which the library does not.{hint}"
     for name in unlisted:
-        if name not in mentioned and not _may_be_left_out(real.by_name[name], ignored):
+        if name not in mentioned and not may_be_left_out(real.by_name[name], ignored):
             yield name, f"the list lacks '{name}'"

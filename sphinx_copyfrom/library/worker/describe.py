@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import inspect
 import sys
 import textwrap
@@ -45,8 +46,8 @@ def _version(library: str) -> str:
 
 
 def _describe(trail: Trail, detail: Detail, limits: Limits, finder: origins.Finder) -> Facts:
-    target = trail.objects[-1]
-    home = _home(trail)
+    target = _documented(trail.objects[-1])
+    home = _home(trail, target)
     file, line = finder.definition(target, home)
     facts = Facts(".".join(trail.parts), ObjectKind.UNKNOWABLE, file, line)
     if not trail.complete:
@@ -55,7 +56,7 @@ def _describe(trail: Trail, detail: Detail, limits: Limits, finder: origins.Find
         found = ".".join(trail.parts[: len(trail.objects)])
         near = tuple(trail.near_names())
         return replace(facts, kind=ObjectKind.MISSING, longest=found, near=near)
-    facts = replace(facts, kind=ObjectKind(signatures.kind(trail)))
+    facts = replace(facts, kind=signatures.kind(trail), receiver=trail.receiver)
     if detail is Detail.DOCSTRING:
         doc = _docstring(target)[: limits.docstring_characters + 1]
         needed = {trail.module.__name__, home.__name__}
@@ -71,15 +72,28 @@ def _describe(trail: Trail, detail: Detail, limits: Limits, finder: origins.Find
         with contextlib.suppress(OSError, TypeError):
             return replace(facts, text=_dedent(inspect.getsource(origins.unwrap(target))))
     if detail is Detail.SIGNATURE:
-        return replace(facts, **signatures.describe(trail, _docstring(target)))
+        # A signature in the docstring of a partial's function is not the partial's.
+        own_doc = _docstring(target) if target is trail.objects[-1] else ""
+        return replace(facts, **signatures.describe(trail, own_doc))
     if detail is Detail.MEMBERS:
         return replace(facts, members=tuple(_members(target)))
     return facts
 
 
-def _home(trail: Trail) -> Any:
+def _documented(target: Any) -> Any:
+    """The function of a partial or partialmethod, unless that was given a docstring of its own."""
+    while True:
+        if inspect.isfunction(target) and not target.__doc__:
+            made = vars(target)  # Python 3.13 renamed the attribute.
+            target = made.get("__partialmethod__") or made.get("_partialmethod") or target
+        is_partial = issubclass(type(target), functools.partial | functools.partialmethod)
+        if not is_partial or vars(target).get("__doc__"):
+            return target
+        target = target.func
+
+
+def _home(trail: Trail, target: Any) -> Any:
     """The module whose names doctest would give the object's examples."""
-    target = trail.objects[-1]
     if inspect.ismodule(target):
         return target
     owners = [o for o in trail.objects[-2:-1] if inspect.isclass(o)]

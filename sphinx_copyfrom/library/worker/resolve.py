@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import functools
 import importlib
 import inspect
 import pkgutil
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from . import errors
+from . import errors, hints
 from .protocol.describe import Importing
 from .protocol.jobs import Raised
 from .scratch import Events
@@ -26,7 +27,7 @@ class BrokenModuleError(Exception):
 
 @dataclass
 class Trail:
-    """The objects along a name, as far as they exist."""
+    """The objects along a name, as far as they exist. A class stands for a property's value."""
 
     parts: list[str]
     objects: list[Any]
@@ -39,15 +40,32 @@ class Trail:
     def module(self) -> ModuleType:
         return next((o for o in reversed(self.objects) if inspect.ismodule(o)), self.objects[0])
 
+    @property
+    def receiver(self) -> str:
+        """The class on whose instances the rest of the name is reached through an accessor."""
+        steps = range(1, min(len(self.objects), len(self.parts) - 1))
+        return next((".".join(self.parts[:n]) for n in steps if self._is_accessor(n)), "")
+
+    def _is_accessor(self, index: int) -> bool:
+        owner, found = self.objects[index - 1 : index + 1]
+        if not (inspect.isclass(owner) and inspect.isclass(found)):
+            return False
+        return inspect.getattr_static(owner, self.parts[index], None) is not found
+
     def is_only_known_when_running(self) -> bool:
         """Whether the rest could exist on an instance, or on a value that is set later."""
         last, wanted = self.objects[-1], self.parts[len(self.objects)]
-        if last is None or inspect.isdatadescriptor(last):
+        if last is None or hints.is_property(last):
             return True
-        return inspect.isclass(last) and any(
-            wanted in getattr(base, "__annotations__", ())
-            or wanted in _stored_by(vars(base).get("__init__"))
-            for base in last.__mro__
+        if not inspect.isclass(last):
+            return False
+        # An accessor may give an instance of a subclass, or one that makes attributes up.
+        classes = _with_subclasses(last) if self.receiver else [last]
+        if self.receiver and any(hasattr(c, wanted) or hasattr(c, "__getattr__") for c in classes):
+            return True
+        return any(
+            wanted in hints.annotations_of(base) or wanted in _stored_by(vars(base).get("__init__"))
+            for base in {base for each in classes for base in each.__mro__}
         )
 
     def near_names(self) -> list[str]:
@@ -58,6 +76,11 @@ class Trail:
         public = sorted(name for name in names if wanted[0] == "_" or name[0] != "_")
         same_letters = [name for name in public if name.lower() == wanted.lower()]
         return list(dict.fromkeys(same_letters + difflib.get_close_matches(wanted, public)))[:3]
+
+
+def _with_subclasses(cls: type) -> list[type]:
+    below: list[type] = type.__subclasses__(cls)
+    return [cls, *(each for subclass in below for each in _with_subclasses(subclass))]
 
 
 def _stored_by(function: Any) -> set[str]:
@@ -77,6 +100,10 @@ def resolve(name: str, broken: dict[str, Raised], events: Events) -> Trail:
         objects: list[Any] = list(modules)
         for part in parts[len(modules) :]:
             found = _attribute(objects[-1], part, ".".join(parts[: len(objects) + 1]))
+            goes_on = len(objects) + 1 < len(parts)
+            is_unread = found is _ABSENT or hints.is_property(found)
+            if goes_on and is_unread and inspect.isclass(objects[-1]):
+                found = hints.class_behind(objects[-1], part) or found
             if found is _ABSENT:
                 break
             objects.append(found)
@@ -91,6 +118,10 @@ def resolve(name: str, broken: dict[str, Raised], events: Events) -> Trail:
 
 def _attribute(owner: Any, part: str, name: str) -> Any:
     try:
+        member = inspect.getattr_static(owner, part, None) if inspect.isclass(owner) else None
+        if type(member) is functools.singledispatchmethod:
+            # What it gives is a plain function, whatever kind of method it dispatches for.
+            return member.func.__get__(None, owner)
         return getattr(owner, part)
     except Exception as error:
         # A descriptor may refuse to be read from its class, and still be there.

@@ -1,43 +1,45 @@
-"""Gather a callable's signatures, as text, from every place that may know them."""
+"""Gather a callable's signatures from every place that may know them."""
 
 from __future__ import annotations
 
-import ast
 import enum
+import functools
 import inspect
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from . import origins, stubs
+from . import origins, parameters, stubs
+from .protocol.describe import ObjectKind
+from .protocol.signatures import Origin, Parameter, Passing, Signature
 from .resolve import Trail
 
-_Parameter = inspect.Parameter
-_STARS = {_Parameter.VAR_POSITIONAL: "*", _Parameter.VAR_KEYWORD: "**"}
 _SAYS_NOTHING = re.compile(r"(\*\w+(:[^,]*)?, )?\*\*\w+(:[^,]*)?|\*args(:[^,]*)?")
-_MOST_DEFAULT_CHARACTERS = 200
+_STARS = {Passing.STAR: "*", Passing.DOUBLE_STAR: "**"}
 
 
-def kind(trail: Trail) -> str:
+def kind(trail: Trail) -> ObjectKind:
     target = trail.objects[-1]
     if inspect.ismodule(target):
-        return "module"
+        return ObjectKind.MODULE
     if inspect.isclass(target):
-        return "class"
+        return ObjectKind.CLASS
     if not callable(target):
-        return "value"
+        return ObjectKind.VALUE
     owner = trail.objects[-2]
     if inspect.isclass(owner) and not inspect.ismethod(target):
         member = inspect.getattr_static(owner, trail.parts[-1], None)
-        is_bound = isinstance(member, staticmethod) or inspect.isbuiltin(target)
-        if not is_bound and hasattr(member, "__get__"):
-            return "method"
-    return "function"
+        if isinstance(member, functools.singledispatchmethod | functools.partialmethod):
+            member = member.func
+        is_bound = isinstance(member, staticmethod | classmethod) or inspect.isbuiltin(target)
+        if not is_bound and hasattr(member, "__get__") and type(member) is not functools.partial:
+            return ObjectKind.METHOD
+    return ObjectKind.FUNCTION
 
 
 def describe(trail: Trail, doc: str) -> dict[str, Any]:
-    """``signatures`` is a list of ``(origin, parameters)``, without ``self``."""
+    """The fields of ``Facts`` that are about calling the object."""
     target = trail.objects[-1]
     if not callable(target):
         return {"is_property": hasattr(target, "__get__")}
@@ -45,84 +47,60 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
         return {}  # Calling it looks a member up, which no page means by its signature.
     is_class = inspect.isclass(target)
     function = target.__init__ if is_class else target
-    has_self = is_class or kind(trail) == "method"
+    has_self = is_class or kind(trail) is ObjectKind.METHOD
+    # A metaclass may hide the constructor, and __new__ may take more than __init__.
+    makers = list(filter(inspect.isfunction, (function, target.__new__))) if is_class else []
 
-    found = [("live", text) for text in _inspected(target, has_self and not is_class)]
-    if is_class:
-        # A metaclass may hide the constructor, and __new__ may take more than __init__.
-        for maker in filter(inspect.isfunction, (target.__init__, target.__new__)):
-            found += [("live", text) for text in _inspected(maker, True)]
+    live = [parameters.of_live(target, has_self and not is_class)]
+    found = _telling(Origin.LIVE, live + [parameters.of_live(each, True) for each in makers])
     if not found:
-        found = [
-            ("overload", text)
-            for overload in _overloads(function)
-            for text in _inspected(overload, has_self or inspect.ismethod(target))
-        ]
-        found = found or [("stub", t) for t in stubs.find(trail) if not _SAYS_NOTHING.fullmatch(t)]
+        is_bound = has_self or inspect.ismethod(target)
+        overloads = [parameters.of_live(each, is_bound) for each in _overloads(function)]
+        found = _telling(Origin.OVERLOAD, (o and parameters.by_convention(o) for o in overloads))
+        found = found or _telling(Origin.STUB, stubs.find(trail))
         names = {trail.parts[-1], str(getattr(target, "__name__", "")), "__init__"}
         docs = [doc, inspect.getdoc(function) or ""] if is_class else [doc]
-        found += [("docstring", text) for each in docs for text in _in_docstring(each, names)]
+        found += [Signature((), Origin.DOCSTRING, t) for d in docs for t in _in_docstring(d, names)]
     aliases = set(_words_in_wrappers(function))
     if is_class:
         aliases.update(filter(str.isupper, dir(target)))  # A table may pair their constants.
     elif has_self and inspect.isfunction(inner := origins.unwrap(target)):
         aliases.update(inner.__code__.co_varnames[: min(1, inner.__code__.co_argcount)])
-    if found and found[0][0] == "stub":  # Stubs are often written by hand, and lag.
+    if found and found[0].origin is Origin.STUB:  # Stubs are often written by hand, and lag.
         aliases.update(re.findall(r"(?m)^ +(\w+) ?[(:]", doc))
+    # Such a metaclass decides what the constructor gets.
+    is_steered = is_class and inspect.isfunction(type(target).__call__)
     return {
-        "signatures": list(dict.fromkeys(found)),
+        "signatures": tuple(dict.fromkeys(found)),
         "wrapped": hasattr(function, "__wrapped__"),
-        "aliases": sorted(aliases),
+        "is_direct": not is_steered and all(map(_is_direct, (target, *makers))),
+        "aliases": tuple(sorted(aliases)),
     }
 
 
-def _inspected(function: Any, has_self: bool) -> list[str]:
-    try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError):
-        return []
-    if has_self and parameters and parameters[0].kind not in _STARS:
-        del parameters[0]
-    pieces = []
-    for index, parameter in enumerate(parameters):
-        before = parameters[index - 1].kind if index else _Parameter.POSITIONAL_OR_KEYWORD
-        if before == _Parameter.POSITIONAL_ONLY != parameter.kind:
-            pieces.append("/")
-        if before < _Parameter.VAR_POSITIONAL and parameter.kind == _Parameter.KEYWORD_ONLY:
-            pieces.append("*")
-        pieces.append(_parameter(parameter))
-    if parameters and parameters[-1].kind == _Parameter.POSITIONAL_ONLY:
-        pieces.append("/")
-    text = ", ".join(pieces)
-    return [] if _SAYS_NOTHING.fullmatch(text) else [text]
+def _telling(origin: Origin, found: Iterable[tuple[Parameter, ...] | None]) -> list[Signature]:
+    """Those that say more than ``(*args, **kwargs)``."""
+    return [
+        Signature(each, origin)
+        for each in found
+        if each is not None
+        and not _SAYS_NOTHING.fullmatch(", ".join(_STARS.get(p.passing, "") + p.name for p in each))
+    ]
 
 
-def _parameter(parameter: inspect.Parameter) -> str:
-    if parameter.kind in _STARS:
-        return _STARS[parameter.kind] + parameter.name
-    text = parameter.name
-    if (annotation := parameter.annotation) is not _Parameter.empty:
-        written = (
-            annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
-        )
-        text += ": " + _expression(written)
-    if (default := parameter.default) is not _Parameter.empty:
-        named = inspect.isclass(default) or inspect.isroutine(default)
-        if member := re.match(r"<(\w+\.\w+): ", shown := repr(default)):  # Of an enum.
-            shown = member[1]
-        text += "=" + _expression(getattr(default, "__name__", shown) if named else shown)
-    return text
-
-
-def _expression(text: str) -> str:
-    """The text if it is one short expression, else ``...``: a repr may be anything at all."""
-    if len(text) > _MOST_DEFAULT_CHARACTERS or "\n" in text:
-        return "..."
-    try:
-        call: Any = ast.parse(f"f({text})", mode="eval").body
-    except (SyntaxError, ValueError):
-        return "..."
-    return text if len(getattr(call, "args", ())) == 1 and not call.keywords else "..."
+def _is_direct(target: Any) -> bool:
+    """Whether it hides behind no decorator, but for standard ones that pass a call on as it is."""
+    for _ in range(10):
+        if getattr(target, "__signature__", None) is not None:
+            return False
+        if not hasattr(target, "__wrapped__"):
+            return True
+        target = getattr(target, "__func__", target)
+        module = getattr(target, "__globals__", {}).get("__name__") or type(target).__module__
+        if module not in ("contextlib", "functools") or hasattr(target, "registry"):
+            return False
+        target = target.__wrapped__
+    return False
 
 
 def _overloads(function: Any) -> list[Any]:

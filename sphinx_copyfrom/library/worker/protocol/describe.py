@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from .jobs import Raised, Task
+from .signatures import Signature
 
 
 class Detail(str, Enum):
@@ -77,9 +78,12 @@ class Facts:
     module: str = ""
     #: Modules that its examples need and that importing the library alone does not load.
     preload: tuple[str, ...] = ()
-    #: ``(origin, parameters)``
-    signatures: tuple[tuple[str, str], ...] = ()
+    signatures: tuple[Signature, ...] = ()
     wrapped: bool = False
+    #: Whether a call goes straight to those signatures, past nothing that may take other arguments.
+    is_direct: bool = False
+    #: For a name behind an accessor, such as ``Series.str.contains``: the class that has it.
+    receiver: str = ""
     is_property: bool = False
     #: Names that no signature shows, but that a page is not wrong to use.
     aliases: tuple[str, ...] = ()
