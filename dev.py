@@ -26,7 +26,7 @@ def site(source, name):
 
 #: The extras that each task needs, and its commands.
 TASKS = {
-    "example": ("myst", [site("example_docs/quickstart", "quickstart")]),
+    "example": ("example", [site("example_docs/quickstart", "quickstart")]),
     "test": ("test", [["-m", "pytest", "-n", "auto", "--dist", "loadfile"]]),
     "lint": (
         "lint",

@@ -107,7 +107,9 @@ class Project:
         self.tmp = Path(tempfile.mkdtemp(prefix="t"))
         weakref.finalize(self, shutil.rmtree, self.tmp, ignore_errors=True)
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("GITHUB_")}
-        self.env.update(TMPDIR=str(self.tmp), NO_COLOR="1")
+        self.env.update(
+            TMPDIR=str(self.tmp), NO_COLOR="1", XDG_CACHE_HOME=str(self.root / "caches")
+        )
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # As on most machines, and twice as fast.
         self.prefix = []
         self.conf()
@@ -185,6 +187,11 @@ class Project:
         return self.run(
             [*self.prefix, sys.executable, "-m", "sphinx_copyfrom", *map(str, arguments)]
         )
+
+    def files(self):
+        """The content of each file of the pages and the library."""
+        found = (file for part in ("docs", "lib") for file in (self.root / part).rglob("*"))
+        return {file: file.read_bytes() for file in found if file.is_file()}
 
     def accept(self):
         done = self.cli("accept", "doctrees/copyfrom-report/report.json", "docs/baseline.txt")

@@ -145,3 +145,61 @@ def test_migrate_leaves_a_page_that_it_cannot_read(project):
     done = project.cli("migrate", "docs", "--write")
     assert (done.returncode, page.read_bytes()) == (1, BEFORE.encode("gbk"))
     assert "source_encoding" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "block", "why"),
+    [
+        ("index.rst", ".. doctest::\n\n   >>> 3\n   3", "it stands in 'doctest'"),
+        (
+            "index.rst",
+            ".. note::\n\n   .. parsed-literal::\n\n      >>> 3\n      3",
+            "'parsed-literal'",
+        ),
+        ("index.md", "```{doctest}\n>>> 3\n3\n```", "it stands in 'doctest'"),
+        ("index.md", '```pycon hl_lines="1"\n>>> 3\n3\n```', "cannot take 'hl_lines"),
+        ("index.md", "{#label}\n```pycon\n>>> 3\n3\n```", "attributes"),
+        (
+            "index.rst",
+            ".. code:: pycon\n   :number-lines:\n\n   >>> 3\n   3",
+            "no option :number-lines:",
+        ),
+    ],
+)
+def test_migrate_leaves_a_block_that_a_marker_cannot_stand_for(project, name, block, why):
+    project.library(LIBRARY)
+    owner = ".. py:method:: lib.K.m()" if name.endswith("rst") else "```{py:method} lib.K.m()\n```"
+    page = project.page(f"{owner}\n\n{block}", name)
+    before = page.read_bytes()
+    done = project.cli("migrate", "docs", "--write")
+    assert page.read_bytes() == before
+    assert why in done.stdout and "1 left alone" in done.stdout
+
+
+def test_migrate_keeps_titles_and_wrapped_captions(project):
+    project.myst().library(LIBRARY)
+    markdown = project.page(
+        '```{py:function} lib.f()\n```\n\n```python title="Two of them"\nx = 2\n```', "a.md"
+    )
+    rst = project.page("""
+        .. py:method:: lib.K.m()
+
+        .. doctest::
+
+           >>> 7
+           7
+
+        .. note::
+
+           .. code-block:: pycon
+              :caption: A caption that
+                 is wrapped
+
+              >>> 3
+              3
+        """)
+    project.cli("migrate", "docs", "--write")
+    assert markdown.read_text().endswith("```{copy-from} lib.f:2\n:caption: Two of them\n```\n")
+    assert (
+        "   .. copy-from:: lib.K.m\n      :caption: A caption that is wrapped\n" in rst.read_text()
+    )

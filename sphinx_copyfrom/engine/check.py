@@ -55,6 +55,8 @@ class Quote:
     text: str
     #: Whether the page chose it by its number, which may come to mean another one.
     is_numbered: bool = False
+    #: If so, the text of each thing that the number counts, in order, this one included.
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

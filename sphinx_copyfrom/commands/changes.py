@@ -1,0 +1,36 @@
+"""How ``fix`` and ``migrate`` show their changes, and make them."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ..core.mending import Mending
+from ..core.text import printable
+
+
+def short_path(path: str) -> str:
+    return path.removeprefix(os.getcwd() + os.sep)
+
+
+def print_patch(mending: Mending) -> None:
+    """A pipe gets the very bytes, for ``git apply``. A terminal gets nothing to steer it."""
+    patch = mending.patch()
+    if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
+        print(printable(patch.decode(errors="replace").replace("\r\n", "\n")), end="")
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(patch)
+        sys.stdout.buffer.flush()
+
+
+def write_files(mending: Mending) -> set[str]:
+    """Returns the paths that were left alone."""
+    left_alone = set()
+    for path, obstacle in mending.write():
+        if obstacle:
+            left_alone.add(path)
+            print(printable(f"{short_path(path)}: left alone, since {obstacle}."))
+        else:
+            print(printable(f"Changed {short_path(path)}"))
+    return left_alone

@@ -1,0 +1,86 @@
+"""``check --watch``: check again whenever a page or the library is saved."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator
+
+from .changes import short_path
+from .edited_docstrings import EditedDocstrings
+from .project import UsageError
+from .site import Checked, Site, check_site
+
+_POLL_SECONDS = 0.05
+_NOT_WATCHED = ("__pycache__", "_build", "build", "node_modules")
+
+#: By file, what tells one saved state from the next.
+_Stamps = dict[str, tuple[int, int]]
+
+
+def watch(site: Site) -> int:
+    """Ends only by Ctrl-C."""
+    began = time.time_ns()
+    checked = check_site(site)
+    for name in checked.modules:  # Each later check is forked from here, and finds them loaded.
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
+    docstrings, seen, fresh = EditedDocstrings(site), _Stamps(), False
+    while True:
+        now = _stamps(checked)
+        # A file that is first heard of after a check may have been saved during it.
+        seen = {path: stamp for path, stamp in now.items() if stamp[0] < began} | seen
+        docstrings.remember(path for path in now if seen.get(path) == now[path])
+        print("copyfrom: watching for changes. Ctrl-C ends it.", flush=True)
+        before, seen = seen, _await_change(checked, seen)
+        changed = [path for path in {*before, *seen} if before.get(path) != seen.get(path)]
+        more = f" and {len(changed) - 1} more" if changed[1:] else ""
+        print(f"\ncopyfrom: {short_path(min(changed))}{more} changed.", flush=True)
+        began, fresh = time.time_ns(), fresh or _are_imported_here(changed)
+        try:
+            docstrings.check_first(changed, checked, fresh)
+            checked = check_site(site, fresh=fresh)
+        except UsageError as error:  # Such as a conf.py that is half written.
+            print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
+
+
+def _await_change(checked: Checked, seen: _Stamps) -> _Stamps:
+    while True:
+        start = time.monotonic()
+        if (now := _stamps(checked)) != seen:
+            return now
+        # A large tree is looked at less often, so that waiting never takes much of a core.
+        time.sleep(max(_POLL_SECONDS, 5 * (time.monotonic() - start)))
+
+
+def _stamps(checked: Checked) -> _Stamps:
+    stamps, ours = {}, (checked.settings.report_dir, checked.settings.cache_dir)
+    for path in _files(checked.inputs, ours):
+        with contextlib.suppress(OSError):
+            status = os.stat(path)
+            stamps[path] = (max(status.st_mtime_ns, status.st_ctime_ns), status.st_size)
+    return stamps
+
+
+def _files(inputs: Iterable[str], ours: tuple[str, ...]) -> Iterator[str]:
+    for path in inputs:
+        if not os.path.isdir(path):
+            yield path
+        for parent, folders, files in os.walk(path):
+            folders[:] = [
+                name
+                for name in folders
+                if name[0] != "." and name not in _NOT_WATCHED
+                if os.path.join(parent, name) not in ours
+            ]
+            # Editors keep their drafts under names such as .page.rst.swp and page.rst~.
+            yield from (os.path.join(parent, n) for n in files if n[0] != "." and n[-1] != "~")
+
+
+def _are_imported_here(paths: Iterable[str]) -> bool:
+    """Whether a fork would document old code, as for a library that Sphinx itself uses."""
+    loaded = {vars(module).get("__file__") for module in list(sys.modules.values()) if module}
+    return not loaded.isdisjoint(paths)

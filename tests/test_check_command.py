@@ -1,0 +1,154 @@
+"""``sphinx-copyfrom check``, on sites that may never have heard of the extension."""
+
+import json
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import venv
+
+import pytest
+
+from .project import function
+
+WRONG_SIGNATURE = ".. py:function:: lib.f(a, old=1)"
+
+
+def report(project):
+    return json.loads((project.root / "report/report.json").read_bytes())
+
+
+def test_it_checks_a_site_that_does_not_list_us_and_writes_nothing_there(project):
+    project.conf(["sphinx.ext.autodoc"]).library(function("f", ">>> 1 + 1\n2", parameters="a"))
+    project.page(f"{WRONG_SIGNATURE}\n\n.. automodule:: lib\n   :members:\n   :no-index:\n\n`bad")
+    before = project.files()
+    first = project.cli("check", "docs", "--report", "report")
+    assert first.returncode == 1
+    assert "index.rst:4: WARNING" in first.stderr and first.stderr.count("WARNING") == 1
+    assert "reading sources" not in first.stdout and "1 finding" in first.stdout
+    assert [(e["status"], e["cached"]) for e in report(project)["examples"]] == [("passed", False)]
+
+    second = project.cli("check", "docs", "--report", "report", "-D", "copyfrom_check_signatures=0")
+    assert (second.returncode, second.stderr) == (0, "")
+    assert [entry["cached"] for entry in report(project)["examples"]] == [True]
+    assert project.files() == before
+
+
+def test_pages_that_an_extension_generates_are_checked_outside_the_source_tree(project):
+    project.conf(["sphinx.ext.autosummary"]).library(function("f", ">>> 1 + 1\n3"))
+    project.write("README.rst", ">>> 2 + 2\n5\n")
+    project.write("pyproject.toml", "")
+    project.page(">>> 0\n1\n\n.. autosummary::\n   :toctree: generated\n\n   lib.f")
+    other = project.page(".. include:: ../README.rst", "other.rst")
+    before = project.files()
+    done = project.cli("check", "docs")
+    for place in ("docs/index.rst:4", "lib/lib/__init__.py:3", "README.rst:1"):
+        assert f"\n{project.root / place}: WARNING" in "\n" + done.stderr
+    assert "mirror" not in done.stderr
+    assert project.files() == before
+
+    other.unlink()
+    assert project.cli("fix", "docs", "--write").returncode == 0
+    assert ">>> 0\n0\n" in (project.root / "docs/index.rst").read_text()
+    assert project.files().keys() == before.keys() - {other}
+
+
+def test_folders_that_conf_py_names_are_not_written_to(project):
+    project.conf(cache_dir="cache", report_dir="report").examples(f=">>> 1\n1")
+    before = project.files()
+    assert project.cli("check", "docs").returncode == 0
+    assert project.files() == before
+
+
+def test_what_autodoc_cannot_import_is_shown(project):
+    project.conf(["sphinx.ext.autodoc"]).page(".. automodule:: absent")
+    for _ in range(2):
+        assert "failed to import" in project.cli("check", "docs").stderr
+
+
+def test_python_tries_the_library_of_another_environment(project):
+    project.conf(libraries={"lib": {"setup": "n = 1"}}).examples(f=">>> n + 1\n2")
+    venv.create(project.root / "next")
+    [packages] = (project.root / "next").glob("[lL]ib/**/site-packages")
+    (packages / "lib.py").write_text(function("g", ">>> n + 1\n2"))
+    assert project.cli("check", "docs").returncode == 0
+    for python in ("next", "next/bin/python"):
+        done = project.cli("check", "docs", "--python", python)
+        assert done.returncode == 1 and "lib.f does not exist" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        (["nowhere"], "nowhere is not a folder"),
+        (["."], "Did you mean docs?"),
+        (["docs", "-D", "copyfrom_run"], "expected NAME=VALUE"),
+        (["docs", "-D", "copyfrom_rnu=0"], "Did you mean 'copyfrom_run'?"),
+        (["docs", "-D", "extensions=absent"], "Install what the site's own build needs"),
+        (["docs", "--python", "absent"], "absent is no interpreter"),
+        (["docs", "--compare-to", "absent.json"], "absent.json does not exist"),
+    ],
+)
+def test_wrong_usage(project, arguments, says):
+    project.page("")
+    done = project.cli("check", *arguments)
+    assert done.returncode == 2 and says in done.stderr and "Traceback" not in done.stderr
+
+
+class Watcher:
+    def __init__(self, project, *arguments):
+        command = [*project.prefix, sys.executable, "-m", "sphinx_copyfrom", "check", *arguments]
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        self.process = subprocess.Popen(
+            [*command, "--watch"], cwd=project.root, env=project.env, **pipes
+        )
+        signal.signal(signal.SIGINT, before)
+        self._lines = queue.SimpleQueue()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self):
+        with self.process.stdout as lines:
+            for line in lines:
+                self._lines.put(line)
+        self._lines.put(None)
+
+    def until(self, text="watching for changes"):
+        """What it prints up to the line with this text."""
+        said = ""
+        while text not in said:
+            line = self._lines.get(timeout=300)
+            assert line is not None, said
+            said += line
+        return said
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait(60)
+
+
+def test_watch_checks_again_after_each_save(project):
+    project.conf(["sphinx.ext.autodoc"])
+    project.library(function("f", ">>> 1 + 1\n2") + function("g", ">>> 5\n5"))
+    project.page(".. automodule:: lib\n   :members:")
+    with Watcher(project, "docs") as watcher:
+        assert "0 findings" in watcher.until()
+
+        project.edit("lib/lib/__init__.py", "1 + 1", "1 + 2")
+        first = watcher.until("first look")
+        assert "lib.f: failed" in first and "__init__.py:3" in first and "lib.g" not in first
+        assert "1 finding" in watcher.until()
+
+        project.edit("docs/conf.py", "extensions = ", "extensions = = ")
+        assert "syntax error" in watcher.until()
+        project.edit("docs/conf.py", "= = ", "= ")
+        assert "1 finding" in watcher.until()
+
+        project.page(">>> 3\n4", "new.rst")
+        assert "2 findings" in watcher.until()
+    assert watcher.process.returncode == 130
+    project.assert_nothing_is_left()
