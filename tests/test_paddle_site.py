@@ -28,6 +28,15 @@ API = sorted(SITE.glob("api/**/*.rst"))
 OPTIMIZER = (
     "docs/mapping/api_difference/distributed/torch.distributed.optim.DistributedOptimizer.md"
 )
+_GROUP = "paddle.distributed.fleet.base.topology._HYBRID_PARALLEL_GROUP"
+#: Rows of signatures.tsv and mappings.tsv that are no faults, and why.
+NO_SIGNATURE_FAULTS = {"paddle/amp/debugging/DebugMode_cn.rst": "an enum's call is no signature"}
+NO_FAULTS = {
+    f"{_GROUP}.get_model_parallel_rank": "the group is None until it is set up",
+    f"{_GROUP}._mp_degree": "the group is None until it is set up",
+    "paddle.Tensor.place.gpu_device_id": "it belongs to the value of a property",
+    "torch.no_grad orig_func": "it is a parameter of __new__",
+}
 
 
 def paddle_project(root, files):
@@ -78,15 +87,16 @@ def test_markers_are_filled_and_verdicts_agree(site):
 
 def test_signature_faults_are_found(site):
     faults = ("missing-object", "not-in-library", "listed-not-in-library", "not-on-page")
+    unflagged = set()
     for row in expected("signatures"):
-        names = [name for name in row["names"].split() if name[0] != "_"]
-        if row["finding"] == "not-on-page":
-            # An optional name is ignored by default, and an enum's call is not its signature.
-            names = [] if "qualname" in names else [name for name in names if name != "name"]
+        # By the manual's rules a page may leave out private parameters, and Paddle's `name`.
+        optional = ["name"] if row["finding"] == "not-on-page" else []
+        wanted = [f"'{n}" for n in row["names"].split() if n[0] != "_" and n not in optional]
+        wanted += [f"{row['api']} does not exist"] * (row["finding"] == "missing-object")
         if row["page"] in site.pages and row["finding"] in faults:
             message = said(site.first, "api/" + row["page"])
-            assert all(f"'{name}" in message for name in names), row
-            assert row["finding"] != "missing-object" or f"{row['api']} does not exist" in message
+            unflagged.update([] if all(text in message for text in wanted) else [row["page"]])
+    assert unflagged == NO_SIGNATURE_FAULTS.keys() & site.pages
 
 
 def test_the_index_has_the_rows_of_the_expanded_one(site):
@@ -134,12 +144,12 @@ def test_a_signature_is_known_for_nearly_every_api(site):
 
 
 def test_mapping_and_conversion_faults_are_found(site):
-    reasons = " ".join(entry["reason"] for entry in site.first.report["mappings"])
+    unflagged = set()
     for row in expected("mappings"):
         wanted = f"'{row['names']}'" if row["names"] else f"{row['api']} does not exist"
-        # These are no faults: one is a parameter of __new__, the others belong to live values.
-        is_sound = row["names"] == "orig_func" or "_HYBRID" in row["api"] or row["api"] in reasons
-        assert wanted in said(site.first, "mapping/" + row["page"]) or is_sound, row
+        if wanted not in said(site.first, "mapping/" + row["page"]):
+            unflagged.add(f"{row['api']} {row['names']}".strip())
+    assert unflagged == NO_FAULTS.keys()  # So an exemption that is no longer needed fails too.
     conversions = {(c["page"], c["line"]): c for c in site.first.report["conversions"]}
     for row in expected("conversions"):
         if row["verdict"] in ("missing-object", "not-python"):
