@@ -9,6 +9,8 @@ from sphinx import addnodes
 
 #: Marks a cross-reference that may stay unresolved without a warning.
 OPTIONAL = "copyfrom_optional"
+#: Gives the ``Place`` of a block that carries no request, so that a preview's box can follow it.
+PLACE = "copyfrom_place"
 NOTHING = "—"
 
 Cell = Sequence[nodes.Node]
@@ -16,6 +18,10 @@ Cell = Sequence[nodes.Node]
 
 def code(text: str, *classes: str) -> nodes.literal:
     return nodes.literal(text, text, classes=list(classes))
+
+
+def preformatted(text: str, language: str = "text") -> nodes.literal_block:
+    return nodes.literal_block(text, text, language=language, force=True)
 
 
 def paragraph(*children: nodes.Node | str, classes: Sequence[str] = ()) -> nodes.paragraph:

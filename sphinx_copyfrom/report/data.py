@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
+from ..core import mirror
+from ..core.baseline import Baseline
+from ..core.codec import digest
 from ..core.edits import TextFiles
-from ..core.findings import Finding, Place, Status
+from ..core.findings import Finding, Place
+from ..core.mending import Mending
 from ..engine.check import Entry
 from ..engine.step import Results
+from . import mends, quotes
+from .changes import Base, Change
 
 VERSION = 1
 
@@ -22,7 +28,10 @@ class Report:
     results: Results
     findings: list[Finding]
     pages: dict[str, str]
-    changes: dict[str, str] | None
+    quotes: quotes.Quotes
+    #: The build that this one is compared with, if there is one, and the pages that differ.
+    base: Base | None
+    changes: dict[str, Change]
     #: Each page's address, relative to the site.
     addresses: dict[str, str]
     preview_url: str
@@ -30,22 +39,67 @@ class Report:
     #: The kinds of finding that ``suppress_warnings`` silences.
     suppressed: frozenset[str]
     files: TextFiles
+    baseline: Baseline
 
     def is_suppressed(self, finding: Finding) -> bool:
         return finding.kind in self.suppressed
 
+    def status(self, finding: Finding) -> str:
+        return status_of(finding, self.suppressed)
+
     @cached_property
     def failing(self) -> list[Finding]:
         """The findings that warn: neither in the baseline nor suppressed."""
-        return [f for f in self.findings if not f.known and not self.is_suppressed(f)]
+        return [finding for finding in self.findings if self.status(finding) == "new"]
+
+    @cached_property
+    def introduced(self) -> list[Finding]:
+        """Those of ``failing`` that the base build did not have. None without a base."""
+        lacking = self.base.lacks(self.findings) if self.base else []
+        return [finding for finding in lacking if self.status(finding) == "new"]
+
+    @cached_property
+    def by_urgency(self) -> list[Finding]:
+        """``failing`` for a reviewer: what the change brought in, then the pages it touched."""
+        introduced = set(self.introduced)
+        return sorted(
+            self.failing, key=lambda f: (f not in introduced, f.place.page not in self.changes)
+        )
 
     @cached_property
     def mendable(self) -> list[Finding]:
         return [f for f in self.findings if f.edits and not self.is_suppressed(f)]
 
+    @cached_property
+    def mending(self) -> Mending:
+        return Mending.of(self.mendable, self.files, self.baseline)
+
+    @cached_property
+    def advice(self) -> dict[Finding, str]:
+        return mends.advice(self.mending)
+
     def file(self, place: Place) -> str:
+        return self.relative(place.path)
+
+    def relative(self, path: str) -> str:
         """From the source folder, where it is inside that."""
-        return Path(place.path.removeprefix(self.srcdir + os.sep)).as_posix()
+        return mirror.original(path).removeprefix(self.srcdir + os.sep).replace(os.sep, "/")
+
+    def url(self, page: str) -> str:
+        return self.preview_url + self.addresses[page]
+
+    @cached_property
+    def boxes(self) -> dict[Finding, str]:
+        """The fragment that leads to a finding's box in a preview."""
+        return box_ids(self.results.findings) if self.preview_url else {}
+
+    def address(self, finding: Finding) -> str:
+        """Relative to the site. Nothing if the finding is on no page."""
+        address = self.addresses.get(finding.place.page)
+        if address is None:
+            return ""
+        box = self.boxes.get(finding)
+        return f"{address.partition('#')[0]}#{box}" if box else address or "./"
 
     @cached_property
     def json(self) -> dict[str, Any]:
@@ -55,15 +109,26 @@ class Report:
             "libraries": [vars(library) for library in results.libraries],
             **{name: list(map(_entry, entries)) for name, entries in results.entries.items()},
             "findings": [self._finding(finding) for finding in self.findings],
+            "remarks": results.remarks,
             "pages": self.pages,
             "changed_pages": [
-                {"page": page, "url": self.preview_url + self.addresses[page], "why": why}
-                for page, why in (self.changes or {}).items()
+                {"page": page, "url": self.url(page), "why": change.why}
+                for page, change in self.changes.items()
             ],
+            "differences": [
+                {"page": page, **asdict(difference)}
+                for page, change in self.changes.items()
+                for difference in change.differences
+            ],
+            "quotes": quotes.to_json(self.quotes),
         }
 
     def _finding(self, finding: Finding) -> dict[str, Any]:
         problem = finding.problem
+        edits = [
+            {"file": self.relative(edit.path), "line": edit.line, "old": edit.old, "new": edit.new}
+            for edit in finding.edits
+        ]
         return {
             "kind": str(finding.kind),
             "page": finding.place.page,
@@ -71,35 +136,14 @@ class Report:
             "ref": finding.ref,
             "message": finding.message,
             "known": finding.known,
+            "suppressed": self.is_suppressed(finding),
             "file": self.file(finding.place),
             "detail": problem.detail,
             "whole_library": finding.whole_library,
             "expected": problem.expected,
             "actual": problem.actual,
+            "fix": edits or None,
         }
-
-    @cached_property
-    def checked(self) -> list[dict[str, Any]]:
-        """Every entry, with its section as ``check`` and what its findings call it as ``name``."""
-        return [
-            {**_entry(entry), "check": section, "name": entry.ref}
-            for section, entries in self.results.entries.items()
-            for entry in entries
-        ]
-
-    @cached_property
-    def totals(self) -> dict[str, dict[str, int]]:
-        """For each kind of check that the site has, the count of each status."""
-        totals = {}
-        for check, entries in self.results.entries.items():
-            counts = Counter(entry.status for entry in entries)
-            if counts:
-                totals[check] = {s.value: counts[s] for s in Status if counts[s]}
-        return totals
-
-    @property
-    def new_findings(self) -> list[dict[str, Any]]:
-        return [finding for finding in self.json["findings"] if not finding["known"]]
 
 
 def _entry(entry: Entry) -> dict[str, Any]:
@@ -112,18 +156,23 @@ def _entry(entry: Entry) -> dict[str, Any]:
     }
 
 
-def counted(number: int, nouns: tuple[str, str]) -> str:
-    return f"{number} {nouns[number != 1]}"
+def status_of(finding: Finding, suppressed: Container[str]) -> str:
+    return "known" if finding.known else "suppressed" if finding.kind in suppressed else "new"
 
 
-def totals_line(report: Report) -> str:
-    nouns = {check.section: check.nouns for check in report.results.checks}
-    parts = [
-        f"{counted(sum(counts.values()), nouns[check])} "
-        f"({', '.join(f'{number} {status}' for status, number in counts.items())})"
-        for check, counts in report.totals.items()
-    ]
-    new = len(report.new_findings)
-    known = len(report.findings) - new
-    parts.append(counted(new, ("finding", "findings")) + (f" and {known} known" if known else ""))
-    return "; ".join(parts) + "."
+def box_ids(findings: Iterable[Finding]) -> dict[Finding, str]:
+    """They hold no line number, so a link in an old comment still works after an edit."""
+    seen: Counter[str] = Counter()
+    ids = {}
+    for finding in dict.fromkeys(findings):
+        name = digest(finding.kind, finding.place.page, finding.ref, finding.problem.detail)[:10]
+        seen[name] += 1
+        ids[finding] = f"copyfrom-{name}" + (f"-{seen[name]}" if seen[name] > 1 else "")
+    return ids
+
+
+def by_page(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    pages = defaultdict(list)
+    for finding in findings:
+        pages[finding.place.page].append(finding)
+    return dict(pages)

@@ -4,10 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from pathlib import Path
 
+from ..core import mirror
 from ..core.findings import Finding
 from ..core.text import printable
+from .data import Report
+from .totals import counted
+
+#: GitHub shows this many warnings of a step, and drops the others without a word.
+_MOST_ANNOTATIONS = 10
+#: It takes 1 MiB of summary from a step, which may hold several builds.
+_SUMMARY_BYTES = 300_000
 
 
 def _is_running() -> bool:
@@ -21,23 +30,46 @@ def defused(text: str) -> str:
     return re.sub(r"(?m)^([^\S\n]*+)::", r"\1| ::", text).replace("##[", "## [")
 
 
-def annotate(finding: Finding) -> None:
+def publish(report: Report) -> None:
     if not _is_running():
         return
-    workspace = os.environ.get("GITHUB_WORKSPACE") or os.getcwd()
-    file = Path(finding.place.path.removeprefix(os.path.realpath(workspace) + os.sep)).as_posix()
-    properties = {"file": file, "line": finding.place.line, "title": f"copyfrom.{finding.kind}"}
-    listed = ",".join(f"{key}={_escape(str(value), ':,')}" for key, value in properties.items())
+    from .summary import summary
+
+    for finding in report.by_urgency[:_MOST_ANNOTATIONS]:
+        _annotate(finding, report.advice.get(finding, ""))
+    if (rest := len(report.failing) - _MOST_ANNOTATIONS) > 0:
+        more = counted(rest, ("more finding is", "more findings are"))
+        message = f"GitHub shows only {_MOST_ANNOTATIONS} warnings. {more} in the job summary."
+        _command("notice", {"title": "copyfrom"}, message)
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(path, "ab") as file:
+            file.write(summary(report, _SUMMARY_BYTES).encode("utf-8", "backslashreplace"))
+
+
+def _annotate(finding: Finding, advice: str) -> None:
+    place, message = finding.place, f"{finding.message}\n{advice}".rstrip()
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE") or os.getcwd()).resolve()
+    path = Path(os.path.realpath(mirror.original(place.path)))
+    properties = {}
+    if os.path.isfile(path) and path.is_relative_to(workspace):
+        properties = {"file": path.relative_to(workspace).as_posix(), "line": str(place.line)}
+    else:  # Such as an installed library's docstring. GitHub could show no line for it.
+        message = f"{mirror.original(place.path)}:{place.line}: {message}"
+    _command("warning", {**properties, "title": f"copyfrom.{finding.kind}"}, message)
+
+
+def _command(name: str, properties: dict[str, str], message: str) -> None:
+    listed = ",".join(f"{key}={_escape(value, ':,')}" for key, value in properties.items())
     # On a line of its own: Sphinx may be in the middle of a progress line.
-    print(f"\n::warning {listed}::{_escape(finding.message)}", flush=True)
+    line = f"\n::{name} {listed}::{_escape(message)}\n"
+    sys.stdout.flush()
+    if buffer := getattr(sys.stdout, "buffer", None):
+        buffer.write(line.encode())  # The runner reads UTF-8, whatever the locale says.
+    else:
+        sys.stdout.write(line)
+    sys.stdout.flush()
 
 
 def _escape(text: str, also: str = "") -> str:
     text = printable(text).replace("##[", "## [")
     return re.sub(f"[%\n{also}]", lambda match: f"%{ord(match[0]):02X}", text)
-
-
-def add_to_job_summary(summary: Path) -> None:
-    if _is_running() and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
-        with open(path, "ab") as file:
-            file.write(summary.read_bytes())

@@ -2,51 +2,96 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from typing import Any
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from ..core.findings import Status
+from ..core.findings import Finding, Place, Status
 from ..core.text import printable
+from ..engine.check import Entry
 from .data import Report
+from .totals import nouns_of
 
-_NOT_RUN = (Status.SKIPPED, Status.UNVERIFIED, Status.FAILED, Status.MISSING)
+_FAULTY = (Status.FAILED, Status.MISSING)
+_NOT_RUN = (Status.SKIPPED, Status.UNVERIFIED, *_FAULTY)
+
+
+@dataclass
+class _Case:
+    place: Place
+    name: str
+    entry: Entry | None = None
+    findings: list[Finding] = field(default_factory=list)
 
 
 def junit(report: Report) -> str:
-    findings: dict[tuple[str, int, str], list[dict[str, Any]]] = defaultdict(list)
-    for finding in report.json["findings"]:
-        findings[finding["page"], finding["line"], finding["ref"]].append(finding)
     root = Element("testsuites", name="sphinx-copyfrom")
-    for check in report.results.entries:
-        suite = Element("testsuite", name=check)
-        for entry in (entry for entry in report.checked if entry["check"] == check):
-            _case(suite, entry, findings.pop((entry["page"], entry["line"], entry["name"]), []))
-        root.extend([suite] if len(suite) else [])
-    others = Element("testsuite", name="findings")
-    for group in findings.values():
-        _case(others, {**group[0], "name": group[0]["ref"]}, group)
-    root.extend([others] if len(others) else [])
+    # GitLab knows a test by its class and name, and ignores all but the first that share them.
+    # So a name holds no line, which would make a moved failure a new one, and is never used twice.
+    seen: Counter[tuple[str, str]] = Counter()
+    for name, cases in _suites(report).items():
+        suite = SubElement(root, "testsuite", name=name)
+        for case in cases:
+            seen[key := (case.place.page, case.name)] += 1
+            _add(suite, case, f" ({seen[key]})" if seen[key] > 1 else "", report)
     for holder in (root, *root):
-        for key, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")):
-            holder.set(key, str(sum(1 for _ in holder.iter(tag))))
+        for total, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")):
+            holder.set(total, str(sum(1 for _ in holder.iter(tag))))
         holder.set("errors", "0")
     return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, encoding="unicode") + "\n"
 
 
-def _case(suite: Element, entry: dict[str, Any], findings: list[dict[str, Any]]) -> None:
-    case = SubElement(
+def _suites(report: Report) -> dict[str, list[_Case]]:
+    nouns = nouns_of(report.results)
+    suites = {
+        section: [_Case(each.place, f"{nouns[section][0]} {each.ref}", each) for each in entries]
+        for section, entries in report.results.entries.items()
+        if entries
+    }
+    at: dict[tuple[Place, str], _Case] = {}
+    faulty: dict[tuple[str, str, str], list[_Case]] = defaultdict(list)
+    for case in sorted((c for cases in suites.values() for c in cases), key=lambda c: c.place):
+        assert case.entry
+        at.setdefault((case.place, case.entry.ref), case)
+        if case.entry.status in _FAULTY:
+            faulty[case.place.page, case.place.path, case.entry.ref].append(case)
+    for finding in report.findings:
+        place, key = finding.place, (finding.place, finding.ref)
+        if key not in at:
+            # A finding may point at a line inside what was checked.
+            near = faulty.get((place.page, place.path, finding.ref), [])
+            if above := bisect_right(near, place.line, key=lambda case: case.place.line):
+                at[key] = near[above - 1]
+            else:
+                at[key] = _Case(place, f"{finding.kind} finding {finding.ref}".rstrip())
+                suites.setdefault("findings", []).append(at[key])
+        at[key].findings.append(finding)
+    return suites
+
+
+def _add(suite: Element, case: _Case, number: str, report: Report) -> None:
+    entry = case.entry
+    element = SubElement(
         suite,
         "testcase",
-        classname=printable(entry["page"]) or "site",
-        name=printable(f"{entry['name']} (line {entry['line']})"),
-        time=str(entry.get("seconds", 0)),
+        classname=printable(case.place.page) or "site",
+        name=printable(case.name) + number,
+        file=printable(report.file(case.place)),
+        line=str(case.place.line),
+        time=str((entry and entry.keys.get("seconds")) or 0),
     )
-    if new := [finding for finding in findings if not finding["known"]]:
-        text = printable("\n\n".join(finding["message"] for finding in new))
-        SubElement(case, "failure", type=new[0]["kind"], message=text.split("\n")[0]).text = text
-    elif findings:
-        # It neither passed nor fails the build.
-        SubElement(case, "skipped", message=f"known {findings[0]['kind']} finding")
-    elif entry["status"] in _NOT_RUN:
-        SubElement(case, "skipped", message=printable(f"{entry['status']}: {entry['reason']}"))
+    if new := [finding for finding in case.findings if report.status(finding) == "new"]:
+        first = printable(new[0].message.partition("\n")[0])
+        # GitLab shows the text alone, so the place is there too.
+        texts = (
+            f"{report.file(f.place)}:{f.place.line}: {f.message}\n{report.advice.get(f, '')}"
+            for f in new
+        )
+        failure = SubElement(element, "failure", type=str(new[0].kind), message=first)
+        failure.text = printable("\n\n".join(text.rstrip() for text in texts))
+    elif case.findings:  # It neither passed nor fails the build.
+        finding = case.findings[0]
+        SubElement(element, "skipped", message=f"{report.status(finding)} {finding.kind} finding")
+    elif entry and entry.status in _NOT_RUN:
+        SubElement(element, "skipped", message=printable(f"{entry.status}: {entry.reason}"))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from ..core.edits import Edit
 from ..core.findings import Finding
+from ..core.mending import Mending
 
 CAN_MEND = "`sphinx-copyfrom fix` can mend this."
 MAY_REGRESS = "A changed output may be a regression in the library, so read the edit first."
@@ -13,11 +15,13 @@ def takes_output(finding: Finding) -> bool:
     return bool(finding.edits) and finding.problem.actual is not None
 
 
-def advice(finding: Finding) -> str:
-    if not finding.edits:
-        return ""
-    return f"{CAN_MEND} {MAY_REGRESS}" if takes_output(finding) else CAN_MEND
+def advice(mending: Mending) -> dict[Finding, str]:
+    """A sentence or two for each finding that has edits."""
+    return {
+        **{f: f"{CAN_MEND} {MAY_REGRESS}" if takes_output(f) else CAN_MEND for f in mending.mended},
+        **{f: f"`sphinx-copyfrom fix` leaves this alone: {why}." for f, why in mending.refused},
+    }
 
 
-def with_mend(finding: Finding) -> str:
-    return f"{finding.message}\n{advice(finding)}" if finding.edits else finding.message
+def as_diff(edit: Edit) -> str:
+    return "\n".join([*(f"-{line}" for line in edit.old), *(f"+{line}" for line in edit.new)])

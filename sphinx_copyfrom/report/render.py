@@ -2,70 +2,63 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
 import json
-from collections import Counter
-from functools import cache
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from ..core import files
-from ..core.findings import Status
-from ..core.text import printable
-from .data import Report, totals_line
-from .junit import junit
-from .summary import summary
+from ..core.codec import digest
+from ..core.own_code import own_digest
+from .data import Report
+from .page import Site, html
 
-_SLOWEST = 20
-_NOT_IN_FULL = (Status.SKIPPED, Status.PARTIAL, Status.UNVERIFIED)
+#: The formats for people and services. They take most of the time, and are kept while they hold.
+_DERIVED = ("junit.xml", "summary.md", "index.html", "fixes.patch")
 
 
-def write_all(report: Report, folder: Path, site: str | None) -> None:
-    """``site`` is where the built pages are, seen from ``folder``."""
-    files.write(folder / "report.json", _json(report.json))
+def write_all(report: Report, folder: Path, site: Site | None, stamp: Path) -> None:
+    """``stamp`` is a file of our own, which says what the folder was last made from."""
+    data = _json(report.json)
+    files.write(folder / "report.json", data)
     for check in report.results.checks:
-        for name, data in check.exports(report.results.by(check), report.file).items():
-            files.write(folder / name, _json(data))
+        for name, exported in check.exports(report.results.by(check), report.file).items():
+            files.write(folder / name, _json(exported))
+    inputs = _inputs(report, data, site)
+    with contextlib.suppress(OSError):
+        if stamp.read_bytes() == _stamp(inputs, (folder / name for name in _DERIVED)):
+            return
+    from .junit import junit
+    from .summary import summary
+
     files.write(folder / "junit.xml", junit(report))
     files.write(folder / "summary.md", summary(report))
-    write_html(report, folder, site)
+    files.write(folder / "index.html", html(report, site))
+    files.write(folder / "fixes.patch", report.mending.patch())
+    files.write(stamp, _stamp(inputs, (folder / name for name in _DERIVED)))
 
 
-def write_html(report: Report, folder: Path, site: str | None) -> None:
-    data = report.json
-    checks = report.checked
-    findings = [
-        {**each, "status": "known" if each["known"] else "new"} for each in data["findings"]
-    ]
-    timed = {entry["name"]: entry for entry in checks if entry.get("seconds")}
-    page = (
-        _templates()
-        .get_template("report.html.jinja")
-        .render(
-            data=data,
-            totals=report.totals,
-            headline=totals_line(report),
-            findings=sorted(findings, key=lambda finding: finding["known"]),
-            tally=lambda values: sorted(Counter(values).items()),
-            unchecked=[entry for entry in checks if entry["status"] in _NOT_IN_FULL],
-            slowest=sorted(timed.values(), key=lambda entry: -entry["seconds"])[:_SLOWEST],
-            links={} if site is None else {k: site + v for k, v in report.addresses.items()},
-        )
+def _inputs(report: Report, data: bytes, site: Site | None) -> str:
+    """All that the derived formats are made from."""
+    base, baseline = report.base, report.files.get(report.baseline.path)
+    return digest(
+        own_digest(),
+        hashlib.sha256(data).hexdigest(),
+        [site, report.addresses, report.preview_url, report.srcdir, str(Path.cwd())],
+        [[e.ref, e.place.path] for entries in report.results.entries.values() for e in entries],
+        [edit.seen for finding in report.mendable for edit in finding.edits],
+        baseline and baseline.digest,
+        base and [list(base.faults.items()), base.quotes is None],
     )
-    files.write(folder / "index.html", printable(page))
 
 
-def _json(data: Any) -> str:
-    return json.dumps(data, ensure_ascii=False) + "\n"
+def _stamp(inputs: str, written: Iterable[Path]) -> bytes:
+    states = [(str(file), (stat := file.stat()).st_size, stat.st_mtime_ns) for file in written]
+    return digest(inputs, states).encode()
 
 
-@cache
-def _templates() -> Environment:
-    return Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+def _json(data: Any) -> bytes:
+    text = json.dumps(data, ensure_ascii=False, check_circular=False) + "\n"
+    return text.encode("utf-8", "backslashreplace")

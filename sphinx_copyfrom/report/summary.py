@@ -2,48 +2,100 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-from ..core.findings import shorten
+from ..core.findings import Finding, shorten
 from ..core.text import markdown_block, markdown_code
-from .data import Report, totals_line
+from . import mends
+from .data import Report
+from .terminal import NO_DIFFS
+from .totals import FINDINGS, counted, totals_line
 
 #: GitHub takes 65,536 characters. Counting bytes is the safe reading, and leaves room for the rest.
-_ROOM_BYTES = 63_000
+COMMENT_BYTES = 63_000
+_MOST_CHARACTERS = 2000
 _WHY = {"added": "added", "source": "edited", "library": "changed through the library"}
 
 
-def summary(report: Report) -> str:
+def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
     parts = ["## Documentation check", totals_line(report)]
+    remarks = report.results.remarks
+    blocks = (markdown_block(shorten(remark, _MOST_CHARACTERS)) for remark in remarks)
+    parts += _fitting(blocks, len(remarks), most_bytes // 8)
     if report.preview_url:
         site = _url(report.preview_url)
         parts.append(f"[Preview]({site}) · [Full report]({site}_copyfrom/index.html)")
-    room = _ROOM_BYTES - _size(parts)
-    changed, new = report.json["changed_pages"], report.new_findings
+    parts += _mends(report)
+    room, new = most_bytes - _size(parts), report.by_urgency
 
-    links = []
-    for entry in changed:
-        page = markdown_code(entry["page"])
-        link = f"[{page}]({_url(entry['url'])})" if report.preview_url else page
-        links.append(f"- {link}: {_WHY[entry['why']]}")
-    # Where both lists are too long, they share the room.
-    links = _fitting(links, len(links), room * 2 // 3 if new else room)
+    # Where the lists are too long, they share the room. Diffs take what is left of it.
+    links = _fitting(_links(report), len(report.changes), room * 2 // 3 if new else room)
+    room -= _size(links)
+    diffs = list(_diffs(report))
+    diffs = _fitting(diffs, len(diffs), room // 2 if new else room)
     if new:
-        blocks = (
-            markdown_code(f"{finding['file']}:{finding['line']}")
-            + f" **{finding['kind']}**\n{markdown_block(shorten(finding['message'], 2000))}"
-            for finding in new
-        )
-        parts += [
-            f"### New findings ({len(new)})",
-            *_fitting(blocks, len(new), room - _size(links)),
-        ]
-    if report.changes is not None:
-        parts += [f"### Changed pages ({len(changed)})", "\n".join(links) or "None."]
+        parts.append(f"### New findings ({len(new)})")
+        if report.base and len(report.introduced) < len(new):
+            brought = len(report.introduced)
+            parts.append(
+                f"This change brings in {counted(brought, FINDINGS)}, listed first. "
+                "The base build has the others too."
+                if brought
+                else "This change brings in none: the base build has them too."
+            )
+        parts += _fitting((_finding(report, f) for f in new), len(new), room - _size(diffs))
+    if report.base:
+        parts += [f"### Changed pages ({len(report.changes)})", "\n".join(links) or "None."]
+        if diffs:
+            parts += ["### What changed through the library", *diffs]
+        elif report.changes and report.base.quotes is None:
+            parts.append(NO_DIFFS)
     elif report.preview_url:
         parts.append("There is no base report, so changed pages are not listed.")
     return "\n\n".join(parts) + "\n"
+
+
+def _mends(report: Report) -> Iterator[str]:
+    if mended := report.mending.mended:
+        known = sum(finding.known for finding in mended)
+        yield (
+            f"`sphinx-copyfrom fix` can mend {counted(len(mended), FINDINGS)}"
+            + (f" ({known} known)" if known else "")
+            + ". The edits are also in `fixes.patch`, beside the report."
+            + (f" {mends.MAY_REGRESS}" if any(map(mends.takes_output, mended)) else "")
+        )
+
+
+def _finding(report: Report, finding: Finding) -> str:
+    where = markdown_code(f"{report.file(finding.place)}:{finding.place.line}")
+    if report.preview_url and (address := report.address(finding)):
+        where = f"[{where}]({_url(report.preview_url + address)})"
+    # A refusal names files, so only our own sentence is taken.
+    can_mend = report.advice.get(finding, "").startswith(mends.CAN_MEND)
+    return (
+        f"{where} **{finding.kind}**{f' · {mends.CAN_MEND}' if can_mend else ''}\n"
+        + markdown_block(shorten(finding.message, _MOST_CHARACTERS))
+    )
+
+
+def _links(report: Report) -> Iterator[str]:
+    for page, change in report.changes.items():
+        name = markdown_code(page)
+        link = f"[{name}]({_url(report.url(page))})" if report.preview_url else name
+        is_renumbered = any(difference.note for difference in change.differences)
+        warning = "; **a number now picks another example**" if is_renumbered else ""
+        yield f"- {link}: {_WHY[change.why]}{warning}"
+
+
+def _diffs(report: Report) -> Iterator[str]:
+    found = [(page, d) for page, change in report.changes.items() for d in change.differences]
+    for page, difference in sorted(found, key=lambda pair: not pair[1].note):
+        heading = f"{markdown_code(difference.label)} on {markdown_code(page)}"
+        if difference.note:  # After the label come only our own words.
+            heading += f" **{difference.note.removeprefix(difference.label).strip()}**"
+        block = markdown_block(shorten(difference.diff, _MOST_CHARACTERS))
+        yield f"{heading}\n{block.replace('text', 'diff', 1)}"
 
 
 def _url(address: str) -> str:

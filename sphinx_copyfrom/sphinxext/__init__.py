@@ -11,7 +11,7 @@ from ..core.settings import defaults
 from ..engine.check import Check
 from ..engine.registry import Registry
 from ..pages import records, skip
-from . import assets, build, fill, preview, settings
+from . import assets, boxes, build, fill, preview, settings
 from .builder import CheckBuilder
 from .state import registries
 
@@ -47,11 +47,12 @@ def register(app: Sphinx) -> None:
     app.connect("env-updated", build.check_all, priority=900)
 
     # Writing.
-    app.add_post_transform(preview.DrawBoxes)
+    app.add_post_transform(boxes.DrawBoxes)
     app.add_post_transform(fill.FillPlaceholders)
     app.connect("warn-missing-reference", fill.allow_unresolved)
     app.connect("doctree-resolved", preview.add_banner)
     app.connect("doctree-resolved", build.note_written)
     app.connect("write-started", assets.copy)
     app.connect("html-page-context", assets.link)
+    app.connect("html-page-context", preview.add_bar)
     app.connect("build-finished", build.finish)

@@ -6,38 +6,35 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import ConfigError
-from sphinx.util.display import status_iterator
 
 from ..core.baseline import Baseline, BaselineError
 from ..core.codec import digest
 from ..core.edits import TextFiles
-from ..core.findings import Finding
+from ..core.mending import Mending
 from ..engine.check import Request
 from ..engine.step import Results, announce, check, libraries_named
 from ..library.libraries import Libraries
 from ..pages import records
-from ..report import changes
-from . import assets, reporting, settings
+from ..report import changes, mends, quotes
+from ..report.data import box_ids, status_of
+from ..report.totals import checked
+from . import assets, progress, reporting, settings
 from .output_record import OutputRecord
-from .state import Build, builds, registries
+from .state import Box, Build, builds, registries
 
 #: The libraries of a build that is reading, and the process that owns them.
 _starting: WeakKeyDictionary[BuildEnvironment, tuple[Libraries, int]] = WeakKeyDictionary()
 
 
 def begin(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
-    def progress(items: Iterable[Any], what: str, length: int) -> Iterable[Any]:
-        return status_iterator(items, f"{what}... ", "darkgreen", length, 0, lambda item: "")
-
     builds.pop(env, None)
-    _starting[env] = Libraries(settings.current(app), progress), os.getpid()
+    _starting[env] = Libraries(settings.current(app), progress.show, reporting.say), os.getpid()
     _start_libraries(app, env, records.of(env).keys() - docnames)
 
 
@@ -79,30 +76,55 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         except (BaselineError, changes.BaseReportError) as error:
             raise ConfigError(str(error)) from None
         requests = (request for page in read.values() for request in page.requests)
-        files = TextFiles(app.config.source_encoding)
+        files = TextFiles(app.config.source_encoding, str(app.srcdir))
         results = check(requests, registries[app], libraries, baseline, files)
-    reporting.warn(app, results.findings)
+    is_html = assets.writes_html(app.builder)
+    is_preview = is_html and bool(config.preview_url)
+    suppressed = reporting.suppressed_kinds(app)
+    heeded = [finding for finding in results.findings if finding.kind not in suppressed]
+    # Where the baseline knows every fault, nothing is said before the report.
+    is_said = is_preview or any(finding.edits and not finding.known for finding in heeded)
+    advice = mends.advice(Mending.of(heeded, files)) if is_said else {}
+    reporting.warn(heeded, advice)
 
     digests = {
         name: changes.page_digest(page.written, [page.generated, *_shown(page.requests, results)])
         for name, page in read.items()
     }
-    changed = None if base is None else changes.compare(base, digests)
-    boxes: dict[str, list[Finding]] = defaultdict(list)
-    is_html = assets.writes_html(app.builder)
-    for finding in results.findings if config.preview_url and is_html else ():
-        boxes[finding.place.page].append(finding)
-    banners = (changed or {}) if config.preview_url else {}
+    quoted = quotes.collect(results)
+    changed = changes.compare(base, digests, quoted) if base else {}
+    boxes: dict[str, list[Box]] = defaultdict(list)
+    for finding, name in box_ids(results.findings).items() if is_preview else ():
+        box = Box(finding, name, status_of(finding, suppressed), advice.get(finding, ""))
+        boxes[finding.place.page].append(box)
+
+    def content(name: str) -> str:
+        """A digest of all that we put into a page."""
+        if not is_preview:
+            return digests[name]
+        home = name == app.config.root_doc and (list(changed), checked(results))
+        return digest(digests[name], boxes.get(name), changed.get(name), home)
+
     wanted = {
-        name: digest(digests[name], boxes.get(name), banners.get(name))
+        name: content(name)
         for name, page in read.items()
         if (is_html or page.requests) and app.builder.name != "copyfrom"
     }
-    written = OutputRecord(app.builder, wanted)
     builds[env] = Build(
-        app.builder, config, baseline, results, digests, changed, boxes, written, files
+        builder=app.builder,
+        settings=config,
+        baseline=baseline,
+        results=results,
+        digests=digests,
+        quotes=quoted,
+        base=base,
+        changes=changed,
+        is_preview=is_preview,
+        boxes=boxes,
+        written=OutputRecord(app.builder, wanted),
+        files=files,
     )
-    return written.outdated
+    return builds[env].written.outdated
 
 
 def _shown(requests: Iterable[Request], results: Results) -> Iterable[object]:

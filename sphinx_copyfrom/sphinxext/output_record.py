@@ -16,18 +16,31 @@ from ..core import files
 from ..core.codec import digest
 
 
+def state_file(builder: Builder, name: str) -> Path:
+    return Path(builder.doctreedir, "copyfrom-written", name)
+
+
+def _is_entry(entry: Any) -> bool:
+    match entry:
+        case [str(), list(texts)]:
+            return all(isinstance(text, str) for text in texts)
+    return False
+
+
 class OutputRecord:
     def __init__(self, builder: Builder, wanted: Mapping[str, str]) -> None:
-        name = digest(builder.name, str(builder.outdir))
-        self._file = Path(builder.doctreedir, "copyfrom-written", f"{name}.json")
+        self._file = state_file(builder, f"{digest(builder.name, str(builder.outdir))}.json")
         self._wanted = wanted
+        # What is damaged is dropped, which only has its pages written again.
         try:
-            before = dict(json.loads(self._file.read_bytes()))
-        except (OSError, ValueError, TypeError):
-            before = {}
+            before = json.loads(self._file.read_bytes()).items()
+        except (OSError, ValueError, AttributeError, RecursionError):
+            before = ()
         #: By page: the digest of its content, and the leftover markers in its HTML.
         self._pages: dict[str, Any] = {
-            page: entry for page, entry in before.items() if entry[0] == wanted.get(page)
+            page: entry
+            for page, entry in before
+            if _is_entry(entry) and entry[0] == wanted.get(page)
         }
         self.outdated = [page for page in wanted if page not in self._pages]
         #: The pages written in this build.

@@ -1,23 +1,36 @@
-"""What a preview build adds to pages: a box for each finding, and a banner on changed pages."""
+"""What leads a reviewer through a preview: a bar on every page, and a banner on changed ones."""
 
 from __future__ import annotations
 
-import os
+import json
+import shutil
+from html import escape
+from pathlib import Path
 from typing import Any
 
 from docutils import nodes
-from sphinx import addnodes
 from sphinx.application import Sphinx
-from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from ..core.findings import Finding
+from ..core import files
 from ..core.text import printable
 from ..core.words import Phrase
-from ..pages.records import REQUEST
-from .assets import writes_html
-from .state import current_build
+from ..pages.nodes import code, paragraph, preformatted
+from ..report.changes import Change
+from ..report.data import Report
+from ..report.page import Site, html
+from ..report.totals import checked, totals_line
+from .boxes import pages_in
+from .state import Build, current_build
 
+_FOLDER = "_copyfrom"
+_ASSETS = Path(__file__).with_name("preview_static")
+_MOST_LISTED_PAGES = 20
 _PREVIEW = Phrase("Preview", "预览")
+_LINKS = {
+    "#totals": Phrase("Totals", "总计"),
+    "#changed": Phrase("Changed pages", "有改动的页面"),
+    "#findings": Phrase("Report", "报告"),
+}
 _BANNERS = {
     "added": Phrase("This page is new in this preview.", "本页是此预览中新增的页面。"),
     "source": Phrase("This page is edited in this preview.", "本页在此预览中有改动。"),
@@ -26,83 +39,79 @@ _BANNERS = {
         "本页在此预览中因库的变化而有改动。",
     ),
 }
-_FLOWS = (nodes.section, nodes.document, nodes.list_item, nodes.block_quote, addnodes.desc_content)
 
 
-class DrawBoxes(SphinxPostTransform):
-    # Before placeholders are filled, since that of a missing example is then removed.
-    default_priority = 5
-
-    def run(self, **kwargs: Any) -> None:
-        build = current_build(self.env)
-        if not build or not build.boxes:
-            return
-        for page, tree in _pages_in(self.document, self.env.docname).items():
-            anchors = _anchors(tree) if page in build.boxes else []
-            # In reverse, since each box goes right after its anchor.
-            for finding in reversed(build.boxes.get(page, [])):
-                _insert(_box(finding), _anchor(finding, anchors), tree)
-
-
-def _pages_in(doctree: nodes.document, docname: str) -> dict[str, nodes.Element]:
-    """In singlehtml one tree holds all the pages."""
-    inlined = {tree["docname"]: tree for tree in doctree.findall(addnodes.start_of_file)}
-    return {docname: doctree, **inlined}
-
-
-def _anchors(tree: nodes.Element) -> list[tuple[str, int, nodes.Element]]:
-    """The blocks that a box may follow, with their files and lines."""
-    anchors = []
-    for node in tree.findall(nodes.Element):
-        if REQUEST in node.attributes and not isinstance(node, nodes.row):
-            place = node[REQUEST].place
-            block = node.parent if node.parent.get("literal_block") else node
-            anchors.append((place.path, place.line, block))
-        elif isinstance(node.parent, _FLOWS) and not isinstance(node, nodes.section):
-            located = node[0] if isinstance(node, addnodes.desc) else node
-            if located.source and located.line:
-                anchors.append((os.path.abspath(located.source), located.line, node))
-    return anchors
-
-
-def _anchor(finding: Finding, anchors: list[tuple[str, int, nodes.Element]]) -> nodes.Node | None:
-    place = finding.place
-    above = [
-        (line, node) for path, line, node in anchors if path == place.path and line <= place.line
-    ]
-    return max(reversed(above), key=lambda anchor: anchor[0])[1] if above else None
-
-
-def _insert(box: nodes.Node, anchor: nodes.Node | None, tree: nodes.Element) -> None:
-    if isinstance(anchor, addnodes.desc):
-        content = anchor[-1]
-        assert isinstance(content, addnodes.desc_content)
-        content.insert(0, box)
-    elif anchor:
-        anchor.parent.insert(anchor.parent.index(anchor) + 1, box)
-    else:
-        tree.insert(0, box)
-
-
-def _box(finding: Finding) -> nodes.admonition:
-    title = f"copyfrom.{finding.kind}" + (" (known)" if finding.known else "")
-    message = printable(finding.message)
-    return nodes.admonition(
-        "",
-        nodes.title(title, title),
-        nodes.literal_block(message, message, language="text"),
-        classes=["warning" if finding.known else "error", "copyfrom-finding"],
-    )
+def _preview(app: Sphinx) -> Build | None:
+    build = current_build(app.env)
+    return build if build and build.is_preview else None
 
 
 def add_banner(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    build = current_build(app.env)
-    if not (build and build.settings.preview_url and build.changes and writes_html(app.builder)):
+    if (build := _preview(app)) and build.changes:
+        for page, tree in pages_in(doctree, docname).items():
+            if page in build.changes:
+                tree.insert(0, _banner(build.changes[page], app.config.language))
+
+
+def _banner(change: Change, language: str) -> nodes.admonition:
+    title, text = _PREVIEW.said_in(language), _BANNERS[change.why].said_in(language)
+    banner = nodes.admonition("", nodes.title(title, title), paragraph(text))
+    banner["classes"] += ["note", "copyfrom-banner"]
+    for difference in change.differences:
+        note, label = printable(difference.note), printable(difference.label)
+        banner += paragraph(nodes.strong(note, note) if note else code(label))
+        banner += preformatted(printable(difference.diff), "diff")
+    return banner
+
+
+def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree: object) -> None:
+    """Only the home page holds figures, so that a new finding does not rewrite every page."""
+    build = _preview(app)
+    if not build or app.builder.name == "epub" or "pathto" not in context:
         return
-    for page, tree in _pages_in(doctree, docname).items():
-        if page in build.changes:
-            title, text = (
-                k.said_in(app.config.language) for k in (_PREVIEW, _BANNERS[build.changes[page]])
-            )
-            parts = nodes.title(title, title), nodes.paragraph(text, text)
-            tree.insert(0, nodes.admonition("", *parts, classes=["note", "copyfrom-banner"]))
+    language, pathto = app.config.language, context["pathto"]
+    folder = escape(pathto(f"{_FOLDER}/index.html", True).removesuffix("index.html"))
+    links = " · ".join(
+        f'<a href="{folder}index.html{fragment}">{words.said_in(language)}</a>'
+        for fragment, words in _LINKS.items()
+    )
+    totals = pages = ""
+    if name == app.config.root_doc:
+        totals = escape("; ".join(checked(build.results)))
+        changed = list(build.changes)
+        items = [
+            f'<li><a href="{escape(pathto(page))}">{escape(page)}</a></li>'
+            for page in changed[:_MOST_LISTED_PAGES]
+        ]
+        if len(changed) > len(items):
+            items.append(f'<li><a href="{folder}index.html#changed">…</a></li>')
+        heading = f"{_LINKS['#changed'].said_in(language)} ({len(changed)})"
+        pages = f"<p>{heading}</p><ul>{''.join(items)}</ul>" if items else ""
+    bar = (
+        f'<nav class="copyfrom-preview"><p><strong>{_PREVIEW.said_in(language)}</strong> {links}'
+        f'</p><p class="copyfrom-totals">{totals}</p>{pages}</nav>'
+    )
+    # The index and the search page have no body of their own. There the script places the bar.
+    spare = "" if "body" in context else f' data-bar="{escape(bar)}"'
+    if not spare:
+        context["body"] = f"{bar}\n{context['body']}"
+    context["metatags"] = (
+        f'{context.get("metatags", "")}\n<link rel="stylesheet" href="{folder}preview.css">\n'
+        f'<script defer src="{folder}preview.js"{spare}></script>\n'
+    )
+
+
+def publish(report: Report, folder: Path, outdir: Path) -> None:
+    """Put the report into a preview's site, and take it out of any other."""
+    published = outdir / _FOLDER
+    if not report.preview_url:
+        if published != folder and (published / "report.json").exists():
+            shutil.rmtree(published)
+        return
+    if published != folder:
+        files.write(published / "index.html", html(report, Site("../")))
+        for name in ("report.json", "fixes.patch"):
+            shutil.copyfile(folder / name, published / name)
+    files.write(published / "preview.css", (_ASSETS / "preview.css").read_bytes())
+    script = (_ASSETS / "preview.js").read_text(encoding="utf-8")
+    files.write(published / "preview.js", script.replace("TOTALS", json.dumps(totals_line(report))))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-import shutil
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -12,20 +13,23 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.util import logging
 
+from ..core import mirror
 from ..core.baseline import Entry
 from ..core.findings import Finding
 from ..core.kinds import LEFTOVER, SHARED
 from ..core.text import printable
-from ..report import github, render
-from ..report.data import Report, totals_line
-from ..report.mends import with_mend
-from . import leftover
+from ..report import github, render, terminal
+from ..report.data import Report
+from ..report.page import Site
+from ..report.totals import totals_line
+from . import leftover, preview
 from .assets import writes_html
+from .output_record import state_file
 from .state import Build, registries
 
 logger = logging.getLogger("sphinx_copyfrom")
 
-_PUBLISHED = "_copyfrom"
+_NEEDS_QUOTING = re.compile(r"[^\w./-]", re.ASCII)
 
 
 def suppressed_kinds(app: Sphinx) -> frozenset[str]:
@@ -34,61 +38,81 @@ def suppressed_kinds(app: Sphinx) -> frozenset[str]:
     return frozenset(k for k in kinds if logging.is_suppressed_warning("copyfrom", k, patterns))
 
 
-def warn(app: Sphinx, findings: Iterable[Finding]) -> None:
+def say(text: str) -> None:
+    logger.info("copyfrom: %s", github.defused(printable(text)))
+
+
+def warn(findings: Iterable[Finding], advice: Mapping[Finding, str]) -> None:
     for finding in findings:
-        if finding.known:
-            continue
-        message = github.defused(printable(with_mend(finding)).replace("\n", "\n  "))
-        # A string: Sphinx would take a tuple's path for a document's name.
-        location = f"{finding.place.path}:{finding.place.line}"
-        logger.warning("%s", message, type="copyfrom", subtype=str(finding.kind), location=location)
-        if not logging.is_suppressed_warning(
-            "copyfrom", finding.kind, app.config.suppress_warnings
-        ):
-            github.annotate(finding)
+        if not finding.known:
+            text = "\n".join(filter(None, (finding.message, advice.get(finding))))
+            message = github.defused(printable(text).replace("\n", "\n  "))
+            # A string: Sphinx would take a tuple's path for a document's name.
+            at = f"{finding.place.path}:{finding.place.line}"
+            logger.warning("%s", message, type="copyfrom", subtype=str(finding.kind), location=at)
 
 
 def conclude(app: Sphinx, build: Build) -> Report:
     builder, settings = app.builder, build.settings
-    is_html = writes_html(builder)
-    build.written.save(leftover.scan(builder, build.written.fresh) if is_html else {})
+    late = _late_findings(app, build)
+    report = Report(
+        results=build.results,
+        findings=[*build.results.findings, *late],
+        pages=build.digests,
+        quotes=build.quotes,
+        base=build.base,
+        changes=build.changes,
+        addresses=_addresses(builder, build.digests),
+        preview_url=settings.preview_url and settings.preview_url.rstrip("/") + "/",
+        srcdir=mirror.original(str(app.srcdir)),
+        suppressed=suppressed_kinds(app),
+        files=build.files,
+        baseline=build.baseline,
+    )
+    warn(late, report.advice if any(f.edits and not f.known for f in late) else {})
+    folder = Path(settings.report_dir)
+    render.write_all(report, folder, _site(builder, report, folder), state_file(builder, "report"))
+    if writes_html(builder):
+        preview.publish(report, folder, Path(builder.outdir))
+    github.publish(report)
+    _last_lines(app, build, report)
+    return report
+
+
+def _late_findings(app: Sphinx, build: Build) -> list[Finding]:
+    """Those in the written pages, and those about the baseline, which must wait for them."""
+    is_html = writes_html(app.builder)
+    build.written.save(leftover.scan(app.builder, build.written.fresh) if is_html else {})
     late = build.baseline.mark(leftover.findings(app.env, build.written.leftovers))
-    found = [*build.results.findings, *late]
+
+    @cache  # Most builds never ask.
+    def unchecked() -> set[tuple[str, ...]]:
+        return {Entry.make("", page, ref, "")[1:3] for page, ref in build.results.unchecked}
 
     def was_checked(entry: Entry) -> bool:
-        return entry.kind in looked_for and entry[1:3] not in unchecked
+        return entry.kind in looked_for and entry[1:3] not in unchecked()
 
     checks = build.results.checks
-    looked_for = {kind for check in checks if check.is_on(settings) for kind in check.kinds}
+    looked_for = {kind for check in checks if check.is_on(build.settings) for kind in check.kinds}
     looked_for.update(kind for kind in SHARED if is_html or kind != LEFTOVER)
-    unchecked = {Entry.make("", page, ref, "")[1:3] for page, ref in build.results.unchecked}
-    about_baseline = [*build.baseline.faults, *build.baseline.stale(found, was_checked)]
-    warn(app, [*late, *about_baseline])
+    stale = build.baseline.stale([*build.results.findings, *late], was_checked, build.files)
+    return [*late, *build.baseline.faults, *stale]
 
-    addresses = {page: _address(builder, page) for page in build.digests}
-    report = Report(
-        build.results,
-        [*found, *about_baseline],
-        build.digests,
-        build.changes,
-        addresses,
-        settings.preview_url and settings.preview_url.rstrip("/") + "/",
-        str(app.srcdir),
-        suppressed_kinds(app),
-        build.files,
-    )
-    folder = Path(settings.report_dir)
-    site = quote(Path(_relative(builder.outdir, folder)).as_posix()) + "/" if is_html else None
-    render.write_all(report, folder, report.preview_url or site)
-    if is_html:
-        _publish(report, folder, Path(builder.outdir, _PUBLISHED))
-    github.add_to_job_summary(folder / "summary.md")
-    if settings.compare_to and build.changes is None:
-        logger.info("copyfrom: %s does not exist, so no pages are compared.", settings.compare_to)
-    for remark in build.results.remarks:
-        logger.info("copyfrom: %s", github.defused(printable(remark)))
-    logger.info("copyfrom: %s Report: %s", totals_line(report), _relative(folder / "index.html"))
-    return report
+
+def _last_lines(app: Sphinx, build: Build, report: Report) -> None:
+    settings, remarks = build.settings, build.results.remarks
+    if settings.compare_to and not report.base:
+        say(f"{settings.compare_to} does not exist, so no pages are compared.")
+    elif report.base and app.builder.name == "copyfrom":  # It has no pages to show them in.
+        say(terminal.comparison(report))
+    else:
+        for line in terminal.renumbered(report):
+            say(line)
+    for remark in remarks:
+        if "\n" in remark:
+            say(remark)
+    sentences = [totals_line(report), *(remark for remark in remarks if "\n" not in remark)]
+    say(f"{' '.join(sentences)} Report: {_relative(Path(settings.report_dir, 'index.html'))}")
 
 
 def _relative(path: os.PathLike[str], start: str | Path = os.curdir) -> str:
@@ -98,14 +122,22 @@ def _relative(path: os.PathLike[str], start: str | Path = os.curdir) -> str:
         return str(path)
 
 
-def _address(builder: Builder, page: str) -> str:
-    address = builder.get_target_uri(page) if writes_html(builder) else f"{page}.html"
-    return quote(unquote(address), safe="/#")
+def _site(builder: Builder, report: Report, folder: Path) -> Site | None:
+    if report.preview_url:
+        return Site(report.preview_url)
+    if not writes_html(builder):
+        return None
+    url = quote(Path(_relative(builder.outdir, folder)).as_posix()) + "/"
+    return Site(url, only_at=(folder / "index.html").as_uri())
 
 
-def _publish(report: Report, folder: Path, published: Path) -> None:
-    if report.preview_url and published != folder:
-        render.write_html(report, published, "../")
-        shutil.copyfile(folder / "report.json", published / "report.json")
-    elif published != folder and (published / "report.json").exists():
-        shutil.rmtree(published)  # An earlier preview left it.
+def _addresses(builder: Builder, pages: Iterable[str]) -> dict[str, str]:
+    is_html = writes_html(builder)
+
+    def address(page: str) -> str:
+        uri = builder.get_target_uri(page) if is_html else f"{page}.html"
+        if uri.startswith("#"):  # In singlehtml.
+            uri = f"{builder.config.root_doc}{getattr(builder, 'out_suffix', '')}{uri}"
+        return quote(unquote(uri), safe="/#") if _NEEDS_QUOTING.search(uri) else uri
+
+    return {page: address(page) for page in pages}

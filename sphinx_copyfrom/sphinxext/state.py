@@ -15,8 +15,22 @@ from ..core.findings import Finding
 from ..core.settings import Settings
 from ..engine.registry import Registry
 from ..engine.step import Results
+from ..report.changes import Base, Change
 from ..report.data import Report
+from ..report.quotes import Quotes
 from .output_record import OutputRecord
+
+
+@dataclass(frozen=True)
+class Box:
+    """A finding as a preview draws it."""
+
+    finding: Finding
+    id: str
+    #: "new", "known" or "suppressed".
+    status: str
+    #: What is said of its mend, if it has one.
+    advice: str
 
 
 @dataclass(frozen=True)
@@ -27,10 +41,14 @@ class Build:
     results: Results
     #: Each page's digest, as in the report.
     digests: dict[str, str]
-    #: Why each page differs from the base build's, or None if there is no base.
-    changes: dict[str, str] | None
-    #: The findings to draw, by page. Empty unless this is a preview.
-    boxes: dict[str, list[Finding]]
+    quotes: Quotes
+    #: The build that this one is compared with, if there is one, and the pages that differ.
+    base: Base | None
+    changes: dict[str, Change]
+    #: Whether it writes the HTML pages of a preview.
+    is_preview: bool
+    #: By page. Empty unless this is a preview.
+    boxes: dict[str, list[Box]]
     written: OutputRecord
     #: The files as the checks saw them when they made their mends.
     files: TextFiles

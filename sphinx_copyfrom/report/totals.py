@@ -1,0 +1,46 @@
+"""How much was checked and found, in words."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ..core.findings import Status
+from ..engine.step import Results
+from .data import Report
+
+FINDINGS = ("finding", "findings")
+PAGES = ("page", "pages")
+
+
+def counted(number: int, nouns: tuple[str, str]) -> str:
+    return f"{number} {nouns[number != 1]}"
+
+
+def nouns_of(results: Results) -> dict[str, tuple[str, str]]:
+    """By section. Where checks share one, the first names it."""
+    return {check.section: check.nouns for check in reversed(list(results.checks))}
+
+
+def totals(results: Results) -> dict[str, dict[str, int]]:
+    """For each kind of check that the site has, such as "2 examples", the count of each status."""
+    nouns, found = nouns_of(results), {}
+    for section, entries in results.entries.items():
+        if counts := Counter(entry.status for entry in entries):
+            title = counted(len(entries), nouns[section])
+            found[title] = {status.value: counts[status] for status in Status if counts[status]}
+    return found
+
+
+def checked(results: Results) -> list[str]:
+    return [
+        f"{title} ({', '.join(f'{number} {status}' for status, number in counts.items())})"
+        for title, counts in totals(results).items()
+    ]
+
+
+def totals_line(report: Report) -> str:
+    statuses = Counter(map(report.status, report.findings))
+    known, silent = statuses["known"], statuses["suppressed"]
+    found = counted(statuses["new"] + silent, FINDINGS) + (f" and {known} known" if known else "")
+    line = "; ".join([*checked(report.results), found]) + "."
+    return f"{line} {counted(silent, ('is', 'are'))} suppressed." if silent else line

@@ -1,0 +1,53 @@
+"""Progress: each item by name on a terminal, and a few lines in a log."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator
+
+from sphinx.util import logging
+
+from ..core.findings import shorten
+from ..core.text import printable
+from ..report import github
+
+logger = logging.getLogger("sphinx_copyfrom")
+
+_LOG_LINES = 4
+#: Some services end a job that has been silent for a few minutes.
+_MOST_SILENT_SECONDS = 60
+_CLEAR = "\r\x1b[K"
+
+
+def show(names: Iterable[str], what: str, count: int) -> Iterator[str]:
+    """Yields each name as soon as it comes."""
+    return (_on_terminal if sys.stdout.isatty() else _in_log)(names, what, count)
+
+
+def _on_terminal(names: Iterable[str], what: str, count: int) -> Iterator[str]:
+    width = shutil.get_terminal_size().columns - 1  # A line that wraps cannot be written over.
+    logger.info("%s", f"{what}... [0/{count}]", nonl=True)
+    try:
+        for done, name in enumerate(names, 1):
+            line = f"{what}... [{done}/{count}] {_one_line(name)}"
+            logger.info("%s", _CLEAR + shorten(line, max(width, 20)), nonl=True)
+            yield name
+    finally:
+        logger.info("")
+
+
+def _in_log(names: Iterable[str], what: str, count: int) -> Iterator[str]:
+    logger.info("%s", f"{what}... [0/{count}]")
+    step, spoke = max(25, -(-count // _LOG_LINES)), time.monotonic()
+    for done, name in enumerate(names, 1):
+        if done % step == 0 or done == count or time.monotonic() - spoke > _MOST_SILENT_SECONDS:
+            line = f"{what}... [{done}/{count}] {shorten(_one_line(name), 100)}"
+            logger.info("%s", github.defused(line.rstrip()))
+            spoke = time.monotonic()
+        yield name
+
+
+def _one_line(name: str) -> str:
+    return " ".join(printable(name).split())
