@@ -12,6 +12,7 @@ _PADDLE = {
     # A tensor prints its device, in one of several spellings. The examples hold on any.
     "normalize": [(r"place=(?:Place\([\w:]*\)|\w*Place(?:\(\d*\))?)", "place=Place(cpu)")],
     "ignore_parameters": ["name"],
+    "carry": {"array": "paddle.to_tensor"},
 }
 
 

@@ -9,8 +9,8 @@ from sphinx.application import Sphinx
 from ...engine.check import Check, Context, Entry
 from ...library.description import Detail
 from .directive import ApiConversion
-from .judge import check_conversions
 from .model import CONVERSION, ConversionRequest, ConversionResult
+from .site import check_conversions
 
 
 class Conversions(Check[ConversionRequest, ConversionResult]):
@@ -29,7 +29,7 @@ class Conversions(Check[ConversionRequest, ConversionResult]):
     def judge(
         self, requests: Sequence[ConversionRequest], context: Context
     ) -> Mapping[ConversionRequest, ConversionResult]:
-        return check_conversions(requests, context.libraries, context.ledger)
+        return check_conversions(requests, context)
 
     def entry(self, request: ConversionRequest, result: ConversionResult) -> Entry:
         return Entry(request.place, request.ref, result.status, result.reason, {"ref": request.ref})

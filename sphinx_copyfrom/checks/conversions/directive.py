@@ -28,7 +28,8 @@ def _tolerance(text: str) -> float:
 
 class ApiConversion(Directive):
     readers: ClassVar[dict[str, Any]] = {
-        "compare": choice("value", "shape", "none"),
+        "compare": choice("value", "unordered", "shape", "output", "raises", "none"),
+        "kinds": choice("strict", "loose"),
         "rtol": _tolerance,
         "atol": _tolerance,
         "requires": parse_requirements,

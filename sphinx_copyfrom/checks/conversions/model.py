@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.findings import Place, Status
+from ...core.findings import Place, Problem, Status
 from ...core.kinds import Kind
+from ..mappings.model import Behavior
 
 CONVERSION = Kind(
     "conversion",
@@ -26,6 +27,8 @@ class ConversionRequest:
     atol: float = 1e-5
     requires: tuple[str, ...] = ()
     optional: bool = False
+    #: With "loose", integers may equal floats.
+    kinds: str = "strict"
 
     @property
     def ref(self) -> str:
@@ -36,3 +39,8 @@ class ConversionRequest:
 class ConversionResult:
     status: Status
     reason: str = ""
+    problem: Problem | None = None
+    #: What it tells of a mapping that it stands in.
+    behavior: Behavior = Behavior.UNTRIED
+    #: It could be compared, given values for its undefined names or for calling its result.
+    lacks_input: bool = False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
 import inspect
 import re
 from collections.abc import Collection, Iterator
@@ -12,20 +13,25 @@ from dataclasses import dataclass
 from ...core.findings import MalformedError
 from ...core.names import top_level
 from ...core.pysource import parse
-
-RESULT = "_copyfrom_result"
+from ...library.library import Library
+from .results import keeping_result
 
 
 @dataclass(frozen=True)
 class Snippet:
-    #: The code to run, which leaves its last value in ``RESULT``.
-    code: str
+    given: str
+    #: The side's own code, which leaves its last value in ``RESULT``.
+    own: str
     #: Dotted names of the libraries that it uses.
     library_names: tuple[str, ...]
     #: Names that it uses and never defines.
     free: tuple[str, ...]
     #: Builtins that it uses without calling them, such as ``input``. They may be meant as data.
     doubtful: tuple[str, ...] = ()
+
+    @property
+    def code(self) -> str:
+        return "\n".join(filter(None, (self.given, self.own)))
 
 
 def split_sides(text: str, libraries: tuple[str, str]) -> tuple[str, str, str]:
@@ -55,6 +61,13 @@ def split_sides(text: str, libraries: tuple[str, str]) -> tuple[str, str, str]:
     return given, sides[0], sides[1]
 
 
+def names_given_by(library: Library) -> set[str]:
+    """The names that exist before any code runs in the library."""
+    with contextlib.suppress(SyntaxError):  # Running it will report that.
+        return {library.name, *bound_names(list(ast.walk(parse(library.settings.setup))))}
+    return {library.name}
+
+
 def read_snippet(given: str, code: str, libraries: Collection[str], defined: set[str]) -> Snippet:
     """Raises ``SyntaxError``. ``defined`` are the names that exist before the code runs."""
     before, own = parse(given), parse(code)
@@ -68,7 +81,6 @@ def read_snippet(given: str, code: str, libraries: Collection[str], defined: set
         if name not in bound and name not in defined and not hasattr(builtins, name)
     ]
     names = [name for name in _dotted(nodes) if top_level(name) in libraries]
-    program = "\n".join(filter(None, (given, _keeping_result(code, own))))
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     doubtful = {
         node.id
@@ -77,7 +89,8 @@ def read_snippet(given: str, code: str, libraries: Collection[str], defined: set
         if inspect.isbuiltin(getattr(builtins, node.id, None))
     }
     return Snippet(
-        program,
+        given,
+        keeping_result(code),
         tuple(dict.fromkeys(names)),
         () if has_star else tuple(sorted(set(free))),
         tuple(sorted(doubtful)),
@@ -121,43 +134,3 @@ def _dotted(nodes: list[ast.AST]) -> Iterator[str]:
                 root = root.value
             if id(node) not in inner and isinstance(root, ast.Name):
                 yield ".".join([imported.get(root.id, root.id), *reversed(parts)])
-
-
-def _keeping_result(code: str, tree: ast.Module) -> str:
-    last = tree.body[-1] if tree.body else None
-    while isinstance(last, ast.With):
-        last = last.body[-1]
-    if isinstance(last, ast.Expr):
-        lines = code.encode().split(b"\n")  # ast counts columns in bytes.
-        line = lines[last.lineno - 1]
-        lines[last.lineno - 1] = b"%s%s = %s" % (
-            line[: last.col_offset],
-            RESULT.encode(),
-            line[last.col_offset :],
-        )
-        return b"\n".join(lines).decode()
-    assignments = [
-        node
-        for node in _outside_definitions(tree)
-        if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign)
-    ]
-    if not assignments:
-        return code
-    latest = max(assignments, key=lambda node: (node.lineno, node.col_offset))
-    target = latest.targets[0] if isinstance(latest, ast.Assign) else latest.target
-    while isinstance(target, ast.Attribute | ast.Subscript):
-        target = target.value
-    if isinstance(target, ast.Tuple | ast.List):
-        kept = [part for part in target.elts if ast.unparse(part).lstrip("*") != "_"]
-        target = kept[0] if len(kept) == 1 and isinstance(kept[0], ast.Name) else ast.Tuple(kept)
-    elif not isinstance(target, ast.Name):
-        return code
-    return f"{code}\n{RESULT} = {ast.unparse(target)}"
-
-
-def _outside_definitions(tree: ast.AST) -> Iterator[ast.AST]:
-    waiting = [tree]
-    while waiting:
-        yield (node := waiting.pop())
-        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            waiting.extend(ast.iter_child_nodes(node))

@@ -30,7 +30,7 @@ def perform(task: Replay, job: Job, scratch: Scratch, events: Events) -> None:
         events.emit(SetupFailed(errors.summary(error)))
         return
     modules = {job.library, *filter(None, map(_module_to_import, task.names))}
-    seeds.seed(job.library, 1)
+    seeds.seed(job.library, task.seed)
     for trial in task.trials:
         tried = _Attempt(trial, task, job, names, modules).make()
         events.leave_if_forked()
@@ -41,6 +41,8 @@ def _module_to_import(name: str) -> str:
     """The module that holds a name, if importing the library alone does not load it."""
     with contextlib.suppress(Exception):
         pkgutil.resolve_name(name)
+    if "." not in name:
+        return name
     while name and name not in sys.modules:
         name = name.rpartition(".")[0]
     return "" if name in imports.base else name
@@ -128,9 +130,9 @@ class _Attempt:
 
     def _observe(self, code: tuple[CodeType, CodeType]) -> Tried:
         names = self._fresh()
-        watched = names.get(self._trial.watched)
-        before = json.dumps(self._describe(watched))
+        before = json.dumps(self._describe(names.get(self._trial.watched)))
         made, result = self._call(code, names)
+        watched = names.get(self._trial.watched)
         first = [self._describe(result), self._describe(watched)]
         told = replace(
             self._told,
@@ -144,9 +146,8 @@ class _Attempt:
         kept, text = [result], json.dumps(first)
         for _ in range(self._task.times - 1):
             names = self._fresh()
-            watched = names.get(self._trial.watched)
             kept.append(self._call(code, names)[1])
-            again = [self._describe(kept[-1]), self._describe(watched)]
+            again = [self._describe(kept[-1]), self._describe(names.get(self._trial.watched))]
             if json.dumps(again) != text:
                 told = replace(told, again=again)
                 break

@@ -91,13 +91,14 @@ class Replay(Task):
     performer = "replay"
 
     trials: tuple[Trial, ...]
-    #: Dotted names that the code uses, whose modules must be imported.
+    #: Dotted names that the code uses, whose modules must be imported, and other libraries.
     names: tuple[str, ...] = ()
     #: The library's ``carry`` setting, and the packages whose values that rebuilds.
     carry: tuple[tuple[str, str], ...] = ()
     homes: tuple[str, ...] = ()
     #: How often each trial is made, to see whether its result varies.
     times: int = 1
+    seed: int = 1
     tells_repr: bool = False
     most_elements: int
 
