@@ -138,7 +138,9 @@ class Judge:
         for number, (a, b) in enumerate(lines, 1):
             comparison = self._compare(_words_and_numbers(a), _words_and_numbers(b))
             if comparison.form or comparison.value:
-                shown = (shorten(repr(line), 100) if line is not None else "none" for line in (a, b))
+                shown = (
+                    shorten(repr(line), 100) if line is not None else "none" for line in (a, b)
+                )
                 difference = f"line {number} of the output is {' against '.join(shown)}"
                 return self._differ(difference, "To compare results instead, drop :compare:.")
         return self._verified(Behavior.AGREES)
@@ -190,7 +192,9 @@ class Judge:
 
     def _lacks_a_name(self, side: int, error: Raised) -> str:
         if failures.exception_name(error) == "NameError":
-            return shorten(error.text.strip(), 100)  # As in "x = x + 1", where x only looks defined.
+            return shorten(
+                error.text.strip(), 100
+            )  # As in "x = x + 1", where x only looks defined.
         doubtful = self.snippets[side].doubtful
         if doubtful and "builtin_function_or_method" in error.text:
             return f"it never defines {', '.join(doubtful)}"

@@ -36,6 +36,8 @@ class Bound:
 @dataclass(frozen=True)
 class Api:
     name: str
+    #: The class of its receiver, or else the module or class that holds it.
+    owner: str
     #: The overloads, with the one that fits the rows first.
     signatures: tuple[Signature, ...]
     #: Whether it has a receiver, and whether it is read instead of called.
@@ -49,20 +51,15 @@ class Api:
             with contextlib.suppress(MalformedError):
                 signatures.append(parse_parameters(text.partition("(")[2][:-1], Origin.PAGE))
         found = live.description
-        is_member = found.kind is ObjectKind.METHOD or found.is_property
+        is_member = found.kind is ObjectKind.METHOD or found.is_property or bool(found.receiver)
         is_read = found.kind in (ObjectKind.VALUE, ObjectKind.MODULE)
-        return cls(side.name, tuple(dict.fromkeys(signatures)), is_member, is_read)
+        owner = found.receiver or side.name.rpartition(".")[0]
+        return cls(side.name, owner, tuple(dict.fromkeys(signatures)), is_member, is_read)
 
     @property
     def path(self) -> tuple[str, ...]:
         """What follows a receiver, such as ``str.contains`` after a ``Series``."""
-        *owners, last = self.name.split(".")
-        classes = [index for index, part in enumerate(owners) if part[0].isupper()]
-        return (*owners[classes[-1] + 1 :], last) if self.is_member and classes else (last,)
-
-    @property
-    def owner(self) -> str:
-        return self.name.rsplit(".", len(self.path))[0]
+        return tuple(self.name.removeprefix(f"{self.owner}.").split("."))
 
     def parameter(self, name: str) -> Parameter | None:
         return next((s.by_name[name] for s in self.signatures if name in s.by_name), None)

@@ -69,7 +69,9 @@ class Bridge:
                 source = _with_rows(source, [name for link in links for name in link.source])
                 target = _with_rows(target, [name for link in links for name in link.target])
             elif source.is_member == target.is_member:
-                source, target = (replace(each, signatures=(ANYTHING,)) for each in (source, target))
+                source, target = (
+                    replace(each, signatures=(ANYTHING,)) for each in (source, target)
+                )
                 links = [Link(("args",), ("args",))]
         if not (pairing.source and pairing.target):
             # Beside an unknown signature, a parameter with no row only seems to be alone.
@@ -122,7 +124,9 @@ class Bridge:
         for name, text in code.items():
             if own := self._counterpart(name):
                 theirs[own] = text
-                if _is_star(self.target, own) and (name == bound.star or _is_sequence(values[name])):
+                if _is_star(self.target, own) and (
+                    name == bound.star or _is_sequence(values[name])
+                ):
                     spread = own
                 elif name == bound.star and [*map(_is_sequence, values[name].parts)] == [True]:
                     theirs[own] = f"{text}[0]"  # The list was given whole, as f([2, 3]).

@@ -6,10 +6,10 @@ import ast
 import builtins
 import contextlib
 import inspect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ...core.findings import Status
+from ...core.findings import Status, shorten
 from ...core.names import top_level
 from ...core.pysource import parse
 from ...library.worker.protocol.replay import Arguments, Called, Form, Trial, Value
@@ -67,7 +67,9 @@ def fill(
             return Filled(f"by {by}, on recorded values", Status.VERIFIED, call)
         if found.behavior is Behavior.DIFFERS:
             # The author may have had other input in mind, so this says nothing of the mapping.
-            values = "; ".join(wording.brief(line) for line in a.split("\n")[1 : len(trials[0].values) + 1])
+            values = "; ".join(
+                shorten(line, 160) for line in a.split("\n")[1 : len(trials[0].values) + 1]
+            )
             reason = f"on recorded values ({values}), {found.remark}"
             return Filled(reason, call=replace(call, behavior=Behavior.UNTRIED))
         agreement = "; the shapes agree" * (found.behavior is Behavior.SHAPE)
@@ -97,7 +99,17 @@ class _Reader:
         self._of_instance: list[tuple[int, ast.expr]] = []
         self.blanks: tuple[str, ...] = ()
         self._blanks_like = ""
+        #: For each side, the modules of the API that the code names without importing them.
+        self._modules: list[list[tuple[str, Value]]] = [[], []]
+        self._free: set[str] = set()
         for side, api in enumerate((bridge.source, bridge.target)):
+            modules = _modules_of(api) if api else {}
+            for name in self._snippets[side].free:
+                if name in modules:
+                    self._modules[side].append((name, Value(Form.PLAIN, modules[name])))
+                    self._known.add(name)
+                else:
+                    self._free.add(name)
             if api:
                 self._read(side, api, parse(request.code[side]), request.given)
 
@@ -123,13 +135,12 @@ class _Reader:
             if then and index < len(then.positional):
                 self._match(node, "", then.positional[index], found)
         second, more = ("", ()) if self._of_instance else second_call(then)
-        free = {name for snippet in self._snippets for name in snippet.free}
-        if free - {*found, *self.blanks} or not (found or second or self.blanks):
+        if self._free - {*found, *self.blanks} or not (found or second or self.blanks):
             raise DroppedError("no value is recorded")
         watched = self.blanks[0] if self.blanks else next(iter(found), "")
         a, b = (
-            Trial((*found.items(), *more), (f"{snippet.code}\n{RESULT}",), second, watched)
-            for snippet in self._snippets
+            Trial((*found.items(), *more, *own), (f"{snippet.code}\n{RESULT}",), second, watched)
+            for snippet, own in zip(self._snippets, self._modules, strict=True)
         )
         return replace(a, blanks=self.blanks, blanks_like=self._blanks_like), b
 
@@ -141,6 +152,12 @@ class _Reader:
         elif isinstance(node, ast.Tuple | ast.List) and value.form in (Form.LIST, Form.TUPLE):
             for part, each in zip(node.elts, value.parts, strict=False):
                 self._match(part, parameter, each, found)
+
+
+def _modules_of(api: Api) -> dict[str, str]:
+    """Such as ``linalg`` for ``numpy.linalg.norm``."""
+    parts = api.owner.split(".")[: -1 if api.is_member else None]
+    return {part: ".".join(parts[: index + 1]) for index, part in enumerate(parts)}
 
 
 def _node(value: Value) -> ast.expr:

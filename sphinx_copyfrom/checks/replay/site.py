@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import cast
 
-from ...core.findings import NOWHERE, Place, Status
+from ...core.findings import NOWHERE, Place, Problem, Status
 from ...core.names import top_level
 from ...engine.check import Context
 from ...library.library import Library
@@ -15,12 +15,13 @@ from ...running.failures import setup_problem
 from ...running.pairs import Runs, SharedVerdict
 from ..conversions.model import ConversionRequest, ConversionResult
 from ..mappings.expressions import names_in, strangers
-from ..mappings.model import Behavior, MappingRequest, MappingResult, TriedCall
+from ..mappings.model import MAPPING, Behavior, MappingRequest, MappingResult, TriedCall
 from .carrying import Bridge
 from .comparing import Bench, overall
 from .conversion import Filled, fill
 from .mapping import Replayed, replay
 from .recording import Recording, record
+from .wording import DETAIL
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +53,26 @@ class _Site:
                 continue
             if self._context.settings.replay and self._context.settings.run:
                 jobs[request] = self._jobs(request)
-            else:  # A baseline's entry for what was not run has not been mended.
-                self._context.ledger.skip_detail(request.place, request.ref, "behavior")
+            else:
+                self._leave_untried(request)
         waiting = []
         for job in (job for own in jobs.values() for job in own):
-            if found := job.shared.recall(Filled) if job.conversion else job.shared.recall(Replayed):
+            if (
+                found := job.shared.recall(Filled)
+                if job.conversion
+                else job.shared.recall(Replayed)
+            ):
                 self._found[job] = found
             else:
                 waiting.append(job)
         self._run(waiting)
         for request, own in jobs.items():
             self._amend(request, own)
+
+    def _leave_untried(self, request: MappingRequest) -> None:
+        """A difference that the baseline lists has not been mended by not looking for it."""
+        if self._context.ledger.is_known(request.place, request.ref, Problem(MAPPING, "", DETAIL)):
+            self._context.ledger.skip(request.place, request.ref)
 
     def _result(self, request: MappingRequest) -> MappingResult:
         return cast(MappingResult, self._context.results[request])
@@ -106,7 +116,9 @@ class _Site:
     def _run(self, jobs: list[_Job]) -> None:
         bridges = {}
         for job in jobs:
-            ignored = frozenset(n for each in job.libraries for n in each.settings.ignore_parameters)
+            ignored = frozenset(
+                n for each in job.libraries for n in each.settings.ignore_parameters
+            )
             bridges[job] = Bridge.of(job.mapping, self._result(job.mapping).matched, ignored)
         wanted = (
             (api, job.mapping.place)
@@ -122,7 +134,9 @@ class _Site:
 
         def work(job: _Job) -> tuple[Replayed | Filled, Runs]:
             calls = [each.calls for each in recorded(job)]
-            bench = Bench(job.libraries, self._context.settings, Runs(), _names(job), job.conversion)
+            bench = Bench(
+                job.libraries, self._context.settings, Runs(), _names(job), job.conversion
+            )
             if job.conversion:
                 return fill(job.conversion, bridges[job], calls, bench), bench.runs
             return replay(bridges[job], calls, bench), bench.runs
@@ -160,6 +174,8 @@ class _Site:
         result = replace(
             self._result(request), behavior=behavior, calls=tuple(calls), remark=replayed.remark
         )
+        if replayed.is_stopped:
+            self._leave_untried(request)
         if replayed.problem:
             self._context.ledger.add(request.place, request.ref, replayed.problem)
             if result.status is not Status.FAILED:

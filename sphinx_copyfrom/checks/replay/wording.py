@@ -7,6 +7,8 @@ from ...library.worker.protocol.replay import Trial, Tried
 from ..mappings.model import MAPPING, Behavior, MappingRequest
 from .comparing import Judged
 
+#: In the baseline. It names no call, since a docstring's examples change.
+DETAIL = "behavior"
 #: The longest line of data in a message, and in the report for a call that does not differ.
 _LINE_CHARACTERS = 2000
 _RESULT_LINES = 12
@@ -46,8 +48,4 @@ def problem(request: MappingRequest, trials: tuple[Trial, Trial], judged: Judged
         "Correct the target or the rows. If the APIs do differ, say how: in a row's note or "
         "expression, in a 'returns' row, or by the category."
     )
-    return Problem(MAPPING, "\n".join(lines), "behavior")
-
-
-def brief(line: str) -> str:
-    return shorten(line, 160)
+    return Problem(MAPPING, "\n".join(lines), DETAIL)

@@ -89,7 +89,9 @@ class _Watcher(ast.NodeTransformer):
         self.found = 0
 
     def _spy(self, method: str, *arguments: ast.expr) -> ast.Call:
-        return ast.Call(ast.Attribute(ast.Name(_SPY, ast.Load()), method, ast.Load()), [*arguments], [])
+        return ast.Call(
+            ast.Attribute(ast.Name(_SPY, ast.Load()), method, ast.Load()), [*arguments], []
+        )
 
     def _member(self, node: ast.expr) -> ast.Call | None:
         if not isinstance(node, ast.Attribute) or node.attr not in self._task.words:
@@ -156,7 +158,9 @@ class _Spy:
         called = self.instances.pop(id(function))[1]
 
         def call(*positional: object, **named: object) -> Any:
-            self._events.emit(Called(called.number, called.arguments, self._pack(positional, named)))
+            self._events.emit(
+                Called(called.number, called.arguments, self._pack(positional, named))
+            )
             return function(*positional, **named)
 
         return call
