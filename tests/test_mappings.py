@@ -27,7 +27,7 @@ def tupled(a=(1, 2)): ...
 def listed(a=[1, 2]): ...
 def starred(*size): ...
 def shaped(shape): ...
-def odd(none, lambda_, __x__): ...
+def odd(none, lambda_=1, __x__=2): ...
 def typed(kind: type[int]): ...
 def untyped(kind: int): ...
 def counted(num_class=3): ...
@@ -58,7 +58,6 @@ CASES_HERE = [
     ("ab ab_again", "", "verified", "identical", ""),
     ("ab ab_keyword", "", "verified", "identical", ""),
     ("ab ab_named", "", "verified", "identical", ""),
-    ("ab ab_object", "", "verified", "identical", ""),
     ("tupled listed", "", "verified", "identical", ""),
     ("Thing ab", "", "verified", "identical", ""),
     ("Thing.method ab", "", "verified", "identical", ""),
@@ -77,10 +76,11 @@ CASES_HERE = [
     ("odd abc", "- `none` -> a\n- lambda_ -> b\n- __x__ -> c", "verified", "renamed", ""),
     ("either xy", "- y -> y", "verified", "identical", ""),
     ("stubbed xy", "", "verified", "identical", ""),
-    ("documented ab", "", "verified", "identical", ""),
+    ("ab ab_object", "", "unverified", "identical", ""),
+    ("documented ab", "", "unverified", "identical", ""),
     ("abc nothing", ":category: types-differ", "verified", "types-differ", ""),
     ("abc", ":category: removable", "verified", "removable", ""),
-    ("ab unknown", "- a -> anything", "unverified", "renamed", ""),
+    ("ab unknown", "- a -> anything", "unverified", None, ""),
     ("ab documented", "- b -> c", "unverified", "renamed", ""),
     ("abc ab_open", ":category: identical", "unverified", "identical", ""),
     ("ab wrapped", ":category: identical", "unverified", "identical", ""),
@@ -192,7 +192,7 @@ def test_a_malformed_row_is_a_finding_at_its_line(project, name, lines):
     [
         (directive("ab", ""), "needs :category:"),
         (directive("ab ab", ":category: renamd"), "Did you mean 'renamed'?"),
-        (directive("ab ab ab", ""), "one or two dotted names"),
+        (directive("ab " * 22, ""), "limit of 20 targets"),
         (directive("ab ab", "- a -> a\n" * 1001), "limit of 1,000 rows"),
         (directive("ab ab", "") + "\n\n" + directive("ab ab", ""), "mapped twice"),
         (".. api-mapping-index:: lib\n   :depth: deep", "whole number"),
@@ -212,9 +212,9 @@ def test_the_index_follows_other_pages_and_links_to_them(project):
     project.page(directive("a b", "") + "\n\n" + directive("D.m b", ""), "sub/other.rst")
     build = project.build().passes()
     assert build.table() == [
-        ["lib.a", "lib.b", "No parameters", "Details"],
-        ["lib.D", "—", "Not mapped", ""],
-        ["lib.b", "—", "Not mapped", ""],
+        ["lib.a", "lib.b", "No parameters", "Details", "Signatures only"],
+        ["lib.D", "—", "Not mapped", "", ""],
+        ["lib.b", "—", "Not mapped", "", ""],
     ]
     assert "1 of 3 public names are mapped (33%)" in build.html().get_text()
     to_api, to_mapping = (link["href"] for link in build.html().select("tbody tr:first-child a"))

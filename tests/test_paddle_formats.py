@@ -139,9 +139,11 @@ def test_the_index_expands(project):
     project.page("".join(f"{HEAD}| {row} |" for row in rows), "index.md")
     build = project.build()
     assert build.table(number=0) == [[""] * 5]
-    assert build.table(number=1) == [["1", "torch.f", "paddle.f", "仅参数名不一致", "详细对比"]]
+    assert build.table(number=1) == [
+        ["1", "torch.f", "paddle.f", "仅参数名不一致", "详细对比（仅对比签名）"]
+    ]
     assert build.table(number=2)[:3] == [
-        ["1", "torch.g", "paddle.f", "仅参数名不一致", "torch.f 别名，详细对比"],
+        ["1", "torch.g", "paddle.f", "仅参数名不一致", "torch.f 别名，详细对比（仅对比签名）"],
         ["2", "torch.h", "", "功能缺失", "甲, 乙"],
         ["3", "torch.f", "", "映射关系开发中", ""],
     ]

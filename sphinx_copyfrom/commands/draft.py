@@ -9,6 +9,7 @@ from dataclasses import replace
 from ..checks import built_in
 from ..checks.mappings.model import MappingRequest, MappingResult, Row, Side
 from ..checks.mappings.notes import GUESS
+from ..checks.mappings.rows import spelt
 from ..core.findings import NOWHERE
 from ..core.names import is_dotted_name
 from ..core.settings import Settings
@@ -38,13 +39,9 @@ def draft(source: str, target: str, settings: Settings) -> int:
     if request.rows:
         print()
     for row in request.rows:
-        left, right = (_side(names) for names in (row.source, row.target))
+        left, right = (spelt(names) for names in (row.source, row.target))
         print(f"   - {left} -> {right}" + (f": {row.note}" if row.note else ""))
     return 0
-
-
-def _side(names: tuple[str, ...]) -> str:
-    return ", ".join(f"`{n}`" if n.lower() in ("none", "returns") else n for n in names) or "none"
 
 
 def _positional(bare: MappingResult) -> Iterator[list[str]]:
@@ -60,6 +57,8 @@ def _positional(bare: MappingResult) -> Iterator[list[str]]:
 
 def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
     """Rows for what does not pair by name. Renames are guessed from spelling, then position."""
+    if not bare.matched.is_known:
+        return ()
     left = [row.source[0][0] for row in bare.rows if not row.target]
     right = [row.target[0][0] for row in bare.rows if not row.source]
     renames: dict[str, str] = {}

@@ -6,6 +6,7 @@ import re
 
 from ..checks.mappings.labels import category_label
 from ..checks.mappings.model import Category, Row
+from ..core import limits
 from ..core.findings import MalformedError, shorten
 from ..core.names import plain
 from ..signatures.text import ascii_punctuation, parse_parameters, split_call
@@ -25,7 +26,6 @@ _LABELS = {
 _NOTHING = re.compile(r"[-–—]*|无")
 _NAME = re.compile(r"\*{0,2}[A-Za-z_][A-Za-z_0-9]*")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
-_MOST_SIGNATURES = 50
 
 
 def api_name(text: str) -> str:
@@ -49,7 +49,10 @@ def signatures(fence: str) -> tuple[tuple[str, ...], list[str]]:
     faults = []
     rest = re.sub(r"(?m)^[ \t]*+#.*", "", fence).strip()
     try:
-        while rest and len(found) < _MOST_SIGNATURES:
+        while rest:
+            if len(found) == limits.FENCE_SIGNATURES:
+                limit = f"the limit of {limits.FENCE_SIGNATURES} signatures"
+                raise MalformedError(f"its fence holds more than {limit}")
             line, _, below = rest.partition("\n")
             if "(" not in ascii_punctuation(line):
                 found.append(line.partition("=")[0].strip())

@@ -12,9 +12,10 @@ from sphinx.builders import Builder
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from ..checks.index.model import IndexItem, IndexRequest, IndexResult
-from ..checks.index.table import link_to
+from ..checks.index.table import CATEGORY, category_of, link_to
 from ..checks.mappings.labels import category_label, word
-from ..checks.mappings.model import Category, Side
+from ..checks.mappings.model import Category
+from ..checks.mappings.own_text import url
 from ..core.findings import Finding, MalformedError, Place, Problem, shorten
 from ..core.kinds import SYNTAX
 from ..core.names import is_dotted_name
@@ -92,7 +93,9 @@ class ExpandRows(SphinxPostTransform):
                     build.written.note(request.place.page)
                     for cells in _rows(request, build.results.of[request], build.builder):
                         cells.insert(0, [str(len(rows) + 1)])
-                        rows.append(table_row([paragraph(*cell)] for cell in cells))
+                        texts = [paragraph(*cell) for cell in cells]
+                        texts[3]["classes"].append(CATEGORY)
+                        rows.append(table_row([text] for text in texts))
                 else:
                     rows.append(row)
             # LaTeX cannot write a table with no rows.
@@ -102,22 +105,26 @@ class ExpandRows(SphinxPostTransform):
 _Cell = list[nodes.Node | str]
 
 
-def _api(side: Side | None) -> _Cell:
-    if side and re.match("https?://", side.url):
-        return [nodes.reference("", "", code(side.name), refuri=side.url)]
-    return [code(side.name)] if side else []
+def _api(name: str, url: str) -> _Cell:
+    if re.match("https?://", url):
+        return [nodes.reference("", "", code(name), refuri=url)]
+    return [code(name)]
 
 
 def _rows(
     request: IndexRequest | IndexItem, result: IndexResult, builder: Builder
 ) -> Iterator[list[_Cell]]:
     if isinstance(request, IndexItem) and not result.listed:
-        yield [_api(Side(request.name, request.url)), [], [request.label], [request.remark]]
+        yield [_api(request.name, request.url), [], [request.label], [request.remark]]
     for listed in result.listed:
-        mapping, source = listed.mapping, listed.mapping.source
+        mapping, name = listed.mapping, listed.mapping.source.name
         remark: _Cell = [link_to(builder, request.place.page, mapping, word("details", "zh"))]
         if isinstance(request, IndexItem):
-            source, remark = Side(request.name, source.url), [code(source.name), " 别名，", *remark]
-        names = [side.name for side in (mapping.source, mapping.target) if side]
-        label = mapping.label or (listed.category and category_label(listed.category, "zh", *names))
-        yield [_api(source), _api(mapping.target), [label or ""], remark]
+            name, remark = request.name, [code(name), " 别名，", *remark]
+        # The page's own table has five columns, so this shares the last one.
+        checked = f"（{word(listed.checked, 'zh')}）"
+        remark.append(nodes.inline(checked, checked, classes=["copyfrom-checked"]))
+        target = _api(mapping.target.name, url(mapping, 1)) if mapping.target else []
+        for side in mapping.further:
+            target += [" + ", code(side.name)]
+        yield [_api(name, url(mapping, 0)), target, [category_of(listed, "zh")], remark]

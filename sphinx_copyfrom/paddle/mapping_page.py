@@ -21,6 +21,7 @@ from ..core.names import is_dotted_name
 from ..pages import records
 from . import conversions, formats
 from .model import PagePair
+from .sheet import Layout, digest_of
 
 _TITLE = re.compile(r"#{1,3}\s*[\[【［]([^\]】］]*)[\]】］]\s*([^\s(].*)")
 _API = re.compile(r"#{2,4}\s*\[([^\]]*)\](?:\s*[(（](.*)[)）])?")
@@ -28,13 +29,22 @@ _FOLDER, _OPTIONAL_FOLDER = "api_difference", "api_difference_third_party"
 
 
 @dataclass
+class _Side:
+    name: str
+    url: str
+    signatures: tuple[str, ...] = ()
+    fence: int = 0
+
+
+@dataclass
 class _Pair:
     line: int
-    sides: list[Side]
+    sides: list[_Side]
     rows: list[Row] = field(default_factory=list)
     cells: list[tuple[str, ...]] = field(default_factory=list)
     conversions: list[Place] = field(default_factory=list)
-    has_table: bool = False
+    #: The lines of the header and of the last row.
+    table: tuple[int, int] | None = None
     is_damaged: bool = False
 
 
@@ -48,6 +58,7 @@ class _Reader:
         self._env = env
         self._path = str(env.doc2path(env.docname))
         self._lines = re.split(r"\r\n?|\n", records.source_text(env))
+        self._digest = digest_of(self._lines)
         self._folders = env.docname.split("/")[:-1]
         self._name = ""
         self._pairs: list[_Pair] = []
@@ -91,27 +102,44 @@ class _Reader:
         if not self._pairs:
             self._fault(line, f"Expected a heading '### [{self._name}](url)'.", "source")
         for ordinal, pair in enumerate(self._pairs):
-            target = pair.sides[1] if pair.sides[1:] else None
+            target = Side(pair.sides[1].name) if pair.sides[1:] else None
             if not (target or ordinal) and category and not category.needs_no_target:
                 message = f"{label} needs a target.\nExpected a heading '### [paddle.api](url)'."
                 self._fault(pair.line, message, "target")
             request = MappingRequest(
                 self._place(pair.line if ordinal else line),
-                pair.sides[0],
+                Side(pair.sides[0].name),
                 target,
                 tuple(pair.rows),
-                category if pair.has_table or not ordinal else None,
+                category if pair.table or not ordinal else None,
                 is_damaged=pair.is_damaged,
                 inside=tuple(pair.conversions),
-                own_text=PagePair(
-                    label,
-                    tuple(pair.cells),
-                    at_most or len(self._pairs) > 1,
-                    ordinal,
-                    _OPTIONAL_FOLDER in self._folders,
-                ),
+                own_text=self._own_text(ordinal, label, line or 1, at_most),
             )
             records.ask(self._env, request)
+
+    def _own_text(self, ordinal: int, label: str, title: int, at_most: bool) -> PagePair:
+        pair, *later = self._pairs[ordinal : ordinal + 2]
+        is_shared = len(self._pairs) > 1
+        layout = Layout(
+            title,
+            pair.line,
+            later[0].line - 1 if later else len(self._lines),
+            tuple(side.fence for side in pair.sides),
+            pair.table or (0, 0),
+            is_shared,
+            self._digest,
+        )
+        return PagePair(
+            label,
+            tuple(pair.cells),
+            tuple(side.url for side in pair.sides),
+            tuple(side.signatures for side in pair.sides),
+            at_most or is_shared,
+            ordinal,
+            _OPTIONAL_FOLDER in self._folders,
+            layout,
+        )
 
     def _take(self, node: nodes.Node) -> None:
         awaited, self._awaits_signature = self._awaits_signature, False
@@ -126,7 +154,7 @@ class _Reader:
             self._conversions(node)
 
     def _heading(self, line: int, name: str, url: str) -> None:
-        side = Side(name, url.strip())
+        side = _Side(name, url.strip())
         if not self._pairs and name != self._name:
             message = f"The title is about {self._name}, but this heading about {name}."
             self._fault(line, f"{message}\nExpected the same name in both.", "source")
@@ -142,8 +170,8 @@ class _Reader:
 
     def _signatures(self, fence: nodes.Node) -> None:
         sides = self._pairs[-1].sides
-        written, faults = formats.signatures(fence.astext())
-        sides[-1] = replace(sides[-1], written=written)
+        sides[-1].signatures, faults = formats.signatures(fence.astext())
+        sides[-1].fence = fence.line or 0
         for fault in faults:
             message = (
                 f"The signature of {sides[-1].name} cannot be read: {fault}.\n"
@@ -154,10 +182,10 @@ class _Reader:
     def _table(self, table: nodes.table) -> None:
         start = table.line or 1
         pair = self._pairs[-1] if self._pairs else None
-        if not pair or pair.has_table or not formats.is_parameter_table(self._line(start)):
+        if not pair or pair.table or not formats.is_parameter_table(self._line(start)):
             return
-        pair.has_table = True
         count = len(list(table.findall(nodes.row))) - 1
+        pair.table = start, start + 1 + count
         if count > limits.MAPPING_ROWS:
             pair.is_damaged = True
             limit = f"the limit of {limits.MAPPING_ROWS:,} rows"

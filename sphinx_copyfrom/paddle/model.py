@@ -4,6 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ..checks.mappings.model import MappingRequest
+from ..checks.mappings.plan import Plan
+from ..core.edits import Edit, TextFile
+from .mending import mend, rename
+from .sheet import Layout, Sheet
+
 
 @dataclass(frozen=True, slots=True)
 class PagePair:
@@ -11,11 +17,25 @@ class PagePair:
 
     label: str
     cells: tuple[tuple[str, ...], ...]
+    urls: tuple[str, ...]
+    signatures: tuple[tuple[str, ...], ...]
     at_most: bool
     #: Which of the page's pairs this is, from 0.
     ordinal: int
     optional: bool
+    layout: Layout
 
     @property
     def is_first(self) -> bool:
         return self.ordinal == 0
+
+    @property
+    def source_calls_only(self) -> bool:
+        # The site's rule book counts as the same whatever covers all that PyTorch accepts.
+        return True
+
+    def mend(self, request: MappingRequest, plan: Plan, file: TextFile) -> list[Edit]:
+        return mend(request, plan, Sheet(file, self.layout))
+
+    def rename(self, request: MappingRequest, old: str, new: str, file: TextFile) -> list[Edit]:
+        return rename(old, new, Sheet(file, self.layout))

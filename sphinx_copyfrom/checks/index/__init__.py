@@ -10,6 +10,7 @@ from sphinx.builders import Builder
 
 from ...engine.check import Check, Context
 from ...library.description import Detail
+from ..mappings import own_text
 from ..mappings.model import MappingRequest
 from .directive import ApiMappingIndex
 from .listing import build_indexes
@@ -40,8 +41,9 @@ class Indexes(Check[_Request, IndexResult]):
         yield result.unmapped, result.public
         for each in result.listed:
             mapping = each.mapping
-            sides = [(side.name, side.url) for side in (mapping.source, mapping.target) if side]
-            yield sides, mapping.label, each.category, mapping.place.page, mapping.anchor
+            sides = [(side.name, own_text.url(mapping, n)) for n, side in enumerate(mapping.sides)]
+            yield sides, own_text.label(mapping), each.category, each.checked
+            yield mapping.place.page, mapping.anchor
 
     def fill(
         self, node: nodes.Element, request: _Request, result: IndexResult, builder: Builder

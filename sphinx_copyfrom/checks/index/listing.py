@@ -10,7 +10,9 @@ from ...core.names import is_dotted_name
 from ...engine.ledger import Ledger
 from ...library.description import Detail
 from ...library.libraries import Libraries
+from ..mappings.labels import how_checked
 from ..mappings.model import MAPPING, MappingRequest, MappingResult
+from ..mappings.own_text import is_first
 from .model import IndexItem, IndexRequest, IndexResult, Listed
 
 
@@ -23,7 +25,11 @@ def build_indexes(
     if not requests:
         return {}
     everything = sorted(
-        (Listed(m, result.category) for m, result in mappings.items() if m.is_first),
+        (
+            Listed(m, result.category, how_checked(m, result))
+            for m, result in mappings.items()
+            if is_first(m)
+        ),
         key=lambda listed: (listed.mapping.source.name, listed.mapping.place),
     )
     by_name = {listed.mapping.source.name: listed for listed in reversed(everything)}

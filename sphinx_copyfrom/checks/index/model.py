@@ -38,6 +38,8 @@ class IndexItem:
 class Listed:
     mapping: MappingRequest
     category: Category | None
+    #: The key of the words for how it was checked.
+    checked: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,13 @@ from sphinx.errors import NoUri
 from sphinx.util.nodes import make_refnode
 
 from ...pages.nodes import NOTHING, api_link, paragraph, table, table_row
+from ..mappings import own_text
 from ..mappings.labels import category_label, word
 from ..mappings.model import MappingRequest
 from .model import IndexRequest, IndexResult, Listed
+
+#: Tells the script that filters an index where the category is.
+CATEGORY = "copyfrom-category"
 
 
 def link_to(builder: Builder, page: str, mapping: MappingRequest, text: str) -> nodes.Node:
@@ -21,22 +25,30 @@ def link_to(builder: Builder, page: str, mapping: MappingRequest, text: str) -> 
         return nodes.Text(text)
 
 
+def category_of(listed: Listed, language: str) -> str:
+    names = [side.name for side in listed.mapping.sides[:2]]
+    derived = category_label(listed.category, language, *names) if listed.category else ""
+    return own_text.label(listed.mapping) or derived
+
+
 def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) -> list[nodes.Node]:
     page, language = request.place.page, builder.config.language
 
     def row(listed: Listed) -> nodes.row:
         mapping = listed.mapping
-        names = [side.name for side in (mapping.source, mapping.target) if side]
-        label = category_label(listed.category, language, *names) if listed.category else NOTHING
-        target = api_link(mapping.target.name, page) if mapping.target else NOTHING
-        link = link_to(builder, page, mapping, word("details", language))
-        cells = (api_link(names[0], page), target, mapping.label or label, link)
-        return table_row([paragraph(cell)] for cell in cells)
+        links = [[paragraph(api_link(side.name, page))] for side in mapping.sides]
+        targets = [line for link in links[1:] for line in link] or [paragraph(NOTHING)]
+        details = link_to(builder, page, mapping, word("details", language))
+        category = paragraph(category_of(listed, language) or NOTHING, classes=[CATEGORY])
+        checked = paragraph(word(listed.checked, language))
+        return table_row([links[0], targets, [category], [paragraph(details)], [checked]])
 
     rows = [row(listed) for listed in result.listed]
     for name in result.unmapped:
-        cells = (api_link(name, page), NOTHING, word("unmapped", language), "")
-        rows.append(table_row([paragraph(cell)] for cell in cells))
+        cells = (api_link(name, page), NOTHING, word("unmapped", language), "", "")
+        texts = [paragraph(cell) for cell in cells]
+        texts[2]["classes"].append(CATEGORY)
+        rows.append(table_row([text] for text in texts))
     parts: list[nodes.Node] = []
     if result.public:
         mapped = result.public - len(result.unmapped)
@@ -45,5 +57,5 @@ def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) ->
         parts.append(paragraph(text))
     if not rows:
         return [*parts, paragraph(word("empty", language))]
-    headings = [word(key, language) for key in ("source", "target", "category", "link")]
-    return [*parts, table(headings, (32, 32, 24, 12), rows)]
+    headings = [word(key, language) for key in ("source", "target", "category", "link", "checked")]
+    return [*parts, table(headings, (27, 27, 19, 10, 17), rows)]

@@ -10,14 +10,14 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.builders import Builder
 
-from ...core.findings import Place, Status
-from ...engine.check import Check, Context, Entry
+from ...core.findings import Place
+from ...engine.check import Check, Context, Entry, Quote
 from ...library.description import Detail
 from . import export
 from .directive import ApiMapping
 from .model import MAPPING, MappingRequest, MappingResult
 from .site import check_mappings
-from .table import mapping_nodes
+from .table import mapping_nodes, mapping_text
 
 
 class Mappings(Check[MappingRequest, MappingResult]):
@@ -36,12 +36,13 @@ class Mappings(Check[MappingRequest, MappingResult]):
     def judge(
         self, requests: Sequence[MappingRequest], context: Context
     ) -> Mapping[MappingRequest, MappingResult]:
-        return check_mappings(requests, context.libraries, context.ledger)
+        return check_mappings(requests, context)
 
     def entry(self, request: MappingRequest, result: MappingResult) -> Entry:
         keys = {
             "source": request.source.name,
             "target": request.target and request.target.name,
+            "further": [side.name for side in request.further],
             "category": result.category and result.category.value,
             "behavior": result.behavior.value,
             "calls": [{**asdict(call), "behavior": call.behavior.value} for call in result.calls],
@@ -56,8 +57,10 @@ class Mappings(Check[MappingRequest, MappingResult]):
 
     def shown(self, request: MappingRequest, result: MappingResult) -> Iterator[object]:
         if request.own_text is None:
-            is_unverified = result.status is Status.UNVERIFIED
-            yield is_unverified, result.category, result.matched.shown, result.rows, result.behavior
+            yield mapping_text(request, result), [row.defaults_differ for row in result.rows]
+
+    def quote(self, request: MappingRequest, result: MappingResult) -> Quote | None:
+        return None if request.own_text else Quote(request.ref, mapping_text(request, result))
 
     def fill(
         self, node: nodes.Element, request: MappingRequest, result: MappingResult, builder: Builder

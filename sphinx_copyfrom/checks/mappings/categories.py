@@ -7,8 +7,11 @@ from dataclasses import dataclass
 
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Passing, Signature
+from .defaults import literals_differ
 from .model import Category
-from .pairing import Pair, Pairing
+from .pairing import Matched, Pair, Pairing
+
+_HIDE_NO_USAGE = {Category.IDENTICAL, Category.RENAMED, Category.USAGE_DIFFERS}
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,11 @@ class Ground:
     sentence: str
     #: False where it rests on a signature that may not be the whole truth.
     is_certain: bool = True
+    #: It is too slight to hide that a positional call binds differently.
+    is_slight: bool = False
+    #: The page may take it or leave it.
+    is_optional: bool = False
+    pair: Pair | None = None
 
 
 @dataclass(frozen=True)
@@ -29,29 +37,42 @@ class Derivation:
     category: Category
     #: What holds even if they are not the whole truth.
     at_least: Category
+    #: The same, for a page that leaves the optional grounds.
+    leanest: Category
     grounds: tuple[Ground, ...]
 
     def allows(self, category: Category) -> bool:
         doubtful = {ground.category for ground in self.grounds if not ground.is_certain}
         stronger = category.strength > self.at_least.strength
-        return category is self.at_least or (stronger and category in doubtful)
+        return category in (self.at_least, self.leanest) or (stronger and category in doubtful)
 
 
-def derive(pairing: Pairing, source: Live, target: Live) -> Derivation:
+def derive(matched: Matched) -> Derivation:
+    pairing, source, target = matched.pairing, matched.source, matched.target
     pairs = [pair for pair in pairing.pairs if not (pair.row and pair.row.returns)]
     grounds = [ground for pair in pairs for ground in _of_pair(pair, source, target)]
-    usage = list(_of_usage(pairs, pairing, target))
+    grounds += _of_usage(pairs, pairing, target)
+    if matched.targets:
+        grounds = [Ground(Category.COMPOSITE, "", "it has several targets")]
+    certain = [ground for ground in grounds if ground.is_certain]
+    needed = [ground for ground in certain if not ground.is_optional]
+    return Derivation(_strongest(grounds), _strongest(certain), _strongest(needed), tuple(grounds))
 
-    def strongest(certain_only: bool) -> Category:
-        def among(candidates: list[Ground]) -> list[Category]:
-            return [g.category for g in candidates if g.is_certain or not certain_only]
 
-        category = max(among(grounds), key=lambda c: c.strength, default=Category.NO_PARAMETERS)
-        if category in (Category.IDENTICAL, Category.RENAMED) and among(usage):
-            return Category.USAGE_DIFFERS
-        return category
+def _strongest(grounds: list[Ground]) -> Category:
+    weighty = {ground.category for ground in grounds if not ground.is_slight}
+    if Category.USAGE_DIFFERS in weighty and weighty <= _HIDE_NO_USAGE:
+        return Category.USAGE_DIFFERS
+    others = {ground.category for ground in grounds} - {Category.USAGE_DIFFERS}
+    return max(others, key=lambda category: category.strength, default=Category.NO_PARAMETERS)
 
-    return Derivation(strongest(False), strongest(True), (*grounds, *usage))
+
+def compared(pair: Pair) -> str:
+    """Such as ``b=1 against b (required)``."""
+    return " against ".join(
+        ", ".join(f"{p} (required)" if p.is_required else str(p) for p in side)
+        for side in (pair.source, pair.target)
+    )
 
 
 def _names(parameters: tuple[Parameter, ...]) -> str:
@@ -61,13 +82,25 @@ def _names(parameters: tuple[Parameter, ...]) -> str:
 def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
     left, right = _names(pair.source), _names(pair.target)
     if pair.source and pair.target:
-        if pair.defaults_differ:
-            a, b = (", ".join(map(str, side)) for side in (pair.source, pair.target))
-            yield Ground(Category.DEFAULTS_DIFFER, left, f"the defaults differ: {a} against {b}")
+        if not pair.same_defaults:
+            is_plain = any(map(literals_differ, pair.source, pair.target))
+            sentence = f"the defaults differ: {compared(pair)}"
+            yield Ground(
+                Category.DEFAULTS_DIFFER,
+                left,
+                sentence,
+                pair.defaults_differ,
+                not is_plain,
+                pair=pair,
+            )
         both_starred = all(parameter.is_variadic for parameter in (*pair.source, *pair.target))
-        if left.lstrip("*") != right.lstrip("*") and not both_starred:
-            yield Ground(Category.RENAMED, left, f"'{left}' is called '{right}'")
-        else:
+        is_renamed = left.lstrip("*") != right.lstrip("*") and not both_starred
+        if (
+            is_renamed
+        ):  # With no row they are paired by position, and the name is the page's choice.
+            sentence = f"'{left}' is called '{right}'"
+            yield Ground(Category.RENAMED, left, sentence, is_optional=pair.row is None)
+        if not (is_renamed and pair.row):
             yield Ground(Category.IDENTICAL, left, f"both have '{left}'")
         return
     category, (first, *_), has, lacks = (
@@ -89,7 +122,7 @@ def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
     )
     sentence = f"only {has.description.name} has '{left or right}'"
     sentence += "" if pair.row else ", which no row mentions"
-    yield Ground(category, left or right, sentence, is_certain)
+    yield Ground(category, left or right, sentence, is_certain, pair=pair)
 
 
 def _of_usage(pairs: list[Pair], pairing: Pairing, target: Live) -> Iterator[Ground]:

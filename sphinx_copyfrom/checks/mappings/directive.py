@@ -22,13 +22,14 @@ class ApiMapping(Directive):
 
     def build(self) -> list[nodes.Node]:
         names = self.dotted_names(
-            range(1, 3), "one or two dotted names: the source, then the target"
+            range(1, limits.MAPPING_TARGETS + 2),
+            f"dotted names: the source, then up to the limit of {limits.MAPPING_TARGETS} targets",
         )
         source, target = Side(names[0]), Side(names[1]) if names[1:] else None
         category = None
         try:
             if "category" in self.options or not target:
-                category = category_named(self.options.get("category", ""), *names)
+                category = category_named(self.options.get("category", ""), *names[:2])
         except MalformedError as error:
             self.fault(str(error), "category")
 
@@ -52,6 +53,7 @@ class ApiMapping(Directive):
             category,
             anchor["ids"][0],
             is_damaged=len(rows) < len(items),
+            further=tuple(map(Side, names[2:])),
             inside=tuple(
                 node[records.REQUEST].place
                 for node in container.findall(nodes.Element)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ...core.findings import MalformedError, Place
 from ...signatures.text import split_call, split_parameters
-from .model import MappingRequest, MappingResult, Side, TableRow
+from . import own_text
+from .model import MappingRequest, MappingResult, TableRow
 
 
 def mappings(
@@ -17,39 +18,39 @@ def mappings(
     return [
         {"source_file": file_of(request.place), **_mapping(request, result)}
         for request, result in results.items()
-        if request.is_first
+        if own_text.is_first(request)
     ]
 
 
 def _mapping(request: MappingRequest, result: MappingResult) -> dict[str, Any]:
     entry: dict[str, Any] = {
         "src_api": request.source.name,
-        "mapping_type": request.label or (result.category and result.category.value),
+        "mapping_type": own_text.label(request) or (result.category and result.category.value),
     }
-    keeps_own_text = request.own_text is not None
-    for key, side, live in (
-        ("src", request.source, result.matched.shown[0]),
-        ("dst", request.target, result.matched.shown[1]),
-    ):
-        if side:
-            entry[f"{key}_api"], entry[f"{key}_api_url"] = side.name, side.url
-            entry[f"{key}_signature"] = _signatures(side, None if keeps_own_text else live)
+    sides = zip(("src", "dst"), request.sides, result.matched.shown, strict=False)
+    for number, (key, side, live) in enumerate(sides):
+        is_live = request.own_text is None and live is not None
+        texts = [f"{side.name}{live}"] if is_live else own_text.written(request, number)
+        entry[f"{key}_api"], entry[f"{key}_api_url"] = side.name, own_text.url(request, number)
+        entry[f"{key}_signature"] = _signatures(texts)
+    if request.further:
+        entry["further_apis"] = [side.name for side in request.further]
     rows = request.own_text.cells if request.own_text else [_cells(row) for row in result.rows]
     if rows and request.target:
-        keys = ("src_arg", "dst_arg", "note")
-        entry["args_mapping"] = [dict(zip(keys, row, strict=True)) for row in rows]
+        keys = ("src_arg", "dst_arg", "note", "expression")
+        entry["args_mapping"] = [dict(zip(keys, row, strict=False)) for row in rows]
     return entry
 
 
 def _cells(row: TableRow) -> tuple[str, ...]:
     nothing = "returns" if row.returns else "?" if row.is_open else "-"
     sides = (", ".join(name for name, _ in side) or nothing for side in (row.source, row.target))
-    return (*sides, row.note)
+    return (*sides, row.note, row.expression) if row.expression else (*sides, row.note)
 
 
-def _signatures(side: Side, live: str | None) -> list[dict[str, Any]]:
+def _signatures(texts: Iterable[str]) -> list[dict[str, Any]]:
     signatures = []
-    for text in side.written if live is None else [side.name + live]:
+    for text in texts:
         with contextlib.suppress(MalformedError):  # The page's reader has reported it.
             name, inside, _ = split_call(text)
             signature: dict[str, Any] = {"api_name": name}

@@ -2,66 +2,115 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from ...core.findings import Problem, Status
 from ...signatures.live import Live
 from ...signatures.model import Parameter
-from .categories import Derivation, derive
+from .categories import Derivation, compared, derive
 from .model import MAPPING, Category, MappingRequest, MappingResult, TableRow
-from .pairing import Matched, Pair, Pairing, pair_up
+from .notes import says_only_the_name
+from .pairing import Matched, Pair
 from .rules import Evidence, contradictions, unseen_name
+from .sides import match
 
 
-def judge(
-    request: MappingRequest, source: Live, target: Live, ignored: Collection[str]
-) -> tuple[MappingResult, Problem | None]:
-    """A side that is absent or unavailable is a ``Live`` with no signatures."""
-    pairing = pair_up(source, target, request.rows, ignored)
-    derivation = derive(pairing, source, target)
-    evidence = contradictions(request, pairing, derivation, source, target)
-    doubt = _doubt(request, pairing, derivation, source, target)
-    # Only what is certain is shown, and "no parameters" takes two signatures that have none.
-    is_empty = pairing.source and pairing.target and not derivation.grounds
-    says_nothing = derivation.at_least is Category.NO_PARAMETERS and not is_empty
-    category = request.category or (None if says_nothing else derivation.at_least)
-    result = MappingResult(
-        Status.FAILED if evidence else Status.UNVERIFIED if doubt else Status.VERIFIED,
-        category,
-        Matched(source, target, pairing),
-        "the libraries contradict it" if evidence else doubt,
-        rows=_table(pairing, source, target) if request.target else (),
-    )
-    return result, _problem(request, evidence, result) if evidence else None
+@dataclass(frozen=True)
+class Judgement:
+    """What the signatures make of a mapping."""
+
+    request: MappingRequest
+    matched: Matched
+    derivation: Derivation
+    evidence: list[Evidence]
 
 
-def _doubt(
-    request: MappingRequest, pairing: Pairing, derivation: Derivation, source: Live, target: Live
-) -> str:
-    """Why the mapping cannot be called verified, if it cannot."""
-    for live in (source, target) if request.target else (source,):
+@dataclass(frozen=True)
+class Judge:
+    #: The source, the target and any further ones. An absent or unavailable one has no signatures.
+    lives: Sequence[Live]
+    ignored: Collection[str]
+
+    def weigh(self, request: MappingRequest, literals_only: bool = False) -> Judgement:
+        matched = match(request, self.lives, self.ignored, literals_only)
+        derivation = derive(matched)
+        return Judgement(request, matched, derivation, contradictions(request, matched, derivation))
+
+    def result(self, judgement: Judgement) -> MappingResult:
+        request, matched, evidence = judgement.request, judgement.matched, judgement.evidence
+        doubt = _absence(request, self.lives) or _doubt(request, matched, judgement.derivation)
+        return MappingResult(
+            Status.FAILED if evidence else Status.UNVERIFIED if doubt else Status.VERIFIED,
+            _category(judgement),
+            matched,
+            "the libraries contradict it" if evidence else doubt,
+            _table(matched) if request.target else (),
+        )
+
+    def problem(self, judgement: Judgement) -> Problem:
+        request, evidence = judgement.request, judgement.evidence
+        distinct = {item.detail + item.sentence.partition(" ")[0]: item for item in evidence}
+        lines = [f"The libraries contradict the mapping {request.ref}:"]
+        lines += [f"- {item.sentence}" for item in distinct.values()]
+        for side, shown in zip(request.sides, judgement.matched.shown, strict=False):
+            if shown:
+                lines.append(f"Live: {side.name}{shown}")
+        if request.further:
+            lines.append("Correct the page.")
+        elif request.target:
+            draft = f"sphinx-copyfrom map {request.source.name} {request.target.name}"
+            lines.append(f"Correct the page. `{draft}` prints a fresh draft.")
+        # A baseline that knows the plain faults of a mapping still covers it.
+        plain = self.weigh(request, literals_only=True).evidence or evidence
+        return Problem(MAPPING, "\n".join(lines), " ".join(sorted({e.detail for e in plain})))
+
+
+def _category(judgement: Judgement) -> Category | None:
+    """Only what is certain is shown, and what follows from signatures takes two of them."""
+    request, derivation = judgement.request, judgement.derivation
+    stated = request.category
+    if stated and (judgement.matched.is_known or request.own_text or not stated.is_derived):
+        return stated
+    if not (judgement.matched.is_known or request.further):
+        return None
+    says_nothing = derivation.at_least is Category.NO_PARAMETERS and derivation.grounds
+    return None if says_nothing else derivation.at_least
+
+
+def _absence(request: MappingRequest, lives: Sequence[Live]) -> str:
+    for live in lives[: len(request.sides)]:
         if not live.description.exists:
             return live.description.why_unchecked
         if request.target and not live.signatures:
             return f"no signature is known for {live.description.name}"
+    return ""
+
+
+def _doubt(request: MappingRequest, matched: Matched, derivation: Derivation) -> str:
+    """Why the mapping cannot be called verified, if it cannot."""
     if request.is_damaged:
         return "a row cannot be read"
     if not request.target:
         return ""
-    if unseen := unseen_name(request, source, target):
+    if unseen := unseen_name(request, matched):
         return unseen
     stated = request.category
     if stated is None or stated.is_derived:
         if derivation.category is not derivation.at_least:
             doubtful = (g for g in derivation.grounds if g.category is derivation.category)
             return f"it may be that {next(doubtful).sentence}"
-        if stated not in (None, derivation.category) and not request.at_most:
+        if stated not in (None, derivation.category, derivation.leanest) and not request.at_most:
             return "the signatures neither bear out the category nor rule it out"
+    for pair in matched.pairing.pairs:
+        if pair.same_defaults is None and pair.row and says_only_the_name(pair.row.note):
+            return f"it may be that the defaults differ: {compared(pair)}"
     return ""
 
 
-def _table(pairing: Pairing, source: Live, target: Live) -> tuple[TableRow, ...]:
+def _table(matched: Matched) -> tuple[TableRow, ...]:
     """The pairs in the order of the source's signature, then of the target's."""
+    pairing, source, target = matched.pairing, matched.source, matched.target
 
     def place(pair: Pair) -> tuple[int, int]:
         sides = ((pair.source, pairing.source), (pair.target, pairing.target))
@@ -73,10 +122,8 @@ def _table(pairing: Pairing, source: Live, target: Live) -> tuple[TableRow, ...]
         return 2, 0
 
     def cells(parameters: tuple[Parameter, ...]) -> tuple[tuple[str, str | None], ...]:
-        return tuple((parameter.starred_name, parameter.default) for parameter in parameters)
+        return tuple((parameter.starred_name, parameter.shown_default) for parameter in parameters)
 
-    # Beside an unknown signature, a row of its own would claim that the other side lacks it.
-    are_known = source.signatures and target.signatures
     return tuple(
         TableRow(
             cells(pair.source),
@@ -89,18 +136,4 @@ def _table(pairing: Pairing, source: Live, target: Live) -> tuple[TableRow, ...]
             pair.row.expression if pair.row else "",
         )
         for pair in sorted(pairing.pairs, key=place)
-        if pair.row or are_known
     )
-
-
-def _problem(request: MappingRequest, evidence: list[Evidence], result: MappingResult) -> Problem:
-    distinct = {item.detail + item.sentence.partition(" ")[0]: item for item in evidence}.values()
-    lines = [f"The libraries contradict the mapping {request.ref}:"]
-    lines += [f"- {item.sentence}" for item in distinct]
-    for side, shown in zip(request.sides, result.matched.shown, strict=False):
-        if shown:
-            lines.append(f"Live: {side.name}{shown}")
-    if request.target:
-        draft = f"sphinx-copyfrom map {request.source.name} {request.target.name}"
-        lines.append(f"Correct the page. `{draft}` prints a fresh draft.")
-    return Problem(MAPPING, "\n".join(lines), " ".join(sorted({e.detail for e in evidence})))

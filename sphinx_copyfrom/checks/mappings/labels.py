@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...core.findings import MalformedError, did_you_mean, shorten
 from ...core.names import top_level
 from ...core.words import Phrase
-from .model import Category
+from .model import Behavior, Category, MappingRequest, MappingResult
 
 _WORDS = {
     Category.NO_PARAMETERS: ("No parameters", "无参数"),
@@ -28,6 +28,13 @@ _WORDS = {
     "link": ("Link", "链接"),
     "details": ("Details", "详细对比"),
     "unverified": ("unverified", "未验证"),
+    "checked": ("Checked", "检查方式"),
+    "agrees": ("Run: the results agree", "已运行：结果一致"),
+    "shape": ("Run: the shapes agree", "已运行：形状一致"),
+    "differs": ("Run: the results differ", "已运行：结果不一致"),
+    "signatures": ("Signatures only", "仅对比签名"),
+    "names": ("Names only", "仅检查名称"),
+    "unchecked": ("Not checked", "未检查"),
     "defaults": ("The defaults differ.", "参数默认值不一致。"),
     "unmapped": ("Not mapped", "暂无映射"),
     "covered": (
@@ -40,6 +47,17 @@ _WORDS = {
 
 def word(key: str, language: str | None) -> str:
     return Phrase(*_WORDS[key]).said_in(language)
+
+
+def how_checked(request: MappingRequest, result: MappingResult) -> str:
+    """The key of the words that tell a reader how far to trust the mapping."""
+    matched = result.matched
+    if result.behavior is not Behavior.UNTRIED:
+        return result.behavior.value
+    if matched.is_known:
+        return "signatures"
+    lives = (matched.source, *(matched.targets or [matched.target]))[: len(request.sides)]
+    return "names" if all(live.description.exists for live in lives) else "unchecked"
 
 
 def category_label(category: Category, language: str | None, source: str, target: str = "") -> str:

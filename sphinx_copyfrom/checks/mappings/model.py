@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from ...core.findings import Place, Status
 from ...core.kinds import Kind
 
 if TYPE_CHECKING:
+    from .own_text import OwnText
     from .pairing import Matched
 
 MAPPING = Kind(
@@ -67,33 +68,6 @@ class Row:
 @dataclass(frozen=True, slots=True)
 class Side:
     name: str
-    url: str = ""
-    #: Signatures that the page itself spells out, each as ``name(parameters)``.
-    written: tuple[str, ...] = ()
-
-
-class OwnText(Protocol):
-    """What a page format tells of a mapping whose table the page writes out itself."""
-
-    @property
-    def label(self) -> str:
-        """The page's word for the category."""
-
-    @property
-    def cells(self) -> tuple[tuple[str, ...], ...]:
-        """The table's cells, as written."""
-
-    @property
-    def at_most(self) -> bool:
-        """Whether the category is only an upper bound, as when several pairs share it."""
-
-    @property
-    def is_first(self) -> bool:
-        """Whether this is the first of the page's pairs, which indexes and exports take."""
-
-    @property
-    def optional(self) -> bool:
-        """Whether a library that is not installed is no finding here."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,19 +94,13 @@ class MappingRequest:
 
     @property
     def ref(self) -> str:
-        return f"{self.source.name} -> {self.target.name}" if self.target else self.source.name
-
-    @property
-    def label(self) -> str:
-        return self.own_text.label if self.own_text else ""
+        targets = " + ".join(side.name for side in self.sides[1:])
+        return f"{self.source.name} -> {targets}" if targets else self.source.name
 
     @property
     def at_most(self) -> bool:
+        """Whether the category is only an upper bound."""
         return self.own_text is not None and self.own_text.at_most
-
-    @property
-    def is_first(self) -> bool:
-        return self.own_text is None or self.own_text.is_first
 
 
 @dataclass(frozen=True, slots=True)

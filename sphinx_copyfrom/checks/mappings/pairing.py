@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ...core import limits
 from ...library.description import ObjectKind
 from ...signatures.live import Live
 from ...signatures.model import Origin, Parameter, Passing, Signature
+from .defaults import Defaults
 from .model import Row
 from .notes import says_same_default
-
-_MOST_OVERLOADS = 30
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Pair:
     #: The author's row and its number, or None if the signatures gave the pair.
     row: Row | None = None
     number: int | None = None
+    #: None where the defaults cannot be compared.
+    same_defaults: bool | None = True
 
     @property
     def one_to_one(self) -> tuple[Parameter, Parameter] | None:
@@ -32,10 +34,7 @@ class Pair:
 
     @property
     def defaults_differ(self) -> bool:
-        accepted = self.row and (self.row.expression or says_same_default(self.row.note))
-        if accepted or len(self.source) != len(self.target):
-            return False
-        return any(a.default_differs(b) for a, b in zip(self.source, self.target, strict=True))
+        return self.same_defaults is False
 
     @property
     def class_against_instance(self) -> bool:
@@ -66,11 +65,19 @@ class Matched:
     source: Live
     target: Live
     pairing: Pairing
+    #: Where there are several targets, each of them. ``target`` then has the parameters of all.
+    targets: tuple[Live, ...] = ()
 
     @property
-    def shown(self) -> tuple[str | None, str | None]:
+    def is_known(self) -> bool:
+        return bool(self.source.signatures and self.target.signatures)
+
+    @property
+    def shown(self) -> tuple[str | None, ...]:
         """Each signature without its name: empty for a plain value, None where nothing tells."""
-        return _shown(self.source, self.pairing.source), _shown(self.target, self.pairing.target)
+        several = [(each, next(iter(each.signatures), None)) for each in self.targets]
+        targets = several or [(self.target, self.pairing.target)]
+        return tuple(_shown(*each) for each in [(self.source, self.pairing.source), *targets])
 
 
 def _shown(live: Live, signature: Signature | None) -> str | None:
@@ -79,32 +86,68 @@ def _shown(live: Live, signature: Signature | None) -> str | None:
     return str(signature) if live.description.signatures else ""
 
 
+def distinct_overloads(live: Live) -> list[Signature]:
+    """Most overloads differ only in their annotations, and so pair alike."""
+    first: dict[object, Signature] = {}
+    for each in live.signatures:
+        first.setdefault((each.origin, str(each), *(p.takes_class for p in each.parameters)), each)
+    return list(first.values())
+
+
 def pair_up(
-    source: Live, target: Live, rows: tuple[Row, ...], ignored: Collection[str] = ()
+    source: Live, target: Live, rows: tuple[Row, ...], ignored: Collection[str], defaults: Defaults
 ) -> Pairing:
-    overloads = (live.signatures[:_MOST_OVERLOADS] or (None,) for live in (source, target))
-    options = (_pair(source, target, a, b, rows, ignored) for a, b in itertools.product(*overloads))
+    lefts = _candidates(source, [name for row in rows for name in row.source])
+    rights = _candidates(target, [name for row in rows for name in row.target])
+    options = (
+        _with_defaults(_pair(source, target, left, right, rows, ignored), defaults)
+        for left, right in itertools.product(lefts, rights)
+    )
     return min(options, key=_misfit)
 
 
+def _candidates(live: Live, names: list[str]) -> Sequence[Signature | None]:
+    """The overloads that have the most of these names. Too many are a finding of their own."""
+    overloads = distinct_overloads(live)[: limits.MAPPING_OVERLOADS]
+    counts = [sum(name.lstrip("*") in each.by_name for name in names) for each in overloads]
+    best = max(counts, default=0)
+    return [each for each, count in zip(overloads, counts, strict=True) if count == best] or [None]
+
+
+def _with_defaults(pairing: Pairing, defaults: Defaults) -> Pairing:
+    def compared(pair: Pair) -> Pair:
+        row = pair.row
+        is_settled = row and (row.expression or says_same_default(row.note))
+        if is_settled or len(pair.source) != len(pair.target):
+            return pair
+        answers = {defaults.same(a, b) for a, b in zip(pair.source, pair.target, strict=True)}
+        if answers <= {True}:
+            return pair
+        return replace(pair, same_defaults=False if False in answers else None)
+
+    return replace(pairing, pairs=tuple(map(compared, pairing.pairs)))
+
+
 def _misfit(pairing: Pairing) -> tuple[int, ...]:
-    unknown = unpaired = differing = 0
-    for pair in pairing.pairs:
-        for parameters, signature in ((pair.source, pairing.source), (pair.target, pairing.target)):
-            unknown += sum(p.name not in signature.by_name for p in parameters) if signature else 0
-        unpaired += pair.row is None and not (pair.source and pair.target)
-        differing += pair.defaults_differ
+    unpaired = sum(p.row is None and not (p.source and p.target) for p in pairing.pairs)
+    differing = sum(pair.defaults_differ for pair in pairing.pairs)
     guessed = sum(s.origin is Origin.DOCSTRING for s in (pairing.source, pairing.target) if s)
-    return unknown, unpaired, differing, guessed
+    return unpaired, differing, guessed, sum(p.same_defaults is None for p in pairing.pairs)
 
 
-def _receiver(method: Live, function: Live, signature: Signature | None) -> str:
+def receiver_of(method: Live, function: Live, signature: Signature | None) -> str:
+    """The parameter of a function that stands for the ``self`` of the other side, if one does."""
     kinds = (method.description.kind, function.description.kind)
     is_member = kinds[0] is ObjectKind.METHOD or method.description.is_property
     if is_member and kinds[1] is ObjectKind.FUNCTION and signature and signature.parameters:
         first = signature.parameters[0]
         return first.name if first.is_positional else ""
     return ""
+
+
+def positional(signature: Signature | None, receiver: str) -> list[str]:
+    parameters = signature.parameters if signature else ()
+    return [each.name for each in parameters if each.is_positional and each.name != receiver]
 
 
 def _pair(
@@ -115,7 +158,7 @@ def _pair(
     rows: tuple[Row, ...],
     ignored: Collection[str],
 ) -> Pairing:
-    receivers = [_receiver(target, source, left), _receiver(source, target, right)]
+    receivers = [receiver_of(target, source, left), receiver_of(source, target, right)]
     pairs = []
     for number, row in enumerate(rows):
         pair = Pair(_find(row.source, left, source), _find(row.target, right, target), row, number)
@@ -128,12 +171,13 @@ def _pair(
         pairs.append(pair)
     rest_left = _unmentioned(left, [p for pair in pairs for p in pair.source], receivers[0])
     rest_right = _unmentioned(right, [p for pair in pairs for p in pair.target], receivers[1])
-    for parameter in rest_left:
-        partner = _partner(parameter, rest_right)
-        if partner:
-            rest_right.remove(partner)
-        pairs.append(Pair((parameter,), (partner,) if partner else ()))
-    pairs += [Pair((), (parameter,)) for parameter in rest_right]
+    facing = zip(positional(left, receivers[0]), positional(right, receivers[1]), strict=False)
+    nameless = {
+        a: b
+        for a, b in facing
+        if any(s and s.goes_by_position(s.by_name[name]) for s, name in ((left, a), (right, b)))
+    }
+    pairs += _by_themselves(rest_left, rest_right, nameless)
 
     def is_ignored(pair: Pair) -> bool:
         everyone = (*pair.source, *pair.target)
@@ -162,7 +206,19 @@ def _unmentioned(
     return [p for p in signature.parameters if p.name not in taken] if signature else []
 
 
-def _partner(parameter: Parameter, candidates: list[Parameter]) -> Parameter | None:
-    named = (each for each in candidates if each.name == parameter.name)
-    alike = (each for each in candidates if each.is_variadic and each.passing is parameter.passing)
-    return next(itertools.chain(named, alike), None)
+def _by_themselves(
+    left: list[Parameter], right: list[Parameter], facing: dict[str, str]
+) -> Iterator[Pair]:
+    """By name, and by position where one of the two has no name that a call could use."""
+    free = {parameter.name: parameter for parameter in right}
+    named = {p.name: free.pop(p.name) for p in left if p.name in free}
+    for parameter in left:
+        partner = named.get(parameter.name)
+        if not partner and parameter.is_variadic:
+            partner = next((p for p in free.values() if p.passing is parameter.passing), None)
+        elif not partner:
+            partner = free.get(facing.get(parameter.name, ""))
+        if partner:
+            free.pop(partner.name, None)
+        yield Pair((parameter,), (partner,) if partner else ())
+    yield from (Pair((), (parameter,)) for parameter in free.values())

@@ -11,7 +11,7 @@ from .expressions import split_expression
 from .model import Row
 from .notes import could_explain
 
-_ARROW = re.compile(r"[-－][>＞]|→")
+ARROW = re.compile(r"[-－][>＞]|→")
 _BULLET = re.compile(r"[-*+•－](?:\s+|$)|-(?=\w+ ?->)")
 _NAME = re.compile(r"\*{0,2}[^\W\d]\w*")
 
@@ -19,7 +19,7 @@ _NAME = re.compile(r"\*{0,2}[^\W\d]\w*")
 def parse_row(text: str, line: int) -> Row:
     """``text`` is the list item without its bullet."""
     head, *rest = re.split("([:：=＝])", text, maxsplit=1)
-    sides = [plain(side).strip() for side in _ARROW.split(head)]
+    sides = [plain(side).strip() for side in ARROW.split(head)]
     if len(sides) != 2:
         raise _malformed(text, "it needs one arrow")
     words = [side.lower() for side in sides]
@@ -47,6 +47,11 @@ def _names(side: str, text: str) -> tuple[str, ...]:
         if not _NAME.fullmatch(name):
             raise _malformed(text, f"'{shorten(name, 60)}' is not a parameter's name")
     return names
+
+
+def spelt(names: tuple[str, ...]) -> str:
+    """One side of a row, as ``parse_row`` reads it."""
+    return ", ".join(f"`{n}`" if n.lower() in ("none", "returns") else n for n in names) or "none"
 
 
 def _malformed(text: str, why: str) -> MalformedError:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 
-from ...core.findings import MalformedError, did_you_mean
+from ...core.findings import did_you_mean
 from ...signatures.live import Live
 from ...signatures.model import Origin, Signature
-from ...signatures.text import parse_parameters, split_call
-from .categories import Derivation, class_sentence
-from .model import Category, MappingRequest, Side
+from . import own_text
+from .categories import Derivation, class_sentence, compared
+from .model import Category, MappingRequest, Row
 from .notes import says_only_the_name
-from .pairing import Pair, Pairing
+from .pairing import Matched, Pair, Pairing
 
 _MOST_GROUNDS = 8
 
@@ -23,21 +22,28 @@ class Evidence:
     #: The rule and its parameters, for the baseline.
     detail: str
     sentence: str
+    #: Where a row is at fault: the row, the side that the name stands on (0 or 1), and the name.
+    row: Row | None = None
+    side: int = 0
+    name: str = ""
+
+    @property
+    def rule(self) -> str:
+        return self.detail.partition(":")[0]
 
 
 def contradictions(
-    request: MappingRequest, pairing: Pairing, derivation: Derivation, source: Live, target: Live
+    request: MappingRequest, matched: Matched, derivation: Derivation
 ) -> list[Evidence]:
-    evidence = [*_in_written(request.source, source)]
-    if request.target:
-        evidence += _in_written(request.target, target)
-    for pair in pairing.pairs:
-        evidence += _in_row(pair, pairing, source, target, request.at_most)
+    evidence = []
+    for number, live in enumerate((matched.source, matched.target)[: len(request.sides)]):
+        for name in absent_from_signatures(own_text.written(request, number), live):
+            evidence.append(_no_such(name, live, "in the page's signature"))
+    for pair in matched.pairing.pairs:
+        evidence += _in_row(pair, matched, request.at_most)
     # Parameters that a faulty or doubtful row leaves unpaired say nothing about the category.
-    if request.target and not (
-        evidence or request.is_damaged or unseen_name(request, source, target)
-    ):
-        evidence += _in_category(request, derivation, pairing)
+    if request.target and not (evidence or request.is_damaged or unseen_name(request, matched)):
+        evidence += in_category(request, derivation, matched.pairing)
     return evidence
 
 
@@ -50,25 +56,34 @@ def _no_such(name: str, live: Live, where: str) -> Evidence:
     return Evidence(f"no:{name}", sentence + did_you_mean(name, live.names))
 
 
-def _in_written(side: Side, live: Live) -> Iterator[Evidence]:
-    for text in side.written:
-        with contextlib.suppress(MalformedError):  # The page's reader has reported it.
-            name, inside, _ = split_call(text)
-            for parameter in parse_parameters(inside or "").parameters if name == side.name else ():
-                if not parameter.is_variadic and _is_absent(parameter.name, live):
-                    yield _no_such(parameter.name, live, "in the page's signature")
+def absent_from_signatures(written: Collection[str], live: Live) -> Iterator[str]:
+    """The names in a page's own signatures that the library does not have."""
+    if not (written and live.is_complete):
+        return
+    known = {"self", *live.names, *live.description.aliases}
+    unnamed = {
+        number
+        for each in live.signatures
+        for number, parameter in enumerate(each.parameters)
+        if each.goes_by_position(parameter)
+    }
+    for text in written:
+        name, shown = own_text.parsed(text)
+        for number, each in enumerate(shown.parameters if name == live.description.name else ()):
+            is_chosen = each.is_variadic or (each.is_positional and number in unnamed)
+            if not is_chosen and each.name not in known:
+                yield each.name
 
 
-def _in_row(
-    pair: Pair, pairing: Pairing, source: Live, target: Live, one_overload: bool
-) -> Iterator[Evidence]:
+def _in_row(pair: Pair, matched: Matched, one_overload: bool) -> Iterator[Evidence]:
+    pairing, source, target = matched.pairing, matched.source, matched.target
     row = pair.row
     if row is None:
         return
     at = f"line {row.line}"
-    for mine, other, live, across, chosen in (
-        (row.source, row.target, source, target, pairing.target),
-        (row.target, row.source, target, source, pairing.source),
+    for side, mine, other, live, across, chosen in (
+        (0, row.source, row.target, source, target, pairing.target),
+        (1, row.target, row.source, target, source, pairing.source),
     ):
         # A page that takes the overloads one at a time speaks here only of this one.
         overloads = [chosen] if one_overload and chosen else across.signatures
@@ -77,19 +92,18 @@ def _in_row(
             # "*size" may describe a call that a list parameter also accepts.
             is_about_stars = name in ("args", "kwargs") or written != name
             if _is_absent(name, live) and not (is_about_stars and _has_stars(live)):
-                yield _no_such(name, live, at)
+                yield replace(_no_such(name, live, at), row=row, side=side, name=written)
             elif not other and not row.returns and _is_free(name, overloads, pairing):
                 claim, holder = f"{at} says that {across.description.name} lacks '{name}'", "it"
                 if not (chosen and name in chosen.by_name):  # The message shows only that one.
                     holder = "its overload " + next(str(o) for o in overloads if name in o.by_name)
-                yield Evidence(f"has:{name}", f"{claim}, but {holder} has it.")
+                yield Evidence(f"has:{name}", f"{claim}, but {holder} has it.", row, side, written)
     if says_only_the_name(row.note) and pair.source:
         claim, name = f"{at} says that only the name differs, but", pair.source[0].name
         if pair.class_against_instance:
-            yield Evidence(f"class:{name}", f"{claim} {class_sentence(pair)}.")
+            yield Evidence(f"class:{name}", f"{claim} {class_sentence(pair)}.", row)
         elif pair.defaults_differ:
-            a, b = (", ".join(map(str, side)) for side in (pair.source, pair.target))
-            yield Evidence(f"default:{name}", f"{claim} so do the defaults: {a} against {b}.")
+            yield Evidence(f"default:{name}", f"{claim} so do the defaults: {compared(pair)}.", row)
 
 
 def _has_stars(live: Live) -> bool:
@@ -108,13 +122,14 @@ def _is_free(name: str, overloads: Iterable[Signature], pairing: Pairing) -> boo
     return any(not p.is_variadic for p in parameters) and not taken and not is_receiver
 
 
-def _in_category(
+def in_category(
     request: MappingRequest, derivation: Derivation, pairing: Pairing
 ) -> Iterator[Evidence]:
     stated, derived = request.category, derivation.at_least
-    if stated is None or not stated.is_derived or derivation.allows(stated):
+    if stated is None or not (stated.is_derived or request.further) or derivation.allows(stated):
         return
-    if stated.strength > derived.strength:
+    is_too_strong = stated.is_derived and stated.strength > derived.strength
+    if is_too_strong:
         # A stronger claim may rest on what a partial signature, or the page's other pair, holds.
         sides = (pairing.source, pairing.target)
         whole = all(
@@ -126,34 +141,35 @@ def _in_category(
             return
     grounds = [g for g in derivation.grounds if g.category is derived and g.is_certain]
     reasons = [ground.sentence for ground in grounds[:_MOST_GROUNDS]]
-    if stated.strength > derived.strength:
+    if len(grounds) > _MOST_GROUNDS:
+        reasons.append(f"and {len(grounds) - _MOST_GROUNDS} more")
+    if is_too_strong:
         reasons = [_NOT_SO[stated]]
-    label = f"{request.label} ({stated})" if request.label else stated
+    label = f"{own_text.label(request)} ({stated})" if request.own_text else stated
     sentence = f"the category is given as {label}, but it is {derived}: {'; '.join(reasons)}."
     about = ",".join(sorted({ground.about for ground in grounds})).replace(" ", "")
     yield Evidence(f"category:{derived}:{about}", sentence)
 
 
 def _defaults_may_differ(pair: Pair) -> bool:
-    """Where one is no literal, or absent, the author may know better than we do."""
+    """Where they cannot be compared, or only one side has one, the author may know better."""
     a, b = pair.one_to_one or (None, None)
-    comparable = a and b and a.has_literal_default and b.has_literal_default
-    return bool(a and b and not comparable and (a.default != b.default or a.default == "..."))
+    return pair.same_defaults is None or bool(a and b and a.is_required != b.is_required)
 
 
 _NOT_SO = {
     Category.IDENTICAL: "neither side has a parameter that counts",
     Category.RENAMED: "no parameter changes its name",
     Category.TARGET_EXTRA: "the target has no further parameter that counts",
-    Category.DEFAULTS_DIFFER: "no two literal defaults differ",
+    Category.DEFAULTS_DIFFER: "no two defaults differ",
     Category.SOURCE_EXTRA: "every parameter of the source has a counterpart",
 }
 
 
-def unseen_name(request: MappingRequest, source: Live, target: Live) -> str:
+def unseen_name(request: MappingRequest, matched: Matched) -> str:
     """The first name in a row that a known signature does not show."""
     for row in request.rows:
-        for names, live in ((row.source, source), (row.target, target)):
+        for names, live in ((row.source, matched.source), (row.target, matched.target)):
             for name in names if live.signatures else ():
                 if not live.has(name.lstrip("*")) and name != "self":
                     return f"the signature of {live.description.name} does not show '{name}'"

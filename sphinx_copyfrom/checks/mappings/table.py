@@ -10,7 +10,7 @@ from sphinx.builders import Builder
 from ...core.findings import Status
 from ...core.names import top_level
 from ...pages.nodes import NOTHING, Cell, api_link, code, paragraph, table, table_row
-from .labels import category_label, word
+from .labels import category_label, how_checked, word
 from .model import MappingRequest, MappingResult, TableRow
 
 
@@ -18,8 +18,8 @@ def mapping_nodes(
     request: MappingRequest, result: MappingResult, notes: Sequence[nodes.Node], builder: Builder
 ) -> list[nodes.Node]:
     language = builder.config.language
-    names = [side.name for side in (request.source, request.target) if side]
-    parts: list[nodes.Node] = []
+    names = [side.name for side in request.sides]
+    parts: list[nodes.Element] = []
     for name, shown in zip(names, result.matched.shown, strict=False):
         line = paragraph(api_link(name, request.place.page), classes=["copyfrom-signature"])
         if shown:  # The text builder puts each literal in quotes.
@@ -27,20 +27,42 @@ def mapping_nodes(
                 nodes.Text(shown) if builder.name == "text" else code(shown, "copyfrom-parameters")
             )
         parts.append(line)
-    label = category_label(result.category, language, *names) if result.category else NOTHING
-    verdict = paragraph(f"{word('category', language)}: ", nodes.strong(label, label))
+    if result.category:
+        label = category_label(result.category, language, *names[:2])
+        parts.append(paragraph(f"{word('category', language)}: ", nodes.strong(label, label)))
+    checked = f"{word('checked', language)}: {word(how_checked(request, result), language)}"
+    parts.append(paragraph(checked, classes=["copyfrom-checked"]))
     if result.status is Status.UNVERIFIED:
-        verdict += nodes.Text(f" ({word('unverified', language)})")
-    parts.append(verdict)
+        parts[-2 if result.category else -1] += nodes.Text(f" ({word('unverified', language)})")
     if result.rows:
-        libraries = [top_level(name) for name in names]
-        headings = [
-            *(names if libraries[0] == libraries[1] else libraries),
-            word("notes", language),
-        ]
+        headings = [top_level(name) for name in names[:2]]
+        if headings[0] == headings[1]:
+            headings = [names[0], " + ".join(names[1:])]
         rows = (_mapping_row(row, notes, language) for row in result.rows)
-        parts.append(table(headings, (30, 30, 40), rows))
-    return parts
+        return [*parts, table([*headings, word("notes", language)], (30, 30, 40), rows)]
+    return [*parts]
+
+
+def mapping_text(request: MappingRequest, result: MappingResult) -> str:
+    """What the table takes from the libraries, a line for each fact, to be shown as a diff."""
+
+    def side(parameters: tuple[tuple[str, str | None], ...], row: TableRow) -> str:
+        nothing = "returns" if row.returns else "?" if row.is_open else "none"
+        return ", ".join(_with_default(*each) for each in parameters) or nothing
+
+    shown = zip(request.sides, result.matched.shown, strict=False)
+    lines = [each.name + (signature or "") for each, signature in shown]
+    if result.category:
+        lines.append(f"category: {result.category}")
+    lines.append(f"checked: {word(how_checked(request, result), 'en')}")
+    if result.status is Status.UNVERIFIED:
+        lines.append("unverified")
+    lines += [f"- {side(row.source, row)} -> {side(row.target, row)}" for row in result.rows]
+    return "\n".join(lines)
+
+
+def _with_default(name: str, default: str | None) -> str:
+    return name if default is None else f"{name}={default}"
 
 
 def _mapping_row(row: TableRow, notes: Sequence[nodes.Node], language: str) -> nodes.row:
@@ -48,10 +70,7 @@ def _mapping_row(row: TableRow, notes: Sequence[nodes.Node], language: str) -> n
         if not parameters:
             nothing = "?" if row.is_open else NOTHING
             return [paragraph(word("returns", language) if row.returns else nothing)]
-        return [
-            paragraph(code(name if default is None else f"{name}={default}"))
-            for name, default in parameters
-        ]
+        return [paragraph(code(_with_default(*each))) for each in parameters]
 
     note = [notes[row.written]] if row.written is not None and row.note else []
     if row.defaults_differ and not note:
