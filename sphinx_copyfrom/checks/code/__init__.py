@@ -1,0 +1,40 @@
+"""Python blocks that are read and never run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from sphinx.application import Sphinx
+
+from ...core.settings import Settings
+from ...engine.check import Check, Context, Entry
+from . import reading
+from .judge import check_code
+from .model import CODE, CodeRequest, CodeResult
+
+
+class Code(Check[CodeRequest, CodeResult]):
+    request_types = (CodeRequest,)
+    order = 350
+    section = "code"
+    nouns = ("code block", "code blocks")
+    kinds = (CODE,)
+
+    def setup(self, app: Sphinx) -> None:
+        app.connect("doctree-read", reading.request_blocks)
+
+    def is_on(self, settings: Settings) -> bool:
+        return settings.check_code
+
+    def judge(
+        self, requests: Sequence[CodeRequest], context: Context
+    ) -> Mapping[CodeRequest, CodeResult]:
+        return check_code(requests, context)
+
+    def entry(self, request: CodeRequest, result: CodeResult) -> Entry:
+        ref = result.names[0] if result.names else "code block"
+        keys = {"ref": ref, "names": list(result.names)}
+        return Entry(request.place, ref, result.status, result.reason, keys)
+
+
+CHECK = Code()

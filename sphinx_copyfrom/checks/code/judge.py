@@ -1,0 +1,97 @@
+"""Hold each block's names and calls against the libraries."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...core.findings import Place, Problem, Status
+from ...engine.check import Context
+from ...library.description import Description, Detail, ObjectKind
+from ...signatures.live import Live
+from .binding import judge_call
+from .mend import Respelling
+from .model import CodeRequest, CodeResult, Use
+from .reach import Reach
+
+
+def check_code(requests: Sequence[CodeRequest], context: Context) -> dict[CodeRequest, CodeResult]:
+    if not requests:
+        return {}
+    libraries, skips = context.libraries, context.skips
+    # A skipped block's own libraries are not imported for it.
+    read = [each for each in requests if not skips.why(each.place)]
+    full = Reach(libraries).full_names(use for each in read for use in each.uses)
+    uses = {each: [full[use] for use in each.uses if use in full] for each in requests}
+    names = [use.name for each in read for use in uses[each]]
+    found = libraries.describe(names, Detail.SIGNATURE)
+    missing = [each for each in found.values() if each.kind is ObjectKind.MISSING]
+    near = {name for each in missing for name in (each.longest, each.respelt_name)}
+    found.update(libraries.describe(sorted(near - {"", *found}), Detail.EXISTENCE))
+    judge = _Judge(context, found, Respelling(uses, found, context.files))
+    return {each: judge.block(each, uses[each]) for each in requests}
+
+
+def _absent(missing: Description) -> str:
+    return f"{missing.longest}.{missing.absent_part}"
+
+
+class _Judge:
+    def __init__(
+        self, context: Context, found: dict[str, Description], respelling: Respelling
+    ) -> None:
+        self._context, self._found, self._respelling = context, found, respelling
+
+    def block(self, request: CodeRequest, uses: list[Use]) -> CodeResult:
+        ledger, skips = self._context.ledger, self._context.skips
+        failed: dict[str, None] = {}
+        doubts, reasons, checked = [], [skips.why(request.place)], []
+        for use in uses:
+            place = Place(request.place.page, request.place.path, use.line)
+            reason = skips.why(request.place, use.name)
+            doubt = "" if reason else self._use(request, use, place, failed)
+            reasons.append(reason)
+            doubts.append(doubt)
+            if not reason:
+                checked.append(use.name)
+                ledger.note_library(place, use.name)
+            if reason or self._found[use.name].kind is ObjectKind.UNAVAILABLE:
+                parts = use.name.split(".")
+                for length in range(1, len(parts) + 1):  # A finding may be about any of them.
+                    ledger.skip(place, ".".join(parts[:length]))
+        names = tuple(dict.fromkeys((*failed, *checked)))
+        if failed:
+            return CodeResult(Status.FAILED, "", names)
+        if any(reasons):
+            return CodeResult(Status.SKIPPED, next(filter(None, reasons)), names)
+        if not uses:
+            reason = request.obstacle or "none of its names leads into an installed library"
+            return CodeResult(Status.UNVERIFIED, reason)
+        doubt = next(filter(None, doubts), "")
+        return CodeResult(Status.UNVERIFIED if doubt else Status.VERIFIED, doubt, names)
+
+    def _use(self, request: CodeRequest, use: Use, place: Place, failed: dict[str, None]) -> str:
+        """Record its fault, if it has one. Else return any doubt about it."""
+        ledger, found = self._context.ledger, self._found[use.name]
+        if not found.exists and found.kind is not ObjectKind.MISSING:
+            return found.why_unchecked
+        outcome = judge_call(use.call, Live.of(found)) if use.call and found.exists else ""
+        if found.exists and not isinstance(outcome, Problem):
+            return outcome
+        version = self._context.libraries.of(use.name).version
+        if use.release and not f"{version}.".startswith(f"{use.release}."):
+            return f"a comment says that its use of {use.name} is not for this release"
+        if isinstance(outcome, Problem):
+            ledger.add(place, use.name, ledger.looked_in(outcome, use.name, found.where))
+            failed[use.name] = None
+            return ""
+        absent = _absent(found)
+        if self._found[found.longest].kind not in (ObjectKind.MODULE, ObjectKind.CLASS):
+            return f"{absent} may exist only while a program runs"
+        if absent.count(".") < use.imported and not use.is_import:
+            return f"the import of {absent} fails"  # That is the one finding.
+        if absent not in failed:
+            edits = self._respelling.edits(request, absent)
+            ledger.require(place, absent, replace(found, name=absent), edits=edits)
+            failed[absent] = None
+        return ""

@@ -1,0 +1,98 @@
+"""Which of a block's names lead into a library that can be asked about them."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ...core.names import is_dotted_name, top_level
+from ...library.description import Detail
+from ...library.libraries import Libraries
+from . import source
+from .model import Use
+from .names import Names, follow
+
+#: On a page these stand for the reader's own modules, whatever the site's path has of that name.
+#: Importing some of them would run a script.
+_THE_READER_S = {
+    *("app", "conf", "config", "conftest", "docs", "example", "examples", "main", "manage"),
+    *("models", "noxfile", "settings", "setup", "src", "test", "tests", "utils"),
+}
+
+
+class Reach:
+    def __init__(self, libraries: Libraries) -> None:
+        self._libraries = libraries
+        settings = libraries.settings
+        self._listed = set(settings.libraries)
+        self._is_followed = functools.cache(self._is_library)
+        meanings: dict[str, set[str]] = {}
+        self._stars: tuple[str, ...] = ()
+        for name in settings.libraries:
+            follow(source.read(settings.library(name).setup), names := Names())
+            self._stars += names.stars
+            for local, full in names.bound.items():
+                meanings.setdefault(local, set()).add(full)
+        #: What the libraries' ``setup`` binds, as far as they agree.
+        self._setup = {name: all.pop() if len(all) == 1 else "" for name, all in meanings.items()}
+
+    def _is_library(self, top: str) -> bool:
+        # The standard library is another one on each reader's Python and platform.
+        if top not in self._listed and (top in sys.stdlib_module_names or top in _THE_READER_S):
+            return False
+        if not top.isidentifier():
+            return False
+        if self._libraries.settings.library(top).python:
+            library = self._libraries.of(top)
+            return library.is_available and library.has_module(top)
+        try:  # It imports nothing, and spares a process for each of the reader's packages.
+            return importlib.util.find_spec(top) is not None
+        except (ImportError, ValueError):
+            return False
+
+    def _leads_in(self, name: str) -> bool:
+        is_safe = is_dotted_name(name) and "__main__" not in name.split(".")
+        return is_safe and self._is_followed(top_level(name))
+
+    def full_names(self, uses: Iterable[Use]) -> dict[Use, Use]:
+        """The uses that lead into a library, each under its full name."""
+        candidates = {use: self._candidates(use) for use in uses}
+        starred = {
+            start: None
+            for use, starts in candidates.items()
+            for start in starts
+            if self._is_starred(use)
+        }
+        found = self._libraries.describe(starred, Detail.EXISTENCE)
+        followed = {}
+        for use, starts in candidates.items():
+            start = next((s for s in starts if not self._is_starred(use) or found[s].exists), None)
+            if start and use.imported:
+                followed[use] = use
+            elif start:
+                first, dot, rest = use.name.partition(".")
+                words = use.words[start.rpartition(".")[2] != first :]
+                imported = start.count(".") + 1
+                followed[use] = replace(
+                    use, name=start + dot + rest, imported=imported, words=words
+                )
+        return followed
+
+    def _is_starred(self, use: Use) -> bool:
+        return not use.imported and top_level(use.name) not in self._setup
+
+    def _candidates(self, use: Use) -> list[str]:
+        """What the name's first part may stand for."""
+        first = top_level(use.name)
+        if not self._is_starred(use):
+            start = use.name if use.imported else self._setup[first]
+            return [start] if self._leads_in(start) else []
+        starts = []
+        for module in (*use.stars, *self._stars):
+            if not self._leads_in(f"{module}.{first}"):
+                break  # That one may have bound it.
+            starts.append(f"{module}.{first}")
+        return starts

@@ -1,0 +1,81 @@
+"""Find the Python blocks of a page that no runner takes, and what each uses."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+
+from ...core import limits
+from ...pages import blocks, records
+from ...pages.blocks import Block
+from . import source
+from .model import CodeRequest, Use
+from .names import Names, follow
+
+_PYTHON = {"python", "python3", "py", "py3", "pycon", "pycon3", "ipython", "ipython3"}
+#: Sphinx tries Python for such a block, and it may be anything.
+_PERHAPS = {"default", "guess"}
+
+
+def request_blocks(app: Sphinx, doctree: nodes.document) -> None:
+    if not app.config.copyfrom_check_code:
+        return
+    has_runner = "sphinx.ext.doctest" in app.extensions
+    page, of_docstrings = Names(), dict[object, Names]()
+    if has_runner:
+        follow(source.read(app.config.doctest_global_setup), page)
+    for block, language in _with_languages(app, doctree):
+        is_run = "testnodetype" in block.node or blocks.is_bare(block.node)
+        is_run = is_run or (not has_runner and blocks.has_prompts(block.text))
+        if not is_run and not (block.is_code and language in _PYTHON | _PERHAPS):
+            continue
+        names = page
+        if block.docstring:
+            # What one docstring binds means nothing in the next.
+            if block.docstring not in of_docstrings:
+                of_docstrings[block.docstring] = page.copy()
+            names = of_docstrings[block.docstring]
+        if len(block.text) > limits.DOCSTRING_CHARACTERS:
+            request = CodeRequest(block.place, (), _TOO_LONG)
+        else:
+            request = _request(block, names)
+        is_known = language in _PYTHON or any(use.imported for use in request.uses)
+        if not is_run and (is_known or any(use.call for use in request.uses)):
+            records.ask(app.env, request, block.node)
+
+
+_TOO_LONG = f"it is longer than the limit of {limits.DOCSTRING_CHARACTERS:,} characters"
+
+
+def _with_languages(app: Sphinx, doctree: nodes.document) -> Iterator[tuple[Block, str]]:
+    found = {id(each.node): each for each in blocks.of_page(app.env, doctree)}
+    language = app.config.highlight_language
+    for node in blocks.elements(doctree) if found else ():
+        if isinstance(node, addnodes.highlightlang):
+            language = node["lang"]
+        elif id(node) in found:
+            yield found[id(node)], str(node.get("language", language)).lower()
+
+
+def _request(block: Block, names: Names) -> CodeRequest:
+    code = source.read(block.text)
+    if (path := block.node.get("source", "")).endswith(".py"):
+        # An excerpt's names mean what they mean in the lines that come before it in its file.
+        with contextlib.suppress(OSError, UnicodeError):
+            lines = Path(path).read_text(encoding="utf-8-sig").split("\n")
+            follow(source.read("\n".join(lines[: block.place.line - 1])), names)
+    uses = follow(code, names)
+    if not code.is_python:
+        return CodeRequest(block.place, (), "it is not Python")
+    return CodeRequest(block.place, tuple(_in_file(use, block) for use in uses), "", block.is_exact)
+
+
+def _in_file(use: Use, block: Block) -> Use:
+    words = tuple(replace(word, line=block.place_at(word.line - 1).line) for word in use.words)
+    return replace(use, line=block.place_at(use.line - 1).line, words=words)
