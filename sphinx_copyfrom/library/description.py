@@ -40,9 +40,24 @@ class Description(Facts):
         return f"{self.file}:{file_line + line - start}"
 
     @property
+    def absent_part(self) -> str:
+        return self.name[len(self.longest) + 1 :].partition(".")[0]
+
+    @property
+    def respelt(self) -> str:
+        """For a missing object: the one name that differs from the absent part only by case."""
+        same = [name for name in self.near if name.lower() == self.absent_part.lower()]
+        return same[0] if len(same) == 1 else ""
+
+    @property
+    def respelt_name(self) -> str:
+        rest = self.name[len(self.longest) + 1 + len(self.absent_part) :]
+        return self.respelt and f"{self.longest}.{self.respelt}{rest}"
+
+    @property
     def absence(self) -> str:
         """Why a missing object is missing, and what may have been meant."""
-        part = self.name[len(self.longest) + 1 :].partition(".")[0]
+        part = self.absent_part
         near = " or ".join(f"'{self.longest}.{name}'" for name in self.near)
         advice = f"Did you mean {near}?" if near else "Find its new name, or drop it from the page."
         return f"{self.name} does not exist: {self.longest} has no '{part}'.\n{advice}"

@@ -40,6 +40,8 @@ def compare_written(page: Parameter, live: Parameter) -> Agreement:
     if "..." != normal(page.default) in (normal(live.default), normal(value.text)):
         return Agreement.SAME
     name = name_in(page.default)
+    if page.value and page.value.kind is value.kind is ValueKind.NAMED:
+        return _equal(page.value.text == value.text)
     if page.value or not name:
         return _of_values(_value(page), value)
     owner, _, last = name.rpartition(".")

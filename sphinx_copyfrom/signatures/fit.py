@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -141,10 +142,15 @@ class Fit:
                 hint = did_you_mean(name, unmet)
                 yield Fault(about, f"the library has no parameter '{name}'.{hint}")
         for each in self.lacking:
-            yield Fault(each.name, f"the page lacks '{each.starred_name}'")
+            what = f"'{each.starred_name}'"
+            if self.real.is_placeholder(each):
+                what = f"argument {self.real.parameters.index(each) + 1}"
+            yield Fault(each.name, f"the page lacks {what}")
         met = [self.pairs[each.name] for each in self.page.positional if each.name in self.pairs]
         here = [each.name for each in met if each.is_positional]
-        if here != [each.name for each in self.real.positional if each.name in here]:
+        if twice := [name for name, count in Counter(here).items() if count > 1]:
+            yield Fault("order", f"the page has '{twice[0]}' twice")
+        elif here != [each.name for each in self.real.positional if each.name in here]:
             there = (each.name for each in self.real.positional if each not in self.unmet)
             yield Fault("order", f"the order is {', '.join(there)}")
 

@@ -117,10 +117,11 @@ class Signature:
 
     def goes_by_position(self, parameter: Parameter) -> bool:
         """Whether no caller is meant to use its name, so that a page may choose another."""
-        is_placeholder = self.origin is not Origin.LIVE and _NAMELESS.fullmatch(parameter.name)
-        return parameter.passing is Passing.POSITION_ONLY or (
-            parameter.is_positional and bool(is_placeholder or parameter.name.startswith("__"))
-        )
+        is_hidden = self.is_placeholder(parameter) or parameter.name.startswith("__")
+        return parameter.passing is Passing.POSITION_ONLY or (parameter.is_positional and is_hidden)
+
+    def is_placeholder(self, parameter: Parameter) -> bool:
+        return self.origin is not Origin.LIVE and bool(_NAMELESS.fullmatch(parameter.name))
 
     def __str__(self) -> str:
         pieces, before = [], Passing.EITHER

@@ -42,8 +42,10 @@ def refit(
 def rewrite(text: str, fit: Fit) -> str | None:
     if not fit.faults:
         return text
-    if len(fit.page.by_name) < len(fit.page.parameters):
-        return None  # It has a name twice.
+    if len(fit.page.by_name) < len(set(fit.page.parameters)):
+        return None  # It has a name twice, and says two things of it.
+    if any(map(fit.real.is_placeholder, fit.lacking)):
+        return None  # The page has to choose a name.
     # Full-width punctuation is as long as its ASCII form, so places in the one hold in the other.
     plain = ascii_punctuation(text)
     start = plain.index("(") + 1
@@ -78,7 +80,10 @@ class _Writer:
         places = [index for index, name in enumerate(names) if name not in ("*", "/")]
         skipped = len(places) - len(fit.page.parameters)
         self._self = places[:skipped]
-        self._places = dict(zip(fit.page.by_name, places[skipped:], strict=True))
+        self._places = {
+            each.name: place
+            for each, place in zip(fit.page.parameters, places[skipped:], strict=True)
+        }
         self._pairs = {**fit.pairs, **renames(fit)}
         self._is_annotated = any(piece.annotation for piece in self._pieces)
         shown = "".join(text[piece.default] for piece in self._pieces if piece.default)

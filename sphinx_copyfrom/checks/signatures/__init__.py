@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sphinx.application import Sphinx
 
-from ...core.findings import Status
+from ...core.findings import Verdict
 from ...core.settings import Settings
 from ...engine.check import Check, Context, Entry
 from ...library.description import Detail
@@ -15,7 +15,7 @@ from .judge import check_signatures
 from .model import SIGNATURE, SignatureRequest
 
 
-class Signatures(Check[SignatureRequest, Status]):
+class Signatures(Check[SignatureRequest, Verdict]):
     request_types = (SignatureRequest,)
     order = 400
     section = "signatures"
@@ -24,6 +24,7 @@ class Signatures(Check[SignatureRequest, Status]):
 
     def setup(self, app: Sphinx) -> None:
         app.connect("object-description-transform", reading.note_fields)
+        app.add_transform(reading.ReadSignatures)
         app.connect("doctree-read", reading.request_signatures)
 
     def is_on(self, settings: Settings) -> bool:
@@ -34,12 +35,13 @@ class Signatures(Check[SignatureRequest, Status]):
 
     def judge(
         self, requests: Sequence[SignatureRequest], context: Context
-    ) -> Mapping[SignatureRequest, Status]:
-        return check_signatures(requests, context.libraries, context.ledger)
+    ) -> Mapping[SignatureRequest, Verdict]:
+        return check_signatures(requests, context)
 
-    def entry(self, request: SignatureRequest, result: Status) -> Entry:
-        reason = "the library gives no complete signature" if result is Status.UNVERIFIED else ""
-        return Entry(request.place, request.name, result, reason, {"ref": request.name})
+    def entry(self, request: SignatureRequest, result: Verdict) -> Entry:
+        return Entry(
+            request.place, request.name, result.status, result.reason, {"ref": request.name}
+        )
 
 
 CHECK = Signatures()

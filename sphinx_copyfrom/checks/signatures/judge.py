@@ -1,105 +1,69 @@
-"""Hold a hand-written signature and parameter list against the library."""
+"""Give each hand-written object its verdict, its finding and its mend."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...core.codec import digest
-from ...core.findings import (
-    NOWHERE,
-    MalformedError,
-    Problem,
-    Status,
-    Verdict,
-    did_you_mean,
-    shorten,
-)
-from ...engine.ledger import Ledger
+from ...core.findings import Status, Verdict
+from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
-from ...library.libraries import Libraries
-from ...signatures.fit import best_fit, may_be_left_out, read
 from ...signatures.live import Live
-from ...signatures.model import Origin, Signature
-from .model import SIGNATURE, SignatureRequest
-
-#: The parameter or rule, for the baseline, and the sentence.
-_Fault = tuple[str, str]
+from . import constants, descriptions
+from .comparison import Comparison
+from .mend import mend
+from .model import SignatureRequest
 
 
 def check_signatures(
-    requests: Collection[SignatureRequest], libraries: Libraries, ledger: Ledger
-) -> dict[SignatureRequest, Status]:
-    described = libraries.describe([request.name for request in requests], Detail.SIGNATURE)
-    statuses = {}
+    requests: Sequence[SignatureRequest], context: Context
+) -> dict[SignatureRequest, Verdict]:
+    libraries, ledger = context.libraries, context.ledger
+    reasons = {each: context.skips.why(each.place, each.name) for each in requests}
+    verdicts = {each: Verdict(Status.SKIPPED, why) for each, why in reasons.items() if why}
+    requests = [each for each in requests if each not in verdicts]
+    described = libraries.describe([each.name for each in requests], Detail.SIGNATURE)
+    # An object whose name is mended has the rest mended with it.
+    respelt = [each.respelt_name for each in described.values() if each.respelt]
+    described.update(libraries.describe(respelt, Detail.SIGNATURE))
+
+    comparisons: dict[SignatureRequest, Comparison] = {}
     for request in requests:
-        found = described[request.name]
-        if not ledger.require(request.place, request.name, found):
-            missing = found.kind is ObjectKind.MISSING
-            statuses[request] = Status.FAILED if missing else Status.UNVERIFIED
-            continue
-        library = libraries.of(request.name)
+        found, library = described[request.name], libraries.of(request.name)
+        meant = described.get(found.respelt_name, found)
         ignored = library.settings.ignore_parameters
-        key = digest("signature", replace(request, place=NOWHERE), found, ignored)
-        if (verdict := library.recall(Verdict, key)) is None:
-            verdict = _judge(request, found, ignored)
-            library.remember(key, verdict)
-        if verdict.problem:
-            ledger.add(request.place, request.name, verdict.problem)
-        statuses[request] = verdict.status
-    return statuses
+        if not meant.exists:
+            ledger.require(request.place, request.name, found)
+            verdicts[request] = _of_absent(found)
+        elif found.exists and (known := library.recall(Verdict, _key(request, found, ignored))):
+            verdicts[request] = known
+        else:
+            comparisons[request] = Comparison(request, Live.of(meant), ignored)
 
-
-def _judge(request: SignatureRequest, found: Description, ignored: Collection[str]) -> Verdict:
-    if found.kind in (ObjectKind.VALUE, ObjectKind.MODULE):
-        return Verdict(Status.UNVERIFIED)
-    live = Live.of(found)
-    if problem := _problem(request, live, ignored):
-        return Verdict(Status.FAILED, problem=problem)
-    return Verdict(Status.VERIFIED if live.is_complete else Status.UNVERIFIED)
-
-
-def _problem(request: SignatureRequest, live: Live, ignored: Collection[str]) -> Problem | None:
-    exact = [each for each in live.signatures if each.origin is not Origin.DOCSTRING]
-    faults: list[_Fault] = []
-    best = exact[0] if exact else None
-    for text in request.written:
-        try:
-            page = read(text, live)
-        except MalformedError as error:
-            faults.append(("unreadable", f"the signature is not Python: {error}"))
+    looked_up = constants.look_up(list(comparisons.values()), libraries)
+    entries = descriptions.of([each for each in looked_up if each.list_changes.added], libraries)
+    for request, comparison in zip(comparisons, looked_up, strict=True):
+        found, verdict = described[request.name], comparison.verdict
+        if found.exists and not verdict.problem:
+            libraries.of(request.name).remember(_key(request, found, comparison.ignored), verdict)
+            verdicts[request] = verdict
             continue
-        if page is not None and (fit := best_fit(page, live, ignored)):
-            best = fit.real
-            faults += [(fault.about, fault.sentence) for fault in fit.faults]
-    if best and request.listed is not None:
-        said = {name for name, _ in faults}
-        in_list = _in_list(request.listed, request.mentioned, best, live, ignored)
-        faults += [fault for fault in in_list if fault[0] not in said]
-    if not faults:
-        return None
-    lines = [f"The page's signature or parameter list of {request.name} is not the library's:"]
-    lines += [f"- {sentence}" for sentence in dict.fromkeys(text for _, text in faults)]
-    lines += [f"The page has:  {shorten(' '.join(text.split()), 600)}" for text in request.written]
-    if best:
-        lines.append(f"The library has, and the page should have:  {request.name}{best}")
-    detail = " ".join(sorted({name for name, _ in faults if name}))
-    return Problem(SIGNATURE, "\n".join(lines), detail)
+        made = mend(comparison, found, entries.get(comparison.name, {}), context.files)
+        if ledger.require(request.place, request.name, found, edits=made.edits):
+            assert verdict.problem
+            message = "\n".join((verdict.problem.message, *made.remarks))
+            problem = replace(verdict.problem, message=message)
+            ledger.add(request.place, request.name, problem, made.edits)
+        verdicts[request] = Verdict(Status.FAILED)
+    return verdicts
 
 
-def _in_list(
-    listed: tuple[str, ...],
-    mentioned: tuple[str, ...],
-    real: Signature,
-    live: Live,
-    ignored: Collection[str],
-) -> Iterator[_Fault]:
-    unlisted = [name for name in real.by_name if name not in listed]
-    takes_more = any(parameter.is_variadic for parameter in real.parameters)
-    for name in listed:
-        if live.lacks(name) and name not in ("self", "cls") and not takes_more:
-            hint = did_you_mean(name, unlisted)
-            yield name, f"the list has '{name}', which the library does not.{hint}"
-    for name in unlisted:
-        if name not in mentioned and not may_be_left_out(real.by_name[name], ignored):
-            yield name, f"the list lacks '{name}'"
+def _of_absent(found: Description) -> Verdict:
+    if found.kind is ObjectKind.MISSING:
+        return Verdict(Status.FAILED)
+    return Verdict(Status.UNVERIFIED, found.why_unchecked)
+
+
+def _key(request: SignatureRequest, found: Description, ignored: Sequence[str]) -> str:
+    return digest("signature", request.written, request.listed, request.mentioned, found, ignored)

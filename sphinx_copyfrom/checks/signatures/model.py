@@ -10,8 +10,23 @@ from ...core.kinds import Kind
 SIGNATURE = Kind(
     "signature",
     "A hand-written signature or parameter list is not the library's.",
-    "Paste the corrected signature, and bring the list in line.",
+    "Run `sphinx-copyfrom fix`, or paste the corrected signature and bring the list in line.",
 )
+
+#: The labels of fields that describe a parameter.
+FIELDS = ("param", "parameter", "arg", "argument", "keyword", "kwarg", "kwparam")
+
+
+@dataclass(frozen=True, slots=True)
+class ListItem:
+    """One bullet or field of a parameter list."""
+
+    names: tuple[str, ...]
+    path: str
+    #: Parsers do not always count exactly, so it is only near.
+    line: int
+    #: A bullet's first line, without the bullet. Nothing for a field.
+    start: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +35,11 @@ class SignatureRequest:
     name: str
     #: One for each overload that the page gives.
     written: tuple[str, ...]
-    #: The names in the page's parameter list, or None if it has none.
-    listed: tuple[str, ...] | None = None
+    #: The page's parameter list, if it has one.
+    items: tuple[ListItem, ...] = ()
     #: Names that the list deals with in passing, such as in a nested item.
     mentioned: tuple[str, ...] = ()
+
+    @property
+    def listed(self) -> tuple[str, ...]:
+        return tuple(name for item in self.items for name in item.names)

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
+from sphinx.transforms import SphinxTransform
 
 from ...core.names import is_dotted_name, plain
 from ...pages import records
-from .model import SignatureRequest
+from .model import FIELDS, ListItem, SignatureRequest
 
 _CHECKED = {"function", "class", "method", "classmethod", "staticmethod", "exception"}
-_FIELDS = {"param", "parameter", "arg", "argument", "keyword", "kwarg", "kwparam"}
 _HEADING = re.compile(r"(?:keyword |other )?(?:parameters?|params|args|arguments)|(?:关键字)?参数")
 #: A title after which a parameter list is some member's.
 _MEMBERS = re.compile(r"methods?|attributes?|properties|方法|属性|[\w.]+ ?\(.*")
@@ -22,17 +24,26 @@ _NAME = r"[*`\\]*+[^\W\d]\w*+[*`\\]*+"
 _ITEM = re.compile(rf"{_NAME}(?: ?[,、/] ?{_NAME})*")
 _MENTION = re.compile(r"(?:^[-*` ]*+|\*\*)([A-Za-z_][A-Za-z_0-9]*)", re.MULTILINE)
 _LISTED = "copyfrom_listed"
+_FOUND = "copyfrom_signatures"
 
 
 def note_fields(app: Sphinx, domain: str, objtype: str, content: addnodes.desc_content) -> None:
     """Read ``:param x:`` now, before Sphinx turns the fields into prose."""
     if domain == "py" and app.config.copyfrom_check_signatures:
         lists = [child for child in content.children if isinstance(child, nodes.field_list)]
-        labels = [field.children[0].astext().split() for each in lists for field in each.children]
-        names = [words[-1] for words in labels if len(words) > 1 and words[0] in _FIELDS]
-        names += [w for words in labels if words[0] in _FIELDS for w in words[1:-1] if _is_first(w)]
-        if names:
-            content[_LISTED] = tuple(name.strip("*\\,") for name in names)
+        items = []
+        for field in (field for each in lists for field in each.children):
+            label = field.children[0].astext().split()
+            if len(label) > 1 and label[0] in FIELDS:
+                names = (w.strip("*\\,") for w in (*filter(_is_first, label[1:-1]), label[-1]))
+                items.append(_item(tuple(names), field, ""))
+        if items:
+            content[_LISTED] = tuple(items)
+
+
+def _item(names: tuple[str, ...], node: nodes.Node, start: str) -> ListItem:
+    path = str(Path(node.source).absolute()) if node.source else ""
+    return ListItem(names, path, node.line or 0, start)
 
 
 def _is_first(word: str) -> bool:
@@ -40,33 +51,44 @@ def _is_first(word: str) -> bool:
     return word.endswith(",") and word[:-1].isidentifier()
 
 
-def request_signatures(app: Sphinx, doctree: nodes.document) -> None:
-    if not app.config.copyfrom_check_signatures:
-        return
-    for description in doctree.findall(addnodes.desc):
-        content = description[-1]
-        assert isinstance(content, nodes.Element)
-        fields = content.attributes.pop(_LISTED, None)
-        is_checked = description["domain"] == "py" and description["objtype"] in _CHECKED
-        if not is_checked or records.is_autodoc(description):
-            continue
+class ReadSignatures(SphinxTransform):
+    """Runs before a translation replaces the page's text, so that no verdict depends on one."""
+
+    default_priority = 15
+
+    def apply(self, **options: Any) -> None:
+        if not self.config.copyfrom_check_signatures:
+            return
+        for description in self.document.findall(addnodes.desc):
+            content = description[-1]
+            assert isinstance(content, nodes.Element)
+            fields = content.attributes.pop(_LISTED, ())
+            is_checked = description["domain"] == "py" and description["objtype"] in _CHECKED
+            if is_checked and not records.is_autodoc(description):
+                found: Any = self.env.current_document.setdefault(_FOUND, [])
+                found += [(each, description) for each in self._requests(description, fields)]
+
+    def _requests(
+        self, description: addnodes.desc, fields: tuple[ListItem, ...]
+    ) -> Iterator[SignatureRequest]:
         signatures: dict[str, list[addnodes.desc_signature]] = {}
         for node in description.children:
             if isinstance(node, addnodes.desc_signature) and (name := _full_name(node)):
                 signatures.setdefault(name, []).append(node)
         blocks = list(_parameter_blocks(description))
-        listed = fields or tuple(name for block in blocks for name in _bullets(block)) or None
-        mentioned = {word for block in blocks for word in _emphasized(block)}
+        items = fields or tuple(item for block in blocks for item in _bullets(block))
+        mentioned = tuple(sorted({word for block in blocks for word in _emphasized(block)}))
         for name, group in signatures.items():
-            place = records.place_of(app.env, group[0].source, group[0].line)
+            place = records.place_of(self.env, group[0].source, group[0].line)
             written = tuple(node.rawsource for node in group)
             # One list under several objects cannot be told apart.
-            own = listed if len(signatures) == 1 else None
-            records.ask(
-                app.env,
-                SignatureRequest(place, name, written, own, tuple(sorted(mentioned))),
-                description,
-            )
+            yield SignatureRequest(place, name, written, items * (len(signatures) == 1), mentioned)
+
+
+def request_signatures(app: Sphinx, doctree: nodes.document) -> None:
+    """By now it is known which of them a ``copyfrom-skip`` covers."""
+    for request, description in app.env.current_document.get(_FOUND) or ():
+        records.ask(app.env, request, description)
 
 
 def _full_name(node: addnodes.desc_signature) -> str:
@@ -129,14 +151,17 @@ def _unquoted(blocks: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
             yield node
 
 
-def _bullets(block: nodes.Node) -> Iterator[str]:
+def _bullets(block: nodes.Node) -> Iterator[ListItem]:
     for item in block.children if isinstance(block, nodes.bullet_list) else ():
         # Raw text, since "**x**（类型）" is often not parsed as bold.
         first = item.next_node(lambda node: isinstance(node, nodes.paragraph | nodes.term))
-        text = plain(first.rawsource).strip() if isinstance(first, nodes.Element) else ""
+        if not isinstance(first, nodes.Element):
+            continue
+        text = plain(first.rawsource).strip()
         names = _ITEM.match(text)
         if names and names[0].isascii() and text.startswith(("**", "``")):
-            yield from re.findall(r"\w+", names[0])
+            start = first.rawsource.strip().partition("\n")[0]
+            yield _item(tuple(re.findall(r"\w+", names[0])), first if first.line else item, start)
 
 
 def _emphasized(block: nodes.Node) -> Iterator[str]:

@@ -69,7 +69,8 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
     if found and found[0].origin is Origin.STUB:  # Stubs are often written by hand, and lag.
         aliases.update(re.findall(r"(?m)^ +(\w+) ?[(:]", doc))
     # Such a metaclass decides what the constructor gets.
-    is_steered = is_class and inspect.isfunction(type(target).__call__)
+    call = type(target).__call__
+    is_steered = inspect.isfunction(call) and (is_class or not _is_direct(call))
     return {
         "signatures": tuple(dict.fromkeys(found)),
         "wrapped": hasattr(function, "__wrapped__"),

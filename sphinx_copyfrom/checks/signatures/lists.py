@@ -1,0 +1,117 @@
+"""How well a page's parameter list fits the library, and what would make it fit."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...core.findings import did_you_mean
+from ...signatures.fit import Fault, Fit, may_be_left_out
+from ...signatures.live import Live
+from ...signatures.model import Parameter, Signature
+from ...signatures.renames import alike, renames
+from .model import SignatureRequest
+
+
+@dataclass(frozen=True)
+class ListChanges:
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    removed: Collection[str] = ()
+    added: Sequence[Parameter] = ()
+    #: The library's parameters in order, under the names that the list will have.
+    order: Sequence[str] = ()
+    #: ``(the page's, the library's)`` for each name whose default the signature had wrong.
+    defaults: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ListFit:
+    request: SignatureRequest
+    real: Signature
+    live: Live
+    ignored: Collection[str]
+    #: Those of the page's signatures.
+    fits: Sequence[Fit]
+
+    @cached_property
+    def _listed(self) -> list[str]:
+        return [n for n in self.request.listed if n not in ("self", "cls") or self.live.has(n)]
+
+    @cached_property
+    def _chosen(self) -> dict[str, str]:
+        """The library's name for each that the page was free to choose."""
+        chosen = {name: each.name for fit in self.fits for name, each in fit.pairs.items()}
+        for fit in self.fits:
+            if fit.is_bare_decorator:
+                chosen[fit.page.parameters[0].name] = ""
+        for name, actual in zip(self._listed, self.real.positional, strict=False):
+            is_free = actual.name not in self._listed and not self.live.has(name)
+            if is_free and self.real.goes_by_position(actual):
+                chosen.setdefault(name, actual.name)
+        return chosen
+
+    @cached_property
+    def _unknown(self) -> list[str]:
+        return [n for n in self._listed if not self.live.has(n) and n not in self._chosen]
+
+    @cached_property
+    def _invented(self) -> list[str]:
+        takes_more = any(parameter.is_variadic for parameter in self.real.parameters)
+        return [name for name in self._unknown if self.live.lacks(name) and not takes_more]
+
+    @cached_property
+    def _unlisted(self) -> list[Parameter]:
+        met = {self._chosen.get(name, name) for name in self._listed}
+        return [each for each in self.real.parameters if each.name not in met]
+
+    @cached_property
+    def _lacking(self) -> list[Parameter]:
+        mentioned = {self._chosen.get(name, name) for name in self.request.mentioned}
+        return [
+            each
+            for each in self._unlisted
+            if each.name not in mentioned and not may_be_left_out(each, self.ignored)
+        ]
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        unlisted = [each.name for each in self._unlisted]
+        own = {actual: name for name, actual in self._chosen.items()}
+        return [
+            Fault(n, f"the list has '{n}', which the library does not.{did_you_mean(n, unlisted)}")
+            for n in self._invented
+        ] + [Fault(p.name, f"the list lacks '{own.get(p.name, p.name)}'") for p in self._lacking]
+
+    @property
+    def doubts(self) -> list[str]:
+        return [f"the library's signature does not show '{name}'" for name in self._unknown]
+
+    @cached_property
+    def changes(self) -> ListChanges:
+        gone = {each.name for fit in self.fits for each in fit.invented}
+        stale = [name for name in self._unknown if name in gone or name in self._invented]
+        unlisted = [each.name for each in self._unlisted if not each.is_variadic]
+        told = {old: new.name for fit in self.fits for old, new in renames(fit).items()}
+        renamed = {old: new for old, new in told.items() if old in stale and new in unlisted}
+        free = [name for name in unlisted if name not in renamed.values()]
+        renamed.update(alike([name for name in stale if name not in renamed], free))
+        # The entry that stands in the place of a required parameter describes that one.
+        for name, actual in zip(self._listed, self.real.positional, strict=False):
+            is_free = name not in renamed and actual.name not in renamed.values()
+            if is_free and name in stale and name not in gone and actual in self._lacking:
+                renamed.update({name: actual.name} if actual.is_required else {})
+        own = {actual: name for name, actual in self._chosen.items()}
+        return ListChanges(
+            renamed,
+            [name for name in stale if name not in renamed],
+            [each for each in self._lacking if each.name not in renamed.values()],
+            [own.get(each.name, each.name) for each in self.real.parameters],
+            {
+                each.name: (each.default, shown)
+                for fit in self.fits
+                for each in fit.page.parameters
+                if each.default and each.name in fit.pairs and fit.default_fault(each)
+                if (shown := fit.pairs[each.name].shown_default)
+            },
+        )
