@@ -1,10 +1,9 @@
 import sys
 from pathlib import Path
 
-here = Path(__file__).parent
-sys.path[:0] = [str(here), str(here.parent / "example_docs/quickstart/src")]
+sys.path.insert(0, str(Path(__file__).parent.parent / "example_docs/quickstart/src"))
 
 project = "sphinx-copyfrom"
-extensions = ["sphinx_copyfrom", "myst_parser", "generated_tables"]
-myst_heading_anchors = 2
+extensions = ["sphinx_copyfrom", "myst_parser"]
+myst_heading_anchors = 3
 html_theme_options = {"page_width": "1100px"}

@@ -1,0 +1,53 @@
+"""Bring the tables of reference.md, which are made from the code, up to date."""
+
+import re
+from dataclasses import fields
+from pathlib import Path
+
+from sphinx_copyfrom.checks import built_in
+from sphinx_copyfrom.core import limits, settings
+
+PAGE = Path(__file__).with_name("reference.md")
+
+
+def _settings(cls, prefix):
+    yield "Name", "Default", "Meaning"
+    for field in fields(cls):
+        default = "[]" if field.default == () else repr(field.default).replace("'", '"')
+        shown = field.metadata["shown"] or f"`{default}`"
+        yield f"`{prefix}{field.name}`", shown, field.metadata["meaning"]
+
+
+def _findings():
+    yield "Subtype", "Usual cause", "Cure"
+    for kind in built_in().kinds:
+        yield f"`{kind}`", kind.cause, kind.cure
+
+
+def _limits():
+    yield "What", "Limit"
+    for name, meaning in limits.MEANINGS.items():
+        yield meaning, f"{getattr(limits, name):,}"
+
+
+TABLES = {
+    "settings": lambda: _settings(settings.Settings, settings.PREFIX),
+    "library": lambda: _settings(settings.LibrarySettings, ""),
+    "findings": _findings,
+    "limits": _limits,
+}
+
+
+def current(text):
+    """The page, with a fresh table under each ``<!-- table: NAME -->``."""
+
+    def table(match):
+        heading, *rows = TABLES[match[2]]()
+        lines = [heading, ["---"] * len(heading), *rows]
+        return match[1] + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+    return re.sub(r"(<!-- table: (\w+) -->\n\n)(?:\|.*\n)*", table, text)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(current(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
