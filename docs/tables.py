@@ -26,8 +26,11 @@ def _findings():
 
 def _limits():
     yield "What", "Limit"
-    for name, meaning in limits.MEANINGS.items():
-        yield meaning, f"{getattr(limits, name):,}"
+    source = Path(limits.__file__).read_text(encoding="utf-8")
+    for comment, name in re.findall(r"((?:#: .*\n)*)([A-Z_]+) =", source):
+        meaning = " ".join(comment.replace("#: ", "").replace("``", "`").split())
+        assert meaning, f"limits.{name} needs a comment, which is its row in the manual"
+        yield meaning.rstrip("."), f"{getattr(limits, name):,}"
 
 
 TABLES = {

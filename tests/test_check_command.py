@@ -118,7 +118,7 @@ class Watcher:
         """What it prints up to the line with this text."""
         said = ""
         while text not in said:
-            line = self._lines.get(timeout=300)
+            line = self._lines.get(timeout=90)
             assert line is not None, said
             said += line
         return said
