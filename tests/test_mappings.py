@@ -1,14 +1,20 @@
 """api-mapping and api-mapping-index."""
 
+import contextlib
 import json
+import random
 import re
+import zlib
 
 import pytest
+
+from sphinx_copyfrom.checks.mappings.rows import parse_row
+from sphinx_copyfrom.core.findings import MalformedError
 
 from .project import CASES, Project
 
 LIBRARY = '''
-import functools
+import enum, functools, math
 from typing import overload
 
 def nothing(): ...
@@ -46,6 +52,21 @@ def either(*args, **kwargs): ...
 
 @functools.wraps(ba)
 def wrapped(*args, **kwargs): ...
+
+class Mode(enum.Enum):
+    FAST = 1
+    SAFE = 2
+ONE = 1
+def fast(mode=Mode.FAST): ...
+def fast_too(mode=Mode(1)): ...
+def safe(mode=Mode.SAFE): ...
+def as_int(kind=int): ...
+def as_float(kind=float): ...
+def ab_constant(a, b=ONE): ...
+def ab_endless(a, b=math.inf): ...
+def ab_required(a, b): ...
+def nameless(p, q=1, /): ...
+def gathered(*items): ...
 
 class Thing:
     def __init__(self, a, b=1): ...
@@ -92,6 +113,30 @@ CASES_HERE = [
     ("ab_again ab", ":category: source-extra", "failed", None, "but it is identical"),
     ("ab_two xy", "- a -> x\n- b -> y: 仅参数名不一致。", "failed", None, "b=2 against y=1"),
     ("with_class unknown", "- optimizer_class -> optimizer: 仅参数名不一致", "failed", None, "takes a class"),
+    ("fast fast_too", ":category: identical", "verified", "identical", ""),
+    ("ab ab_constant", ":category: identical", "verified", "identical", ""),
+    ("fast safe", ":category: identical", "failed", None, "mode=Mode.FAST against mode=Mode.SAFE"),
+    ("as_int as_float", "", "verified", "defaults-differ", ""),
+    ("ab ab_endless", "", "verified", "defaults-differ", ""),
+    ("ab ab_required", ":category: identical", "failed", None, "b=1 against b (required)"),
+    ("ab_required ab", "", "verified", "defaults-differ", ""),
+    ("abc ab_object", "- b -> b: Only the name differs.", "unverified", "source-extra", ""),
+    ("ab_two ab_again", "- b -> b: *Only* the\n  **name** differs.", "failed", None, "so do the defaults"),
+    ("ab_two abc", "- b -> b: Not only the name differs.", "verified", "defaults-differ", ""),
+    ("ab_two ab_named", "- b -> b: Halved (same\n  default).", "verified", "identical", ""),
+    ("nameless ab", ":category: identical", "verified", "identical", ""),
+    ("nameless xy", "", "verified", "renamed", ""),
+    ("nameless ab_again", "- second -> b\n- first -> a", "verified", "renamed", ""),
+    ("nameless ab_two", "- step -> b: Only the name differs.", "failed", None, "step=1 against b=2"),
+    ("nameless abc", "- invented -> none", "failed", None, "no parameter 'invented'"),
+    ("gathered shaped", "- *sizes -> shape", "verified", "usage-differs", ""),
+    ("ab_again ab_two", "- b -> b = b * 2", "verified", "identical", ""),
+    ("abc ab xy", "- c -> y", "verified", "composite", ""),
+    ("abc ab shaped", "- c -> y", "failed", None, "no parameter 'y'"),
+    ("ab ab unknown", "", "unverified", "composite", ""),
+    ("ab ab gone", "", "failed", None, "lib.gone does not exist"),
+    ("xy unknown", ":category: renamed", "unverified", None, ""),
+    ("abc unknown", ":category: types-differ", "unverified", "types-differ", ""),
     ("ab absent", "", "failed", None, "lib.absent does not exist"),
 ]  # fmt: skip
 
@@ -239,3 +284,85 @@ def test_tables_come_out_in_every_builder_and_in_chinese(project):
         text = project.build(builder=builder).passes().text(file)
         assert all(part in text for part in ("c=2", "备注一", "参数更多", "详细对比")), builder
     assert "备注一" in project.build(builder="gettext", doctrees="own").passes().text("index.pot")
+
+
+def test_expressions_are_shown_and_faulty_ones_are_findings_at_their_rows(project):
+    good = "- a -> x = {'k:': a[1:]}['k:']: *Sliced.*\n- none -> y = False"
+    bad = [
+        ("ab abc", "- a -> a = not", "is not a Python expression"),
+        ("ab ab_x", "- a -> a = a + bb", "names 'bb', which is no parameter of lib.ab"),
+        ("ab ba", "- a -> a = not reversed", "names 'reversed'"),
+        ("abc ab", "- c -> none = 1", "only a parameter of the target"),
+    ]
+    fine = directive("xy ab", "- x -> a = [len(n) for n in lib.nothing(x, y)]\n- y -> b")
+    blocks = [directive("shaped xy", good.replace("a ->", "shape ->").replace("a[", "shape[")), fine]
+    page = with_library(project).page("\n\n".join(blocks + [directive(*c[:2]) for c in bad]))
+    build, lines = project.build(), page.read_text().split("\n")
+    assert build.table() == [["shape", "x = {'k:': shape[1:]}['k:']", "Sliced."], ["—", "y = False", ""]]
+    assert build.statuses("mappings") == ["verified"] * 2 + ["unverified"] * len(bad)
+    for finding, (_, row, says) in zip(build.findings, bad, strict=True):
+        assert (finding["kind"], lines[finding["line"] - 1].strip()) == ("syntax", row)
+        assert says in finding["message"]
+
+
+def test_any_expression_is_told_from_any_note():
+    chance = random.Random(12)
+    forms = ["{}[1:]", "{{'k:': {}}}", "f({}, ':')", "(lambda v: {})", '"\\":" + {}', "{} == 1"]
+    for _ in range(300):
+        expression = "a"
+        for form in chance.choices(forms, k=chance.randrange(4)):
+            expression = form.format(expression)
+        note = "".join(chance.choices("a:'\")[= ->", k=chance.randrange(8))).strip()
+        row = parse_row(f"a -> b = {expression}{chance.choice(':：')} {note}", 1)
+        assert (row.target, row.expression, row.note) == (("b",), expression, note)
+        with contextlib.suppress(MalformedError):  # And no other error.
+            parse_row("a -> b = " + "".join(chance.sample(expression + note, len(expression))), 1)
+
+
+@pytest.mark.parametrize(
+    ("note", "explains"),
+    [
+        (": Invert it.", True),
+        (": Only the name differs, but count from 1.", True),
+        ("", False),
+        (": The axis; _only_ the\n``name`` differs.", False),
+        (": A guess; check it.", False),
+        (" = not a: The sense is reversed.", False),
+    ],
+)
+def test_which_notes_could_explain_a_difference(note, explains):
+    assert parse_row(f"a -> b{note}", 1).explains is explains
+
+
+def test_an_unknown_side_gives_no_category_and_hides_no_parameter(project):
+    with_library(project).page(directive("abc unknown", "- a -> x") + "\n\n.. api-mapping-index::")
+    build = project.build().passes()
+    assert build.table() == [["a", "x", ""], ["b=1", "?", ""], ["c=2", "?", ""]]
+    assert "Category" not in build.html().select_one(".copyfrom-mapping").get_text()
+    assert build.table(number=1) == [["lib.abc", "lib.unknown", "—", "Details", "Names only"]]
+
+
+def test_overloads_past_the_limit_are_a_finding_and_those_before_it_count(project):
+    def overloaded(name, count):
+        forms = "".join(f"@overload\ndef {name}(a{n}): ...\n" for n in range(count))
+        return f"{forms}def {name}(*args, **kwargs): ...\n"
+
+    source = "from typing import overload\ndef one(a99): ...\n"
+    project.library(source + overloaded("many", 100) + overloaded("more", 101))
+    project.page(directive("many one", ":category: identical") + "\n\n" + directive("more one", ""))
+    build = project.build()
+    assert build.statuses("mappings") == ["verified", "unverified"]
+    assert "lib.more has more than the limit of 100 overloads" in build.finding["message"]
+
+
+def test_names_link_through_intersphinx(project):
+    head = "# Sphinx inventory version 2\n# Project: Lib\n# Version: 1\n# Compressed with zlib.\n"
+    entries = zlib.compress(b"lib.xy py:function 1 api.html#$ -\n")
+    project.write("docs/lib.inv", head.encode() + entries)
+    inventory = "intersphinx_mapping = {'lib': ('https://example.org/lib', 'lib.inv')}"
+    with_library(project, extensions=("sphinx_copyfrom", "sphinx.ext.intersphinx"), extra=inventory)
+    project.page(directive("ab xy", "- a -> x\n- b -> y") + "\n\n.. api-mapping-index:: lib")
+    links = project.build("-n").passes().html().select("a.external")
+    assert [(link.get_text(), link["href"]) for link in links] == [
+        ("lib.xy", "https://example.org/lib/api.html#lib.xy")
+    ] * 2

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from sphinx_copyfrom.paddle.notes import explains
+
 PAGE = """\
 ## [ 仅参数名不一致 ]torch.f
 
@@ -41,10 +43,15 @@ HEAD = "\n\n| 序号 | a | b | c | d |\n| - | - | - | - | - |\n"
 PATH = "docs/api_difference/torch.f.md"
 
 
-@pytest.fixture
-def project(project):
+def paddle_project(project):
     quiet = "suppress_warnings = ['myst.header', 'toc.not_included', 'misc']"
     project.myst(["sphinx_copyfrom.paddle"], quiet).page("", "index.md")
+    return project
+
+
+@pytest.fixture
+def project(project):
+    paddle_project(project)
     project.library("def f(input, dim=0): return input", "torch")
     project.library(
         "class device:\n    set_device = print\ndef f(x, axis=0, name=None):\n"
@@ -105,6 +112,7 @@ def test_a_page_is_read_and_keeps_its_text(project, saved):
         ("[ 仅参数名不一致 ]", "[ 差不多 ]", "syntax", 1, "not a category"),
         ("[ 仅参数名不一致 ]", "", "syntax", 1, "Expected the page to start"),
         ("dim=0)", "dim=0", "syntax", 5, "never closed"),
+        pytest.param("torch.f(input, dim=0)", "torch.f(input)\n" * 51, "syntax", 5, "limit of 50", id="limit"),
         ("| 轴。 |", "| `a|b` |", "syntax", 20, "4 cells"),
         ("| x   ", "| x y ", "syntax", 19, "not a parameter's name"),
         ("# PyTorch 写法", "# Paddle 写法", "syntax", 26, "out of turn"),
@@ -148,3 +156,27 @@ def test_the_index_expands(project):
         ["3", "torch.f", "", "映射关系开发中", ""],
     ]
     assert [(f["kind"], f["line"]) for f in build.findings] == [("mapping", 16), ("syntax", 17)]
+
+
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("取中位数的方式， PyTorch 无此参数， Paddle 需设置为 'min'。", True),
+        ("是否广播，pytorch 无此参数，应设为 False。", True),
+        ("除数，PyTorch 可为标量，Paddle 只能为 Tensor。", True),
+        ("是否排除填充，两者功能**相反**。", True),
+        ("输出，Paddle 无此参数，需要转写。", True),
+        ("偏移量, 仅参数名不一致。", False),
+        ("格式，PyTorch 无此参数，Paddle 保持默认即可。", False),
+        ("把元素分到不同的组；如果设置为 True，则需要保持维度。", False),
+        ("类型为 paddle.Tensor，两者参数完全一致。", False),
+        ("轴，参数默认值不一致，PyTorch 默认为 `1`，Paddle 默认为 `2`。", False),
+    ],
+)
+def test_only_a_note_that_asks_or_tells_explains_a_difference(note, expected):
+    assert explains(note) is expected
+
+
+def test_a_default_that_only_paddle_has_is_no_difference(project):
+    project.edit("lib/paddle/__init__.py", "def f(x,", "def f(x=1,")
+    assert project.build().passes().statuses("mappings") == ["verified"]

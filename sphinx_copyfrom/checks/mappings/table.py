@@ -75,5 +75,7 @@ def _mapping_row(row: TableRow, notes: Sequence[nodes.Node], language: str) -> n
     note = [notes[row.written]] if row.written is not None and row.note else []
     if row.defaults_differ and not note:
         note = [paragraph(word("defaults", language))]
-    value = [paragraph(code(f"= {row.expression}"))] if row.expression else []
-    return table_row([side(row.source), [*side(row.target), *value], note])
+    target = side(row.target)
+    if row.expression:  # The value is always given, so the default is beside the point.
+        target = [paragraph(code(f"{', '.join(name for name, _ in row.target)} = {row.expression}"))]
+    return table_row([side(row.source), target, note])
