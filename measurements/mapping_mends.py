@@ -69,7 +69,9 @@ def measure(root: Path, pages: Iterable[Path], run: bool) -> Figures:
         [
             m["source"]
             for m in after.report["mappings"]
-            if (m["page"], m["target"]) in remarks and m["behavior"] == "differs" and not m["remark"]
+            if (m["page"], m["target"]) in remarks
+            and m["behavior"] == "differs"
+            and not m["remark"]
         ],
     )
 

@@ -295,10 +295,16 @@ def test_expressions_are_shown_and_faulty_ones_are_findings_at_their_rows(projec
         ("abc ab", "- c -> none = 1", "only a parameter of the target"),
     ]
     fine = directive("xy ab", "- x -> a = [len(n) for n in lib.nothing(x, y)]\n- y -> b")
-    blocks = [directive("shaped xy", good.replace("a ->", "shape ->").replace("a[", "shape[")), fine]
+    blocks = [
+        directive("shaped xy", good.replace("a ->", "shape ->").replace("a[", "shape[")),
+        fine,
+    ]
     page = with_library(project).page("\n\n".join(blocks + [directive(*c[:2]) for c in bad]))
     build, lines = project.build(), page.read_text().split("\n")
-    assert build.table() == [["shape", "x = {'k:': shape[1:]}['k:']", "Sliced."], ["—", "y = False", ""]]
+    assert build.table() == [
+        ["shape", "x = {'k:': shape[1:]}['k:']", "Sliced."],
+        ["—", "y = False", ""],
+    ]
     assert build.statuses("mappings") == ["verified"] * 2 + ["unverified"] * len(bad)
     for finding, (_, row, says) in zip(build.findings, bad, strict=True):
         assert (finding["kind"], lines[finding["line"] - 1].strip()) == ("syntax", row)

@@ -112,7 +112,9 @@ def test_a_page_is_read_and_keeps_its_text(project, saved):
         ("[ 仅参数名不一致 ]", "[ 差不多 ]", "syntax", 1, "not a category"),
         ("[ 仅参数名不一致 ]", "", "syntax", 1, "Expected the page to start"),
         ("dim=0)", "dim=0", "syntax", 5, "never closed"),
-        pytest.param("torch.f(input, dim=0)", "torch.f(input)\n" * 51, "syntax", 5, "limit of 50", id="limit"),
+        pytest.param(
+            "torch.f(input, dim=0)", "torch.f(input)\n" * 51, "syntax", 5, "limit of 50", id="limit"
+        ),
         ("| 轴。 |", "| `a|b` |", "syntax", 20, "4 cells"),
         ("| x   ", "| x y ", "syntax", 19, "not a parameter's name"),
         ("# PyTorch 写法", "# Paddle 写法", "syntax", 26, "out of turn"),

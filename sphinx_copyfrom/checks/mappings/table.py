@@ -77,5 +77,7 @@ def _mapping_row(row: TableRow, notes: Sequence[nodes.Node], language: str) -> n
         note = [paragraph(word("defaults", language))]
     target = side(row.target)
     if row.expression:  # The value is always given, so the default is beside the point.
-        target = [paragraph(code(f"{', '.join(name for name, _ in row.target)} = {row.expression}"))]
+        target = [
+            paragraph(code(f"{', '.join(name for name, _ in row.target)} = {row.expression}"))
+        ]
     return table_row([side(row.source), target, note])
