@@ -102,13 +102,13 @@ class _Reader:
         if not self._pairs:
             self._fault(line, f"Expected a heading '### [{self._name}](url)'.", "source")
         for ordinal, pair in enumerate(self._pairs):
-            target = Side(pair.sides[1].name) if pair.sides[1:] else None
+            target = Side(pair.sides[1].name, pair.sides[1].signatures) if pair.sides[1:] else None
             if not (target or ordinal) and category and not category.needs_no_target:
                 message = f"{label} needs a target.\nExpected a heading '### [paddle.api](url)'."
                 self._fault(pair.line, message, "target")
             request = MappingRequest(
                 self._place(pair.line if ordinal else line),
-                Side(pair.sides[0].name),
+                Side(pair.sides[0].name, pair.sides[0].signatures),
                 target,
                 tuple(pair.rows),
                 category if pair.table or not ordinal else None,
