@@ -1,6 +1,10 @@
 """api-conversion."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sphinx_copyfrom.running.values import Comparison
 
 from .project import Project
 
@@ -33,6 +37,31 @@ CASES = {
     "crashes_when_read": ("", "import os\nclass A: shape = (1,); tolist = os.abort\nA()", "[1]", "unverified", "cannot be read"),
     "not_python": ("", "f(1，2)", "1", "failed", "not Python"),
     "needs": (":requires: env:NO_SUCH", "1 / 0", "1", "skipped", "env:NO_SUCH"),
+    "in_an_if": ("", "x = 1\nif x:\n    x + 5\nelse:\n    0", "x = 1\nif not x:\n    0\nelse:\n    y = 6", "verified", "by value"),
+    "differs_in_an_if": ("", "x = 1\nif x: x + 5", "x = 1\nif x: x + 7", "failed", "6 (int) against 8"),
+    "if_not_taken": ("", "x = 0\nif x: x + 5", "x = 0\nif x: x + 7", "unverified", "no value"),
+    "in_a_try": ("", "x = 1\ntry: x / 0\nexcept Exception: 2", "x = 1\nfor n in [1]: x + 2", "failed", "2 (int) against 3"),
+    "filled_by_a_loop": ("", "x = []\nfor n in [1]: x.append(n)", "[1]", "verified", "by value"),
+    "loose": (":kinds: loose", "numpy.array([1, 2])", "[1.0, 2.0]", "verified", "by value"),
+    "loose_value": (":kinds: loose", "[1, 2]", "[1.0, 2.5]", "failed", "values differ"),
+    "loose_bool": (":kinds: loose", "[True]", "[1.0]", "failed", "kinds differ"),
+    "reordered": ("", "[1, 2]", "[2, 1]", "failed", ":compare: unordered"),
+    "rows": (":compare: unordered", "numpy.array([[3, 4], [1, 2]])", "[[1, 2], [3, 4]]", "verified", "any order"),
+    "within_rows": (":compare: unordered", "numpy.array([[4, 3], [1, 2]])", "[[1, 2], [3, 4]]", "failed", "differ"),
+    "counts": (":compare: unordered", "[1, 1, 2]", "[1, 2, 2]", "failed", "differ"),
+    "rows_torn": (":compare: unordered", "{'a': [1, 2], 'b': [3, 4]}", "{'a': [2, 1], 'b': [3, 4]}", "failed", "differ"),
+    "prints": (":compare: output", "print('a', 0.1 + 0.2)", "print('a 0.3')", "verified", "by output"),
+    "prints_else": (":compare: output", "print(1); print(2)", "print(1)", "failed", "line 2"),
+    "prints_nothing": (":compare: output", "1", "1", "unverified", "printed nothing"),
+    "both_raise": (":compare: raises", "data[5]", "math.sqrt(-1)", "verified", "by raising"),
+    "one_raises": (":compare: raises", "numpy.sqrt(-1)", "math.sqrt(-1)", "failed", "numpy side does not raise"),
+    "raises_for_a_name": (":compare: raises", "x = x + 1", "1 / 0", "unverified", "NameError"),
+    "raises_by_crashing": (":compare: raises", "import os; os.abort()", "1 / 0", "failed", "SIGABRT"),
+    "years": ("", "numpy.array([1], 'm8[Y]')", "import numpy\nnumpy.array([12], 'm8[M]')", "verified", "by value"),
+    "units": ("", "numpy.timedelta64(1, 'ns')", "1", "failed", "0.000000001 seconds"),
+    "duration": ("", "numpy.array([90 * 10**9], 'm8[ns]')", "import datetime\n[datetime.timedelta(minutes=1.5)]", "verified", "by value"),
+    "moment": ("", "numpy.array(['2020-01-10T10:00'], 'M8[ns]')", "import datetime\n[datetime.datetime(2020, 1, 10, 10)]", "verified", "by value"),
+    "zone": ("", "numpy.datetime64('2020-01-10')", "import datetime as d\nd.datetime(2020, 1, 10, tzinfo=d.timezone.utc)", "failed", "UTC"),
 }  # fmt: skip
 
 
@@ -78,3 +107,26 @@ def test_a_side_that_is_missing_is_a_finding(project):
     build = project.build()
     assert "no code for cmath" in build.finding["message"]
     assert build.code() == ["# math\n1"]
+
+
+def test_a_skipped_conversion_does_not_run(project):
+    code = f"   # math\n   open({str(project.root / 'ran')!r}, 'w')\n   # cmath\n   1"
+    project.page(f".. copyfrom-skip:: it is slow\n\n.. api-conversion:: math cmath\n\n{code}")
+    assert project.build(builder="copyfrom").passes().statuses("conversions") == ["skipped"]
+    assert not (project.root / "ran").exists()
+
+
+_ROWS = st.lists(
+    st.tuples(st.sampled_from([1.0, 2.0]), st.integers(0, 3), st.text("ab", max_size=1))
+)
+
+
+@given(_ROWS.filter(bool), st.randoms())
+def test_rows_in_any_order_agree_until_one_changes(rows, random):
+    ours = [list(row) for row in rows]
+    theirs = [[x + random.uniform(-1e-6, 1e-6), n, text] for x, n, text in rows]
+    random.shuffle(theirs)
+    same = Comparison(1e-4, 1e-5).add_unordered(ours, theirs)
+    assert not (same.form or same.value)
+    theirs[0][1] += 10
+    assert Comparison(1e-4, 1e-5).add_unordered(ours, theirs).value

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ...core.findings import shorten
 from ...core.names import top_level
 from ...core.settings import Settings
 from ...library.library import Library
 from ...library.worker.protocol.jobs import SetupFailed
-from ...library.worker.protocol.replay import Replay, Trial, Tried
+from ...library.worker.protocol.replay import Form, Replay, Trial, Tried
 from ...running import failures
 from ...running.pairs import Runs
 from ...running.values import Comparison, is_empty
@@ -100,12 +101,12 @@ class Bench:
             raise StoppedError(f"the {library.name} side {happened}")
         return tried
 
-    def _compare(self, a: object, b: object) -> Comparison:
+    def _compare(self, trial: Trial, a: object, b: object) -> Comparison:
         options = self.conversion
         comparison = (
             Comparison(options.rtol, options.atol, is_loose=options.kinds == "loose")
             if options
-            else Comparison(1e-4, 1e-5, gaps_make_floats=True)
+            else Comparison(1e-4, 1e-5, is_loose=_has_gaps(trial), gaps_make_floats=True)
         ).allow_rounding(a, b)
         is_unordered = options and options.compare == "unordered"
         return comparison.add_unordered(a, b) if is_unordered else comparison.add(a, b)
@@ -115,19 +116,20 @@ class Bench:
             if each.refusal:
                 return Judged(Behavior.UNTRIED, f"{library.name} {each.refusal}", tried)
         a, b = tried
+        compare = partial(self._compare, trials[0])
         # A conversion's other side may well bind the name anew.
         has_changed = a.has_changed or (b.has_changed and not self.conversion)
-        results = self._compare(a.result, b.result)
-        watched = self._compare(*((a.watched, b.watched) if has_changed else (None, None)))
+        results = compare(a.result, b.result)
+        watched = compare(*((a.watched, b.watched) if has_changed else (None, None)))
         after = f"after the call, {trials[0].watched} is not the same: "
         form = results.form or (watched.form and after + watched.form)
         value = results.value or (watched.value and after + watched.value)
-        if any(e.again and self._compare([e.result, e.watched], e.again).form for e in tried):
+        if any(e.again and compare([e.result, e.watched], e.again).form for e in tried):
             return Judged(Behavior.UNTRIED, "the shape of the result is random", tried)
         if form:
             return Judged(Behavior.DIFFERS, form, tried)
         if a.weighted is not None and b.weighted is not None:
-            alike = self._compare(a.weighted, b.weighted)
+            alike = compare(a.weighted, b.weighted)
             is_same = not (alike.form or alike.value or alike.opaque or alike.unread)
             if is_same and (value or a.again or b.again):
                 return Judged(Behavior.AGREES, "given equal weights", tried)
@@ -145,6 +147,12 @@ class Bench:
         if results.unread or watched.unread:
             return Judged(Behavior.SHAPE, "the values are too many or cannot be read", tried)
         return Judged(Behavior.AGREES, "", tried)
+
+
+def _has_gaps(trial: Trial) -> bool:
+    """Whether a column lacks a value, for which some libraries make all its integers floats."""
+    parts = (part for _, value in trial.values for part in (value, *value.parts))
+    return any(part.form is Form.COLUMN and "None" in part.code for part in parts)
 
 
 def overall(behaviors: Sequence[Behavior]) -> Behavior:

@@ -12,7 +12,7 @@ from ...core import limits as sizes
 from ...core.findings import MalformedError, Place
 from ...core.names import top_level
 from ...engine.check import Context
-from ...library.description import Description, Detail
+from ...library.description import Description, Detail, ObjectKind
 from ...library.worker.protocol.replay import Called, Record
 from ...running.failures import setup_problem
 from ...running.pairs import Runs
@@ -93,7 +93,7 @@ def _task(api: Api, found: Description, context: Context) -> Record | None:
         statements=tuple(statements),
         words=tuple(sorted(words)),
         through=api.path[:-1],
-        is_property=found.is_property,
+        is_property=found.kind is ObjectKind.VALUE,
         names_from=found.module if in_module else "",
         module=found.module,
         preload=found.preload if in_module else (),
