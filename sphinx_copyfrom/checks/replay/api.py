@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import keyword
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from ...core.findings import MalformedError
@@ -12,8 +12,7 @@ from ...library.description import ObjectKind
 from ...library.worker.protocol.replay import Arguments, Form, Value
 from ...signatures.live import Live
 from ...signatures.model import Origin, Parameter, Passing, Signature
-from ...signatures.text import parse_parameters
-from ..mappings.model import Side
+from ..mappings.own_text import parsed
 
 SELF = "self"
 #: For an API of which nothing is known. Its arguments go across in their order.
@@ -45,16 +44,17 @@ class Api:
     is_read: bool
 
     @classmethod
-    def of(cls, side: Side, live: Live, chosen: Signature | None) -> Api:
+    def of(cls, live: Live, chosen: Signature | None, written: Iterable[str]) -> Api:
+        """What the page has ``written`` serves where the library tells no signature."""
         signatures = [chosen, *live.signatures] if chosen else []
-        for text in () if signatures else side.written:
+        for text in () if signatures else written:
             with contextlib.suppress(MalformedError):
-                signatures.append(parse_parameters(text.partition("(")[2][:-1], Origin.PAGE))
+                signatures.append(parsed(text)[1])
         found = live.description
         is_member = found.kind is ObjectKind.METHOD or found.is_property or bool(found.receiver)
         is_read = found.kind in (ObjectKind.VALUE, ObjectKind.MODULE)
-        owner = found.receiver or side.name.rpartition(".")[0]
-        return cls(side.name, owner, tuple(dict.fromkeys(signatures)), is_member, is_read)
+        owner = found.receiver or found.name.rpartition(".")[0]
+        return cls(found.name, owner, tuple(dict.fromkeys(signatures)), is_member, is_read)
 
     @property
     def path(self) -> tuple[str, ...]:

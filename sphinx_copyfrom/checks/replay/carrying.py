@@ -12,6 +12,7 @@ from ...library.worker.values import NUMERIC_DTYPE
 from ...signatures.model import Parameter, Passing, Signature
 from ..mappings.expressions import names_in
 from ..mappings.model import Category, MappingRequest, Row
+from ..mappings.own_text import written
 from ..mappings.pairing import Matched
 from .api import ANYTHING, SELF, Api, Bound, DroppedError
 
@@ -53,11 +54,11 @@ class Bridge:
     @classmethod
     def of(cls, request: MappingRequest, matched: Matched, ignored: frozenset[str]) -> Bridge:
         pairing = matched.pairing
-        source = Api.of(request.source, matched.source, pairing.source)
-        if not (request.target and matched.target.description.exists):
+        source = Api.of(matched.source, pairing.source, written(request, 0))
+        if request.further or not matched.target.description.exists:
             source = replace(source, signatures=source.signatures or (ANYTHING,))
             return cls(request, source, None, (), ignored)
-        target = Api.of(request.target, matched.target, pairing.target)
+        target = Api.of(matched.target, pairing.target, written(request, 1))
         links = [
             Link(_names(pair.source), _names(pair.target), pair.row, pair.defaults_differ)
             for pair in pairing.pairs

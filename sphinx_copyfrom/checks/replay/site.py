@@ -86,7 +86,8 @@ class _Site:
             return []
         rows = [replace(row, line=0, note="") for row in request.rows]
         pairs = [pair.defaults_differ for pair in matched.pairing.pairs]
-        about = [(side.name, side.written) for side in request.sides], rows, pairs, request.category
+        written = request.own_text and request.own_text.signatures
+        about = request.sides, written, rows, pairs, request.category
 
         def job(names: tuple[str, str], conversion: ConversionRequest | None = None) -> _Job:
             sides = self._context.libraries.of(names[0]), self._context.libraries.of(names[1])
