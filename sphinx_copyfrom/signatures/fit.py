@@ -64,13 +64,20 @@ class Fit:
         pairs = {each.name: real.by_name[each.name] for each in named if each.name in real.by_name}
         for written, actual in zip(page.parameters, real.positional, strict=False):
             is_free = written.name not in pairs and actual.name not in page.by_name
-            if is_free and real.goes_by_position(actual) and not written.is_variadic:
+            is_own = real.goes_by_position(actual) or self._names_a_role(written, actual)
+            if is_free and is_own and not written.is_variadic:
                 pairs[written.name] = actual
         for passing in (Passing.STAR, Passing.DOUBLE_STAR):
             mine, yours = page.starred(passing), real.starred(passing)
             if mine and yours and yours not in pairs.values():
                 pairs.setdefault(mine.name, yours)
         return pairs
+
+    def _names_a_role(self, written: Parameter, actual: Parameter) -> bool:
+        """``min(iterable)`` beside ``min(arg1, arg2)``: each form names the argument's role."""
+        index = self.real.positional.index(actual)
+        others = {each.name for form in self.forms for each in form.positional[index : index + 1]}
+        return written.is_required and actual.is_required and bool(others - {written.name})
 
     @cached_property
     def unmet(self) -> list[Parameter]:
@@ -204,12 +211,17 @@ class Fit:
                 is_notation = written.passing is Passing.DOUBLE_STAR and self.unmet
                 if written not in self.invented and not is_notation:
                     doubts.append(f"the library's signature does not show '{written.name}'")
+            elif written.name != actual.name and self._is_known_by_name(actual):
+                doubts.append(f"the library calls '{written.name}' '{actual.name}'")
             elif written in self.uncompared:
                 doubts.append(
                     f"the default of '{written.name}' cannot be compared: "
                     f"{written.default} against {actual.default}"
                 )
         return doubts
+
+    def _is_known_by_name(self, actual: Parameter) -> bool:
+        return not actual.is_variadic and not self.real.goes_by_position(actual)
 
     @cached_property
     def uncompared(self) -> list[Parameter]:

@@ -80,7 +80,7 @@ class _Judge:
             return outcome
         version = self._context.libraries.of(use.name).version
         if use.release and not f"{version}.".startswith(f"{use.release}."):
-            return f"a comment says that its use of {use.name} is not for this release"
+            return f"the page says that its use of {use.name} is for another release"
         if isinstance(outcome, Problem):
             ledger.add(place, use.name, ledger.looked_in(outcome, use.name, found.where))
             failed[use.name] = None

@@ -44,7 +44,7 @@ class Use:
     call: Call | None = None
     #: For a name that nothing has bound: the modules from which ``*`` was imported, latest first.
     stars: tuple[str, ...] = ()
-    #: The release for which a comment says that the code is, such as ``3`` for ``# 3.x``.
+    #: The release that a comment or a title says the code is for, such as ``3`` for ``# 3.x``.
     release: str = ""
 
 

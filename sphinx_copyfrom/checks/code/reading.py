@@ -73,7 +73,16 @@ def _request(block: Block, names: Names) -> CodeRequest:
     uses = follow(code, names)
     if not code.is_python:
         return CodeRequest(block.place, (), "it is not Python")
-    return CodeRequest(block.place, tuple(_in_file(use, block) for use in uses), "", block.is_exact)
+    release = next(filter(None, map(source.release_in_title, _titles(block.node))), "")
+    uses = [replace(_in_file(use, block), release=use.release or release) for use in uses]
+    return CodeRequest(block.place, tuple(uses), "", block.is_exact)
+
+
+def _titles(node: nodes.Element) -> Iterator[str]:
+    """Of the sections round it, from the innermost out, as written and not as translated."""
+    while node := node.parent:
+        if isinstance(node, nodes.section) and isinstance(node[0], nodes.title):
+            yield node[0].rawsource
 
 
 def _in_file(use: Use, block: Block) -> Use:

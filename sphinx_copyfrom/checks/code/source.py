@@ -22,6 +22,11 @@ _OLD = re.compile(
 )
 _NEW = re.compile(r"# *(?:after|new|now|right|good|correct|yes|do|use|instead)\b.*", re.IGNORECASE)
 _RELEASE = re.compile(r"# *(?:[\w-]+ ){0,2}(<=?|>=?)? ?v?(\d+(?:\.\d+)*)(\.x|\+)?\W*")
+_HISTORY = re.compile(
+    r"^\W*v?\d+\.\d+\.\d|\b(?:upgrad|migrat|porting|what.s new|change|release|version)",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)+|\d+(?=\.x))")
 _BINDS = re.compile(r"\s*(?:(?:async +)?def|class|for) +(\w+)|\s*(\w+) *=(?!=)")
 
 #: The release of code that a comment calls old, with no number.
@@ -76,6 +81,12 @@ def _release_in(comment: str) -> str | None:
             return OLD if (match[1] or "").startswith("<") else ""
         return match[2]
     return "" if _NEW.fullmatch(comment) else None
+
+
+def release_in_title(title: str) -> str:
+    """The ``2.0`` of "Upgrading to 2.0", whose code is not meant for any other release."""
+    number = _NUMBER.search(title)
+    return number[1] if number and _HISTORY.search(title) else ""
 
 
 def _without_prompts(lines: list[str]) -> tuple[list[str], set[int]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -63,8 +64,12 @@ class Comparison:
         """By the signature's text."""
         pages = self._read[0]
         fits = {}
+        beside: list[Signature] = []
+        for text in self.request.beside:
+            with contextlib.suppress(MalformedError):  # It has a finding of its own.
+                beside += [form] if (form := read(text, self.live)) else []
         for text, page in pages.items():
-            others = [each for each in pages.values() if each is not page]
+            others = [each for each in pages.values() if each is not page] + beside
             if fit := best_fit(page, self.live, self.ignored, others) or self._by_docstring(page):
                 fits[text] = fit
         return fits

@@ -20,6 +20,7 @@ _STYLE = re.compile(
     r"(?P<mark>\*\*``|\*\*`|\*\*|``)\w+[*`]+"
     r"(?:(?P<open> ?[(（]).*?(?P<close>[)）]))?(?P<dash> *(?:--?|[–—:：]) *)"
 )
+_USUAL_STYLE = ("**", "(", ")", " - ")
 _ENDS_ENTRY = re.compile(r"\s*(?:[-*+•]\s|[:#]|```|~~~|\.\. |\*\*|(\W)\1\1)")
 _OPTIONAL = re.compile(r", *optional$", re.IGNORECASE)
 
@@ -135,17 +136,13 @@ class Writer:
     def _bullet_head(self, name: str, kind: str) -> str:
         starts = [each.item.start for each in self.entries]
         styles = Counter(match.groups() for match in map(_STYLE.match, starts) if match)
-        mark, opening, closing, dash = next(iter(styles.most_common(1)), (None,))[0] or (
-            "**",
-            " (",
-            ")",
-            " - ",
-        )
+        mark, opening, closing, dash = styles.most_common(1)[0][0] if styles else _USUAL_STYLE
         if any(re.search("[\u4e00-\u9fff]", start) for start in starts):
             kind = _OPTIONAL.sub("，可选", kind)
-        return (
-            mark + name + mark[::-1] + (opening + kind + closing if opening and kind else "") + dash
-        )
+        if not (opening and kind):
+            return f"{mark}{name}{mark[::-1]}{dash}"
+        # Without the space, reST takes the bold type for unclosed, and warns.
+        return f"{mark}{name}{mark[::-1]} {opening.strip()}{kind}{closing}{dash}"
 
     @property
     def _width(self) -> int:

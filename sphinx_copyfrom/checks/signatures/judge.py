@@ -66,4 +66,5 @@ def _of_absent(found: Description) -> Verdict:
 
 
 def _key(request: SignatureRequest, found: Description, ignored: Sequence[str]) -> str:
-    return digest("signature", request.written, request.listed, request.mentioned, found, ignored)
+    said = (request.written, request.listed, request.mentioned, request.beside)
+    return digest("signature", said, found, ignored)

@@ -17,6 +17,7 @@ _DEFAULT = re.compile(
     r"(?:默认值?(?:为|是|：|:)|\b[Dd]efaults?(?: value)?(?: is| to|:)) *`*"
     r"(?P<value>[^`，。 ][^`，。]{0,80}?)`* *[。.]?$"
 )
+_MARKED = re.compile(r"(?<![:}`*])(``|`|\*)(\w+)\1(?![_`*])")
 
 
 class ListMend:
@@ -30,7 +31,10 @@ class ListMend:
         self.remarks: list[str] = []
 
     def edits(self, changes: ListChanges, described: Mapping[str, Described]) -> list[Edit]:
-        kept = [each for each in self._entries if not set(each.item.names) <= {*changes.removed}]
+        # A stray entry may be the only description that a parameter has.
+        is_described = all(each.name in described for each in changes.added)
+        removed = {*changes.removed, *(changes.strays if is_described else ())}
+        kept = [each for each in self._entries if not removed.issuperset(each.item.names)]
         for entry in self._entries:
             if entry not in kept:
                 self._remove(entry)
@@ -40,8 +44,9 @@ class ListMend:
                     self._rename(entry, name, changes.renamed[name])
                 elif name in changes.defaults:
                     self._restate(entry, name, *changes.defaults[name])
-                elif name in changes.removed:
+                elif name in removed:
                     self.remarks.append(f"Take '{name}' out of the entry that it shares.")
+            self._rename_mentions(entry, changes.renamed)
         self._add(changes, described, kept)
         touched = [*self._changed, *self._inserted]
         if not touched:
@@ -66,8 +71,17 @@ class ListMend:
         # In a field the name comes last, after a type that may be spelt like it.
         pattern = word if entry.item.start else rf"{word}(?=[*\\]*[:,])"
         for span in filter(None, (entry.span, entry.type_span)):
-            [line] = self._changed.get(span.start, [self._file.lines[span.start]])
-            self._changed[span.start] = [re.sub(pattern, new, line, count=1)]
+            self._changed[span.start] = [re.sub(pattern, new, self._line(span.start), count=1)]
+
+    def _rename_mentions(self, entry: Entry, renamed: Mapping[str, str]) -> None:
+        """Only a name that is marked up is certain to mean the parameter."""
+        for index in entry.span if renamed else ():
+            line = _MARKED.sub(lambda m: m[1] + renamed.get(m[2], m[2]) + m[1], self._line(index))
+            if line != self._line(index):
+                self._changed[index] = [line]
+
+    def _line(self, index: int) -> str:
+        return self._changed.get(index, [self._file.lines[index]])[0]
 
     def _restate(self, entry: Entry, name: str, old: str, new: str) -> None:
         lines, last = self._file.lines, entry.span[-1]
@@ -77,7 +91,10 @@ class ListMend:
         is_alone = len(entry.item.names) == 1 and mentions <= 1
         if stated and is_alone and _is_same(stated["value"], old) and new != "...":
             start, end = stated.span("value")
-            self._changed[last] = [lines[last][:start] + new + lines[last][end:]]
+            if stated["value"].startswith('"') and '"' not in new:
+                new = new.replace("'", '"')
+            gap = " " * lines[last][start - 1].isalpha()
+            self._changed[last] = [lines[last][:start] + gap + new + lines[last][end:]]
         elif mentions:
             self.remarks.append(f"See whether the entry of '{name}' holds for the new default.")
 
@@ -101,7 +118,9 @@ class ListMend:
                 self._inserted[beside.span.start] += lines + gap
             else:
                 self._changed.pop(beside.span.start - 1, None)
-                self._inserted[beside.span.start] += lines
+                self._inserted[beside.span.start] += (
+                    gap * (beside.span.start in self._inserted) + lines
+                )
 
 
 def _is_same(stated: str, default: str) -> bool:

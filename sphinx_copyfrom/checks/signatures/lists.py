@@ -10,7 +10,7 @@ from ...core.findings import did_you_mean
 from ...signatures.fit import Fault, Fit, may_be_left_out
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature
-from ...signatures.renames import alike, renames
+from ...signatures.renames import alike, in_place, renames
 from .model import SignatureRequest
 
 
@@ -18,11 +18,16 @@ from .model import SignatureRequest
 class ListChanges:
     renamed: Mapping[str, str] = field(default_factory=dict)
     removed: Collection[str] = ()
+    #: Entries for no parameter, and not for one that the signature had either.
+    strays: Collection[str] = ()
     added: Sequence[Parameter] = ()
     #: The library's parameters in order, under the names that the list will have.
     order: Sequence[str] = ()
     #: ``(the page's, the library's)`` for each name whose default the signature had wrong.
     defaults: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return any((self.renamed, self.removed, self.strays, self.added, self.defaults))
 
 
 @dataclass(frozen=True)
@@ -68,10 +73,14 @@ class ListFit:
     @cached_property
     def _lacking(self) -> list[Parameter]:
         mentioned = {self._chosen.get(name, name) for name in self.request.mentioned}
+        # Of several forms, the list under one need not describe the others' parameters.
+        shown = {each.name for fit in self.fits for each in (*fit.pairs.values(), *fit.lacking)}
         return [
             each
             for each in self._unlisted
             if each.name not in mentioned and not may_be_left_out(each, self.ignored)
+            if not self.real.is_placeholder(each) or each.name in self._chosen.values()
+            if each.name in shown or not self.request.beside
         ]
 
     @cached_property
@@ -96,22 +105,24 @@ class ListFit:
         renamed = {old: new for old, new in told.items() if old in stale and new in unlisted}
         free = [name for name in unlisted if name not in renamed.values()]
         renamed.update(alike([name for name in stale if name not in renamed], free))
+        required = {each.name for each in self._lacking if each.is_required} - {*renamed.values()}
         # The entry that stands in the place of a required parameter describes that one.
-        for name, actual in zip(self._listed, self.real.positional, strict=False):
-            is_free = name not in renamed and actual.name not in renamed.values()
-            if is_free and name in stale and name not in gone and actual in self._lacking:
-                renamed.update({name: actual.name} if actual.is_required else {})
+        listed = [renamed.get(name, self._chosen.get(name, name)) for name in self._listed]
+        actual = [each.name for each in self.real.parameters]
+        renamed |= in_place(
+            listed, actual, lambda a, b: a in stale and a not in gone and b in required
+        )
         own = {actual: name for name, actual in self._chosen.items()}
         return ListChanges(
             renamed,
-            [name for name in stale if name not in renamed],
+            [name for name in stale if name not in renamed and name in gone],
+            [name for name in stale if name not in renamed and name not in gone],
             [each for each in self._lacking if each.name not in renamed.values()],
             [own.get(each.name, each.name) for each in self.real.parameters],
             {
-                each.name: (each.default, shown)
+                each.name: (each.default, fit.pairs[each.name].shown_default or "...")
                 for fit in self.fits
                 for each in fit.page.parameters
                 if each.default and each.name in fit.pairs and fit.default_fault(each)
-                if (shown := fit.pairs[each.name].shown_default)
             },
         )

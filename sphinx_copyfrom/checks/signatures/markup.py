@@ -8,7 +8,7 @@ import textwrap
 _INLINE = re.compile(
     r"``(?P<literal>.+?)``(?!`)"
     r"|(?::(?P<role>[\w:+.-]{1,40}):)?`(?P<text>[^`]+)`(?P<link>__?)?"
-    r"|(?<![\w*])(?P<emphasis>(?P<stars>\*\*?)\w[\w ,.'-]*(?<! )(?P=stars))(?![\w*])"
+    r"|(?<![\w*])(?P<emphasis>(?P<stars>\*\*?)\w[^*`\\]*(?<! )(?P=stars))(?![\w*])"
 )
 _TARGET = re.compile(r"(.*?) ?<([^<>]+)>")
 _BULLET = re.compile(r"[-*+] +")

@@ -59,7 +59,7 @@ def mend(
     edits = [file.edit(head.first + 1, head.text.count("\n") + 1, lines)] * (text != head.text)
 
     changes = comparison.list_changes
-    if not (changes.renamed or changes.removed or changes.added or changes.defaults):
+    if not changes:
         return Mend(edits)
     list_file = files.get(request.items[0].path or file.path)
     after = head.first if list_file and list_file.path == file.path else -1

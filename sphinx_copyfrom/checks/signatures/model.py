@@ -39,6 +39,8 @@ class SignatureRequest:
     items: tuple[ListItem, ...] = ()
     #: Names that the list deals with in passing, such as in a nested item.
     mentioned: tuple[str, ...] = ()
+    #: The object's signatures in the directives just before and after this one.
+    beside: tuple[str, ...] = ()
 
     @property
     def listed(self) -> tuple[str, ...]:

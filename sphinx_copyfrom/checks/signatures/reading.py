@@ -23,6 +23,8 @@ _MEMBERS = re.compile(r"methods?|attributes?|properties|方法|属性|[\w.]+ ?\(
 _NAME = r"[*`\\]*+[^\W\d]\w*+[*`\\]*+"
 _ITEM = re.compile(rf"{_NAME}(?: ?[,、/] ?{_NAME})*")
 _MENTION = re.compile(r"(?:^[-*` ]*+|\*\*)([A-Za-z_][A-Za-z_0-9]*)", re.MULTILINE)
+#: In nodes, of which a directive makes two.
+_FARTHEST_FORM = 40
 _LISTED = "copyfrom_listed"
 _FOUND = "copyfrom_signatures"
 
@@ -71,10 +73,7 @@ class ReadSignatures(SphinxTransform):
     def _requests(
         self, description: addnodes.desc, fields: tuple[ListItem, ...]
     ) -> Iterator[SignatureRequest]:
-        signatures: dict[str, list[addnodes.desc_signature]] = {}
-        for node in description.children:
-            if isinstance(node, addnodes.desc_signature) and (name := _full_name(node)):
-                signatures.setdefault(name, []).append(node)
+        signatures = _signatures(description)
         blocks = list(_parameter_blocks(description))
         items = fields or tuple(item for block in blocks for item in _bullets(block))
         mentioned = tuple(sorted({word for block in blocks for word in _emphasized(block)}))
@@ -82,13 +81,32 @@ class ReadSignatures(SphinxTransform):
             place = records.place_of(self.env, group[0].source, group[0].line)
             written = tuple(node.rawsource for node in group)
             # One list under several objects cannot be told apart.
-            yield SignatureRequest(place, name, written, items * (len(signatures) == 1), mentioned)
+            own, beside = items * (len(signatures) == 1), tuple(_beside(description, name))
+            yield SignatureRequest(place, name, written, own, mentioned, beside)
 
 
 def request_signatures(app: Sphinx, doctree: nodes.document) -> None:
     """By now it is known which of them a ``copyfrom-skip`` covers."""
     for request, description in app.env.current_document.get(_FOUND) or ():
         records.ask(app.env, request, description)
+
+
+def _signatures(description: addnodes.desc) -> dict[str, list[addnodes.desc_signature]]:
+    signatures: dict[str, list[addnodes.desc_signature]] = {}
+    for node in description.children:
+        if isinstance(node, addnodes.desc_signature) and (name := _full_name(node)):
+            signatures.setdefault(name, []).append(node)
+    return signatures
+
+
+def _beside(description: addnodes.desc, name: str) -> Iterator[str]:
+    siblings, own = description.parent.children, description.parent.index(description)
+    for indices in (range(own - 1, -1, -1), range(own + 1, len(siblings))):
+        for node in (siblings[index] for index in indices[:_FARTHEST_FORM]):
+            if isinstance(node, addnodes.desc) and (group := _signatures(node).get(name)):
+                yield from (each.rawsource for each in group)
+            elif not isinstance(node, addnodes.index | nodes.target):
+                break
 
 
 def _full_name(node: addnodes.desc_signature) -> str:
