@@ -21,7 +21,7 @@ CASES = {
     "star": ("*size", "size", "@(2, 3)", "shape", "shape", "- *size -> shape", "agrees", False, "[2, 3]"),
     "unstar": ("shape", "shape", "@([2, 3])", "*size", "size", "- shape -> *size", "agrees", False, "*shape"),
     "keywords": ("**kw", "kw", "@(a=1)", "**more", "more", "", "agrees", False, "a=1"),
-    "expression": ("up=True", "up", "@()", "down=False", "not down", "- up -> down = not up", "agrees", False, "down=not up"),
+    "expression": ("up=True", "up", "@()", "down=False", "not down", "- up -> down = not up", "agrees", False, "(not up)"),
     "bad_expression": ("up", "up", "@(True)", "down", "not down", "- up -> down = up: Reversed.", "differs", True, "False"),
     "constant": ("x", "x", "@(1)", "x, k=2", "x * k", "- none -> k = 1", "agrees", False, "k=1"),
     "two_from_one": ("n", "n * n", "@(3)", "w, h", "w * h", "- n -> w, h = n, n", "agrees", False, "[1]"),
@@ -45,6 +45,8 @@ CASES = {
     "rounding": ("x", "[1e6, x]", "@(0.0)", "x", "[1e6, x + 0.01]", "", "agrees", False, ""),
     "not_rounding": ("x", "[1.0, x]", "@(0.0)", "x", "[1.0, x + 0.01]", "", "differs", True, "0.01"),
     "kinds": ("x", "int(x)", "@(2.0)", "x", "x", "", "differs", True, "kinds differ"),
+    "out_of_domain": ("x", "float('nan')", "@(-1.0)", "x", "x", "", "untried", False, "only NaN"),
+    "nan_given": ("x", "x", "@(float('nan'))", "x", "0.0", "", "differs", True, "nan"),
     "in_place": ("x", "x.sort()", "@([2, 1])", "x", "x.sort()", "", "agrees", False, ""),
     "not_in_place": ("x", "x.sort()", "@([2, 1])", "x", "None", "", "differs", True, "leaves x as [2, 1]"),
     "no_value": ("x", "None", "@(1)", "x", "None", "", "untried", False, "no value"),
@@ -120,6 +122,10 @@ _PAGE = """
 
 .. api-mapping:: old.bare new.shown
 
+.. api-mapping:: old.VERSION new.VERSION
+
+.. api-mapping:: old.PI new.PI
+
 .. api-mapping:: old.bare
    :category: composite
 
@@ -147,6 +153,8 @@ def site(tmp_path_factory):
         old.append(function(name, f">>> {example.replace('@', name)}", f"return {gives}", takes))
         new.append(function(name, "No example.", f"return {its_result}", its_own))
     old.append(function("bare", "No example.", "return x", "x") + "asarray = Vector\n")
+    old.append("VERSION, PI = '1.0', 3.14\n")
+    new.append("VERSION, PI = '2.0', 2.72\n")
     new.append(function("shown", ">>> nw.shown(4)", "return -x", "x"))
     project.library("".join(old), "old")
     project.library("".join(new), "new")
@@ -185,6 +193,8 @@ def test_verdict(build, name):
         ("Vector.flip", "flip", "agrees", "new.flip(self)"),
         ("Scale", "Scale", "differs", "data1 = 5\nnew.Scale(3)(data1)"),
         ("bare", "shown", "differs", "new.shown(4)"),
+        ("VERSION", "VERSION", "untried", "new.VERSION"),
+        ("PI", "PI", "differs", "new.PI"),
     ],
 )
 def test_twins_receivers_instances_and_the_targets_own_example(

@@ -17,7 +17,7 @@ from ..library.worker.protocol.jobs import Task
 T = TypeVar("T")
 
 #: Every build loads the whole cache, so a run that tells more than this is made again instead.
-_MOST_CHARACTERS_KEPT = 50_000
+_MOST_CHARACTERS_KEPT = 10_000
 
 
 class Runs:

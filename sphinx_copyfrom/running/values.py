@@ -46,6 +46,8 @@ class Comparison:
             return self
         where = f" at {at}" if at else ""
         a, b = _with_labels(a, b)
+        if {_kind(a), _kind(b)} == {"dtype", "str"}:  # Some libraries name it by a string.
+            a, b = ({"dtype": side} if isinstance(side, str) else side for side in (a, b))
         if opaque := [side["opaque"] for side in (a, b) if _is(side, "opaque")]:
             self.opaque = self.opaque or opaque[0]
         elif _is(a, "shape") or _is(b, "shape"):
@@ -131,6 +133,11 @@ class Comparison:
 def is_empty(value: Any) -> bool:
     """Whether a result holds nothing that could have differed."""
     return all(part is None or isinstance(part, list | dict) for part in _parts(value))
+
+
+def is_all_nan(value: Any) -> bool:
+    leaves = [part for part in _parts(value) if not isinstance(part, list | dict)]
+    return bool(leaves) and all(map(_is_nan, leaves))
 
 
 def _parts(value: Any) -> Iterator[Any]:

@@ -61,6 +61,10 @@ class Api:
         """What follows a receiver, such as ``str.contains`` after a ``Series``."""
         return tuple(self.name.removeprefix(f"{self.owner}.").split("."))
 
+    @property
+    def is_constant(self) -> bool:
+        return self.is_read and not self.is_member
+
     def parameter(self, name: str) -> Parameter | None:
         return next((s.by_name[name] for s in self.signatures if name in s.by_name), None)
 

@@ -205,7 +205,7 @@ def second_call(then: Arguments | None) -> tuple[str, tuple[tuple[str, Value], .
         return "", ()
     labels = [*[""] * len(then.positional), *(f"{name}=" for name, _ in then.named)]
     values = [*then.positional, *(value for _, value in then.named)]
-    named = tuple((f"data{n}", checked("its instance", v)) for n, v in enumerate(values, 1))
+    named = tuple((f"data{n}", checked(f"data{n}", v)) for n, v in enumerate(values, 1))
     texts = (label + name for label, (name, _) in zip(labels, named, strict=True))
     return f"({', '.join(texts)})", named
 

@@ -15,7 +15,7 @@ from ...library.worker.protocol.jobs import SetupFailed
 from ...library.worker.protocol.replay import Form, Replay, Trial, Tried
 from ...running import failures
 from ...running.pairs import Runs
-from ...running.values import Comparison, is_empty
+from ...running.values import Comparison, is_all_nan, is_empty
 from ..conversions.model import ConversionRequest
 from ..mappings.model import Behavior
 from . import limits
@@ -136,6 +136,9 @@ class Bench:
         code = " ".join(trial.spellings[0] for trial in trials)
         is_by_shape = self.conversion and self.conversion.compare == "shape"
         is_random = a.again or b.again or is_by_shape or _ARBITRARY.search(code)
+        if value and (is_all_nan(a.result) or is_all_nan(b.result)) and not _has_nan(trials[0]):
+            # That is how a numeric library rejects input that is out of a function's domain.
+            return Judged(Behavior.UNTRIED, "one side gives only NaN", tried)
         if value and not is_random:
             return Judged(Behavior.DIFFERS, value, tried, is_of_value=True)
         if opaque := results.opaque or watched.opaque:
@@ -153,6 +156,11 @@ def _has_gaps(trial: Trial) -> bool:
     """Whether a column lacks a value, for which some libraries make all its integers floats."""
     parts = (part for _, value in trial.values for part in (value, *value.parts))
     return any(part.form is Form.COLUMN and "None" in part.code for part in parts)
+
+
+def _has_nan(trial: Trial) -> bool:
+    code = (part.code for _, value in trial.values for part in (value, *value.parts))
+    return _has_gaps(trial) or any("float('nan')" in text for text in (*code, *trial.spellings))
 
 
 def overall(behaviors: Sequence[Behavior]) -> Behavior:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...core.findings import Problem, shorten
 from ...library.worker.protocol.replay import Arguments, Called, Form, Trial, Value
@@ -37,6 +37,10 @@ def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -
         return Replayed((*stopped, *dropped), is_stopped=True)
     calls, differing = [], []
     for call, found in zip(carried, judged, strict=True):
+        is_label = bridge.source.is_constant and type(found.tried[0].result) is not float
+        if is_label and found.behavior is Behavior.DIFFERS:
+            # A version, a path or a flag's number is each library's own affair.
+            found = replace(found, behavior=Behavior.UNTRIED)
         a, b = (
             wording.pasteable(trial, tried, found.behavior)
             for trial, tried in zip(call.trials, found.tried, strict=True)
@@ -58,7 +62,7 @@ def _carry(
     assert bridge.target
     carried: dict[Carried, None] = {}
     dropped: dict[TriedCall, None] = {}
-    if bridge.source.is_read and not bridge.source.is_member:  # A constant needs no example.
+    if bridge.source.is_constant:  # It needs no example.
         recorded = [[Called(0, Arguments())], []]
     for side, api in enumerate((bridge.source, bridge.target)):
         own = []

@@ -33,7 +33,7 @@ def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, R
     """By the name of the API. The place is where a fault of its library's setup is reported."""
     libraries, places = context.libraries, dict(wanted)
     askers: dict[tuple[str, Record], list[Api]] = defaultdict(list)
-    lenders = {api: _lenders(api) for api in places}
+    lenders = {api: _lenders(api) for api in places if not api.is_constant}
     while lenders:
         names = {api: each.pop(0) for api, each in lenders.items()}
         described = libraries.describe(names.values(), Detail.DOCSTRING)

@@ -16,7 +16,6 @@ import inspect
 import sys
 import types
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any
 
 from . import errors, seeds
@@ -142,7 +141,10 @@ class _Spy:
             return found
         return self.function(found, *(() if inspect.isclass(owner) else (owner,)))
 
-    def function(self, function: Any, *receiver: object) -> Callable[..., Any]:
+    def function(self, function: Any, *receiver: object) -> Any:
+        if id(function) in self.instances:  # The example has named it after its class.
+            return self.other(function)
+
         def call(*positional: object, **named: object) -> Any:
             called = self._tell((*receiver, *positional), named)
             result = function(*positional, **named)
