@@ -9,13 +9,14 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from .pysource import parses
 
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::(?: +(.*))?")
 _FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
+_COLON_FENCE = re.compile(r"(:{3,}+)\{[\w:-]+\}")
 _MYST = re.compile(r"\{([\w:-]+)\}(.*)")
 _OPTION = re.compile(r":([\w-]+):(?: +(.*))?")
 _HEADING = re.compile(
@@ -45,6 +46,8 @@ class Piece:
     options: tuple[tuple[str, str], ...] = ()
     #: What follows the language on the directive's line, which is usually a misplaced option.
     stray: str = ""
+    #: The code with the white space that ends its lines, if any does. In a string it counts.
+    padded: str = field(default="", compare=False)
 
     @property
     def name(self) -> str:
@@ -70,8 +73,36 @@ def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
+def piece_of(text: str, first_line: int = 0) -> Piece:
+    """The content of a block that something else has found, as a piece."""
+    written = text.split("\n")
+    lines = [line.rstrip() for line in written]
+    piece = _with_padding(_with_code(Form.BLOCK, lines, 0, 0, len(lines), len(lines)), written)
+    return replace(
+        piece,
+        start=first_line,
+        code_start=first_line + piece.code_start,
+        end=first_line + piece.end,
+    )
+
+
 def scan(text: str) -> Iterator[Piece]:
-    lines = [line.rstrip() for line in text.split("\n")]
+    written = text.split("\n")
+    for piece in _pieces([line.rstrip() for line in written]):
+        yield _with_padding(piece, written)
+
+
+def _with_padding(piece: Piece, written: list[str]) -> Piece:
+    if not piece.code:
+        return piece
+    code = piece.code.split("\n")
+    margin = indent_of(written[piece.code_start]) - indent_of(code[0])
+    own = written[piece.code_start : piece.code_start + len(code)]
+    padded = "\n".join(line[margin:].removesuffix("\r") for line in own)
+    return piece if padded == piece.code else replace(piece, padded=padded)
+
+
+def _pieces(lines: list[str]) -> Iterator[Piece]:
     index = literal_end = 0
     # The fences of the MyST directives that the line is in. Their content may hold code.
     around: list[str] = []
@@ -80,15 +111,17 @@ def scan(text: str) -> Iterator[Piece]:
         directive = _DIRECTIVE.fullmatch(line)
         piece = None
         if is_prompt(line):
-            piece = _paragraph(lines, index)
+            piece = _paragraph(lines, index, around[-1] if around else "")
         elif directive and directive[1].lower() in _CODE_DIRECTIVES:
             end = _end_of_indented(lines, index)
             piece = _block(lines, index, end, end, directive[2] or "", has_options=True)
+        elif around and _closes(line, around[-1]):
+            around.pop()
+        elif fence := _COLON_FENCE.match(line):
+            around.append(fence[1])
         elif fence := _FENCE.fullmatch(line):
             info = fence[2].strip()
-            if around and not info and fence[1].startswith(around[-1]):
-                around.pop()
-            elif (myst := _MYST.fullmatch(info)) and myst[1] not in _CODE_DIRECTIVES:
+            if (myst := _MYST.fullmatch(info)) and myst[1] not in _CODE_DIRECTIVES:
                 around.append(fence[1])
             else:
                 piece = _fenced(lines, index, fence[1], info)
@@ -111,9 +144,15 @@ def _is_heading(lines: list[str], index: int) -> bool:
     return len(line) < 40 and bool(_HEADING.fullmatch(line)) and not continues
 
 
-def _paragraph(lines: list[str], start: int) -> Piece:
+def _closes(line: str, fence: str) -> bool:
+    return bool(fence) and line.lstrip().startswith(fence) and not line.lstrip().strip(fence[0])
+
+
+def _paragraph(lines: list[str], start: int, fence: str) -> Piece:
     margin, end = indent_of(lines[start]), start + 1
     while end < len(lines) and lines[end] and indent_of(lines[end]) >= margin:
+        if _closes(lines[end], fence):
+            break
         end += 1
     return _with_code(Form.PARAGRAPH, lines, start, start, end, end)
 
@@ -132,11 +171,7 @@ def _fenced(lines: list[str], start: int, fence: str, info: str) -> Piece | None
     if fence[0] == "~" and not info and start and lines[start - 1]:
         return None  # It underlines a title.
     directive = _MYST.fullmatch(info)
-    closers = (
-        index
-        for index in range(start + 1, len(lines))
-        if (line := lines[index].strip()).startswith(fence) and not line.strip(fence[0])
-    )
+    closers = (index for index in range(start + 1, len(lines)) if _closes(lines[index], fence))
     close = next(closers, len(lines))
     argument = directive[2] if directive else info
     return _block(lines, start, close, close + 1, argument, has_options=bool(directive))
@@ -146,18 +181,22 @@ def _block(
     lines: list[str], start: int, code_end: int, end: int, argument: str, has_options: bool
 ) -> Piece:
     language, _, stray = argument.strip().partition(" ")
-    first, options = start + 1, []
+    first, margin = start + 1, 0
+    options: list[tuple[str, list[str]]] = []
     for index in range(start + 1, code_end if has_options else start):
         # A blank line before the options is a slip too common to lose the name over.
-        if option := _OPTION.fullmatch(lines[index].strip()):
-            options.append((option[1].lower(), (option[2] or "").strip()))
+        line = lines[index]
+        if option := _OPTION.fullmatch(line.strip()):
+            options.append((option[1].lower(), [(option[2] or "").strip()]))
+            first, margin = index + 1, indent_of(line)
+        elif options and index == first and indent_of(line) > margin and not is_prompt(line):
+            options[-1][1].append(line.strip())
             first = index + 1
         elif lines[index]:
             break
     piece = _with_code(Form.BLOCK, lines, start, first, code_end, end)
-    return Piece(
-        Form.BLOCK, start, piece.code_start, end, piece.code, language, tuple(options), stray
-    )
+    values = tuple((name, " ".join(parts).strip()) for name, parts in options)
+    return replace(piece, language=language, options=values, stray=stray)
 
 
 def _with_code(

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from ..core import limits
 from ..core.findings import Problem, quote
-from ..core.kinds import IMPORT, Kind
-from ..core.settings import Settings
+from ..core.kinds import IMPORT, SYNTAX, Kind
+from ..core.settings import EVERY_LIBRARY, Settings
+from ..library.library import Library
 from ..library.outcome import Outcome
 from ..library.worker.protocol.jobs import Ending, Raised, SetupFailed
+from ..library.worker.protocol.run import CheckerFailed, UnknownFlag
+from .flags import not_a_flag
 from .kinds import EXAMPLE_CRASH, EXAMPLE_NETWORK, EXAMPLE_TIMEOUT
 
 
@@ -33,6 +36,15 @@ def offline(host: str) -> tuple[Kind, str, str]:
     return EXAMPLE_NETWORK, f"tried to reach {host} over the network", advice
 
 
+def key_of(library: str) -> str:
+    """Its key in ``copyfrom_libraries``. A page that imports no library runs under builtins."""
+    return EVERY_LIBRARY if library == "builtins" else library
+
+
+def settings_of(library: str) -> str:
+    return f"copyfrom_libraries['{key_of(library)}']"
+
+
 def setup_problem(library: str, outcome: Outcome) -> Problem | None:
     failed = outcome.first(SetupFailed)
     if failed is None:
@@ -42,9 +54,34 @@ def setup_problem(library: str, outcome: Outcome) -> Problem | None:
         IMPORT,
         f"The setup for {library} fails, so none of its code was run:\n"
         f"{outcome.without_scratch(quote(error.text))}\nRaised at {error.frame or 'its start'}\n"
-        f"Correct copyfrom_libraries['{library}']['setup'].",
+        f"Correct {settings_of(library)}['setup'].",
         "setup",
     )
+
+
+def library_fault(library: Library, outcome: Outcome) -> Problem | None:
+    """What is wrong with the library's settings, if that is why the run has no verdict."""
+    if unknown := outcome.first(UnknownFlag):
+        return flags_problem(library.name, not_a_flag(unknown.name))
+    failed = outcome.first(CheckerFailed)
+    if failed is None:
+        return setup_problem(library.name, outcome)
+    happened = "raises" if failed.was_imported else "cannot be loaded"
+    where = f"Raised at {failed.error.frame}\n" if failed.error.frame else ""
+    return Problem(
+        IMPORT,
+        outcome.without_scratch(
+            f"The checker {library.settings.checker} {happened}, so examples of {library.name} "
+            f"were not judged:\n{quote(failed.error.text)}\n{where}"
+            f"Mend it, or correct {settings_of(library.name)}['checker']."
+        ),
+        "checker",
+    )
+
+
+def flags_problem(library: str, why: str) -> Problem:
+    message = f"In {settings_of(library)}['flags'], {why}\nNo example was run with it."
+    return Problem(SYNTAX, message, "flags setting")
 
 
 def exception_name(error: Raised) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import sys
 from dataclasses import dataclass, replace
 
 from ..core.findings import MalformedError, did_you_mean, shorten
@@ -20,8 +21,14 @@ DOCTEST_FLAGS = (
     *("IGNORE_EXCEPTION_DETAIL", "SKIP", "FAIL_FAST"),
     *("REPORT_UDIFF", "REPORT_CDIFF", "REPORT_NDIFF", "REPORT_ONLY_FIRST_FAILURE"),
 )
-_KNOWN = (*DOCTEST_FLAGS, "SOLO", "REQUIRES", "TIMEOUT", "IGNORE_WANT", "FLOAT_CMP")
+_KNOWN = (
+    *DOCTEST_FLAGS,
+    *("SOLO", "REQUIRES", "TIMEOUT", "IGNORE_WANT"),  # xdoctest's
+    *("NUMBER", "ALLOW_UNICODE", "ALLOW_BYTES"),  # pytest's
+    *("FLOAT_CMP", "IGNORE_OUTPUT", "IGNORE_WARNINGS", "SHOW_WARNINGS", "REMOTE_DATA"),
+)
 _MOST_REQUIREMENTS = 100
+_MOST_FOREIGN = 100
 
 
 @dataclass(frozen=True)
@@ -30,8 +37,14 @@ class Flags:
     why_skipped: str = ""
     requires: tuple[str, ...] = ()
     timeout: float = 0
+    #: Flags that are a fault unless the library registers them with doctest, and their lines.
+    foreign: tuple[tuple[str, int], ...] = ()
 
-    def after(self, comment: str) -> Flags:
+    @property
+    def ignores_output(self) -> bool:
+        return not self.on.isdisjoint(("IGNORE_WANT", "IGNORE_OUTPUT"))
+
+    def after(self, comment: str, line: int = 0) -> Flags:
         """These flags, changed by those in a comment."""
         directive = DIRECTIVE.search(comment)
         if not directive:
@@ -39,7 +52,14 @@ class Flags:
         text, position, flags = plain(comment[directive.end() :]).rstrip(), 0, self
         while flag := _FLAG.match(text, position):
             argument = _ARGUMENT.match(text, flag.end())
-            flags = flags._set(flag[2], flag[1] != "-", argument[1] if argument else None)
+            if flag[2].upper() in _KNOWN:
+                flags = flags._set(flag[2].upper(), flag[1] != "-", argument and argument[1])
+            elif flag[1] and not argument and len(flags.foreign) < _MOST_FOREIGN:
+                flags = flags._switch(flag[2], flag[1] == "+")
+                if flag[2] not in registered_here():
+                    flags = replace(flags, foreign=(*flags.foreign, (flag[2], line)))
+            else:
+                raise MalformedError(not_a_flag(flag[2]))
             position = (argument or flag).end()
         rest = text[position:].lstrip(" ,.;")
         if rest and not rest.startswith("#"):
@@ -49,14 +69,10 @@ class Flags:
             )
         return flags
 
-    def _set(self, written: str, on: bool, argument: str | None) -> Flags:
-        name = written.upper()
-        if name not in _KNOWN:
-            hint = did_you_mean(name, _KNOWN)
-            raise MalformedError(
-                f"'{shorten(written)}' is not a doctest flag.{hint}\n"
-                f"The flags are: {', '.join(_KNOWN)}."
-            )
+    def _switch(self, name: str, on: bool) -> Flags:
+        return replace(self, on=self.on | {name} if on else self.on - {name})
+
+    def _set(self, name: str, on: bool, argument: str | None) -> Flags:
         if name == "REQUIRES":
             named = parse_requirements(argument or "") if on or argument else self.requires
             kept = [item for item in self.requires if item not in named]
@@ -65,10 +81,37 @@ class Flags:
             return replace(self, requires=(*kept, *named) if on else tuple(kept))
         if name == "TIMEOUT":
             return replace(self, timeout=_seconds(argument or "") if on else 0)
-        changed = replace(self, on=self.on | {name} if on else self.on - {name})
+        changed = self._switch(name, on)
         if name == "SKIP":
             return replace(changed, why_skipped=(argument or "").strip(" '\""))
         return changed
+
+
+def starting_flags(names: tuple[str, ...], exact: bool) -> Flags:
+    """The flags of a library's ``flags`` setting. Raises ``MalformedError``."""
+    signed = (name if name.startswith(("+", "-")) else f"+{name}" for name in names)
+    return (Flags(frozenset()) if exact else Flags()).after("# doctest: " + ", ".join(signed))
+
+
+def is_flag_line(text: str) -> bool:
+    """Whether a line among the output is xdoctest's way to set flags, and so is no output."""
+    try:
+        return bool(DIRECTIVE.match(text.lstrip())) and not Flags().after(text).foreign
+    except MalformedError:
+        return False
+
+
+def registered_here() -> list[str]:
+    """The further flags that ``conf.py`` and Sphinx's extensions have registered."""
+    registered = getattr(sys.modules.get("doctest"), "OPTIONFLAGS_BY_NAME", ())
+    return sorted(name for name in registered if name not in _KNOWN)
+
+
+def not_a_flag(written: str) -> str:
+    return (
+        f"'{shorten(written)}' is not a doctest flag.{did_you_mean(written, _KNOWN)}\n"
+        f"The flags are: {', '.join(_KNOWN)}, and those that conf.py or the library registers."
+    )
 
 
 def _seconds(text: str) -> float:

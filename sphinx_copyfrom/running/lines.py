@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..core.blocks import Piece, indent_of, is_prompt
 from ..core.pysource import Lexer
-from .flags import DIRECTIVE
+from .flags import DIRECTIVE, is_flag_line
 
 _TYPE_COMMENT = re.compile(r"#\s*type:[^#]*")
 TRACEBACK = re.compile(r"Traceback \((?:most recent call last|innermost last)\):")
@@ -26,6 +26,8 @@ class Line:
     comment: str = ""
     #: Whether an open bracket, string or backslash ties it to the line before.
     is_tied: bool = False
+    #: The white space that ends a line of output.
+    padding: str = ""
 
     @property
     def code(self) -> str:
@@ -35,7 +37,9 @@ class Line:
 def read_lines(piece: Piece) -> Iterator[Line]:
     is_script = not piece.has_prompts
     lexer, margin, after_code = Lexer(), 0, False
-    for number, written in enumerate(piece.code.split("\n"), piece.code_start):
+    for number, padded in enumerate((piece.padded or piece.code).split("\n"), piece.code_start):
+        written = padded.rstrip()
+        padding = padded[len(written) :]
         bare = written.lstrip()
         continues = after_code and (bare == "..." or bare.startswith("... "))
         prompt = ""
@@ -48,10 +52,16 @@ def read_lines(piece: Piece) -> Iterator[Line]:
             text = written[min(indent_of(written), margin + 4) :]
         else:
             lexer, after_code = Lexer(), False
-            yield Line(number, written, written[min(indent_of(written), margin) :], False)
+            text = written[min(indent_of(written), margin) :]
+            yield Line(number, written, text, False, padding=padding)
             continue
         is_tied, after_code = lexer.is_open, True
-        yield Line(number, written, text, True, prompt, text[lexer.feed(text) :], is_tied)
+        comment = text[lexer.feed(text) :]
+        if lexer.in_string and padding:
+            # On a line with no text, the first of it is the margin and the prompt's own space.
+            kept = padding if text or is_script else padding[1 if prompt else margin + 4 :]
+            written, text = padded, text + kept
+        yield Line(number, written, text, True, prompt, comment, is_tied)
 
 
 def display(pieces: tuple[Piece, ...]) -> str:
@@ -63,8 +73,7 @@ def display(pieces: tuple[Piece, ...]) -> str:
 def _shown(piece: Piece) -> Iterator[str]:
     for line in read_lines(piece):
         if not line.is_code:
-            is_flag = DIRECTIVE.match(line.text.lstrip())
-            if not is_flag:
+            if not is_flag_line(line.text):
                 yield "" if line.text.strip() == "<BLANKLINE>" else line.written
             continue
         comment = _TYPE_COMMENT.sub("", DIRECTIVE.split(line.comment, maxsplit=1)[0])

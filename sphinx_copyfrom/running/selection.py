@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from ..core.blocks import Form, Piece, scan
 from ..core.findings import did_you_mean, shorten
+from ..core.pysource import names_in
+from .lines import read_lines
 from .reference import Reference
 
 _MOST_LISTED = 20
@@ -20,10 +22,23 @@ class Selection:
     shown: tuple[Piece, ...]
     #: Earlier paragraphs, which run first but are not shown.
     unseen: tuple[Piece, ...] = ()
+    #: Prompts that doctest would run first, though they are no example. They may fail.
+    aside: tuple[Piece, ...] = ()
 
     @property
     def is_python(self) -> bool:
         return self.shown[0].is_python
+
+
+def _names(pieces: list[Piece]) -> tuple[set[str], set[str]]:
+    """The names that the pieces bind, and those that they only read."""
+    bound: set[str] = set()
+    read: set[str] = set()
+    for piece in pieces:
+        names = names_in("\n".join(line.text for line in read_lines(piece) if line.is_code))
+        bound |= names[0]
+        read |= names[1]
+    return bound, read - bound
 
 
 class Examples:
@@ -67,12 +82,14 @@ class Examples:
         if named:
             return Selection((named[0],))
         if not reference.selector and self.numbered:
-            return Selection(tuple(self.numbered if self.share_names else self.numbered[:1]))
+            if self.share_names:
+                return self._with_aside(tuple(self.numbered), ())
+            return Selection((self.numbered[0],))
         first, last = reference.numbers or (0, 0)
         if first and last <= len(self.numbered):
             chosen = tuple(self.numbered[first - 1 : last])
             if self.share_names:
-                return Selection(chosen, tuple(self.numbered[: first - 1]))
+                return self._with_aside(chosen, tuple(self.numbered[: first - 1]))
             if first == last:
                 return Selection(chosen)
             raise NoExampleError(
@@ -80,6 +97,15 @@ class Examples:
                 "blocks, which run alone.\nCopy each with a marker of its own."
             )
         raise NoExampleError(self._explain(reference))
+
+    def _with_aside(self, shown: tuple[Piece, ...], unseen: tuple[Piece, ...]) -> Selection:
+        earlier = [p for p in self._pieces if p.start < shown[-1].start and p.has_prompts]
+        above = [piece for piece in earlier if piece.start < (self._heading or 0)]
+        fenced = [piece for piece in earlier[len(above) :] if not piece.is_python]
+        # What stands above the heading is often a sketch, so it runs only for a name that it gives.
+        if above and _names(above)[0].isdisjoint(_names([*unseen, *shown])[1]):
+            above = []
+        return Selection(shown, unseen, (*above, *fenced))
 
     def _explain(self, reference: Reference) -> str:
         wanted = f" '{reference.selector}'" if reference.selector else ""

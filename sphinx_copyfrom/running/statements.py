@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
+import math
 import re
-import textwrap
 from dataclasses import dataclass, field, replace
 
-from ..core.blocks import Piece
+from ..core.blocks import Piece, indent_of
 from ..core.findings import MalformedError
-from .flags import DIRECTIVE, Flags
-from .lines import TRACEBACK, Line, read_lines
+from .flags import DIRECTIVE, Flags, is_flag_line, not_a_flag
+from .lines import Line, read_lines
 from .selection import Selection
+from .tracebacks import split_traceback
 
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
 _VARIES = re.compile(r"#\s*(?:may vary|random)(?: \(.*\))?\.?", re.IGNORECASE)
+_DEFAULT = Flags()
+_OF_THE_CODE = ("code", "line", "flags", "unseen", "is_aside", "is_comment")
 
 
 @dataclass(frozen=True)
@@ -28,17 +32,25 @@ class Statement:
     #: Marked as random, or an earlier paragraph that the page does not show.
     uncompared: bool = False
     unseen: bool = False
+    #: It is in one of the selection's ``aside`` pieces, and may raise.
+    is_aside: bool = False
+    #: A comment that has output under it, or flags that the library must know.
+    is_comment: bool = False
+    #: The output stands under a later comment, where doctest takes it for prose.
+    is_apart: bool = False
+    #: The output with those of its lines that read as flags, if it has any.
+    verbatim: str = ""
+    #: Why a line of the output that looks like flags is none, and that line.
+    bad_flag: tuple[str, int] | None = None
+    #: The line of code that the output follows, as written, and the number of the next.
+    last_written: str = ""
+    want_line: int = 0
 
     @property
     def expected_error(self) -> str | None:
-        """The exception's type and message, if a traceback is expected."""
-        lines = self.want.split("\n")
-        start = next((n for n, line in enumerate(lines) if TRACEBACK.match(line.strip())), None)
-        if start is None:
-            return None
-        rest = textwrap.dedent("\n".join(lines[start:])).split("\n")[1:]
-        message = next((n for n, line in enumerate(rest) if re.match(r"\w", line)), len(rest))
-        return "\n".join(rest[message:])
+        """The exception's type and message, if a traceback is expected. Empty if it names none."""
+        traceback = split_traceback(self.want)
+        return traceback and traceback[1]
 
 
 @dataclass
@@ -51,40 +63,57 @@ class _Group:
         return not any(line.code.strip() for line in self.code)
 
 
-def parse(selection: Selection) -> list[Statement]:
+def parse(selection: Selection, start: Flags = _DEFAULT, exact: bool = False) -> list[Statement]:
     """Raises ``MalformedError`` at the docstring's line of a flag that cannot be read."""
     statements: list[Statement] = []
-    standing = Flags()
-    for index, piece in enumerate((*selection.unseen, *selection.shown)):
-        unseen = index < len(selection.unseen)
+    standing = start
+    shown, aside = ({p.start for p in pieces} for pieces in (selection.shown, selection.aside))
+    pieces = (*selection.unseen, *selection.shown)
+    for piece in sorted((*selection.aside, *pieces), key=lambda p: p.start) if aside else pieces:
+        if piece.start in aside:
+            with contextlib.suppress(MalformedError):
+                own = parse(Selection((piece,)), standing, exact)
+                statements += [replace(s, uncompared=True, unseen=True, is_aside=True) for s in own]
+            continue
         for group in _groups(piece):
             flags = standing
             for line in group.code:
                 flags = _after(flags, line, line.comment)
+            if group.code:
+                statement = _statement(group, flags, piece.start not in shown, exact)
+                _add(statements, statement, exact, flags.foreign != standing.foreign)
             if group.is_comment:
                 standing = flags
-            want, more, varies = _expected(group)
-            if not group.is_comment:
-                code = textwrap.dedent("\n".join(line.text for line in group.code)).rstrip()
-                number = group.code[0].number
-                statements.append(
-                    Statement(code, number, want, flags, more, varies or unseen, unseen)
-                )
-            elif want and statements and not statements[-1].want:
-                # A comment stands between a statement and its output, and governs the output.
-                ignored = varies or unseen or bool({"SKIP", "IGNORE_WANT"} & flags.on)
-                last = statements[-1]
-                ignored |= last.uncompared or flags.requires != last.flags.requires
-                statements[-1] = replace(last, want=want, more=more, uncompared=ignored)
-            for line in group.text:
-                if DIRECTIVE.match(line.text.lstrip()):
+            end_of_output = _first_blank(group) if group.code else -1
+            for line in () if exact else group.text:
+                if is_flag_line(line.text):
                     standing = _after(standing, line, line.text)
+                elif line.number > end_of_output and (fault := _bad_flag([line])):
+                    raise MalformedError(*fault)
     return statements
+
+
+def _add(statements: list[Statement], new: Statement, exact: bool, must_ask: bool) -> None:
+    last = statements[-1] if statements else None
+    if not new.is_comment:
+        statements.append(new)
+    elif new.want and last and not last.want and not exact and not must_ask:
+        # A comment stands between a statement and its output, and governs the output.
+        ignored = new.uncompared or last.uncompared or new.flags.ignores_output
+        ignored |= "SKIP" in new.flags.on or new.flags.requires != last.flags.requires
+        statements[-1] = replace(
+            new,
+            **{name: getattr(last, name) for name in _OF_THE_CODE},
+            uncompared=ignored,
+            is_apart=True,
+        )
+    elif new.want or new.more or must_ask:
+        statements.append(replace(new, uncompared=True))
 
 
 def _after(flags: Flags, line: Line, comment: str) -> Flags:
     try:
-        return flags.after(comment)
+        return flags.after(comment, line.number)
     except MalformedError as error:
         raise MalformedError(str(error), line.number) from None
 
@@ -122,15 +151,50 @@ def _groups(piece: Piece) -> list[_Group]:
     return groups + [_Group([comment]) for comment in waiting]
 
 
-def _expected(group: _Group) -> tuple[str, str, bool]:
-    """The output up to the first blank line, the text after it, and whether it may vary."""
-    texts = [line.text for line in group.text if not DIRECTIVE.match(line.text.lstrip())]
-    end = texts.index("") if "" in texts else len(texts)
+def _first_blank(group: _Group) -> float:
+    return next((line.number for line in group.text if not line.text), math.inf)
+
+
+def _statement(group: _Group, flags: Flags, unseen: bool, exact: bool) -> Statement:
+    """Its output goes up to the first blank line."""
+    end = _first_blank(group)
+    kept = [line for line in group.text if exact or not is_flag_line(line.text)]
+    output = [line for line in kept if line.number < end]
+    rest = [line.text for line in kept if line.number >= end]
+    is_more = any(text.strip() and not text.lstrip().startswith("#") for text in rest)
     comments = [DIRECTIVE.split(line.comment)[0].strip() for line in group.code]
-    comments += [text[text.rfind("#") :] for text in texts[:end] if "#" in text]
-    is_more = any(text.strip() and not text.lstrip().startswith("#") for text in texts[end:])
-    return (
-        "".join(text + "\n" for text in texts[:end]),
-        "\n".join(texts[end:]).rstrip() + "\n" if is_more else "",
-        any(map(_VARIES.fullmatch, comments)),
+    comments += [line.text[line.text.rfind("#") :] for line in output if "#" in line.text]
+    want, verbatim = (
+        "".join(f"{line.text}{line.padding}\n" for line in lines if line.number < end)
+        for lines in (output, group.text)
     )
+    return Statement(
+        _code(group.code),
+        group.code[0].number,
+        want,
+        flags,
+        more="\n".join(rest).rstrip() + "\n" if is_more else "",
+        uncompared=unseen or (not exact and any(map(_VARIES.fullmatch, comments))),
+        unseen=unseen,
+        is_comment=group.is_comment,
+        verbatim=verbatim if verbatim != want else "",
+        bad_flag=None if exact else _bad_flag(output),
+        last_written=group.code[-1].written.strip(),
+        want_line=group.code[-1].number + 1,
+    )
+
+
+def _code(lines: list[Line]) -> str:
+    # textwrap.dedent would empty a line of a string that holds only spaces.
+    margin = min((indent_of(line.text) for line in lines if line.text.strip()), default=0)
+    return "\n".join(line.text[margin:] for line in lines).rstrip()
+
+
+def _bad_flag(output: list[Line]) -> tuple[str, int] | None:
+    for line in output:
+        if DIRECTIVE.match(line.text.lstrip()):
+            try:
+                return not_a_flag(Flags().after(line.text).foreign[0][0]), line.number
+            except MalformedError as error:
+                return str(error), line.number
+    return None

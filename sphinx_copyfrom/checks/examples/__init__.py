@@ -9,11 +9,11 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 
 from ...core.names import plain
-from ...engine.check import Check, Context, Entry
+from ...engine.check import Check, Context, Entry, Quote
 from ...library.description import Detail
 from ...running.kinds import MISSING_EXAMPLE, OF_A_RUN
-from .copying import check_examples
 from .directive import CopyFrom, fill
+from .judge import check_examples
 from .markers import ExpandMarkers
 from .model import ExampleRequest, ExampleResult
 
@@ -39,8 +39,15 @@ class CopiedExamples(Check[ExampleRequest, ExampleResult]):
         return check_examples(requests, context)
 
     def entry(self, request: ExampleRequest, result: ExampleResult) -> Entry:
-        keys = {"ref": result.ref, "cached": result.cached, "seconds": result.seconds}
-        return Entry(request.place, result.ref, result.status, result.reason, keys)
+        checked = result.checked
+        keys = {"ref": result.ref, "cached": checked.cached, "seconds": checked.seconds}
+        keys["origin"] = "marker"
+        return Entry(request.place, result.ref, checked.status, checked.reason, keys)
+
+    def quote(self, request: ExampleRequest, result: ExampleResult) -> Quote | None:
+        if result.code is None:
+            return None
+        return Quote(result.ref, result.code, bool(result.choices), result.choices)
 
     def shown(self, request: ExampleRequest, result: ExampleResult) -> Iterator[object]:
         yield result.code, result.language

@@ -52,7 +52,7 @@ class CopyFrom(Directive):
         "force": str,
         "source": str,
         "no-run": str,
-        "compare": choice("output", "none"),
+        "compare": choice("output", "exact", "none"),
     }
 
     def build(self) -> list[nodes.Node]:

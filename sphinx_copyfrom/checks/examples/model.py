@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.findings import Place, Problem, Status
+from ...core.findings import Place
+from ...running.reference import Reference
+from ...running.unit import Checked, Origin
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,19 +22,29 @@ class ExampleRequest:
 
 
 @dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A request apart from its page. Equal excerpts have one result."""
+
+    reference: Reference
+    source: bool
+    no_run: str | None
+    compare: str
+
+
+@dataclass(frozen=True, slots=True)
 class ExampleResult:
     ref: str
-    status: Status
-    reason: str = ""
+    checked: Checked
     #: None if there is nothing to show.
     code: str | None = None
     language: str = "python"
-    problem: Problem | None = None
-    seconds: float = 0.0
-    cached: bool = False
-    #: The ``+REQUIRES`` outcomes that the status rests on.
-    requirements: tuple[tuple[str, bool], ...] = ()
+    #: For a numbered selector, the code of every example that the number counts.
+    choices: tuple[str, ...] = ()
     #: Where the docstring is.
     file: str = ""
     line: int = 0
     qualname: str = ""
+    #: What a mend needs of the docstring, with no path of this machine.
+    origin: Origin | None = None
+    #: The reference that a slip was certainly meant to be.
+    meant: str = ""

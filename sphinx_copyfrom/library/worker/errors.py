@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import traceback
 
@@ -16,7 +17,7 @@ def summary(error: BaseException) -> Raised:
     lines = traceback.format_exception_only(type(error), error)
     if isinstance(error, SyntaxError):
         # Doctest leaves out the quoted source and the caret.
-        lines = [line for line in lines if not line.startswith(" ")]
+        lines = list(itertools.dropwhile(lambda line: line.startswith(" "), lines))
     frames = [
         (frame.f_code.co_filename, line, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)

@@ -1,0 +1,72 @@
+"""Put the items of each set in one order, since the order in which a set prints means nothing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from .tokens import Token, value_of
+
+_CLOSERS = {"{": "}", "[": "]", "(": ")"}
+#: Deeper brackets are left as they are, which keeps the copying linear.
+_DEEPEST = 32
+#: Set round each item, so that what follows a ``...`` has to be a whole one.
+_EDGE = Token("", "edge")
+
+
+@dataclass
+class _Bracket:
+    opener: Token
+    items: list[list[Token]] = field(default_factory=lambda: [[]])
+    commas: list[Token] = field(default_factory=list)
+    has_colon: bool = False
+
+    def as_written(self) -> list[Token]:
+        tokens = [self.opener, *self.items[0]]
+        for comma, item in zip(self.commas, self.items[1:], strict=True):
+            tokens += [comma, *item]
+        return tokens
+
+    def in_order(self) -> list[Token]:
+        if self.opener.text != "{" or self.has_colon:
+            return self.as_written()
+        elided = [item for item in self.items if [token.kind for token in item] == ["any"]]
+        between = elided[0] if elided else []
+        tokens = [self.opener, *between]
+        for item in sorted(self.items, key=_rank):
+            if [token.kind for token in item] != ["any"]:
+                tokens += [_EDGE, *item, _EDGE, *between]
+        return tokens
+
+
+def in_order(tokens: list[Token]) -> list[Token]:
+    """A set is what stands in braces, outside any string, with no colon as a dict has."""
+    stack = [_Bracket(_EDGE)]
+    for token in tokens:
+        text, inner = "" if token.is_quoted else token.text, stack[-1]
+        if text in _CLOSERS:
+            if len(stack) > _DEEPEST:
+                return tokens
+            stack.append(_Bracket(token))
+        elif text == _CLOSERS.get(inner.opener.text):
+            stack.pop()
+            stack[-1].items[-1] += [*inner.in_order(), token]
+        elif text == ",":
+            inner.commas.append(token)
+            inner.items.append([])
+        else:
+            inner.has_colon |= text == ":"
+            inner.items[-1].append(token)
+    return [token for bracket in stack for token in bracket.as_written()][1:]
+
+
+def _rank(item: list[Token]) -> list[tuple[str, Decimal]]:
+    return [_rank_of(token) for token in item]
+
+
+def _rank_of(token: Token) -> tuple[str, Decimal]:
+    if token.kind == "address":
+        return "", Decimal(0)
+    if token.is_quoted:
+        return f"{token.gap or ''}{token.text}", Decimal(0)
+    return ("", value_of(token.text)) if token.kind == "float" else (token.text, Decimal(0))
