@@ -85,6 +85,12 @@ class Unit:
     #: In the place of the library's ``compare``.
     compare: str = ""
 
+    @classmethod
+    def of(cls, found: Description, selection: Selection, library: Library) -> Unit:
+        """One example of a docstring."""
+        block = Block(Origin.of(found, library), selection)
+        return cls(library, (block,), found.module, found.preload)
+
 
 @dataclass(frozen=True)
 class Correction:
