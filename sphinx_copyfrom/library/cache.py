@@ -47,6 +47,18 @@ class Cache:
 
     def scope(self, name: str, library: str) -> Scope:
         self._execute("REPLACE INTO scopes VALUES (?, ?, ?)", [(name, library, time.time())])
+        return self._load(name)
+
+    def others(self, name: str, library: str) -> list[Scope]:
+        """The library's other scopes, from the one that was used last."""
+        query = "SELECT scope FROM scopes WHERE library = ? AND scope != ? ORDER BY used DESC"
+        rows = self._execute(query, [(library, name)])
+        return [self._load(other) for (other,) in rows[:SCOPES_PER_LIBRARY]]
+
+    def forget(self, name: str) -> None:
+        self._execute("DELETE FROM entries WHERE scope = ?", [(name,)])
+
+    def _load(self, name: str) -> Scope:
         rows = self._execute("SELECT key, value, checksum FROM entries WHERE scope = ?", [(name,)])
         return Scope(self, name, {key: (value, checksum) for key, value, checksum in rows})
 
@@ -146,9 +158,9 @@ class Scope:
             self._unsaved.append(key)
 
     def save(self) -> None:
-        if self._unsaved:
-            self._cache.store(self.name, [(key, *self._entries[key]) for key in self._unsaved])
-            self._unsaved.clear()
+        unsaved, self._unsaved = self._unsaved, []
+        if unsaved:
+            self._cache.store(self.name, [(key, *self._entries[key]) for key in unsaved])
 
     def _checksum(self, key: str, value: bytes) -> int:
         # SQLite does not notice damage inside a value.

@@ -11,7 +11,7 @@ from .interpreter import Interpreter
 from .outcome import Outcome
 from .processes import Processes
 from .worker.protocol import wire
-from .worker.protocol.jobs import Ending, Job, Limits, Started, Task
+from .worker.protocol.jobs import Ending, Job, Limits, Started, Task, Tracing
 
 
 class Dispatcher:
@@ -31,8 +31,12 @@ class Dispatcher:
             value_depth=limits.VALUE_DEPTH,
             docstring_characters=limits.DOCSTRING_CHARACTERS,
         )
+        # With a checkout to compare with, an installed library is one that is being worked on.
+        self.tracing = Tracing.ALWAYS if own.source else Tracing.WORKING_TREE
+        if settings.rerun == "library" or not settings.run:
+            self.tracing = Tracing.NEVER
         self._base = Job(
-            Task(), library, interpreter.path, self.limits, own.setup, settings.network
+            Task(), library, interpreter.path, self.limits, own.setup, settings.network, self.tracing
         )
         self.processes = Processes(interpreter, self._base)
 
@@ -42,7 +46,13 @@ class Dispatcher:
 
     def key(self, job: Job, fresh: bool) -> str:
         """Equal for two runs that differ at most in the folder that the project is in."""
-        return digest(wire.dump(replace(job, path=None)).decode(), fresh, self.forks)
+        bare = replace(job, path=None, tracing=Tracing.NEVER)
+        return digest(wire.dump(bare).decode(), fresh, self.forks)
+
+    def before_import(self, task: Task) -> Outcome:
+        """Do a task in an interpreter that has not imported the library."""
+        job = self.job(task, self.limits.import_seconds)
+        return self.processes.fresh(replace(job, library="builtins"))
 
     def perform(self, job: Job, fresh: bool = False) -> Outcome:
         if self.forks and not fresh:

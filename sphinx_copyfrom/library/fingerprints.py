@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import subprocess
 import tempfile
 import threading
 from collections.abc import Collection
 from pathlib import Path
+from typing import TypeVar
 
 from ..core.codec import digest
 from .cache import Scope
 from .interpreter import Interpreter
 from .worker.protocol import wire
-from .worker.protocol.probe import Probe, Probed
+from .worker.protocol.jobs import Tracing
+from .worker.protocol.probe import Probe, Probed, Survey, Surveyed
+
+T = TypeVar("T")
 
 #: Results also depend on our own code, such as the rules that compare outputs.
 _OURSELVES = str(Path(__file__).parent.parent)
@@ -26,93 +31,101 @@ class InterpreterError(Exception):
 
 
 class Fingerprints:
-    """Digests of packages by name. The first probe runs in the background from the start."""
+    """Digests of packages by name, from a probe that works in the background from the start."""
 
-    def __init__(self, interpreter: Interpreter, library: str, notes: Scope) -> None:
-        self._interpreter = interpreter
+    def __init__(
+        self, interpreter: Interpreter, library: str, notes: Scope, tracing: Tracing
+    ) -> None:
         self._library = library
         self._notes = notes
         self._digests: dict[str, str | None] = {}
-        self._environment = ""
-        self._places: list[str] = []
-        self._probe: subprocess.Popen[bytes] | None = None
+        self._surveyed: Surveyed | None = None
         self._failure = ""
         self._lock = threading.RLock()
-        self._start([library, _OURSELVES, *notes.get("watched", [])])
+        try:
+            self._probe: subprocess.Popen[bytes] | None = interpreter.start(
+                "probe", tempfile.gettempdir(), stderr=subprocess.STDOUT
+            )
+        except OSError as error:
+            self._probe, self._failure = None, f"it cannot be started: {error.strerror}"
+        self._send(Survey(interpreter.path, library, tracing, notes.get("hashes", {})))
+        self._send(Probe((_OURSELVES, *notes.get("watched", []))))
+
+    @property
+    def survey(self) -> Surveyed:
+        with self._lock:
+            if self._surveyed is None:
+                surveyed = self._receive(Surveyed)
+                self._learn()
+                self._digests[self._library] = surveyed.rest
+                self._surveyed = surveyed
+            return self._surveyed
+
+    @property
+    def footing(self) -> str:
+        """A digest of all that every run depends on: the state, less what a run may not use."""
+        return digest(self.survey.interpreter, self.survey.rest, self._digests[_OURSELVES])
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """The digest of each source file, if the library is traced."""
+        return {name: content for name, (content, _) in self.survey.sources.items()}
 
     @property
     def state(self) -> str:
         """A digest of the interpreter, the installed versions and the library's files."""
-        self._finish()
-        return digest(self._environment, self._digests[self._library], self._digests[_OURSELVES])
+        return digest(self.footing, self.survey.installed, self.sources)
 
-    @property
-    def place(self) -> str:
-        """The library's folder or file, or nothing if it has none."""
-        self._finish()
-        return self._places[0] if self._places else ""
+    def path_of(self, source: str) -> str:
+        return os.path.join(os.path.dirname(self.survey.place), *source.split("/"))
 
     def of(self, names: Collection[str]) -> dict[str, str | None]:
         """The digest of each module's files, or None for one that cannot be imported."""
         with self._lock:
-            self._finish()
+            assert self.survey
             if unknown := [name for name in names if name not in self._digests]:
-                self._start(unknown)
-                self._finish()
-                watched = sorted(set(self._digests) - {_OURSELVES})
+                self._send(Probe(tuple(unknown)))
+                self._learn()
+                watched = sorted(set(self._digests) - {_OURSELVES, self._library})
                 self._notes.put("watched", watched[:_MOST_HASHES])
             return {name: self._digests[name] for name in sorted(names)}
 
     def close(self) -> None:
         if probe := self._probe:
-            probe.kill()  # Frees a thread that holds the lock and awaits the answer.
-        with self._lock:
-            if self._probe:
-                with self._probe:
-                    self._probe.kill()
-                self._probe = None
+            probe.kill()  # Frees a thread that holds the lock and awaits an answer.
+            with self._lock, contextlib.suppress(OSError), probe:
+                self._probe, self._failure = None, self._failure or "the build has ended"
 
-    def _start(self, names: list[str]) -> None:
-        hashes = self._notes.get("hashes", {})
-        try:
-            self._probe = self._interpreter.start(
-                "probe", tempfile.gettempdir(), stderr=subprocess.STDOUT
-            )
-            assert self._probe.stdin
-            with self._probe.stdin as request:
-                request.write(wire.dump(Probe(self._interpreter.path, tuple(names), hashes)))
-        except BrokenPipeError:
-            pass  # It has exited, and its output says why.
-        except OSError as error:
-            self._failure = f"it cannot be started: {error.strerror}"
-        if self._probe:
-            self._probe.stdin = None
+    def _send(self, question: object) -> None:
+        if self._probe and self._probe.stdin:
+            with contextlib.suppress(OSError):  # It has exited, and its output says why.
+                self._probe.stdin.write(wire.dump(question))
+                self._probe.stdin.flush()
 
-    def _finish(self) -> None:
-        with self._lock:
-            if self._probe:
-                try:
-                    self._read(self._probe.communicate(timeout=_PROBE_SECONDS)[0])
-                except subprocess.TimeoutExpired:
-                    self._failure = f"it gave no answer in {_PROBE_SECONDS} s"
-                finally:
-                    self.close()
-        if self._failure:
+    def _receive(self, cls: type[T]) -> T:
+        if self._failure or not self._probe or not self._probe.stdout:
             raise InterpreterError(self._failure)
-
-    def _read(self, output: bytes) -> None:
-        last_line = os.fsdecode(output.strip().rpartition(b"\n")[2])
+        patience = threading.Timer(_PROBE_SECONDS, self._probe.kill)
+        patience.start()
+        last = b""
         try:
-            answer: Probed = wire.load(last_line)
-            version = answer.version
-        except (ValueError, AttributeError):
-            self._failure = f"it is not a working Python 3.10 or later ({last_line or 'no output'})"
-            return
-        if version < (3, 10):
-            self._failure = "it is Python {}.{}, and 3.10 or later is needed".format(*version)
+            for line in self._probe.stdout:
+                last = line.strip() or last
+                with contextlib.suppress(ValueError):
+                    if isinstance(answer := wire.load(line), cls):
+                        return answer
+            if patience.finished.is_set():
+                self._failure = f"it gave no answer in {_PROBE_SECONDS} s"
+        finally:
+            patience.cancel()
+            patience.join()
+        said = os.fsdecode(last) or "no output"
+        self._failure = self._failure or f"it is not a working Python 3.10 or later ({said})"
+        raise InterpreterError(self._failure)
+
+    def _learn(self) -> None:
+        answer = self._receive(Probed)
         self._digests.update(answer.digests)
-        if not self._environment:
-            self._environment = digest(answer.interpreter, answer.distributions)
-            self._places = answer.places[self._library] or []
-        hashes = {**self._notes.get("hashes", {}), **answer.hashes}
-        self._notes.put("hashes", dict(list(hashes.items())[-_MOST_HASHES:]))
+        if answer.hashes:
+            hashes = {**self._notes.get("hashes", {}), **answer.hashes}
+            self._notes.put("hashes", dict(list(hashes.items())[-_MOST_HASHES:]))

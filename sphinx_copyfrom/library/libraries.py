@@ -44,8 +44,12 @@ class Libraries:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, exception: object, *details: object) -> None:
+        try:
+            for library in () if exception else self._libraries.values():
+                library.finish()
+        finally:
+            self.close()
 
     def of(self, name: str) -> Library:
         """The library that a dotted name belongs to. Asking first starts its background work."""
@@ -105,5 +109,5 @@ class Libraries:
             library.stop()
         self._slots.background.shutdown()
         for library in self._libraries.values():
-            library.save()
+            library.close()
         self._cache.close()

@@ -20,6 +20,7 @@ from .import_problems import bad_interpreter, not_installed
 from .interpreter import Interpreter
 from .outcome import Outcome
 from .results import ResultStore
+from .runs import RunStore
 from .slots import Slots
 from .worker.protocol.jobs import Job, Started, Task
 
@@ -42,14 +43,15 @@ class Library:
         self.files_used: set[str] = set()
         self._cache = cache
         self._slots = slots
-        self._fingerprints = Fingerprints(self.interpreter, name, self.notes)
         self._dispatcher = Dispatcher(name, settings, self.interpreter)
+        self._carries_over = settings.rerun == "touched"
         self._describer = Describer(name, self._dispatcher)
         self._problem: Problem | None = None
         #: Runs that start early look in the cache from their own threads.
         self._lock = threading.RLock()
         self._is_open = False
         self._results: ResultStore | None = None
+        self._runs: RunStore | None = None
         self._ahead: dict[str, Future[Outcome | None]] = {}
         self._runs_ahead = True
         # With nothing cached the import is certain to be needed, so it overlaps other work.
@@ -57,6 +59,8 @@ class Library:
             with contextlib.suppress(OSError):  # The probe reports an interpreter that is none.
                 self._dispatcher.processes.start_server()
                 self._describer.listen()
+        tracing = self._dispatcher.tracing
+        self._fingerprints = Fingerprints(self.interpreter, name, self.notes, tracing)
 
     @property
     def _store(self) -> ResultStore | None:
@@ -78,6 +82,12 @@ class Library:
         if is_installed or not self.settings.optional:
             scope = self._cache.scope(self._fingerprints.state, self.name)
             self._results = ResultStore(scope, self._fingerprints)
+            self._runs = RunStore(
+                self._results,
+                lambda: self._cache.others(scope.name, self.name) if self._carries_over else (),
+                self._fingerprints,
+                self._dispatcher,
+            )
 
     @property
     def state(self) -> str:
@@ -85,7 +95,7 @@ class Library:
 
     @property
     def place(self) -> str:
-        return self._fingerprints.place if self._store else ""
+        return self._fingerprints.survey.place if self._store else ""
 
     @property
     def _version(self) -> str | None:
@@ -195,16 +205,17 @@ class Library:
         self, task: Task, *, fresh: bool = False, seconds: float | None = None
     ) -> Outcome | None:
         """What ``keep_run`` stored for this very run, if running it now would give the same."""
-        told = self.recall(str, self._run_key(task, fresh, seconds))
-        return Outcome.read(told.encode()) if told else None
+        key = self._dispatcher.key(self._dispatcher.job(task, seconds), fresh)
+        with self._lock:
+            return self._runs.recall(key) if self._store and self._runs else None
 
     def keep_run(
         self, task: Task, outcome: Outcome, *, fresh: bool = False, seconds: float | None = None
     ) -> None:
-        self.remember(self._run_key(task, fresh, seconds), outcome.dump(), outcome.imports)
-
-    def _run_key(self, task: Task, fresh: bool, seconds: float | None) -> str:
-        return "run " + self._dispatcher.key(self._dispatcher.job(task, seconds), fresh)
+        key = self._dispatcher.key(self._dispatcher.job(task, seconds), fresh)
+        with self._lock:
+            if self._store and self._runs:
+                self._runs.keep(key, outcome)
 
     def save(self) -> None:
         with self._lock:
@@ -213,8 +224,21 @@ class Library:
                 self._results.scope.save()
             self.notes.save()
 
+    def finish(self) -> None:
+        """Complete what only a later build needs."""
+        if self._runs:
+            with self._lock:
+                self._runs.finish()
+
     def stop(self) -> None:
         """End its processes, which frees the threads that wait on them."""
         self._dispatcher.processes.close()
         self._describer.close()
         self._fingerprints.close()
+
+    def close(self) -> None:
+        self.save()
+        if self._runs:
+            self._runs.close()
+            if self._runs.was_overtaken():
+                self._cache.forget(self.state)

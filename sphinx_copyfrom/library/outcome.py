@@ -75,4 +75,7 @@ class Outcome:
     def without_scratch(self, text: str) -> str:
         """Hide the scratch folder, whose name differs on every run."""
         root = re.sub(_SCRATCH + "$", "", self.folder, count=1)
-        return re.sub(re.escape(root) + _SCRATCH, "<scratch>", text) if root else text
+        if not root:
+            return text
+        text = re.sub(re.escape(root) + r"([/\\])\d+\b(?!-\d)", r"<scratch>\1tmp", text)
+        return re.sub(re.escape(root) + _SCRATCH, "<scratch>", text)

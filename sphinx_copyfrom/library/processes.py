@@ -21,11 +21,17 @@ class ClosedError(Exception):
     """The build is ending, so the job was not done."""
 
 
+def _new_folder() -> str:
+    parent = os.path.realpath(tempfile.gettempdir())
+    # A Unix socket's path has at most 103 characters, of which multiprocessing takes 32.
+    return tempfile.mkdtemp(prefix="copyfrom-" if len(parent) < 45 else "", dir=parent)
+
+
 class _Keeper:
     """One fresh interpreter, under a keeper that ends it when told to or when we die."""
 
     def __init__(self, interpreter: Interpreter, job: Job) -> None:
-        self._folder = os.path.realpath(tempfile.mkdtemp(prefix="copyfrom-"))
+        self._folder = _new_folder()
         handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
         try:
             self._process = interpreter.start(

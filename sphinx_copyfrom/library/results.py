@@ -8,6 +8,7 @@ from typing import TypeVar
 from ..core.codec import decode, digest
 from .cache import Scope
 from .fingerprints import Fingerprints
+from .worker.protocol.probe import UNKNOWN
 
 T = TypeVar("T")
 
@@ -32,6 +33,9 @@ class ResultStore:
 
     def remember(self, key: str, value: object, imports: Iterable[str]) -> None:
         names = frozenset(imports)
+        if UNKNOWN in names:
+            self.scope.put(key, ("", None))
+            return
         if names not in self._keys:
             now = self._fingerprints.of(names)
             self._keys[names] = digest("imports", now)

@@ -4,6 +4,8 @@ import os
 import sys
 
 if __name__ == "__main__":
+    if sys.version_info < (3, 10):  # noqa: UP036
+        sys.exit("it is Python {}.{}".format(*sys.version_info))
     here = os.path.dirname(os.path.realpath(__file__))
     # The names of our files must not hide anything that the library imports.
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != here]

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 import signal
 import sys
 
-from . import errors, imports, jobs, process_tree
+from . import bytecode, errors, imports, jobs, process_tree
 from .protocol import wire
 from .protocol.jobs import ImportFailed, Job, Serve, Started
 from .scratch import Scratch
@@ -27,15 +26,17 @@ def main() -> None:
     sys.argv[:] = [""]
     if job.path is not None:
         sys.path[:] = job.path
-    imports.install()
+    bytecode.guard()
+    worker = jobs.Worker(job, scratch)
     try:
-        importlib.import_module(job.library)
+        worker.load(job.library, scratch)
     except BaseException as error:
         events.abort(ImportFailed(errors.summary(error)))
-    imports.mark_base()
+    imports.base.update(sys.modules)
     if isinstance(job.task, Serve):
         events.emit(Started(()))
-        server.serve(job.task.socket, scratch)
+        bytecode.share(os.path.join(scratch.root, "bytecode"))
+        server.serve(job.task.socket, scratch, worker)
     else:
-        jobs.perform(job, scratch, events)
+        worker.perform(job, scratch, events)
     os._exit(0)

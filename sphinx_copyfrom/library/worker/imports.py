@@ -1,80 +1,76 @@
-"""Note what is imported, which is what a result depends on, and keep stale bytecode out."""
+"""Note what is imported or looked for, which is what a result depends on."""
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
-from importlib.machinery import SourceFileLoader
-from importlib.util import source_from_cache
+import traceback
+from collections.abc import Iterator
 from typing import Any
 
-_sought: set[str] = set()
-_path_at_start: list[str] = []
+from .children import Children
+from .inherited.sitecustomize import place_of
+from .protocol.probe import DISTRIBUTION, ENTRY_POINTS
+
 #: The modules that importing the library alone loads.
 base: set[str] = set()
+_sought: set[str] = set()
 
 
-class _Witness:
+def sought() -> tuple[str, ...]:
+    """Top-level modules, the places of those that are off the path, and metadata."""
+    return tuple(_sought)
+
+
+class Witness:
     """A finder that finds nothing. It also sees failed imports, whose success would matter."""
 
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> None:
+    def __init__(self, scratch_root: str) -> None:
+        self._scratch = scratch_root + os.sep
+        self._path = list(sys.path)
+        self._children = Children()
+        sys.meta_path.insert(0, self)
+
+    @contextlib.contextmanager
+    def following_children(self, file: str) -> Iterator[None]:
+        self._children.begin(file)
+        try:
+            yield
+        finally:
+            told = self._children.end()
+            places = set(filter(os.path.isabs, told))
+            _sought.update(told - places)
+            for place in sorted(places):
+                self._note_place(place)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         top = name.partition(".")[0]
-        if top not in sys.stdlib_module_names and top.isidentifier() and top != __package__:
-            _sought.add(top)
+        if top in sys.stdlib_module_names or not top.isidentifier() or top == __package__:
+            return
+        _sought.add(top)
+        if top == "pkg_resources":  # It reads the metadata of everything, and asks no finder.
+            _sought.add(DISTRIBUTION)
+        if name == top and sys.path != self._path and (place := place_of(name, sys.path)):
+            self._note_place(place)
 
+    def find_distributions(self, context: Any = None) -> tuple[()]:
+        """``importlib.metadata`` asks each finder this."""
+        name = getattr(context, "name", None) or ""
+        for frame, _ in () if name else traceback.walk_stack(sys._getframe()):
+            # The finder is not told that only one group of entry points is wanted.
+            if frame.f_code.co_name == "entry_points" and "params" in frame.f_locals:
+                _sought.add(ENTRY_POINTS + str(frame.f_locals["params"].get("group", "")))
+                return ()
+        _sought.add(DISTRIBUTION + name)
+        return ()
 
-def install() -> None:
-    _path_at_start[:] = sys.path
-    sys.meta_path.insert(0, _Witness)
-    read, write = SourceFileLoader.get_data, SourceFileLoader.set_data
+    def invalidate_caches(self) -> None:
+        pass
 
-    def get_data(self: SourceFileLoader, path: str) -> bytes:
-        # Python trusts bytecode whose source has the same size and mtime, so it would run the
-        # old code after an edit that keeps both. No edit can keep ctime.
-        if _is_older_than_source(path):
-            raise FileNotFoundError(path)
-        return read(self, path)
-
-    def set_data(self: SourceFileLoader, path: str, *args: Any, **kwargs: Any) -> None:
-        # Installed packages may gain bytecode, for speed. A checkout is left as it was.
-        if "site-packages" in path:
-            write(self, path, *args, **kwargs)
-
-    # Nothing public serves. `sys.dont_write_bytecode` and `sys.pycache_prefix` hold for every
-    # module, so they would cost installed packages their bytecode, and `--check-hash-based-pycs`
-    # does not reach the ordinary kind. A subclass in `sys.path_hooks` would be passed by, since
-    # the finders of editable installs name this class themselves.
-    SourceFileLoader.get_data = get_data  # type: ignore[method-assign, assignment]
-    SourceFileLoader.set_data = set_data  # type: ignore[method-assign]
-
-
-def _is_older_than_source(path: str) -> bool:
-    try:
-        return os.stat(path).st_ctime_ns <= os.stat(source_from_cache(str(path))).st_ctime_ns
-    except (OSError, ValueError):  # Not bytecode, or bytecode with no source.
-        return False
-
-
-def mark_base() -> None:
-    base.update(sys.modules)
-
-
-def sought() -> list[str]:
-    return list(_sought)
-
-
-def found_off_the_path(scratch: str) -> list[str]:
-    """Packages that were found only because the code that ran added to ``sys.path``."""
-    added = {os.path.abspath(entry) for entry in sys.path if entry not in _path_at_start}
-    if not added:
-        return []
-    places = []
-    for name in _sought:
-        file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-        if isinstance(file, str):
-            folder, stem = os.path.split(os.path.abspath(file))
-            places.append(folder if stem.startswith("__init__.") else os.path.join(folder, stem))
-    # What a package vendors inside itself is covered by that package's own fingerprint.
-    covered = tuple(place + os.sep for place in (scratch, *places))
-    return [p for p in places if os.path.dirname(p) in added and not p.startswith(covered)]
+    def _note_place(self, place: str) -> None:
+        """Keep it, unless it is a package that is noted by name, or is inside one."""
+        names = _sought.intersection(part.partition(".")[0] for part in place.split(os.sep))
+        homes = [home + os.sep for name in names if (home := place_of(name, self._path))]
+        if not (place + os.sep).startswith((self._scratch, *homes)):
+            _sought.add(place)

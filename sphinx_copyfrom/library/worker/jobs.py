@@ -1,15 +1,19 @@
-"""Do one job in a process that has imported the library and will then be thrown away."""
+"""Import modules and do jobs, noting all that their outcome depends on."""
 
 from __future__ import annotations
 
+import contextlib
 import importlib
+from collections.abc import Iterator
 from types import ModuleType
 
-from . import imports, network
+from . import imports, network, places
 from .protocol.describe import Describe
 from .protocol.jobs import Done, Job, Serve, Started, Task
 from .protocol.run import Run
+from .protocol.trace import Traced
 from .scratch import Events, Scratch
+from .tracing import Tracer
 
 
 def _performer(task: Task | type[Task]) -> ModuleType:
@@ -22,9 +26,30 @@ def load_performers(task: Task) -> None:
         _performer(each)
 
 
-def perform(job: Job, scratch: Scratch, events: Events) -> None:
-    events.emit(Started(tuple(imports.sought())))
-    if job.task.runs_code and not job.network:
-        network.forbid(events)
-    _performer(job.task).perform(job.task, job, scratch, events)
-    events.emit(Done((*imports.sought(), *imports.found_off_the_path(scratch.path))))
+class Worker:
+    """One for each interpreter. A fork carries on from what its parent has noted."""
+
+    def __init__(self, job: Job, scratch: Scratch) -> None:
+        self._tracer = Tracer(places.traced(job.library, job.tracing))
+        self._witness = imports.Witness(scratch.root)
+
+    @contextlib.contextmanager
+    def _noting(self, scratch: Scratch, module: str = "") -> Iterator[None]:
+        with self._witness.following_children(scratch.children), self._tracer.stage(module):
+            yield
+
+    def load(self, module: str, scratch: Scratch) -> None:
+        with self._noting(scratch, module):
+            importlib.import_module(module)
+
+    def perform(self, job: Job, scratch: Scratch, events: Events) -> None:
+        """Do one job. The process is to be thrown away afterwards."""
+        task = job.task
+        events.emit(Started(imports.sought()))
+        if task.runs_code and not job.network:
+            network.forbid(events)
+        with self._noting(scratch) if task.runs_code else contextlib.nullcontext():
+            _performer(task).perform(task, job, scratch, events)
+        if task.runs_code and self._tracer.stages:
+            events.emit(Traced(tuple(self._tracer.stages)))
+        events.emit(Done(imports.sought()))

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ipaddress
 import socket
-import sys
+from types import FrameType
 from typing import Any
 
+from . import audit
 from .protocol.jobs import NetworkRefused
 from .scratch import Events
 
@@ -17,17 +18,17 @@ _WATCHED = {*_LOOK_UPS, "socket.getnameinfo", "socket.connect", "socket.sendto",
 def forbid(events: Events) -> None:
     told: set[str] = set()
 
-    def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _WATCHED and (host := _host(event, arguments)):
+    def refuse(event: str, arguments: tuple[Any, ...]) -> None:
+        if host := _host(event, arguments, audit.caller()):
             if host not in told:
                 told.add(host)
                 events.emit(NetworkRefused(host))
             raise PermissionError(f"copyfrom_network is off, so {host} cannot be reached")
 
-    sys.addaudithook(audit)
+    audit.listen(_WATCHED, refuse)
 
 
-def _host(event: str, arguments: tuple[Any, ...]) -> str:
+def _host(event: str, arguments: tuple[Any, ...], caller: FrameType | None) -> str:
     if event == "socket.getnameinfo":
         return str(arguments[0][0])
     if event in _LOOK_UPS:
@@ -37,7 +38,7 @@ def _host(event: str, arguments: tuple[Any, ...]) -> str:
         return "" if event != "socket.gethostbyaddr" and _is_address(name) else name
     sender, address = arguments
     # asyncio wakes itself through a socket pair, which on Windows is a loopback connection.
-    is_pair = sys._getframe(2).f_code.co_name.endswith("socketpair")
+    is_pair = caller and caller.f_code.co_name.endswith("socketpair")
     if sender.family in (socket.AF_INET, socket.AF_INET6) and address and not is_pair:
         return f"{address[0]}:{address[1]}"
     return ""

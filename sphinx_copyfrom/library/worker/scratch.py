@@ -12,26 +12,38 @@ from typing import NoReturn
 
 from .protocol.wire import dump
 
-_FOLDERS = ("work", "home", "tmp")
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 _LOG_TAIL_BYTES = 2000
 
 
 class Scratch:
-    def __init__(self, path: str) -> None:
-        self.path = path
-        self.events = os.path.join(path, "events")
-        self.log = os.path.join(path, "log")
+    def __init__(self, root: str, number: int | None = None) -> None:
+        """A fresh interpreter has the ``root`` itself, and each job that it forks a ``number``."""
+        self.root = self.path = root
+        # As near the root as can be, since the path of a Unix socket in it has a low limit.
+        self.temporary = os.path.join(root, "tmp")
+        if number is not None:
+            self.path = os.path.join(root, f"{getpid()}-{number}")
+            self.temporary = os.path.join(root, str(getpid()))
+        self.events = os.path.join(self.path, "events")
+        self.log = os.path.join(self.path, "log")
+        #: What the processes that it starts tell.
+        self.children = os.path.join(self.path, "children")
+        self._folders = *(os.path.join(self.path, n) for n in ("work", "home")), self.temporary
 
     def create(self) -> None:
-        for name in _FOLDERS:
-            os.mkdir(os.path.join(self.path, name))
+        for folder in self._folders:
+            os.makedirs(folder, exist_ok=True)
         for file in (self.events, self.log):
             os.close(os.open(file, _APPEND))
 
+    def remove(self) -> None:
+        remove(self.temporary)
+        remove(self.path)
+
     def enter(self) -> Events:
         """Move this process in."""
-        work, home, temporary = (os.path.join(self.path, name) for name in _FOLDERS)
+        work, home, temporary = self._folders
         os.chdir(work)
         os.environ.update(PWD=work, HOME=home, TMPDIR=temporary)
         if os.name == "nt":

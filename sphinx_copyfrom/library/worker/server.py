@@ -26,7 +26,7 @@ from .scratch import Scratch, remove
 from .watch import TICK_SECONDS, watch
 
 
-def serve(descriptor: int, scratch: Scratch) -> None:
+def serve(descriptor: int, scratch: Scratch, worker: jobs.Worker) -> None:
     control = socket.socket(fileno=descriptor)
     control.setblocking(True)  # The library may have set a default timeout.
     # A collection in a child would touch, and so copy, every page of the library's objects.
@@ -35,7 +35,7 @@ def serve(descriptor: int, scratch: Scratch) -> None:
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as channel:
             channel.setblocking(True)
-            _fork(_run_jobs, control, channel, scratch)
+            _fork(_run_jobs, control, channel, scratch.root, worker)
         with contextlib.suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
@@ -67,31 +67,30 @@ def _requests(channel: socket.socket) -> Iterator[Job]:
             pieces.clear()
 
 
-def _run_jobs(channel: socket.socket, home: Scratch) -> None:
+def _run_jobs(channel: socket.socket, root: str, worker: jobs.Worker) -> None:
     process_tree.adopt_orphans()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     memory = 0
     for number, job in enumerate(_requests(channel)):
         jobs.load_performers(job.task)
+        scratch = Scratch(root, number)
+        scratch.create()
         if number == 0:
             # Modules that all this runner's jobs need. The job itself reports a failure.
             for name in job.task.preload:
                 with contextlib.suppress(BaseException):
-                    importlib.import_module(name)
+                    worker.load(name, scratch)
             gc.freeze()
             memory = process_tree.private_bytes(os.getpid())
-        scratch = Scratch(os.path.join(home.path, f"{os.getpid()}-{number}"))
-        os.mkdir(scratch.path)
-        scratch.create()
-        outcome = _run_forked(job, scratch, channel, memory)
+        outcome = _run_forked(job, scratch, channel, memory, worker)
         channel.sendall(wire.dump(outcome))
-        remove(scratch.path)
+        scratch.remove()
 
 
-def _run_forked(job: Job, scratch: Scratch, channel: socket.socket, memory: int) -> Ended:
+def _run_forked(job: Job, scratch: Scratch, channel: socket.socket, memory: int, worker: jobs.Worker) -> Ended:
     # The pipe closes as the child exits, which wakes us sooner than the next tick would.
     exited, alive = os.pipe()
-    pid = _fork(_be_job, channel, job, scratch)
+    pid = _fork(_be_job, channel, job, scratch, worker)
     os.close(alive)
 
     def poll() -> int | None:
@@ -110,7 +109,7 @@ def _run_forked(job: Job, scratch: Scratch, channel: socket.socket, memory: int)
         os.close(exited)
 
 
-def _be_job(job: Job, scratch: Scratch) -> None:
+def _be_job(job: Job, scratch: Scratch, worker: jobs.Worker) -> None:
     os.setsid()
     process_tree.die_with_parent()
-    jobs.perform(job, scratch, scratch.enter())
+    worker.perform(job, scratch, scratch.enter())

@@ -36,6 +36,15 @@ class Serve(Task):
     socket: int
 
 
+class Tracing(str, Enum):
+    """When to record which of the library's functions a job runs."""
+
+    NEVER = "never"
+    #: An installed library changes only by an upgrade, which leaves little that could be spared.
+    WORKING_TREE = "working tree"
+    ALWAYS = "always"
+
+
 @dataclass(frozen=True)
 class Job:
     task: Task
@@ -46,6 +55,7 @@ class Job:
     #: The library's ``setup`` code.
     setup: str = ""
     network: bool = False
+    tracing: Tracing = Tracing.NEVER
     #: The scratch folder of a fresh interpreter.
     folder: str = ""
 

@@ -4,22 +4,48 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from .jobs import Tracing
+
+#: Besides modules and absolute paths, a result can rest on these. Each is followed by a name, or
+#: by nothing for all of its kind.
+DISTRIBUTION = "distribution:"
+ENTRY_POINTS = "entry points:"
+#: A result that rests on this cannot be kept.
+UNKNOWN = "unknown:"
+
 
 @dataclass(frozen=True)
-class Probe:
+class Survey:
+    """The first question, about the environment and the library."""
+
     path: tuple[str, ...] | None
-    #: Modules, or absolute paths.
-    names: tuple[str, ...]
+    library: str
+    tracing: Tracing
     #: By place, ``[digest of the time stamps, digest of the content]`` from earlier answers.
     hashes: dict[str, list[str]]
 
 
 @dataclass(frozen=True)
-class Probed:
-    version: tuple[int, ...]
+class Surveyed:
+    #: The interpreter, and the code that it runs as it starts.
     interpreter: tuple[str, ...]
-    distributions: tuple[str, ...]
-    #: For each name, its files and folders and their digest, or None if it is not there.
-    places: dict[str, list[str] | None]
+    #: Every distribution and every folder of stubs.
+    installed: tuple[str, ...]
+    #: The library's folder or file, if it has one.
+    place: str
+    #: If its runs are traced, ``[digest of the content, time stamps]`` of each source file.
+    sources: dict[str, list[str]]
+    #: A digest of all else that it is made of, or None if it is not there.
+    rest: str | None
+
+
+@dataclass(frozen=True)
+class Probe:
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Probed:
+    #: None for one that is not there.
     digests: dict[str, str | None]
     hashes: dict[str, list[str]]

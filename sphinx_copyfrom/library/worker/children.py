@@ -1,0 +1,94 @@
+"""Learn what the processes that a job starts have imported."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import shutil
+import sys
+from typing import Any
+
+from . import audit
+from .inherited import sitecustomize
+from .protocol.probe import UNKNOWN
+
+if sys.platform != "win32":
+    import resource
+
+_INHERITED = os.path.dirname(sitecustomize.__file__)
+#: The events of starting a program, and which of their arguments is its command line.
+_COMMANDS = {"subprocess.Popen": 1, "os.system": 0, "os.posix_spawn": 1, "os.spawn": 2}
+#: The events of any new process.
+EVENTS = (*_COMMANDS, "os.fork", "os.forkpty", "os.exec", "os.startfile", "_winapi.CreateProcess")
+
+
+def activity() -> object:
+    """Differs after any process was started, even by compiled code, which raises no event."""
+    if sys.platform == "win32":
+        return None
+    if hasattr(os, "waitid"):
+        with contextlib.suppress(ChildProcessError):
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            return object()
+    return resource.getrusage(resource.RUSAGE_CHILDREN)
+
+
+class Children:
+    def __init__(self) -> None:
+        self._file = ""
+        self._pid = 0
+        self._interpreters = 0
+        self._activity: object = None
+        audit.listen(_COMMANDS, self._on_start)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._on_fork)
+
+    def begin(self, file: str) -> None:
+        self._file, self._pid, self._interpreters = file, os.getpid(), 0
+        self._activity = activity()
+        os.environ[sitecustomize.VARIABLE] = file
+        if not _is_inherited():
+            theirs = os.environ.get("PYTHONPATH")
+            os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (_INHERITED, theirs)))
+
+    def end(self) -> set[str]:
+        """The modules and places that they have told of since ``begin``."""
+        self._pid = 0
+        lines = []
+        with contextlib.suppress(OSError), open(self._file, "rb") as file:
+            lines = os.fsdecode(file.read()).split("\n")
+        # One that is isolated, or has an environment of its own, tells nothing.
+        was_silent = lines.count("+") < self._interpreters
+        if was_silent or (not _is_inherited() and activity() != self._activity):
+            lines.append(UNKNOWN)
+        return set(lines) - {"", "+"}
+
+    def _on_fork(self) -> None:
+        if os.getppid() == self._pid:
+            sys.meta_path.insert(0, sitecustomize.Informer(self._file))
+
+    def _on_start(self, event: str, arguments: tuple[Any, ...]) -> None:
+        frame = audit.caller()
+        if event == "os.posix_spawn" and frame and frame.f_globals.get("__name__") == "subprocess":
+            return  # It has been counted.
+        command = arguments[_COMMANDS[event]]
+        parts = command if isinstance(command, list | tuple) else [command]
+        with contextlib.suppress(TypeError, ValueError):  # The call itself will complain.
+            self._interpreters += _starts_python(" ".join(map(os.fsdecode, parts)))
+
+
+def _is_inherited() -> bool:
+    return os.environ.get("PYTHONPATH", "").startswith(_INHERITED)
+
+
+def _starts_python(command: str) -> bool:
+    words = re.findall(r"""[^\s"';&|()]+""", command)
+    is_python = re.compile(r"(python|pypy)[\d.]*[tw]?(\.exe)?").fullmatch
+    if sys.executable in command or any(
+        is_python(os.path.basename(word)) and shutil.which(word) for word in words
+    ):
+        return True
+    with contextlib.suppress(OSError, IndexError), open(shutil.which(words[0]) or "", "rb") as file:
+        return bool(re.match(rb"#!.*python", file.read(300)))
+    return False

@@ -1,0 +1,1 @@
+"""What the processes that an example starts are given of ours."""
