@@ -36,7 +36,13 @@ class Dispatcher:
         if settings.rerun == "library" or not settings.run:
             self.tracing = Tracing.NEVER
         self._base = Job(
-            Task(), library, interpreter.path, self.limits, own.setup, settings.network, self.tracing
+            Task(),
+            library,
+            interpreter.path,
+            self.limits,
+            own.setup,
+            settings.network,
+            self.tracing,
         )
         self.processes = Processes(interpreter, self._base)
 

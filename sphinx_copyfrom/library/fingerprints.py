@@ -48,8 +48,8 @@ class Fingerprints:
             )
         except OSError as error:
             self._probe, self._failure = None, f"it cannot be started: {error.strerror}"
-        self._send(Survey(interpreter.path, library, tracing, notes.get("hashes", {})))
-        self._send(Probe((_OURSELVES, *notes.get("watched", []))))
+        likely = Probe((_OURSELVES, *notes.get("watched", [])))
+        self._send(Survey(interpreter.path, library, tracing, notes.get("hashes", {}), likely))
 
     @property
     def survey(self) -> Surveyed:

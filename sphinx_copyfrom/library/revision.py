@@ -1,4 +1,4 @@
-"""How the library's source differs from an earlier state, and which runs that leaves as they were."""
+"""How the library's source differs from an earlier state, and which runs that spares."""
 
 from __future__ import annotations
 

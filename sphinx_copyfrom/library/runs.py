@@ -1,4 +1,4 @@
-"""The outcomes of runs, which are carried over from earlier states where no change bears on them."""
+"""The outcomes of runs, carried over from earlier states where no change bears on them."""
 
 from __future__ import annotations
 
@@ -29,9 +29,7 @@ class _Kept:
 
 
 class _EarlierState:
-    def __init__(
-        self, results: ResultStore, compare: Callable[[Scope], Revision]
-    ) -> None:
+    def __init__(self, results: ResultStore, compare: Callable[[Scope], Revision]) -> None:
         self.results = results
         self._compare = compare
         self.stage = cache(self._stage)

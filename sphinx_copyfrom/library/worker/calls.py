@@ -47,7 +47,7 @@ else:
             """For code that puts back what ``sys.getprofile()`` gave it."""
 
     class Calls:
-        """The profiler is written in C, and so costs a fraction of any ``sys.settrace`` function."""
+        """The profiler is written in C, and so costs far less than a ``sys.settrace`` function."""
 
         def begin(self) -> None:
             # Read in this order here and in the other below, so that neither can overstate.

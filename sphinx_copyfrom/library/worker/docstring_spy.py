@@ -37,7 +37,7 @@ class _DocstringSpy:
     __slots__ = ()
 
     @property  # type: ignore[misc]
-    def __class__(self) -> type:  # type: ignore[override]
+    def __class__(self) -> type:
         return str
 
     def __bool__(self) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from itertools import chain
 
 from . import places
 from .hashing import Hasher, chunks, digest_of, files_in, stamp_of
@@ -18,8 +19,7 @@ def main() -> None:
         sys.path[:] = survey.path
     hasher, installs = Hasher(survey.hashes), Installs()
     _answer(_survey(survey, hasher, installs))
-    for line in sys.stdin.buffer:
-        probe: Probe = wire.load(line)
+    for probe in chain([survey.then], map(wire.load, sys.stdin.buffer)):
         digests = {name: _digest(name, hasher, installs) for name in probe.names}
         _answer(Probed(digests, hasher.learnt))
         hasher.learnt = {}

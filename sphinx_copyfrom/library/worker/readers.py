@@ -57,7 +57,8 @@ def reads_docstrings(code: CodeType) -> bool:
         if _loads(code, names):
             return True
     return any(
-        "__doc__" in text or (len(text) < 40 and text.isidentifier() and DOCSTRING_NAME.search(text))
+        "__doc__" in text
+        or (len(text) < 40 and text.isidentifier() and DOCSTRING_NAME.search(text))
         for text in _strings(code)
     )
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import importlib
 import os
 import select
 import signal
@@ -22,7 +21,7 @@ from typing import Any
 from . import jobs, process_tree
 from .protocol import wire
 from .protocol.jobs import Ended, Job
-from .scratch import Scratch, remove
+from .scratch import Scratch
 from .watch import TICK_SECONDS, watch
 
 
@@ -87,7 +86,9 @@ def _run_jobs(channel: socket.socket, root: str, worker: jobs.Worker) -> None:
         scratch.remove()
 
 
-def _run_forked(job: Job, scratch: Scratch, channel: socket.socket, memory: int, worker: jobs.Worker) -> Ended:
+def _run_forked(
+    job: Job, scratch: Scratch, channel: socket.socket, memory: int, worker: jobs.Worker
+) -> Ended:
     # The pipe closes as the child exits, which wakes us sooner than the next tick would.
     exited, alive = os.pipe()
     pid = _fork(_be_job, channel, job, scratch, worker)

@@ -23,6 +23,8 @@ class Survey:
     tracing: Tracing
     #: By place, ``[digest of the time stamps, digest of the content]`` from earlier answers.
     hashes: dict[str, list[str]]
+    #: Answered next, without being asked again.
+    then: Probe
 
 
 @dataclass(frozen=True)
