@@ -70,7 +70,9 @@ libc.pthread_create(c.byref(thread), None, start, None); libc.pthread_join(threa
 got"""
 IN_A_HOOK = "import sys; got = []\nsys.setprofile(lambda *a: got.append(m.f())); abs(1)\ngot[0]"
 WARNS = "import warnings\ndef f():\n    warnings.warn('old')\n"
-RAISES = "def f():\n    try:\n        1 / 0\n    except Exception as e:\n        raise KeyError from e\n"
+RAISES = (
+    "def f():\n    try:\n        1 / 0\n    except Exception as e:\n        raise KeyError from e\n"
+)
 LOWER = ("def f", "# A comment.\ndef f")
 
 CHANGES = {
@@ -170,7 +172,9 @@ class Checkout:
         before, _ = self.build(tasks)
         edit()
         after, recalled = self.build(tasks)
-        assert [name for name in tasks if before[name] == after[name] and name not in recalled] == []
+        assert [
+            name for name in tasks if before[name] == after[name] and name not in recalled
+        ] == []
         return recalled
 
 
@@ -179,7 +183,9 @@ def checkout(project, monkeypatch):
     return Checkout(project, monkeypatch)
 
 
-@pytest.mark.parametrize(("version", "preloaded"), [("this", True), ("this", False), ("3.10", True)])
+@pytest.mark.parametrize(
+    ("version", "preloaded"), [("this", True), ("this", False), ("3.10", True)]
+)
 def test_an_edit_runs_what_it_changes_and_spares_the_rest(project, monkeypatch, version, preloaded):
     python = sys.executable if version == "this" else os.environ.get("OLDEST_PYTHON")
     if not python or not shutil.which(python):
@@ -267,7 +273,9 @@ def test_what_only_a_child_process_imports_is_tracked(checkout):
     off, script = str(project.root / "off"), str(files[-1])
 
     def python(*arguments, more=""):
-        return task(f"import subprocess, sys\nsubprocess.check_output([sys.executable, *{arguments}]{more})")
+        return task(
+            f"import subprocess, sys\nsubprocess.check_output([sys.executable, *{arguments}]{more})"
+        )
 
     aside = f"import sys; sys.path.append({off!r}); import aside; print(aside.X)"
     tasks = {
@@ -295,7 +303,9 @@ def test_a_child_process_still_runs_the_environments_own_sitecustomize(checkout)
     assert steps[-1] == ("b'7 False\\n'\n", None)
 
 
-@pytest.mark.parametrize(("rerun", "again"), [("touched", ["lib.g"]), ("library", ["lib.f", "lib.g"])])
+@pytest.mark.parametrize(
+    ("rerun", "again"), [("touched", ["lib.g"]), ("library", ["lib.f", "lib.g"])]
+)
 def test_a_build_runs_what_its_setting_says(project, rerun, again):
     source = function("f", ">>> f()\n1", "return 1") + function("g", ">>> g()\n2", "return 2")
     project.conf(rerun=rerun).library(textwrap.dedent(source))

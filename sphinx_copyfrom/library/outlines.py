@@ -30,8 +30,7 @@ class Outlines:
         self._batch: Future[list[Outline]] | None = None
         self._waiting: list[str] = []
         self._tried: set[str] = set()
-        #: Every file that was wanted.
-        self.files: set[str] = set()
+        self._wanted: set[str] = set()
 
     def now(self, files: Collection[str]) -> dict[str, Outline | None]:
         """None for a file that does not compile."""
@@ -40,8 +39,8 @@ class Outlines:
 
     def want(self, files: Iterable[str], earlier: Iterable[Scope]) -> None:
         """Have these, which were imported, outlined by the time of ``finish``."""
-        new = [file for file in files if file not in self.files]
-        self.files.update(new)
+        new = [file for file in files if file not in self._wanted]
+        self._wanted.update(new)
         for key in (f"outline {self._sources[file]}" for file in new):
             for scope in earlier:
                 if not self._scope.get(key) and (known := scope.get(key)):

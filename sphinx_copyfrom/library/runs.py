@@ -63,6 +63,7 @@ class RunStore:
         self._fingerprints = fingerprints
         self._dispatcher = dispatcher
         self._outlines = Outlines(results.scope, fingerprints, dispatcher)
+        self._has_grown = False
         self._store_stage = cache(self._stored_stage)
 
     def recall(self, key: str) -> Outcome | None:
@@ -90,14 +91,16 @@ class RunStore:
 
     def was_overtaken(self) -> bool:
         """Whether a file was edited during the build, so that the runs may be of either text."""
-        stamps, path_of = self._fingerprints.survey.sources, self._fingerprints.path_of
+        sources = self._fingerprints.survey.sources if self._has_grown else {}
         try:
-            return any(stamp_of(os.stat(path_of(f))) != stamps[f][1] for f in self._outlines.files)
+            now = (stamp_of(os.stat(self._fingerprints.path_of(file))) for file in sources)
+            return list(now) != [stamp for _, stamp in sources.values()]
         except OSError:
             return True
 
     def _keep(self, key: str, outcome: Outcome, stages: Sequence[str]) -> None:
-        if not self._scope.get("footing"):
+        if not self._has_grown:
+            self._has_grown = True
             self._scope.put("sources", self._fingerprints.sources)
             self._scope.put("footing", self._fingerprints.footing)
         keys = tuple(map(self._store_stage, stages))

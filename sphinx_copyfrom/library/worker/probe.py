@@ -10,7 +10,7 @@ from . import places
 from .hashing import Hasher, chunks, digest_of, files_in, stamp_of
 from .installs import Installs
 from .protocol import wire
-from .protocol.probe import DISTRIBUTION, ENTRY_POINTS, Probe, Probed, Survey, Surveyed
+from .protocol.probe import DISTRIBUTION, ENTRY_POINTS, Probed, Survey, Surveyed
 
 
 def main() -> None:

@@ -96,7 +96,7 @@ class Tracer:
         return ""
 
     def _on_blinding(self, event: str, arguments: tuple[Any, ...]) -> None:
-        self._is_blind = True
+        self._is_blind |= self._is_recording
 
     def _on_open(self, event: str, arguments: tuple[Any, ...]) -> None:
         if self._is_recording and isinstance(arguments[0], str | bytes | os.PathLike):
