@@ -80,7 +80,8 @@ def perform(task: WatchDocstrings, job: Job, scratch: Scratch, events: Events) -
     setattr(builtins, _MAKER, plant)
     for module in task.modules:
         events.emit(Importing(module))
-        importlib.import_module(module)
+        with contextlib.suppress(SyntaxError):  # All that loaded such a file runs again anyway.
+            importlib.import_module(module)
     sys.settrace(None)
     ours = (plant.__closure__ or ())[0]
     holders = (each for each in gc.get_referrers(spy) if each is not ours)
