@@ -94,6 +94,12 @@ CHANGES = {
     "no longer a generator": Case("def f():\n    yield 1\n", "yield", "return", "type(m.f())"),
     "does not compile": Case(TWO, "return 2", "break"),
     "bytecode": Case(ONE, "return 1", "return 'x'", "'x' in m.f.__code__.co_consts"),
+    "handler of forks": Case(
+        "import os\ndef f():\n    global X; X = 1\nX = 0\nos.register_at_fork(after_in_child=f)",
+        "X = 1",
+        "X = 2",
+        "m.X",
+    ),
     "thread": Case(ONE, "1", "2", THREAD),
     "native thread": Case(ONE, "1", "2", NATIVE_THREAD),
     "fork": Case(ONE, "1", "2", FORK),
@@ -192,7 +198,7 @@ def test_an_edit_runs_what_it_changes_and_spares_the_rest(project, monkeypatch, 
         pytest.skip("set OLDEST_PYTHON to a Python 3.10")
     cases, tasks = CHANGES | SPARES, {}
     if not preloaded:  # An import in the example itself that handles docstrings is a reader.
-        del cases["prose put aside"]
+        del cases["prose put aside"], cases["handler of forks"]
     project.library("")
     for number, (name, case) in enumerate(cases.items()):
         project.write(f"lib/lib/m{number}.py", case.source)

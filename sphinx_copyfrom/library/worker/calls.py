@@ -27,12 +27,14 @@ if sys.version_info >= (3, 12):
             self._codes.append(code)
             return monitoring.DISABLE
 
-        def begin(self) -> None:
-            monitoring.restart_events()
-
-        def end(self) -> list[CodeType]:
+        def take(self) -> list[CodeType]:
+            """Those since the last time."""
             codes, self._codes = self._codes, []
+            monitoring.restart_events()
             return codes
+
+        def stop(self) -> None:
+            monitoring.set_events(self._tool, 0)
 
         def missed_a_thread(self) -> bool:
             return False
@@ -49,16 +51,21 @@ else:
     class Calls:
         """The profiler is written in C, and so costs far less than a ``sys.settrace`` function."""
 
-        def begin(self) -> None:
-            # Read in this order here and in the other below, so that neither can overstate.
-            self._other_threads = -time.thread_time_ns() + time.process_time_ns()
+        def __init__(self) -> None:
             self._profile = _Profile(subcalls=False, builtins=False)
-            self._profile.enable()
+            self._other_threads = 0
 
-        def end(self) -> list[CodeType]:
+        def take(self) -> list[CodeType]:
             self._profile.disable()
-            ran = (entry.code for entry in self._profile.getstats())
+            ran = [entry.code for entry in self._profile.getstats()]
+            self._profile.clear()
+            # Read in this order here and in the other below, so that the gap cannot mislead.
+            self._other_threads = -time.thread_time_ns() + time.process_time_ns()
+            self._profile.enable()
             return [code for code in ran if isinstance(code, CodeType)]
+
+        def stop(self) -> None:
+            self._profile.disable()
 
         def missed_a_thread(self) -> bool:
             """Whether a thread ran that compiled code started, and that may have called back."""

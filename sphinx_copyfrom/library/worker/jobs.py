@@ -46,10 +46,12 @@ class Worker:
         """Do one job. The process is to be thrown away afterwards."""
         task = job.task
         events.emit(Started(imports.sought()))
-        if task.runs_code and not job.network:
+        if not task.runs_code:
+            self._tracer.stop()
+        elif not job.network:
             network.forbid(events)
         with self._noting(scratch) if task.runs_code else contextlib.nullcontext():
             _performer(task).perform(task, job, scratch, events)
-        if task.runs_code and self._tracer.stages:
+        if self._tracer.stages:
             events.emit(Traced(tuple(self._tracer.stages)))
         events.emit(Done(imports.sought()))

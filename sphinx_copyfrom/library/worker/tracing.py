@@ -52,8 +52,9 @@ class Tracer:
             yield
             return
         activity = children.activity()
-        self._calls.begin()
-        self._is_recording, self._is_blind, self._handled, self._opened = True, False, [], set()
+        # Between stages the library can still run: in a thread, or as a handler of forks.
+        self._handled = self._calls.take()
+        self._is_recording, self._is_blind, self._opened = True, False, set()
         try:
             yield
         except BaseException:
@@ -61,13 +62,18 @@ class Tracer:
             raise
         finally:
             self._is_recording = False
-            codes = self._calls.end()
             # The threads that compiled code starts on being imported are pools, waiting for work.
             in_a_thread = not module and self._calls.missed_a_thread()
+            codes = self._calls.take()
             if self._is_blind or in_a_thread or children.activity() != activity:
-                self.stages = None
+                self.stop()
             else:
                 self.stages.append(wire.dump(self._summary(module, codes)).decode())
+
+    def stop(self) -> None:
+        if self.stages is not None:
+            self.stages = None
+            self._calls.stop()
 
     def _summary(self, module: str, codes: list[CodeType]) -> Stage:
         ran: dict[str, set[int]] = {}
