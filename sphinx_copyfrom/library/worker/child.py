@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 
-from . import bytecode, errors, imports, jobs, process_tree
+from . import bytecode, capture, errors, imports, jobs, process_tree
 from .protocol import wire
 from .protocol.jobs import ImportFailed, Job, Serve, Started
 from .scratch import Scratch
@@ -28,6 +28,7 @@ def main() -> None:
         sys.path[:] = job.path
     bytecode.guard()
     worker = jobs.Worker(job, scratch)
+    capture.stand_in_for_stdout()
     try:
         worker.load(job.library, scratch)
     except BaseException as error:

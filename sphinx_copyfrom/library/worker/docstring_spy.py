@@ -53,11 +53,21 @@ def _give_up(*arguments: object) -> None:
     os._exit(0)
 
 
+_DOCSTRING = _DocstringSpy()
+
+
+def _plant(function: Any = None) -> Any:
+    if function is None:
+        return _DOCSTRING
+    function.__doc__ = _DOCSTRING
+    return function
+
+
 def perform(task: WatchDocstrings, job: Job, scratch: Scratch, events: Events) -> None:
     """It tells nothing, unless none of the docstrings is looked at."""
     for use in _USES:
         setattr(_DocstringSpy, f"__{use}__", _give_up)
-    spy, loaded = _DocstringSpy(), []
+    loaded = []
     watched = {os.path.realpath(path): path for path in task.docstrings}
     usual = SourceFileLoader.get_code
 
@@ -69,23 +79,15 @@ def perform(task: WatchDocstrings, job: Job, scratch: Scratch, events: Events) -
         _watch_for_type_errors()
         return code
 
-    def plant(function: Any = None) -> Any:
-        if function is None:
-            return spy
-        function.__doc__ = spy
-        return function
-
     # As in `bytecode`, no hook would reach the loaders of editable installs.
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
-    setattr(builtins, _MAKER, plant)
+    setattr(builtins, _MAKER, _plant)
     for module in task.modules:
         events.emit(Importing(module))
         with contextlib.suppress(SyntaxError):  # All that loaded such a file runs again anyway.
             importlib.import_module(module)
     sys.settrace(None)
-    ours = (plant.__closure__ or ())[0]
-    holders = (each for each in gc.get_referrers(spy) if each is not ours)
-    if all(_holds_as_a_docstring(holder, spy) for holder in holders):
+    if all(map(_holds_as_a_docstring, gc.get_referrers(_DOCSTRING))):
         for path in loaded:
             events.emit(Unread(path))
 
@@ -119,11 +121,9 @@ def _watch_for_type_errors() -> None:
     sys.settrace(trace)
 
 
-def _holds_as_a_docstring(holder: Any, spy: object) -> bool:
+def _holds_as_a_docstring(holder: Any) -> bool:
     """Whether only code that ``readers`` knows by its names could get it from there."""
-    names = holder if isinstance(holder, dict) else {}
-    with contextlib.suppress(Exception):
-        names = names or {"__doc__": holder.__doc__}
-        names = names if names is holder else {**names, **vars(holder)}
-    keys = [key for key, value in names.items() if value is spy]
+    names = holder if isinstance(holder, dict) else {"__doc__": getattr(holder, "__doc__", None)}
+    names = {**names, **getattr(holder, "__dict__", {})}
+    keys = [key for key, value in names.items() if value is _DOCSTRING]
     return bool(keys) and all(isinstance(k, str) and DOCSTRING_NAME.search(k) for k in keys)
