@@ -14,7 +14,7 @@ from ..checks.mappings.plan import Change, Plan
 from ..checks.mappings.rules import absent_from_signatures
 from ..core.edits import Edit
 from ..core.names import top_level
-from ..signatures.model import Origin
+from ..signatures.model import Agreement, compare_written
 from ..signatures.rewrite import refit
 from . import formats, summaries
 from .sheet import Sheet
@@ -109,7 +109,7 @@ def _drop_conversions(plan: Plan, sheet: Sheet) -> None:
     needs_none = category is not None and category.strength < Category.SOURCE_EXTRA.strength
     fences = [range(first, last) for first, last in sheet.fences.items() if first in body]
     is_spent = needs_none and not parts and all(_mentions(sheet.text(f), settled) for f in fences)
-    if is_spent or not sheet.text(body).strip():
+    if (is_spent and fences) or (parts and not sheet.text(body).strip()):
         sheet.remove(range(top.line, end))
     if end > len(sheet.file.lines):  # Leave no blank lines at the end of the file.
         last = max(number for number in sheet.lines if sheet[number].strip())
@@ -158,7 +158,7 @@ def _signatures(side: int, pairs: list[Pair], plan: Plan, sheet: Sheet) -> None:
     inside = range(opening + 1, sheet.fences.get(opening, 0))
     is_named = rf"(?m)^(?=[ \t]*(?:class |def )?{re.escape(live.description.name)} ?[(（])"
     head, *texts = re.split(is_named, sheet.text(inside))
-    is_chosen = len(texts) == 1 and real is not None and real.origin is not Origin.DOCSTRING
+    is_chosen = len(texts) == 1
     fitted = [refit(text, live, plan.ignored, real if is_chosen else None) for text in texts]
     text = head + "".join(new or old for old, new in zip(texts, fitted, strict=True))
     now, faults = formats.signatures(text)
@@ -166,6 +166,12 @@ def _signatures(side: int, pairs: list[Pair], plan: Plan, sheet: Sheet) -> None:
     is_whole = needed | (in_rows & shown) <= _parameters(now) or not live.exact
     if faults or any(absent_from_signatures(now, live)) or not is_whole:
         raise TwoReadingsError
+    # The page must not give one default in a note and another in its signature.
+    told = [p for pair in pairs if pair.defaults_differ for p in (pair.source, pair.target)[side]]
+    for parameter in told:
+        found = (own_text.parsed(each)[1].by_name.get(parameter.name) for each in now)
+        if all(p and compare_written(p, parameter) is Agreement.DIFFERENT for p in found):
+            raise TwoReadingsError
     sheet.replace(inside, text)
 
 

@@ -87,7 +87,8 @@ class Sheet:
     @property
     def summary(self) -> range:
         """The lines between the last signature and the next heading, table or code."""
-        start = self.fences.get(max(self.layout.fences), self.lines.stop - 1) + 1
+        apis = [each.line for each in self.headings if each.text.startswith("[")]
+        start = max([self.fences.get(max(self.layout.fences), self.layout.first), *apis[:2]]) + 1
         stops = [*(each.line for each in self.headings), *self.fences, self.layout.table[0]]
         return range(
             start, min((n for n in stops if start <= n < self.lines.stop), default=self.lines.stop)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ...core.names import is_dotted_name
 from ...signatures.live import Live
 from ...signatures.model import Agreement, Origin, Parameter, compare_defaults
 
@@ -29,7 +30,12 @@ class Defaults:
             parameter, live = (a, self.source) if a.is_required else (b, self.target)
             return False if _is_always_required(parameter.name, live) else None
         agreement = compare_defaults(a, b)
-        return None if agreement is Agreement.UNKNOWN else agreement is Agreement.SAME
+        if agreement is not Agreement.UNKNOWN:
+            return agreement is Agreement.SAME
+        # In one module, one name is one object, even if it is only a sentinel.
+        home = self.source.description.file
+        is_one_name = a.default == b.default and is_dotted_name(a.default or "")
+        return True if is_one_name and home and home == self.target.description.file else None
 
 
 def literals_differ(a: Parameter, b: Parameter) -> bool:

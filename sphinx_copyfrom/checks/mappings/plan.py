@@ -51,15 +51,13 @@ def plan_mend(before: Judgement, judge: Judge) -> Plan | None:
     request, after = before.request, before
     if request.is_damaged:
         return None
-    mends = {row: RowMend(row, row) for row in request.rows}
+    mends = {row.line: RowMend(row, row) for row in request.rows}
     for _ in range(_ROUNDS):
-        by_new = {mend.new: mend for mend in mends.values()}
         for evidence in after.evidence:
-            if evidence.row:
-                old = by_new[evidence.row].old
-                if not (mend := _mend_row(mends[old], evidence, after)):
+            if row := evidence.row:
+                if row.returns or not (mend := _mend_row(mends[row.line], evidence, after)):
                     return None
-                mends[old] = mend
+                mends[row.line] = mend
         rows = tuple(m.new for m in mends.values() if m.new.source or m.new.target or m.new.returns)
         if rows == after.request.rows:
             break
@@ -78,7 +76,7 @@ def _mend_row(mend: RowMend, evidence: Evidence, judgement: Judgement) -> RowMen
     row, name, side = mend.new, evidence.name, evidence.side
     sides = [row.source, row.target]
     is_alone = sides[side] == (name,)
-    if row.returns or not judgement.matched.is_known:
+    if not judgement.matched.is_known:
         return None
     if evidence.rule == "default":
         change, row = Change.DEFAULTS, replace(row, note="")
