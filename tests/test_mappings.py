@@ -11,7 +11,7 @@ import pytest
 from sphinx_copyfrom.checks.mappings.rows import parse_row
 from sphinx_copyfrom.core.findings import MalformedError
 
-from .project import CASES, Project
+from .project import CASES, Project, function
 
 LIBRARY = '''
 import enum, functools, math
@@ -376,3 +376,23 @@ def test_names_link_through_intersphinx(project):
     assert [(link.get_text(), link["href"]) for link in links] == [
         ("lib.xy", "https://example.org/lib/api.html#lib.xy")
     ] * 2
+
+
+def test_readers_are_told_what_was_run_and_random_calls_change_no_page(project):
+    project.library(
+        function("draw", ">>> _ = draw(random.SystemRandom().random())", "return x", "x")
+        + "import random\ndef same(x): return x\ndef plain(x): ...\n"
+    )
+    blocks = [directive("draw same", ""), directive("plain same", ""), ".. api-mapping-index::"]
+    project.page("\n\n".join(blocks))
+    build = project.build().passes()
+    told = ["Run: the results agree", "Signatures only"]
+    assert [p.get_text() for p in build.html().select("p.copyfrom-checked")] == [
+        f"Checked: {each}" for each in told
+    ]
+    assert [row[-1] for row in build.table(number=2)] == told
+
+    base = project.write("base.json", (build.reports / "report.json").read_bytes())
+    again = project.build(f"-Dcopyfrom_compare_to={base}", doctrees="cold", out="out/cold").passes()
+    assert again.report["mappings"][0]["calls"] != build.report["mappings"][0]["calls"]
+    assert again.report["pages"] == build.report["pages"]

@@ -168,6 +168,7 @@ def test_the_index_expands(project):
         ("除数，PyTorch 可为标量，Paddle 只能为 Tensor。", True),
         ("是否排除填充，两者功能**相反**。", True),
         ("输出，Paddle 无此参数，需要转写。", True),
+        ("维度，当维度为 0 时，Paddle 与 PyTorch 功能一致。", True),
         ("偏移量, 仅参数名不一致。", False),
         ("格式，PyTorch 无此参数，Paddle 保持默认即可。", False),
         ("把元素分到不同的组；如果设置为 True，则需要保持维度。", False),
@@ -182,3 +183,16 @@ def test_only_a_note_that_asks_or_tells_explains_a_difference(note, expected):
 def test_a_default_that_only_paddle_has_is_no_difference(project):
     project.edit("lib/paddle/__init__.py", "def f(x,", "def f(x=1,")
     assert project.build().passes().statuses("mappings") == ["verified"]
+
+
+@pytest.mark.parametrize(("prose", "findings"), [("", ["mapping"]), ("需设置`step`为 0。", [])])
+def test_prose_that_asks_for_a_value_explains_a_difference(project, prose, findings):
+    project.library("def f(input, dim=0):\n    '>>> f(1)'\n    return input", "torch")
+    project.edit("lib/paddle/__init__.py", "name=None):", "name=None, step=1):")
+    project.edit("lib/paddle/__init__.py", "return x", "return x + step")
+    page = PAGE.partition("| 返回值")[0].replace("### 参数映射", f"{prose}\n\n### 参数映射")
+    project.write(
+        PATH, page.replace("[ 仅参数名不一致", "[ paddle 参数更多") + "| - | step | 步长。 |\n"
+    )
+    build = project.build()
+    assert (build.warnings, build.report["mappings"][0]["behavior"]) == (findings, "differs")

@@ -19,7 +19,7 @@ from ..core.findings import Finding, MalformedError, Place, Problem, shorten
 from ..core.kinds import SYNTAX
 from ..core.names import is_dotted_name
 from ..pages import records
-from . import conversions, formats
+from . import conversions, formats, notes
 from .model import PagePair
 from .sheet import Layout, digest_of
 
@@ -102,13 +102,13 @@ class _Reader:
         if not self._pairs:
             self._fault(line, f"Expected a heading '### [{self._name}](url)'.", "source")
         for ordinal, pair in enumerate(self._pairs):
-            target = Side(pair.sides[1].name, pair.sides[1].signatures) if pair.sides[1:] else None
+            target = Side(pair.sides[1].name) if pair.sides[1:] else None
             if not (target or ordinal) and category and not category.needs_no_target:
                 message = f"{label} needs a target.\nExpected a heading '### [paddle.api](url)'."
                 self._fault(pair.line, message, "target")
             request = MappingRequest(
                 self._place(pair.line if ordinal else line),
-                Side(pair.sides[0].name, pair.sides[0].signatures),
+                Side(pair.sides[0].name),
                 target,
                 tuple(pair.rows),
                 category if pair.table or not ordinal else None,
@@ -191,11 +191,14 @@ class _Reader:
             limit = f"the limit of {limits.MAPPING_ROWS:,} rows"
             self._fault(start, f"The table has more than {limit}.\nShorten it.", "rows")
             return
+        asked = notes.asked_to_set("\n".join(self._lines[pair.line : start - 1]))
         for line in range(start + 2, start + 2 + count):
             cells = formats.cells(self._line(line))
             pair.cells.append((*cells, "", "")[:3])
             try:
-                pair.rows += formats.row(cells, line)
+                for row in formats.row(cells, line):
+                    is_asked = not row.source and not asked.isdisjoint(row.target)
+                    pair.rows.append(replace(row, explains=True) if is_asked else row)
             except MalformedError as error:
                 pair.is_damaged = True
                 self._fault(line, str(error), " ".join(cells[:2]))

@@ -25,12 +25,22 @@ _ASKS_OR_TELLS = re.compile(
 )
 _LIBRARY = re.compile(r"(?<![a-z_.])(?:pytorch|torch|paddle|paddlepaddle)(?![a-z_.])")
 _SAMENESS = re.compile(r"(?:功能|行为|用法|参数|完全|均)(?:一致|相同)$")
+#: To be the same under a condition is to differ otherwise.
+_SAME_IF = re.compile(r"(?:当|如果|若)[^。;]{0,60}(?:torch|paddle)[^。;]{0,30}(?:一致|相同)")
+
+
+def asked_to_set(prose: str) -> set[str]:
+    """The names in the sentences that tell the reader to set something."""
+    sentences = (each for each in re.split("[。\n]", prose) if re.search("设置|设为", each))
+    return {name for each in sentences for name in re.findall(r"\w+", each, re.ASCII)}
 
 
 def explains(note: str) -> bool:
     """Whether the note asks for a change or tells of a difference."""
     text = _NEUTRAL.sub("", _DEFAULTS.sub("", as_text(note)))
     clauses = (each.strip() for each in re.split("[,。;]", text))
+    if _SAME_IF.search(text):
+        return True
     # A clause that singles out one library says what the other does not do.
     return any(
         _ASKS_OR_TELLS.search(clause) or (_LIBRARY.search(clause) and not _SAMENESS.search(clause))

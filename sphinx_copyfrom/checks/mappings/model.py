@@ -68,8 +68,6 @@ class Row:
 @dataclass(frozen=True, slots=True)
 class Side:
     name: str
-    #: Signatures that the page itself spells out, each as ``name(parameters)``.
-    written: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
