@@ -1,12 +1,16 @@
 """The comparison of expected and actual output."""
 
 import doctest
+import itertools
+import re
 
 import pytest
-from hypothesis import given
+from _pytest import doctest as pytest_doctest
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from sphinx_copyfrom.running.compare import Tolerance, agrees
+from sphinx_copyfrom.running.difference import marked
 
 
 def same(want, got, **tolerance):
@@ -29,6 +33,16 @@ def same(want, got, **tolerance):
         ("<A at 0x10ab>", "<A at 0x7f00deadbeef>"),
         ("a\n<BLANKLINE>\nb", "a b"),
         ("red", "\x1b[31mred\x1b[0m"),
+        ("['a b',0.333]", "['a b', 0.33333]"),
+        ("['a ... z',1]", "['a b  c z', 1]"),
+        ("'<A at 0x10>'", "'<A at 0x7f00>'"),
+        ("it's 0.333, isn't  it", "it's 0.33333, isn't it"),
+        ("{3, 1, 2}", "{1, 2, 3}"),
+        ("frozenset({'b', 'a, }'})", "frozenset({'a, }', 'b'})"),
+        ("{'k': {(2, 1), (1, 2)}}", "{'k': {(1, 2), (2, 1)}}"),
+        ("{frozenset({2, 1}), 0.333}", "{0.33333, frozenset({1, 2})}"),
+        ("{'a:', 'b'}", "{'b', 'a:'}"),
+        ("{9, ..., 2}", "{1, 2, 3, 9}"),
     ],
 )
 def test_agrees(want, got):
@@ -55,16 +69,80 @@ def test_agrees(want, got):
         ("[1, ..., 3]", "[1, 2, 4]"),
         ("a ... a", "a"),
         ("nan", "0.0"),
+        ("'1.1'", "'1.10'"),
+        ('["0.333"]', '["0.33333"]'),
+        ("b'1.1'", "b'1.10'"),
+        ("'x'", "'  x  '"),
+        ("'x '", "'x'"),
+        ("''", "' '"),
+        ("'a, b'", "'a,b'"),
+        ("'it\\'s 1.1'", "'it\\'s 1.10'"),
+        ("[..., '1.1']", "[0, '1.10']"),
+        ("'{1, 2}'", "'{2, 1}'"),
+        ("{1, 2}", "{1, 2, 3}"),
+        ("{1, 1, 2}", "{1, 2, 2}"),
+        ("{(1, 2)}", "{(2, 1)}"),
+        ("{1: 2, 3: 4}", "{3: 4, 1: 2}"),
+        ("[{1}, {2}]", "[{2}, {1}]"),
+        ("{2, ...}", "{-2, (1, 2, 3)}"),
     ],
 )
 def test_differs(want, got):
     assert not same(want, got)
 
 
+@pytest.mark.parametrize(
+    ("want", "got", "flags"),
+    [
+        ("1", "True", ""),
+        ("0", "False", ""),
+        ("a1...5", "a1.5x5", "ELLIPSIS"),
+        ("1.5e...", "1.5e-07", "ELLIPSIS"),
+        ("....5", "0.25.5", "ELLIPSIS"),
+        ("0x1...f", "0x1abf", "ELLIPSIS"),
+    ],
+)
+def test_what_only_doctests_own_rules_accept(want, got, flags):
+    for exact in (False, True):
+        assert agrees(want + "\n", got + "\n", Tolerance(), frozenset(flags.split()), exact)
+
+
+@pytest.mark.parametrize(
+    ("want", "got"),
+    [("[1,2]", "[1, 2]"), ("0.333", "0.33333"), ("{2, 1}", "{1, 2}"), ("a...", "ab"), ("a", "a ")],
+)
+def test_exact_has_none_of_our_freedom(want, got):
+    assert same(want, got)
+    assert not agrees(want + "\n", got + "\n", Tolerance(), frozenset(), exact=True)
+
+
+@pytest.mark.parametrize(
+    ("want", "got", "expected", "actual"),
+    [
+        ("[[0.333, nan],\n  [1., 2.]]", "[[0.33333, -inf],\n [1.0, 2.0]]", ["nan"], ["-inf"]),
+        ("\n".join(["  0.333"] * 50 + ["7"]), "\n".join(["0.33333"] * 50 + ["x 7"]), [], ["x"]),
+        ("[" + "0, " * 900 + "1]", "[" + "0,  " * 900 + "2]", ["1"], ["2"]),
+        ("[1, ..., 5, ..., 9]", "[1, 2, 3, 4, 5, 6, 7, 8]", ["9"], ["8"]),
+        ("f(1, 2, 3)", "f(0, 2, 4)", ["1", "3"], ["0", "4"]),
+        ("'1.1', 1.1", "'1.10', 1.10", ["1.1"], ["1.10"]),
+        ("x = {3, 1}, 4", "x = {1, 3}, 5", ["4"], ["5"]),
+    ],
+    ids=range(7),
+)  # fmt: skip
+def test_the_marks_stand_under_what_decided(want, got, expected, actual):
+    lines = marked(want + "\n", got + "\n", Tolerance(), frozenset({"ELLIPSIS"}))
+    found = {"-": [], "+": []}
+    for line, marks in itertools.pairwise(lines):
+        if marks.startswith("  ?"):
+            found[line[2]] += [line[slice(*run.span())] for run in re.finditer(r"\^+", marks)]
+    assert found == {"-": expected, "+": actual}, "\n".join(lines)
+    assert len(lines) < 12
+
+
 floats = st.floats(allow_nan=False, allow_infinity=False, min_value=-1e30, max_value=1e30)
 words = st.text("abcxyz_", min_size=1, max_size=6)
 tokens = st.lists(st.one_of(st.integers(), floats, words), min_size=1, max_size=12)
-texts = st.text("ab01.,-e[] \n", max_size=30)
+texts = st.text("ab01.,-e[]' \n", max_size=30)
 
 
 @given(tokens, st.sampled_from([" ", "   ", "\n  "]))
@@ -96,7 +174,39 @@ def test_a_float_agrees_with_its_rounding(value, decimals):
     assert same(f"{value:.{decimals}e}", repr(value))
 
 
-@given(texts, texts)
-def test_what_doctest_accepts_is_accepted(want, got):
-    accepted = doctest.OutputChecker().check_output(want + "\n", got + "\n", doctest.ELLIPSIS)
-    assert same(want, got) or not accepted
+@given(texts, st.data())
+def test_what_doctest_accepts_is_accepted(got, data):
+    start, end = sorted(data.draw(st.integers(0, len(got))) for _ in range(2))
+    want = f"{got[:start]}...{got[end:]}"
+    assume(doctest.OutputChecker().check_output(want + "\n", got + "\n", doctest.ELLIPSIS))
+    assert same(want, got)
+
+
+@given(*[st.text("ab01.e ,", max_size=8)] * 2)
+def test_two_strings_agree_only_if_they_are_equal(want, got):
+    assume("..." not in want)
+    assert same(repr([want]), repr([got])) == (want == got)
+
+
+@given(st.lists(st.integers() | words | st.tuples(words, floats), min_size=1), st.data())
+def test_a_set_agrees_in_any_order_and_with_no_other_items(items, data):
+    def written(values):
+        return "{" + ", ".join(map(repr, values)) + "}"
+
+    shuffled = data.draw(st.permutations(items))
+    assert same(written(shuffled), written(items))
+    assert not same(written([*shuffled[1:], "other"]), written(items))
+
+
+@given(
+    st.floats(-1000, 1000),
+    st.floats(-0.02, 0.02),
+    st.sampled_from(["{:.2f}", "{:.1e}", "{:.0f}.", "u'{:.3f}'", "[b'x', {:.1f}]"]),
+    st.sampled_from(["{!r}", "'{!r}'", "['x', {!r}]"]),
+    st.sets(st.sampled_from(["NUMBER", "ALLOW_UNICODE", "ALLOW_BYTES"])),
+)
+def test_pytests_flags_mean_what_they_mean_there(value, error, shown, printed, flags):
+    want, got = shown.format(value + error) + "\n", printed.format(value) + "\n"
+    options = sum(pytest_doctest._get_flag_lookup()[name] for name in flags)
+    theirs = pytest_doctest._get_checker().check_output(want, got, options)
+    assert agrees(want, got, Tolerance(), frozenset(flags), exact=True) == theirs

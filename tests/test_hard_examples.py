@@ -1,46 +1,50 @@
 """Examples that misbehave harm neither the build nor each other, and leave nothing behind."""
 
+import contextlib
 import http.server
+import os
+import select
 import signal
 import threading
+from pathlib import Path
 
 import pytest
 
-from .project import Project, function, linux_only, wait_until
+from .project import Project, function, linux_only
 
 pytestmark = linux_only
 
-SLEEPER = "[sys.executable, '-c', 'import time; time.sleep(600)']"
+HANGER = "[sys.executable, '-c', 'import signal; signal.pause()']"
 SOON = "# doctest: +TIMEOUT(1)\n"
 
 #: Code, the status or the kind of finding, and what the message says.
 CASES = {
     "memory": ("x = []\nwhile True: x.append(b'x' * 10**7)", "example-crash", "copyfrom_memory_mb"),
-    "child_memory": ("subprocess.run([sys.executable, '-c', 'import time; x = b\"x\" * 10**9; time.sleep(600)'])", "example-crash", "memory limit"),
+    "child_memory": ("subprocess.run([sys.executable, '-c', 'import signal; x = b\"x\" * 10**9; signal.pause()'])", "example-crash", "memory limit"),
     "endless_print": ("while True: print('x' * 1000)", "example-crash", "output limit"),
     "endless_stderr": ("while True: os.write(2, b'x' * 10**5)", "example-crash", "output limit"),
     "stdin": ("input()", "example-error", "no standard input"),
     "c_output": ("ctypes.CDLL(None).puts(b'from C')\n1 / 0", "example-error", "| from C"),
     "child_output": ("os.system('echo from child')\n1 / 0", "example-error", "| from child"),
-    "thread": ("threading.Thread(target=time.sleep, args=(600,)).start()", "passed", ""),
-    "process": (f"subprocess.Popen({SLEEPER})", "passed", ""),
-    "daemon": (f"if not os.fork():\n    subprocess.Popen({SLEEPER}, start_new_session=True)", "passed", ""),
+    "thread": ("threading.Thread(target=threading.Event().wait).start()", "passed", ""),
+    "process": (f"subprocess.Popen({HANGER})", "passed", ""),
+    "daemon": (f"if not os.fork():\n    subprocess.Popen({HANGER}, start_new_session=True)", "passed", ""),
     "pool": ("def twice(x): return 2 * x\nassert multiprocessing.Pool(2).map(twice, [1]) == [2]", "passed", ""),
     "spawned_pool": ("import multiprocessing as mp\ndef twice(x): return 2 * x\nif __name__ == '__main__':\n    assert mp.get_context('spawn').Pool(1).map(twice, [1]) == [2]", "passed", ""),
-    "deaf": (SOON + "for s in (signal.SIGTERM, signal.SIGINT, signal.SIGALRM): signal.signal(s, signal.SIG_IGN)\ntime.sleep(600)", "example-timeout", "time.sleep(600)"),
+    "deaf": (SOON + "for s in (signal.SIGTERM, signal.SIGINT, signal.SIGALRM): signal.signal(s, signal.SIG_IGN)\nsignal.pause()", "example-timeout", "signal.pause()"),
     "stops_itself": (SOON + "os.kill(os.getpid(), signal.SIGSTOP)", "example-timeout", "1 s"),
     "exits": ("sys.exit(0)", "example-crash", "exited early"),
     "exits_hard": ("os._exit(0)", "example-crash", "status 0"),
     "interrupts": ("raise KeyboardInterrupt", "example-error", "KeyboardInterrupt"),
     "kills_its_group": ("os.killpg(0, signal.SIGKILL)", "example-crash", "SIGKILL"),
-    "kills_its_parent": ("os.kill(os.getppid(), signal.SIGKILL)\ntime.sleep(600)", "example-crash", "watching"),
+    "kills_its_parent": ("os.kill(os.getppid(), signal.SIGKILL)\nsignal.pause()", "example-crash", "watching"),
     "closes_files": ("os.closerange(0, 100)", "example-crash", "exited early"),
     "recursion": ("def f(): f()\nf()", "example-error", "RecursionError"),
     "changes_globals": ("os.chdir('/')\nos.environ['LEAK'] = '1'\nsys.stdout.close()\nsys.stdout = None\nimport builtins\nbuiltins.leak = 1", "passed", ""),
     "locks_its_files": ("os.makedirs('a/b')\nopen(os.path.expanduser('~/x'), 'w')\nos.chmod('a', 0)", "passed", ""),
     "finds_all_clean": ("assert 'LEAK' not in os.environ and 'leak' not in dir(__builtins__)\nassert not os.listdir() + os.listdir(os.environ['HOME'])", "passed", ""),
 }  # fmt: skip
-IMPORTS = "import ctypes, multiprocessing, os, signal, subprocess, sys, threading, time\n"
+IMPORTS = "import ctypes, multiprocessing, os, signal, subprocess, sys, threading\n"
 
 
 def script(code):
@@ -66,7 +70,7 @@ def test_what_an_example_starts_is_gone_before_the_next_runs(project):
     example = f"""
         >>> [pid for pid in open({str(note)!r}).read().split() if os.path.exists('/proc/' + pid)]
         []
-        >>> p = subprocess.Popen({SLEEPER}, start_new_session=True)
+        >>> p = subprocess.Popen({HANGER}, start_new_session=True)
         >>> print(p.pid, file=open({str(note)!r}, 'a'), flush=True)
         """
     project.conf(jobs=1, libraries={"lib": {"setup": IMPORTS}}).examples(a=example, b=example)
@@ -82,22 +86,38 @@ def test_a_build_that_ignores_ctrl_c_gives_the_same_verdicts(project):
 
 
 def test_the_rest_still_run_when_the_librarys_process_dies(project):
-    killer = ">>> if os.getpid() != PID: os.kill(PID, 9); time.sleep(600)\n"
+    killer = ">>> if os.getpid() != PID: os.kill(PID, 9); signal.pause()\n"
     killer += ">>> # doctest: +TIMEOUT(99)\n>>> 1"  # The longest limit runs first.
     project.conf(jobs=1).examples(
         a=">>> 1\n1", b=killer, c=">>> os.getpid() != PID\nTrue", d=">>> 1\n2"
     )
-    project.edit("lib/lib/__init__.py", "def a(", "import os, time\nPID = os.getpid()\ndef a(")
+    project.edit("lib/lib/__init__.py", "def a(", "import os, signal\nPID = os.getpid()\ndef a(")
     assert project.build().statuses() == ["passed", "passed", "passed", "failed"]
     project.assert_nothing_is_left()
 
 
-@pytest.mark.parametrize("harm", ["os.abort()", "time.sleep(600)"])
+@pytest.mark.parametrize("harm", ["os.abort()", "signal.pause()"])
 def test_what_fails_only_when_forked_passes_in_a_fresh_interpreter(project, harm):
     example = function("f", f">>> {SOON}>>> if os.getpid() != PID: {harm}")
-    project.library(f"import os, time\nPID = os.getpid()\n{example}")
+    project.library(f"import os, signal\nPID = os.getpid()\n{example}")
     project.page("COPY-FROM: lib.f")
     assert project.build().passes().statuses() == ["passed"]
+
+
+def wait_for(descriptor):
+    try:
+        assert select.select([descriptor], [], [], 120)[0], "waited in vain"
+    finally:
+        os.close(descriptor)
+
+
+def wait_for_the_end_of(project):
+    """Block on each process that has the project's environment, until it has exited."""
+    for environ in Path("/proc").glob("[0-9]*/environ"):
+        with contextlib.suppress(OSError):
+            if f"TMPDIR={project.tmp}".encode() in environ.read_bytes():
+                wait_for(os.pidfd_open(int(environ.parent.name)))
+    assert project.processes() == []
 
 
 @pytest.mark.parametrize("isolation", ["fork", "spawn"])
@@ -105,18 +125,20 @@ def test_what_fails_only_when_forked_passes_in_a_fresh_interpreter(project, harm
 @pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
 def test_ending_the_build_ends_all_that_it_started(project, end, stage, isolation):
     started = project.root / "started"
+    os.mkfifo(started)
     hang = (
-        f"import subprocess, sys, time; subprocess.Popen({SLEEPER}, start_new_session=True); "
-        f"open({str(started)!r}, 'w'); time.sleep(600)"
+        f"import signal, subprocess, sys; subprocess.Popen({HANGER}, start_new_session=True); "
+        f"open({str(started)!r}, 'wb', 0).write(b'!'); signal.pause()"
     )
     project.conf(libraries={"lib": {"isolation": isolation}}).examples(f=f">>> {hang}")
     if stage == "import":
         project.library(hang)
+    listener = os.open(started, os.O_RDWR)
     build = project.start()
-    wait_until(started.exists)
+    wait_for(listener)
     build.send_signal(end)
-    assert build.wait(30) != 0
-    wait_until(lambda: not project.processes(), 30)
+    assert build.wait(60) != 0
+    wait_for_the_end_of(project)
     assert not list(project.tmp.glob("copyfrom-*"))
 
 

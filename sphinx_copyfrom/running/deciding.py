@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from itertools import islice
 from typing import NamedTuple
 
+from . import sets
 from .compare import Search
 from .tokens import Token, Tolerance, segments_of, stands_for, tokens_of
 
@@ -25,8 +26,17 @@ class Clash(NamedTuple):
 def clashes(want: str, got: str, tolerance: Tolerance | None, ellipsis: bool) -> list[Clash]:
     """In order. With no tolerance, white space counts."""
     wanted, actual = tokens_of(want, ellipsis), tokens_of(got)
-    finder = _Finder(actual, tolerance)
-    return list(islice(finder.all(wanted), _MOST_FOUND))
+    found = list(islice(_Finder(actual, tolerance).all(wanted), _MOST_FOUND))
+    if tolerance and "{" in want:
+        ordered = _Finder(sets.in_order(actual), tolerance).all(sets.in_order(wanted))
+        others = sorted(islice(ordered, _MOST_FOUND), key=lambda clash: clash.want.start)
+        if others and _size(others) < _size(found):
+            return others
+    return found
+
+
+def _size(found: list[Clash]) -> int:
+    return sum(len(clash.want) + len(clash.got) for clash in found)
 
 
 class _Finder:
@@ -102,6 +112,6 @@ def _marked(token: Token, only_the_gap: bool) -> range:
 
 def _span(tokens: list[Token], start: int, end: int) -> range:
     if start < end:
-        return range(tokens[start].start, tokens[end - 1].end)
+        return range(min(t.start for t in tokens[start:end]), max(t.end for t in tokens[start:end]))
     place = tokens[start - 1].end if start else tokens[0].start if tokens else 0
     return range(place, place)

@@ -35,7 +35,8 @@ class _Bracket:
         tokens = [self.opener, *between]
         for item in sorted(self.items, key=_rank):
             if [token.kind for token in item] != ["any"]:
-                tokens += [_EDGE, *item, _EDGE, *between]
+                edge = _EDGE._replace(start=(item or [self.opener])[0].start)
+                tokens += [edge, *item, edge, *between]
         return tokens
 
 
