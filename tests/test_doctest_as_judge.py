@@ -124,6 +124,7 @@ def test_our_verdicts_are_doctests(tmp_path, compare):
     differ = [
         (docs[name.removeprefix("lib.")], ours[name]["status"], ours[name]["reason"])
         for name, passes in theirs.items()
-        if (passes or "wrong" in name) and ours[name]["status"] != ("passed" if passes else "failed")
+        if (passes or "wrong" in name)
+        and ours[name]["status"] != ("passed" if passes else "failed")
     ]
     assert differ == []

@@ -16,8 +16,8 @@ from . import slips
 from .model import ExampleResult, Excerpt
 
 _UNKNOWABLE = (
-    "{} cannot be reached by importing: it belongs to an instance.\n"
-    "Name the class that defines it instead."
+    "{} cannot be reached by importing: it belongs to an instance, or is defined only on other "
+    "machines.\nName the class that defines it instead, or skip it."
 )
 _TOO_LONG = "The docstring of {} is longer than the limit of {:,} characters.\nShorten it."
 _NO_SOURCE = "{} has no Python source to show.\nRemove :source:, or name a function or a class."
