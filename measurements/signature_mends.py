@@ -49,6 +49,7 @@ def measure(project, pages):
     project.conf(["sphinx_copyfrom.paddle"]).page("")
     copy_pages(pages, project.root / "docs")
     before, old_warnings = _look(project)
+    assert old_warnings, "these pages have warnings of their own, so the log was misread"
     first, second = _fix(project), _fix(project)
     after, warnings = _look(project)
     changed = [name for name in second if second[name] != first.get(name)]
@@ -56,6 +57,8 @@ def measure(project, pages):
 
 
 def main():
+    if not SITE.exists():
+        sys.exit(f"{SITE} is not there. Set PADDLE_DOCS to the folder of PaddlePaddle's pages.")
     with tempfile.TemporaryDirectory() as scratch:
         project = Project(sys.argv[1] if sys.argv[1:] else scratch)
         result = measure(project, sorted((SITE / "api").rglob("*.rst")))

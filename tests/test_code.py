@@ -144,6 +144,8 @@ def found(project):
     [
         # Its manual still has a keyword that its version 4 renamed.
         ("marshmallow", [("extending/pre_and_post_processing", "pass_many")] * 2),
+        ("attrs", [("api", "attrs.converter")]),  # It is attrs.converters.
+        ("packaging", []),
         ("cachetools", []),
         ("more-itertools", []),
     ],

@@ -90,9 +90,9 @@ PAGES = {
 
          # Parameters
 
-        +* **size** (int) -- How many.
-        -* **name** (str) -- Its name. Defaults to `"old"`.
-        +* **name** (str) -- Its name. Defaults to `"pool"`.
+        +* `size` (int) -- How many.
+        -* `name` (str) -- Its name. Defaults to `"old"`.
+        +* `name` (str) -- Its name. Defaults to `"pool"`.
     """,
     "continued.rst": r"""
          .. py:function:: lib.total(x: Array, \

@@ -7,7 +7,7 @@ import pytest
 from .project import Project
 
 LIBRARY = """
-import enum, functools, math, time
+import enum, functools, math, threading, time
 from typing import TYPE_CHECKING, overload
 from .parts import Frame
 
@@ -32,6 +32,11 @@ def bound(*args, **kwargs):
     '''bound(x: int, by: int = 2) -> int'''
 class Place:
     def __init__(self, *args, **kwargs): ...
+if not TIMEOUT:
+    def elsewhere(): ...
+if TYPE_CHECKING:
+    def nowhere(): ...
+class Worker(threading.Thread): ...
 class Child:
     def put(self, *args, **kwargs): ...
 class Shape:
@@ -99,6 +104,11 @@ PAGES = {
     "invented_after_keyword": ("spread(x, key=None, reverse=False)", "failed", "no parameter 'reverse'"),
     "kwargs_for_short": ("two(a, **kwargs)", "verified", ""),
     "elided": ("two(a, b=1, ...)", "unverified", ""),
+    "in_words": ("two(same_as_above)", "unverified", "does not spell out"),
+    "bases": ("Worker(threading.Thread)", "verified", ""),
+    "other_platform": ("elsewhere()", "unverified", "cannot be reached"),
+    "only_for_type_checkers": ("nowhere()", "failed", "does not exist"),
+    "lambda": ("spread(*xs, key=lambda x: x)", "failed", "is None, not lambda x: x"),
     "lost_star": ("spread(xs, key=None)", "failed", "has '*xs', not 'xs'"),
     "own_names": ("only(x, y)", "verified", ""),
     "one_short": ("only(x)", "failed", "lacks 'b'"),

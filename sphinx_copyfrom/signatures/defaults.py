@@ -39,6 +39,8 @@ def compare_written(page: Parameter, live: Parameter) -> Agreement:
     value = _value(live)
     if "..." != normal(page.default) in (normal(live.default), normal(value.text)):
         return Agreement.SAME
+    if re.match(r"lambda\b", page.default) and value.kind is ValueKind.CONSTANT:
+        return Agreement.DIFFERENT
     name = name_in(page.default)
     if page.value and page.value.kind is value.kind is ValueKind.NAMED:
         return _equal(page.value.text == value.text)

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from ..core.findings import did_you_mean
 from .live import Live
 from .model import Agreement, Origin, Parameter, Passing, Signature, compare_written
-from .text import parse_parameters, split_call
+from .written import read
+
+__all__ = ["Fault", "Fit", "best_fit", "may_be_left_out", "read"]
+
+_ELIDED = "the page does not spell out the parameters"
 
 
 @dataclass(frozen=True)
@@ -18,18 +22,6 @@ class Fault:
     #: The parameter or rule, for the baseline. Empty where another fault stands for it.
     about: str
     sentence: str
-
-
-def read(text: str, live: Live) -> Signature | None:
-    """Without ``self``. None if the page gives only a name, which claims nothing of parameters."""
-    inside = split_call(text)[1]
-    if inside is None:
-        return None
-    page = parse_parameters(inside)
-    first = page.parameters[0].name if page.parameters else ""
-    if first in ("self", "cls") and not live.has(first):
-        return replace(page, parameters=page.parameters[1:])
-    return page
 
 
 def may_be_left_out(parameter: Parameter, ignored: Collection[str]) -> bool:
@@ -97,13 +89,14 @@ class Fit:
             for each in self.unmet
             if not may_be_left_out(each, self.ignored)
             and (each.is_required or not (self.page.takes_any_keyword or each.name in shown))
+            and not any(written.is_elision for written in self.page.parameters[:1])
         ]
 
     @cached_property
-    def invented(self) -> list[Parameter]:
-        """The page's parameters that the library is certain not to take."""
+    def invented(self) -> dict[Parameter, None]:
+        """The page's parameters that the library is certain not to take, in order."""
         unpaired = (each for each in self.page.parameters if each.name not in self.pairs)
-        return [] if self.is_bare_decorator else list(filter(self._is_invented, unpaired))
+        return dict.fromkeys(() if self.is_bare_decorator else filter(self._is_invented, unpaired))
 
     @property
     def is_bare_decorator(self) -> bool:
@@ -126,9 +119,17 @@ class Fit:
         if not real.starred(Passing.STAR) or not written.is_positional:
             return True
         # The library's *args takes it, if it stands where *args does.
-        before = self.page.parameters[: self.page.parameters.index(written)]
-        passings = [self.pairs[each.name].passing for each in before if each.name in self.pairs]
-        return len(before) < len(real.positional) or Passing.KEYWORD_ONLY in passings
+        return written.name not in self._in_the_place_of_star
+
+    @cached_property
+    def _in_the_place_of_star(self) -> set[str]:
+        names = set()
+        for index, each in enumerate(self.page.parameters):
+            if each.name in self.pairs and self.pairs[each.name].passing is Passing.KEYWORD_ONLY:
+                break
+            if index >= len(self.real.positional):
+                names.add(each.name)
+        return names
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -208,9 +209,10 @@ class Fit:
         for written in self.page.parameters:
             actual = self.pairs.get(written.name)
             if actual is None:
-                is_notation = written.passing is Passing.DOUBLE_STAR and self.unmet
+                is_notation = written.passing is Passing.DOUBLE_STAR and self.unmet and self.pairs
                 if written not in self.invented and not is_notation:
-                    doubts.append(f"the library's signature does not show '{written.name}'")
+                    unseen = f"the library's signature does not show '{written.name}'"
+                    doubts.append(_ELIDED if written.is_elision else unseen)
             elif written.name != actual.name and self._is_known_by_name(actual):
                 doubts.append(f"the library calls '{written.name}' '{actual.name}'")
             elif written in self.uncompared:

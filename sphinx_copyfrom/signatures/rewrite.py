@@ -133,13 +133,12 @@ class _Writer:
         for slot, pair in zip(slots, moved, strict=True):
             plan[slot] = pair
         # What cannot be ruled out, such as a keyword for **kwargs, stays after its neighbour.
-        at = 0
+        at, first_free = 0, sum(bool(a and a.is_positional) for _, a in plan)
         for each in fit.page.parameters:
             if each.name in self._pairs:
                 at = max(at, [w for w, _ in plan].index(each) + 1)
             elif each not in fit.invented:
-                ahead = [n + 1 for n, (_, a) in enumerate(plan) if a and a.is_positional]
-                at = len(plan) if each.passing is Passing.DOUBLE_STAR else max([at, *ahead])
+                at = len(plan) if each.passing is Passing.DOUBLE_STAR else max(at, first_free)
                 last = plan[at - 1][1] if at else None
                 at -= bool(last and last.passing is Passing.DOUBLE_STAR)
                 plan.insert(at, (each, None))

@@ -17,7 +17,7 @@ _REACH = 20
 _FIELD = re.compile(r"(\s*):(\w+) +([^:]+):")
 _BULLET = re.compile(r"\s*[-*+•]\s+")
 _STYLE = re.compile(
-    r"(?P<mark>\*\*``|\*\*`|\*\*|``)\w+[*`]+"
+    r"(?P<mark>\*\*``|\*\*`|\*\*|``?)\w+[*`]+"
     r"(?:(?P<open> ?[(（]).*?(?P<close>[)）]))?(?P<dash> *(?:--?|[–—:：]) *)"
 )
 _USUAL_STYLE = ("**", "(", ")", " - ")

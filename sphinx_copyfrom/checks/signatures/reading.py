@@ -177,7 +177,8 @@ def _bullets(block: nodes.Node) -> Iterator[ListItem]:
             continue
         text = plain(first.rawsource).strip()
         names = _ITEM.match(text)
-        if names and names[0].isascii() and text.startswith(("**", "``")):
+        is_code = text.startswith("`") and isinstance(first[0], nodes.literal)  # In Markdown.
+        if names and names[0].isascii() and (is_code or text.startswith(("**", "``"))):
             start = first.rawsource.strip().partition("\n")[0]
             yield _item(tuple(re.findall(r"\w+", names[0])), first if first.line else item, start)
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from . import errors, hints
+from . import errors, hints, scopes
 from .protocol.describe import Importing
 from .protocol.jobs import Raised
 from .scratch import Events
@@ -53,12 +53,18 @@ class Trail:
         return inspect.getattr_static(owner, self.parts[index], None) is not found
 
     def is_only_known_when_running(self) -> bool:
-        """Whether the rest could exist on an instance, or on a value that is set later."""
+        """Whether the rest could exist on an instance, on a value set later, or elsewhere."""
         last, wanted = self.objects[-1], self.parts[len(self.objects)]
         if last is None or hints.is_property(last):
             return True
+        if inspect.ismodule(last):
+            return wanted in scopes.defined_under_a_condition(last.__name__, [])
         if not inspect.isclass(last):
             return False
+        if wanted in scopes.defined_under_a_condition(
+            last.__module__, last.__qualname__.split(".")
+        ):
+            return True
         # An accessor may give an instance of a subclass, or one that makes attributes up.
         classes = _with_subclasses(last) if self.receiver else [last]
         if self.receiver and any(hasattr(c, wanted) or hasattr(c, "__getattr__") for c in classes):

@@ -6,6 +6,7 @@ import ast
 import contextlib
 import functools
 import os
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ _KNOWN = {
     "TYPE_CHECKING": True,
     "__builtins__": {},
 }
+#: Under these, nothing is defined for any reader.
+_NEVER = re.compile(r"^(?:\w+\.)?TYPE_CHECKING$|__main__|^(?:False|0)$")
 _ATTRIBUTES = {"version_info", "major", "minor", "platform", "startswith", "TYPE_CHECKING"}
 
 
@@ -53,14 +56,9 @@ def of_module(name: str) -> Scope | None:
     path = next(filter(os.path.isfile, _files(name)), None)
     if path is None:
         return None
-    try:
-        with open(path, "rb") as file:
-            tree = ast.parse(file.read())
-    except (SyntaxError, ValueError):
-        return None
     scope = Scope(name, path.endswith(".pyi"))
     is_package = os.path.basename(path).startswith("__init__.")
-    _bind(scope, tree.body, name if is_package else name.rpartition(".")[0])
+    _bind(scope, _statements(path), name if is_package else name.rpartition(".")[0])
     return scope
 
 
@@ -68,6 +66,39 @@ def of_class(node: ast.ClassDef, outer: Scope) -> Scope:
     scope = Scope(outer.module, outer.is_stub)
     _bind(scope, node.body, "")
     return scope
+
+
+def defined_under_a_condition(module: str, classes: list[str]) -> set[str]:
+    """Functions and classes in an ``if``, as those for one platform or an optional package are."""
+    path = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
+    body = _statements(path) if isinstance(path, str) and path.endswith(".py") else []
+    for name in classes:
+        own = (n for n, _ in _flat(body) if isinstance(n, ast.ClassDef) and n.name == name)
+        body = [statement for each in own for statement in each.body]
+    return {
+        node.name
+        for node, is_conditional in _flat(body)
+        if is_conditional and isinstance(node, (*FUNCTIONS, ast.ClassDef))
+    }
+
+
+@functools.lru_cache(maxsize=4)
+def _statements(path: str) -> list[ast.stmt]:
+    try:
+        with open(path, "rb") as file:
+            return ast.parse(file.read()).body
+    except (OSError, SyntaxError, ValueError):
+        return []
+
+
+def _flat(body: list[ast.stmt], is_conditional: bool = False) -> Iterator[tuple[ast.stmt, bool]]:
+    for node in body:
+        if not isinstance(node, ast.If | ast.Try):
+            yield node, is_conditional
+        elif isinstance(node, ast.If) and _NEVER.search(ast.unparse(node.test)):
+            yield from _flat(node.orelse, is_conditional)
+        else:
+            yield from _flat([*node.body, *node.orelse], True)
 
 
 def _holds(test: ast.expr) -> bool | None:

@@ -75,6 +75,7 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
         "signatures": tuple(dict.fromkeys(found)),
         "wrapped": hasattr(function, "__wrapped__"),
         "is_direct": not is_steered and all(map(_is_direct, (target, *makers))),
+        "bases": tuple(each.__name__ for each in target.__mro__[1:]) if is_class else (),
         "aliases": tuple(sorted(aliases)),
     }
 

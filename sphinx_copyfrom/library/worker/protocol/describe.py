@@ -85,6 +85,8 @@ class Facts:
     #: For a name behind an accessor, such as ``Series.str.contains``: the class that has it.
     receiver: str = ""
     is_property: bool = False
+    #: The names of a class's base classes.
+    bases: tuple[str, ...] = ()
     #: Names that no signature shows, but that a page is not wrong to use.
     aliases: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
