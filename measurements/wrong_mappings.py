@@ -69,17 +69,22 @@ def _word(name):
     return name.rpartition(".")[2].rstrip("_").replace("_", "").lower()
 
 
+def _shape(matched):
+    found = matched.target.description
+    return found.kind, found.is_property, str(matched.pairing.target)
+
+
 def _other_targets(plain):
     """For each mapping, the other targets that have the very same signature."""
     alike = defaultdict(dict)
     #: Two targets that serve one source, as a function and its method do, are one API.
     serves = defaultdict(set)
     for request, result in plain.items():
-        target = result.matched.target.description
-        alike[target.kind, str(result.matched.pairing.target)][request.target] = None
-        serves[_word(target.name)] |= {_word(request.source.name), _word(target.name)}
+        alike[_shape(result.matched)][request.target] = None
+        target = _word(request.target.name)
+        serves[target] |= {_word(request.source.name), target}
     for request, result in plain.items():
-        targets = alike[result.matched.target.description.kind, str(result.matched.pairing.target)]
+        targets = alike[_shape(result.matched)]
         own = serves[_word(request.target.name)]
         yield [
             Seeded(replace(request, target=each), "another target", f"not {request.target.name}")
@@ -125,7 +130,7 @@ def seed(results, count):
 def measure(folder, count, every=1):
     """Each seeded mapping, and what came of it."""
     build = _build(folder, every)
-    seeded = seed(build.results, count)
+    seeded = seed(build.results, count + count // 10)  # Some turn out to be explained.
     with Libraries(build.settings) as libraries:
         results = check([each.request for each in seeded], build.results.checks, libraries)
     by_calls = {each.place for each in results.findings if each.problem.detail == DETAIL}
@@ -136,9 +141,11 @@ def measure(folder, count, every=1):
             return "caught by a call"
         if result.status is Status.FAILED:
             return "caught by the signatures alone"
-        return f"missed: {result.behavior.value}"
+        is_untried = result.behavior is Behavior.UNTRIED
+        return "missed: no call that both sides take" if is_untried else "missed: the calls agree"
 
-    return {each: outcome(each.request) for each in seeded}
+    unexplained = [each for each in seeded if not results.of[each.request].remark]
+    return {each: outcome(each.request) for each in unexplained[:count]}
 
 
 def main():

@@ -52,6 +52,7 @@ CASES = {
     "no_value": ("x", "None", "@(1)", "x", "None", "", "untried", False, "no value"),
     "dates": ("x", "x.year", "@(datetime.date(2020, 1, 2))", "x", "x.day", "", "differs", True, "datetime.date(2020, 1, 2)"),
     "arrays": ("x", "x + x", "@(numpy.array([100], 'int8'))", "x", "x * 2", "", "agrees", False, "dtype=numpy.int8"),
+    "retyped": ("x", "x / 2", "@(numpy.array([1, 2]))", "x", "x.__itruediv__(3)", "", "differs", True, "dtype=numpy.float32"),
     "spoils": ("x", "STATE.append(x) or 1", "@(1)", "x", "1", "", "agrees", False, ""),
     "unspoilt": ("x", "len(STATE)", "@(1)", "x", "0", "", "agrees", False, ""),
     "left_out": ("x", "x", "@(1)", "x", "os.abort()", "", "untried", False, ""),
@@ -122,6 +123,8 @@ _PAGE = """
 
 .. api-mapping:: old.bare new.shown
 
+.. api-mapping:: old.alias new.other
+
 .. api-mapping:: old.VERSION new.VERSION
 
 .. api-mapping:: old.PI new.PI
@@ -153,6 +156,7 @@ def site(tmp_path_factory):
         old.append(function(name, f">>> {example.replace('@', name)}", f"return {gives}", takes))
         new.append(function(name, "No example.", f"return {its_result}", its_own))
     old.append(function("bare", "No example.", "return x", "x") + "asarray = Vector\n")
+    old.append(function("alias", "An alias of :func:`old.later_call`.", "return abs(x)", "x"))
     old.append("VERSION, PI = '1.0', 3.14\n")
     new.append("VERSION, PI = '2.0', 2.72\n")
     new.append(function("shown", ">>> nw.shown(4)", "return -x", "x"))
@@ -193,6 +197,7 @@ def test_verdict(build, name):
         ("Vector.flip", "flip", "agrees", "new.flip(self)"),
         ("Scale", "Scale", "differs", "data1 = 5\nnew.Scale(3)(data1)"),
         ("bare", "shown", "differs", "new.shown(4)"),
+        ("alias", "other", "differs", "new.other(3)"),
         ("VERSION", "VERSION", "untried", "new.VERSION"),
         ("PI", "PI", "differs", "new.PI"),
     ],

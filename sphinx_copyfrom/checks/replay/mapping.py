@@ -15,6 +15,7 @@ from .comparing import Bench, StoppedError
 
 #: A call with more data than this is only tried if its docstring has no smaller one.
 _LARGE_CHARACTERS = 20_000
+_USUAL_DTYPES = ("int64", "float32")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,12 @@ def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -
     carried, dropped = _carry(bridge, recorded)
     try:
         judged = bench.judge([each.trials for each in carried])
+        if all(any(tried.refusal for tried in each.tried) for each in judged):
+            # Libraries differ most in the types of element that they take.
+            others = (_retyped(call, dtype) for call in carried[:2] for dtype in _USUAL_DTYPES)
+            more = [each for each in dict.fromkeys(others) if each not in carried]
+            judged += bench.judge([each.trials for each in more])
+            carried += more
     except StoppedError as why:
         code = ([trial.spellings[0] for trial in each.trials] for each in carried)
         stopped = (TriedCall(a, b, Behavior.UNTRIED, str(why)) for a, b in code)
@@ -76,6 +83,20 @@ def _carry(
         small = [each for each in dict.fromkeys(own) if _size(each.trials[0]) < _LARGE_CHARACTERS]
         carried.update(dict.fromkeys(small[: limits.CALLS_TRIED] or own[:1]))
     return list(carried), list(dropped)
+
+
+def _retyped(call: Carried, dtype: str) -> Carried:
+    """The call with the same numbers in its arrays of integers, as another type of element."""
+
+    def retyped(value: Value) -> Value:
+        is_integer = value.form is Form.ARRAY and "int" in value.dtype
+        return replace(value, dtype=dtype) if is_integer else value
+
+    a, b = (
+        replace(trial, values=tuple((name, retyped(value)) for name, value in trial.values))
+        for trial in call.trials
+    )
+    return replace(call, trials=(a, b))
 
 
 def _parts(value: Value) -> Iterator[Value]:

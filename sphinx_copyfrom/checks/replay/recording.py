@@ -16,10 +16,15 @@ from ...library.description import Description, Detail, ObjectKind
 from ...library.worker.protocol.replay import Called, Record
 from ...running.failures import setup_problem
 from ...running.pairs import Runs
-from ...running.plan import Plan
+from ...running.planning import plan_of
+from ...running.unit import Unit
 from ...running.selection import Examples, Selection
 from . import limits
 from .api import Api
+
+_MOST_LENDERS = 10
+_REFERENCE = re.compile(r":(?:func|meth|class):`~?([^\W\d]\w*(?:\.[^\W\d]\w*)*)(?:\(\))?`")
+_SHORT_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -33,16 +38,18 @@ def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, R
     """By the name of the API. The place is where a fault of its library's setup is reported."""
     libraries, places = context.libraries, dict(wanted)
     askers: dict[tuple[str, Record], list[Api]] = defaultdict(list)
-    lenders = {api: _lenders(api) for api in places if not api.is_constant}
-    while lenders:
-        names = {api: each.pop(0) for api, each in lenders.items()}
+    lenders = {api: _twins(api) for api in places if not api.is_constant}
+    for turn in range(_MOST_LENDERS):
+        names = {api: each[turn] for api, each in lenders.items() if turn < len(each)}
         described = libraries.describe(names.values(), Detail.DOCSTRING)
         for api, name in names.items():
-            is_skipped = context.skips.why(places[api], name)
-            if task := None if is_skipped else _task(api, described[name], context):
+            if context.skips.why(places[api], name):
+                continue
+            if task := _task(api, described[name], context):
                 askers[top_level(api.name), task].append(api)
-            if task or not lenders[api]:
                 del lenders[api]
+            else:
+                lenders[api] = list(dict.fromkeys([*lenders[api], *_original(described[name])]))
 
     def work(job: tuple[str, Record]) -> Runs:
         runs = Runs()
@@ -62,7 +69,7 @@ def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, R
     return recordings
 
 
-def _lenders(api: Api) -> list[str]:
+def _twins(api: Api) -> list[str]:
     """The API, and then its twins: the one that does not work in place, and the function."""
     owners = [api.name.rpartition(".")[0]]
     if api.is_member and len(api.path) == 1:
@@ -72,6 +79,13 @@ def _lenders(api: Api) -> list[str]:
     return list(dict.fromkeys([api.name, *twins]))
 
 
+def _original(found: Description) -> list[str]:
+    """What a docstring refers its reader to, if it says little else, as an alias's does."""
+    library = top_level(found.name)
+    names = _REFERENCE.findall(found.text) if len(found.text) < _SHORT_CHARACTERS else []
+    return [name if top_level(name) == library else f"{library}.{name}" for name in names[:1]]
+
+
 def _task(api: Api, found: Description, context: Context) -> Record | None:
     if not found.exists or len(found.text) > sizes.DOCSTRING_CHARACTERS:
         return None
@@ -79,9 +93,9 @@ def _task(api: Api, found: Description, context: Context) -> Record | None:
     examples = Examples(found.text)
     pieces = tuple(examples.numbered)
     for group in [pieces] if examples.share_names else [(piece,) for piece in pieces]:
-        with contextlib.suppress(MalformedError):  # Only a page that shows it need care.
-            plan = Plan.of(found, Selection(group), context.settings, library)
-            statements += [each.code for each in plan.statements]
+        with contextlib.suppress(MalformedError):  # The examples' check reports it.
+            plan = plan_of(Unit.of(found, Selection(group), library), context.settings)
+            statements += [each.code for part in plan.parts for each in part.statements]
     # An alias has the docstring of its original, and an example may call either twin.
     names = {found.name.rpartition(".")[2], found.qualname.rpartition(".")[2]} - {""}
     names |= {twin for name in names for twin in (name.removesuffix("_"), f"{name}_")}

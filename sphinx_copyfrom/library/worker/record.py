@@ -33,6 +33,10 @@ def perform(task: Record, job: Job, scratch: Scratch, events: Events) -> None:
     except BaseException as error:
         events.emit(SetupFailed(errors.summary(error)))
         return
+    # A module may have a "float" of its own, where its examples mean the builtin.
+    for name in (names.keys() & vars(builtins).keys()) - {*task.words, job.library}:
+        if not name.startswith("__"):
+            del names[name]
     trees = []
     for statement in task.statements:
         with contextlib.suppress(SyntaxError, ValueError):
