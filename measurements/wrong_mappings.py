@@ -1,6 +1,6 @@
 """How many seeded wrong mappings are caught, made from those of Paddle's pages that agree.
 
-python -m measurements.wrong_mappings [--count N] [--every N] [--folder DIR]
+python -m measurements.wrong_mappings [--count N] [--pages PATTERN] [--folder DIR]
 """
 
 import argparse
@@ -40,10 +40,10 @@ class Seeded:
     what: str
 
 
-def _build(folder, every):
+def _build(folder, pages):
     docs = folder / "docs"
     if not docs.is_dir():
-        copy_pages(sorted(SITE.glob("mapping/api_difference/**/*.md"))[::every], docs)
+        copy_pages(SITE.glob(f"mapping/**/{pages}.md"), docs)
         (docs / "index.rst").write_text("Site\n====\n")
         (docs / "conf.py").write_text("extensions = ['sphinx_copyfrom.paddle', 'myst_parser']")
     app = Sphinx(docs, docs, folder / "out", folder / "dt", "copyfrom", None, None, io.StringIO())
@@ -127,9 +127,9 @@ def seed(results, count):
     return list(seeded.values())[:count]
 
 
-def measure(folder, count, every=1):
+def measure(folder, count, pages="*"):
     """Each seeded mapping, and what came of it."""
-    build = _build(folder, every)
+    build = _build(folder, pages)
     seeded = seed(build.results, count + count // 10)  # Some turn out to be explained.
     with Libraries(build.settings) as libraries:
         results = check([each.request for each in seeded], build.results.checks, libraries)
@@ -151,7 +151,7 @@ def measure(folder, count, every=1):
 def main():
     parser = argparse.ArgumentParser(prog="python -m measurements.wrong_mappings")
     parser.add_argument("--count", type=int, default=200, help="wrong mappings to make")
-    parser.add_argument("--every", type=int, default=1, help="take only every nth page")
+    parser.add_argument("--pages", default="*", help="a pattern, such as torch.Tensor.a*")
     parser.add_argument("--folder", type=Path, help="keep the site and its cache here")
     arguments = parser.parse_args()
     if not SITE.is_dir():
@@ -161,7 +161,7 @@ def main():
         flags = "-n" if os.geteuid() == 0 else "-rn"
         os.execvp("unshare", ["unshare", flags, sys.executable, "-m", __spec__.name, *sys.argv[1:]])
     with tempfile.TemporaryDirectory() as folder:
-        outcomes = measure(arguments.folder or Path(folder), arguments.count, arguments.every)
+        outcomes = measure(arguments.folder or Path(folder), arguments.count, arguments.pages)
     for each, outcome in outcomes.items():
         if outcome != "caught by a call":
             print(f"{outcome}: {each.request.ref} ({each.how}: {each.what})")

@@ -54,7 +54,7 @@ def test_seeded_wrong_mappings_are_caught(tmp_path):
     code = (
         f"import json, pathlib, sys; sys.path.insert(0, {str(ROOT)!r})\n"
         "from measurements.wrong_mappings import measure\n"
-        "print(json.dumps(list(measure(pathlib.Path('seeded'), 15, every=25).values())))"
+        "print(json.dumps(list(measure(pathlib.Path('seeded'), 15, 'torch.Tensor.[e-f]*').values())))"
     )
     done = project.run([*project.prefix, sys.executable, "-c", code])
     assert done.returncode == 0, done.stderr

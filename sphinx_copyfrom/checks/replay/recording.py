@@ -17,8 +17,8 @@ from ...library.worker.protocol.replay import Called, Record
 from ...running.failures import setup_problem
 from ...running.pairs import Runs
 from ...running.planning import plan_of
-from ...running.unit import Unit
 from ...running.selection import Examples, Selection
+from ...running.unit import Unit
 from . import limits
 from .api import Api
 
