@@ -70,19 +70,20 @@ class Broken(doctest.OutputChecker):
 """
 
 
-@pytest.mark.parametrize("name", ["Loud", "loud"])
+@pytest.mark.parametrize("name", ["lib:Loud", "lib:loud", "__main__:made"])
 def test_a_checker_alone_decides(project, name):
     build = check(
         project,
         CHECKERS,
-        library={"checker": f"lib:{name}"},
+        library={"checker": name, "setup": "made = Loud()"},
         flagged=">>> print('a')  # doctest: +LOUD\nA\n>>> 1\n1",
         raises=f">>> raise OSError('a')  # doctest: +LOUD\n{TRACEBACK}OSERROR: A",
+        own_class=">>> class A: pass\n>>> A\n<class 'lib.A'>",
         unflagged=">>> print('a')\nA",
         rounded=">>> 1 / 3\n0.333",
         other_error=f">>> 1 / 0\n{TRACEBACK}ZeroDivisionError: ...",
     )
-    assert build.statuses() == ["passed", "passed", "failed", "failed", "failed"]
+    assert build.statuses() == ["passed"] * 3 + ["failed"] * 3
 
 
 @pytest.mark.parametrize(
@@ -143,4 +144,4 @@ def test_the_last_lines_give_the_setup_that_mends_many_examples(project):
     setup = ast.literal_eval(advice)["lib"]["setup"]
     assert "import quickmaths as qm" in setup and setup.startswith("import re\n")
     project.conf(libraries={"lib": {**library, "setup": setup}})
-    assert "copyfrom_libraries" not in project.build(builder="copyfrom").passes().stdout
+    assert "Many examples" not in project.build(builder="copyfrom").passes().stdout

@@ -80,7 +80,7 @@ def plan_of(unit: Unit, settings: Settings) -> Plan:
     running = [part for part in parts if part.steps]
     in_module = own.namespace == "module"
     checker = own.checker if compare != "none" else ""
-    preload = [*(unit.preload if in_module or not unit.module else ()), checker.partition(":")[0]]
+    preload = [checker.partition(":")[0], *(unit.preload if in_module or not unit.module else ())]
     task = Run(
         statements=tuple(
             code for part in running for code in _codes(part, rules, part is running[-1])

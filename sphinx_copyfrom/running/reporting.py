@@ -88,7 +88,8 @@ def _remark(counts: dict[str, int], imports: dict[str, str], library: Library, s
     elif found:
         code = "\n".join(filter(None, [library.settings.setup.strip(), *found]))
         libraries = {key_of(library.name): {"setup": code}}
-        lines.append(f"This, in conf.py, defines them:\n  copyfrom_libraries = {libraries!r}")
+        lines.append("Add this setup to the settings in conf.py:")
+        lines.append(f"  copyfrom_libraries = {libraries!r}")
     if unknown := [name for name in counts if not imports[name]]:
         lines.append(f"Define {', '.join(unknown)} under {where}.")
     return "\n".join(lines)

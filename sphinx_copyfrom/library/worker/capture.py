@@ -67,6 +67,7 @@ _early = _Early()
 def stand_in_for_stdout() -> None:
     """Call it before the library is imported, so that a handler that it binds can be heard."""
     _early.stream = sys.stdout = _text_over(_early)
+    vars(sys.stdout)["mode"] = "w"  # As Python's own has.
 
 
 def _text_over(sink: _Sink | _Early) -> io.TextIOWrapper:

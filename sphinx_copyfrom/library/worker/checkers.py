@@ -24,19 +24,23 @@ def unregistered(flags: tuple[str, ...]) -> str:
     return next((flag for flag in flags if flag not in known), "")
 
 
-def accepts(checker: Any, statement: Code, step: Step) -> bool:
+def accepts(checker: Any, statement: Code, step: Step, module: str) -> bool:
     """Ask it what doctest's runner would ask."""
     import doctest  # Slow to import, and most libraries have no checker.
 
     flags = sum(map(doctest.register_optionflag, statement.flags))
+
+    def asks(want: str | None, got: str) -> bool:
+        # Under doctest, what an example defines belongs to the module whose names it sees.
+        spellings = dict.fromkeys([got, got.replace("__main__.", module and f"{module}.")])
+        return any(checker.check_output(want, text, flags) for text in spellings)
+
     if step.error is None:
         outputs = [step.output, *filter(None, [step.logged])]
         ended = (text if not text or text.endswith("\n") else text + "\n" for text in outputs)
-        return any(checker.check_output(statement.want, text, flags) for text in ended)
+        return any(asks(statement.want, text) for text in ended)
     if not statement.want_error:
         return False
     texts = statement.want_error, step.error.text
-    if checker.check_output(*texts, flags):
-        return True
     names = (text.partition("\n")[0].partition(":")[0].rpartition(".")[2] for text in texts)
-    return bool(flags & doctest.IGNORE_EXCEPTION_DETAIL and checker.check_output(*names, flags))
+    return asks(*texts) or bool(flags & doctest.IGNORE_EXCEPTION_DETAIL and asks(*names))

@@ -68,7 +68,9 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
             )
         if checker is not None and statement.want is not None:
             try:
-                step = replace(step, accepted=checkers.accepts(checker, statement, step))
+                step = replace(
+                    step, accepted=checkers.accepts(checker, statement, step, task.names_from)
+                )
             except BaseException as error:
                 events.emit(CheckerFailed(errors.summary(error), was_imported=True))
                 return
@@ -114,7 +116,9 @@ def _namespace(
     """A real ``__main__`` module, where pickle and so multiprocessing can find definitions."""
     # multiprocessing asks the module for its file. Under doctest the name is the library's file.
     own = {"__file__": property(lambda _: script)}
-    kind = type("module", (types.ModuleType,), own) if script else types.ModuleType
+    kind = (
+        type("module", (types.ModuleType,), own) if script and not is_script else types.ModuleType
+    )
     module = kind("__main__")
     names: dict[str, Any] = vars(module)
     for name in task.preload:
