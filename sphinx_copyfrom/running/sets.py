@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from .tokens import Token, value_of
 
-_CLOSERS = {"{": "}", "[": "]", "(": ")"}
+_CLOSERS = {"{": "}", "[": "]", "(": ")", "<": ">"}
 #: Deeper brackets are left as they are, which keeps the copying linear.
 _DEEPEST = 32
 #: Set round each item, so that what follows a ``...`` has to be a whole one.
@@ -45,7 +45,9 @@ def in_order(tokens: list[Token]) -> list[Token]:
     stack = [_Bracket(_EDGE)]
     for token in tokens:
         text, inner = "" if token.is_quoted else token.text, stack[-1]
-        if text in _CLOSERS:
+        # An item such as <Color.RED: 1> holds a colon. Elsewhere "<" may be an operator.
+        is_operator = text == "<" and bool(inner.items[-1]) and inner.opener.text != "<"
+        if text in _CLOSERS and not is_operator:
             if len(stack) > _DEEPEST:
                 return tokens
             stack.append(_Bracket(token))
