@@ -41,6 +41,7 @@ CASES = {
     "chance": ("n", "[random.random()] * n", "@(2)", "n", "[random.random()] * n", "", "shape", False, "random"),
     "rare_chance": ("n", "random.random() < 0.7", "@(2)", "n", "random.random() > 0.7", "", "shape", False, "random"),
     "chance_shape": ("n", "[random.random()] * n", "@(2)", "n", "[random.random()]", "", "differs", True, "lengths"),
+    "own_folder": ("x", "os.path.abspath(x)", "@('a')", "x", "os.path.abspath(x)", "", "shape", False, ""),
     "seeded": ("x, seed", "random.Random(seed).random()", "@(1, 2)", "x, seed", "0.5", "", "shape", False, ""),
     "rounding": ("x", "[1e6, x]", "@(0.0)", "x", "[1e6, x + 0.01]", "", "agrees", False, ""),
     "not_rounding": ("x", "[1.0, x]", "@(0.0)", "x", "[1.0, x + 0.01]", "", "differs", True, "0.01"),
@@ -138,6 +139,25 @@ _PAGE = """
       old.bare(2)
       # new
       1 + 1
+
+.. api-mapping:: old.same
+   :category: composite
+
+   .. api-conversion:: old new
+      :compare: output
+
+      # old
+      print(old.same(n))
+      # new
+      print(n + n)
+
+   .. api-conversion:: old new
+      :compare: raises
+
+      # old
+      old.same(n)
+      # new
+      n + n
 """
 
 
@@ -211,7 +231,9 @@ def test_twins_receivers_instances_and_the_targets_own_example(
 
 
 def test_conversions_take_recorded_values_and_count_as_calls(build):
-    right, wrong, open_, _ = build.report["conversions"]
+    right, wrong, open_, _, prints, calm = build.report["conversions"]
+    assert (prints["status"], calm["status"]) == ("verified", "unverified")
+    assert "does not raise" in calm["reason"]
     assert (right["status"], right["reason"]) == ("verified", "by value, on recorded values")
     assert wrong["status"] == open_["status"] == "unverified"
     assert "v = old.asarray([1, 3, 2])" in wrong["reason"] and "differ" in wrong["reason"]

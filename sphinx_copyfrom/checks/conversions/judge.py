@@ -153,9 +153,7 @@ class Judge:
         return self._differ(difference, "Under :compare: raises both sides must raise.")
 
     def _verified(self, behavior: Behavior) -> ConversionResult:
-        how = {"unordered": "value, in any order", "raises": "raising"}
-        reason = f"by {how.get(self.request.compare, self.request.compare)}"
-        return ConversionResult(Status.VERIFIED, reason, behavior=behavior)
+        return ConversionResult(Status.VERIFIED, self.request.verified_by, behavior=behavior)
 
     def _differ(self, difference: str, advice: str) -> ConversionResult:
         lines = [f"The two sides of the conversion do not agree: {difference}."]

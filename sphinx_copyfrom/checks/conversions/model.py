@@ -34,6 +34,11 @@ class ConversionRequest:
     def ref(self) -> str:
         return " -> ".join(self.libraries)
 
+    @property
+    def verified_by(self) -> str:
+        how = {"unordered": "value, in any order", "raises": "raising"}
+        return f"by {how.get(self.compare, self.compare)}"
+
 
 @dataclass(frozen=True, slots=True)
 class ConversionResult:

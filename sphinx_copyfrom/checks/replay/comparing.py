@@ -20,6 +20,7 @@ from ..conversions.model import ConversionRequest
 from ..mappings.model import Behavior
 from . import limits
 
+_RTOL, _ATOL = 1e-4, 1e-5
 #: Such a call gives the same each time, and yet each library has numbers of its own.
 _ARBITRARY = re.compile(r"\b(?:seed|random_state)=(?!None)|(?:\b|_)empty(?:_\w+)?\(")
 
@@ -54,8 +55,9 @@ class Bench:
         judged = self._round(pairs, 2)
         if doubtful := [n for n, each in enumerate(judged) if each.behavior is Behavior.DIFFERS]:
             again = self._round([pairs[n] for n in doubtful], limits.REPETITIONS)
-            for number, each in zip(doubtful, again, strict=True):
-                judged[number] = each
+            for number, later in zip(doubtful, again, strict=True):
+                a, b = map(self._in_two_processes, judged[number].tried, later.tried)
+                judged[number] = self._one(pairs[number], (a, b))
         # A random API may give the same many times over in one of its calls.
         is_random = any(tried.again for each in judged for tried in each.tried)
         return [
@@ -64,6 +66,12 @@ class Bench:
             else each
             for each in judged
         ]
+
+    def _in_two_processes(self, earlier: Tried, later: Tried) -> Tried:
+        """A result may vary with the process alone, as the working folder does."""
+        before = [earlier.result, earlier.watched]
+        change = Comparison(_RTOL, _ATOL).add(before, [later.result, later.watched])
+        return replace(later, again=later.again or before) if change.form or change.value else later
 
     def _round(self, pairs: Sequence[tuple[Trial, Trial]], times: int) -> list[Judged]:
         ours = self._run(0, [pair[0] for pair in pairs], times)
@@ -89,7 +97,7 @@ class Bench:
             carry=library.settings.carry,
             homes=tuple(sorted({*(each.name for each in self.libraries), *map(top_level, makers)})),
             times=times,
-            seed=times,
+            seed=times,  # So that the second round draws other numbers.
             tells_repr=times == limits.REPETITIONS,
             most_elements=limits.RESULT_ELEMENTS,
         )
@@ -99,14 +107,14 @@ class Bench:
         if len(tried := outcome.all(Tried)) != len(trials):
             happened = failures.stopped(outcome, self.settings, self.settings.timeout)[1]
             raise StoppedError(f"the {library.name} side {happened}")
-        return tried
+        return [replace(each, refusal=outcome.without_scratch(each.refusal)) for each in tried]
 
     def _compare(self, trial: Trial, a: object, b: object) -> Comparison:
         options = self.conversion
         comparison = (
             Comparison(options.rtol, options.atol, is_loose=options.kinds == "loose")
             if options
-            else Comparison(1e-4, 1e-5, is_loose=_has_gaps(trial), gaps_make_floats=True)
+            else Comparison(_RTOL, _ATOL, is_loose=_has_gaps(trial), gaps_make_floats=True)
         ).allow_rounding(a, b)
         is_unordered = options and options.compare == "unordered"
         return comparison.add_unordered(a, b) if is_unordered else comparison.add(a, b)

@@ -99,7 +99,7 @@ class _Site:
             job(each.libraries, each)
             for each in self._inside(request)
             if self._context.results[each].lacks_input
-            and each.compare in ("value", "shape", "unordered")
+            and each.compare != "none"
             and top_level(each.libraries[0]) == top_level(request.source.name)
         ]
         is_readable = not request.is_damaged and not any(

@@ -14,6 +14,7 @@ from .protocol.replay import Form, Value
 _LITERAL = (type(None), bool, int, str, bytes, bytearray, range, slice, type(...))
 _TYPES = (bool, int, float, complex, str, bytes, list, tuple, dict, set)
 _DEEPEST = 16
+_CHARACTERS_AN_ELEMENT = 20
 #: What a column has anyway, and would lose its missing values by being held to.
 _USUAL = ("int64", "float64", "bool")
 
@@ -59,7 +60,7 @@ class _Packer:
             return self._array(value, home)
         if isinstance(value, list | tuple) or type(value) is dict:
             return self._container(value, depth)
-        self._spend(1 + (len(value) // 20 if isinstance(value, str | bytes | bytearray) else 0))
+        self._spend(1)
         code = self._scalar(value)
         return Value(Form.PLAIN, code, tuple(sorted(self._imports)))
 
@@ -108,6 +109,8 @@ class _Packer:
         return Value(Form.COLUMN, f"[{', '.join(texts)}]", imports, dtype=dtype, home=home)
 
     def _scalar(self, value: Any) -> str:
+        if isinstance(value, str | bytes | bytearray):
+            self._spend(len(value) // _CHARACTERS_AN_ELEMENT)
         if type(value) in _LITERAL:
             return repr(value)
         if isinstance(value, type) and value in _TYPES:

@@ -9,6 +9,7 @@ import sys
 from . import imports
 
 _SEEDERS = ("manual_seed", "set_random_seed", "seed")
+_DRAWS = ("rand", "randn", "uniform")
 
 
 def seed(library: str, number: int) -> None:
@@ -17,6 +18,8 @@ def seed(library: str, number: int) -> None:
     packages = (name for name in imports.sought() if name != library)
     for name in (library, f"{library}.random", *(f"{each}.random" for each in packages)):
         names = getattr(sys.modules.get(name), "__dict__", {})
+        if names.keys().isdisjoint(_DRAWS):  # Its "seed" may well fill a database.
+            continue
         if seeder := next((names[each] for each in _SEEDERS if callable(names.get(each))), None):
             with contextlib.suppress(Exception):
                 seeder(number)

@@ -82,7 +82,7 @@ class _Snapshot:
         self._room = room
 
     def of(self, value: Any, depth: int) -> Any:
-        self._room -= 1
+        self._room -= 1 + (len(value) // 100 if isinstance(value, str | bytes) else 0)
         if depth < 0 or self._room < 0:
             return {"opaque": "a value that is too large or too deep"}
         try:
