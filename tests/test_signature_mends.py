@@ -175,3 +175,17 @@ def test_most_of_a_sample_of_paddle_s_signatures_are_mended(project):
     assert result.mended >= 0.8 * result.count(result.before) > 10
     assert result.after <= result.before
     assert result.new_warnings == result.second_run_changes == []
+
+
+def test_a_rebuild_offers_the_same_mend_without_importing_and_follows_a_moved_page(project):
+    counter = f"open({str(project.root / 'imports')!r}, 'a').write('x')\n"
+    project.conf(check_signatures=True).library(counter + LIBRARY)
+    text = ".. py:class:: lib.Pool(size)\n\n   :param size: N."
+    project.page(text)
+    first, second = (project.build(builder="copyfrom").finding["fix"] for _ in range(2))
+    assert first == second
+    page = project.page(f"Moved.\n\n{text}")
+    assert project.build(builder="copyfrom").finding["fix"] != first
+    assert (project.root / "imports").read_text() == "x"
+    assert project.cli("fix", "docs", "--write").returncode == 0
+    assert page.read_text().endswith("N.\n   :param name: What it is called.\n")

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ...core.codec import digest
-from ...core.findings import Status, Verdict
+from ...core.edits import Edit, TextFiles
+from ...core.findings import Problem, Status, Verdict
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...signatures.live import Live
@@ -14,6 +15,13 @@ from . import constants, descriptions
 from .comparison import Comparison
 from .mend import mend
 from .model import SignatureRequest
+
+
+@dataclass(frozen=True)
+class _Failure:
+    #: None if only the object's name is wrong.
+    problem: Problem | None
+    edits: tuple[Edit, ...]
 
 
 def check_signatures(
@@ -29,6 +37,7 @@ def check_signatures(
     described.update(libraries.describe(respelt, Detail.SIGNATURE))
 
     comparisons: dict[SignatureRequest, Comparison] = {}
+    failures: dict[SignatureRequest, _Failure] = {}
     for request in requests:
         found, library = described[request.name], libraries.of(request.name)
         meant = described.get(found.respelt_name, found)
@@ -36,25 +45,32 @@ def check_signatures(
         if not meant.exists:
             ledger.require(request.place, request.name, found)
             verdicts[request] = _of_absent(found)
-        elif found.exists and (known := library.recall(Verdict, _key(request, found, ignored))):
-            verdicts[request] = known
+        elif verdict := library.recall(Verdict, _key(request, ignored)):
+            verdicts[request] = verdict
+        elif failure := library.recall(_Failure, _failure_key(request, ignored, context.files)):
+            failures[request] = failure
         else:
             comparisons[request] = Comparison(request, Live.of(meant), ignored)
 
     looked_up = constants.look_up(list(comparisons.values()), libraries)
     entries = descriptions.of([each for each in looked_up if each.list_changes.added], libraries)
     for request, comparison in zip(comparisons, looked_up, strict=True):
-        found, verdict = described[request.name], comparison.verdict
+        found, library = described[request.name], libraries.of(request.name)
+        verdict, ignored = comparison.verdict, comparison.ignored
         if found.exists and not verdict.problem:
-            libraries.of(request.name).remember(_key(request, found, comparison.ignored), verdict)
+            library.remember(_key(request, ignored), verdict)
             verdicts[request] = verdict
             continue
         made = mend(comparison, found, entries.get(comparison.name, {}), context.files)
-        if ledger.require(request.place, request.name, found, edits=made.edits):
-            assert verdict.problem
-            message = "\n".join((verdict.problem.message, *made.remarks))
-            problem = replace(verdict.problem, message=message)
-            ledger.add(request.place, request.name, problem, made.edits)
+        if problem := verdict.problem:
+            problem = replace(problem, message="\n".join((problem.message, *made.remarks)))
+        failures[request] = _Failure(problem, tuple(made.edits))
+        library.remember(_failure_key(request, ignored, context.files), failures[request])
+
+    for request, failure in failures.items():
+        place, name = request.place, request.name
+        if ledger.require(place, name, described[name], edits=failure.edits) and failure.problem:
+            ledger.add(place, name, failure.problem, failure.edits)
         verdicts[request] = Verdict(Status.FAILED)
     return verdicts
 
@@ -65,6 +81,13 @@ def _of_absent(found: Description) -> Verdict:
     return Verdict(Status.UNVERIFIED, found.why_unchecked)
 
 
-def _key(request: SignatureRequest, found: Description, ignored: Sequence[str]) -> str:
+def _key(request: SignatureRequest, ignored: Sequence[str]) -> str:
     said = (request.written, request.listed, request.mentioned, request.beside)
-    return digest("signature", said, found, ignored)
+    return digest("signature", request.name, said, ignored)
+
+
+def _failure_key(request: SignatureRequest, ignored: Sequence[str], files: TextFiles) -> str:
+    """Edits hold only for the very files that they were made for."""
+    paths = dict.fromkeys((request.place.path, *(each.path for each in request.items)))
+    states = [(file.path, file.digest) for path in paths if path and (file := files.get(path))]
+    return digest("signature failure", request, ignored, states)
