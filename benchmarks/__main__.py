@@ -13,7 +13,7 @@ import sphinx
 from tests.paddle_site import SITE
 from tests.project import ROOT
 
-from . import builds, examples, parsers
+from . import builds, examples, parsers, replay
 
 GROUPS = {
     "fresh": examples.against_fresh_interpreters,
@@ -22,6 +22,7 @@ GROUPS = {
     "numpy": examples.against_other_runners,
     "api": builds.api_pages,
     "mapping": builds.mapping_pages,
+    "replay": replay.mapping_calls,
     "scale": builds.many_markers,
     "parsers": parsers.growth,
 }

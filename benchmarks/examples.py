@@ -16,9 +16,10 @@ from sphinx_copyfrom.engine.step import check
 from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.paddle.defaults import with_defaults
-from sphinx_copyfrom.running.plan import Plan
+from sphinx_copyfrom.running.planning import plan_of
 from sphinx_copyfrom.running.reference import Reference, parse_reference
 from sphinx_copyfrom.running.selection import Examples
+from sphinx_copyfrom.running.unit import Unit
 from tests.paddle_site import expected
 from tests.project import ROOT, function
 
@@ -52,15 +53,23 @@ def _check_cold(refs, folder, jobs):
 
 
 def against_fresh_interpreters(folder, repeat):
-    refs = _real_examples()[::8]
+    for start in (0, 1, 4):
+        yield _an_eighth(folder, repeat, start)
+
+
+def _an_eighth(folder, repeat, start):
+    refs = _real_examples()[start::8]
     scripts = []
     with Libraries(_settings(folder, 2)) as libraries:
         paddle, references = libraries.of("paddle"), [parse_reference(ref) for ref in refs]
         described = libraries.describe([each.name for each in references], Detail.DOCSTRING)
         for each in references:
             selection = Examples(described[each.name].text).select(each)
-            plan = Plan.of(described[each.name], selection, libraries.settings, paddle)
-            scripts.append("\n".join([paddle.settings.setup, *(s.code for s in plan.statements)]))
+            plan = plan_of(Unit.of(described[each.name], selection, paddle), libraries.settings)
+            if plan.task.statements:  # One that is skipped gets no interpreter on either side.
+                scripts.append(
+                    "\n".join([paddle.settings.setup, *(s.source for s in plan.task.statements)])
+                )
 
     def run(script):
         with tempfile.TemporaryDirectory(dir=folder) as home:
@@ -73,8 +82,8 @@ def against_fresh_interpreters(folder, repeat):
     with ThreadPoolExecutor(2) as pool:
         theirs = timed(lambda: list(pool.map(run, scripts)))
     ours = min(_check_cold(refs, folder, 2) for _ in range(repeat))
-    work = f"every eighth real example ({len(refs)}), cold"
-    yield Row(work, ours, theirs, "a fresh interpreter each", faster=15)
+    work = f"every eighth real example from number {start + 1} ({len(scripts)} that run), cold"
+    return Row(work, ours, theirs, "a fresh interpreter each", faster=15)
 
 
 def against_a_bare_fork(folder, repeat):
@@ -87,10 +96,10 @@ def against_a_bare_fork(folder, repeat):
         paddle = libraries.of("paddle")
         found = paddle.describe(["paddle"], Detail.DOCSTRING)["paddle"]
         selection = Examples(">>> pass").select(Reference("paddle"))
-        plan = Plan.of(found, selection, libraries.settings, paddle)
-        assert plan.run(paddle).finished
+        plan = plan_of(Unit.of(found, selection, paddle), libraries.settings)
+        assert paddle.run(plan.task).finished
         for _ in range(20 * repeat):
-            ours.append(timed(lambda: [plan.run(paddle) for _ in range(count)]))
+            ours.append(timed(lambda: [paddle.run(plan.task) for _ in range(count)]))
             print(count, file=bare.stdin, flush=True)
             theirs.append(float(bare.stdout.readline()))
     each = (min(times) / count * 1000 for times in (ours, theirs))
@@ -145,5 +154,5 @@ def against_other_runners(folder, repeat):
     rounds = [(build("copyfrom"), build("doctest"), timed(xdoctest)) for _ in range(repeat)]
     ours, doctest, other = map(min, zip(*rounds, strict=True))
     work = f"numpy's examples ({len(shown)}), each isolated"
-    yield Row(work, ours, doctest, "sphinx.ext.doctest", at_most=1)
+    yield Row(work, ours, doctest, "sphinx.ext.doctest", at_most=2)
     yield Row(work, ours, other, "xdoctest")

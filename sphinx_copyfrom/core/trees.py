@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import sysconfig
+from functools import cache
 from pathlib import Path
 
 _INSTALLED = {"site-packages", "dist-packages"}
 
 
 def is_installed(path: Path) -> bool:
-    standard = Path(sysconfig.get_path("stdlib")).resolve()
-    return not _INSTALLED.isdisjoint(path.parts) or path.is_relative_to(standard)
+    return not _INSTALLED.isdisjoint(path.parts) or path.is_relative_to(_standard_library())
+
+
+@cache
+def _standard_library() -> Path:
+    return Path(sysconfig.get_path("stdlib")).resolve()
 
 
 def repository_of(path: Path) -> Path | None:
