@@ -26,7 +26,10 @@ def public(module):
             inspect.isclass(target) and name.count(".") <= module.__name__.count(".") + 1
         ):
             for member in getattr(target, "__all__", None) or dir(target):
-                found = getattr(target, member, None)
+                try:
+                    found = getattr(target, member, None)
+                except ImportError:  # It has to be switched on first.
+                    continue
                 if not member.startswith("_") and not inspect.ismodule(found):
                     waiting.append((f"{name}.{member}", found))
 

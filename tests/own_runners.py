@@ -56,8 +56,8 @@ def modules_of(library):
     top = importlib.import_module(library)
     if library != "sklearn":
         return [top]
-    # It has its API in subpackages. Those that download data or need switching on are left out.
-    names = sorted(set(top._submodules) - {"datasets", "experimental", "externals"})
+    # It has its API in subpackages.
+    names = sorted(set(top._submodules) - {"experimental", "externals"})
     return [importlib.import_module(f"sklearn.{name}") for name in names]
 
 
