@@ -35,6 +35,9 @@ SITES = {
     "more-itertools": Site("more-itertools==11.2.1", code="."),
     "arrow": Site("arrow==1.4.0", code=".", needs=("python-dateutil==2.9.0.post0", "tzdata")),
     "marshmallow": Site("marshmallow==4.4.0", conf=_ROLES),
+    "pyparsing": Site("pyparsing==3.3.4", code="."),
+    "structlog": Site("structlog==26.1.0"),
+    "cattrs": Site("cattrs==26.2.1", needs=("attrs==26.1.0", "typing-extensions==4.16.0")),
 }
 
 #: Sphinx's own extensions stay, and so does MyST. The rest are about looks and links.

@@ -22,6 +22,7 @@ from .docstrings import Docstring
 
 _PROMPT = re.compile(r"^[ \t]*>>>(?!>)", re.MULTILINE)
 _PROSE = nodes.paragraph | nodes.term
+_MOST_OPTION_LINES = 12
 _FENCES = ("```", ":::")
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -84,6 +85,16 @@ def of_page(env: BuildEnvironment, doctree: nodes.document) -> list[Block]:
     if "copyfrom_blocks" not in env.current_document:
         env.current_document["copyfrom_blocks"] = list(_Search(env).blocks(doctree))
     return cast("list[Block]", env.current_document["copyfrom_blocks"])
+
+
+def lines_above(block: Block) -> Iterator[tuple[int, str]]:
+    """The lines before its text, where a directive has its options. The nearest comes first."""
+    try:
+        lines = Path(block.place.path).read_bytes().splitlines()
+    except OSError:
+        return
+    for index in reversed(range(min(block.place.line - 1, len(lines)))[-_MOST_OPTION_LINES:]):
+        yield index + 1, lines[index].decode(errors="replace")
 
 
 def _squeezed(line: str) -> str:

@@ -47,6 +47,10 @@ class Docstring:
     def module(self) -> str:
         return definitions.module_of(self.name, self._target)
 
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(self.written)
+
     @property
     def offset(self) -> int:
         if self.before is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...core.findings import Place, Status
+from ...core.findings import Place, Problem, Status
 
 
 class Role(StrEnum):
@@ -32,6 +32,8 @@ class Shown:
     #: The name of the object in whose docstring it is, and the module that gives it its names.
     docstring: str = ""
     module: str = ""
+    #: All of that docstring, by which a mend tells one that is filled in at import.
+    whole: str = ""
     #: The reason of a ``copyfrom-skip`` that covers it.
     skip: str = ""
     role: Role = Role.SESSION
@@ -39,7 +41,12 @@ class Shown:
     groups: tuple[str, ...] = ()
     options: tuple[tuple[str, bool], ...] = ()
     skipif: str = ""
+    skipif_line: int = 0
     pyversion: str = ""
+    #: What is wrong with its directive's options. With one that Sphinx refuses, it is not run.
+    fault: Problem | None = None
+    fault_line: int = 0
+    is_refused: bool = False
 
     @property
     def ref(self) -> str:
@@ -53,6 +60,40 @@ class Shown:
     def place_at(self, index: int) -> Place:
         """The place of a line of the text, counted from 0."""
         return Place(self.place.page, self.place.path, self.lines[min(index, len(self.lines) - 1)])
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """The ``doctest_*`` settings of a site that lists ``sphinx.ext.doctest``."""
+
+    setup: str
+    cleanup: str
+    flags: tuple[str, ...]
+    #: The flags that are registered with doctest and are not its own.
+    registered: tuple[str, ...]
+    path: tuple[str, ...]
+    #: The group of a bare ``>>>`` block, or nothing if those are not run.
+    bare_group: str
+    fail_fast: bool
+    #: The file that sets them.
+    conf: str
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """What holds for all the blocks of one page."""
+
+    place: Place
+    #: None if the site does not list ``sphinx.ext.doctest``.
+    rules: Rules | None
+    #: The top-level packages that its blocks import, in order.
+    imports: tuple[str, ...]
+    #: One of them that may be imported before the page's process is forked.
+    early: str
+    #: The ref of each block with prompts that ``sphinx.ext.doctest`` does not run.
+    passed_over: tuple[str, ...] = ()
+    #: Whether any page of the site may have a marker.
+    among_markers: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,70 @@
+"""The settings of ``sphinx.ext.doctest``, which pages record when they are read."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import replace
+
+import sphinx
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+from ...pages import records
+from .model import Page, Rules
+
+_STANDARD_FLAGS = (
+    *("DONT_ACCEPT_TRUE_FOR_1", "DONT_ACCEPT_BLANKLINE", "NORMALIZE_WHITESPACE", "ELLIPSIS"),
+    *("IGNORE_EXCEPTION_DETAIL", "SKIP", "FAIL_FAST"),
+    *("REPORT_UDIFF", "REPORT_CDIFF", "REPORT_NDIFF", "REPORT_ONLY_FIRST_FAILURE"),
+)
+
+
+def apply(app: Sphinx) -> bool:
+    return "sphinx.ext.doctest" in app.extensions
+
+
+def flags_by_name() -> dict[str, int]:
+    # Slow to import, and only sites that have imported it come here.
+    return dict(sys.modules["doctest"].OPTIONFLAGS_BY_NAME)
+
+
+def current(app: Sphinx) -> Rules | None:
+    if not apply(app):
+        return None
+    config, known = app.config, flags_by_name()
+    bare_group = str(config.doctest_test_doctest_blocks or "")
+    return Rules(
+        setup=config.doctest_global_setup or "",
+        cleanup=config.doctest_global_cleanup or "",
+        flags=tuple(name for name, bit in known.items() if bit & int(config.doctest_default_flags)),
+        registered=tuple(name for name in known if name not in _STANDARD_FLAGS),
+        path=tuple(_folder(entry, app) for entry in config.doctest_path),
+        # Sphinx 8 takes any name for "default".
+        bare_group=bare_group if sphinx.version_info >= (9,) else bare_group and "default",
+        fail_fast=bool(getattr(config, "doctest_fail_fast", False)),
+        conf=os.path.join(app.confdir, "conf.py"),
+    )
+
+
+def _folder(entry: str, app: Sphinx) -> str:
+    """Sphinx takes it from where it was started, which for ``make`` is beside ``conf.py``."""
+    return os.path.abspath(entry if os.path.exists(entry) else os.path.join(app.confdir, entry))
+
+
+def changed(app: Sphinx, env: BuildEnvironment, *changes: object) -> list[str]:
+    """The pages that were read under other settings. Sphinx would not read them again."""
+    now = current(app) if app.config.copyfrom_check_examples else None
+    return [
+        name
+        for name, page in (records.of(env).items() if now else ())
+        if name in env.found_docs
+        and any(isinstance(each, Page) and _differ(each.rules, now) for each in page.requests)
+    ]
+
+
+def _differ(then: Rules | None, now: Rules | None) -> bool:
+    # A library that autodoc imports may register flags too, later than this is asked.
+    if then and now and set(now.registered) <= set(then.registered):
+        then = replace(then, registered=now.registered)
+    return then != now

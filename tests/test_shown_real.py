@@ -1,0 +1,69 @@
+"""Other projects' sites, as they are. ``measurements.shown`` has the full runs."""
+
+import random
+import shutil
+
+import pytest
+
+from measurements import shown
+
+from . import planting
+from .distributions import source_tree
+from .project import offline
+from .real_sites import lay_out
+
+pytestmark = pytest.mark.real
+
+
+@pytest.mark.parametrize("name", ["attrs", "packaging", "cachetools", "pyparsing"])
+def test_we_fail_exactly_the_blocks_that_the_doctest_builder_fails(project, name):
+    lay_out(project, name, check_examples=True)
+    candidates = shown.candidates(project, name)
+    planting.plant(random.Random(1).sample(candidates, len(candidates) // 4))
+    result = shown.agreement(project)
+    assert (result.missed, result.extra) == ([], [])
+    assert 0 < result.failed_by_sphinx < result.blocks
+
+
+@pytest.mark.parametrize("root", ["ext-doctest", "ext-doctest-skipif", "ext-doctest-with-autodoc"])
+def test_the_roots_of_the_test_suite_of_sphinx(project, root):
+    shutil.copytree(
+        source_tree("sphinx==8.2.3") / f"tests/roots/test-{root}", project.root / "site"
+    )
+    # They call back into their test module, which would need pytest's fixtures.
+    helpers = "def cleanup_call(): pass\ndef record(*a): return 'Recorded {} {} {}'.format(*a)\n"
+    project.write("site/tests/test_extensions/test_ext_doctest.py", helpers)
+    project.write("site/tests/__init__.py", "")
+    with open(project.root / "site/conf.py", "a") as conf:
+        conf.write("\nextensions.append('sphinx_copyfrom')\ncopyfrom_check_examples = True\n")
+        conf.write("import os, sys\nsys.path.insert(0, os.getcwd())\n")
+    project.prefix = offline()
+    result = shown.agreement(project, "site")
+    assert (result.missed, result.extra) == ([], [])
+    assert result.blocks and result.failed_by_sphinx == (4 if "autodoc" in root else 0)
+
+
+def test_more_itertools_passes_and_its_wrong_outputs_are_mended(project):
+    lay_out(project, "more-itertools", check_examples=True)
+    build = project.build(builder="copyfrom").passes()
+    assert build.statuses().count("passed") > 300
+    result = shown.mending(project, "more-itertools", 10)
+    assert (result.planted, result.findings_left, result.other_lines) == (10, [], [])
+    assert result.passes_its_own_runner
+
+
+def test_arrow_gets_to_a_green_build_and_stays_there(project):
+    lay_out(project, "arrow", extension=False)
+    assert project.cli("check", "docs", "--report", "doctrees/copyfrom-report").returncode == 1
+    project.accept()
+    settings = "copyfrom_check_examples = True\ncopyfrom_baseline = 'baseline.txt'\n"
+    with open(project.root / "docs/conf.py", "a", encoding="utf-8") as conf:
+        conf.write(f"extensions.append('sphinx_copyfrom')\n{settings}")
+    guide, module = project.root / "docs/guide.rst", project.root / "arrow/arrow.py"
+    guide.write_bytes(
+        b">>> 1 + 1\n2\n\n"
+        + guide.read_bytes().replace(b"    >>> arrow.now()", b"    >>> x = 1\n    >>> arrow.now()")
+    )
+    module.write_bytes(b"# A new line.\n" + module.read_bytes())
+    build = project.build().passes()
+    assert sum(finding["known"] for finding in build.findings) > 50
