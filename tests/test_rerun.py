@@ -106,6 +106,7 @@ CHANGES = {
     "spawn": Case(ONE, "1", "2", SPAWN),
     "profiler": Case(ONE, "1", "2", IN_A_HOOK),
     "docstring": Case(ONE, "one", "three", "len(m.f.__doc__)"),
+    "docstring by format": Case(ONE, "one", "three", "len('{0.__doc__}'.format(m.f))"),
     "docstring by name": Case(ONE, "one", "three", "len(getattr(m.f, '__doc__'))"),
     "docstring by inspect": Case(ONE, "one", "three", "import inspect\nlen(inspect.getdoc(m.f))"),
     "docstring by the library": Case(TWO.replace("1", "len(g.__doc__)"), "two", "three"),

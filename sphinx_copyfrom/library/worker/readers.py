@@ -10,6 +10,8 @@ from types import CodeType
 
 #: ``__doc__``, and what a docstring is commonly kept under, such as ``_orig_doc``.
 DOCSTRING_NAME = re.compile(r"(?<![a-z0-9])doc(s|string|strings)?(?![a-z0-9])", re.IGNORECASE)
+_NAME = re.compile(r"[\w.]+")
+_IN_A_FORMAT = re.compile(r"\.__doc__[^\s{}]*\}|%\(__doc__\)")
 _LINE_NAMES = {
     *("lineno", "f_lineno", "tb_lineno", "co_firstlineno", "__firstlineno__"),
     *("co_lines", "co_positions", "co_lnotab", "co_linetable"),
@@ -57,9 +59,9 @@ def reads_docstrings(code: CodeType) -> bool:
         if _loads(code, names):
             return True
     return any(
-        "__doc__" in text
-        or (len(text) < 40 and text.isidentifier() and DOCSTRING_NAME.search(text))
+        DOCSTRING_NAME.search(text) if _NAME.fullmatch(text) else _IN_A_FORMAT.search(text)
         for text in _strings(code)
+        if "doc" in text or "DOC" in text
     )
 
 
