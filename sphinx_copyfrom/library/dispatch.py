@@ -10,6 +10,7 @@ from ..core.settings import Settings
 from .interpreter import Interpreter
 from .outcome import Outcome
 from .processes import Processes
+from .worker.hashing import digest_of
 from .worker.protocol import wire
 from .worker.protocol.jobs import Ending, Job, Limits, Started, Task, Tracing
 
@@ -53,7 +54,7 @@ class Dispatcher:
     def key(self, job: Job, fresh: bool) -> str:
         """Equal for two runs that differ at most in the folder that the project is in."""
         bare = replace(job, path=None, tracing=Tracing.NEVER)
-        return digest(wire.dump(bare).decode(), fresh, self.forks)
+        return digest_of(wire.dump(bare) + bytes([fresh, self.forks]))
 
     def before_import(self, task: Task) -> Outcome:
         """Do a task in an interpreter that has not imported the library."""

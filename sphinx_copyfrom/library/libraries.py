@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
 from ..core.names import top_level
@@ -25,6 +27,8 @@ Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 #: Enough that no job waits for us. A future for every item of a large site would weigh more than
 #: the items.
 _QUEUED_PER_JOB = 16
+#: The most that an interrupted build loses. A transaction for each result costs as much as a fork.
+_SAVE_SECONDS = 0.5
 
 
 class Libraries:
@@ -39,6 +43,7 @@ class Libraries:
         self._progress = progress
         self._cache = Cache(Path(settings.cache_dir) if settings.cache_dir else None, notify)
         self._slots = Slots(settings.jobs)
+        self._next_save = 0.0
         self._libraries: dict[str, Library] = {}
 
     def __enter__(self) -> Self:
@@ -87,7 +92,7 @@ class Libraries:
 
         def names() -> Iterator[str]:
             for _ in items:
-                finished.append(done.get().result())
+                finished.append(self._next(done).result())
                 yield name(finished[-1][0])
 
         try:
@@ -95,12 +100,19 @@ class Libraries:
             for _ in self._progress(names(), what, len(items)) if self._progress else names():
                 submit(1)
                 yield finished.pop()
-                for library in list(self._libraries.values()):
-                    library.save()
             pool.shutdown()
         finally:
             # After an interrupt the threads are freed by close(), which ends their processes.
             pool.shutdown(wait=False, cancel_futures=True)
+
+    def _next(self, queue: SimpleQueue[T]) -> T:
+        while True:
+            if time.monotonic() >= self._next_save:
+                for library in list(self._libraries.values()):
+                    library.save()
+                self._next_save = time.monotonic() + _SAVE_SECONDS
+            with contextlib.suppress(Empty):
+                return queue.get(timeout=_SAVE_SECONDS)
 
     def close(self) -> None:
         """No thread is left afterwards, so Sphinx can safely fork its writers."""

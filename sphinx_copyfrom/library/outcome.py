@@ -11,7 +11,7 @@ from typing import TypeVar
 from .worker.protocol import wire
 from .worker.protocol.jobs import Done, Ended, Ending, OutputLimitPassed, Started
 
-_SCRATCH = r"(?:[/\\]\d+-\d+)?"
+_SCRATCH = r"(?:[/\\]job-\d+)?"
 
 
 T = TypeVar("T")
@@ -77,5 +77,5 @@ class Outcome:
         root = re.sub(_SCRATCH + "$", "", self.folder, count=1)
         if not root:
             return text
-        text = re.sub(re.escape(root) + r"([/\\])\d+\b(?!-\d)", r"<scratch>\1tmp", text)
+        text = re.sub(re.escape(root) + r"([/\\])\d+\b", r"<scratch>\1tmp", text)
         return re.sub(re.escape(root) + _SCRATCH, "<scratch>", text)

@@ -10,6 +10,7 @@ import tempfile
 import threading
 from dataclasses import replace
 
+from .branches import Branches, Parent
 from .interpreter import Interpreter
 from .outcome import Outcome
 from .worker.protocol import wire
@@ -65,49 +66,27 @@ class _Keeper:
 
 
 class _Server:
-    """The imported library, and the idle runners that were forked from it."""
+    """The imported library, and all that was forked from it."""
 
     def __init__(self, interpreter: Interpreter, job: Job) -> None:
-        self._control, theirs = socket.socketpair()
+        control, theirs = socket.socketpair()
         with theirs:
             self.keeper = _Keeper(interpreter, replace(job, task=Serve(socket=theirs.fileno())))
-        self._control.setblocking(True)
-        self._idle: list[tuple[tuple[str, ...], socket.socket]] = []
+        control.setblocking(True)
+        self.root = Parent(control)
+        self.branches = Branches(self.root)
         self._ready: bool | None = None
 
     def imported(self) -> bool:
         if self._ready is None:
-            self._ready = bool(self._control.recv(1))
+            self._ready = bool(self.root.control.recv(1))
         return self._ready
-
-    def is_gone(self) -> bool:
-        try:
-            return not self._control.recv(1, socket.MSG_DONTWAIT)
-        except BlockingIOError:
-            return False
-        except OSError:
-            return True
-
-    def take(self, preload: tuple[str, ...]) -> socket.socket:
-        for index, (loaded, runner) in enumerate(self._idle):
-            if loaded == preload:
-                del self._idle[index]
-                return runner
-        if self._idle:  # One that has other modules loaded makes room.
-            self._idle.pop(0)[1].close()
-        runner, theirs = socket.socketpair()
-        with theirs, contextlib.suppress(OSError):
-            socket.send_fds(self._control, [b"+"], [theirs.fileno()])
-        return runner
-
-    def give_back(self, preload: tuple[str, ...], runner: socket.socket) -> None:
-        self._idle.append((preload, runner))
 
     def close(self) -> None:
         self.keeper.dismiss()
         self.keeper.wait()
-        for channel in (self._control, *(runner for _, runner in self._idle)):
-            channel.close()
+        self.root.control.close()
+        self.branches.close()
 
 
 class Processes:
@@ -131,17 +110,16 @@ class Processes:
             return self._server
 
     def forked(self, job: Job) -> Outcome:
-        preload = job.task.preload
         server = self.start_server()
         with self._lock:
-            if server.imported() and server.is_gone():
+            if server.imported() and server.root.is_gone():
                 if server is self._server:
                     server.close()
                     self._server = None
                 server = self.start_server()
             if not server.imported():
                 return server.keeper.wait()
-            runner = server.take(preload)
+        parent, runner = server.branches.take(job)
         # The runner enforces the limits. This one only guards against a runner that hangs.
         patience = job.limits.import_seconds + job.limits.seconds + 30
         runner.settimeout(min(patience, 1e6) if job.task.runs_code else None)
@@ -155,8 +133,7 @@ class Processes:
             runner.close()
             self._check_open()
         else:
-            with self._lock:
-                server.give_back(preload, runner)
+            server.branches.give_back(parent, runner)
         return outcome
 
     def fresh(self, job: Job) -> Outcome:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import signal
+import socket
 import sys
 
 from . import bytecode, capture, errors, imports, jobs, process_tree
 from .protocol import wire
+from .protocol.forks import Import
 from .protocol.jobs import ImportFailed, Job, Serve, Started
 from .scratch import Scratch
 
@@ -19,10 +21,11 @@ def main() -> None:
     with open(sys.argv[2], "rb") as file:
         job: Job = wire.load(file.read())
     if isinstance(job.task, Serve):
-        from . import server
+        from .server import Server
     jobs.load_performers(job.task)
     scratch = Scratch(job.folder)
-    events = scratch.enter()
+    scratch.enter()
+    events = scratch.open()
     sys.argv[:] = [""]
     if job.path is not None:
         sys.path[:] = job.path
@@ -30,14 +33,14 @@ def main() -> None:
     worker = jobs.Worker(job, scratch)
     capture.stand_in_for_stdout()
     try:
-        worker.load(job.library, scratch)
+        worker.load(Import(job.library), scratch)
     except BaseException as error:
         events.abort(ImportFailed(errors.summary(error)))
     imports.base.update(sys.modules)
     if isinstance(job.task, Serve):
         events.emit(Started(()))
         bytecode.share(os.path.join(scratch.root, "bytecode"))
-        server.serve(job.task.socket, scratch, worker)
+        Server(job, scratch, worker).serve(socket.socket(fileno=job.task.socket))
     else:
         worker.perform(job, scratch, events)
     os._exit(0)

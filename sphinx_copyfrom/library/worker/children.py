@@ -45,9 +45,10 @@ class Children:
             os.register_at_fork(after_in_child=self._on_fork)
 
     def begin(self, file: str) -> None:
+        if file != self._file:
+            os.environ[sitecustomize.VARIABLE] = file
         self._file, self._pid, self._interpreters = file, os.getpid(), 0
         self._activity = activity()
-        os.environ[sitecustomize.VARIABLE] = file
         if not _is_inherited():
             theirs = os.environ.get("PYTHONPATH")
             os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (_INHERITED, theirs)))
@@ -56,8 +57,9 @@ class Children:
         """The modules and places that they have told of since ``begin``."""
         self._pid = 0
         lines = []
-        with contextlib.suppress(OSError), open(self._file, "rb") as file:
-            lines = os.fsdecode(file.read()).split("\n")
+        if os.access(self._file, os.R_OK):
+            with open(self._file, "rb") as file:
+                lines = os.fsdecode(file.read()).split("\n")
         # One that is isolated, or has an environment of its own, tells nothing.
         was_silent = lines.count("+") < self._interpreters
         if was_silent or (not _is_inherited() and activity() != self._activity):

@@ -85,7 +85,8 @@ def perform(task: WatchDocstrings, job: Job, scratch: Scratch, events: Events) -
     for module in task.modules:
         events.emit(Importing(module))
         with contextlib.suppress(SyntaxError):  # All that loaded such a file runs again anyway.
-            importlib.import_module(module)
+            name, *taken = module.split()
+            __import__(name, fromlist=taken)
     sys.settrace(None)
     if all(map(_holds_as_a_docstring, gc.get_referrers(_DOCSTRING))):
         for path in loaded:

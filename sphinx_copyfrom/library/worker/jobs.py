@@ -9,7 +9,8 @@ from types import ModuleType
 
 from . import imports, network, places
 from .protocol.describe import Describe
-from .protocol.jobs import Done, Job, Serve, Started, Task
+from .protocol.forks import Import
+from .protocol.jobs import Done, Job, NetworkRefused, Serve, Started, Task
 from .protocol.run import Run
 from .protocol.trace import Traced
 from .scratch import Events, Scratch
@@ -38,9 +39,16 @@ class Worker:
         with self._witness.following_children(scratch.children), self._tracer.stage(module):
             yield
 
-    def load(self, module: str, scratch: Scratch) -> None:
-        with self._noting(scratch, module):
-            importlib.import_module(module)
+    def load(self, step: Import, scratch: Scratch) -> None:
+        with self._noting(scratch, f"{step.module} {step.name}".strip()):
+            importlib.import_module(step.module)
+            if step.name:
+                getattr(__import__(step.module, fromlist=[step.name]), step.name)
+
+    def prepare(self, scratch: Scratch) -> None:
+        """Do once what would be the same in each job that is forked from here."""
+        with self._witness.following_children(scratch.children):
+            pass
 
     def perform(self, job: Job, scratch: Scratch, events: Events) -> None:
         """Do one job. The process is to be thrown away afterwards."""
@@ -49,7 +57,7 @@ class Worker:
         if not task.runs_code:
             self._tracer.stop()
         elif not job.network:
-            network.forbid(events)
+            network.forbid(lambda host: events.emit(NetworkRefused(host)))
         with self._noting(scratch) if task.runs_code else contextlib.nullcontext():
             _performer(task).perform(task, job, scratch, events)
         if self._tracer.stages:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ipaddress
 import socket
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -15,17 +16,24 @@ _LOOK_UPS = {"socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr
 _WATCHED = {*_LOOK_UPS, "socket.getnameinfo", "socket.connect", "socket.sendto", "socket.sendmsg"}
 
 
-def forbid(events: Events) -> None:
-    told: set[str] = set()
+_tell: Callable[[str], object] | None = None
+_told: set[str] = set()
 
-    def refuse(event: str, arguments: tuple[Any, ...]) -> None:
-        if host := _host(event, arguments, audit.caller()):
-            if host not in told:
-                told.add(host)
-                events.emit(NetworkRefused(host))
-            raise PermissionError(f"copyfrom_network is off, so {host} cannot be reached")
 
-    audit.listen(_WATCHED, refuse)
+def forbid(tell: Callable[[str], object]) -> None:
+    """``tell`` is given each host once. It takes the place of that of an earlier call."""
+    global _tell
+    if _tell is None:
+        audit.listen(_WATCHED, _refuse)
+    _tell = tell
+
+
+def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
+    if host := _host(event, arguments, audit.caller()):
+        if _tell and host not in _told:
+            _told.add(host)
+            _tell(host)
+        raise PermissionError(f"copyfrom_network is off, so {host} cannot be reached")
 
 
 def _host(event: str, arguments: tuple[Any, ...], caller: FrameType | None) -> str:

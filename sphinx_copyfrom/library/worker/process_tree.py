@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import signal
-import subprocess
 import sys
 
 _PR_SET_PDEATHSIG = 1
@@ -15,6 +14,8 @@ if sys.platform == "linux":
     import ctypes
 
     _prctl = ctypes.CDLL(None).prctl
+elif sys.platform == "win32":
+    import subprocess
 
 
 def adopt_orphans() -> None:

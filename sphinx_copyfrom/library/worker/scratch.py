@@ -6,7 +6,7 @@ import contextlib
 import os
 import shutil
 import stat
-import tempfile
+import sys
 from os import getpid, write
 from typing import NoReturn
 
@@ -17,19 +17,20 @@ _LOG_TAIL_BYTES = 2000
 
 
 class Scratch:
-    def __init__(self, root: str, number: int | None = None) -> None:
-        """A fresh interpreter has the ``root`` itself, and each job that it forks a ``number``."""
+    def __init__(self, root: str, is_runners: bool = False) -> None:
+        """A fresh interpreter has the ``root`` itself, and each of its runners a folder in it."""
         self.root = self.path = root
         # As near the root as can be, since the path of a Unix socket in it has a low limit.
         self.temporary = os.path.join(root, "tmp")
-        if number is not None:
-            self.path = os.path.join(root, f"{getpid()}-{number}")
+        if is_runners:
+            self.path = os.path.join(root, f"job-{getpid()}")
             self.temporary = os.path.join(root, str(getpid()))
         self.events = os.path.join(self.path, "events")
         self.log = os.path.join(self.path, "log")
         #: What the processes that it starts tell.
         self.children = os.path.join(self.path, "children")
         self._folders = *(os.path.join(self.path, n) for n in ("work", "home")), self.temporary
+        self._as_made: list[tuple[int, int]] = []
 
     def create(self) -> None:
         for folder in self._folders:
@@ -41,14 +42,39 @@ class Scratch:
         remove(self.temporary)
         remove(self.path)
 
-    def enter(self) -> Events:
+    def contents(self) -> list[tuple[str, list[str]]]:
+        return [(path, files) for each in self._folders for path, _, files in os.walk(each)]
+
+    def renew(self) -> None:
+        """Make it as good as new for the next job, and be in it. Most jobs leave nothing."""
+        with contextlib.suppress(OSError):
+            if self._identities() == self._as_made and not any(map(os.listdir, self._folders)):
+                for name in os.listdir(self.path):
+                    if name not in ("work", "home"):
+                        os.unlink(f"{self.path}/{name}")
+                return
+        self.remove()
+        self.create()
+        self.enter()
+        self._as_made = self._identities()
+
+    def _identities(self) -> list[tuple[int, int]]:
+        # A folder that was made anew may get the old inode, but its time stamp differs.
+        return [(s.st_mode, s.st_ctime_ns) for s in map(os.lstat, self._folders)]
+
+    def enter(self) -> None:
         """Move this process in."""
         work, home, temporary = self._folders
         os.chdir(work)
         os.environ.update(PWD=work, HOME=home, TMPDIR=temporary)
         if os.name == "nt":
             os.environ.update(USERPROFILE=home, TEMP=temporary, TMP=temporary)
-        tempfile.tempdir = None
+        # Not imported for this: it brings `random`, which seeds itself anew in every fork.
+        if tempfile := sys.modules.get("tempfile"):
+            vars(tempfile)["tempdir"] = None
+
+    def open(self) -> Events:
+        """Send this process's output to the log."""
         log = os.open(self.log, _APPEND)
         os.dup2(log, 1)
         os.dup2(log, 2)
@@ -96,6 +122,8 @@ def size(path: str) -> int:
 
 def remove(path: str) -> None:
     """Remove a folder, whatever permissions an example left on its parts."""
+    if os.path.islink(path) or os.path.isfile(path):
+        os.unlink(path)
     shutil.rmtree(path, ignore_errors=True)
     if os.path.exists(path):
         for parent, folders, files in os.walk(path):

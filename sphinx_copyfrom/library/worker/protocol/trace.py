@@ -14,7 +14,7 @@ from .jobs import Task
 class Stage:
     """One part of a run: importing the library, importing a further module, or the task itself."""
 
-    #: The module that was imported, or nothing for the task.
+    #: The module that was imported, and any name that was taken from it. Nothing for the task.
     module: str
     #: For each file that any code ran of, the first lines of the functions that did.
     ran: dict[str, list[int]]
