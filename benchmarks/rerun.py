@@ -59,7 +59,10 @@ def tracing(folder, repeat):
         tree, names = working_tree(subject, folder)
         libraries = {subject.name: {"setup": subject.setup}}
         rounds = [
-            [_cold(folder, names, tree, libraries=libraries, rerun=r) for r in ("touched", "library")]
+            [
+                _cold(folder, names, tree, libraries=libraries, rerun=r)
+                for r in ("touched", "library")
+            ]
             for _ in range(repeat)
         ]
         work = f"{subject.name} in a working tree ({len(names)} examples), cold"
@@ -85,7 +88,9 @@ def scikit_learn(folder, repeat):
     def theirs():
         _python(_SCIPY_DOCTEST, *names, folder=folder, packages=packages)
 
-    rounds = [(_cold(folder, names, packages, libraries=libraries), timed(theirs)) for _ in range(repeat)]
+    rounds = [
+        (_cold(folder, names, packages, libraries=libraries), timed(theirs)) for _ in range(repeat)
+    ]
     work = f"{len(names)} scikit-learn docstrings, 2 jobs"
     yield Row(work, *map(min, zip(*rounds, strict=True)), "scipy-doctest", at_most=1)
 

@@ -174,7 +174,10 @@ class Bench:
             self._pristine, self._seconds = {}, {}
             for name, outcome in self._run(libraries, list(self._plans)):
                 library.keep_run(self._plans[name].task, outcome)
-                self._pristine[name], self._seconds[name] = self._verdict(name, outcome), outcome.seconds
+                self._pristine[name], self._seconds[name] = (
+                    self._verdict(name, outcome),
+                    outcome.seconds,
+                )
         shutil.copytree(self._cache, self._cold)
         self._homes = {name: self._tree / described[name].file for name in self._plans}
 
@@ -229,7 +232,9 @@ class Bench:
 
     def _batches(self, count, at_once):
         # An edit proves something only in a file that the examples use.
-        candidates = self._candidates(sorted({f for f in self._homes.values() if f.suffix == ".py"}))
+        candidates = self._candidates(
+            sorted({f for f in self._homes.values() if f.suffix == ".py"})
+        )
         while count:
             alone = self._random.random() < 0.1
             batch = []
@@ -268,7 +273,10 @@ class Bench:
 
     def _varies(self, name):
         """Whether it gives two verdicts with no edit at all."""
-        with _on_the_path(self._tree), Libraries(replace(self._settings, cache_dir="")) as libraries:
+        with (
+            _on_the_path(self._tree),
+            Libraries(replace(self._settings, cache_dir="")) as libraries,
+        ):
             runs = self._run(libraries, [name] * 30)
             return any(self._verdict(*run) != self._pristine[name] for run in list(runs))
 

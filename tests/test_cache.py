@@ -29,7 +29,7 @@ def database(project):
 
 def holds_a_run(project):
     with database(project) as cache:
-        query = "SELECT 1 FROM entries WHERE key LIKE 'run %' OR key LIKE 'example %'"
+        query = "SELECT 1 FROM entries WHERE key LIKE 'run %'"
         return bool(cache.execute(query).fetchall())
 
 
@@ -203,6 +203,37 @@ def test_a_damaged_cache_gives_right_results_and_heals(project, damage):
 def test_a_cache_that_cannot_be_written_is_done_without(project):
     project.write("file", "")
     project.conf(cache_dir="../file/cache").examples(f=">>> 1").build().passes()
+
+
+def test_a_locked_cache_is_waited_for_once_and_done_without(project):
+    impatient = "from sphinx_copyfrom.library import cache; cache.LOCK_SECONDS = 0.1"
+    project.conf(extra=impatient).examples(f=">>> 1", g=">>> 2").build(builder="copyfrom")
+    with database(project) as holder:
+        holder.execute("BEGIN EXCLUSIVE")
+        build = project.build(builder="copyfrom").passes()
+    assert (build.stdout.count("is still locked"), ran(build)) == (1, ["lib.f", "lib.g"])
+    assert ran(project.build(builder="copyfrom").passes()) == []
+
+
+@pytest.mark.parametrize("folder", ["lib", "stubs"])
+def test_a_pass_does_not_survive_a_change_to_stubs(project, folder):
+    project.conf(extra="sys.path.append(os.path.abspath('../stubs'))")
+    project.library("def f(*args, **kwargs): pass\ndef g(a): pass")
+    stub = project.write(f"{folder}/lib-stubs/__init__.pyi", "def f(a): ...")
+    project.page(".. api-mapping:: lib.f lib.g\n\n   - a -> a")
+    project.build(builder="copyfrom").passes()
+    quietly_replace(stub, b"(a)", b"(b)")
+    assert project.build(builder="copyfrom").warnings == ["mapping"]
+
+
+def test_the_cache_gives_no_source_away(project):
+    project.library(function("f", ">>> f()", "secret_word = 1"))
+    project.page("COPY-FROM: lib.f")
+    project.build(builder="copyfrom").passes()
+    with database(project) as cache:
+        values = b"".join(value for (value,) in cache.execute("SELECT value FROM entries"))
+    assert b"secret_word" not in values
+    assert b"lib/__init__.py" in values
 
 
 def test_two_builds_share_a_cache_at_once(tmp_path):

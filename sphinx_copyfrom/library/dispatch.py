@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..core import limits
-from ..core.codec import digest
 from ..core.settings import Settings
 from .interpreter import Interpreter
 from .outcome import Outcome

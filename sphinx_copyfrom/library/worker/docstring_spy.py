@@ -11,7 +11,6 @@ import ast
 import builtins
 import contextlib
 import gc
-import importlib
 import os
 import sys
 import traceback

@@ -9,8 +9,6 @@ from types import FrameType
 from typing import Any
 
 from . import audit
-from .protocol.jobs import NetworkRefused
-from .scratch import Events
 
 _LOOK_UPS = {"socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"}
 _WATCHED = {*_LOOK_UPS, "socket.getnameinfo", "socket.connect", "socket.sendto", "socket.sendmsg"}
