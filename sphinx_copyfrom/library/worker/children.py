@@ -13,7 +13,7 @@ from . import audit
 from .inherited import sitecustomize
 from .protocol.probe import UNKNOWN
 
-if sys.platform != "win32":
+if hasattr(os, "fork"):
     import resource
 
 _INHERITED = os.path.dirname(sitecustomize.__file__)
@@ -25,7 +25,7 @@ EVENTS = (*_COMMANDS, "os.fork", "os.forkpty", "os.exec", "os.startfile", "_wina
 
 def activity() -> object:
     """Differs after any process was started, even by compiled code, which raises no event."""
-    if sys.platform == "win32":
+    if not hasattr(os, "fork"):
         return None
     if hasattr(os, "waitid"):
         with contextlib.suppress(ChildProcessError):
