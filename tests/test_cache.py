@@ -174,7 +174,7 @@ def test_an_interrupted_build_keeps_its_results(project, end):
         ...     open({str(second)!r}, 'w'); threading.Event().wait()
         >>> _ = open({str(first)!r}, 'w')
         """
-    build = project.conf(jobs=1).examples(a=second_hangs, b=second_hangs + '>>> b = 1').start()
+    build = project.conf(jobs=1).examples(a=second_hangs, b=second_hangs + ">>> b = 1").start()
     wait_until(lambda: second.exists() and holds_a_run(project))
     build.send_signal(end)
     build.wait()

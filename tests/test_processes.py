@@ -1,7 +1,5 @@
 """What examples share, so as to be fast, never shows in what they give."""
 
-import sys
-
 import pytest
 
 from sphinx_copyfrom.core.settings import LibrarySettings, Settings
@@ -111,4 +109,6 @@ def test_a_unix_socket_fits_under_a_temporary_folder_as_long_as_that_of_macos(pr
         ...     len(tempfile.gettempdir() + '/pymp-12345678/listener-12345678') <= 105
         True"""
     project.conf(libraries={"lib": {"isolation": isolation}})
-    project.examples(f="\n".join(map(str.strip, example.split("\n")))).build(builder="copyfrom").passes()
+    project.examples(f="\n".join(map(str.strip, example.split("\n")))).build(
+        builder="copyfrom"
+    ).passes()
