@@ -54,6 +54,11 @@ MARKS = {
     "prints": ("print('hello')", ["import {}"]),
     "keeps_stdout": ("import sys; out = sys.stdout", ["import {}", "print(1, file={}.out)"]),
     "writes": ("open('made', 'w').close()", ["import {}", "open('made').close()"]),
+    "notes_the_folder": (
+        "import pathlib\nclass C: here = pathlib.Path.cwd()",
+        ["import {}", "{0}.C.here == {0}.pathlib.Path.cwd()"],
+    ),
+    "opens": ("import os; it = os.open(__file__, 0)", ["import os, {}", "os.read({}.it, 6)"]),
     "raises": ("raise KeyError(1)", ["import {}"]),
     "patches": ("import lib; lib.f = lambda: 2", ["from lib import f", "import {}", "f()"]),
     "provides": ("import lib; lib.g = 1", ["from lib import g", "import {}", "g"]),

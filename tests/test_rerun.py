@@ -1,18 +1,21 @@
 """After an edit, a run is recalled only if it would go the same way, and mostly is if it would."""
 
+import json
 import os
 import shutil
+import subprocess
 import sys
-import textwrap
 from typing import NamedTuple
 
 import pytest
 
+from measurements import rerun
 from sphinx_copyfrom.core.settings import LibrarySettings, Settings
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.library.worker.protocol.run import Code, Run, Step
 
-from .project import function
+from .distributions import installed
+from .project import ROOT, function, offline
 
 
 class Case(NamedTuple):
@@ -104,6 +107,10 @@ CHANGES = {
     "native thread": Case(ONE, "1", "2", NATIVE_THREAD),
     "fork": Case(ONE, "1", "2", FORK),
     "spawn": Case(ONE, "1", "2", SPAWN),
+    "a program": Case(ONE, *LOWER, "import subprocess\nsubprocess.check_output(['cat', m.__file__])"),
+    "a program that compiled code starts": Case(
+        ONE, "1", "2", "import ctypes\nctypes.CDLL(None).system(b'grep -q 2 ' + m.__file__.encode())"
+    ),
     "profiler": Case(ONE, "1", "2", IN_A_HOOK),
     "docstring": Case(ONE, "one", "three", "len(m.f.__doc__)"),
     "docstring by format": Case(ONE, "one", "three", "len('{0.__doc__}'.format(m.f))"),
@@ -137,6 +144,7 @@ SPARES = {
     "other method": Case(CLASS, "return 2", "return 3", "m.C().f()"),
     "wrapper that is not called": Case(WRAPS, "10", "20", "m.g()"),
     "only its signature": Case(ONE, "1", "2", "import inspect\ninspect.signature(m.f)"),
+    "a question to the system": Case(ONE, "1", "2", "import subprocess\nsubprocess.check_output('uname')"),
     "prose": Case(ONE, "one", "three"),
     "prose behind wraps": Case(WRAPS, "one", "three"),
     "prose of a class and a property": Case(CLASS, "Says", "Tells", "m.C().g"),
@@ -311,14 +319,32 @@ def test_a_child_process_still_runs_the_environments_own_sitecustomize(checkout)
 
 
 @pytest.mark.parametrize(
-    ("rerun", "again"), [("touched", ["lib.g"]), ("library", ["lib.f", "lib.g"])]
+    ("rule", "again"), [("touched", ["lib.g"]), ("library", ["lib.f", "lib.g"])]
 )
-def test_a_build_runs_what_its_setting_says(project, rerun, again):
+def test_a_build_runs_what_its_setting_says(project, rule, again):
     source = function("f", ">>> f()\n1", "return 1") + function("g", ">>> g()\n2", "return 2")
-    project.conf(rerun=rerun).library(textwrap.dedent(source))
+    project.conf(rerun=rule).library(source)
     project.page("COPY-FROM: lib.f\n\nCOPY-FROM: lib.g")
     project.build(builder="copyfrom").passes()
     project.edit("lib/lib/__init__.py", "return 2", "return 3")
     build = project.build(builder="copyfrom")
     assert [ref for ref, entry in build.examples.items() if not entry["cached"]] == again
     assert build.statuses() == ["passed", "failed"]
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("subject", rerun.SUBJECTS, ids=lambda subject: subject.name)
+def test_seeded_edits_of_real_libraries_give_a_cold_builds_verdicts(tmp_path, subject):
+    # In a process of its own, which has no network.
+    script = (
+        "import json, sys; from measurements import rerun\n"
+        f"bench = rerun.Bench(rerun.{subject.name.upper()}, sys.argv[1], sample=40)\n"
+        "tally, wrong = bench.compare(25, at_once=5)\n"
+        "print(json.dumps([tally, repr(wrong), sorted(bench.shares(3))[1]]))"
+    )
+    installed(subject.pin, dependencies=False)
+    command = [*offline(), sys.executable, "-c", script, tmp_path]
+    tally, wrong, median = json.loads(subprocess.check_output(command, cwd=ROOT))
+    assert wrong == "[]"
+    assert tally["recalled"] > 0 and tally["rebuilds with a changed verdict"] > 0
+    assert median <= 0.05

@@ -8,6 +8,7 @@ import signal
 import socket
 import threading
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from .first_imports import first_imports
 from .worker.protocol import wire
@@ -27,7 +28,9 @@ class Parent:
         self.grown = frozenset(grown)
         #: What comes of each import: itself if that does nothing, and None if it cannot be shared.
         self.after: dict[Import, Parent | None] = {}
-        #: Held while an import is tried, and there from the first time that it was asked for.
+        #: Those that an example has made itself, within its limits.
+        self.proven: set[Import] = set()
+        #: Held while an import is tried.
         self.trying: dict[Import, threading.Lock] = {}
 
     def is_gone(self) -> bool:
@@ -61,6 +64,14 @@ class Parent:
         return self if answer == AlreadyImported() else None
 
 
+@dataclass(frozen=True)
+class Runner:
+    parent: Parent
+    channel: socket.socket
+    #: The first import that its job has to make itself.
+    next_import: Import | None = None
+
+
 class Branches:
     """Safe to use from many threads."""
 
@@ -69,17 +80,18 @@ class Branches:
         self._lock = threading.Lock()
         #: Both from the one that was used longest ago.
         self._branches: dict[Parent, None] = {}
-        self._idle: list[tuple[Parent, socket.socket]] = []
+        self._idle: list[Runner] = []
 
-    def take(self, job: Job) -> tuple[Parent, socket.socket]:
+    def take(self, job: Job) -> Runner:
         """A runner that has imported as much as it may of what the job begins with."""
-        path = [self._root]
+        path, next_import = [self._root], None
         for step in first_imports(job):
             further = self._after(path[-1], step, job.limits.import_seconds)
             # The example takes that module's names before its own imports could add to them.
             if not further or (
                 further is not path[-1] and getattr(job.task, "names_from", "") in further.grown
             ):
+                next_import = step
                 break
             path.append(further)
         with self._lock:
@@ -87,23 +99,25 @@ class Branches:
                 self._branches[branch] = self._branches.pop(branch)
             while len(self._branches) > max(_MOST_BRANCHES, len(path)):
                 self._end(next(iter(self._branches)))
-            for index, (parent, _) in enumerate(self._idle):
-                if parent is path[-1]:
-                    return self._idle.pop(index)
-            return path[-1], path[-1].connect(RUNNER)
+            for index, idle in enumerate(self._idle):
+                if idle.parent is path[-1]:
+                    return replace(self._idle.pop(index), next_import=next_import)
+            return Runner(path[-1], path[-1].connect(RUNNER), next_import)
 
-    def give_back(self, parent: Parent, runner: socket.socket) -> None:
+    def give_back(self, runner: Runner, has_finished: bool) -> None:
         with self._lock:
-            self._idle.append((parent, runner))
+            if runner.next_import and has_finished:
+                runner.parent.proven.add(runner.next_import)
+            self._idle.append(runner)
             if len(self._idle) > _MOST_IDLE_RUNNERS:
-                self._idle.pop(0)[1].close()
+                self._idle.pop(0).channel.close()
 
     def close(self) -> None:
         with self._lock:
             for branch in list(self._branches):
                 self._end(branch)
             while self._idle:
-                self._idle.pop()[1].close()
+                self._idle.pop().channel.close()
 
     def _end(self, branch: Parent) -> None:
         del self._branches[branch]
@@ -111,8 +125,9 @@ class Branches:
 
     def _after(self, parent: Parent, step: Import, seconds: float) -> Parent | None:
         with self._lock:
-            # An import that only one example makes is not worth a process.
-            wanted = not step.is_own or step in parent.trying
+            # An import that only one example makes is not worth a process, and nothing here
+            # would hold one that never ends to the example's limits.
+            wanted = not step.is_own or step in parent.proven
             trying = parent.trying.setdefault(step, threading.Lock())
         with trying:
             known = parent.after.get(step)

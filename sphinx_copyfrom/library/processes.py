@@ -119,21 +119,21 @@ class Processes:
                 server = self.start_server()
             if not server.imported():
                 return server.keeper.wait()
-        parent, runner = server.branches.take(job)
+        runner = server.branches.take(job)
         # The runner enforces the limits. This one only guards against a runner that hangs.
         patience = job.limits.import_seconds + job.limits.seconds + 30
-        runner.settimeout(min(patience, 1e6) if job.task.runs_code else None)
+        runner.channel.settimeout(min(patience, 1e6) if job.task.runs_code else None)
         try:
-            runner.sendall(wire.dump(job))
-            with runner.makefile("rb") as answers:
+            runner.channel.sendall(wire.dump(job))
+            with runner.channel.makefile("rb") as answers:
                 outcome = Outcome.read(answers.readline())
         except OSError:
             outcome = Outcome(Ending.LOST)
         if outcome.ending is Ending.LOST or self._closed:
-            runner.close()
+            runner.channel.close()
             self._check_open()
         else:
-            server.branches.give_back(parent, runner)
+            server.branches.give_back(runner, outcome.finished)
         return outcome
 
     def fresh(self, job: Job) -> Outcome:

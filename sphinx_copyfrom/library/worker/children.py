@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from typing import Any
 
 from . import audit
@@ -21,6 +22,14 @@ _INHERITED = os.path.dirname(sitecustomize.__file__)
 _COMMANDS = {"subprocess.Popen": 1, "os.system": 0, "os.posix_spawn": 1, "os.spawn": 2}
 #: The events of any new process.
 EVENTS = (*_COMMANDS, "os.fork", "os.forkpty", "os.exec", "os.startfile", "_winapi.CreateProcess")
+#: Programs that libraries run to learn about the machine, and that read no file of theirs.
+_QUERIES = {"getconf", "ldconfig", "lscpu", "nproc", "sysctl", "uname"}
+
+
+def asks_the_system(event: str, arguments: tuple[Any, ...]) -> bool:
+    if event not in ("subprocess.Popen", "os.posix_spawn"):
+        return False
+    return isinstance(arguments[0], str) and os.path.basename(arguments[0]) in _QUERIES
 
 
 def activity() -> object:
@@ -30,7 +39,7 @@ def activity() -> object:
     if hasattr(os, "waitid"):
         with contextlib.suppress(ChildProcessError):
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-            return object()
+            return time.monotonic_ns()
     return resource.getrusage(resource.RUSAGE_CHILDREN)
 
 

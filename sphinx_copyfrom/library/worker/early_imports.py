@@ -7,6 +7,7 @@ that it did not ask for. What is left to rule out is an effect on the example's 
 from __future__ import annotations
 
 import _thread
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -38,7 +39,7 @@ def attempt(load: Callable[[], None], job: Job, scratch: Scratch) -> tuple[str, 
     }
     surroundings = _surroundings(scratch)
     load()
-    if reached or _surroundings(scratch) != surroundings:
+    if reached or _surroundings(scratch) != surroundings or _keeps_a_path(scratch):
         return None
     grown = []
     for name, before in namespaces.items():
@@ -50,16 +51,28 @@ def attempt(load: Callable[[], None], job: Job, scratch: Scratch) -> tuple[str, 
     return tuple(grown)
 
 
-def _surroundings(scratch: Scratch) -> tuple[object, ...]:
-    tasks = "/proc/self/task"
-    return (
+def _surroundings(scratch: Scratch) -> str:
+    own = (f"/proc/self/{each}" for each in ("task", "fd"))
+    state = (
         size(scratch.log),
         scratch.contents(),
         os.getcwd(),
         [os.environ.get(name) for name in ("HOME", "TMPDIR")],
         # A module that keeps the stream would later write past the example's own.
         (id(sys.stdout), sys.getrefcount(sys.stdout), id(sys.displayhook)),
-        # Neither a thread nor a child would be the fork's.
-        len(os.listdir(tasks)) if os.path.isdir(tasks) else _thread._count(),
+        # Neither a thread nor a child would be the fork's, and an open file would be every fork's.
+        [len(os.listdir(folder)) for folder in own if os.path.isdir(folder)],
+        _thread._count(),
         children.activity(),
     )
+    return ascii(state)
+
+
+def _keeps_a_path(scratch: Scratch) -> bool:
+    """Whether it has noted this process's home or such, which its forks would then share."""
+    # All that is older than the import is frozen, and so not listed.
+    held = gc.get_referents(*gc.get_objects())
+    held += gc.get_referents(*(each for each in held if not gc.is_tracked(each)))
+    path_type = getattr(sys.modules.get("pathlib"), "PurePath", str)
+    texts = (each for each in held if issubclass(type(each), (str, path_type)))
+    return any(str(text).startswith(scratch.folders) for text in texts)

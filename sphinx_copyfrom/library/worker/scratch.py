@@ -29,11 +29,12 @@ class Scratch:
         self.log = os.path.join(self.path, "log")
         #: What the processes that it starts tell.
         self.children = os.path.join(self.path, "children")
-        self._folders = *(os.path.join(self.path, n) for n in ("work", "home")), self.temporary
+        #: Its working directory, its home and its temporary folder.
+        self.folders = *(os.path.join(self.path, n) for n in ("work", "home")), self.temporary
         self._as_made: list[tuple[int, int]] = []
 
     def create(self) -> None:
-        for folder in self._folders:
+        for folder in self.folders:
             os.makedirs(folder, exist_ok=True)
         for file in (self.events, self.log):
             os.close(os.open(file, _APPEND))
@@ -43,12 +44,12 @@ class Scratch:
         remove(self.path)
 
     def contents(self) -> list[tuple[str, list[str]]]:
-        return [(path, files) for each in self._folders for path, _, files in os.walk(each)]
+        return [(path, files) for each in self.folders for path, _, files in os.walk(each)]
 
     def renew(self) -> None:
         """Make it as good as new for the next job, and be in it. Most jobs leave nothing."""
         with contextlib.suppress(OSError):
-            if self._identities() == self._as_made and not any(map(os.listdir, self._folders)):
+            if self._identities() == self._as_made and not any(map(os.listdir, self.folders)):
                 for name in os.listdir(self.path):
                     if name not in ("work", "home"):
                         os.unlink(f"{self.path}/{name}")
@@ -60,11 +61,11 @@ class Scratch:
 
     def _identities(self) -> list[tuple[int, int]]:
         # A folder that was made anew may get the old inode, but its time stamp differs.
-        return [(s.st_mode, s.st_ctime_ns) for s in map(os.lstat, self._folders)]
+        return [(s.st_mode, s.st_ctime_ns) for s in map(os.lstat, self.folders)]
 
     def enter(self) -> None:
         """Move this process in."""
-        work, home, temporary = self._folders
+        work, home, temporary = self.folders
         os.chdir(work)
         os.environ.update(PWD=work, HOME=home, TMPDIR=temporary)
         if os.name == "nt":

@@ -33,7 +33,7 @@ class Tracer:
         self._places = [(each, os.path.basename(place)) for each in _spellings(place)]
         self._name = functools.cache(self._name_of)
         self._is_harmless = functools.cache(readers.is_harmless)
-        self._is_recording = self._is_blind = False
+        self._is_recording = self._is_blind = self._has_asked = False
         self._handled: list[CodeType] = []
         self._opened: set[str] = set()
         if place:
@@ -54,7 +54,8 @@ class Tracer:
         activity = children.activity()
         # Between stages the library can still run: in a thread, or as a handler of forks.
         self._handled = self._calls.take()
-        self._is_recording, self._is_blind, self._opened = True, False, set()
+        self._is_blind = self._has_asked = False
+        self._is_recording, self._opened = True, set()
         try:
             yield
         except BaseException:
@@ -65,7 +66,8 @@ class Tracer:
             # The threads that compiled code starts on being imported are pools, waiting for work.
             in_a_thread = not module and self._calls.missed_a_thread()
             codes = self._calls.take()
-            if self._is_blind or in_a_thread or children.activity() != activity:
+            in_a_child = children.activity() != activity and not self._has_asked
+            if self._is_blind or in_a_thread or in_a_child:
                 self.stop()
             else:
                 self.stages.append(wire.dump(self._summary(module, codes)).decode())
@@ -102,7 +104,10 @@ class Tracer:
         return ""
 
     def _on_blinding(self, event: str, arguments: tuple[Any, ...]) -> None:
-        self._is_blind |= self._is_recording
+        if children.asks_the_system(event, arguments):
+            self._has_asked = True
+        else:
+            self._is_blind |= self._is_recording
 
     def _on_open(self, event: str, arguments: tuple[Any, ...]) -> None:
         if self._is_recording and isinstance(arguments[0], str | bytes | os.PathLike):
