@@ -1,6 +1,7 @@
 """Examples that misbehave harm neither the build nor each other, and leave nothing behind."""
 
 import contextlib
+import ctypes
 import http.server
 import os
 import select
@@ -15,6 +16,7 @@ from .project import Project, function, linux_only
 pytestmark = linux_only
 
 HANGER = "[sys.executable, '-c', 'import signal; signal.pause()']"
+PIDFD_OPEN = 434
 SOON = "# doctest: +TIMEOUT(1)\n"
 
 #: Code, the status or the kind of finding, and what the message says.
@@ -73,7 +75,8 @@ def test_what_an_example_starts_is_gone_before_the_next_runs(project):
         >>> p = subprocess.Popen({HANGER}, start_new_session=True)
         >>> print(p.pid, file=open({str(note)!r}, 'a'), flush=True)
         """
-    project.conf(jobs=1, libraries={"lib": {"setup": IMPORTS}}).examples(a=example, b=example)
+    project.conf(jobs=1, libraries={"lib": {"setup": IMPORTS}})
+    project.examples(a=example, b=example + ">>> 'equal code would share one run'")
     assert project.build().passes().statuses() == ["passed", "passed"]
     assert len(note.read_text().split()) == 2
 
@@ -116,7 +119,10 @@ def wait_for_the_end_of(project):
     for environ in Path("/proc").glob("[0-9]*/environ"):
         with contextlib.suppress(OSError):
             if f"TMPDIR={project.tmp}".encode() in environ.read_bytes():
-                wait_for(os.pidfd_open(int(environ.parent.name)))
+                # Not every build of Python has os.pidfd_open. It fails if the process has gone.
+                handle = ctypes.CDLL(None).syscall(PIDFD_OPEN, int(environ.parent.name), 0)
+                if handle >= 0:
+                    wait_for(handle)
     assert project.processes() == []
 
 
