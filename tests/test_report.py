@@ -33,7 +33,7 @@ def test_report_json_has_its_documented_keys(project):
         "examples": "page line ref status reason cached seconds",
         "mappings": "page line source target category status",
         "conversions": "page line status reason",
-        "findings": "kind page line ref message known",
+        "findings": "kind page line ref message known suppressed fix",
     }.items():
         assert set(fields.split()) <= set(report[key][0])
 
