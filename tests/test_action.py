@@ -118,3 +118,10 @@ def test_actionlint_takes_the_manuals_workflow_and_the_actions_steps(project):
 
     project.write(".github/workflows/user.yml", workflow.replace("install:", "instal:"))
     assert 'input "instal" is not defined' in project.run([program]).stdout
+
+
+def test_the_manual_shows_that_workflow_and_every_input():
+    manual = (ROOT / "docs/ci.md").read_text()
+    assert (ROOT / "docs/github-workflow.yml").read_text() in manual
+    inputs = yaml.safe_load((ROOT / "action.yml").read_text())["inputs"]
+    assert [name for name in inputs if f"| `{name}` |" not in manual] == []
