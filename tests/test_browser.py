@@ -3,11 +3,12 @@
 import functools
 import http.server
 import shutil
+import sys
 import threading
 
 import pytest
 
-from .project import function
+from .project import ROOT, function
 
 THEMES = ["alabaster", "furo", "sphinx_rtd_theme"]
 PHONE, DESK = {"width": 380, "height": 800}, {"width": 1280, "height": 800}
@@ -201,3 +202,32 @@ def test_the_report_is_usable_with_2000_findings(project, browser):
     assert "lib.wrong" in page.inner_text("#slowest")
     findings.locator("a").click()
     assert page.inner_text("h1").startswith("Title")
+
+
+def test_what_a_reader_copies_from_the_example_site_runs(project, browser):
+    site = ROOT / "example_docs/quickstart"
+    build = project.build(source=site).passes()
+    assert {entry["origin"] for entry in build.report["examples"]} == {"marker", "docstring", "page"}
+    assert build.report["code"] and "agrees" in [m["behavior"] for m in build.report["mappings"]]
+    page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
+    project.env["PYTHONPATH"] = str(site / "src")
+    for name, raised in {
+        "tutorial": [],
+        "examples": ["ValueError: 7 is above 1"],
+        "standard-library": [],
+        "mappings": [],
+    }.items():
+        page.goto((build.out / f"{name}.html").as_uri())
+        page.wait_for_selector(".copybtn")
+        blocks = []
+        for button in page.locator(".copybtn").all():
+            if not button.evaluate("button => !!button.closest('#leaving-something-out')"):
+                button.click(force=True)
+                blocks.append(page.evaluate("navigator.clipboard.readText()"))
+        assert len(set(blocks)) == len(blocks) > 2
+        pasted = (
+            f"for block in {blocks!r}:\n"
+            "    try: exec(block)\n"
+            "    except Exception as error: print(f'{type(error).__name__}: {error}')"
+        )
+        assert project.run([sys.executable, "-B", "-c", pasted]).stdout.splitlines() == raised

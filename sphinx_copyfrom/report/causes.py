@@ -11,7 +11,7 @@ from ..core.findings import Finding, shorten
 
 _NAME = re.compile(r"\w++(?:\.\w++)*+(?::[\w-]++)?")
 _EXCEPTION = re.compile(r"^ +\| (?:\w++\.)*+(\w*(?:Error|Exception|Warning)\b(?::.*)?)$", re.M)
-_POINT = re.compile(r"^- (?:line \d+ )?(.*?)\.?$", re.M)
+_POINT = re.compile(r"^- (.*?)\.?$", re.M)
 _MOST_CHARACTERS = 160
 
 
@@ -32,7 +32,7 @@ def cause(finding: Finding) -> str:
     own = {*_NAME.findall(finding.ref), *(name for name in _NAME.findall(detail) if "." in name)}
     own |= {name.partition(":")[0] for name in own}
     if points := _POINT.findall(message):
-        said = "; ".join(points)
+        said = re.sub(r"\bline \d+", "line …", "; ".join(points))
     else:
         # As in "a.b does not exist: a has no 'b'".
         ends = {name.rpartition(".")[2] for name in own}

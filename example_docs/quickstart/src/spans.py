@@ -1,6 +1,6 @@
 """The library that ``intervals`` replaces. It keeps a span as a pair of numbers."""
 
-__all__ = ["chop", "join", "length", "shift", "validate"]
+__all__ = ["chop", "join", "length", "shift", "steps", "validate"]
 
 
 def join(spans, slack=0, presorted=False):
@@ -24,6 +24,16 @@ def length(span):
 
 def shift(span, by):
     return span[0] + by, span[1] + by
+
+
+def steps(start, end, count):
+    """The ends of ``count`` equal parts.
+
+    >>> import spans
+    >>> spans.steps(0, 10, 4)
+    [0.0, 2.5, 5.0, 7.5, 10.0]
+    """
+    return [start + (end - start) * n / count for n in range(count + 1)]
 
 
 def validate(span):

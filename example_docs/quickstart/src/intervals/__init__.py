@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-__all__ = ["Interval", "merge", "sample", "split"]
+__all__ = ["Interval", "grid", "merge", "sample", "split"]
 __version__ = "2.1.0"
 
 
@@ -12,6 +12,7 @@ class Interval:
 
     Examples
     --------
+    >>> from intervals import Interval
     >>> week = Interval(1, 7)
     >>> week.width
     6
@@ -43,12 +44,14 @@ def merge(intervals: list[Interval], gap: float = 0) -> list[Interval]:
         .. code-block:: python
             :name: overlapping
 
+            >>> from intervals import Interval, merge
             >>> merge([Interval(1, 3), Interval(2, 5)])
             [Interval(low=1, high=5)]
 
         .. code-block:: python
             :name: with-gap
 
+            >>> from intervals import Interval, merge
             >>> meetings = [Interval(9, 10), Interval(10.25, 11)]
             >>> merge(meetings, gap=0.5)
             [Interval(low=9, high=11)]
@@ -65,16 +68,28 @@ def merge(intervals: list[Interval], gap: float = 0) -> list[Interval]:
 def split(interval: Interval, parts: int = 2) -> list[Interval]:
     """Cut an interval into equal parts.
 
+    >>> from intervals import Interval, split
     >>> [part.high for part in split(Interval(0, 1), 3)]
     [0.333, 0.667, 1.0]
     """
-    ends = [interval.low + interval.width * n / parts for n in range(parts + 1)]
+    ends = grid(interval.low, interval.high, parts)
     return list(map(Interval, ends, ends[1:]))
+
+
+def grid(low: float, high: float, parts: int) -> list[float]:
+    """The points that cut the numbers from ``low`` to ``high`` into equal parts.
+
+    >>> from intervals import grid
+    >>> grid(0, 1, 2)
+    [0.0, 0.5, 1.0]
+    """
+    return [low + (high - low) * n / parts for n in range(parts + 1)]
 
 
 def sample(interval: Interval) -> float:
     """Draw a number from an interval.
 
+    >>> from intervals import Interval, sample
     >>> sample(Interval(0, 10))  # may vary
     4.217
     >>> 0 <= sample(Interval(0, 10)) <= 10
