@@ -87,10 +87,11 @@ def test_a_preview_leads_from_every_page_to_the_report_and_back_to_a_box(project
         page.goto((out / f"{name}.html").as_uri())
         bar = page.locator(".copyfrom-preview")
         # One of the two was found only after the pages were written.
-        assert "1 example (1 failed); 2 findings." in bar.inner_text()
+        assert "2 findings." in bar.inner_text()
         targets = bar.locator("p a").evaluate_all("links => links.map((link) => link.href)")
         report = (out / "_copyfrom/index.html").as_uri()
         assert targets == [f"{report}#{part}" for part in ("totals", "changed", "findings")]
+    assert "1 example (1 failed); 2 findings." in bar.inner_text()
     assert bar.locator("li a").all_inner_texts() == ["api/f", "index"]
     bar.get_by_text("Report").click()
     page.wait_for_selector("#findings")
@@ -135,7 +136,9 @@ def test_a_maintainer_can_work_through_the_report(project, browser):
 
     page.locator("#findings .item").nth(70).scroll_into_view_if_needed()
     page.locator("#findings input").press_sequentially("wrong")
-    assert findings.count() == 1 and in_sight(findings) and in_sight(page.locator("#findings input"))
+    assert (
+        findings.count() == 1 and in_sight(findings) and in_sight(page.locator("#findings input"))
+    )
     findings.locator(".tag").click()
     marked = findings.locator(".sides :is(del, ins)")
     assert marked.all_inner_texts() == ["2", "1"]
@@ -207,7 +210,11 @@ def test_the_report_is_usable_with_2000_findings(project, browser):
 def test_what_a_reader_copies_from_the_example_site_runs(project, browser):
     site = ROOT / "example_docs/quickstart"
     build = project.build(source=site).passes()
-    assert {entry["origin"] for entry in build.report["examples"]} == {"marker", "docstring", "page"}
+    assert {entry["origin"] for entry in build.report["examples"]} == {
+        "marker",
+        "docstring",
+        "page",
+    }
     assert build.report["code"] and "agrees" in [m["behavior"] for m in build.report["mappings"]]
     page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
     project.env["PYTHONPATH"] = str(site / "src")

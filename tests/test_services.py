@@ -74,7 +74,9 @@ def test_annotations_keep_to_the_limit_with_the_changes_own_first(project):
     shutil.copy(project.build(builder="copyfrom").reports / "report.json", project.root)
     project.page("COPY-FROM: lib.名字", "z.rst")
     job = project.write("job.md", "")
-    project.env.update(GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=str(job), PYTHONIOENCODING="ascii")
+    project.env.update(
+        GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=str(job), PYTHONIOENCODING="ascii"
+    )
     build = project.build("-Dcopyfrom_compare_to=../report.json", builder="copyfrom")
     *warnings, notice = [line for line in build.stdout.splitlines() if line.startswith("::")]
     assert (build.status, len(warnings)) == (1, 10)

@@ -38,9 +38,12 @@ def checked(results: Results) -> list[str]:
     ]
 
 
-def totals_line(report: Report) -> str:
+def findings_line(report: Report) -> str:
     statuses = Counter(map(report.status, report.findings))
     known, silent = statuses["known"], statuses["suppressed"]
     found = counted(statuses["new"] + silent, FINDINGS) + (f" and {known} known" if known else "")
-    line = "; ".join([*checked(report.results), found]) + "."
-    return f"{line} {counted(silent, ('is', 'are'))} suppressed." if silent else line
+    return f"{found}. {counted(silent, ('is', 'are'))} suppressed." if silent else f"{found}."
+
+
+def totals_line(report: Report) -> str:
+    return "; ".join([*checked(report.results), findings_line(report)])

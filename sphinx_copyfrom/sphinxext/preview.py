@@ -18,7 +18,7 @@ from ..pages.nodes import code, paragraph, preformatted
 from ..report.changes import Change
 from ..report.data import Report
 from ..report.page import Site, html
-from ..report.totals import checked, totals_line
+from ..report.totals import checked, findings_line
 from .boxes import pages_in
 from .state import Build, current_build
 
@@ -114,4 +114,6 @@ def publish(report: Report, folder: Path, outdir: Path) -> None:
             shutil.copyfile(folder / name, published / name)
     files.write(published / "preview.css", (_ASSETS / "preview.css").read_bytes())
     script = (_ASSETS / "preview.js").read_text(encoding="utf-8")
-    files.write(published / "preview.js", script.replace("TOTALS", json.dumps(totals_line(report))))
+    files.write(
+        published / "preview.js", script.replace("FOUND", json.dumps(findings_line(report)))
+    )

@@ -1,4 +1,4 @@
-// Written at the end of each build, so that every page shows the totals without being rewritten.
+// Written at the end of each build, so that every page counts the findings without being rewritten.
 (() => {
   "use strict";
   const { bar } = document.currentScript.dataset;
@@ -6,5 +6,7 @@
     const main = document.querySelector("[role=main], main, article") ?? document.body;
     main.insertAdjacentHTML("afterbegin", bar);
   }
-  for (const place of document.querySelectorAll(".copyfrom-totals")) place.textContent = TOTALS;
+  for (const place of document.querySelectorAll(".copyfrom-totals")) {
+    place.append(place.textContent ? "; " : "", FOUND);
+  }
 })();
