@@ -70,7 +70,8 @@ def test_mends_are_announced_everywhere_and_git_takes_the_patch(project):
 
 
 def test_annotations_keep_to_the_limit_with_the_changes_own_first(project):
-    project.library("").page("\n\n".join(f"COPY-FROM: lib.old{n}" for n in range(12)))
+    project.library("")
+    project.page("\n\n".join(f"COPY-FROM: lib.old{n}" for n in range(12)))
     shutil.copy(project.build(builder="copyfrom").reports / "report.json", project.root)
     project.page("COPY-FROM: lib.名字", "z.rst")
     job = project.write("job.md", "")
@@ -88,7 +89,8 @@ def test_annotations_keep_to_the_limit_with_the_changes_own_first(project):
 
 def test_annotations_name_only_files_of_the_repository(project):
     project.conf(["sphinx_copyfrom", "sphinx.ext.autodoc"])
-    project.library(function("f", "Does.\n\nCOPY-FROM: lib.gone")).page(".. autofunction:: lib.f")
+    project.library(function("f", "Does.\n\nCOPY-FROM: lib.gone"))
+    project.page(".. autofunction:: lib.f")
     for workspace, named in ((project.root, ["lib/lib/__init__.py"]), (project.root / "docs", [])):
         project.env.update(GITHUB_ACTIONS="true", GITHUB_WORKSPACE=str(workspace))
         [line] = re.findall("::warning .*", project.build(builder="copyfrom").stdout)
