@@ -151,3 +151,32 @@ def test_a_base_report_may_be_absent_but_not_rubbish(project):
     project.write("docs/base.json", "[]")
     build = project.build()
     assert build.status == 2 and "is not a report" in build.stderr
+
+
+def test_what_differed_in_an_explained_mapping_is_in_the_report(project):
+    project.library(
+        function("up", ">>> up(1.5)\n2", "return int(x) + 1", "x")
+        + function("down", ">>> down(1.5)\n1", "return int(x)", "x")
+    )
+    project.page(".. api-mapping:: lib.up lib.down\n   :category: usage-differs\n\n   Add one.")
+    build = project.build(builder="copyfrom").passes()
+    [mapping] = build.report["mappings"]
+    page = BeautifulSoup((build.reports / "index.html").read_bytes(), "html.parser")
+    assert "lib.up(1.5)" in mapping["remark"]
+    assert page.select_one("#remarks pre").get_text() == mapping["remark"]
+
+
+@pytest.mark.parametrize("builder", ["dirhtml", "singlehtml"])
+def test_each_link_of_the_report_reaches_the_box_below_its_block(project, builder):
+    project.conf(["sphinx_copyfrom", "sphinx.ext.autodoc"], check_examples=True, preview_url=URL)
+    project.library(function("f", "Does.\n\n>>> 'fine'\n'fine'\n\nThen.\n\n>>> 1\n1\n>>> 'inner'\n2"))
+    project.page(">>> 1\n1\n>>> 'outer'\n2\n>>> 3\n3\n\nText.\n\n.. toctree::\n\n   api/f")
+    project.write("docs/api/f.rst", "F\n=\n\n.. autofunction:: lib.f\n\nText.")
+    build = project.build(builder=builder)
+    report = BeautifulSoup(build.text("_copyfrom/index.html"), "html.parser")
+    above = []
+    for link in report.select("#findings .item a"):
+        path, _, box = link["href"].removeprefix("../").partition("#")
+        page = build.text(path if path.endswith(".html") else f"{path}index.html")
+        above.append(BeautifulSoup(page, "html.parser").find(id=box).find_previous("pre").get_text())
+    assert sorted(re.findall("inner|outer", " ".join(above))) == ["inner", "outer"]
