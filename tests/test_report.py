@@ -169,7 +169,9 @@ def test_what_differed_in_an_explained_mapping_is_in_the_report(project):
 @pytest.mark.parametrize("builder", ["dirhtml", "singlehtml"])
 def test_each_link_of_the_report_reaches_the_box_below_its_block(project, builder):
     project.conf(["sphinx_copyfrom", "sphinx.ext.autodoc"], check_examples=True, preview_url=URL)
-    project.library(function("f", "Does.\n\n>>> 'fine'\n'fine'\n\nThen.\n\n>>> 1\n1\n>>> 'inner'\n2"))
+    project.library(
+        function("f", "Does.\n\n>>> 'fine'\n'fine'\n\nThen.\n\n>>> 1\n1\n>>> 'inner'\n2")
+    )
     project.page(">>> 1\n1\n>>> 'outer'\n2\n>>> 3\n3\n\nText.\n\n.. toctree::\n\n   api/f")
     project.write("docs/api/f.rst", "F\n=\n\n.. autofunction:: lib.f\n\nText.")
     build = project.build(builder=builder)
@@ -178,5 +180,7 @@ def test_each_link_of_the_report_reaches_the_box_below_its_block(project, builde
     for link in report.select("#findings .item a"):
         path, _, box = link["href"].removeprefix("../").partition("#")
         page = build.text(path if path.endswith(".html") else f"{path}index.html")
-        above.append(BeautifulSoup(page, "html.parser").find(id=box).find_previous("pre").get_text())
+        above.append(
+            BeautifulSoup(page, "html.parser").find(id=box).find_previous("pre").get_text()
+        )
     assert sorted(re.findall("inner|outer", " ".join(above))) == ["inner", "outer"]

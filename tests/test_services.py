@@ -150,3 +150,15 @@ def test_no_record_of_written_pages_can_crash_a_build(tmp_path, damage):
     [file] = tmp_path.rglob("*.json")
     file.write_text(damage)
     assert OutputRecord(builder, {"index": "a"}).outdated == ["index"]
+
+
+def test_the_collector_runs_during_a_build_and_is_left_as_it_was(project):
+    watch = """
+import atexit, gc
+def setup(app):
+    app.connect("doctree-read", lambda *event: print("collecting:", gc.isenabled()))
+    atexit.register(lambda: print("after:", gc.isenabled(), gc.get_freeze_count() < 1000))
+"""
+    project.conf(extra=watch).page("")
+    log = project.build(builder="copyfrom").passes().stdout
+    assert "collecting: True" in log and "after: True True" in log
