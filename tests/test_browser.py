@@ -53,6 +53,8 @@ def test_a_page_has_one_search_and_its_tables_fit(project, browser, theme):
         for cell in page.locator(".copyfrom-index td:last-child").all():
             box = cell.bounding_box()
             assert box["x"] + box["width"] <= size["width"]
+    links = page.locator(".copyfrom-index a", has_text="Details")
+    assert links.evaluate_all("all => all.map((link) => link.getClientRects().length)") == [1] * 12
     rows = page.locator(".copyfrom-index tbody tr:visible")
     assert (page.locator(".copyfrom-filter").count(), rows.count()) == (1, 14)
     page.fill(".copyfrom-filter input", "THREE.nn")
