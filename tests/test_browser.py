@@ -54,7 +54,7 @@ def test_a_page_has_one_search_and_its_tables_fit(project, browser, theme):
             box = cell.bounding_box()
             assert box["x"] + box["width"] <= size["width"]
     links = page.locator(".copyfrom-index a", has_text="Details")
-    assert links.evaluate_all("all => all.map((link) => link.getClientRects().length)") == [1] * 12
+    assert [link.bounding_box()["height"] < 30 for link in links.all()] == [True] * 12  # One line.
     rows = page.locator(".copyfrom-index tbody tr:visible")
     assert (page.locator(".copyfrom-filter").count(), rows.count()) == (1, 14)
     page.fill(".copyfrom-filter input", "THREE.nn")

@@ -162,7 +162,7 @@ def test_what_differed_in_an_explained_mapping_is_in_the_report(project):
     build = project.build(builder="copyfrom").passes()
     [mapping] = build.report["mappings"]
     page = BeautifulSoup((build.reports / "index.html").read_bytes(), "html.parser")
-    assert "lib.up(1.5)" in mapping["remark"]
+    assert "2 (int) against 1 (int)" in mapping["remark"]
     assert page.select_one("#remarks pre").get_text() == mapping["remark"]
 
 
