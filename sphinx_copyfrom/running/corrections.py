@@ -18,6 +18,7 @@ MOST_CHARACTERS = 20_000
 _MOST_PAIRS = 2_500
 _MOST_WORDS = 1_500
 _WORD = re.compile(r"\w+|\S")
+_END_OF_AN_ADDRESS = re.compile(r"\bat 0x[0-9a-fA-F]{0,10}([0-9a-fA-F]{6})")
 _OF_THIS_MACHINE = re.compile(
     r"""(?:\bat\ |@\ ?)0x[0-9a-fA-F]+ | \b0x[0-9a-fA-F]{9,16}\b  # an address
       | <scratch> | file:// | \b[A-Za-z]:\\ | (?<![\w/.:)\]<*])~?/[^\W\d]  # a path
@@ -40,7 +41,7 @@ def correct(
             new = [each if each in kept else trim(each.expandtabs()) for each in lines]
             new = [each if each.strip() else blank for each in new]
             if new != old and agrees(_text(new), got):
-                is_fit = all(each in kept or _can_stand(each) for each in new)
+                is_fit = all(each in kept or _can_stand(each, got) for each in new)
                 continues = bool(after and new) and new[0].split()[:1] == ["..."]
                 if not is_fit:
                     return None
@@ -57,7 +58,9 @@ def _text(lines: list[str]) -> str:
     return "".join(line + "\n" for line in lines)
 
 
-def _can_stand(line: str) -> bool:
+def _can_stand(line: str, got: str) -> bool:
+    if any(digits in line for digits in _END_OF_AN_ADDRESS.findall(got)):
+        return False  # An ellipsis has taken its "0x" and no more.
     reads_as_more = line.lstrip().startswith(">>>") or TRACEBACK.search(line)
     return line.isprintable() and not reads_as_more and not _OF_THIS_MACHINE.search(line)
 
@@ -172,6 +175,11 @@ def _like(piece: str, text: str) -> str:
         lines = text.splitlines(keepends=True)[: piece.count("\n")]
         return "".join(lines)
     old, new = list(_WORD.finditer(piece)), list(_WORD.finditer(text))
+    # Words may have come or gone, so the words beside the ellipsis show best where it begins.
+    near = text[: 2 * len(piece)]
+    for ending in (piece[word.start() :] for word in old[-2:]):
+        if not any(map(str.isdigit, ending)) and near.count(ending) == 1:
+            return text[: near.index(ending) + len(ending)]
     if not old or len(new) < len(old):
         return ""
     word, end = new[len(old) - 1], new[len(old) - 1].end()
