@@ -19,6 +19,7 @@ from .group_runs import GroupRun, Job, obtain
 from .misses import Miss, PartRun
 
 _MOST_SUSPECTS = 4
+_MISSING = re.compile("NameError|AttributeError: module ")
 _QUOTED = re.compile(r"'([^'\s]{1,200})'")
 _IMPORT = re.compile(r"^(?:>>> )?(?:from ([\w.]+) )?import ([^#;\n]+)", re.MULTILINE)
 #: A statement that begins with a name and shows nothing: a call, a decorator or an assignment.
@@ -64,9 +65,11 @@ class Leaning:
         used = set(imports.packages([self._text(run)]))
         earlier = self._runs[: self._runs.index(run)] if found else []
         telling = [other for other in earlier if sought.search(self._text(other))]
+        # Whatever would provide a missing name has to spell it.
+        is_missing = all(_MISSING.match(miss.error) for miss in found)
         possible = [
             other
-            for other in earlier
+            for other in ([] if is_missing else earlier)
             if any(name in used or name in _FELT_BY_ALL for name in self._changed(other))
         ]
         return list(dict.fromkeys([*reversed(telling), *reversed(possible)]))[:_MOST_SUSPECTS]
