@@ -5,10 +5,13 @@ import os
 import re
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
 from junitparser import JUnitXml
+
+from sphinx_copyfrom.sphinxext.output_record import OutputRecord
 
 from .project import function, linux_only
 
@@ -120,12 +123,11 @@ def test_progress_names_items_on_a_terminal_and_is_short_in_a_log(project):
 def test_damaged_state_is_dropped_and_a_kept_report_is_never_stale(project):
     project.examples(f=">>> 1\n1").page("COPY-FROM: lib.f\n\nSee COPY-FROM: lib.f.")
     first = project.build()
-    [record] = (project.root / "doctrees/copyfrom-written").glob("*.json")
-    digest = json.loads(record.read_bytes())["index"][0]
-    for damage in ({"index": 5}, {"index": [digest, [5]]}, [1]):
-        for file in record.parent.iterdir():
-            file.write_text(json.dumps(damage))
-        assert project.build().stderr == first.stderr
+    state = list((project.root / "doctrees/copyfrom-written").iterdir())
+    assert len(state) == 2
+    for file in state:
+        file.write_text(json.dumps({"index": 5}))
+    assert project.build().stderr == first.stderr
 
     page = first.reports / "index.html"
     written, content = page.stat().st_mtime_ns, page.read_bytes()
@@ -136,12 +138,8 @@ def test_damaged_state_is_dropped_and_a_kept_report_is_never_stale(project):
     assert page.read_bytes() == content
 
 
-@pytest.mark.parametrize("damage", ["{}", '{"index": []}', '{"index": {"0": 1}}', "[" * 10**5, "\0"], ids=range(5))  # fmt: skip
+@pytest.mark.parametrize("damage", ["[1]", '{"index": ["a", [5]]}', '{"index": {"0": 1}}', "[" * 10**5, "\0"], ids=range(5))  # fmt: skip
 def test_no_record_of_written_pages_can_crash_a_build(tmp_path, damage):
-    from types import SimpleNamespace
-
-    from sphinx_copyfrom.sphinxext.output_record import OutputRecord
-
     builder = SimpleNamespace(name="html", outdir=tmp_path, doctreedir=tmp_path)
     record = OutputRecord(builder, {"index": "a"})
     record.note("index")
