@@ -150,10 +150,16 @@ def test_the_index_expands(project):
     build = project.build()
     assert build.table(number=0) == [[""] * 5]
     assert build.table(number=1) == [
-        ["1", "torch.f", "paddle.f", "仅参数名不一致", "详细对比（仅对比签名）"]
+        ["1", "torch.f", "paddle.f", "仅参数名不一致", "详细对比（已运行：结果一致）"]
     ]
     assert build.table(number=2)[:3] == [
-        ["1", "torch.g", "paddle.f", "仅参数名不一致", "torch.f 别名，详细对比（仅对比签名）"],
+        [
+            "1",
+            "torch.g",
+            "paddle.f",
+            "仅参数名不一致",
+            "torch.f 别名，详细对比（已运行：结果一致）",
+        ],
         ["2", "torch.h", "", "功能缺失", "甲, 乙"],
         ["3", "torch.f", "", "映射关系开发中", ""],
     ]
