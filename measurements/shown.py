@@ -120,7 +120,8 @@ def main():
                 results.append((f"with {len(chosen)} wrong outputs", agreement(project)))
         if name in ("attrs", "more-itertools"):
             with tempfile.TemporaryDirectory() as folder:
-                project = lay_out(Project(folder), name, check_examples=True)
+                # A block in the changelog of more-itertools is no doctest.
+                project = lay_out(Project(folder), name, check_examples=True, skip=["versions"])
                 results.append(("after fix --write", mending(project, name, 100)))
         for what, result in results:
             print(f"{name}, {what}: {result}", flush=True)

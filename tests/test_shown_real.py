@@ -44,7 +44,7 @@ def test_the_roots_of_the_test_suite_of_sphinx(project, root):
 
 
 def test_more_itertools_passes_and_its_wrong_outputs_are_mended(project):
-    lay_out(project, "more-itertools", check_examples=True)
+    lay_out(project, "more-itertools", check_examples=True, skip=["versions"])
     build = project.build(builder="copyfrom").passes()
     assert build.statuses().count("passed") > 300
     result = shown.mending(project, "more-itertools", 10)
