@@ -5,8 +5,19 @@ example     build the example site
 test        run the tests; further arguments go to pytest
 lint        run ruff and mypy
 docs        build the manual
-paddle      install paddle and torch, and check all of PaddlePaddle's pages
-benchmark   install them too, and measure the table of docs/performance
+tables      bring the tables of docs/reference.md up to date
+
+These take longer. Those with * need PaddlePaddle's pages in PADDLE_DOCS.
+
+paddle           * check all of PaddlePaddle's pages
+benchmark        * measure the table of docs/performance.md
+mutations        * plant 2,000 faults in real pages and docstrings, and count those missed
+wrong-mappings   * count the seeded wrong mappings that trying them catches
+mapping-mends    * count the mapping findings that fix mends
+signature-mends  * count the signature findings that fix mends
+shown              hold real sites' verdicts against their own runners, and mend planted outputs
+recipes            hold the recipes of docs/recipes.md against the libraries' own runners
+rerun              hold rebuilds after 500 seeded edits against cold builds
 """
 
 import os
@@ -32,9 +43,18 @@ TASKS = {
         "lint",
         [["-m", "ruff", "check"], ["-m", "ruff", "format", "--check"], ["-m", "mypy"]],
     ),
-    "docs": ("myst", [site("docs", "docs")]),
+    "docs": ("example", [site("docs", "docs")]),
     "paddle": ("test,paddle", [["-m", "pytest", "-m", "paddle", "--all-pages"]]),
     "benchmark": ("benchmark", [["-m", "benchmarks"]]),
+    "tables": ("myst", [["-m", "docs.tables"]]),
+    **{
+        task: (extras, [["-m", f"measurements.{task.replace('-', '_')}"]])
+        for extras, tasks in [
+            ("test,paddle", ["mutations", "wrong-mappings", "mapping-mends", "signature-mends"]),
+            ("test", ["shown", "recipes", "rerun"]),
+        ]
+        for task in tasks
+    },
 }
 
 

@@ -10,12 +10,17 @@ from pathlib import Path
 
 import sphinx
 
+from measurements.rerun import SUBJECTS
+from tests.distributions import installed, source_tree
 from tests.paddle_site import SITE
 from tests.project import ROOT
+from tests.real_sites import SITES
 
-from . import builds, examples, parsers, replay
+from . import builds, examples, parsers, replay, rerun, shown, watch
 
 GROUPS = {
+    "shown": shown.against_the_doctest_builder,
+    "sklearn": rerun.scikit_learn,
     "fresh": examples.against_fresh_interpreters,
     "fork": examples.against_a_bare_fork,
     "jobs": examples.with_two_jobs,
@@ -23,9 +28,20 @@ GROUPS = {
     "api": builds.api_pages,
     "mapping": builds.mapping_pages,
     "replay": replay.mapping_calls,
+    "tracing": rerun.tracing,
+    "prose": rerun.one_word_of_prose,
+    "watch": watch.first_verdict,
     "scale": builds.many_markers,
     "parsers": parsers.growth,
 }
+
+
+def _download():
+    installed(*rerun.SCIKIT_LEARN)
+    for subject in SUBJECTS:
+        installed(subject.pin, dependencies=False)
+    for name in ("attrs", "packaging", "cachetools", "more-itertools"):
+        source_tree(SITES[name].pin)
 
 
 def main():
@@ -33,9 +49,13 @@ def main():
     parser.add_argument("groups", nargs="*", help=f"any of: {' '.join(GROUPS)}; default: all")
     parser.add_argument("--repeat", type=int, default=2, help="cold builds a side; the best counts")
     arguments = parser.parse_args()
+    if unknown := set(arguments.groups) - set(GROUPS):
+        parser.error(f"there is no group {unknown.pop()}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if not SITE.is_dir():
         sys.exit("Set PADDLE_DOCS to the folder of PaddlePaddle's pages.")
     if not os.environ.get("COPYFROM_OFFLINE"):  # Some of the real examples download data.
+        _download()
         os.environ["COPYFROM_OFFLINE"] = "1"
         flags = "-n" if os.geteuid() == 0 else "-rn"
         os.execvp("unshare", ["unshare", flags, sys.executable, "-m", "benchmarks", *sys.argv[1:]])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..checks import built_in
-from ..checks.examples.model import ExampleRequest
+from ..checks.examples.model import ExampleRequest, ExampleResult
 from ..core.findings import NOWHERE, MalformedError, Status
 from ..core.settings import Settings
 from ..core.text import printable
@@ -26,15 +26,18 @@ def show(text: str, run: bool, settings: Settings) -> int:
     with Libraries(replace(settings, run=run)) as libraries:
         results = check([request], built_in(), libraries)
         found = libraries.describe([reference.name], Detail.DOCSTRING)[reference.name]
-    result = results.of[request]
+    result: ExampleResult = results.of[request]
     if result.code is not None:
         print(printable(result.code) + "\n")
         print(f"From {found.where or found.name}.")
         if len(selectors := Examples(found.text).selectors) > 1:
             print("The docstring has: " + ", ".join(f"{found.name}:{each}" for each in selectors))
-    if run and result.status is not Status.MISSING:
-        print(f"Result: {result.status}" + (f" ({result.reason})" if result.reason else ""))
+    if run and result.checked.status is not Status.MISSING:
+        print(
+            f"Result: {result.checked.status}"
+            + (f" ({result.checked.reason})" if result.checked.reason else "")
+        )
     elif result.code is None and not results.findings:
-        print(f"Nothing is copied: {result.reason}.")
+        print(f"Nothing is copied: {result.checked.reason}.")
     print_findings(results.findings)
     return int(bool(results.findings))

@@ -22,14 +22,14 @@ def check_code(requests: Sequence[CodeRequest], context: Context) -> dict[CodeRe
     # A skipped block's own libraries are not imported for it.
     read = [each for each in requests if not skips.why(each.place)]
     full = Reach(libraries).full_names(use for each in read for use in each.uses)
-    uses = {each: [full[use] for use in each.uses if use in full] for each in requests}
+    uses = {each: [full[use] for use in each.uses if use in full] for each in read}
     names = [use.name for each in read for use in uses[each]]
     found = libraries.describe(names, Detail.SIGNATURE)
     missing = [each for each in found.values() if each.kind is ObjectKind.MISSING]
     near = {name for each in missing for name in (each.longest, each.respelt_name)}
     found.update(libraries.describe(sorted(near - {"", *found}), Detail.EXISTENCE))
     judge = _Judge(context, found, Respelling(uses, found, context.files))
-    return {each: judge.block(each, uses[each]) for each in requests}
+    return {each: judge.block(each, uses.get(each, each.uses)) for each in requests}
 
 
 def _absent(missing: Description) -> str:
@@ -42,7 +42,7 @@ class _Judge:
     ) -> None:
         self._context, self._found, self._respelling = context, found, respelling
 
-    def block(self, request: CodeRequest, uses: list[Use]) -> CodeResult:
+    def block(self, request: CodeRequest, uses: Sequence[Use]) -> CodeResult:
         ledger, skips = self._context.ledger, self._context.skips
         failed: dict[str, None] = {}
         doubts, reasons, checked = [], [skips.why(request.place)], []

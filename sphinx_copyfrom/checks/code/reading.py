@@ -33,6 +33,8 @@ def request_blocks(app: Sphinx, doctree: nodes.document) -> None:
     for block, language in _with_languages(app, doctree):
         is_run = "testnodetype" in block.node or blocks.is_bare(block.node)
         is_run = is_run or (not has_runner and blocks.has_prompts(block.text))
+        if _is_checked_already(block.node):
+            continue
         if not is_run and not (block.is_code and language in _PYTHON | _PERHAPS):
             continue
         names = page
@@ -51,6 +53,11 @@ def request_blocks(app: Sphinx, doctree: nodes.document) -> None:
 
 
 _TOO_LONG = f"it is longer than the limit of {limits.DOCSTRING_CHARACTERS:,} characters"
+
+
+def _is_checked_already(node: nodes.Element) -> bool:
+    """Whether it is a side of a conversion, whose own check would report the same names."""
+    return "copyfrom-side" in node.parent["classes"] or "copyfrom-given" in node.parent["classes"]
 
 
 def _with_languages(app: Sphinx, doctree: nodes.document) -> Iterator[tuple[Block, str]]:
