@@ -82,6 +82,8 @@ CASES = {
     "output_under_a_comment": (">>> 1\n>>> # so\n2", "example-output"),
     "prose_under_a_comment": (">>> x = 1\n>>> # so\nThat is all.", "partial"),
     "output_under_a_first_comment": (">>> # so\n2\n>>> 1\n1", "partial"),
+    "comments_with_no_prompt": (">>> x = 1\n# Next:\n>>> x\n1\n# Done.", "partial"),
+    "output_as_a_comment": (">>> 1\n# 2", "example-output"),
     "prints_a_flag": (">>> print('a\\n# doc' + 'test: +ELLIPSIS')\na\n# doctest: +ELLIPSIS", "passed"),
     "slip_in_a_flag_line": (">>> 1\n1\n# doctest: +SKPI", "syntax"),
     "unknown_flag_on_skipped_code": (">>> 1  # doctest: +SKIP, +NOPE", "syntax"),

@@ -48,6 +48,8 @@ def as_doctest(want, got):
         ("1", "'/home/me/x.txt'", None),
         ("1", "'C:\\\\Users'", None),
         ("1", "'https://example.org/a/b' 1/2", "'https://example.org/a/b' 1/2"),
+        ("1\n# Next:", "2", None),
+        ("# a", "# b", "# b"),
         ("1", ">>> 2", None),
         ("1", "... 2", None),
         ("1", "a\x07", None),

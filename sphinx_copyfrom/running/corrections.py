@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 
-from .lines import TRACEBACK
+from .lines import TRACEBACK, is_comment
 from .unit import Correction
 
 Agrees = Callable[[str, str], bool]
@@ -34,6 +34,8 @@ def correct(
     old, actual = _lines(want), _lines(got)
     if max(len(old), len(actual)) > MOST_LINES or max(len(want), len(got)) > MOST_CHARACTERS:
         return None
+    if any(map(is_comment, old)) and not any(map(is_comment, actual)):
+        return None  # It may be the author's comment, and no output.
     rewriter, kept = _Rewriter(agrees), set(old)
     for lines in rewriter.candidates(old, actual):
         # White space at the end of a line is written only if it has to be.

@@ -34,6 +34,10 @@ class Line:
         return self.text.removesuffix(self.comment)
 
 
+def is_comment(text: str) -> bool:
+    return text.lstrip().startswith("#")
+
+
 def read_lines(piece: Piece) -> Iterator[Line]:
     is_script = not piece.has_prompts
     lexer, margin, after_code = Lexer(), 0, False

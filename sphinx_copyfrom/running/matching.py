@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ..library.worker.protocol.run import Step
 from .compare import agrees
+from .lines import is_comment
 from .planning import Rules
 from .statements import Statement
 from .tracebacks import same_exception, split_traceback
@@ -45,6 +47,15 @@ class Matcher:
 
     def shows(self, want: str) -> bool:
         return any(self.agrees(want, got) for got in self._readings())
+
+    def shows_all_but_comments(self) -> bool:
+        """Pages put comments with no prompt between statements, where they read as output."""
+        lines = self._statement.want.splitlines(keepends=True)
+        comments = sum(1 for _ in takewhile(is_comment, reversed(lines)))
+        is_free = not self._rules.exact and not self._rules.has_checker
+        if not is_free or not comments or self._statement.bad_flag:
+            return False
+        return self.shows("".join(lines[:-comments]))
 
     def mismatch(self) -> Mismatch | None:
         statement, step = self._statement, self._step

@@ -120,6 +120,9 @@ class _Judge:
         if mismatch and statement.is_apart and not (step.output or step.error):
             unchecked.append(_NOT_COMPARED)  # Doctest takes it for prose, and so it may be.
             return None
+        if mismatch and not step.error and matcher.shows_all_but_comments():
+            unchecked.append("comments under an output are not compared")
+            return None
         return mismatch
 
     def _offline(self, statement: Statement, index: int) -> Fault | None:
