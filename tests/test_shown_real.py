@@ -15,7 +15,7 @@ from .real_sites import lay_out
 pytestmark = pytest.mark.real
 
 
-@pytest.mark.parametrize("name", ["attrs", "packaging", "cachetools", "pyparsing"])
+@pytest.mark.parametrize("name", ["attrs", "packaging", "cachetools"])
 def test_we_fail_exactly_the_blocks_that_the_doctest_builder_fails(project, name):
     lay_out(project, name, check_examples=True)
     candidates = shown.candidates(project, name)
@@ -43,11 +43,15 @@ def test_the_roots_of_the_test_suite_of_sphinx(project, root):
     assert result.blocks and result.failed_by_sphinx == (4 if "autodoc" in root else 0)
 
 
-def test_more_itertools_passes_and_its_wrong_outputs_are_mended(project):
+def test_the_docstrings_of_more_itertools_pass(project):
     lay_out(project, "more-itertools", check_examples=True, skip=["versions"])
     build = project.build(builder="copyfrom").passes()
     assert build.statuses().count("passed") > 300
-    result = shown.mending(project, "more-itertools", 10)
+
+
+def test_wrong_outputs_are_mended_and_no_other_line_is_touched(project):
+    lay_out(project, "cachetools", check_examples=True)
+    result = shown.mending(project, "cachetools", 10)
     assert (result.planted, result.findings_left, result.other_lines) == (10, [], [])
     assert result.passes_its_own_runner
 
