@@ -345,6 +345,7 @@ doctest.OutputChecker = Checker
     assert project.build(builder="copyfrom").statuses() == ["passed", "failed"]
 
 
+@pytest.mark.newest
 @pytest.mark.skipif(sphinx.version_info < (9,), reason="the setting is new in Sphinx 9")
 def test_fail_fast_leaves_the_rest_skipped(project):
     project.conf(EXTENSIONS, "doctest_fail_fast = True", check_examples=True)

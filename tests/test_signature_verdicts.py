@@ -199,6 +199,7 @@ def test_a_partial_has_its_function_s_examples_unless_it_has_its_own(project):
     assert build.code() == [">>> Shape().move(1, 2)\n3", ">>> own(4)\n5"]
 
 
+@pytest.mark.newest
 @pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are lazy from Python 3.14 on")
 def test_an_annotation_may_name_what_only_type_checkers_import(project):
     project.conf(check_signatures=True).library("""

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 import shutil
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from . import setting_rules as rules
 from .findings import did_you_mean
-from .names import is_dotted_name
+from .setting_rules import Rule
 
 PREFIX = "copyfrom_"
 #: The key of ``copyfrom_libraries`` whose settings hold for all.
@@ -24,72 +24,6 @@ class SettingError(ValueError):
     """A setting that cannot be used. The message names it."""
 
 
-@dataclass(frozen=True)
-class Rule:
-    """The values that a setting takes, and how to read one from ``-D``."""
-
-    wanted: str
-    accepts: Callable[[Any], bool]
-    from_text: Callable[[str], object] = str
-
-
-def _is_strings(value: Any) -> bool:
-    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
-
-
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and 0 <= value < float("inf")
-
-
-def _is_specifier(value: Any) -> bool:
-    from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
-    try:
-        return isinstance(value, str) and SpecifierSet(value) is not None
-    except InvalidSpecifier:
-        return False
-
-
-def _is_replacements(value: Any) -> bool:
-    if not isinstance(value, list | tuple) or not all(map(_is_strings, value)):
-        return False
-    try:
-        for pattern, replacement in value:
-            re.sub(pattern, replacement, "")
-    except (re.error, ValueError, IndexError):
-        return False
-    return True
-
-
-def _is_checker(value: Any) -> bool:
-    if not isinstance(value, str):
-        return False
-    module, _, name = value.partition(":")
-    return value == "" or (is_dotted_name(module) and is_dotted_name(name))
-
-
-def _is_carriers(value: Any) -> bool:
-    return isinstance(value, dict) and all(
-        kind in ("array", "column", "table") and isinstance(name, str) and is_dotted_name(name)
-        for kind, name in value.items()
-    )
-
-
-def _one_of(*choices: str) -> Rule:
-    return Rule(" or ".join(map(repr, choices)), lambda value: value in choices)
-
-
-_TEXT = Rule("a string", lambda value: isinstance(value, str))
-_PATH = Rule("a path", lambda value: isinstance(value, str | os.PathLike))
-_SWITCH = Rule(
-    "True or False (1 or 0 with -D)", lambda v: type(v) in (bool, int) and v in (0, 1), int
-)
-_COUNT = Rule("a whole number, 0 or more", lambda value: type(value) is int and value >= 0, int)
-_AMOUNT = Rule("a number above 0", lambda value: _is_number(value) and value > 0, float)
-_TOLERANCE = Rule("a number, 0 or more", _is_number)
-_NAMES = Rule("a list of strings", _is_strings, lambda text: re.findall(r"[^,\s]+", text))
-
-
 def _setting(default: object, rule: Rule, meaning: str, shown: str = "") -> Any:
     return field(default=default, metadata={"rule": rule, "meaning": meaning, "shown": shown})
 
@@ -98,65 +32,69 @@ def _setting(default: object, rule: Rule, meaning: str, shown: str = "") -> Any:
 class LibrarySettings:
     python: str = _setting(
         "",
-        _PATH,
+        rules.PATH,
         "Another environment's interpreter (3.10+), which needs only the library installed.",
         "Sphinx's own, with the `sys.path` of `conf.py`",
     )
-    setup: str = _setting("", _TEXT, "Code run before each example, such as `import numpy as np`.")
+    setup: str = _setting(
+        "", rules.TEXT, "Code run before each example, such as `import numpy as np`."
+    )
     namespace: str = _setting(
         "module",
-        _one_of("module", "empty"),
+        rules.one_of("module", "empty"),
         '`"module"`: examples see the defining module\'s names and the top-level package. '
         '`"empty"`: only what `setup` and the example import.',
     )
     require: str = _setting(
         "",
-        Rule("a version specifier such as '>=2.1'", lambda v: v == "" or _is_specifier(v)),
+        Rule("a version specifier such as '>=2.1'", lambda v: v == "" or rules.is_specifier(v)),
         "A version specifier that the installed library must meet.",
     )
     source: str = _setting(
         "",
-        _PATH,
+        rules.PATH,
         "The package's folder in a checkout. An installed file that the pages use and that "
         "differs from it is a stale install.",
     )
     compare: str = _setting(
         "output",
-        _one_of("output", "exact", "none"),
+        rules.one_of("output", "exact", "none"),
         'The default of `:compare:` for its examples. `"exact"` is doctest\'s rules and no freer.',
     )
     flags: tuple[str, ...] = _setting(
-        (), _NAMES, 'Flags that every example starts with, such as `["IGNORE_EXCEPTION_DETAIL"]`.'
+        (),
+        rules.NAMES,
+        'Flags that every example starts with, such as `["IGNORE_EXCEPTION_DETAIL"]`.',
     )
     checker: str = _setting(
         "",
-        Rule("'module:name', such as 'scipy_doctest:DTChecker'", _is_checker),
+        Rule("'module:name', such as 'scipy_doctest:DTChecker'", rules.is_checker),
         '`"module:name"` of a `doctest.OutputChecker`, which alone decides whether output agrees.',
     )
     carry: tuple[tuple[str, str], ...] = _setting(
         (),
-        Rule("a dict from 'array', 'column' or 'table' to a dotted name", _is_carriers),
+        Rule("a dict from 'array', 'column' or 'table' to a dotted name", rules.is_carriers),
         'What rebuilds an `"array"`, a `"column"` or a `"table"` when a call is carried to it.',
         "its `asarray`, `Series` and `DataFrame`",
     )
-    rtol: float = _setting(1e-5, _TOLERANCE, "Relative tolerance for floats in examples.")
-    atol: float = _setting(0, _TOLERANCE, "Absolute tolerance for floats in examples.")
+    rtol: float = _setting(1e-5, rules.TOLERANCE, "Relative tolerance for floats in examples.")
+    atol: float = _setting(0, rules.TOLERANCE, "Absolute tolerance for floats in examples.")
     normalize: tuple[tuple[str, str], ...] = _setting(
         (),
-        Rule("a list of (regular expression, replacement) pairs", _is_replacements),
+        Rule("a list of (regular expression, replacement) pairs", rules.is_replacements),
         "`(pattern, replacement)` pairs applied to expected and actual output.",
     )
     ignore_parameters: tuple[str, ...] = _setting(
-        (), _NAMES, "Left out of mappings and signature checks, unless required or named."
+        (), rules.NAMES, "Left out of mappings and signature checks, unless required or named."
     )
     isolation: str = _setting(
         "fork" if sys.platform == "linux" else "spawn",
-        _one_of("fork", "spawn") if hasattr(os, "fork") else _one_of("spawn"),
+        rules.one_of("fork", "spawn") if hasattr(os, "fork") else rules.one_of("spawn"),
         "Fork each example from the imported library, or start a fresh interpreter for it.",
         '`"fork"` on Linux, else `"spawn"`',
     )
     optional: bool = _setting(
-        False, _SWITCH, "If it is not installed, what needs it is skipped, with no finding."
+        False, rules.SWITCH, "If it is not installed, what needs it is skipped, with no finding."
     )
 
 
@@ -171,50 +109,60 @@ class Settings:
             "shown": "`{}`",
         },
     )
-    run: bool = _setting(True, _SWITCH, "Run examples and conversions. Off, they are `skipped`.")
-    jobs: int = _setting(0, _COUNT, "Examples at once. 0 is the number of usable cores.")
-    timeout: float = _setting(60, _AMOUNT, "Seconds for one example.")
+    run: bool = _setting(
+        True, rules.SWITCH, "Run examples and conversions. Off, they are `skipped`."
+    )
+    jobs: int = _setting(0, rules.COUNT, "Examples at once. 0 is the number of usable cores.")
+    timeout: float = _setting(60, rules.AMOUNT, "Seconds for one example.")
     memory_mb: float = _setting(
-        4096, _AMOUNT, "Memory that one example may add to the imported library's."
+        4096, rules.AMOUNT, "Memory that one example may add to the imported library's."
     )
     network: bool = _setting(
-        False, _SWITCH, "Let examples look up names and open IP connections, loopback included."
+        False,
+        rules.SWITCH,
+        "Let examples look up names and open IP connections, loopback included.",
     )
     capabilities: tuple[str, ...] = _setting(
-        (), _NAMES, "Names that satisfy `+REQUIRES(env:NAME)`, as set environment variables do."
+        (),
+        rules.NAMES,
+        "Names that satisfy `+REQUIRES(env:NAME)`, as set environment variables do.",
     )
     check_examples: bool = _setting(
-        False, _SWITCH, "Run the examples that pages and autodoc's docstrings already show."
+        False, rules.SWITCH, "Run the examples that pages and autodoc's docstrings already show."
     )
     check_code: bool = _setting(
-        False, _SWITCH, "Read every other Python block for names and calls that cannot work."
+        False, rules.SWITCH, "Read every other Python block for names and calls that cannot work."
     )
-    replay: bool = _setting(True, _SWITCH, "Try each mapping on the calls that docstrings make.")
+    replay: bool = _setting(
+        True, rules.SWITCH, "Try each mapping on the calls that docstrings make."
+    )
     rerun: str = _setting(
         "touched",
-        _one_of("touched", "library"),
+        rules.one_of("touched", "library"),
         '`"touched"`: run an example again only if something that it depended on has changed. '
         '`"library"`: any change to the library runs all.',
     )
-    check_signatures: bool = _setting(False, _SWITCH, "Check hand-written API pages.")
+    check_signatures: bool = _setting(False, rules.SWITCH, "Check hand-written API pages.")
     skip: tuple[str, ...] = _setting(
-        (), _NAMES, "Patterns of page names and dotted names that are reported as `skipped`."
+        (), rules.NAMES, "Patterns of page names and dotted names that are reported as `skipped`."
     )
-    baseline: str = _setting("", _PATH, "The file of known findings.")
+    baseline: str = _setting("", rules.PATH, "The file of known findings.")
     cache_dir: str = _setting(
         "",
-        _PATH,
+        rules.PATH,
         "Safe to delete, to copy to another machine, and to share between running builds.",
         "`<doctreedir>/copyfrom`",
     )
     report_dir: str = _setting(
-        "", _PATH, "Where the report's files go.", "`<doctreedir>/copyfrom-report`"
+        "", rules.PATH, "Where the report's files go.", "`<doctreedir>/copyfrom-report`"
     )
     preview_url: str = _setting(
-        "", _TEXT, "The address of this build's preview site. Setting it makes a preview build."
+        "",
+        rules.TEXT,
+        "The address of this build's preview site. Setting it makes a preview build.",
     )
     compare_to: str = _setting(
-        "", _PATH, "The `report.json` of the build that a preview is compared with."
+        "", rules.PATH, "The `report.json` of the build that a preview is compared with."
     )
 
     def library(self, name: str) -> LibrarySettings:
@@ -284,12 +232,12 @@ def _validate(
                 value = rule.from_text(value)
         if not rule.accepts(value):
             raise SettingError(f"{label.format(name)} must be {rule.wanted}, not {value!r}.")
-        if rule is _PATH and value:
+        if rule is rules.PATH and value:
             # Not resolved: a virtual environment's python is a link that must not be followed.
             value = os.path.abspath(confdir / os.path.expanduser(value))
-        elif rule is _SWITCH:
+        elif rule is rules.SWITCH:
             value = bool(value)
-        elif rule.accepts is _is_carriers:
+        elif rule.accepts is rules.is_carriers:
             value = tuple(value.items())
         elif isinstance(value, list | tuple):
             value = tuple(item if isinstance(item, str) else tuple(item) for item in value)
