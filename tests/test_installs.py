@@ -42,7 +42,7 @@ def test_an_install_builds_the_example_site(tmp_path, form):
         "pip",
         "install",
         "--no-compile",
-        f"sphinx-copyfrom[myst] @ {source}",
+        f"sphinx-copyfrom[example] @ {source}",
         cwd=tmp_path,
     )
     shutil.copytree(ROOT / "example_docs/quickstart", tmp_path / "docs")
