@@ -146,15 +146,20 @@ def test_a_pass_does_not_survive_a_module_that_it_looked_for_in_vain(project):
         {"network": True},
         {"capabilities": ["GPU"]},
         {"libraries": {"lib": {"setup": "x = 1"}}},
-        {"libraries": {"lib": {"rtol": 0}}},
         {"libraries": {"lib": {"namespace": "empty"}}},
-        {"libraries": {"lib": {"normalize": [("a", "b")]}}},
     ],
     ids=str,
 )
 def test_a_pass_does_not_survive_a_setting_that_bears_on_it(project, settings):
     project.examples(f=">>> 1\n1\n>>> 2  # doctest: +REQUIRES(env:GPU)").build().passes()
     assert ran(project.conf(**settings).build().passes()) == ["lib.f"]
+
+
+@pytest.mark.parametrize("lenient", [{"rtol": 0.2}, {"normalize": [("1.1", "1.0")]}], ids=str)
+def test_a_recalled_run_is_judged_by_todays_settings(project, lenient):
+    project.conf(libraries={"lib": lenient}).examples(f=">>> 1.1\n1.0")
+    project.build(builder="copyfrom").passes()
+    assert project.conf().build(builder="copyfrom").warnings == ["example-output"]
 
 
 def test_a_failure_runs_again_unless_it_is_known(project):
