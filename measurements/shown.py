@@ -121,7 +121,7 @@ def main():
         if name in ("attrs", "more-itertools"):
             with tempfile.TemporaryDirectory() as folder:
                 # A block in the changelog of more-itertools is no doctest.
-                project = lay_out(Project(folder), name, check_examples=True, skip=["versions"])
+                project = lay_out(Project(folder), name, check_examples=True)
                 results.append(("after fix --write", mending(project, name, 100)))
         for what, result in results:
             print(f"{name}, {what}: {result}", flush=True)

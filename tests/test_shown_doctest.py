@@ -367,3 +367,13 @@ def test_fix_mends_blocks_testoutput_and_docstrings_but_not_what_varies(project)
     ]
     assert "       0.5\n" in (project.root / "lib/lib/__init__.py").read_text()
     assert "a\n<BLANKLINE>\nb\n" in (project.root / "docs/other.rst").read_text()
+
+
+def test_docstrings_that_are_written_for_pytest_get_that_advice(project):
+    extensions = ["sphinx_copyfrom", "sphinx.ext.autodoc"]
+    project.conf([*extensions, "sphinx.ext.doctest"], check_examples=True)
+    project.library('def one():\n    """\n    >>> one()\n    1\n    """\n    return 1\n')
+    project.page(".. autofunction:: lib.one")
+    assert "take sphinx.ext.doctest out of" in project.build(builder="copyfrom").stdout
+    project.conf(extensions, check_examples=True)
+    assert project.build(builder="copyfrom").passes().statuses() == ["passed"]

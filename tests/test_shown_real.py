@@ -44,7 +44,7 @@ def test_the_roots_of_the_test_suite_of_sphinx(project, root):
 
 
 def test_the_docstrings_of_more_itertools_pass(project):
-    lay_out(project, "more-itertools", check_examples=True, skip=["versions"])
+    lay_out(project, "more-itertools", check_examples=True)
     build = project.build(builder="copyfrom").passes()
     assert build.statuses().count("passed") > 300
 

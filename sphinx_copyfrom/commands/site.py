@@ -184,6 +184,7 @@ def _build(site: Site, quiet: bool) -> Checked:
     sys.dont_write_bytecode = True  # Autodoc imports the library from its working tree.
     if quiet:  # Nor is a run that shows nothing to annotate a pull request.
         os.environ.pop("GITHUB_ACTIONS", None)
+        sys.stdout = sys.stderr  # What conf.py prints must not end up in a diff.
     if not (console.color_terminal() and sys.stdout.isatty()):
         console.nocolor()
     try:

@@ -23,6 +23,11 @@ from .model import Shown, ShownResult
 T = TypeVar("T")
 
 _NO_SETUP = "the setup of its group fails"
+_WRITTEN_FOR_PYTEST = (
+    "Some docstrings fail on the name of their own object, which -b doctest does not define.\n"
+    "If they are written for pytest or `python -m doctest`, take sphinx.ext.doctest out of "
+    "`extensions`. Each then runs with the names of its module."
+)
 #: A block of several groups has the first of these that any of them gave it.
 _WORST_FIRST = (Status.FAILED, Status.SKIPPED, Status.PARTIAL, Status.PASSED)
 
@@ -155,7 +160,7 @@ class DoctestSite:
                 status, reason = Status.FAILED, part.misses[0].happened
                 is_over = page.rules.fail_fast and not self._is_known(fault)
                 self._note([fault])
-                self._tally(run, part)
+                self._tally(run, part, member.block)
             else:
                 status, reason = self._without_fault(run, index, parts)
             if member.block:
@@ -184,9 +189,13 @@ class DoctestSite:
             return Status.PARTIAL, "some output is not compared"
         return Status.PASSED, ""
 
-    def _tally(self, run: GroupRun, part: PartRun) -> None:
+    def _tally(self, run: GroupRun, part: PartRun, block: Shown | None) -> None:
         errors = "".join(miss.error for miss in part.misses)
-        if names := re.findall(r"^NameError: name '(\w+)'", errors, re.MULTILINE):
+        names = re.findall(r"^NameError: name '(\w+)'", errors, re.MULTILINE)
+        remarks = self._context.remarks
+        if block and block.docstring and set(names) & set(block.ref.split(".")[1:]):
+            remarks.extend([] if _WRITTEN_FOR_PYTEST in remarks else [_WRITTEN_FOR_PYTEST])
+        elif names and _WRITTEN_FOR_PYTEST not in remarks:
             advise_setup(self._context, run.library.name, names, setting=GLOBAL_SETUP)
 
     def _result(self, block: Shown) -> ShownResult:
