@@ -1,6 +1,6 @@
 """How many seeded wrong mappings are caught, made from those of Paddle's pages that agree.
 
-python -m measurements.wrong_mappings [--count N] [--pages PATTERN] [--folder DIR]
+python -m measurements.wrong_mappings [--count N] [--seed N] [--pages PATTERN] [--folder DIR]
 """
 
 import argparse
@@ -111,26 +111,26 @@ def _crossings(plain):
         yield options
 
 
-def seed(results, count):
+def seed(results, count, number=0):
     """Any mapping may be chosen, and then any of the ways in which it can be made wrong."""
     plain = {
         replace(request, own_text=None, inside=(), category=result.category): result
         for request, result in results.of.items()
         if isinstance(request, MappingRequest) and _is_plain(request, result)
     }
-    chance, seeded = random.Random(0), {}
+    chance, seeded = random.Random(number), {}
     ways = [each for each in (*_other_targets(plain), *_crossings(plain)) if each]
-    for number, options in enumerate(chance.sample(ways, len(ways))):
+    for line, options in enumerate(chance.sample(ways, len(ways))):
         one = chance.choice(options)
-        request = replace(one.request, place=Place("seeded", "seeded.rst", number + 1))
+        request = replace(one.request, place=Place("seeded", "seeded.rst", line + 1))
         seeded.setdefault(request.ref, replace(one, request=request))
     return list(seeded.values())[:count]
 
 
-def measure(folder, count, pages="*"):
+def measure(folder, count, pages="*", number=0):
     """Each seeded mapping, and what came of it."""
     build = _build(folder, pages)
-    seeded = seed(build.results, count + count // 10)  # Some turn out to be explained.
+    seeded = seed(build.results, count + count // 10, number)  # Some turn out to be explained.
     with Libraries(build.settings) as libraries:
         results = check([each.request for each in seeded], build.results.checks, libraries)
     by_calls = {each.place for each in results.findings if each.problem.detail == DETAIL}
@@ -151,6 +151,7 @@ def measure(folder, count, pages="*"):
 def main():
     parser = argparse.ArgumentParser(prog="python -m measurements.wrong_mappings")
     parser.add_argument("--count", type=int, default=200, help="wrong mappings to make")
+    parser.add_argument("--seed", type=int, default=0, help="another number draws another sample")
     parser.add_argument("--pages", default="*", help="a pattern, such as torch.Tensor.a*")
     parser.add_argument("--folder", type=Path, help="keep the site and its cache here")
     arguments = parser.parse_args()
@@ -161,7 +162,8 @@ def main():
         flags = "-n" if os.geteuid() == 0 else "-rn"
         os.execvp("unshare", ["unshare", flags, sys.executable, "-m", __spec__.name, *sys.argv[1:]])
     with tempfile.TemporaryDirectory() as folder:
-        outcomes = measure(arguments.folder or Path(folder), arguments.count, arguments.pages)
+        site = arguments.folder or Path(folder)
+        outcomes = measure(site, arguments.count, arguments.pages, arguments.seed)
     for each, outcome in outcomes.items():
         if outcome != "caught by a call":
             print(f"{outcome}: {each.request.ref} ({each.how}: {each.what})")
