@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import keyword
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ...core.names import top_level
 from ...library.worker.protocol.replay import Arguments, Form, Trial, Value
@@ -39,6 +39,9 @@ class Carried:
     """One call, written for both sides."""
 
     trials: tuple[Trial, Trial]
+    #: The source's arguments, and those for the instance that it makes.
+    bound: Bound = field(compare=False)
+    then: Arguments | None = field(compare=False)
     #: What on the page could explain a difference in it.
     excuse: str = ""
 
@@ -152,7 +155,7 @@ class Bridge:
             trial(self.source, self.source.spellings(code, bound.star), variables),
             trial(self.target, self.target.spellings(theirs, spread), variables | defaults),
         )
-        return Carried(trials, next(self._excuses(set(values)), ""))
+        return Carried(trials, bound, then, next(self._excuses(set(values)), ""))
 
     def _counterpart(self, name: str) -> str:
         """The target's parameter that takes the value as it is."""

@@ -20,7 +20,7 @@ from ..conversions.model import ConversionRequest
 from ..mappings.model import Behavior
 from . import limits
 
-_RTOL, _ATOL = 1e-4, 1e-5
+RTOL, ATOL = 1e-4, 1e-5
 #: Such a call gives the same each time, and yet each library has numbers of its own.
 _ARBITRARY = re.compile(r"\b(?:seed|random_state)=(?!None)|(?:\b|_)empty(?:_\w+)?\(")
 
@@ -70,7 +70,7 @@ class Bench:
     def _in_two_processes(self, earlier: Tried, later: Tried) -> Tried:
         """A result may vary with the process alone, as the working folder does."""
         before = [earlier.result, earlier.watched]
-        change = Comparison(_RTOL, _ATOL).add(before, [later.result, later.watched])
+        change = Comparison(RTOL, ATOL).add(before, [later.result, later.watched])
         return replace(later, again=later.again or before) if change.form or change.value else later
 
     def _round(self, pairs: Sequence[tuple[Trial, Trial]], times: int) -> list[Judged]:
@@ -114,7 +114,7 @@ class Bench:
         comparison = (
             Comparison(options.rtol, options.atol, is_loose=options.kinds == "loose")
             if options
-            else Comparison(_RTOL, _ATOL, is_loose=_has_gaps(trial), gaps_make_floats=True)
+            else Comparison(RTOL, ATOL, is_loose=_has_gaps(trial), gaps_make_floats=True)
         ).allow_rounding(a, b)
         is_unordered = options and options.compare == "unordered"
         return comparison.add_unordered(a, b) if is_unordered else comparison.add(a, b)

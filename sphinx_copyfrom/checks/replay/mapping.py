@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...core.findings import Problem, shorten
 from ...library.worker.protocol.replay import Arguments, Called, Form, Trial, Value
 from ..mappings.model import Behavior, TriedCall
-from . import limits, wording
+from . import limits, variants, wording
 from .api import Api, DroppedError
 from .carrying import Bridge, Carried
-from .comparing import Bench, StoppedError
+from .comparing import Bench, Judged, StoppedError, overall
 
 #: A call with more data than this is only tried if its docstring has no smaller one.
 _LARGE_CHARACTERS = 20_000
@@ -31,19 +32,13 @@ class Replayed:
 def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -> Replayed:
     carried, dropped = _carry(bridge, recorded)
     try:
-        judged = bench.judge([each.trials for each in carried])
-        if all(any(tried.refusal for tried in each.tried) for each in judged):
-            # Libraries differ most in the types of element that they take.
-            others = (_retyped(call, dtype) for call in carried[:2] for dtype in _USUAL_DTYPES)
-            more = [each for each in dict.fromkeys(others) if each not in carried]
-            judged += bench.judge([each.trials for each in more])
-            carried += more
+        verdicts = _judge(bridge, carried, bench)
     except StoppedError as why:
         code = ([trial.spellings[0] for trial in each.trials] for each in carried)
         stopped = (TriedCall(a, b, Behavior.UNTRIED, str(why)) for a, b in code)
         return Replayed((*stopped, *dropped), is_stopped=True)
     calls, differing = [], []
-    for call, found in zip(carried, judged, strict=True):
+    for call, found in verdicts.items():
         is_label = bridge.source.is_constant and type(found.tried[0].result) is not float
         if is_label and found.behavior is Behavior.DIFFERS:
             # A version, a path or a flag's number is each library's own affair.
@@ -61,6 +56,46 @@ def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -
     if call.excuse:
         return Replayed((*calls, *dropped), f"{found.remark}; {call.excuse}")
     return Replayed((*calls, *dropped), problem=wording.problem(bridge.request, call.trials, found))
+
+
+def _judge(bridge: Bridge, carried: list[Carried], bench: Bench) -> dict[Carried, Judged]:
+    """The recorded calls, and those of their variants that differ. Raises ``StoppedError``."""
+
+    def judge(calls: list[Carried]) -> dict[Carried, Judged]:
+        return dict(zip(calls, bench.judge([each.trials for each in calls]), strict=True))
+
+    # Most mappings have this variant, and processes cost more than calls, so it shares theirs.
+    varied = variants.stretched(bridge, carried)
+    try:
+        found = judge([*carried, *(each.call for each in varied)])
+    except StoppedError:
+        if not varied:
+            raise
+        found, varied = judge(carried), []
+    verdicts = {call: found[call] for call in carried}
+    if _are_rejected(verdicts):
+        # Libraries differ most in the types of element that they take.
+        others = (_retyped(bridge, call, to) for call in carried[:2] for to in _USUAL_DTYPES)
+        verdicts |= judge([each for each in dict.fromkeys(others) if each not in verdicts])
+    if overall([each.behavior for each in verdicts.values()]) is Behavior.DIFFERS:
+        return verdicts
+    agreeing = [call for call, each in verdicts.items() if each.behavior is Behavior.AGREES]
+    varied = [each for each in varied if each.original in agreeing]
+    if _are_rejected(verdicts):
+        more = variants.reshaped(bridge, carried[:2])
+    else:
+        more = variants.flipped(bridge, sorted(agreeing, key=lambda call: _size(call.trials[0])))
+    with contextlib.suppress(StoppedError):  # What the recorded calls showed still holds.
+        found |= judge([each.call for each in more])
+        varied += more
+    for each in varied:
+        if difference := each.difference(found[each.call]):
+            verdicts[each.call] = difference
+    return verdicts
+
+
+def _are_rejected(verdicts: dict[Carried, Judged]) -> bool:
+    return all(any(tried.refusal for tried in each.tried) for each in verdicts.values())
 
 
 def _carry(
@@ -85,18 +120,19 @@ def _carry(
     return list(carried), list(dropped)
 
 
-def _retyped(call: Carried, dtype: str) -> Carried:
+def _retyped(bridge: Bridge, call: Carried, dtype: str) -> Carried:
     """The call with the same numbers in its arrays of integers, as another type of element."""
 
     def retyped(value: Value) -> Value:
         is_integer = value.form is Form.ARRAY and "int" in value.dtype
         return replace(value, dtype=dtype) if is_integer else value
 
-    a, b = (
-        replace(trial, values=tuple((name, retyped(value)) for name, value in trial.values))
-        for trial in call.trials
+    values = {name: retyped(value) for name, value in call.bound.values.items()}
+    then = call.then and Arguments(
+        tuple(map(retyped, call.then.positional)),
+        tuple((name, retyped(value)) for name, value in call.then.named),
     )
-    return replace(call, trials=(a, b))
+    return bridge.across(replace(call.bound, values=values), then)
 
 
 def _parts(value: Value) -> Iterator[Value]:
