@@ -31,7 +31,7 @@ CASES = {
     "thread": ("threading.Thread(target=threading.Event().wait).start()", "passed", ""),
     "process": (f"subprocess.Popen({HANGER})", "passed", ""),
     "daemon": (f"if not os.fork():\n    subprocess.Popen({HANGER}, start_new_session=True)", "passed", ""),
-    "pool": ("def twice(x): return 2 * x\nassert multiprocessing.Pool(2).map(twice, [1]) == [2]", "passed", ""),
+    "pool": ("def twice(x): return 2 * x\nassert multiprocessing.get_context('fork').Pool(2).map(twice, [1]) == [2]", "passed", ""),
     "spawned_pool": ("import multiprocessing as mp\ndef twice(x): return 2 * x\nif __name__ == '__main__':\n    assert mp.get_context('spawn').Pool(1).map(twice, [1]) == [2]", "passed", ""),
     "deaf": (SOON + "for s in (signal.SIGTERM, signal.SIGINT, signal.SIGALRM): signal.signal(s, signal.SIG_IGN)\nsignal.pause()", "example-timeout", "signal.pause()"),
     "stops_itself": (SOON + "os.kill(os.getpid(), signal.SIGSTOP)", "example-timeout", "1 s"),

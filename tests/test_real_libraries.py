@@ -20,6 +20,9 @@ TOKEN = re.compile(
 )
 
 
+pytestmark = pytest.mark.real
+
+
 @pytest.fixture(scope="module", params=MODULES)
 def corpus(request, tmp_path_factory):
     setup, modules = MODULES[request.param]
