@@ -36,6 +36,7 @@ NO_FAULTS = {
     f"{_GROUP}._mp_degree": "the group is None until it is set up",
     "paddle.Tensor.place.gpu_device_id": "it belongs to the value of a property",
     "torch.no_grad orig_func": "it is a parameter of __new__",
+    "torch.Size sizes": "it is positional-only, so its name is the page's to choose",
 }
 
 
