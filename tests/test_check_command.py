@@ -92,8 +92,17 @@ def test_wrong_usage(project, arguments, says):
     assert done.returncode == 2 and says in done.stderr and "Traceback" not in done.stderr
 
 
+def test_watch_is_not_kept_busy_by_a_file_that_conf_py_writes(project):
+    project.conf([], "open('made.txt', 'w').write('Text.')").page(".. include:: made.txt")
+    with Watcher(project, "docs") as watcher:
+        watcher.until()
+        watcher.until()  # It cannot know yet that the file is the same.
+        project.page(">>> 3\n4", "new.rst")
+        assert "docs/new.rst changed" in watcher.until()
+
+
 def test_watch_checks_again_after_each_save(project):
-    project.conf(["sphinx.ext.autodoc"])
+    project.conf(["sphinx.ext.autodoc"], "master_doc = 'home'").page("", "home.rst")
     project.library(function("f", ">>> 1 + 1\n2") + function("g", ">>> 5\n5"))
     project.page(".. automodule:: lib\n   :members:")
     with Watcher(project, "docs") as watcher:

@@ -48,6 +48,7 @@ class EditedDocstrings:
         overrides = {
             **self._site.overrides,
             "root_doc": _ROOT,
+            "master_doc": _ROOT,  # The older name wins where conf.py sets it.
             "source_suffix": ".rst",
             "copyfrom_compare_to": "",
             "copyfrom_report_dir": str(folder.with_name("report")),

@@ -1,6 +1,7 @@
 """``check --watch``: check again whenever a page or the library is saved."""
 
 from __future__ import annotations
+import zlib
 
 import contextlib
 import importlib
@@ -29,14 +30,18 @@ def watch(site: Site) -> int:
         with contextlib.suppress(Exception):
             importlib.import_module(name)
     docstrings, seen, fresh = EditedDocstrings(site), _Stamps(), False
+    contents: dict[str, int | None] = {}
     while True:
         now = _stamps(checked)
         # A file that is first heard of after a check may have been saved during it.
         seen = {path: stamp for path, stamp in now.items() if stamp[0] < began} | seen
         docstrings.remember(path for path in now if seen.get(path) == now[path])
         print("copyfrom: watching for changes. Ctrl-C ends it.", flush=True)
-        before, seen = seen, _await_change(checked, seen)
-        changed = [path for path in {*before, *seen} if before.get(path) != seen.get(path)]
+        changed: list[str] = []
+        while not changed:
+            before, seen = seen, _await_change(checked, seen)
+            saved = (path for path in {*before, *seen} if before.get(path) != seen.get(path))
+            changed = [path for path in saved if _has_new_content(path, contents)]
         more = f" and {len(changed) - 1} more" if changed[1:] else ""
         print(f"\ncopyfrom: {short_path(min(changed))}{more} changed.", flush=True)
         began, fresh = time.time_ns(), fresh or _are_imported_here(changed)
@@ -45,6 +50,17 @@ def watch(site: Site) -> int:
             checked = check_site(site, fresh=fresh)
         except UsageError as error:  # Such as a conf.py that is half written.
             print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
+
+
+def _has_new_content(path: str, contents: dict[str, int | None]) -> bool:
+    """A ``conf.py`` that writes a file on each run must not keep us checking for ever."""
+    try:
+        with open(path, "rb") as file:
+            now = zlib.crc32(file.read())
+    except OSError:
+        now = None
+    before, contents[path] = contents.get(path, -1), now
+    return now != before
 
 
 def _await_change(checked: Checked, seen: _Stamps) -> _Stamps:
@@ -67,7 +83,7 @@ def _stamps(checked: Checked) -> _Stamps:
 
 def _files(inputs: Iterable[str], ours: tuple[str, ...]) -> Iterator[str]:
     for path in inputs:
-        if not os.path.isdir(path):
+        if not os.path.isdir(path) and "_build" not in path.split(os.sep):
             yield path
         for parent, folders, files in os.walk(path):
             folders[:] = [
