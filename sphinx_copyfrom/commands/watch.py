@@ -1,13 +1,13 @@
 """``check --watch``: check again whenever a page or the library is saved."""
 
 from __future__ import annotations
-import zlib
 
 import contextlib
 import importlib
 import os
 import sys
 import time
+import zlib
 from collections.abc import Iterable, Iterator
 
 from .changes import short_path
