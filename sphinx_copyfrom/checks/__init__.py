@@ -1,4 +1,8 @@
-"""The checks. Each is a folder here whose ``__init__.py`` has the line ``CHECK = …``."""
+"""The checks. Each is a folder here whose ``__init__.py`` has the line ``CHECK = …``.
+
+Every build imports them all, and most sites use one or two. So each imports what judges, and what
+draws, only when a page has asked for it.
+"""
 
 from __future__ import annotations
 

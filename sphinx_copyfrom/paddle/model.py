@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..checks.mappings.model import MappingRequest
-from ..checks.mappings.plan import Plan
 from ..core.edits import Edit, TextFile
-from .mending import mend, rename
 from .sheet import Layout, Sheet
+
+if TYPE_CHECKING:
+    from ..checks.mappings.plan import Plan
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +37,11 @@ class PagePair:
         return True
 
     def mend(self, request: MappingRequest, plan: Plan, file: TextFile) -> list[Edit]:
+        from .mending import mend
+
         return mend(request, plan, Sheet(file, self.layout))
 
     def rename(self, request: MappingRequest, old: str, new: str, file: TextFile) -> list[Edit]:
+        from .mending import rename
+
         return rename(old, new, Sheet(file, self.layout))

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from docutils import nodes
 from sphinx.application import Sphinx
 
 from ...core.settings import Settings
 from ...engine.check import Check, Context, Entry
-from . import reading
-from .judge import check_code
 from .model import CODE, CodeRequest, CodeResult
+
+
+def _read(app: Sphinx, doctree: nodes.document) -> None:
+    if app.config.copyfrom_check_code:
+        from .reading import request_blocks
+
+        request_blocks(app, doctree)
 
 
 class Code(Check[CodeRequest, CodeResult]):
@@ -21,7 +27,7 @@ class Code(Check[CodeRequest, CodeResult]):
     kinds = (CODE,)
 
     def setup(self, app: Sphinx) -> None:
-        app.connect("doctree-read", reading.request_blocks)
+        app.connect("doctree-read", _read)
 
     def is_on(self, settings: Settings) -> bool:
         return settings.check_code
@@ -29,6 +35,10 @@ class Code(Check[CodeRequest, CodeResult]):
     def judge(
         self, requests: Sequence[CodeRequest], context: Context
     ) -> Mapping[CodeRequest, CodeResult]:
+        if not requests:
+            return {}
+        from .judge import check_code
+
         return check_code(requests, context)
 
     def entry(self, request: CodeRequest, result: CodeResult) -> Entry:

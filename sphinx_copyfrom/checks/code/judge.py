@@ -16,8 +16,6 @@ from .reach import Reach
 
 
 def check_code(requests: Sequence[CodeRequest], context: Context) -> dict[CodeRequest, CodeResult]:
-    if not requests:
-        return {}
     libraries, skips = context.libraries, context.skips
     # A skipped block's own libraries are not imported for it.
     read = [each for each in requests if not skips.why(each.place)]

@@ -24,8 +24,6 @@ _PERHAPS = {"default", "guess"}
 
 
 def request_blocks(app: Sphinx, doctree: nodes.document) -> None:
-    if not app.config.copyfrom_check_code:
-        return
     has_runner = "sphinx.ext.doctest" in app.extensions
     page, of_docstrings = Names(), dict[object, Names]()
     if has_runner:

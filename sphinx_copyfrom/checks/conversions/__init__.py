@@ -10,7 +10,6 @@ from ...engine.check import Check, Context, Entry
 from ...library.description import Detail
 from .directive import ApiConversion
 from .model import CONVERSION, ConversionRequest, ConversionResult
-from .site import check_conversions
 
 
 class Conversions(Check[ConversionRequest, ConversionResult]):
@@ -29,6 +28,10 @@ class Conversions(Check[ConversionRequest, ConversionResult]):
     def judge(
         self, requests: Sequence[ConversionRequest], context: Context
     ) -> Mapping[ConversionRequest, ConversionResult]:
+        if not requests:
+            return {}
+        from .site import check_conversions
+
         return check_conversions(requests, context)
 
     def entry(self, request: ConversionRequest, result: ConversionResult) -> Entry:

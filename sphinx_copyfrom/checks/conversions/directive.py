@@ -15,7 +15,6 @@ from ...pages.directive import Directive, choice
 from ...pages.nodes import paragraph
 from ...running.requirements import parse_requirements
 from .model import ConversionRequest
-from .snippets import split_sides
 
 _GIVEN = Phrase("Given", "前提")
 
@@ -36,6 +35,8 @@ class ApiConversion(Directive):
     }
 
     def build(self) -> list[nodes.Node]:
+        from .snippets import split_sides
+
         text = "\n".join(self.content)
         try:
             source, target = self.dotted_names(range(2, 3), "the names of two libraries")

@@ -13,7 +13,6 @@ from ...engine.check import Check, Context, Entry, Quote
 from ...library.description import Detail
 from ...running.kinds import MISSING_EXAMPLE, OF_A_RUN
 from .directive import CopyFrom, fill
-from .judge import check_examples
 from .markers import ExpandMarkers
 from .model import ExampleRequest, ExampleResult
 
@@ -36,6 +35,10 @@ class CopiedExamples(Check[ExampleRequest, ExampleResult]):
     def judge(
         self, requests: Sequence[ExampleRequest], context: Context
     ) -> Mapping[ExampleRequest, ExampleResult]:
+        if not requests:
+            return {}
+        from .judge import check_examples
+
         return check_examples(requests, context)
 
     def entry(self, request: ExampleRequest, result: ExampleResult) -> Entry:

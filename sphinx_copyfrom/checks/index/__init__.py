@@ -10,12 +10,9 @@ from sphinx.builders import Builder
 
 from ...engine.check import Check, Context
 from ...library.description import Detail
-from ..mappings import own_text
 from ..mappings.model import MappingRequest
 from .directive import ApiMappingIndex
-from .listing import build_indexes
 from .model import IndexItem, IndexRequest, IndexResult
-from .table import index_nodes
 
 _Request = IndexRequest | IndexItem
 
@@ -34,10 +31,16 @@ class Indexes(Check[_Request, IndexResult]):
     def judge(
         self, requests: Sequence[_Request], context: Context
     ) -> Mapping[_Request, IndexResult]:
+        if not requests:
+            return {}
+        from .listing import build_indexes
+
         mappings = {each: context.results[each] for each in context.requests_of(MappingRequest)}
         return build_indexes(requests, mappings, context.libraries, context.ledger)
 
     def shown(self, request: _Request, result: IndexResult) -> Iterator[object]:
+        from ..mappings import own_text
+
         yield result.unmapped, result.public
         for each in result.listed:
             mapping = each.mapping
@@ -48,6 +51,8 @@ class Indexes(Check[_Request, IndexResult]):
     def fill(
         self, node: nodes.Element, request: _Request, result: IndexResult, builder: Builder
     ) -> None:
+        from .table import index_nodes
+
         if isinstance(request, IndexRequest):
             node += index_nodes(request, result, builder)
 

@@ -22,8 +22,6 @@ def build_indexes(
     libraries: Libraries,
     ledger: Ledger,
 ) -> dict[IndexRequest | IndexItem, IndexResult]:
-    if not requests:
-        return {}
     everything = sorted(
         (
             Listed(m, result.category, how_checked(m, result))

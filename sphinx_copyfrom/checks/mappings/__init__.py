@@ -13,11 +13,8 @@ from sphinx.builders import Builder
 from ...core.findings import Place
 from ...engine.check import Check, Context, Entry, Quote
 from ...library.description import Detail
-from . import export
 from .directive import ApiMapping
 from .model import MAPPING, MappingRequest, MappingResult
-from .site import check_mappings
-from .table import mapping_nodes, mapping_text
 
 
 class Mappings(Check[MappingRequest, MappingResult]):
@@ -36,6 +33,10 @@ class Mappings(Check[MappingRequest, MappingResult]):
     def judge(
         self, requests: Sequence[MappingRequest], context: Context
     ) -> Mapping[MappingRequest, MappingResult]:
+        if not requests:
+            return {}
+        from .site import check_mappings
+
         return check_mappings(requests, context)
 
     def entry(self, request: MappingRequest, result: MappingResult) -> Entry:
@@ -53,18 +54,28 @@ class Mappings(Check[MappingRequest, MappingResult]):
     def exports(
         self, results: Mapping[MappingRequest, MappingResult], file_of: Callable[[Place], str]
     ) -> dict[str, Any]:
+        if not results:
+            return {"mappings.json": []}
+        from . import export
+
         return {"mappings.json": export.mappings(results, file_of)}
 
     def shown(self, request: MappingRequest, result: MappingResult) -> Iterator[object]:
+        from .table import mapping_text
+
         if request.own_text is None:
             yield mapping_text(request, result), [row.defaults_differ for row in result.rows]
 
     def quote(self, request: MappingRequest, result: MappingResult) -> Quote | None:
+        from .table import mapping_text
+
         return None if request.own_text else Quote(request.ref, mapping_text(request, result))
 
     def fill(
         self, node: nodes.Element, request: MappingRequest, result: MappingResult, builder: Builder
     ) -> None:
+        from .table import mapping_nodes
+
         notes = node.pop(0).children
         node[:0] = mapping_nodes(request, result, notes, builder)
 

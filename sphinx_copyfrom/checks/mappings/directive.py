@@ -14,13 +14,14 @@ from ...pages import records
 from ...pages.directive import Directive
 from .labels import category_named
 from .model import MappingRequest, Row, Side
-from .rows import find_list, parse_row
 
 
 class ApiMapping(Directive):
     readers: ClassVar[dict[str, Any]] = {"category": str, "name": str}
 
     def build(self) -> list[nodes.Node]:
+        from .rows import find_list
+
         names = self.dotted_names(
             range(1, limits.MAPPING_TARGETS + 2),
             f"dotted names: the source, then up to the limit of {limits.MAPPING_TARGETS} targets",
@@ -65,6 +66,8 @@ class ApiMapping(Directive):
 
     def _rows(self, items: list[tuple[int, str]]) -> tuple[list[Row], nodes.container]:
         """The rows, and their notes, which have to be parsed while the page is being read."""
+        from .rows import parse_row
+
         rows, notes = [], nodes.container()
         if len(items) > limits.MAPPING_ROWS:
             message = f"The mapping has more than the limit of {limits.MAPPING_ROWS:,} rows."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ...engine.check import Check, Context, Request
-from .site import try_mappings
+from ..mappings.model import MappingRequest
 
 
 class Replays(Check[Request, None]):
@@ -15,7 +15,10 @@ class Replays(Check[Request, None]):
     order = 350
 
     def judge(self, requests: Sequence[Request], context: Context) -> Mapping[Request, None]:
-        try_mappings(context)
+        if context.requests_of(MappingRequest):
+            from .site import try_mappings
+
+            try_mappings(context)
         return {}
 
 

@@ -14,11 +14,8 @@ from ...engine.skips import Skips
 from ...library.libraries import Libraries
 from ...pages import docstrings, records
 from ...running.kinds import OF_A_RUN
-from ...running.runner import begin_units
-from . import copied, directives, doctest_site, reading, rules, sessions
-from .group_runs import DoctestPage
-from .groups import GLOBAL_CLEANUP, GLOBAL_SETUP
-from .model import Page, Shown, ShownResult, Unchecked
+from . import copied, directives, reading, rules
+from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, Page, Shown, ShownResult, Unchecked
 
 Request = Shown | Page | Unchecked
 
@@ -44,22 +41,31 @@ class ShownExamples(Check[Request, ShownResult | None]):
             if all(block.skip for block in blocks):
                 continue
             if page.rules:
-                doctest_site.begin(DoctestPage.of(page, blocks, libraries))
+                from . import doctest_site
+
+                doctest_site.begin(page, blocks, libraries)
             else:
+                from . import sessions
+
                 blocks = [each for each in blocks if not (each.docstring and page.among_markers)]
-                begin_units([s.unit for s in sessions.of_page(page, blocks, libraries)], libraries)
+                sessions.begin(page, blocks, libraries)
 
     def judge(
         self, requests: Sequence[Request], context: Context
     ) -> Mapping[Request, ShownResult | None]:
         _tell_unchecked(requests, context)
         pages, libraries = list(_pages(requests, context.skips)), context.libraries
-        tested = [DoctestPage.of(*each, libraries) for each in pages if each[0].rules and each[1]]
-        results = doctest_site.DoctestSite(tested, context).judge()
-        others = (each for each in pages if not each[0].rules)
-        results |= sessions.judge(
-            (s for e in others for s in sessions.of_page(*e, libraries)), context
-        )
+        results: dict[Shown, ShownResult] = {}
+        if tested := [(page, blocks) for page, blocks in pages if page.rules and blocks]:
+            from .doctest_site import DoctestSite
+            from .group_runs import DoctestPage
+
+            results |= DoctestSite([DoctestPage.of(*e, libraries) for e in tested], context).judge()
+        if others := [(page, blocks) for page, blocks in pages if not page.rules and blocks]:
+            from . import sessions
+
+            ready = (session for each in others for session in sessions.of_page(*each, libraries))
+            results |= sessions.judge(ready, context)
         by_number = {}
         for block in (block for _, blocks in pages for block in blocks):
             if block.skip:

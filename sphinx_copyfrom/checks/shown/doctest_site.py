@@ -9,16 +9,16 @@ from typing import TypeVar
 
 from ...core.findings import Status
 from ...engine.check import Context
+from ...library.libraries import Libraries
 from ...library.outcome import Outcome
 from ...library.worker.protocol.doctests import Evaluated, PythonVersion
 from ...running.reporting import advise_setup
 from . import faults, group_mends, hosts, misses
 from .faults import Fault
 from .group_runs import OWN_PYTHON, DoctestPage, GroupRun, Job, is_for, perform
-from .groups import GLOBAL_CLEANUP, GLOBAL_SETUP
 from .leaning import Leaning
 from .misses import PartRun
-from .model import Shown, ShownResult
+from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, Page, Shown, ShownResult
 
 T = TypeVar("T")
 
@@ -32,7 +32,8 @@ _WRITTEN_FOR_PYTEST = (
 _WORST_FIRST = (Status.FAILED, Status.SKIPPED, Status.PARTIAL, Status.PASSED)
 
 
-def begin(page: DoctestPage) -> None:
+def begin(read: Page, blocks: Sequence[Shown], libraries: Libraries) -> None:
+    page = DoctestPage.of(read, blocks, libraries)
     for task in [page.conditions] if page.conditions else [run.task for run in page.runs({})]:
         page.library.run_ahead(task)
 

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...library.worker.protocol.doctests import Part
-from .model import Role, Rules, Shown
+from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, Role, Rules, Shown
 
 _EVERY_GROUP = "*"
-GLOBAL_SETUP, GLOBAL_CLEANUP = "doctest_global_setup", "doctest_global_cleanup"
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from enum import StrEnum
 
 from ...core.findings import Place, Problem, Status
 
+GLOBAL_SETUP, GLOBAL_CLEANUP = "doctest_global_setup", "doctest_global_cleanup"
+
 
 class Role(StrEnum):
     """The directives of ``sphinx.ext.doctest``. Any block with prompts is a ``doctest``."""

@@ -11,7 +11,7 @@ from ...core.findings import Place, Status
 from ...engine.check import Context
 from ...library.libraries import Libraries
 from ...running.reporting import report
-from ...running.runner import run_units
+from ...running.runner import begin_units, run_units
 from ...running.selection import Selection
 from ...running.unit import Block, Unit
 from . import hosts, imports
@@ -41,6 +41,10 @@ def of_page(page: Page, blocks: Iterable[Shown], libraries: Libraries) -> Iterat
 def _block(block: Shown) -> Block:
     selection = Selection((piece_of(block.text),))
     return Block(origin_of(block), selection, askers=((block.place, block.ref),))
+
+
+def begin(page: Page, blocks: Iterable[Shown], libraries: Libraries) -> None:
+    begin_units([session.unit for session in of_page(page, blocks, libraries)], libraries)
 
 
 def judge(sessions: Iterable[Session], context: Context) -> dict[Shown, ShownResult]:

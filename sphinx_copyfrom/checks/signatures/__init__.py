@@ -11,7 +11,6 @@ from ...core.settings import Settings
 from ...engine.check import Check, Context, Entry
 from ...library.description import Detail
 from . import reading
-from .judge import check_signatures
 from .model import SIGNATURE, SignatureRequest
 
 
@@ -36,6 +35,10 @@ class Signatures(Check[SignatureRequest, Verdict]):
     def judge(
         self, requests: Sequence[SignatureRequest], context: Context
     ) -> Mapping[SignatureRequest, Verdict]:
+        if not requests:
+            return {}
+        from .judge import check_signatures
+
         return check_signatures(requests, context)
 
     def entry(self, request: SignatureRequest, result: Verdict) -> Entry:
