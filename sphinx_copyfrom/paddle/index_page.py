@@ -20,7 +20,7 @@ from ..core.findings import Finding, MalformedError, Place, Problem, shorten
 from ..core.kinds import SYNTAX
 from ..core.names import is_dotted_name
 from ..pages import records
-from ..pages.nodes import code, paragraph, table_row
+from ..pages.nodes import code, paragraph, table_row, walk
 from ..sphinxext.state import current_build
 
 _FORMS = {
@@ -85,7 +85,7 @@ class ExpandRows(SphinxPostTransform):
         build = current_build(self.env)
         if build is None:
             return
-        for body in list(self.document.findall(nodes.tbody)):
+        for body in [node for node in walk(self.document) if isinstance(node, nodes.tbody)]:
             rows: list[nodes.Node] = []
             for row in body.children:
                 assert isinstance(row, nodes.row)

@@ -50,3 +50,15 @@ def table(headings: Sequence[str], widths: Sequence[int], rows: Iterable[nodes.r
 def remove(node: nodes.Element) -> None:
     """Leave nothing to see, but keep what links point at."""
     node.parent.replace(node, [nodes.target(ids=node["ids"])] if node["ids"] else [])
+
+
+def walk(root: nodes.Element) -> list[nodes.Element]:
+    """In order. ``findall`` would pass each one up through a generator for every ancestor."""
+    found, element = [], nodes.Element
+    stack: list[nodes.Node] = [root]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, element):
+            found.append(node)
+            stack += node.children[::-1]
+    return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -19,6 +19,7 @@ from ..core.findings import Place
 from ..engine.check import Request
 from ..engine.skips import Skip
 from . import definitions, docstrings
+from .nodes import walk
 
 #: The attribute in which a placeholder carries its request, and so finds its own result.
 REQUEST = "copyfrom"
@@ -88,7 +89,7 @@ def is_autodoc(description: addnodes.desc) -> bool:
 def record(app: Sphinx, doctree: nodes.document) -> None:
     env = app.env
     requests, included, generated = [], [], []
-    for node in _elements(doctree):
+    for node in walk(doctree):
         if REQUEST in node.attributes:
             requests += _with_skip(node[REQUEST], node)
         elif isinstance(node, nodes.literal_block) and "source" in node.attributes:
@@ -107,16 +108,6 @@ def record(app: Sphinx, doctree: nodes.document) -> None:
     written = digest(source_text(env).splitlines(), included)
     stamps = tuple(docstrings.files_used(env).items())
     of(env)[env.docname] = Page(tuple(requests), written, digest(generated), stamps)
-
-
-def _elements(root: nodes.Element) -> Iterator[nodes.Element]:
-    """In order. ``findall`` would pass each one up through a generator for every ancestor."""
-    stack: list[nodes.Node] = [root]
-    while stack:
-        node = stack.pop()
-        if isinstance(node, nodes.Element):
-            yield node
-            stack += node.children[::-1]
 
 
 def moved(app: Sphinx, env: BuildEnvironment, *changes: object) -> list[str]:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from ..core.findings import Finding
-from ..pages.nodes import OPTIONAL, remove
+from ..pages.nodes import OPTIONAL, remove, walk
 from ..pages.records import REQUEST
 from .state import current_build
 
@@ -23,7 +22,7 @@ class FillPlaceholders(SphinxPostTransform):
         build = current_build(self.env)
         if build is None:
             return
-        for node in [n for n in self.document.findall(nodes.Element) if REQUEST in n.attributes]:
+        for node in [n for n in walk(self.document) if REQUEST in n.attributes]:
             request = node.attributes.pop(REQUEST)
             build.written.note(request.place.page)
             if isinstance(request, Finding):

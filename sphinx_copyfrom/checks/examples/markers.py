@@ -12,6 +12,7 @@ from sphinx.transforms import SphinxTransform
 from ...core.findings import Finding, Problem
 from ...core.kinds import SYNTAX
 from ...pages import records
+from ...pages.nodes import walk
 from ...running.reference import MARKER, marker_text
 from . import titles
 from .directive import placeholder
@@ -36,9 +37,8 @@ class ExpandMarkers(SphinxTransform):
     default_priority = 5
 
     def apply(self, **kwargs: Any) -> None:
-        # Docutils walks a tree faster for a class than for a function.
-        texts = self.document.findall(nodes.TextElement)
-        for holder in [n for n in texts if isinstance(n, _HOLDERS) and MARKER.search(n.rawsource)]:
+        holders = (node for node in walk(self.document) if isinstance(node, _HOLDERS))
+        for holder in [each for each in holders if MARKER.search(each.rawsource)]:
             lines = _lines(holder)
             if any(line.reference is not None for line in lines):
                 self._expand(holder, lines)

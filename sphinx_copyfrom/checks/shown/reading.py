@@ -19,7 +19,7 @@ from ...core.pysource import parses
 from ...pages import blocks, docstrings, records
 from ...pages.blocks import Block
 from ...pages.docstrings import Docstring
-from ...pages.nodes import PLACE
+from ...pages.nodes import PLACE, walk
 from . import copied, directives, imports, rules
 from .model import Page, Role, Rules, Shown, Unchecked
 
@@ -56,7 +56,8 @@ def _count(env: BuildEnvironment, doctree: nodes.document) -> None:
         node["testnodetype"] in (Role.SESSION, Role.CODE)
         if "testnodetype" in node
         else not isinstance(node, nodes.comment | nodes.raw) and blocks.has_prompts(node.astext())
-        for node in doctree.findall(nodes.FixedTextElement)
+        for node in walk(doctree)
+        if isinstance(node, nodes.FixedTextElement)
         if not isinstance(node.parent, nodes.system_message)
     )
     names = [each.name for each in docstrings.of_page(env) if shown or _has_prompts(each.written)]

@@ -14,6 +14,7 @@ from sphinx.transforms import SphinxTransform
 
 from ...core.names import is_dotted_name, plain
 from ...pages import records
+from ...pages.nodes import walk
 from .model import FIELDS, ListItem, SignatureRequest
 
 _CHECKED = {"function", "class", "method", "classmethod", "staticmethod", "exception"}
@@ -61,7 +62,9 @@ class ReadSignatures(SphinxTransform):
     def apply(self, **options: Any) -> None:
         if not self.config.copyfrom_check_signatures:
             return
-        for description in self.document.findall(addnodes.desc):
+        for description in (
+            node for node in walk(self.document) if isinstance(node, addnodes.desc)
+        ):
             content = description[-1]
             assert isinstance(content, nodes.Element)
             fields = content.attributes.pop(_LISTED, ())
