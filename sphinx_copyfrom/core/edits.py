@@ -51,8 +51,15 @@ class TextFile:
         self._encoding = re.sub("[-_]sig$", "", encoding.lower())
         text = self.data.decode(self._encoding)
         self._mark = _BOM * text.startswith(_BOM)
-        self._raw: list[str] = _LINE.findall(text.removeprefix(_BOM))
-        self.lines = tuple(line.rstrip("\r\n") for line in self._raw)
+        self._text = text.removeprefix(_BOM)
+
+    @cached_property
+    def _raw(self) -> list[str]:
+        return _LINE.findall(self._text)
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        return tuple(line.rstrip("\r\n") for line in self._raw)
 
     @cached_property
     def digest(self) -> str:

@@ -108,7 +108,7 @@ def check(
 
 def _at_its_source(finding: Finding, files: TextFiles) -> Finding:
     """Never in a mirror of the source folder, and with no mend of a file that is not ours."""
-    if not all(files.may_change(edit.path) for edit in finding.edits):
+    if not all(map(files.may_change, {edit.path for edit in finding.edits})):
         finding = replace(finding, edits=())
     path, problem = finding.place.path, finding.problem
     if (real := mirror.original(path)) != path:

@@ -11,10 +11,8 @@ from ...core.kinds import SYNTAX
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...running.reference import parse_reference
-from ...running.runner import run_units
 from ...running.unit import Block, Checked, Origin, Unit
 from . import findings
-from .copying import copy, unfilled
 from .model import ExampleRequest, ExampleResult, Excerpt
 from .remembered import Remembered
 
@@ -65,10 +63,13 @@ class _Results:
             described = self._context.libraries.describe([e.reference.name for e in own], detail)
             for excerpt in own:
                 self._copy(excerpt, described[excerpt.reference.name])
-        self._run()
+        if self._units:
+            self._run()
         return self._results
 
     def _copy(self, excerpt: Excerpt, found: Description) -> None:
+        from .copying import copy, unfilled
+
         ref, places = str(excerpt.reference), self._places[excerpt]
         if found.kind is ObjectKind.UNAVAILABLE:
             checked = Checked(Status.SKIPPED, found.why_unchecked)
@@ -86,6 +87,8 @@ class _Results:
         self._units[excerpt] = Unit(library, (block,), found.module, found.preload, excerpt.compare)
 
     def _run(self) -> None:
+        from ...running.runner import run_units
+
         context = self._context
         ran = run_units(list(self._units.values()), context.libraries, context.ledger)
         for (excerpt, unit), [checked] in zip(self._units.items(), ran, strict=True):
