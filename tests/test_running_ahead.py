@@ -6,7 +6,7 @@ from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.library.worker.protocol.run import Code, Run
 
-from .project import wait_until
+from .project import function, wait_until
 
 
 def task(source):
@@ -68,3 +68,36 @@ def test_progress_is_told_the_name_of_each_finished_item():
     with Libraries(Settings(jobs=1), progress) as libraries:
         assert dict(libraries.each(abs, [-1, -2], "sizes", "item {}".format)) == {-1: 1, -2: 2}
     assert told == [("sizes", "item -1", 2), ("sizes", "item -2", 2)]
+
+
+# From page 110 on, reading is held up for as long as no example has run.
+_SLOW_READER = """
+import pathlib, time
+def setup(app):
+    def hold(app, name, source):
+        if name >= "p110" and not pathlib.Path(RUNS).exists():
+            time.sleep(0.2)
+    def tell(app, env):
+        print("ran while reading:", pathlib.Path(RUNS).exists())
+    app.connect("source-read", hold)
+    app.connect("env-updated", tell, priority=1)
+"""
+
+
+def test_markers_run_while_pages_are_read_each_once_and_never_if_skipped(project):
+    runs, count = project.root / "runs", 250
+    note = f">>> print(end='{{}} ', file=open({str(runs)!r}, 'a'), flush=True)"
+    library = "".join(function(f"f{n}", note.format(n)) for n in range(count))
+    project.library(library + function("wrong", ">>> 1\n2") + "alias = f5\n")
+    project.conf(extra=f"RUNS = {str(runs)!r}{_SLOW_READER}", skip=["lib.f1"])
+    project.page("COPY-FROM: lib.wrong\n\nCOPY-FROM: lib.alias")
+    for n in range(count):
+        project.page(f"COPY-FROM: lib.f{n}", f"p{n:03}.rst")
+    project.page(".. copyfrom-skip:: no\n\nCOPY-FROM: lib.f2", "p002.rst")
+    project.page(".. copy-from:: lib.f3\n   :no-run: no", "p003.rst")
+    build = project.build(builder="copyfrom")
+    assert "ran while reading: True" in build.stdout
+    assert sorted(map(int, runs.read_text().split())) == [0, *range(4, count)]
+    assert [(f["kind"], f["ref"]) for f in build.report["findings"]] == [
+        ("example-output", "lib.wrong")
+    ]

@@ -61,8 +61,10 @@ def announce(requests: Sequence[Request], checks: Registry, libraries: Libraries
         for name, detail in _questions(request, checks):
             if is_dotted_name(name):
                 libraries.of(name).expect(name, detail)
+    skips = Skips((r for r in requests if isinstance(r, Skip)), libraries.settings.skip)
+    left_out = _left_out(requests, checks, skips)
     for each in checks:
-        if own := [request for request in requests if checks.get(request) is each]:
+        if own := [r for r in requests if checks.get(r) is each and r.place not in left_out]:
             each.begin(own, libraries)
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Callable
+
 from ..core.findings import Problem
 from .description import Description, Detail, ObjectKind
 from .dispatch import Dispatcher
@@ -10,6 +13,8 @@ from .outcome import Outcome
 from .prefetch import Prefetch
 from .worker.protocol.describe import Broken, Describe, Facts, Importing, Version
 from .worker.protocol.jobs import ImportFailed, Job
+
+Listener = Callable[[Description], None]
 
 
 class Describer:
@@ -21,6 +26,7 @@ class Describer:
         self._broken_modules: list[Broken] = []
         self._prefetch: Prefetch | None = None
         self._told_ahead: dict[tuple[Detail, str], Description] = {}
+        self._listeners: dict[tuple[Detail, str], list[Listener]] = defaultdict(list)
         #: None until the library has been imported.
         self.version: str | None = None
         #: Why the library itself cannot be imported.
@@ -33,9 +39,20 @@ class Describer:
         processes = self._dispatcher.processes
         self._prefetch = Prefetch(lambda *asked: processes.forked(self._question(*asked)))
 
-    def expect(self, name: str, detail: Detail) -> None:
-        if self._prefetch:
-            self._prefetch.expect(name, detail)
+    def expect(self, name: str, detail: Detail, then: Listener | None = None) -> None:
+        if not self._prefetch:
+            return
+        if then:
+            self._listeners[detail, name].append(then)
+        self._prefetch.expect(name, detail)
+        for key in self._keep(self._prefetch.advance()):
+            for listener in self._listeners.pop(key, ()):
+                listener(self._told_ahead[key])
+
+    def _keep(self, batches: list[tuple[Detail, Outcome]]) -> list[tuple[Detail, str]]:
+        told = {(d, each.name): each for d, outcome in batches for each in self._told(outcome)}
+        self._told_ahead.update(told)
+        return list(told)
 
     def close(self) -> None:
         if self._prefetch:
@@ -44,8 +61,8 @@ class Describer:
     def ask(self, names: list[str], detail: Detail) -> list[Description]:
         """Describe some of the names: at least one, unless the library cannot be imported."""
         advance, self._prefetch = self._prefetch, None
-        for wanted, outcome in advance.finish() if advance else ():
-            self._told_ahead.update(((wanted, each.name), each) for each in self._told(outcome))
+        self._keep(advance.finish() if advance else [])
+        self._listeners.clear()
         if ahead := [
             found for name in names if (found := self._told_ahead.pop((detail, name), None))
         ]:

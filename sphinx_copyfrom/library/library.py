@@ -7,12 +7,13 @@ import os
 import threading
 from collections.abc import Collection, Iterable
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import TypeVar
 
 from ..core.findings import Problem
 from ..core.settings import Settings
 from .cache import Cache
-from .describer import Describer
+from .describer import Describer, Listener
 from .description import Description, Detail, ObjectKind
 from .dispatch import Dispatcher
 from .fingerprints import Fingerprints, InterpreterError
@@ -134,9 +135,12 @@ class Library:
                 rests_on = self._describer.imports.union(imports) - {self.name}
                 self._store.remember(key, value, rests_on)
 
-    def expect(self, name: str, detail: Detail) -> None:
-        """A hint that ``describe`` will be asked for this."""
-        self._describer.expect(name, detail)
+    def expect(self, name: str, detail: Detail, then: Listener | None = None) -> None:
+        """A hint that ``describe`` will be asked for this.
+
+        If the answer comes early, a later call of this method hands it to ``then``.
+        """
+        self._describer.expect(name, detail, then)
 
     def describe(self, names: Collection[str], detail: Detail) -> dict[str, Description]:
         """Docstrings and sources are not cached: they are large, and what is made of them is."""
@@ -175,7 +179,7 @@ class Library:
     def run(self, task: Task, *, fresh: bool = False, seconds: float | None = None) -> Outcome:
         """Do a task in a process of its own, or take what ``run_ahead`` has made of it."""
         job = self._dispatcher.job(task, seconds)
-        early = self._ahead.pop(self._dispatcher.key(job, fresh), None) if self._ahead else None
+        early = self._ahead.pop(self._early_key(job, fresh), None) if self._ahead else None
         if early and not early.cancel() and (outcome := early.result()):
             return outcome
         return self._perform(job, fresh)
@@ -194,8 +198,12 @@ class Library:
                 self._runs_ahead = False
             return outcome
 
-        if (key := self._dispatcher.key(job, fresh)) not in self._ahead:
+        if (key := self._early_key(job, fresh)) not in self._ahead:
             self._ahead[key] = self._slots.background.submit(work)
+
+    def _early_key(self, job: Job, fresh: bool) -> str:
+        """Two names of one object share a run, whichever modules lead to it."""
+        return self._dispatcher.key(replace(job, task=replace(job.task, preload=())), fresh)
 
     def _perform(self, job: Job, fresh: bool) -> Outcome:
         with self._slots.free:

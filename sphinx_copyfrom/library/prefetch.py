@@ -20,22 +20,32 @@ class Prefetch:
         self._ask = ask
         self._pool = ThreadPoolExecutor(1)
         self._waiting: dict[Detail, set[str]] = defaultdict(set)
-        self._asked: list[tuple[Detail, Future[Outcome]]] = []
+        self._asked: tuple[Detail, Future[Outcome]] | None = None
+        self._has_failed = False
 
     def expect(self, name: str, detail: Detail) -> None:
         self._waiting[detail].add(name)
-        if self._asked:
-            last = self._asked[-1][1]
-            # A module that hangs or crashes would do so again for each batch that names it.
-            if not last.done() or last.exception() or not last.result().finished:
-                return
-        detail = max(self._waiting, key=lambda each: len(self._waiting[each]))
-        if len(self._waiting[detail]) >= _BATCH:
+
+    def advance(self) -> list[tuple[Detail, Outcome]]:
+        """The batch that has gone well since the last call, if one has. The next is begun."""
+        if self._has_failed or (self._asked and not self._asked[1].done()):
+            return []
+        answered = self._take()
+        detail = max(self._waiting, key=lambda each: len(self._waiting[each]), default=None)
+        if detail and len(self._waiting[detail]) >= _BATCH and not self._has_failed:
             names = sorted(self._waiting.pop(detail))
-            self._asked.append((detail, self._pool.submit(self._ask, names, detail)))
+            self._asked = detail, self._pool.submit(self._ask, names, detail)
+        return answered
 
     def finish(self) -> list[tuple[Detail, Outcome]]:
-        """The batches that went well. The thread ends, so Sphinx can safely fork its writers."""
+        """The last batch. The thread ends, so Sphinx can safely fork its writers."""
         self._pool.shutdown()
-        outcomes = [(detail, each.result()) for detail, each in self._asked if not each.exception()]
-        return [(detail, outcome) for detail, outcome in outcomes if outcome.finished]
+        return self._take()
+
+    def _take(self) -> list[tuple[Detail, Outcome]]:
+        if self._asked is None:
+            return []
+        (detail, batch), self._asked = self._asked, None
+        # A module that hangs or crashes would do so again for each batch that names it.
+        self._has_failed = bool(batch.exception()) or not batch.result().finished
+        return [] if self._has_failed else [(detail, batch.result())]

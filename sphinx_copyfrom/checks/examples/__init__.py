@@ -11,6 +11,7 @@ from sphinx.builders import Builder
 from ...core.names import plain
 from ...engine.check import Check, Context, Entry, Quote
 from ...library.description import Detail
+from ...library.libraries import Libraries
 from ...running.kinds import MISSING_EXAMPLE, OF_A_RUN
 from .directive import CopyFrom, fill
 from .markers import ExpandMarkers
@@ -31,6 +32,12 @@ class CopiedExamples(Check[ExampleRequest, ExampleResult]):
     def asks(self, request: ExampleRequest) -> Iterator[tuple[str, Detail]]:
         name = plain(request.text).partition(":")[0].strip()
         yield name, Detail.SOURCE if request.source else Detail.DOCSTRING
+
+    def begin(self, requests: Sequence[ExampleRequest], libraries: Libraries) -> None:
+        if libraries.settings.run:
+            from .early import begin_examples
+
+            begin_examples(requests, libraries)
 
     def judge(
         self, requests: Sequence[ExampleRequest], context: Context

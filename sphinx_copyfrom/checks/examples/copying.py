@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...core import limits
-from ...core.findings import Problem, Status
+from ...core.findings import Place, Problem, Status
 from ...core.kinds import MISSING_OBJECT
 from ...library.description import Description
+from ...library.library import Library
 from ...running.kinds import MISSING_EXAMPLE
 from ...running.lines import display
 from ...running.selection import Examples, NoExampleError, Selection
-from ...running.unit import Checked
+from ...running.unit import Block, Checked, Origin, Unit
 from . import slips
 from .model import ExampleResult, Excerpt
 
@@ -45,6 +46,17 @@ def copy(excerpt: Excerpt, found: Description) -> tuple[ExampleResult, Selection
 def unfilled(excerpt: Excerpt, found: Description, checked: Checked) -> ExampleResult:
     ref = str(excerpt.reference)
     return ExampleResult(ref, checked, file=found.file, line=found.line, qualname=found.qualname)
+
+
+def unit_of(
+    excerpt: Excerpt,
+    found: Description,
+    selection: Selection,
+    library: Library,
+    askers: tuple[tuple[Place, str], ...] = (),
+) -> Unit:
+    block = Block(Origin.of(found, library, str(excerpt.reference)), selection, askers)
+    return Unit(library, (block,), found.module, found.preload, excerpt.compare)
 
 
 def _from_docstring(

@@ -10,8 +10,7 @@ from ...core.findings import MalformedError, Problem, Status
 from ...core.kinds import SYNTAX
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
-from ...running.reference import parse_reference
-from ...running.unit import Block, Checked, Origin, Unit
+from ...running.unit import Checked, Unit
 from . import findings
 from .model import ExampleRequest, ExampleResult, Excerpt
 from .remembered import Remembered
@@ -37,12 +36,9 @@ def check_examples(
 
 
 def _excerpt(request: ExampleRequest, context: Context) -> Excerpt:
-    reference = parse_reference(request.text)
-    if request.source and reference.selector:
-        raise MalformedError(f":source: shows all of {reference.name}. Remove the selector.")
-    compare = request.compare or context.libraries.of(reference.name).settings.compare
-    no_run = context.skips.why(request.place, reference.name) or request.no_run
-    return Excerpt(reference, request.source, no_run, compare)
+    excerpt = Excerpt.of(request, context.libraries)
+    reason = context.skips.why(request.place, excerpt.reference.name)
+    return replace(excerpt, no_run=reason) if reason else excerpt
 
 
 class _Results:
@@ -68,7 +64,7 @@ class _Results:
         return self._results
 
     def _copy(self, excerpt: Excerpt, found: Description) -> None:
-        from .copying import copy, unfilled
+        from .copying import copy, unfilled, unit_of
 
         ref, places = str(excerpt.reference), self._places[excerpt]
         if found.kind is ObjectKind.UNAVAILABLE:
@@ -83,8 +79,7 @@ class _Results:
             return
         library = self._context.libraries.of(found.name)
         askers = tuple((place, ref) for place in places)
-        block = Block(Origin.of(found, library, ref), selection, askers)
-        self._units[excerpt] = Unit(library, (block,), found.module, found.preload, excerpt.compare)
+        self._units[excerpt] = unit_of(excerpt, found, selection, library, askers)
 
     def _run(self) -> None:
         from ...running.runner import run_units

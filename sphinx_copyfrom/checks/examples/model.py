@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.findings import Place
-from ...running.reference import Reference
+from ...core.findings import MalformedError, Place
+from ...library.libraries import Libraries
+from ...running.reference import Reference, parse_reference
 from ...running.unit import Checked, Origin
 
 
@@ -29,6 +30,15 @@ class Excerpt:
     source: bool
     no_run: str | None
     compare: str
+
+    @classmethod
+    def of(cls, request: ExampleRequest, libraries: Libraries) -> Excerpt:
+        """Raises ``MalformedError``."""
+        reference = parse_reference(request.text)
+        if request.source and reference.selector:
+            raise MalformedError(f":source: shows all of {reference.name}. Remove the selector.")
+        compare = request.compare or libraries.of(reference.name).settings.compare
+        return cls(reference, request.source, request.no_run, compare)
 
 
 @dataclass(frozen=True, slots=True)
