@@ -1,5 +1,6 @@
 """What tracing costs a cold run, and a library whose examples import a lot."""
 
+import ast
 import json
 import os
 import shutil
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from measurements.rerun import SUBJECTS, working_tree
 from tests.distributions import installed
+from tests.recipes import recipe
 
 from .measure import Row, report, sphinx_build, timed
 
@@ -76,6 +78,10 @@ def _python(script, *arguments, folder, packages):
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
 
 
+def _recipe():
+    return ast.literal_eval(recipe("sklearn").partition("= ")[2])
+
+
 def scikit_learn_names(folder):
     listed = _python(_LISTING, str(_COUNT), folder=folder, packages=installed(*SCIKIT_LEARN))
     return json.loads(listed.stdout)
@@ -83,7 +89,7 @@ def scikit_learn_names(folder):
 
 def scikit_learn(folder, repeat):
     packages, names = installed(*SCIKIT_LEARN), scikit_learn_names(folder)
-    libraries = {"sklearn": {"checker": "scipy_doctest:DTChecker"}}
+    libraries = _recipe()
 
     def theirs():
         _python(_SCIPY_DOCTEST, *names, folder=folder, packages=packages)
@@ -102,7 +108,7 @@ def one_word_of_prose(folder, repeat):
     for entry in packages.iterdir():
         if entry.name != "sklearn":
             (tree / entry.name).symlink_to(entry)
-    made = site(folder, names, tree, libraries={"sklearn": {"checker": "scipy_doctest:DTChecker"}})
+    made = site(folder, names, tree, libraries=_recipe())
     cold = sphinx_build(made, builder="copyfrom").seconds
     passed = {each["ref"] for each in report(made)["examples"] if each["status"] != "failed"}
     dummy = tree / "sklearn/dummy.py"

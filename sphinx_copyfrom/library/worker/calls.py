@@ -27,10 +27,11 @@ if sys.version_info >= (3, 12):
             self._codes.append(code)
             return monitoring.DISABLE
 
-        def take(self) -> list[CodeType]:
-            """Those since the last time."""
+        def take(self, goes_on: bool = True) -> list[CodeType]:
+            """Those since the last time. Unless it ``goes_on``, nothing more is of interest."""
             codes, self._codes = self._codes, []
-            monitoring.restart_events()
+            if goes_on:
+                monitoring.restart_events()
             return codes
 
         def stop(self) -> None:
@@ -55,13 +56,14 @@ else:
             self._profile = _Profile(subcalls=False, builtins=False)
             self._other_threads = 0
 
-        def take(self) -> list[CodeType]:
+        def take(self, goes_on: bool = True) -> list[CodeType]:
             self._profile.disable()
             ran = [entry.code for entry in self._profile.getstats()]
             self._profile.clear()
             # Read in this order here and in the other below, so that the gap cannot mislead.
             self._other_threads = -time.thread_time_ns() + time.process_time_ns()
-            self._profile.enable()
+            if goes_on:
+                self._profile.enable()
             return [code for code in ran if isinstance(code, CodeType)]
 
         def stop(self) -> None:

@@ -47,6 +47,7 @@ class Worker:
 
     def prepare(self, scratch: Scratch) -> None:
         """Do once what would be the same in each job that is forked from here."""
+        self._tracer.prepare()
         with self._witness.following_children(scratch.children):
             pass
 

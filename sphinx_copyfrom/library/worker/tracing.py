@@ -6,8 +6,9 @@ import contextlib
 import functools
 import inspect
 import os
+import sys
 from collections.abc import Iterator
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from . import audit, children, readers
@@ -65,12 +66,19 @@ class Tracer:
             self._is_recording = False
             # The threads that compiled code starts on being imported are pools, waiting for work.
             in_a_thread = not module and self._calls.missed_a_thread()
-            codes = self._calls.take()
+            codes = self._calls.take(goes_on=bool(module))
             in_a_child = children.activity() != activity and not self._has_asked
             if self._is_blind or in_a_thread or in_a_child:
                 self.stop()
             else:
                 self.stages.append(wire.dump(self._summary(module, codes)).decode())
+
+    def prepare(self) -> None:
+        """Work out once, before the forks, what each of them would ask about the loaded files."""
+        for module in list(sys.modules.values()) if self.stages is not None else ():
+            if type(module) is ModuleType and isinstance(file := vars(module).get("__file__"), str):
+                self._name(file)
+                self._is_harmless(file)
 
     def stop(self) -> None:
         if self.stages is not None:
