@@ -23,7 +23,7 @@ from sphinx_copyfrom.running.unit import Unit
 from tests.paddle_site import expected
 from tests.project import ROOT, function
 
-from .measure import Row, report, sphinx_build, timed
+from .measure import IN_BARE_FORKS, ONE_THREAD, Row, report, sphinx_build, timed
 
 _BARE_FORKS = """
 import os, sys, time, paddle
@@ -32,6 +32,12 @@ for count in sys.stdin:
     for _ in range(int(count)):
         os.waitpid(os.fork() or os._exit(0), 0)
     print(time.perf_counter() - start, flush=True)
+"""
+_DOCTEST_IN_FORKS = """
+import doctest, json, sys, numpy as np
+texts = json.load(sys.stdin)
+tests = [doctest.DocTestParser().get_doctest(text, {"np": np}, "", None, 0) for text in texts]
+in_bare_forks(doctest.DocTestRunner().run, tests)
 """
 
 
@@ -147,12 +153,21 @@ def against_other_runners(folder, repeat):
         command = [sys.executable, "-m", "xdoctest", "examples.py", "all", "--global-exec", setup]
         assert b" passed" in subprocess.run(command, cwd=folder, capture_output=True).stdout
 
+    def bare_forks():
+        command = [sys.executable, "-c", IN_BARE_FORKS + _DOCTEST_IN_FORKS]
+        texts, env = json.dumps([*shown.values()]).encode(), {**os.environ, **ONE_THREAD}
+        subprocess.run(command, input=texts, cwd=folder, env=env, capture_output=True, check=True)
+
     functions = (
         function(f"f{n}", code.replace('"' * 3, "'" * 3)) for n, code in enumerate(shown.values())
     )
     (folder / "examples.py").write_text("".join(functions))
-    rounds = [(build("copyfrom"), build("doctest"), timed(xdoctest)) for _ in range(repeat)]
-    ours, doctest, other = map(min, zip(*rounds, strict=True))
+    rounds = [
+        (build("copyfrom"), build("doctest"), timed(xdoctest), timed(bare_forks))
+        for _ in range(repeat)
+    ]
+    ours, doctest, other, forked = map(min, zip(*rounds, strict=True))
     work = f"numpy's examples ({len(shown)}), each isolated"
     yield Row(work, ours, doctest, "sphinx.ext.doctest", at_most=2)
     yield Row(work, ours, other, "xdoctest")
+    yield Row(work, ours, forked, "doctest in bare forks")

@@ -17,6 +17,21 @@ print(open("/proc/self/status").read())
 sys.exit(status)
 """
 
+#: The least that isolation can cost: two jobs, with no limits, scratch folders, cache or Sphinx.
+IN_BARE_FORKS = """
+import gc, os
+def in_bare_forks(work, items):
+    gc.freeze()
+    for number, item in enumerate(items):
+        if number >= 2:
+            os.wait()
+        if not os.fork():
+            work(item)
+            os._exit(0)
+    os.wait(), os.wait()
+"""
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
 
 @dataclass(frozen=True)
 class Row:

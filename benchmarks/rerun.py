@@ -13,7 +13,7 @@ from measurements.rerun import SUBJECTS, working_tree
 from tests.distributions import installed
 from tests.recipes import recipe
 
-from .measure import Row, report, sphinx_build, timed
+from .measure import IN_BARE_FORKS, ONE_THREAD, Row, report, sphinx_build, timed
 
 SCIKIT_LEARN = ("scikit-learn==1.9.1", "scipy-doctest==2.2.0")
 _COUNT = 150
@@ -35,11 +35,12 @@ _SCIPY_DOCTEST = """
 import pkgutil, sys
 from scipy_doctest import DTFinder, DTRunner
 runner = DTRunner(verbose=False)
-for name in sys.argv[1:]:
+def run(name):
     for test in DTFinder(recurse=False).find(pkgutil.resolve_name(name), name):
         runner.run(test, out=lambda text: None)
-assert runner.tries
 """
+_IN_ONE_PROCESS = "[run(name) for name in sys.argv[1:]]; assert runner.tries"
+_EACH_FORKED = "[*map(pkgutil.resolve_name, sys.argv[1:])]; in_bare_forks(run, sys.argv[1:])"
 
 
 def site(folder, names, path, **settings):
@@ -72,8 +73,8 @@ def tracing(folder, repeat):
         yield Row(work, *map(min, zip(*rounds, strict=True)), "without tracing", at_most=target)
 
 
-def _python(script, *arguments, folder, packages):
-    environment = {**os.environ, "PYTHONPATH": str(packages), "HOME": str(folder)}
+def _python(script, *arguments, folder, packages, **variables):
+    environment = {**os.environ, **variables, "PYTHONPATH": str(packages), "HOME": str(folder)}
     command = [sys.executable, "-c", script, *arguments]
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
 
@@ -91,14 +92,22 @@ def scikit_learn(folder, repeat):
     packages, names = installed(*SCIKIT_LEARN), scikit_learn_names(folder)
     libraries = _recipe()
 
-    def theirs():
-        _python(_SCIPY_DOCTEST, *names, folder=folder, packages=packages)
+    def theirs(how, **variables):
+        script = _SCIPY_DOCTEST + how
+        return timed(lambda: _python(script, *names, folder=folder, packages=packages, **variables))
 
     rounds = [
-        (_cold(folder, names, packages, libraries=libraries), timed(theirs)) for _ in range(repeat)
+        (
+            _cold(folder, names, packages, libraries=libraries),
+            theirs(_IN_ONE_PROCESS),
+            theirs(IN_BARE_FORKS + _EACH_FORKED, **ONE_THREAD),
+        )
+        for _ in range(repeat)
     ]
+    ours, together, forked = map(min, zip(*rounds, strict=True))
     work = f"{len(names)} scikit-learn docstrings, 2 jobs"
-    yield Row(work, *map(min, zip(*rounds, strict=True)), "scipy-doctest", at_most=1)
+    yield Row(work, ours, together, "scipy-doctest", at_most=1)
+    yield Row(work, ours, forked, "scipy-doctest in bare forks")
 
 
 def one_word_of_prose(folder, repeat):
