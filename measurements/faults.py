@@ -14,6 +14,7 @@ _CATEGORIES = (
 )
 #: The widest that either corpus is checked with.
 _RTOL = _ATOL = 1e-5
+POSITIONAL_ONLY = "the name of a positional-only parameter"
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def in_signature(page):
     found, start, line = [], signature.start(1), signature[0]
     for name in re.finditer(r"[(,] *([a-z]\w*)(?= *[,=)])", signature[1]):
         is_positional = re.search(r", */", signature[1][name.end() :])
-        excuse = "the name of a positional-only parameter" if is_positional else ""
+        excuse = POSITIONAL_ONLY if is_positional else ""
         found.append(
             Fault("parameter", start + name.start(1), name[1], f"{name[1]}_x", line, excuse)
         )

@@ -12,7 +12,7 @@ import re
 import sys
 import tempfile
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tests.distributions import installed
@@ -146,7 +146,20 @@ def in_pages(folder, section, count, rng):
         text = fault.planted_in((SITE / (page + suffix)).read_text("utf-8"))
         project.write(f"docs/{page}{suffix}", text.encode())
     after = first_of_each_page()
-    return [Mutant(f"Paddle's {section}", page, fault, after[page]) for page, fault in chosen]
+    mutants = [Mutant(f"Paddle's {section}", page, fault, after[page]) for page, fault in chosen]
+    if section == "mappings":
+        return [_excused(each, project) if each.survives else each for each in mutants]
+    return mutants
+
+
+def _excused(mutant, project):
+    """A mapping page does not show which parameters are positional-only, so ask the libraries."""
+    text = (SITE / f"{mutant.name}.md").read_text("utf-8")
+    apis = re.findall(r"(?m)^### *\[(.*?)\]", text.replace("\\", ""))
+    draft = project.cli("map", *apis).stdout
+    if re.search(rf"[( ]{re.escape(mutant.fault.old)}[,=].* /[,)]", draft):
+        return replace(mutant, fault=replace(mutant.fault, excuse=faults.POSITIONAL_ONLY))
+    return mutant
 
 
 def run(folder, count, seed):

@@ -29,7 +29,7 @@ _TOKEN = re.compile(
 #: A string as ``repr`` writes it. A quote that touches a word is an apostrophe or a prime.
 _STRING = re.compile(
     r"""(?<![A-Za-z0-9_\\)\]])[bu]?
-        ('(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+")
+        (?:'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+")
         (?![A-Za-z0-9_])""",
     re.VERBOSE,
 )
@@ -49,7 +49,7 @@ class Token(NamedTuple):
     start: int = 0
     #: The white space before it, or None where a ``...`` may stand for that.
     gap: str | None = None
-    #: After a string's opening quote, up to its closing one.
+    #: After a string's prefix or opening quote, up to its closing one.
     is_quoted: bool = False
     #: Touching a ``...``, the token may be only the start or the end of the actual one.
     open_start: bool = False
@@ -62,7 +62,7 @@ class Token(NamedTuple):
 
 def tokens_of(text: str, ellipsis: bool = False) -> list[Token]:
     """With ``ellipsis``, each ``...`` has the kind ``any``."""
-    strings = (match.span(1) for match in _STRING.finditer(text))
+    strings = (match.span() for match in _STRING.finditer(text))
     opening = closing = position = 0
     tokens: list[Token] = []
     for match in _TOKEN.finditer(text):
