@@ -50,8 +50,8 @@ class Bench:
     #: The conversion whose options hold, if it is one.
     conversion: ConversionRequest | None = None
 
-    def judge(self, pairs: Sequence[tuple[Trial, Trial]]) -> list[Judged]:
-        """Raises ``StoppedError``."""
+    def judge(self, pairs: Sequence[tuple[Trial, Trial]], variants: int = 0) -> list[Judged]:
+        """The last ``variants`` pairs are no author's. Raises ``StoppedError``."""
         judged = self._round(pairs, 2)
         if doubtful := [n for n, each in enumerate(judged) if each.behavior is Behavior.DIFFERS]:
             again = self._round([pairs[n] for n in doubtful], limits.REPETITIONS)
@@ -59,12 +59,14 @@ class Bench:
                 a, b = map(self._in_two_processes, judged[number].tried, later.tried)
                 judged[number] = self._one(pairs[number], (a, b))
         # A random API may give the same many times over in one of its calls.
-        is_random = any(tried.again for each in judged for tried in each.tried)
+        # A variant does not speak for the others: out of its domain, a result may be garbage.
+        varies = [any(tried.again for tried in each.tried) for each in judged]
+        recorded = len(judged) - variants
         return [
             replace(each, behavior=Behavior.SHAPE, remark="the values are random")
-            if is_random and each.is_of_value
+            if each.is_of_value and any(varies[:recorded] if number < recorded else varies)
             else each
-            for each in judged
+            for number, each in enumerate(judged)
         ]
 
     def _in_two_processes(self, earlier: Tried, later: Tried) -> Tried:

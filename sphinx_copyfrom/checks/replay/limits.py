@@ -8,7 +8,8 @@ CALLS_RECORDED = 12
 #: The calls that are tried of each side's docstring, and the inputs tried for a conversion.
 CALLS_TRIED = 6
 INPUTS_TRIED = 3
-#: The flags of one mapping that each get a call of their own.
+#: The flags and the numbers of one mapping that each get a call of their own.
 FLAGS_FLIPPED = 4
+NUMBERS_VARIED = 4
 #: How often a call that differs is made again, in a new process, to rule out chance.
 REPETITIONS = 25

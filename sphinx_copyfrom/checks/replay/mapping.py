@@ -61,13 +61,15 @@ def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -
 def _judge(bridge: Bridge, carried: list[Carried], bench: Bench) -> dict[Carried, Judged]:
     """The recorded calls, and those of their variants that differ. Raises ``StoppedError``."""
 
-    def judge(calls: list[Carried]) -> dict[Carried, Judged]:
-        return dict(zip(calls, bench.judge([each.trials for each in calls]), strict=True))
+    def judge(calls: list[Carried], invented: int = 0) -> dict[Carried, Judged]:
+        return dict(zip(calls, bench.judge([each.trials for each in calls], invented), strict=True))
 
-    # Most mappings have this variant, and processes cost more than calls, so it shares theirs.
-    varied = variants.stretched(bridge, carried)
+    # Most mappings have these variants, and processes cost more than calls, so they share them.
+    by_size = sorted(carried, key=lambda call: _size(call.trials[0]))
+    varied = [*variants.stretched(bridge, carried), *variants.altered(bridge, by_size)]
+    varied = [each for each in varied if each.call not in carried]
     try:
-        found = judge([*carried, *(each.call for each in varied)])
+        found = judge([*carried, *(each.call for each in varied)], len(varied))
     except StoppedError:
         if not varied:
             raise
@@ -84,9 +86,9 @@ def _judge(bridge: Bridge, carried: list[Carried], bench: Bench) -> dict[Carried
     if _are_rejected(verdicts):
         more = variants.reshaped(bridge, carried[:2])
     else:
-        more = variants.flipped(bridge, sorted(agreeing, key=lambda call: _size(call.trials[0])))
+        more = variants.altered(bridge, sorted(agreeing, key=lambda call: _size(call.trials[0])))
     with contextlib.suppress(StoppedError):  # What the recorded calls showed still holds.
-        found |= judge([each.call for each in more])
+        found |= judge([each.call for each in more if each.call not in found])
         varied += more
     for each in varied:
         if difference := each.difference(found[each.call]):

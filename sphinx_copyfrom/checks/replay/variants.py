@@ -67,22 +67,31 @@ def stretched(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
     return []
 
 
-def flipped(bridge: Bridge, agreeing: Sequence[Carried]) -> list[Variant]:
-    """A call for each flag that the rows carry and that the calls leave at its default."""
-    found = []
+def altered(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
+    """A call for each flag and number that the rows carry, with another value of it alone."""
+    flags: list[Variant] = []
+    numbers: list[Variant] = []
     for name in dict.fromkeys(name for link in bridge.links if link.target for name in link.source):
         parameter = bridge.source.parameter(name)
-        if not parameter or parameter.shown_default not in _OPPOSITE:
-            continue
-        other = Value(Form.PLAIN, _OPPOSITE[parameter.shown_default])
-        if any(call.bound.values.get(name) == other for call in agreeing):
-            continue
-        for call in agreeing:
-            values = {**call.bound.values, name: other}
-            if one := _variant(bridge, call, values, call.then, f"{name}={other.code}"):
-                found.append(replace(one, is_order_free=True))
+        default = (parameter and parameter.shown_default) or ""
+        for call in calls:
+            given = call.bound.values.get(name, Value(Form.PLAIN, default))
+            other = _another(given.code) if given.form is Form.PLAIN else ""
+            values = {**call.bound.values, name: Value(Form.PLAIN, other)}
+            if other and (one := _variant(bridge, call, values, call.then, f"{name}={other}")):
+                (flags if other in _OPPOSITE else numbers).append(replace(one, is_order_free=True))
                 break
-    return found[: limits.FLAGS_FLIPPED]
+    return flags[: limits.FLAGS_FLIPPED] + numbers[: limits.NUMBERS_VARIED]
+
+
+def _another(code: str) -> str:
+    """Of the same type, and near enough to be in the same domain. Nothing for other values."""
+    if code.removeprefix("-").isdecimal():
+        return str(int(code) + 1)
+    with contextlib.suppress(ValueError):
+        if math.isfinite(number := float(code)):
+            return repr(number / 2 or 0.25)
+    return _OPPOSITE.get(code, "")
 
 
 def reshaped(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
