@@ -1,15 +1,13 @@
 """What the extension adds to a build."""
 
 import shutil
-import subprocess
-import sys
 
 from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.library.libraries import Libraries
 from tests.paddle_site import SITE, copy_pages, expand_markers
 from tests.project import function
 
-from .measure import Row, report, sphinx_build
+from .measure import Row, accept_findings, report, sphinx_build
 
 _RUNNING_OFF = "-Dcopyfrom_run=0"
 _PLAIN = "plain Sphinx"
@@ -45,9 +43,7 @@ def api_pages(folder, repeat):
     yield Row("its peak memory", a.megabytes, b.megabytes, _PLAIN, "MB", at_most=1.2)
 
     sphinx_build(ours)
-    accept = ["accept", "doctrees/copyfrom-report/report.json", "docs/baseline.txt"]
-    command = [sys.executable, "-m", "sphinx_copyfrom", *accept]
-    subprocess.run(command, cwd=ours, check=True, capture_output=True)
+    accept_findings(ours)
     # A library's process leaves its job in a scratch folder, so one that is watched shows it.
     scratch = folder / "scratch"
     scratch.mkdir()

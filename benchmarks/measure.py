@@ -84,3 +84,9 @@ def sphinx_build(folder, *options, builder="html"):
 
 def report(folder):
     return json.loads((folder / "doctrees/copyfrom-report/report.json").read_bytes())
+
+
+def accept_findings(site):
+    accept = ["accept", "doctrees/copyfrom-report/report.json", "docs/baseline.txt"]
+    command = [sys.executable, "-m", "sphinx_copyfrom", *accept]
+    subprocess.run(command, cwd=site, check=True, capture_output=True)

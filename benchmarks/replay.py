@@ -2,11 +2,10 @@
 
 import shutil
 
-from sphinx_copyfrom.cli import main
 from tests.paddle_site import SITE, copy_pages
 
 from .examples import _check_cold, _real_examples
-from .measure import Row, report, sphinx_build
+from .measure import Row, accept_findings, report, sphinx_build
 
 _OFF = "-Dcopyfrom_replay=0"
 _CONF = """
@@ -39,9 +38,7 @@ def mapping_calls(folder, repeat):
     yield Row(work, with_calls - without, examples, "running all real examples", at_most=1.5)
 
     for site in (on, off):
-        main(
-            ["accept", f"{site}/doctrees/copyfrom-report/report.json", f"{site}/docs/baseline.txt"]
-        )
+        accept_findings(site)
     untouched = scratch.stat().st_mtime_ns
     with_calls, without = map(min, zip(*(both() for _ in range(2 * repeat)), strict=True))
     imported = (

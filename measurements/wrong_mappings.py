@@ -28,7 +28,7 @@ from tests.paddle_site import SITE, copy_pages
 COMMUTATIVE = {
     *("add", "multiply", "maximum", "minimum", "fmax", "fmin", "gcd", "lcm", "hypot", "logaddexp"),
     *("equal", "not_equal", "equal_all", "dot", "dist", "cosine_similarity", "mse_loss", "l1_loss"),
-    *("smooth_l1_loss", "soft_margin_loss", "broadcast_shape"),
+    *("smooth_l1_loss", "soft_margin_loss", "broadcast_shape", "cosine_embedding_loss"),
     *(f"{kind}_{name}" for kind in ("logical", "bitwise") for name in ("and", "or", "xor")),
 }
 

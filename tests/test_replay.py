@@ -62,6 +62,11 @@ CASES = {
     "flag_crashes": ("x, a=False", "x", "@(2)", "x, a=False", "os.abort() if a else x", "", "agrees", False, ""),
     "numbers_crossed": ("x, a=1, b=1", "x * a + b", "@(2)", "x, c=1, d=1", "x * c + d", "- a -> d\n- b -> c", "differs", True, "example's call with a=2"),
     "number_given": ("x, y, w", "x + (y - x) * w", "@(1, 3, 0.5)", "a, b, w", "a + (b - a) * w", "- x -> b\n- y -> a", "differs", True, "example's call with w=0.25"),
+    "crossed_with_defaults": ("x, lo=-1, hi=1", "x * lo + x * hi ** 2", "@(2)", "x, a=-1, b=1", "x * a + x * b ** 2", "- lo -> b\n- hi -> a", "differs", True, "(3, lo=-1, hi=1)"),
+    "defaults_beside_a_flag": ("x, k=1, a=False", "x * k ** a", "@(2)", "x, k=2, a=False", "x * k ** a", "", "agrees", False, ""),
+    "arrays_crossed": ("x, w: numpy.ndarray = None, b: numpy.ndarray = None", "x * (1 if w is None else w) + (0 if b is None else b)", "@(numpy.eye(2))", "x, v=None, c=None", "x * (1 if v is None else v) + (0 if c is None else c)", "- w -> c\n- b -> v", "differs", True, "example's call with an array for w"),
+    "array_added": ("x, w: numpy.ndarray = None", "x if w is None else x * w", "@(numpy.eye(2))", "x, w=None", "x if w is None else w * x", "", "agrees", False, ""),
+    "array_for_no_array": ("x, w: str = None", "x if w is None else x * w", "@(numpy.eye(2))", "x, w=None", "x", "", "agrees", False, ""),
     "number_rejected": ("x, n=1", "x[n]", "@([1, 2])", "x, n=1", "x[n % 2]", "", "agrees", False, ""),
     "variant_is_garbage": ("x", "x if x == 1 else random.random()", "@(1)", "x", "x + 1", "", "differs", True, "2"),
     "spread": ("x", "numpy.floor(x)", "@(numpy.array([0.5, 1.5]))", "x", "numpy.trunc(x)", "", "differs", True, "[-7.7, 8.6]"),
@@ -147,6 +152,8 @@ _PAGE = """
 
 .. api-mapping:: old.PI new.PI
 
+.. api-mapping:: old.scale new.scale
+
 .. api-mapping:: old.bare
    :category: composite
 
@@ -194,6 +201,8 @@ def site(tmp_path_factory):
         new.append(function(name, "No example.", f"return {its_result}", its_own))
     old.append(function("bare", "No example.", "return x", "x") + "asarray = Vector\n")
     old.append(function("alias", "An alias of :func:`old.later_call`.", "return abs(x)", "x"))
+    old.append(function("scale", "See :class:`old.Scale` for details.", "return x", "x"))
+    new.append(function("scale", "No example.", "return x", "x"))
     old.append("VERSION, PI = '1.0', 3.14\n")
     new.append("VERSION, PI = '2.0', 2.72\n")
     new.append(function("shown", ">>> nw.shown(4)", "return -x", "x"))
@@ -245,6 +254,11 @@ def test_twins_receivers_instances_and_the_targets_own_example(
     entry, messages = _found(build, f"old.{source}", f"new.{target}")
     assert (entry["behavior"], len(messages)) == (behavior, behavior == "differs")
     assert entry["calls"][0]["target"].endswith(code)
+
+
+def test_a_function_borrows_no_calls_from_the_class_that_it_points_to(build):
+    entry, messages = _found(build, "old.scale", "new.scale")
+    assert (entry["behavior"], entry["calls"], messages) == ("untried", [], [])
 
 
 def test_conversions_take_recorded_values_and_count_as_calls(build):

@@ -15,6 +15,8 @@ from ...signatures.model import Origin, Parameter, Passing, Signature
 from ..mappings.own_text import parsed
 
 SELF = "self"
+#: By a custom that array libraries share, this parameter receives the result.
+OUT = "out"
 #: For an API of which nothing is known. Its arguments go across in their order.
 ANYTHING = Signature((Parameter("args", Passing.STAR), Parameter("kwargs", Passing.DOUBLE_STAR)))
 

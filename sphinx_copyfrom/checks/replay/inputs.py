@@ -15,12 +15,10 @@ from ...library.worker.protocol.replay import Arguments, Form, Trial, Value
 from ..conversions.model import ConversionRequest
 from ..conversions.results import RESULT, keeping_result
 from ..conversions.snippets import names_given_by, read_snippet
-from .api import Api, Bound, DroppedError
+from .api import OUT, Api, Bound, DroppedError
 from .carrying import Bridge, checked, second_call
 from .comparing import Bench
 
-#: By a custom that array libraries share, this parameter receives the result.
-_OUT = "out"
 #: Code whose value is what a side prints, or whether it raises. None is nothing to compare.
 _OBSERVERS = {
     "output": """
@@ -78,7 +76,7 @@ class Inputs:
                 bound = self._bridge.back(arguments, whole=False) if side else api.bind(arguments)
                 self._written += [(name, _node(value)) for name, value in bound.values.items()]
             self._of_instance += _arguments_of_instance(node, tree)
-            for out in [k for k in getattr(node, "keywords", ()) if k.arg == _OUT and not side]:
+            for out in [k for k in getattr(node, "keywords", ()) if k.arg == OUT and not side]:
                 names = [getattr(e, "id", "") for e in getattr(out.value, "elts", [out.value])]
                 if isinstance(node, ast.Call) and {*names} <= {*self._snippets[0].free}:
                     node.keywords.remove(out)

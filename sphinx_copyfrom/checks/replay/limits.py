@@ -8,8 +8,9 @@ CALLS_RECORDED = 12
 #: The calls that are tried of each side's docstring, and the inputs tried for a conversion.
 CALLS_TRIED = 6
 INPUTS_TRIED = 3
-#: The flags and the numbers of one mapping that each get a call of their own.
+#: The flags, numbers and optional arrays of one mapping that each get calls of their own.
 FLAGS_FLIPPED = 4
 NUMBERS_VARIED = 4
+ARRAYS_ADDED = 4
 #: How often a call that differs is made again, in a new process, to rule out chance.
 REPETITIONS = 25

@@ -86,7 +86,8 @@ def _judge(bridge: Bridge, carried: list[Carried], bench: Bench) -> dict[Carried
     if _are_rejected(verdicts):
         more = variants.reshaped(bridge, carried[:2])
     else:
-        more = variants.altered(bridge, sorted(agreeing, key=lambda call: _size(call.trials[0])))
+        agreeing.sort(key=lambda call: _size(call.trials[0]))
+        more = [*variants.altered(bridge, agreeing), *variants.weighted(bridge, agreeing)]
     with contextlib.suppress(StoppedError):  # What the recorded calls showed still holds.
         found |= judge([each.call for each in more if each.call not in found])
         varied += more

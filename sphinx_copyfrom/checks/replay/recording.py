@@ -23,7 +23,7 @@ from . import limits
 from .api import Api
 
 _MOST_LENDERS = 10
-_REFERENCE = re.compile(r":(?:func|meth|class):`~?([^\W\d]\w*(?:\.[^\W\d]\w*)*)(?:\(\))?`")
+_REFERENCE = re.compile(r":(func|meth|class):`~?([^\W\d]\w*(?:\.[^\W\d]\w*)*)(?:\(\))?`")
 _SHORT_CHARACTERS = 300
 
 
@@ -82,7 +82,9 @@ def _twins(api: Api) -> list[str]:
 def _original(found: Description) -> list[str]:
     """What a docstring refers its reader to, if it says little else, as an alias's does."""
     library = top_level(found.name)
-    names = _REFERENCE.findall(found.text) if len(found.text) < _SHORT_CHARACTERS else []
+    links = _REFERENCE.findall(found.text) if len(found.text) < _SHORT_CHARACTERS else []
+    # A function may point to a class for the details, but it is not called as that class is.
+    names = [name for role, name in links if (role == "class") == (found.kind is ObjectKind.CLASS)]
     return [name if top_level(name) == library else f"{library}.{name}" for name in names[:1]]
 
 

@@ -9,6 +9,7 @@ import ast
 import contextlib
 import itertools
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,8 +18,8 @@ from ...library.worker.protocol.replay import Arguments, Form, Value
 from ...running.values import Comparison
 from ..mappings.model import Behavior
 from . import limits
-from .api import DroppedError
-from .carrying import Bridge, Carried
+from .api import OUT, DroppedError
+from .carrying import Bridge, Carried, Link
 from .comparing import ATOL, RTOL, Judged
 
 #: Past the usual thresholds, and such that each way of rounding gives another pair.
@@ -26,6 +27,7 @@ _LOW, _HIGH = -7.7, 8.6
 #: Equal sides suit matrix products, broadcasting and a split along any axis alike.
 _SHAPES = ((2, 2, 2), (2, 2), (1,))
 _OPPOSITE = {"True": "False", "False": "True"}
+_ARRAY_TYPE = re.compile(r"(?:array|tensor)(?:_?like)?\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,42 @@ def _another(code: str) -> str:
     return _OPPOSITE.get(code, "")
 
 
+def weighted(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
+    """Calls that pass an optional array, such as weights, which examples omit or fill with ones.
+
+    Its length is that of the first array's last axis, or of its second, where channels stand.
+    """
+    names = [
+        link.source[0]
+        for link in bridge.links
+        if len(link.source) == len(link.target) == 1 and _is_optional_array(bridge, link)
+    ]
+    found = {}
+    for call, name in itertools.product(calls[:1], names[: limits.ARRAYS_ADDED]):
+        given = (*(call.then.positional if call.then else ()), *call.bound.values.values())
+        first = next((each for each in given if each.form is Form.ARRAY), None)
+        shape = _shape(_items(first)) if first and "float" in first.dtype else []
+        for length in dict.fromkeys([*shape[-1:], *shape[1:2]]):
+            assert first
+            array = replace(first, code=repr([2.0 + n % 3 for n in range(length)]))
+            values = {**call.bound.values, name: array}
+            if one := _variant(bridge, call, values, call.then, f"an array for {name}"):
+                found[one.call] = one
+    return list(found.values())
+
+
+def _is_optional_array(bridge: Bridge, link: Link) -> bool:
+    assert bridge.target
+    sides = bridge.source.parameter(link.source[0]), bridge.target.parameter(link.target[0])
+    types = " ".join(each.hint or each.annotation for each in sides if each)
+    is_optional = all(each and each.default == "None" for each in sides)
+    return is_optional and link.source != (OUT,) and bool(_ARRAY_TYPE.search(types))
+
+
+def _shape(items: Any) -> list[int]:
+    return [len(items), *_shape(items[0])] if isinstance(items, list) and items else []
+
+
 def reshaped(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
     """Calls whose arrays all have one shape, and are filled with their own elements."""
     found = {}
@@ -111,11 +149,22 @@ def _variant(
     bridge: Bridge, call: Carried, values: Mapping[str, Value], then: Arguments | None, change: str
 ) -> Variant | None:
     """None if it is nothing new, or if the page would explain whatever came of it."""
+    values = {**values, **_differing_defaults(bridge, values)}
     with contextlib.suppress(DroppedError):
         varied = bridge.across(replace(call.bound, values=values), then)
         if varied != call and not varied.excuse:
             return Variant(varied, call, change)
     return None
+
+
+def _differing_defaults(bridge: Bridge, given: Mapping[str, Value]) -> dict[str, Value]:
+    """Once they are passed, the other side's defaults explain nothing."""
+    names = (name for link in bridge.links if link.defaults_differ for name in link.source)
+    return {
+        each.name: Value(Form.PLAIN, each.shown_default or "")
+        for each in (bridge.source.parameter(name) for name in names if name not in given)
+        if each and each.has_literal_default
+    }
 
 
 def _items(value: Value) -> Any:
