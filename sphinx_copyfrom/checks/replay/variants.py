@@ -106,18 +106,22 @@ def weighted(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
         for link in bridge.links
         if len(link.source) == len(link.target) == 1 and _is_optional_array(bridge, link)
     ]
-    found = {}
-    for call, name in itertools.product(calls[:1], names[: limits.ARRAYS_ADDED]):
-        given = (*(call.then.positional if call.then else ()), *call.bound.values.values())
-        first = next((each for each in given if each.form is Form.ARRAY), None)
-        shape = _shape(_items(first)) if first and "float" in first.dtype else []
-        for length in dict.fromkeys([*shape[-1:], *shape[1:2]]):
-            assert first
-            array = replace(first, code=repr([2.0 + n % 3 for n in range(length)]))
-            values = {**call.bound.values, name: array}
-            if one := _variant(bridge, call, values, call.then, f"an array for {name}"):
-                found[one.call] = one
-    return list(found.values())
+    if not (names and calls):
+        return []
+    call = calls[0]
+    given = (*(call.then.positional if call.then else ()), *call.bound.values.values())
+    first = next((each for each in given if each.form is Form.ARRAY), None)
+    if not first or "float" not in first.dtype:
+        return []
+    shape = _shape(_items(first))
+    lengths = dict.fromkeys([*shape[-1:], *shape[1:2]])
+    found = []
+    for name, length in itertools.product(names[: limits.ARRAYS_ADDED], lengths):
+        array = replace(first, code=repr([2.0 + n % 3 for n in range(length)]))
+        values = {**call.bound.values, name: array}
+        if one := _variant(bridge, call, values, call.then, f"an array for {name}"):
+            found.append(one)
+    return found
 
 
 def _is_optional_array(bridge: Bridge, link: Link) -> bool:
