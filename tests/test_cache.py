@@ -115,6 +115,44 @@ def test_a_pass_does_not_survive_a_quiet_edit_to_what_it_used(project, path):
     assert project.build().warnings == ["example-output"]
 
 
+CHILDREN = {
+    "spawn": "import multiprocessing as p; p.get_context('spawn').Pool(1).apply(lib.code.f)",
+    "forkserver": "import multiprocessing as p; p.get_context('forkserver').Pool(1).apply(lib.code.f)",
+    "program": "int(python('import lib.code; print(lib.code.f())'))",
+    "grandchild": "int(python('import os, sys; os.system(sys.executable + \" -m lib.code\")'))",
+}
+
+
+@pytest.mark.parametrize("isolation", ["fork", "spawn"])
+def test_a_child_process_runs_no_stale_bytecode_and_leaves_none(project, isolation):
+    start = (
+        ">>> import subprocess, sys, lib.code\n"
+        ">>> python = lambda code: subprocess.check_output(\n"
+        "...     [sys.executable, '-c', code], cwd=lib.__path__[0] + '/..')\n"
+    )
+    project.examples(**{name: f"{start}>>> {code}\n1" for name, code in CHILDREN.items()})
+    project.conf(libraries={"lib": {"isolation": isolation}})
+    source = "def f(): return 1\nif __name__ == '__main__': print(f())"
+    file = project.write("lib/lib/code.py", source)
+    project.build().passes()
+    assert not list(project.root.glob("lib/**/*.pyc"))
+    compileall.compile_file(file, quiet=1)
+    quietly_replace(file, b"1", b"2")
+    assert project.build().warnings == ["example-output"] * len(CHILDREN)
+
+
+def test_the_standard_library_is_not_compiled_again(project):
+    # Where Python is from conda, as in .ci/run, its bytecode has an older ctime than its source.
+    project.run([sys.executable, "-c", "import colorsys, stringprep"])
+    project.examples(
+        f=">>> import sys; seen = []\n"
+        ">>> sys.addaudithook(lambda event, what: event == 'compile' and seen.append(what[1]))\n"
+        ">>> import colorsys, stringprep\n"
+        ">>> [file for file in seen if str(file).endswith('.py')]\n[]"
+    )
+    project.build().passes()
+
+
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 def test_a_pass_does_not_survive_a_change_to_compiled_code(project):
     def compile_returning(number):

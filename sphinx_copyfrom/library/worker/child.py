@@ -7,7 +7,8 @@ import signal
 import socket
 import sys
 
-from . import bytecode, capture, errors, imports, jobs, process_tree
+from . import capture, errors, imports, jobs, process_tree
+from .inherited import copyfrom_bytecode as bytecode
 from .protocol import wire
 from .protocol.forks import Import
 from .protocol.jobs import ImportFailed, Job, Serve, Started

@@ -78,7 +78,7 @@ def perform(task: WatchDocstrings, job: Job, scratch: Scratch, events: Events) -
         _watch_for_type_errors()
         return code
 
-    # As in `bytecode`, no hook would reach the loaders of editable installs.
+    # As in `copyfrom_bytecode`, no hook would reach the loaders of editable installs.
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
     setattr(builtins, _MAKER, _plant)
     for module in task.modules:

@@ -7,6 +7,7 @@ import sys
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 
+from .inherited.copyfrom_bytecode import is_installed
 from .protocol.jobs import Tracing
 
 
@@ -37,10 +38,6 @@ def with_companions(name: str, found: list[str]) -> list[str]:
     beside = [stem + suffix for stem in stems for suffix in (".libs", ".pyi", "-stubs")]
     stubs = [os.path.join(entry, f"{name}-stubs") for entry in sys.path if os.path.isdir(entry)]
     return [*found, *filter(os.path.exists, dict.fromkeys([*beside, *stubs]))]
-
-
-def is_installed(path: str) -> bool:
-    return "site-packages" in path or "dist-packages" in path
 
 
 def traced(library: str, tracing: Tracing) -> str:

@@ -1,4 +1,4 @@
-"""Make a Python process that an example starts tell what it imports.
+"""Make a Python process that an example starts tell what it imports, and distrust old bytecode.
 
 This folder is put on such a process's ``PYTHONPATH``. It is none of our package there.
 """
@@ -38,6 +38,7 @@ class Informer:
 
 
 def _start() -> None:
+    __import__("copyfrom_bytecode").guard()
     here = os.path.dirname(__file__)
     sys.path[:] = [entry for entry in sys.path if entry != here]
     ourselves = sys.modules.pop(__name__)

@@ -1,14 +1,16 @@
-"""Keep stale bytecode out of a run, and new bytecode out of a checkout."""
+"""Keep stale bytecode out of a run, and new bytecode out of a checkout.
 
-from __future__ import annotations
+The processes that an example starts import this file alone, so it needs nothing else of ours.
+"""
 
 import os
 import sys
 from importlib.machinery import SourceFileLoader
 from importlib.util import source_from_cache
-from typing import Any
 
-from .places import is_installed
+#: Names the shared folder to the processes that an example starts.
+_VARIABLE = "COPYFROM_BYTECODE"
+_STANDARD = os.path.dirname(os.__file__) + os.sep
 
 _read, _write = SourceFileLoader.get_data, SourceFileLoader.set_data
 _may_write = not sys.dont_write_bytecode
@@ -21,13 +23,25 @@ def guard() -> None:
     # does not reach the ordinary kind. A subclass in `sys.path_hooks` would be passed by, since
     # the finders of editable installs name this class themselves.
     SourceFileLoader.get_data = _get_data  # type: ignore[method-assign, assignment]
-    SourceFileLoader.set_data = _set_data  # type: ignore[method-assign]
+    SourceFileLoader.set_data = _set_data  # type: ignore[method-assign, assignment]
+    if _VARIABLE in os.environ:
+        share(os.environ[_VARIABLE])
 
 
 def share(folder: str) -> None:
     """From now on keep here what may not go beside its source, or every fork would compile it."""
     global _shared
-    _shared, sys.dont_write_bytecode = folder, False
+    _shared = os.environ[_VARIABLE] = folder
+    sys.dont_write_bytecode = False
+
+
+def is_installed(path: str) -> bool:
+    return "site-packages" in path or "dist-packages" in path
+
+
+def _may_be_edited(source: str) -> bool:
+    # Conda and container images lay down bytecode before its source, so ctime would condemn it all.
+    return os.access(source, os.W_OK) if is_installed(source) else not source.startswith(_STANDARD)
 
 
 def _shared_copy(path: str) -> str:
@@ -36,7 +50,8 @@ def _shared_copy(path: str) -> str:
 
 def _get_data(self: SourceFileLoader, path: str) -> bytes:
     try:
-        edited = os.stat(source_from_cache(str(path))).st_ctime_ns
+        source = source_from_cache(str(path))
+        edited = os.stat(source).st_ctime_ns if _may_be_edited(source) else -1
     except (OSError, ValueError):  # Not bytecode, or bytecode with no source.
         return _read(self, path)
     # Python trusts bytecode whose source has the same size and mtime, so it would run the old
@@ -47,9 +62,9 @@ def _get_data(self: SourceFileLoader, path: str) -> bytes:
     raise FileNotFoundError(path)
 
 
-def _set_data(self: SourceFileLoader, path: str, *args: Any, **kwargs: Any) -> None:
-    # Installed packages may gain bytecode, for speed. A checkout is left as it was.
-    if _may_write and is_installed(path):
-        _write(self, path, *args, **kwargs)
+def _set_data(self: SourceFileLoader, path: str, data: bytes, **options: int) -> None:
+    # What is installed may gain bytecode, for speed. A checkout is left as it was.
+    if _may_write and (is_installed(path) or path.startswith(_STANDARD)):
+        _write(self, path, data, **options)
     elif _shared and not path.startswith(os.path.dirname(_shared)):
-        _write(self, _shared_copy(path), *args, **kwargs)
+        _write(self, _shared_copy(path), data, **options)
