@@ -101,6 +101,31 @@ def test_a_setting_that_cannot_be_used_is_one_finding(project, library, kind, sa
     assert (build.finding["kind"], build.statuses()) == (kind, ["skipped", "skipped"])
     assert says in build.finding["message"]
     assert f"copyfrom_libraries['lib']['{next(iter(library))}']" in build.finding["message"]
+    assert "conf.py:6: WARNING" in build.stderr
+
+
+@pytest.mark.parametrize(
+    ("written", "line", "owner"),
+    [
+        ("{\n'*': {'setup': ''},\n'lib': {\n'rtol': 0.1,\n'setup': '1/0'}}", 9, "lib"),
+        ("{\n'lib': {'rtol': 0.1},\n'*': dict(\nsetup='1/0')}", 8, "*"),
+        ("dict(\nlib={**{'setup': '1/0'}})", 6, "lib"),
+        ("{name: {'setup': '1/0'} for name in ['*']}", 5, "*"),
+    ],
+)
+def test_a_failing_setup_is_one_finding_where_conf_py_has_it(project, written, line, owner):
+    project.conf(
+        extra=f"copyfrom_libraries = {written}", check_examples=True, baseline="baseline.txt"
+    )
+    project.library(function("f", ">>> 1\n1"))
+    project.page("COPY-FROM: lib.f\n\n>>> 2\n2")
+    build = project.build(builder="copyfrom")
+    assert f"conf.py:{line}: WARNING" in build.stderr
+    assert f"Correct copyfrom_libraries['{owner}']['setup']." in build.finding["message"]
+    assert sorted(build.statuses()) == ["skipped" if owner == "*" else "passed", "skipped"]
+    project.accept()
+    project.build(builder="copyfrom").passes()
+    project.build("-D", "copyfrom_run=0", builder="copyfrom").passes()
 
 
 def test_what_setup_does_to_display_holds_and_what_import_does_is_as_under_doctest(project):

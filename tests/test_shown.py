@@ -179,6 +179,20 @@ def test_code_runs_once_and_a_rebuild_imports_nothing(project):
     assert not log.exists()
 
 
+def test_a_wrong_docstring_that_a_marker_and_autodoc_both_show_is_mended_once(project):
+    project.conf(EXTENSIONS, check_examples=True)
+    file = project.library(function("f", ">>> 1\n1\n\nThen:\n\n>>> 6 * 7\n41"))
+    right = file.read_text().replace("41", "42")
+    project.page(".. autofunction:: lib.f")
+    project.page("COPY-FROM: lib.f", "other.rst")
+    build = project.build(builder="copyfrom")
+    assert of_page(build, "index") == ["passed", "failed"]
+    assert of_page(build, "other") == ["failed"]
+    done = project.cli("fix", "docs", "--write")
+    assert (done.returncode, file.read_text()) == (0, right), done.stdout
+    project.build(builder="copyfrom").passes()
+
+
 def test_a_baseline_outlasts_insertions_and_the_setting_being_off(project):
     project.conf(EXTENSIONS, check_examples=True, baseline="baseline.txt")
     project.library(function("f", ">>> 1\n2"))

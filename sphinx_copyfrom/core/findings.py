@@ -48,6 +48,8 @@ class Problem:
     actual: str | None = None
     #: The end of what went to stderr. It is apart because it often holds times and process ids.
     log: str = ""
+    #: For a fault of a library's setting, its two keys in ``copyfrom_libraries``.
+    setting: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

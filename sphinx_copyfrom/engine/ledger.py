@@ -46,9 +46,10 @@ class Ledger:
         self.libraries_met.setdefault(top_level(name), place)
 
     def add_once(self, place: Place, module: str, problem: Problem) -> None:
-        """A fault of a whole library or module, reported at the first page that meets it."""
+        """A fault of a whole library or module, counted for the first page that meets it."""
         if place in self._left_out:
             return
+        module = problem.setting[0] if problem.setting else module
         key = (problem.kind, module, problem.detail)
         if key not in self._of_libraries or place < self._of_libraries[key].place:
             self._of_libraries[key] = Finding(place, module, problem, whole_library=True)

@@ -9,9 +9,11 @@ from typing import Any
 
 from ..core import mirror
 from ..core.baseline import Baseline
+from ..core.conf_lines import line_of_key
 from ..core.edits import TextFiles
 from ..core.findings import Finding, Place, Status
 from ..core.names import is_dotted_name, top_level
+from ..core.settings import EVERY_LIBRARY
 from ..library.description import Detail
 from ..library.libraries import Libraries
 from ..library.staleness import stale
@@ -74,8 +76,12 @@ def check(
     libraries: Libraries,
     baseline: Baseline | None = None,
     files: TextFiles | None = None,
+    conf: str = "",
 ) -> Results:
-    """Besides the checks' own requests it takes a ``Skip``, and a ``Finding`` made in reading."""
+    """Besides the checks' own requests it takes a ``Skip``, and a ``Finding`` made in reading.
+
+    ``conf`` is the path of the file that has the settings.
+    """
     everything, baseline = list(dict.fromkeys(requests)), baseline or Baseline()
     ledger = Ledger(libraries, baseline)
     skips = Skips((r for r in everything if isinstance(r, Skip)), libraries.settings.skip)
@@ -101,11 +107,20 @@ def check(
                     ledger.skip(entry.place, entry.ref)
                 entries[each.section].append(entry)
     infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
-    found = (_at_its_source(finding, context.files) for finding in ledger.findings)
+    found = (
+        _at_its_source(_at_its_setting(finding, conf, context.files), context.files)
+        for finding in ledger.findings
+    )
     findings = baseline.mark(sorted(found, key=lambda finding: finding.place))
     return Results(
         checks, context.results, entries, infos, findings, ledger.unchecked, context.remarks
     )
+
+
+def _at_its_setting(finding: Finding, conf: str, files: TextFiles) -> Finding:
+    file = files.get(conf) if conf and finding.problem.setting else None
+    line = line_of_key(file, *finding.problem.setting) if file else 0
+    return replace(finding, place=Place(finding.place.page, conf, line)) if line else finding
 
 
 def _at_its_source(finding: Finding, files: TextFiles) -> Finding:
@@ -145,5 +160,7 @@ def _libraries_used(
             for problem in stale(library):
                 context.ledger.add_once(place, name, problem)
         if not library.is_available or not context.settings.run:
-            context.ledger.unchecked.add(("", name))
+            context.ledger.unchecked |= {("", name), ("", EVERY_LIBRARY)}
+    if not context.settings.run:
+        context.ledger.unchecked.add(("", EVERY_LIBRARY))
     return infos

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from ..core.findings import Problem
-from ..core.settings import Settings
+from ..core.settings import EVERY_LIBRARY, Settings
 from .cache import Cache
 from .describer import Describer, Listener
 from .description import Description, Detail, ObjectKind
@@ -42,6 +42,7 @@ class Library:
         self.notes = cache.scope(f"notes:{name}", f"notes:{name}")
         #: The files that the pages use, to be held against the ``source`` checkout.
         self.files_used: set[str] = set()
+        self._listed = settings.libraries
         self._cache = cache
         self._slots = slots
         self._dispatcher = Dispatcher(name, settings, self.interpreter)
@@ -89,6 +90,12 @@ class Library:
                 self._fingerprints,
                 self._dispatcher,
             )
+
+    def owner_of(self, key: str) -> str:
+        """The entry of ``copyfrom_libraries`` from which one of its settings comes."""
+        shared = self._listed.get(EVERY_LIBRARY)
+        is_shared = shared and getattr(shared, key) == getattr(self.settings, key)
+        return EVERY_LIBRARY if is_shared else self.name
 
     @property
     def state(self) -> str:

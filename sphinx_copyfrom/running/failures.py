@@ -45,43 +45,48 @@ def settings_of(library: str) -> str:
     return f"copyfrom_libraries['{key_of(library)}']"
 
 
-def setup_problem(library: str, outcome: Outcome) -> Problem | None:
+def setup_problem(library: Library, outcome: Outcome) -> Problem | None:
     failed = outcome.first(SetupFailed)
     if failed is None:
         return None
-    error = failed.error
+    error, owner = failed.error, library.owner_of("setup")
+    whose = "all libraries" if owner == EVERY_LIBRARY else owner
     return Problem(
         IMPORT,
-        f"The setup for {library} fails, so none of its code was run:\n"
+        f"The setup for {whose} fails, so the code that follows it was not run:\n"
         f"{outcome.without_scratch(quote(error.text))}\nRaised at {error.frame or 'its start'}\n"
-        f"Correct {settings_of(library)}['setup'].",
+        f"Correct {settings_of(owner)}['setup'].",
         "setup",
+        setting=(owner, "setup"),
     )
 
 
 def library_fault(library: Library, outcome: Outcome) -> Problem | None:
     """What is wrong with the library's settings, if that is why the run has no verdict."""
     if unknown := outcome.first(UnknownFlag):
-        return flags_problem(library.name, not_a_flag(unknown.name))
+        return flags_problem(library, not_a_flag(unknown.name))
     failed = outcome.first(CheckerFailed)
     if failed is None:
-        return setup_problem(library.name, outcome)
+        return setup_problem(library, outcome)
     happened = "raises" if failed.was_imported else "cannot be loaded"
     where = f"Raised at {failed.error.frame}\n" if failed.error.frame else ""
+    owner = library.owner_of("checker")
     return Problem(
         IMPORT,
         outcome.without_scratch(
-            f"The checker {library.settings.checker} {happened}, so examples of {library.name} "
+            f"The checker {library.settings.checker} {happened}, so the examples that need it "
             f"were not judged:\n{quote(failed.error.text)}\n{where}"
-            f"Mend it, or correct {settings_of(library.name)}['checker']."
+            f"Mend it, or correct {settings_of(owner)}['checker']."
         ),
         "checker",
+        setting=(owner, "checker"),
     )
 
 
-def flags_problem(library: str, why: str) -> Problem:
-    message = f"In {settings_of(library)}['flags'], {why}\nNo example was run with it."
-    return Problem(SYNTAX, message, "flags setting")
+def flags_problem(library: Library, why: str) -> Problem:
+    owner = library.owner_of("flags")
+    message = f"In {settings_of(owner)}['flags'], {why}\nNo example was run with it."
+    return Problem(SYNTAX, message, "flags setting", setting=(owner, "flags"))
 
 
 def exception_name(error: Raised) -> str:

@@ -84,7 +84,7 @@ class _Runner:
             try:
                 plan = plan_of(unit, settings)
             except MalformedError as error:
-                fault = flags_problem(unit.library.name, str(error))
+                fault = flags_problem(unit.library, str(error))
                 skipped = Checked(Status.SKIPPED, "the library's flags setting fails")
                 self._results[number] = [replace(skipped, library_fault=fault)] * len(unit.blocks)
                 continue

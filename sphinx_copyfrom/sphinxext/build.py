@@ -78,7 +78,8 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
             raise ConfigError(str(error)) from None
         requests = (request for page in read.values() for request in page.requests)
         files = TextFiles(app.config.source_encoding, str(app.srcdir))
-        results = check(requests, registries[app], libraries, baseline, files)
+        conf = str(app.confdir / "conf.py")
+        results = check(requests, registries[app], libraries, baseline, files, conf)
     is_html = assets.writes_html(app.builder)
     is_preview = is_html and bool(config.preview_url)
     suppressed = reporting.suppressed_kinds(app)

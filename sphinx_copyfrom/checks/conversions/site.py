@@ -135,7 +135,7 @@ class _Check:
         return None if is_new else result
 
     def _remember(self, request: ConversionRequest, result: ConversionResult, runs: Runs) -> None:
-        setups = {each.name: setup_problem(each.name, outcome) for each, outcome in runs.outcomes}
+        setups = {each.name: setup_problem(each, outcome) for each, outcome in runs.outcomes}
         for name, problem in setups.items():
             if problem:
                 self._ledger.add_once(request.place, name, problem)

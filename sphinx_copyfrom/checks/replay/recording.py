@@ -60,7 +60,7 @@ def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, R
     jobs = sorted(askers, key=lambda job: (job[0], job[1].preload))
     for job, runs in libraries.each(work, jobs, "recording calls", lambda j: askers[j][0].name):
         [(library, outcome)] = runs.outcomes
-        if broken := setup_problem(library.name, outcome):
+        if broken := setup_problem(library, outcome):
             context.ledger.add_once(places[askers[job][0]], library.name, broken)
         runs.keep()
         latest = {called.number: called for called in outcome.all(Called)}

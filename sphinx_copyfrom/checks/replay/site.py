@@ -151,7 +151,7 @@ class _Site:
     def _remember(self, job: _Job, runs: list[Runs]) -> None:
         is_sound = True
         for library, outcome in (told for each in runs for told in each.outcomes):
-            if broken := setup_problem(library.name, outcome):
+            if broken := setup_problem(library, outcome):
                 self._context.ledger.add_once(job.mapping.place, library.name, broken)
             is_sound &= not broken and outcome.ending is not Ending.LOST
         # A difference has shown itself in two processes, so it need not run in every build.

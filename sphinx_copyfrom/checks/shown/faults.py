@@ -36,7 +36,9 @@ def of_options(block: Shown) -> Fault | None:
 
 def of_library(library: Library, place: Place, outcome: Outcome) -> Fault | None:
     problem = failures.library_fault(library, outcome)
-    return Fault(Finding(place, library.name, problem, whole_library=True)) if problem else None
+    if problem is None:
+        return None
+    return Fault(Finding(place, problem.setting[0], problem, whole_library=True))
 
 
 def of_conditions(page: DoctestPage, outcome: Outcome, context: Context) -> Iterator[Fault]:
