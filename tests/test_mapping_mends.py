@@ -176,3 +176,22 @@ def test_a_page_of_paddles_stays_true(mended, name):
 def test_a_name_in_the_wrong_case_is_mended_throughout(mended):
     text = (mended.root / "docs/api_difference/torch.cased.md").read_text(encoding="utf-8")
     assert (text.count("paddle.Cased"), text.count("paddle.cased")) == (2, 0)
+
+
+def test_the_baseline_loses_the_entry_of_a_conversion_that_a_mend_takes_out(project):
+    live, before, after = PAGES["gained"]
+    paddle_project(project)
+    conf = project.root / "docs/conf.py"
+    conf.write_text(conf.read_text() + "\ncopyfrom_baseline = 'baseline.txt'\n")
+    for library, parameters in zip(("torch", "paddle"), live, strict=True):
+        project.library(
+            f"class device:\n    set_device = id\ndef gained({parameters}): ...", library
+        )
+    broken = paddle_page("gained", *before).replace("g(x, y)", "g(x, y")
+    page = project.write("docs/api_difference/torch.gained.md", broken)
+    assert sorted(project.build(builder="copyfrom").warnings) == ["mapping", "syntax"]
+    project.accept()
+    done = project.cli("fix", "docs", "--write")
+    assert done.returncode == 0, done.stdout
+    assert page.read_text(encoding="utf-8") == paddle_page("gained", *after)
+    assert (project.root / "docs/baseline.txt").read_text() == "sphinx-copyfrom baseline 1\n"
