@@ -39,6 +39,8 @@ BLOCKS = {
     "imported_name": ("from lib import lod\nlod(1)\nlod(2)", "failed", "lib has no 'lod'"),
     "submodule": ("import lib.feilds", "failed", "Did you mean 'lib.fields'"),
     "star": ("from lib import *\nload('a', bad=1)\nmine(bad=1)", "failed", "'bad'"),
+    "submodule_by_another_way": ("from lib.fields import lib as top\ntop.lazy.f(1)", "verified", ""),
+    "wrong_by_another_way": ("from lib.fields import lib as top\ntop.lazy.f(bad=1)", "failed", "'bad'"),
     "from_setup": ("short.load('a', bad=1)", "failed", "'bad'"),
     "decorator": ("@lib.load(bad=1)\ndef f(): ...", "failed", "'bad'"),
     "class_scope": ("from lib import fields\nclass A:\n    fields = ()\n    def f(self):\n        fields.Text(bad=1)", "failed", "'bad'"),
@@ -67,7 +69,10 @@ def block(code, language="python"):
 
 def library(project):
     project.library("__version__ = '2.1'\n" + LIBRARY)
-    project.write("lib/lib/fields.py", "class Text:\n    def __init__(self, size=0): ...")
+    project.write(
+        "lib/lib/fields.py", "import lib\nclass Text:\n    def __init__(self, size=0): ..."
+    )
+    project.write("lib/lib/lazy.py", "def f(x): ...")
 
 
 @pytest.fixture(scope="module")

@@ -170,3 +170,27 @@ def test_the_last_lines_give_the_setup_that_mends_many_examples(project):
     assert "import quickmaths as qm" in setup and setup.startswith("import re\n")
     project.conf(libraries={"lib": {**library, "setup": setup}})
     assert "Many examples" not in project.build(builder="copyfrom").passes().stdout
+
+
+@pytest.mark.parametrize("runner", [(), ("sphinx.ext.doctest",)])
+def test_pages_that_import_nothing_are_advised_to_import_what_the_site_describes(project, runner):
+    project.library("def lib(x): return x\nclass Box: ...")
+    project.write("lib/lib/deep.py", "def far(): return 1")
+    project.page(".. py:function:: lib.lib(x)\n.. py:function:: lib.deep.far()")
+    for name in "abc":
+        project.page(">>> lib(1)\n1\n>>> far()\n1\n>>> _ = Box()\n>>> os.sep\n'/'", f"{name}.rst")
+    extensions = ("sphinx_copyfrom", *runner)
+    project.conf(extensions, check_examples=True)
+    said = project.build(builder="copyfrom").stdout
+    [advice] = re.findall(r"(?:copyfrom_libraries|doctest_global_setup) = .*", said)
+    project.conf(extensions, advice, check_examples=True)
+    assert project.build(builder="copyfrom").passes().statuses() == ["passed"] * 3
+
+
+def test_a_wrong_exception_is_marked_and_advised_by_what_decided(project):
+    source = "class Odd(Exception): ...\ndef fail(): raise Odd('two')\n"
+    wrong = f">>> fail()\n{TRACEBACK}Odd: one"
+    build = check(project, source, a=wrong, b=wrong.replace("fail", "absent"))
+    message, undefined = (finding["message"] for finding in build.findings)
+    assert "+ Odd: two" in message and "+IGNORE_EXCEPTION_DETAIL" in message
+    assert "Define the name" in undefined and "+IGNORE_EXCEPTION_DETAIL" not in undefined

@@ -259,3 +259,23 @@ def test_docstrings_after_they_were_rewritten(project, rewriter):
     project.page(API)
     found = listed(project.build(builder="copyfrom"))
     assert sorted(found) == sorted(written(project, "lib/lib/__init__.py", "lib/lib/_base.py"))
+
+
+def test_text_that_a_directive_generates_is_placed_in_its_page(project):
+    generator = """
+from docutils import nodes
+from docutils.statemachine import StringList
+from sphinx.util.docutils import SphinxDirective
+
+class Generated(SphinxDirective):
+    def run(self):
+        node = nodes.container()
+        self.state.nested_parse(StringList([">>> 1", "2"], "<generated>"), 0, node)
+        return [node]
+
+def setup(app):
+    app.add_directive("generated", Generated)
+"""
+    project.conf(extra=generator, check_examples=True).page("Text.\n\n.. generated::")
+    finding = project.build(builder="copyfrom").finding
+    assert finding["file"].endswith("index.rst") and not finding.get("fix")

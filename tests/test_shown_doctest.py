@@ -6,6 +6,7 @@ import pytest
 import sphinx
 
 from . import planting
+from .project import function
 
 EXTENSIONS = ("sphinx_copyfrom", "sphinx.ext.doctest", "sphinx.ext.autodoc")
 
@@ -377,3 +378,14 @@ def test_docstrings_that_are_written_for_pytest_get_that_advice(project):
     assert "take sphinx.ext.doctest out of" in project.build(builder="copyfrom").stdout
     project.conf(extensions, check_examples=True)
     assert project.build(builder="copyfrom").passes().statuses() == ["passed"]
+
+
+def test_a_docstring_has_its_own_module_and_no_other_that_autodoc_imported(project):
+    project.conf(EXTENSIONS, "doctest_global_setup = 'import lib'", check_examples=True)
+    project.library("")
+    project.write("lib/lib/sub.py", function("one", ">>> lib.sub.one()\n1", "return 1"))
+    project.page(".. autofunction:: lib.sub.one")
+    project.page(">>> lib.sub.one()\n1", "other.rst")
+    build = project.build(builder="copyfrom")
+    assert build.statuses() == ["passed", "failed"]
+    assert "Add `import lib.sub`" in build.finding["message"]

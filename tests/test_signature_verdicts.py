@@ -47,6 +47,16 @@ class Shape:
     def parse(cls, value): ...
     def move(self, x, y): ...
     right = functools.partialmethod(move, y=0)
+class Bag:
+    def __len__(self): ...
+    def __getitem__(self, key): ...
+    def __add__(self, other): ...
+    def __call__(self, item): ...
+    @overload
+    def query(self, text): ...
+    @overload
+    def query(self, **fields): ...
+    def query(self, *args, **kwargs): ...
 """
 PARTS = """
 from __future__ import annotations
@@ -81,6 +91,7 @@ class Base(Generic[T]):
 class Child(Base[int]): ...
 """
 BESIDE = "\n\n.. py:function:: lib."
+MEMBER = "\n   .. py:method:: "
 
 #: What follows ``py:function:: lib.``, its status, and what its finding or its reason says.
 PAGES = {
@@ -129,6 +140,11 @@ PAGES = {
     "dispatch": ("Shape.scale(by, exact=False)", "verified", ""),
     "class_dispatch": ("Shape.parse(value)", "verified", ""),
     "partial_method": ("Shape.right(x, *, y=0)", "verified", ""),
+    "operand": ("Bag.__add__(bag)", "verified", ""),
+    "operand_too_many": ("Bag.__add__(bag, more)", "failed", "no parameter 'more'"),
+    "call_has_keywords": ("Bag.__call__(thing)", "failed", "no parameter 'thing'"),
+    "operators": (f"Bag\n{MEMBER}len(b)\n{MEMBER}b[key]\n{MEMBER}iter(b)", "verified", ""),
+    "keywords_overload": ("Bag.query(text)\n   lib.Bag.query(**fields)", "unverified", ""),
     "accessor": ("Frame.text.find(pattern)", "verified", ""),
     "accessor_wrong": ("Frame.text.find(regex)", "failed", "lacks 'pattern'"),
     "accessor_missing": ("Frame.text.fnd(pattern)", "failed", "Did you mean 'lib.Frame.text.find'"),
@@ -157,7 +173,9 @@ def build(tmp_path_factory):
     project.write("stubs/lib-stubs/__init__.pyi", STUB)
     project.page("")
     for name, (text, _, _) in PAGES.items():
-        project.page(f".. py:function:: lib.{text}", f"{name}.rst")
+        directive = "class" if MEMBER in text else "function"
+        project.page(f".. py:{directive}:: lib.{text}", f"{name}.rst")
+    project.page(f".. py:class:: lib.Shape\n{MEMBER}len(s)\n{MEMBER}s[key]", "no_operators.rst")
     listed = ".. py:function:: lib.two(a, b=1)\n\nParameters\n----------\n\n- **z** - The first."
     project.page(listed, "translated.rst")
     project.write("docs/locales/fr/LC_MESSAGES/translated.po", CATALOG)
@@ -172,6 +190,12 @@ def test_page(build, page):
     said += [each["reason"] for each in entries]
     assert {each["status"] for each in entries} == {status}, said
     assert says in said[0]
+
+
+def test_an_operator_that_the_class_lacks_is_missing(build):
+    found = [each for each in build.findings if each["page"] == "no_operators"]
+    assert [each["kind"] for each in found] == ["missing-object"] * 2
+    assert "copyfrom_skip" in found[0]["message"]
 
 
 def test_the_source_text_of_a_translated_page_is_checked(build):

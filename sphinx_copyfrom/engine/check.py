@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
@@ -60,6 +60,14 @@ class Quote:
 
 
 @dataclass(frozen=True)
+class SiteFacts:
+    #: The path of the file that has the settings.
+    conf: str = ""
+    #: The dotted names of the Python objects that its pages describe.
+    documented: Collection[str] = ()
+
+
+@dataclass(frozen=True)
 class Context:
     libraries: Libraries
     ledger: Ledger
@@ -67,6 +75,7 @@ class Context:
     files: TextFiles
     #: Every request of the site.
     requests: Sequence[Request]
+    site: SiteFacts
     #: The results so far, by request. A check may amend those of the checks before it.
     results: dict[Any, Any] = field(default_factory=dict)
     #: Advice for the last lines of the build.

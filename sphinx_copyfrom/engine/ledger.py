@@ -72,11 +72,12 @@ class Ledger:
         *descriptions: Description,
         optional: bool = False,
         edits: Iterable[Edit] = (),
+        advice: str = "",
     ) -> bool:
         """Whether all these objects exist. Those that do not make one finding together."""
         missing = [each for each in descriptions if each.kind is ObjectKind.MISSING]
         if missing:
-            message = "\n".join(each.absence for each in missing)
+            message = "\n".join(filter(None, (*(each.absence for each in missing), advice)))
             problem = Problem(MISSING_OBJECT, message, " ".join(d.name for d in missing))
             for each in {self._libraries.of(each.name): each for each in missing}.values():
                 problem = self.looked_in(problem, each.name, "")

@@ -17,7 +17,7 @@ from ..core.settings import EVERY_LIBRARY
 from ..library.description import Detail
 from ..library.libraries import Libraries
 from ..library.staleness import stale
-from .check import Check, Context, Entry, Request
+from .check import Check, Context, Entry, Request, SiteFacts
 from .ledger import Ledger
 from .registry import Registry
 from .skips import Skip, Skips
@@ -76,16 +76,15 @@ def check(
     libraries: Libraries,
     baseline: Baseline | None = None,
     files: TextFiles | None = None,
-    conf: str = "",
+    site: SiteFacts | None = None,
 ) -> Results:
-    """Besides the checks' own requests it takes a ``Skip``, and a ``Finding`` made in reading.
-
-    ``conf`` is the path of the file that has the settings.
-    """
+    """Besides the checks' own requests it takes a ``Skip``, and a ``Finding`` made in reading."""
     everything, baseline = list(dict.fromkeys(requests)), baseline or Baseline()
     ledger = Ledger(libraries, baseline)
     skips = Skips((r for r in everything if isinstance(r, Skip)), libraries.settings.skip)
-    context = Context(libraries, ledger, skips, files or TextFiles(), everything)
+    context = Context(
+        libraries, ledger, skips, files or TextFiles(), everything, site or SiteFacts()
+    )
     assigned: dict[Check[Any, Any], list[Request]] = defaultdict(list)
     for request in everything:
         if isinstance(request, Finding):
@@ -107,18 +106,16 @@ def check(
                     ledger.skip(entry.place, entry.ref)
                 entries[each.section].append(entry)
     infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
-    found = (
-        _at_its_source(_at_its_setting(finding, conf, context.files), context.files)
-        for finding in ledger.findings
-    )
+    found = (_at_its_source(_at_its_setting(f, context), context.files) for f in ledger.findings)
     findings = baseline.mark(sorted(found, key=lambda finding: finding.place))
     return Results(
         checks, context.results, entries, infos, findings, ledger.unchecked, context.remarks
     )
 
 
-def _at_its_setting(finding: Finding, conf: str, files: TextFiles) -> Finding:
-    file = files.get(conf) if conf and finding.problem.setting else None
+def _at_its_setting(finding: Finding, context: Context) -> Finding:
+    conf = context.site.conf
+    file = context.files.get(conf) if conf and finding.problem.setting else None
     line = line_of_key(file, *finding.problem.setting) if file else 0
     return replace(finding, place=Place(finding.place.page, conf, line)) if line else finding
 

@@ -182,7 +182,8 @@ class _Search:
             return self._block(node, text, source, indices, not loosely)
         if isinstance(node, _PROSE) and not has_prompts(node.rawsource):
             return None
-        near = next((n for n in _ancestry(node) if n.source and n.line), node)
+        located = (n for n in _ancestry(node) if n.source and n.line)
+        near = next((n for n in located if records.is_written(str(n.source))), node)
         place = records.place_of(self._env, near.source, near.line)
         owners = docstrings.behind(self._env, near.source or "")
         lines = (place.line,) * len(wanted)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,9 +50,16 @@ def place_of(env: BuildEnvironment, source: str | None, line: int | None, last: 
         path, first = docstrings.locate(env, source, line or 1)
         last = last and docstrings.locate(env, source, last)[1]
         return Place(env.docname, path, first, last if last > first else 0)
+    if source and not is_written(source):
+        source, line, last = None, None, 0
     # An included file's path may be relative to the working directory.
     path = str(Path(source).absolute()) if source else str(env.doc2path(env.docname))
     return Place(env.docname, path, line or 1, last)
+
+
+def is_written(source: str) -> bool:
+    """Text that a directive generates has a source such as ``<jinja>``, which is no file."""
+    return docstrings.is_source(source) or os.path.isfile(source)
 
 
 def ask(env: BuildEnvironment, request: Request, node: nodes.Element | None = None) -> None:

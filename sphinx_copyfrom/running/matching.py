@@ -12,7 +12,7 @@ from .compare import agrees
 from .lines import is_comment
 from .planning import Rules
 from .statements import Statement
-from .tracebacks import same_exception, split_traceback
+from .tracebacks import in_the_page_s_spelling, same_exception, split_traceback
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,8 @@ class Matcher:
         if self._step.accepted is False or not same_exception(
             expected, raised, self.agrees, ignore_detail, rules.exact
         ):
+            if not (rules.exact or rules.has_checker):
+                raised = in_the_page_s_spelling(expected, raised)
             return Mismatch(statement, expected, raised, raised=True)
         if before and not self.shows(before):
             return Mismatch(statement, before, self._nearest(before))

@@ -43,6 +43,18 @@ def same_exception(
     return not exact and _same_home(wanted[1], raised[1]) and agrees(wanted[2], raised[2])
 
 
+def in_the_page_s_spelling(want: str, got: str) -> str:
+    """The exception that was raised, with the page's path to its class if that is a right one."""
+    wanted, raised = _QUALIFIED.match(want), _QUALIFIED.match(got)
+    if wanted and raised and same_class(want, got) and _same_home(wanted[1], raised[1]):
+        return wanted[1] + raised[2]
+    return got
+
+
+def same_class(want: str, got: str) -> bool:
+    return same_exception(want, got, str.__eq__, ignore_detail=True, exact=False)
+
+
 def _same_home(want: str, got: str) -> bool:
     """A page may leave the module out, or give a shorter or a public path in the same package."""
     if not want or got.startswith("__main__."):

@@ -15,12 +15,14 @@ from .kinds import EXAMPLE_CRASH, EXAMPLE_ERROR, EXAMPLE_OUTPUT
 from .matching import Mismatch
 from .planning import Rules
 from .statements import Statement
+from .tracebacks import same_class
 from .unit import Checked, Correction, Origin
 
 #: Further faults are named by their line alone.
 _MOST_SHOWN = 20
 #: Takes ``module.type(0.5)`` for ``0.5``, and ``module.True_`` for ``True``.
 _UNWRAP = (r"\b\w++\.(?:\w++\(([^()]*+)\)|(True|False)_)", r"\1\2")
+_ANY_MESSAGE = "If only its class matters, add `# doctest: +IGNORE_EXCEPTION_DETAIL`."
 _ADVICE = {
     "NameError": "Define the name in the example, or under 'setup' in copyfrom_libraries.",
     "ModuleNotFoundError": "Install it, or add `# doctest: +REQUIRES(module:name)`.",
@@ -79,6 +81,10 @@ class Wording:
         elif mismatch.raised:
             kind, happened = EXAMPLE_ERROR, f"raised another exception than {shows}"
             advice = f"Update the {self._noun}, or mend the library if the example is right."
+            if step.undefined:
+                advice = _ADVICE["NameError"]
+            elif same_class(mismatch.want, mismatch.got) and not self._rules.has_checker:
+                advice += f"\n{_ANY_MESSAGE}"
         elif statement.expected_error is not None and not step.error:
             happened = f"did not raise the exception that {shows}"
         return Fault(statement, kind, happened, advice, "", mismatch, step.undefined)

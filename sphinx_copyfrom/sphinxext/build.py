@@ -17,7 +17,7 @@ from ..core.baseline import Baseline, BaselineError
 from ..core.codec import digest
 from ..core.edits import TextFiles
 from ..core.mending import Mending
-from ..engine.check import Request
+from ..engine.check import Request, SiteFacts
 from ..engine.step import Results, announce, check, libraries_named
 from ..library.libraries import Libraries
 from ..pages import records
@@ -78,8 +78,8 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
             raise ConfigError(str(error)) from None
         requests = (request for page in read.values() for request in page.requests)
         files = TextFiles(app.config.source_encoding, str(app.srcdir))
-        conf = str(app.confdir / "conf.py")
-        results = check(requests, registries[app], libraries, baseline, files, conf)
+        site = SiteFacts(str(app.confdir / "conf.py"), env.domains.python_domain.objects)
+        results = check(requests, registries[app], libraries, baseline, files, site)
     is_html = assets.writes_html(app.builder)
     is_preview = is_html and bool(config.preview_url)
     suppressed = reporting.suppressed_kinds(app)

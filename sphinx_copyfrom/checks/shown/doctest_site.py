@@ -12,7 +12,7 @@ from ...engine.check import Context
 from ...library.libraries import Libraries
 from ...library.outcome import Outcome
 from ...library.worker.protocol.doctests import Evaluated, PythonVersion
-from ...running.reporting import advise_setup
+from ...running.setup_advice import advise_setup
 from . import faults, group_mends, hosts, misses
 from .faults import Fault
 from .group_runs import OWN_PYTHON, DoctestPage, GroupRun, Job, is_for, perform
@@ -197,7 +197,9 @@ class DoctestSite:
         if block and block.docstring and set(names) & set(block.ref.split(".")[1:]):
             remarks.extend([] if _WRITTEN_FOR_PYTEST in remarks else [_WRITTEN_FOR_PYTEST])
         elif names and _WRITTEN_FOR_PYTEST not in remarks:
-            advise_setup(self._context, run.library.name, names, setting=GLOBAL_SETUP)
+            read = re.findall(r"(?<![\w.])(\w+)\.(\w+)", block.text if block else "")
+            uses = [f"{name}.{attribute}" for name, attribute in read if name in names]
+            advise_setup(self._context, run.library.name, [*names, *uses], setting=GLOBAL_SETUP)
 
     def _result(self, block: Shown) -> ShownResult:
         result = self._results.get(block)

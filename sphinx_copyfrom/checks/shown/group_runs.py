@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ...core.names import top_level
 from ...core.settings import LibrarySettings
 from ...library.libraries import Libraries
 from ...library.library import Library
@@ -85,7 +86,10 @@ class DoctestPage:
 
     def _task(self, name: str, members: Sequence[Member], own: LibrarySettings) -> Group:
         parts = tuple(each.part for each in members)
+        # Under -b doctest, autodoc has imported the modules whose docstrings the group shows.
+        modules = {each.block.module for each in members if each.block and each.block.module}
         return Group(
+            preload=tuple(sorted(m for m in modules if top_level(m) == self.library.name)),
             name=name,
             parts=parts,
             setups=sum(each.role is Role.SETUP for each in members),

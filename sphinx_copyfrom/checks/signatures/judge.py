@@ -10,11 +10,14 @@ from ...core.edits import Edit, TextFiles
 from ...core.findings import Problem, Status, Verdict
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
+from ...library.libraries import Libraries
 from ...signatures.live import Live
-from . import constants, descriptions
+from . import constants, descriptions, operators
 from .comparison import Comparison
 from .mend import mend
 from .model import SignatureRequest
+
+_NOT_BY_IMPORT = "If it exists only while a program runs, list its name in copyfrom_skip."
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,9 @@ def check_signatures(
     verdicts = {each: Verdict(Status.SKIPPED, why) for each, why in reasons.items() if why}
     requests = [each for each in requests if each not in verdicts]
     described = libraries.describe([each.name for each in requests], Detail.SIGNATURE)
+    for request in _operators([r for r in requests if not described[r.name].exists], libraries):
+        verdicts[request] = Verdict(Status.VERIFIED)
+    requests = [each for each in requests if each not in verdicts]
     # An object whose name is mended has the rest mended with it.
     respelt = [each.respelt_name for each in described.values() if each.respelt]
     described.update(libraries.describe(respelt, Detail.SIGNATURE))
@@ -43,14 +49,16 @@ def check_signatures(
         meant = described.get(found.respelt_name, found)
         ignored = library.settings.ignore_parameters
         if not meant.exists:
-            ledger.require(request.place, request.name, found)
+            ledger.require(request.place, request.name, found, advice=_NOT_BY_IMPORT)
             verdicts[request] = _of_absent(found)
         elif verdict := library.recall(Verdict, _key(request, ignored)):
             verdicts[request] = verdict
         elif failure := library.recall(_Failure, _failure_key(request, ignored, context.files)):
             failures[request] = failure
         else:
-            comparisons[request] = Comparison(request, Live.of(meant), ignored)
+            comparisons[request] = Comparison(
+                request, operators.with_unnamed_operands(Live.of(meant)), ignored
+            )
 
     looked_up = constants.look_up(list(comparisons.values()), libraries)
     entries = descriptions.of([each for each in looked_up if each.list_changes.added], libraries)
@@ -73,6 +81,14 @@ def check_signatures(
             ledger.add(place, name, failure.problem, failure.edits)
         verdicts[request] = Verdict(Status.FAILED)
     return verdicts
+
+
+def _operators(absent: Sequence[SignatureRequest], libraries: Libraries) -> list[SignatureRequest]:
+    """Those that show the use of a special method which their class has."""
+    meant = {each: operators.meant_by(each) for each in absent}
+    found = libraries.describe([n for names in meant.values() for n in names], Detail.SIGNATURE)
+    methods = {name for name, each in found.items() if each.kind is ObjectKind.METHOD}
+    return [each for each, names in meant.items() if methods.intersection(names)]
 
 
 def _of_absent(found: Description) -> Verdict:

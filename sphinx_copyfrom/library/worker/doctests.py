@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import doctest
 import functools
 import importlib
@@ -33,6 +34,9 @@ _PARSER = doctest.DocTestParser()
 
 
 def perform(task: Group | Conditions, job: Job, scratch: Scratch, events: Events) -> None:
+    for module in task.preload:
+        with contextlib.suppress(Exception):  # Autodoc may have had mocks for what it imports.
+            importlib.import_module(module)
     sys.path[:0] = task.path
     names: dict[str, Any] = {}
     try:

@@ -117,9 +117,20 @@ def resolve(name: str, broken: dict[str, Raised], events: Events) -> Trail:
         if len(best) == len(parts):
             return Trail(parts, best)
         module = _submodule(modules[-1], ".".join(parts[: len(modules) + 1]), broken, events)
+        if module is None and (name := _behind_another_name(best, parts)):
+            modules, module = list(best), _submodule(best[-1], name, broken, events)
         if module is None:
             return Trail(parts, best)
         modules.append(module)
+
+
+def _behind_another_name(objects: list[Any], parts: list[str]) -> str:
+    """The real name of the next submodule, if its package was reached as another's attribute."""
+    last, path = objects[-1], ".".join(parts[: len(objects)])
+    if not inspect.ismodule(last) or "__path__" not in vars(last) or last.__name__ == path:
+        return ""
+    is_own = last.__name__.partition(".")[0] == parts[0]
+    return f"{last.__name__}.{parts[len(objects)]}" if is_own else ""
 
 
 def _attribute(owner: Any, part: str, name: str) -> Any:

@@ -81,12 +81,19 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
 
 
 def _telling(origin: Origin, found: Iterable[tuple[Parameter, ...] | None]) -> list[Signature]:
-    """Those that say more than ``(*args, **kwargs)``."""
-    return [
-        Signature(each, origin)
+    """Those that say more than ``(*args, **kwargs)``. Among overloads, ``(**kwargs)`` does."""
+    texts = [
+        (each, ", ".join(_STARS.get(p.passing, "") + p.name for p in each))
         for each in found
         if each is not None
-        and not _SAYS_NOTHING.fullmatch(", ".join(_STARS.get(p.passing, "") + p.name for p in each))
+    ]
+    are_overloads = origin is not Origin.LIVE and not all(
+        _SAYS_NOTHING.fullmatch(text) for _, text in texts
+    )
+    return [
+        Signature(each, origin)
+        for each, text in texts
+        if not _SAYS_NOTHING.fullmatch(text) or (are_overloads and text.startswith("**"))
     ]
 
 
