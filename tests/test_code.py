@@ -41,6 +41,7 @@ BLOCKS = {
     "star": ("from lib import *\nload('a', bad=1)\nmine(bad=1)", "failed", "'bad'"),
     "submodule_by_another_way": ("from lib.fields import lib as top\ntop.lazy.f(1)", "verified", ""),
     "wrong_by_another_way": ("from lib.fields import lib as top\ntop.lazy.f(bad=1)", "failed", "'bad'"),
+    "star_and_by_chance": ("from lib import *\nfunctools.mine()", "verified", ""),
     "from_setup": ("short.load('a', bad=1)", "failed", "'bad'"),
     "decorator": ("@lib.load(bad=1)\ndef f(): ...", "failed", "'bad'"),
     "class_scope": ("from lib import fields\nclass A:\n    fields = ()\n    def f(self):\n        fields.Text(bad=1)", "failed", "'bad'"),

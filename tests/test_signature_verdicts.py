@@ -23,6 +23,9 @@ def wait(timeout=TIMEOUT, mask=0o600): ...
 def first(items, default=_marker): ...
 def spread(*xs, key=None): ...
 def two(a, b=1): ...
+def pick(by=lambda x, y: x, last=False): ...
+class lib:
+    def switch(self, to): ...
 def only(a, b, /): ...
 def least(first_or_all, *others, key=None): ...
 def cached(maxsize=128, typed=False): ...
@@ -64,6 +67,7 @@ import functools
 from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .text import Text
+class Part: ...
 class Frame:
     @property
     def text(self) -> Text | None: ...
@@ -120,6 +124,10 @@ PAGES = {
     "other_platform": ("elsewhere()", "unverified", "cannot be reached"),
     "only_for_type_checkers": ("nowhere()", "failed", "does not exist"),
     "lambda": ("spread(*xs, key=lambda x: x)", "failed", "is None, not lambda x: x"),
+    "lambda_of_two": ("pick(by=lambda a, b: a, last=False)", "unverified", "'by' cannot be compared"),
+    "after_a_lambda": ("pick(by=lambda a, b: a, last=True)", "failed", "is False, not True"),
+    "series": ("spread(x1, x2...xn, key=None)", "unverified", ""),
+    "further_in": ("Part()", "failed", "Did you mean 'lib.parts.Part'?"),
     "lost_star": ("spread(xs, key=None)", "failed", "has '*xs', not 'xs'"),
     "own_names": ("only(x, y)", "verified", ""),
     "one_short": ("only(x)", "failed", "lacks 'b'"),
@@ -176,6 +184,8 @@ def build(tmp_path_factory):
         directive = "class" if MEMBER in text else "function"
         project.page(f".. py:{directive}:: lib.{text}", f"{name}.rst")
     project.page(f".. py:class:: lib.Shape\n{MEMBER}len(s)\n{MEMBER}s[key]", "no_operators.rst")
+    namesake = f".. py:currentmodule:: lib\n.. py:class:: lib\n{MEMBER}switch(to)\n\n"
+    project.page(namesake + ".. py:function:: lib.only(a, b)", "namesake.rst")
     listed = ".. py:function:: lib.two(a, b=1)\n\nParameters\n----------\n\n- **z** - The first."
     project.page(listed, "translated.rst")
     project.write("docs/locales/fr/LC_MESSAGES/translated.po", CATALOG)
@@ -190,6 +200,11 @@ def test_page(build, page):
     said += [each["reason"] for each in entries]
     assert {each["status"] for each in entries} == {status}, said
     assert says in said[0]
+
+
+def test_a_class_may_have_its_module_s_name(build):
+    entries = [each for each in build.report["signatures"] if each["page"] == "namesake"]
+    assert [each["status"] for each in entries] == ["verified"] * 3
 
 
 def test_an_operator_that_the_class_lacks_is_missing(build):

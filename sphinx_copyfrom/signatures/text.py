@@ -13,6 +13,9 @@ from .model import Origin, Parameter, Passing, Signature
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|#.*|\[ *+,|[\w .*]++|[\s\S]""")
 _OPENS = re.compile(r"\[ *,")
+_LAMBDA = re.compile(r" *+lambda\b")
+#: Alone, or as in ``x2...xn`` and ``args...``.
+_ELISION = re.compile(r"\w*+ ?\.\.\. ?\w*+")
 _NEXT_SLOT = {(":", "name"): "annotation", ("=", "name"): "default", ("=", "annotation"): "default"}
 _FULL_WIDTH = str.maketrans("（），：＝＊［］‘’“”\u3000\xa0\t", "(),:=*[]''\"\"   ")
 
@@ -70,8 +73,10 @@ def _tokens(text: str) -> Iterator[tuple[str, int]]:
 def pieces(text: str) -> Iterator[Piece]:
     spans: dict[str, slice] = {}
     slot, depth, optional, is_optional = "name", 0, 0, False
+    #: Until its colon, the commas of a default's lambda are its own.
+    lambdas = 0
     for token, at in [*_tokens(text), ("", len(text))]:
-        if not token or (token == "," and not depth):
+        if not token or (token == "," and not depth and not lambdas):
             if spans:
                 name = spans.get("name", slice(at, at))
                 yield Piece(name, spans.get("annotation"), spans.get("default"), is_optional)
@@ -85,6 +90,8 @@ def pieces(text: str) -> Iterator[Piece]:
             spans[slot] = slice(at + 1, at + 1)
         else:
             is_optional |= optional > 0 and slot == "name"
+            if slot == "default" and not depth:
+                lambdas = max(0, lambdas + bool(_LAMBDA.match(token)) - (token == ":"))
             depth = max(0, depth + (token in "([{") - (token in ")]}"))
             start, before = at + len(token) - len(token.lstrip()), spans.get(slot)
             if before and before.start < before.stop:
@@ -117,7 +124,7 @@ def parse_parameters(text: str, origin: Origin = Origin.PAGE) -> Signature:
             parameters = [replace(each, passing=Passing.POSITION_ONLY) for each in parameters]
         elif name == "*":
             passing = Passing.KEYWORD_ONLY
-        elif name == "...":
+        elif _ELISION.fullmatch(name):
             parameters.append(Parameter("kwargs", Passing.DOUBLE_STAR, is_elision=True))
         elif not bare.isidentifier() or len(name) - len(bare) > 2:
             raise MalformedError(f"'{shorten(written, 60)}' is not a parameter")

@@ -67,9 +67,14 @@ class Reach:
             if self._is_starred(use)
         }
         found = self._libraries.describe(starred, Detail.EXISTENCE)
+        modules = {start.rpartition(".")[0]: None for start in starred if found[start].exists}
+        exports = self._libraries.describe(modules, Detail.MEMBERS)
         followed = {}
         for use, starts in candidates.items():
-            start = next((s for s in starts if not self._is_starred(use) or found[s].exists), None)
+            start = next((s for s in starts if not self._is_starred(use) or found[s].exists), "")
+            module, _, name = start.rpartition(".")
+            if start and self._is_starred(use) and name not in exports[module].members:
+                continue  # The module only happens to have it, as it may have `datetime`.
             if start and use.imported:
                 followed[use] = use
             elif start:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -62,20 +62,28 @@ class ReadSignatures(SphinxTransform):
     def apply(self, **options: Any) -> None:
         if not self.config.copyfrom_check_signatures:
             return
-        for description in (
-            node for node in walk(self.document) if isinstance(node, addnodes.desc)
-        ):
+        descriptions = [node for node in walk(self.document) if isinstance(node, addnodes.desc)]
+        namesakes = frozenset(
+            node["module"]
+            for each in descriptions
+            for node in each.children
+            if each["objtype"] == "class" and isinstance(node, addnodes.desc_signature)
+            if node.get("module") and node.get("fullname") == node["module"]
+        )
+        for description in descriptions:
             content = description[-1]
             assert isinstance(content, nodes.Element)
             fields = content.attributes.pop(_LISTED, ())
             is_checked = description["domain"] == "py" and description["objtype"] in _CHECKED
             if is_checked and not records.is_autodoc(description):
                 found: Any = self.env.current_document.setdefault(_FOUND, [])
-                found += [(each, description) for each in self._requests(description, fields)]
+                requests = self._requests(description, fields, namesakes)
+                found += [(each, description) for each in requests]
 
     def _requests(
-        self, description: addnodes.desc, fields: tuple[ListItem, ...]
+        self, description: addnodes.desc, fields: tuple[ListItem, ...], namesakes: Collection[str]
     ) -> Iterator[SignatureRequest]:
+        """``namesakes`` are the modules with a class of their own name, such as ``datetime``."""
         signatures = _signatures(description)
         blocks = list(_parameter_blocks(description))
         items = fields or tuple(item for block in blocks for item in _bullets(block))
@@ -85,7 +93,12 @@ class ReadSignatures(SphinxTransform):
             written = tuple(node.rawsource for node in group)
             # One list under several objects cannot be told apart.
             own, beside = items * (len(signatures) == 1), tuple(_beside(description, name))
-            yield SignatureRequest(place, name, written, own, mentioned, beside)
+            module, fullname = group[0].get("module"), group[0].get("fullname")
+            is_member = (
+                module in namesakes and name == fullname and "method" in description["objtype"]
+            )
+            meant = f"{module}.{name}" if is_member else name
+            yield SignatureRequest(place, meant, written, own, mentioned, beside)
 
 
 def request_signatures(app: Sphinx, doctree: nodes.document) -> None:

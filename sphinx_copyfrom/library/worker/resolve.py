@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from . import errors, hints, scopes
+from . import errors, hints, imports, scopes
 from .protocol.describe import Importing
 from .protocol.jobs import Raised
 from .scratch import Events
@@ -81,7 +81,21 @@ class Trail:
             names.update(m.name for m in pkgutil.iter_modules(vars(last).get("__path__", [])))
         public = sorted(name for name in names if wanted[0] == "_" or name[0] != "_")
         same_letters = [name for name in public if name.lower() == wanted.lower()]
-        return list(dict.fromkeys(same_letters + difflib.get_close_matches(wanted, public)))[:3]
+        further_in = _defined_below(last.__name__, wanted) if inspect.ismodule(last) else []
+        near = further_in or difflib.get_close_matches(wanted, public)
+        return list(dict.fromkeys(same_letters + near))[:3]
+
+
+def _defined_below(package: str, name: str) -> list[str]:
+    """Its paths in public submodules. Only those count that the library itself loads."""
+    modules = sorted(each for each in imports.base if each.startswith(f"{package}."))
+    paths = {each.removeprefix(package): sys.modules.get(each) for each in modules}
+    return [
+        f"{path[1:]}.{name}"
+        for path, module in paths.items()
+        if "._" not in path and name in getattr(module, "__dict__", ())
+        if getattr(vars(module)[name], "__module__", None) == package + path
+    ]
 
 
 def _with_subclasses(cls: type) -> list[type]:
