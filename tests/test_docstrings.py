@@ -8,6 +8,8 @@ from sphinx_copyfrom.running.selection import Examples, NoExampleError
 
 from .project import function
 
+pytestmark = pytest.mark.oldest
+
 
 def shown(docstring, selector=""):
     return display(Examples(docstring).select(Reference("f", selector)).shown)

@@ -13,6 +13,8 @@ import pytest
 
 from .project import Project
 
+pytestmark = pytest.mark.oldest
+
 COUNT = int(os.environ.get("FUZZ_EXAMPLES", 150))
 TRACEBACK = "Traceback (most recent call last):\n"
 LETTERS = ["a", "B", " ", "  ", "1.10", "0", ",", "'", '"', "\\", "#", "{2, 1}", ":", "名", "\n"]

@@ -114,15 +114,19 @@ def test_a_setting_that_cannot_be_used_is_one_finding(project, library, kind, sa
     ],
 )
 def test_a_failing_setup_is_one_finding_where_conf_py_has_it(project, written, line, owner):
-    project.conf(
-        extra=f"copyfrom_libraries = {written}", check_examples=True, baseline="baseline.txt"
-    )
+    project.conf(extra=f"copyfrom_libraries = {written}", check_examples=True)
     project.library(function("f", ">>> 1\n1"))
     project.page("COPY-FROM: lib.f\n\n>>> 2\n2")
     build = project.build(builder="copyfrom")
     assert f"conf.py:{line}: WARNING" in build.stderr
     assert f"Correct copyfrom_libraries['{owner}']['setup']." in build.finding["message"]
     assert sorted(build.statuses()) == ["skipped" if owner == "*" else "passed", "skipped"]
+
+
+def test_a_known_fault_of_the_shared_setup_stays_known_while_nothing_runs(project):
+    project.conf(libraries={"*": {"setup": "1/0"}}, check_examples=True, baseline="baseline.txt")
+    project.page(">>> 2\n2")
+    assert project.build(builder="copyfrom").warnings == ["import"]
     project.accept()
     project.build(builder="copyfrom").passes()
     project.build("-D", "copyfrom_run=0", builder="copyfrom").passes()

@@ -13,7 +13,7 @@ import pytest
 
 from .project import Project, function, linux_only
 
-pytestmark = linux_only
+pytestmark = [linux_only, pytest.mark.oldest]
 
 HANGER = "[sys.executable, '-c', 'import signal; signal.pause()']"
 PIDFD_OPEN = 434

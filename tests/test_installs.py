@@ -27,15 +27,16 @@ def test_the_example_site_and_the_manual_build_clean(project):
 @pytest.mark.skipif(
     not os.environ.get("CI"), reason="downloads packages, so it runs only if CI is set"
 )
-@pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
+@pytest.mark.parametrize("form", ["wheel", "git"])
 def test_an_install_builds_the_example_site(tmp_path, form):
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
     python = tmp_path / "env/bin/python"
     if form == "git":
         source = f"git+{ROOT.as_uri()}"
     else:
-        run(sys.executable, "-m", "build", f"--{form}", "--outdir", "dist", ROOT, cwd=tmp_path)
-        source = next((tmp_path / "dist").iterdir()).as_uri()
+        # It makes the wheel from the source distribution, and so tries both.
+        run(sys.executable, "-m", "build", "--outdir", "dist", ROOT, cwd=tmp_path)
+        source = next((tmp_path / "dist").glob("*.whl")).as_uri()
     run(
         python,
         "-m",

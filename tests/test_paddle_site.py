@@ -40,8 +40,8 @@ NO_FAULTS = {
 }
 
 
-def paddle_project(root, files):
-    project = Project(root).myst(["sphinx_copyfrom.paddle"], baseline="baseline.txt")
+def paddle_project(root, files, **settings):
+    project = Project(root).myst(["sphinx_copyfrom.paddle"], baseline="baseline.txt", **settings)
     project.prefix = offline()
     project.page("")
     copy_pages(files, project.root / "docs")
@@ -50,11 +50,11 @@ def paddle_project(root, files):
 
 @pytest.fixture(scope="module")
 def site(request, tmp_path_factory):
-    """All the mapping pages, and every eighth API page unless all are asked for."""
-    api = API if request.config.getoption("--all-pages") else API[::8]
-    project = paddle_project(
-        tmp_path_factory.mktemp("paddle"), [*api, *SITE.glob("mapping/**/*.md")]
-    )
+    """All the mapping pages, untried, and every eighth API page, unless all is asked for."""
+    is_whole = request.config.getoption("--all-pages")
+    api = API if is_whole else API[::8]
+    files = [*api, *SITE.glob("mapping/**/*.md")]
+    project = paddle_project(tmp_path_factory.mktemp("paddle"), files, replay=is_whole)
     project.first = project.build("-j", "2")
     project.pages = {file.relative_to(SITE / "api").as_posix() for file in api}
     assert len(project.pages) >= 150
@@ -171,21 +171,18 @@ def test_adoption(site, tmp_path):
     assert moved.build("-j", "2", builder="copyfrom").warnings == []
 
     added = "docs/mapping/api_difference/Tensor/torch.Tensor.add_.md"
-    for path, old, new, kind in [
-        (OPTIMIZER, "优化器。", "优化器，仅参数名不一致。", "mapping"),
-        (added, "2 * paddle", "3 * paddle", "conversion"),
-        (added, "paddle.to_tensor([3, 5])", "paddle.to_tensor([[3, 5]])", "conversion"),
-        (
-            "docs/mapping/api_difference/functional/torch.nn.functional.softmin.md",
-            "functinal",
-            "functional",
-            "baseline",
-        ),
+    softmin = "docs/mapping/api_difference/functional/torch.nn.functional.softmin.md"
+    before = (moved.root / added).read_bytes()
+    moved.edit(OPTIMIZER, "优化器。", "优化器，仅参数名不一致。")
+    moved.edit(softmin, "functinal", "functional")
+    for old, new in [
+        ("2 * paddle", "3 * paddle"),
+        ("paddle.to_tensor([3, 5])", "paddle.to_tensor([[3, 5]])"),
     ]:
-        before = (moved.root / path).read_bytes()
-        moved.edit(path, old, new)
-        assert moved.build(builder="copyfrom").warnings == [kind]
-        moved.write(path, before)
+        moved.edit(added, old, new)
+        warnings = moved.build(builder="copyfrom").warnings
+        assert sorted(warnings) == ["baseline", "conversion", "mapping"]
+        moved.write(added, before)
 
 
 def test_migrate_restores_the_markers_of_expanded_pages(tmp_path):

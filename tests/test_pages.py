@@ -6,6 +6,8 @@ import pytest
 
 from .project import Project, function
 
+pytestmark = pytest.mark.oldest
+
 GROWN = ">>> \"grown\"\n'grown'"
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.oldest
+
 #: Lists each block with the places of its lines, and the place of each paragraph.
 LISTING = """
 import json

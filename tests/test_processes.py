@@ -9,7 +9,7 @@ from sphinx_copyfrom.library.worker.protocol.run import Code, Run, Step
 
 from .project import linux_only
 
-pytestmark = linux_only
+pytestmark = [linux_only, pytest.mark.oldest]
 
 
 @pytest.fixture

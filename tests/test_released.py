@@ -28,6 +28,8 @@ from sphinx_copyfrom.core.findings import Status
 
 from .project import ROOT
 
+pytestmark = pytest.mark.oldest
+
 COMMIT = "8032f8b"
 RELEASED = ROOT / "tests/released"
 

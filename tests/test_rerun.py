@@ -17,6 +17,8 @@ from sphinx_copyfrom.library.worker.protocol.run import Code, Run, Step
 from .distributions import installed
 from .project import ROOT, function, offline
 
+pytestmark = pytest.mark.oldest
+
 
 class Case(NamedTuple):
     """A module ``m`` of the library, an edit to it, and an example."""

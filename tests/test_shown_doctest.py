@@ -8,6 +8,8 @@ import sphinx
 from . import planting
 from .project import function
 
+pytestmark = pytest.mark.oldest
+
 EXTENSIONS = ("sphinx_copyfrom", "sphinx.ext.doctest", "sphinx.ext.autodoc")
 
 LIBRARY = '''

@@ -6,6 +6,8 @@ import pytest
 
 from .project import Project
 
+pytestmark = pytest.mark.oldest
+
 LIBRARY = """
 import enum, functools, math, threading, time
 from typing import TYPE_CHECKING, overload

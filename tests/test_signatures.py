@@ -6,6 +6,8 @@ import pytest
 
 from .project import CASES, Project
 
+pytestmark = pytest.mark.oldest
+
 LIBRARY = """
 def f(a, b=1, *, c=(1, 2), name=None): ...
 def anything(a, **options): ...
