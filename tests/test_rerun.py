@@ -66,6 +66,18 @@ class C(abc.ABC):
         'Says two.'
         return 2
 """
+SLOTS = """
+import dataclasses
+@dataclasses.dataclass(slots=True)
+class C:
+    def f(self):
+        return 1
+    def g(self):
+        return 2
+    @(lambda method: lambda self: method(self))
+    def hidden(self):
+        return isinstance(self, __class__)
+"""
 THREAD = "import concurrent.futures as c\nc.ThreadPoolExecutor().submit(m.f).result()"
 FORK = "import multiprocessing as p\np.get_context('fork').Pool(1).apply(m.f)"
 SPAWN = "import multiprocessing as p\np.get_context('spawn').Pool(1).apply(m.f)"
@@ -96,6 +108,7 @@ CHANGES = {
     "class attribute": Case(CLASS, "size = 1", "size = 2", "m.C.size"),
     "new method": Case(CLASS, "    def f", "    def __len__(_): return 0\n    def f", "bool(m.C())"),
     "property": Case(CLASS, "return 2", "return 3", "m.C().g"),
+    "method of a dataclass with slots": Case(SLOTS, "return 1", "return 3", "m.C().f()"),
     "no longer a generator": Case("def f():\n    yield 1\n", "yield", "return", "type(m.f())"),
     "does not compile": Case(TWO, "return 2", "break"),
     "bytecode": Case(ONE, "return 1", "return 'x'", "'x' in m.f.__code__.co_consts"),
@@ -144,6 +157,7 @@ SPARES = {
     "comment above a class": Case(CLASS, "class C", "# A comment.\nclass C", "m.C().f()"),
     "other function": Case(TWO, "return 2", "x = 3\n    return x"),
     "other method": Case(CLASS, "return 2", "return 3", "m.C().f()"),
+    "other method of a dataclass with slots": Case(SLOTS, "return 2", "return 3", "m.C().f()"),
     "wrapper that is not called": Case(WRAPS, "10", "20", "m.g()"),
     "only its signature": Case(ONE, "1", "2", "import inspect\ninspect.signature(m.f)"),
     "a question to the system": Case(ONE, "1", "2", "import subprocess\nsubprocess.check_output('uname')"),
@@ -237,6 +251,15 @@ def test_a_docstring_that_the_import_uses_counts_as_code(checkout, use):
     checkout.project.library(ONE + use)
     edit = lambda: checkout.project.edit("lib/lib/__init__.py", "Says one", "Tells three")  # noqa: E731
     assert checkout.spared_by(edit, it=task("len(repr(m.X))")) == set()
+
+
+@pytest.mark.parametrize("use", ["super()", "__class__", "lambda: super()"])
+def test_a_method_that_begins_to_use_its_class_changes_the_class(checkout, use):
+    """From Python 3.14 on, a dataclass then corrects ``__class__`` for the other methods too."""
+    file, tasks = checkout.project.library(SLOTS), {"it": task("m.C().hidden()")}
+    checkout.build(tasks)
+    checkout.project.edit(file, "return 2", f"return {use}")
+    assert checkout.build(tasks)[1] == set()
 
 
 @pytest.mark.parametrize("isolation", ["fork", "spawn"])

@@ -116,5 +116,8 @@ class _Part:
             function.finish(body)
             # Calling a generator function runs none of its body, so this is part of its header.
             self._words.append(function.yields)
+            # So is whether it uses its class, for which a dataclass with slots looks.
+            if ["super"] in function._words or ["__class__"] in function._words:
+                self._words.append(["__class__"])
         else:
             self._add(body)

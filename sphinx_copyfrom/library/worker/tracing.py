@@ -20,9 +20,10 @@ _BLINDING = (
     *children.EVENTS,
     *("sys.settrace", "sys.setprofile", "sys.addaudithook", "cpython.PyInterpreterState_New"),
 )
-#: These ask a function's code only what its ``def`` line says, or where its file is.
+#: These ask a function's code only what an outline counts as its header, or where its file is.
 _READ_ONLY_THE_HEADER = {
     *("_signature_from_function", "_signature_is_functionlike", "_has_code_flag", "getfile"),
+    "_update_func_cell_for__class__",  # Of a dataclass with slots, for each of its methods.
 }
 
 
