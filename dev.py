@@ -13,9 +13,9 @@ paddle           * check all of PaddlePaddle's pages
 benchmark        * measure the table of docs/performance.md
 mutations        * plant 2,000 faults in real pages and docstrings, and count those missed
 wrong-mappings   * count the seeded wrong mappings that trying them catches
-mapping-mends    * count the mapping findings that fix mends
-signature-mends  * count the signature findings that fix mends
-shown              hold real sites' verdicts against their own runners, and mend planted outputs
+mapping-fixes    * count the mapping findings that fix corrects
+signature-fixes  * count the signature findings that fix corrects
+shown              hold real sites' verdicts against their own runners, and fix planted outputs
 recipes            hold the recipes of docs/recipes.md against the libraries' own runners
 rerun              hold rebuilds after 500 seeded edits against cold builds
 """
@@ -50,7 +50,7 @@ TASKS = {
     **{
         task: (extras, [["-m", f"measurements.{task.replace('-', '_')}"]])
         for extras, tasks in [
-            ("test,paddle", ["mutations", "wrong-mappings", "mapping-mends", "signature-mends"]),
+            ("test,paddle", ["mutations", "wrong-mappings", "mapping-fixes", "signature-fixes"]),
             ("test", ["shown", "recipes", "rerun"]),
         ]
         for task in tasks

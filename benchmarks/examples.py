@@ -9,17 +9,17 @@ import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.checks.examples.model import ExampleRequest
+from sphinx_copyfrom.checks.markers.model import ExampleRequest
 from sphinx_copyfrom.core.findings import NOWHERE
 from sphinx_copyfrom.core.settings import read_settings
 from sphinx_copyfrom.engine.step import check
+from sphinx_copyfrom.examples.planning import plan_of
+from sphinx_copyfrom.examples.session import Session
+from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
+from sphinx_copyfrom.examples.sources.selection import Examples
 from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.paddle.defaults import with_defaults
-from sphinx_copyfrom.running.planning import plan_of
-from sphinx_copyfrom.running.reference import Reference, parse_reference
-from sphinx_copyfrom.running.selection import Examples
-from sphinx_copyfrom.running.unit import Unit
 from tests.paddle_site import expected
 from tests.project import ROOT, function
 
@@ -71,7 +71,7 @@ def _an_eighth(folder, repeat, start):
         described = libraries.describe([each.name for each in references], Detail.DOCSTRING)
         for each in references:
             selection = Examples(described[each.name].text).select(each)
-            plan = plan_of(Unit.of(described[each.name], selection, paddle), libraries.settings)
+            plan = plan_of(Session.of(described[each.name], selection, paddle), libraries.settings)
             if plan.task.statements:  # One that is skipped gets no interpreter on either side.
                 scripts.append(
                     "\n".join([paddle.settings.setup, *(s.source for s in plan.task.statements)])
@@ -102,7 +102,7 @@ def against_a_bare_fork(folder, repeat):
         paddle = libraries.of("paddle")
         found = paddle.describe(["paddle"], Detail.DOCSTRING)["paddle"]
         selection = Examples(">>> pass").select(Reference("paddle"))
-        plan = plan_of(Unit.of(found, selection, paddle), libraries.settings)
+        plan = plan_of(Session.of(found, selection, paddle), libraries.settings)
         assert paddle.run(plan.task).finished
         for _ in range(20 * repeat):
             ours.append(timed(lambda: [paddle.run(plan.task) for _ in range(count)]))

@@ -24,13 +24,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sphinx_copyfrom.core.settings import LibrarySettings, Settings
+from sphinx_copyfrom.examples.planning import plan_of
+from sphinx_copyfrom.examples.session import Session
+from sphinx_copyfrom.examples.sources.reference import Reference
+from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
+from sphinx_copyfrom.examples.verdicts import verdicts
 from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
-from sphinx_copyfrom.running.planning import plan_of
-from sphinx_copyfrom.running.reference import Reference
-from sphinx_copyfrom.running.selection import Examples, NoExampleError
-from sphinx_copyfrom.running.unit import Unit
-from sphinx_copyfrom.running.verdicts import verdicts
 from tests.distributions import installed
 
 
@@ -168,7 +168,7 @@ class Bench:
             for name, found in described.items():
                 with contextlib.suppress(NoExampleError):
                     selection = Examples(found.text).select(Reference(name))
-                    plan = plan_of(Unit.of(found, selection, library), self._settings)
+                    plan = plan_of(Session.of(found, selection, library), self._settings)
                     if plan.task.statements:
                         self._plans[name] = plan
             self._pristine, self._seconds = {}, {}

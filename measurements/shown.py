@@ -1,4 +1,4 @@
-"""Hold the examples that real sites show against their own runners, and mend planted faults.
+"""Hold the examples that real sites show against their own runners, and fix planted faults.
 
 python -m measurements.shown [SITE ...]
 """
@@ -67,7 +67,7 @@ def _own_failures(project, name):
 
 
 @dataclass(frozen=True)
-class Mending:
+class Patch:
     planted: int
     #: Those that are again as their authors wrote them.
     restored: int
@@ -83,7 +83,7 @@ class Mending:
         )
 
 
-def mending(project, name, count, seed=1):
+def fixing(project, name, count, seed=1):
     """Faults that the site has by itself are put in a baseline first."""
     project.build(builder="copyfrom")
     project.accept()
@@ -99,7 +99,7 @@ def mending(project, name, count, seed=1):
         each for each in project.build(*known, builder="copyfrom").findings if not each["known"]
     ]
     passes = _own_failures(project, name) == at_first
-    return Mending(len(chosen), restored, sorted(changed - planted), left, passes)
+    return Patch(len(chosen), restored, sorted(changed - planted), left, passes)
 
 
 def _lines_changed(path, before):
@@ -122,7 +122,7 @@ def main():
             with tempfile.TemporaryDirectory() as folder:
                 # A block in the changelog of more-itertools is no doctest.
                 project = lay_out(Project(folder), name, check_examples=True)
-                results.append(("after fix --write", mending(project, name, 100)))
+                results.append(("after fix --write", fixing(project, name, 100)))
         for what, result in results:
             print(f"{name}, {what}: {result}", flush=True)
             for each in (

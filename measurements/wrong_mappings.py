@@ -16,11 +16,11 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 
-from sphinx_copyfrom.checks.mappings.model import Behavior, MappingRequest, Row
-from sphinx_copyfrom.checks.replay.wording import DETAIL
 from sphinx_copyfrom.core.findings import Place, Status
 from sphinx_copyfrom.engine.step import check
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.porting.mappings.model import Behavior, MappingRequest, Row
+from sphinx_copyfrom.porting.replay.wording import DETAIL
 from sphinx_copyfrom.sphinxext.state import current_build
 from tests.paddle_site import SITE, copy_pages
 

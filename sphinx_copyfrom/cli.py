@@ -61,8 +61,8 @@ def _parser() -> argparse.ArgumentParser:
         help="list what has changed since that report",
     )
     each.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
-    each = site_command("fix", "mend the findings that have one mechanical mend")
-    each.add_argument("--only", metavar="KIND,...", help="mend only these kinds, such as signature")
+    each = site_command("fix", "correct the findings that have one mechanical fix")
+    each.add_argument("--only", metavar="KIND,...", help="fix only these kinds, such as signature")
     each.add_argument("--write", action="store_true", help="change the files; else print a diff")
     each = command("show", "print what a marker would copy, or why it cannot")
     each.add_argument("ref", metavar="REF", help="dotted.name[:selector]")

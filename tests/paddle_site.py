@@ -28,7 +28,7 @@ def copy_pages(files, target):
 def expand_markers(folder, libraries):
     """Write each example into its page, as the site's own scripts do. Returns how many."""
     from sphinx_copyfrom.checks import built_in
-    from sphinx_copyfrom.checks.examples.model import ExampleRequest
+    from sphinx_copyfrom.checks.markers.model import ExampleRequest
     from sphinx_copyfrom.core.findings import NOWHERE
     from sphinx_copyfrom.engine.step import check
 

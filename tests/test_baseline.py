@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.core.baseline import Baseline, Entry
+from sphinx_copyfrom.core.baseline import Baseline, BaselineEntry
 
 from .project import Project, function
 
@@ -98,7 +98,7 @@ def test_a_file_as_people_save_it_reads_the_same(tmp_path, saved):
         Baseline.read(str(tmp_path / name), built_in().kinds) for name in ("clean", "saved")
     )
     assert (other.counts, other.faults) == (clean.counts, [])
-    assert clean.counts[Entry.make("example-error", "index", "lib.bad", "1 | None")] == 1
+    assert clean.counts[BaselineEntry.make("example-error", "index", "lib.bad", "1 | None")] == 1
 
 
 @pytest.mark.parametrize(

@@ -132,9 +132,9 @@ def test_a_maintainer_can_work_through_the_report(project, browser):
     page.click("text=Causes only")
     assert findings.count() == 0
     page.click("text=All findings")
-    page.click("#mends button")
+    page.click("#fixes button")
     assert findings.count() == 81
-    page.select_option("select[data-key=mend]", "")
+    page.select_option("select[data-key=fix]", "")
 
     page.locator("#findings .item").nth(70).scroll_into_view_if_needed()
     page.locator("#findings input").press_sequentially("wrong")

@@ -129,7 +129,7 @@ def test_what_was_not_checked_is_not_verified(build, page, statuses):
     assert of(page, build.findings) == []
 
 
-def test_the_case_of_a_name_is_mended_wherever_the_page_uses_it(project):
+def test_the_case_of_a_name_is_fixed_wherever_the_page_uses_it(project):
     library(project.conf(check_code=True))
     text = block("from lib import {0}, fields") + block("{0}('Load é', fields.{1}())\nfields.Txt")
     wanted = project.page(text.format("load", "Text")).read_bytes()

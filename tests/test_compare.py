@@ -9,8 +9,8 @@ from _pytest import doctest as pytest_doctest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from sphinx_copyfrom.running.compare import Tolerance, agrees
-from sphinx_copyfrom.running.difference import marked
+from sphinx_copyfrom.examples.compare.difference import marked
+from sphinx_copyfrom.examples.compare.output import Tolerance, agrees
 
 
 def same(want, got, **tolerance):

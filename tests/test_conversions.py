@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sphinx_copyfrom.running.values import Comparison
+from sphinx_copyfrom.porting.values import ValueComparison
 
 from .project import Project
 
@@ -126,7 +126,7 @@ def test_rows_in_any_order_agree_until_one_changes(rows, random):
     ours = [list(row) for row in rows]
     theirs = [[x + random.uniform(-1e-6, 1e-6), n, text] for x, n, text in rows]
     random.shuffle(theirs)
-    same = Comparison(1e-4, 1e-5).add_unordered(ours, theirs)
+    same = ValueComparison(1e-4, 1e-5).add_unordered(ours, theirs)
     assert not (same.form or same.value)
     theirs[0][1] += 10
-    assert Comparison(1e-4, 1e-5).add_unordered(ours, theirs).value
+    assert ValueComparison(1e-4, 1e-5).add_unordered(ours, theirs).value

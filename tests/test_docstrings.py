@@ -2,9 +2,9 @@
 
 import pytest
 
-from sphinx_copyfrom.running.lines import display
-from sphinx_copyfrom.running.reference import Reference
-from sphinx_copyfrom.running.selection import Examples, NoExampleError
+from sphinx_copyfrom.examples.lines import display
+from sphinx_copyfrom.examples.sources.reference import Reference
+from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
 
 from .project import function
 

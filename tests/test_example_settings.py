@@ -161,7 +161,7 @@ def test_every_mismatch_is_in_one_finding_that_the_first_names(project):
     assert build.examples["lib.f"]["origin"] == "marker"
 
 
-def test_the_last_lines_give_the_setup_that_mends_many_examples(project):
+def test_the_last_lines_give_the_setup_that_fixes_many_examples(project):
     project.write("lib/quickmaths/__init__.py", "def twice(x): return 2 * x")
     project.write("lib/lib/inner.py", "import fractions as fr\n" + function("half", "Half."))
     uses = ">>> qm.twice(fr.Fraction(1, 2)), os.sep, Deque()\n(Fraction(1, 1), '/', deque([]))"

@@ -8,8 +8,8 @@ import zlib
 
 import pytest
 
-from sphinx_copyfrom.checks.mappings.rows import parse_row
 from sphinx_copyfrom.core.findings import MalformedError
+from sphinx_copyfrom.porting.mappings.rows import parse_row
 
 from .project import CASES, Project, function
 

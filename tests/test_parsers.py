@@ -9,12 +9,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.checks.mappings.rows import parse_row
-from sphinx_copyfrom.core.baseline import Baseline, Entry, render
+from sphinx_copyfrom.core.baseline import Baseline, BaselineEntry, render
 from sphinx_copyfrom.core.findings import MalformedError
-from sphinx_copyfrom.running.reference import Reference, parse_reference
-from sphinx_copyfrom.running.selection import Examples
-from sphinx_copyfrom.running.statements import parse
+from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
+from sphinx_copyfrom.examples.sources.selection import Examples
+from sphinx_copyfrom.examples.statements import parse
+from sphinx_copyfrom.porting.mappings.rows import parse_row
 from sphinx_copyfrom.signatures.text import parse_parameters
 
 from .parsers import FRAGMENTS, PARSERS
@@ -90,7 +90,7 @@ def test_a_signature_reads_back(parameters):
 @given(st.lists(st.tuples(st.text(), st.text(), st.text()), max_size=5))
 @example([("", "", "0 \x1b\r0")])
 def test_a_baseline_reads_back(tmp_path, fields):
-    entries = [Entry.make("syntax", *each) for each in fields]
+    entries = [BaselineEntry.make("syntax", *each) for each in fields]
     (tmp_path / "file").write_bytes(render(entries).encode())
     assert sorted(
         Baseline.read(str(tmp_path / "file"), built_in().kinds).counts.elements()

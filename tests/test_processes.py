@@ -4,8 +4,8 @@ import pytest
 
 from sphinx_copyfrom.core.settings import LibrarySettings, Settings
 from sphinx_copyfrom.library.libraries import Libraries
-from sphinx_copyfrom.library.worker.protocol.jobs import NetworkRefused
-from sphinx_copyfrom.library.worker.protocol.run import Code, Run, Step
+from sphinx_copyfrom.worker.protocol.jobs import NetworkRefused
+from sphinx_copyfrom.worker.protocol.run import Code, Run, Step
 
 from .project import linux_only
 

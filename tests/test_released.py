@@ -18,13 +18,13 @@ from dataclasses import fields
 import pytest
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.checks.conversions.directive import ApiConversion
-from sphinx_copyfrom.checks.examples.directive import CopyFrom
-from sphinx_copyfrom.checks.index.directive import ApiMappingIndex
-from sphinx_copyfrom.checks.mappings.directive import ApiMapping
-from sphinx_copyfrom.checks.mappings.model import Category
+from sphinx_copyfrom.checks.markers.directive import CopyFrom
 from sphinx_copyfrom.core import settings
 from sphinx_copyfrom.core.findings import Status
+from sphinx_copyfrom.porting.conversions.directive import ApiConversion
+from sphinx_copyfrom.porting.index.directive import ApiMappingIndex
+from sphinx_copyfrom.porting.mappings.directive import ApiMapping
+from sphinx_copyfrom.porting.mappings.model import Category
 
 from .project import ROOT
 

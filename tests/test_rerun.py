@@ -12,7 +12,7 @@ import pytest
 from measurements import rerun
 from sphinx_copyfrom.core.settings import LibrarySettings, Settings
 from sphinx_copyfrom.library.libraries import Libraries
-from sphinx_copyfrom.library.worker.protocol.run import Code, Run, Step
+from sphinx_copyfrom.worker.protocol.run import Code, Run, Step
 
 from .distributions import installed
 from .project import ROOT, function, offline

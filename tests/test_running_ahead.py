@@ -4,7 +4,7 @@ import threading
 
 from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.library.libraries import Libraries
-from sphinx_copyfrom.library.worker.protocol.run import Code, Run
+from sphinx_copyfrom.worker.protocol.run import Code, Run
 
 from .project import function, wait_until
 

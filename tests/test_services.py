@@ -1,4 +1,4 @@
-"""What CI services and terminals are given: JUnit, annotations, progress, mends and state."""
+"""What CI services and terminals are given: JUnit, annotations, progress, fixes and state."""
 
 import json
 import os
@@ -36,7 +36,7 @@ def test_junit_names_are_unique_and_outlast_a_move(project):
     assert cases(project.build(builder="copyfrom")) == before
 
 
-def test_a_suppressed_finding_fails_nothing_and_is_not_mended(project):
+def test_a_suppressed_finding_fails_nothing_and_is_not_fixed(project):
     project.env.update(GITHUB_ACTIONS="true")
     project.examples(Name=">>> 1\n1").page("COPY-FROM: lib.name")
     loud = project.build(builder="copyfrom")
@@ -50,7 +50,7 @@ def test_a_suppressed_finding_fails_nothing_and_is_not_mended(project):
     assert "1 is suppressed" in summary and "New findings" not in summary
 
 
-def test_mends_are_announced_everywhere_and_git_takes_the_patch(project):
+def test_fixes_are_announced_everywhere_and_git_takes_the_patch(project):
     project.conf(check_signatures=True).examples(f=">>> 1 + 1\n3", g=">>> 1 / 0")
     project.page(".. py:function:: lib.f(gone)\n\nCOPY-FROM: lib.f\n\nCOPY-FROM: lib.g")
     subprocess.run(["git", "init", "--quiet"], cwd=project.root, check=True)
@@ -60,16 +60,16 @@ def test_mends_are_announced_everywhere_and_git_takes_the_patch(project):
     assert signature == [{"file": "index.rst", "line": 4, "old": old, "new": new}]
     assert (output[0]["old"], output[0]["new"], error) == (["    3"], ["    2"], None)
 
-    assert build.stderr.count("`sphinx-copyfrom fix` can mend this.") == 2
+    assert build.stderr.count("`sphinx-copyfrom fix` can correct this.") == 2
     assert build.stderr.count("may be a regression") == 1
     summary = read(build, "summary.md")
-    assert "can mend 2 findings" in summary and "may be a regression" in summary
+    assert "can fix 2 findings" in summary and "may be a regression" in summary
     page = BeautifulSoup(read(build, "index.html"), "html.parser")
     assert [line.get_text() for line in page.select(".edit .come")] == [f"+{new[0]}", "+    2"]
 
     assert project.run(["git", "apply", build.reports / "fixes.patch"]).returncode == 0
-    mended = project.build(builder="copyfrom")
-    assert mended.warnings == ["example-error"] and read(mended, "fixes.patch") == ""
+    fixed = project.build(builder="copyfrom")
+    assert fixed.warnings == ["example-error"] and read(fixed, "fixes.patch") == ""
 
 
 def test_annotations_keep_to_the_limit_with_the_changes_own_first(project):

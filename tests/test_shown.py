@@ -179,7 +179,7 @@ def test_code_runs_once_and_a_rebuild_imports_nothing(project):
     assert not log.exists()
 
 
-def test_a_wrong_docstring_that_a_marker_and_autodoc_both_show_is_mended_once(project):
+def test_a_wrong_docstring_that_a_marker_and_autodoc_both_show_is_fixed_once(project):
     project.conf(EXTENSIONS, check_examples=True)
     file = project.library(function("f", ">>> 1\n1\n\nThen:\n\n>>> 6 * 7\n41"))
     right = file.read_text().replace("41", "42")

@@ -358,7 +358,7 @@ def test_fail_fast_leaves_the_rest_skipped(project):
     assert build.statuses() == ["passed", "failed", "skipped", "skipped"] and build.finding
 
 
-def test_fix_mends_blocks_testoutput_and_docstrings_but_not_what_varies(project):
+def test_fix_fixes_blocks_testoutput_and_docstrings_but_not_what_varies(project):
     project.myst(EXTENSIONS, check_examples=True).library(LIBRARY)
     project.page(PAGES["api.rst"])
     project.page(PAGES["markdown.md"], "markdown.md")

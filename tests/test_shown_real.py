@@ -49,9 +49,9 @@ def test_the_docstrings_of_more_itertools_pass(project):
     assert build.statuses().count("passed") > 300
 
 
-def test_wrong_outputs_are_mended_and_no_other_line_is_touched(project):
+def test_wrong_outputs_are_fixed_and_no_other_line_is_touched(project):
     lay_out(project, "cachetools", check_examples=True)
-    result = shown.mending(project, "cachetools", 10)
+    result = shown.fixing(project, "cachetools", 10)
     assert (result.planted, result.findings_left, result.other_lines) == (10, [], [])
     assert result.passes_its_own_runner
 

@@ -12,11 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sphinx_copyfrom.library.description import Description, ObjectKind
-from sphinx_copyfrom.library.worker import defaults, parameters
-from sphinx_copyfrom.library.worker.protocol import signatures as told
 from sphinx_copyfrom.signatures.live import Live
-from sphinx_copyfrom.signatures.model import Origin, Parameter, compare_defaults
+from sphinx_copyfrom.signatures.model import Parameter, SignatureOrigin, compare_defaults
 from sphinx_copyfrom.signatures.rewrite import refit
+from sphinx_copyfrom.worker.describe import defaults, parameters
+from sphinx_copyfrom.worker.protocol import signatures as told
 
 Mode = enum.Enum("Mode", {"FAST": "fast", "SAFE": "safe"})
 Style = enum.Enum("Style", ["SAFE", "PLAIN"])
@@ -42,7 +42,7 @@ def test_two_libraries_defaults(a, b, agreement):
 
 
 def live(function):
-    signature = told.Signature(parameters.of_live(function, False), Origin.LIVE)
+    signature = told.LiveSignature(parameters.of_live(function, False), SignatureOrigin.LIVE)
     return Live.of(Description("f", ObjectKind.FUNCTION, signatures=(signature,)))
 
 
@@ -50,7 +50,7 @@ def save(path: str, mode=0o600, *, clock=time.monotonic, kind: str = "text"): ..
 
 
 @pytest.mark.parametrize(
-    ("written", "mended"),
+    ("written", "fixed"),
     [
         ("f(path)", "f(path, mode=0o600, *, clock=time.monotonic, kind='text')"),
         ('f(self, file, mode=384, kind="raw")', 'f(self, path, mode=384, *, clock=time.monotonic, kind="text")'),
@@ -64,8 +64,8 @@ def save(path: str, mode=0o600, *, clock=time.monotonic, kind: str = "text"): ..
         ("f", "f"),
     ],
 )  # fmt: skip
-def test_what_was_right_stays_as_written(written, mended):
-    assert refit(written, live(save)) == mended
+def test_what_was_right_stays_as_written(written, fixed):
+    assert refit(written, live(save)) == fixed
 
 
 @st.composite
@@ -86,11 +86,11 @@ def test_any_signature_becomes_python_that_fits(page, real):
     def function(): ...
 
     function.__signature__ = real
-    mended = refit(f"f{page}", live(function))
+    fixed = refit(f"f{page}", live(function))
     names = {}
-    exec(compile(ast.parse(f"def {mended}: ..."), "<mended>", "exec"), names)
+    exec(compile(ast.parse(f"def {fixed}: ..."), "<fixed>", "exec"), names)
     found = inspect.signature(names["f"]).parameters
     assert {n: p.default for n, p in found.items()} == {n: p.default for n, p in real.parameters.items()}  # fmt: skip
     positional = [name for name, each in found.items() if each.kind == 1]
     assert positional == [n for n, p in real.parameters.items() if p.kind == 1][: len(positional)]
-    assert refit(mended, live(function)) == mended
+    assert refit(fixed, live(function)) == fixed

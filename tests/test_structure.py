@@ -15,7 +15,7 @@ from .project import ROOT
 
 PACKAGE = ROOT / "sphinx_copyfrom"
 #: A part may import only the parts before it.
-PARTS = "core library engine signatures running pages report checks sphinxext paddle commands"
+PARTS = "core worker library engine signatures pages examples report porting checks sphinxext paddle commands"
 
 
 def imports(folder):
@@ -40,8 +40,8 @@ def test_parts_import_in_one_direction():
 
 def test_the_worker_needs_only_the_standard_library():
     known = {*sys.stdlib_module_names, "annotationlib"}  # The second is new in Python 3.14.
-    for file, module in imports(PACKAGE / "library/worker"):
-        is_own = module.startswith("sphinx_copyfrom.library.worker")
+    for file, module in imports(PACKAGE / "worker"):
+        is_own = module.startswith("sphinx_copyfrom.worker")
         assert is_own or module.partition(".")[0] in known, (file, module)
 
 

@@ -10,8 +10,10 @@ import importlib
 import pkgutil
 
 from ..engine.registry import Registry
+from ..porting import conversions, index, mappings, replay
 
 
 def built_in() -> Registry:
     folders = (each.name for each in pkgutil.iter_modules(__path__) if each.ispkg)
-    return Registry(importlib.import_module(f"{__name__}.{name}").CHECK for name in folders)
+    modules = [importlib.import_module(f"{__name__}.{name}") for name in folders]
+    return Registry(each.CHECK for each in [*modules, mappings, conversions, replay, index])

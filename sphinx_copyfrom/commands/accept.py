@@ -13,7 +13,7 @@ from .project import UsageError
 def accept(report: Path, target: Path) -> int:
     try:
         entries = [
-            baseline.Entry.make(
+            baseline.BaselineEntry.make(
                 finding["kind"],
                 "" if finding["whole_library"] else finding["page"],
                 finding["ref"],

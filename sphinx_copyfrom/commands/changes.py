@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from ..core.mending import Mending
+from ..core.patches import Patch
 from ..core.text import printable
 
 
@@ -13,21 +13,21 @@ def short_path(path: str) -> str:
     return path.removeprefix(os.getcwd() + os.sep)
 
 
-def print_patch(mending: Mending) -> None:
+def print_patch(patch: Patch) -> None:
     """A pipe gets the very bytes, for ``git apply``. A terminal gets nothing to steer it."""
-    patch = mending.patch()
+    diff = patch.diff()
     if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
-        print(printable(patch.decode(errors="replace").replace("\r\n", "\n")), end="")
+        print(printable(diff.decode(errors="replace").replace("\r\n", "\n")), end="")
     else:
         sys.stdout.flush()
-        sys.stdout.buffer.write(patch)
+        sys.stdout.buffer.write(diff)
         sys.stdout.buffer.flush()
 
 
-def write_files(mending: Mending) -> set[str]:
+def write_files(patch: Patch) -> set[str]:
     """Returns the paths that were left alone."""
     left_alone = set()
-    for path, obstacle in mending.write():
+    for path, obstacle in patch.write():
         if obstacle:
             left_alone.add(path)
             print(printable(f"{short_path(path)}: left alone, since {obstacle}."))

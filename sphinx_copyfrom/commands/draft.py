@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..checks import built_in
-from ..checks.mappings.model import MappingRequest, MappingResult, Row, Side
-from ..checks.mappings.notes import GUESS
-from ..checks.mappings.rows import spelt
 from ..core.findings import NOWHERE
 from ..core.names import is_dotted_name
 from ..core.settings import Settings
 from ..engine.step import check
 from ..library.libraries import Libraries
+from ..porting.mappings.model import MappingRequest, MappingResult, Row, Side
+from ..porting.mappings.notes import GUESS
+from ..porting.mappings.rows import spelt
 from .project import UsageError, print_findings
 
 

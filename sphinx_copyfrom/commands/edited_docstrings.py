@@ -16,7 +16,7 @@ from pathlib import Path
 from ..core import files
 from ..core.kinds import BASELINE
 from .project import print_findings
-from .site import Checked, Site, check_site
+from .site import CheckedSite, Site, check_site
 
 #: More than these at once is a change of branch, and nobody waits for one of them.
 _MOST_EDITED = 20
@@ -35,7 +35,7 @@ class EditedDocstrings:
             if path.endswith(".py") and path not in self._sources:
                 self._sources[path] = _read(path)
 
-    def check_first(self, changed: Iterable[str], last: Checked, fresh: bool) -> None:
+    def check_first(self, changed: Iterable[str], last: CheckedSite, fresh: bool) -> None:
         edited = [each for path in changed for each in self._edited(path)]
         pages = _pages(edited, last) if len(edited) <= _MOST_EDITED else {}
         if not pages:
@@ -89,7 +89,7 @@ def _docstrings(source: bytes) -> _Docstrings:
     return found
 
 
-def _pages(edited: list[tuple[str, str, str]], last: Checked) -> dict[str, list[str]]:
+def _pages(edited: list[tuple[str, str, str]], last: CheckedSite) -> dict[str, list[str]]:
     # Under sphinx.ext.doctest a docstring shares names with its page, so it cannot run alone.
     runs_alone = "sphinx.ext.doctest" not in last.extensions
     pages = defaultdict(list)
@@ -105,7 +105,7 @@ def _pages(edited: list[tuple[str, str, str]], last: Checked) -> dict[str, list[
     return pages
 
 
-def _print(checked: Checked) -> None:
+def _print(checked: CheckedSite) -> None:
     refs = {entry.ref for entry in checked.entries}
     print_findings(f for f in checked.new_findings if f.ref in refs and f.kind != BASELINE)
     for ref, status in dict.fromkeys((entry.ref, entry.status) for entry in checked.entries):

@@ -1,4 +1,4 @@
-"""``fix``: print or make the mends that findings carry."""
+"""``fix``: print or make the fixes that findings carry."""
 
 from __future__ import annotations
 
@@ -7,36 +7,36 @@ from collections.abc import Collection, Iterable
 
 from ..checks import built_in
 from ..core.findings import Finding, did_you_mean
-from ..core.mending import Mending
 from ..core.names import plain
+from ..core.patches import Patch
 from ..core.text import printable
-from ..report.mends import MAY_REGRESS, takes_output
+from ..report.fixable import MAY_REGRESS, takes_output
 from .changes import print_patch, short_path, write_files
 from .project import UsageError
-from .site import Checked, Site, check_site
+from .site import CheckedSite, Site, check_site
 
-#: One mend can uncover the next, as a corrected name does the example behind it.
+#: One fix can uncover the next, as a corrected name does the example behind it.
 _MOST_ROUNDS = 4
 
 
 def fix(site: Site, only: str | None, write: bool) -> int:
     kinds = _kinds(only)
     checked = check_site(site, quiet=True)
-    mending = _mending(checked, kinds)
+    patch = _patch(checked, kinds)
     if not write:
-        print_patch(mending)
-        mended = set(mending.mended)
-        _conclude("`--write` would mend", mending.mended, mending, checked, mended)
+        print_patch(patch)
+        fixed = set(patch.fixed)
+        _conclude("`--write` would fix", patch.fixed, patch, checked, fixed)
         return int(bool(checked.new_findings))
     done: list[Finding] = []
     for _ in range(_MOST_ROUNDS):
-        if not mending.contents:
+        if not patch.contents:
             break
-        left_alone = write_files(mending)
-        done += [f for f in mending.mended if left_alone.isdisjoint(e.path for e in f.edits)]
+        left_alone = write_files(patch)
+        done += [f for f in patch.fixed if left_alone.isdisjoint(e.path for e in f.edits)]
         checked = check_site(site, quiet=True)
-        mending = Mending() if left_alone else _mending(checked, kinds)
-    _conclude("Mended", done, mending, checked, ())
+        patch = Patch() if left_alone else _patch(checked, kinds)
+    _conclude("Fixed", done, patch, checked, ())
     return int(bool(checked.new_findings))
 
 
@@ -52,22 +52,22 @@ def _kinds(only: str | None) -> Collection[str] | None:
     return names
 
 
-def _mending(checked: Checked, kinds: Collection[str] | None) -> Mending:
+def _patch(checked: CheckedSite, kinds: Collection[str] | None) -> Patch:
     wanted = (each for each in checked.findings if kinds is None or each.kind in kinds)
-    return Mending.of(wanted, checked.files, checked.baseline)
+    return Patch.of(wanted, checked.files, checked.baseline)
 
 
 def _conclude(
-    verb: str, mended: list[Finding], last: Mending, checked: Checked, gone: Collection[Finding]
+    verb: str, fixed: list[Finding], last: Patch, checked: CheckedSite, gone: Collection[Finding]
 ) -> None:
-    if any(map(takes_output, mended)):
+    if any(map(takes_output, fixed)):
         print(MAY_REGRESS)
-    print(f"{verb} {_counted(mended)}.")
+    print(f"{verb} {_counted(fixed)}.")
     refused = dict(last.refused)
     left = [finding for finding in checked.new_findings if finding not in gone]
     for finding in left:
         first = finding.message.partition("\n")[0]
-        why = f" It was not mended: {refused[finding]}." if finding in refused else ""
+        why = f" It was not fixed: {refused[finding]}." if finding in refused else ""
         at = f"{short_path(finding.place.path)}:{finding.place.line}"
         print(printable(f"  {at}: {first}{why} [copyfrom.{finding.kind}]"))
     known = sum(finding.known and finding not in gone for finding in checked.findings)

@@ -9,19 +9,19 @@ from pathlib import Path
 from ..core.blocks import Piece
 from ..core.findings import Status
 from ..core.text import printable
+from ..examples.runner import run_units
+from ..examples.session import Example, Session, SourceMap
+from ..examples.sources.selection import Examples, Selection
 from ..library.description import Description
 from ..library.libraries import Libraries
-from ..running.runner import run_units
-from ..running.selection import Examples, Selection
-from ..running.unit import Block, Origin, Unit
 
 
 def try_out(blocks: list[tuple[Path, Piece, Description]], libraries: Libraries) -> Iterator[str]:
     """Say what to do with each block, and yield the word that it is counted under."""
     units = [
-        Unit(
+        Session(
             libraries.of(owner.name),
-            (Block(Origin("page", owner.name, str(path)), Selection((piece,))),),
+            (Example(SourceMap("page", owner.name, str(path)), Selection((piece,))),),
             owner.module,
             owner.preload,
         )

@@ -12,14 +12,14 @@ from typing import Any
 from ..core.blocks import Piece
 from ..core.edits import Edit, TextFile, TextFiles
 from ..core.findings import MalformedError
-from ..core.mending import Mending
+from ..core.patches import Patch
 from ..core.settings import Settings
 from ..core.text import printable
+from ..examples.lines import display
+from ..examples.sources.reference import Reference
+from ..examples.sources.selection import Examples, NoExampleError
 from ..library.description import Description, Detail
 from ..library.libraries import Libraries
-from ..running.lines import display
-from ..running.reference import Reference
-from ..running.selection import Examples, NoExampleError
 from .changes import print_patch, write_files
 from .inline import Inline, find_inline
 from .inline_runs import try_out
@@ -64,11 +64,11 @@ def migrate(sourcedir: Path, write: bool, settings: Settings, conf: dict[str, An
                     why = f"{owner.name} does not exist" if owner.longest else owner.why_unchecked
                 print(f"{at}: not run: {why}.")
                 counts["not run"] += 1
-        mending = Mending()
-        mending.add(edits, files)
-        left_alone = write_files(mending) if write else set()
+        patch = Patch()
+        patch.add(edits, files)
+        left_alone = write_files(patch) if write else set()
         if not write:
-            print_patch(mending)
+            print_patch(patch)
         counts.update(try_out(others, libraries))
     replaced = sum(edit.path not in left_alone for edit in edits)
     done = "replaced" if write else "to replace (with --write)"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ..checks.examples.directive import CopyFrom
+from ..checks.markers.directive import CopyFrom
 from ..core.edits import Edit, TextFile
 from ..core.findings import MalformedError, shorten
-from ..running.reference import Reference
+from ..examples.sources.reference import Reference
 from .inline import Inline
 
 #: The docstring's code is copied without a margin anyway.

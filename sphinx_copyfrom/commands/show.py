@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..checks import built_in
-from ..checks.examples.model import ExampleRequest, ExampleResult
+from ..checks.markers.model import ExampleRequest, ExampleResult
 from ..core.findings import NOWHERE, MalformedError, Status
 from ..core.settings import Settings
 from ..core.text import printable
 from ..engine.step import check
+from ..examples.sources.reference import marker_text, parse_reference
+from ..examples.sources.selection import Examples
 from ..library.description import Detail
 from ..library.libraries import Libraries
-from ..running.reference import marker_text, parse_reference
-from ..running.selection import Examples
 from .project import UsageError, print_findings
 
 

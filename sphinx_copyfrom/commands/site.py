@@ -71,7 +71,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedSite:
     #: All but those that ``suppress_warnings`` hides.
     findings: list[Finding]
     entries: list[Entry]
@@ -89,7 +89,7 @@ class Checked:
         return [finding for finding in self.findings if not finding.known]
 
 
-def check_site(site: Site, *, quiet: bool = False, fresh: bool = False) -> Checked:
+def check_site(site: Site, *, quiet: bool = False, fresh: bool = False) -> CheckedSite:
     """In a process of its own, so that what ``conf.py`` and autodoc import does not stay loaded."""
     sys.stdout.flush()
     method = "fork" if sys.platform == "linux" and not fresh else "spawn"
@@ -180,7 +180,7 @@ def _show_only_ours() -> None:
         handler.filters.insert(0, is_ours)
 
 
-def _build(site: Site, quiet: bool) -> Checked:
+def _build(site: Site, quiet: bool) -> CheckedSite:
     sys.dont_write_bytecode = True  # Autodoc imports the library from its working tree.
     if quiet:  # Nor is a run that shows nothing to annotate a pull request.
         os.environ.pop("GITHUB_ACTIONS", None)
@@ -199,7 +199,7 @@ def _build(site: Site, quiet: bool) -> Checked:
     return _checked(app, site)
 
 
-def _checked(app: Sphinx, site: Site) -> Checked:
+def _checked(app: Sphinx, site: Site) -> CheckedSite:
     build, env = builds[app.env], app.env
     results, report = build.results, build.report
     assert report
@@ -208,7 +208,7 @@ def _checked(app: Sphinx, site: Site) -> Checked:
     inputs.update(mirror.original(os.path.normpath(path)) for path in needed)
     inputs.update(library.path for library in results.libraries)
     parts = ("sphinx", "docutils", "myst_parser", "markdown_it", "jinja2", "pygments")
-    return Checked(
+    return CheckedSite(
         [finding for finding in report.findings if not report.is_suppressed(finding)],
         [entry for entries in results.entries.values() for entry in entries],
         build.settings,

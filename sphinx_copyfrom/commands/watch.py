@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from .changes import short_path
 from .edited_docstrings import EditedDocstrings
 from .project import UsageError
-from .site import Checked, Site, check_site
+from .site import CheckedSite, Site, check_site
 
 _POLL_SECONDS = 0.05
 _NOT_WATCHED = ("__pycache__", "_build", "build", "node_modules")
@@ -63,7 +63,7 @@ def _has_new_content(path: str, contents: dict[str, int | None]) -> bool:
     return now != before
 
 
-def _await_change(checked: Checked, seen: _Stamps) -> _Stamps:
+def _await_change(checked: CheckedSite, seen: _Stamps) -> _Stamps:
     while True:
         start = time.monotonic()
         if (now := _stamps(checked)) != seen:
@@ -72,7 +72,7 @@ def _await_change(checked: Checked, seen: _Stamps) -> _Stamps:
         time.sleep(max(_POLL_SECONDS, 5 * (time.monotonic() - start)))
 
 
-def _stamps(checked: Checked) -> _Stamps:
+def _stamps(checked: CheckedSite) -> _Stamps:
     stamps, ours = {}, (checked.settings.report_dir, checked.settings.cache_dir)
     for path in _files(checked.inputs, ours):
         with contextlib.suppress(OSError):

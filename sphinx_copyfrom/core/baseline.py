@@ -20,18 +20,18 @@ _NOTHING = "-"
 _ESCAPES = {"%": "%25", "|": "%7C", "｜": "%EF%BD%9C"}
 
 
-class Entry(NamedTuple):
+class BaselineEntry(NamedTuple):
     kind: str
     page: str
     ref: str
     detail: str
 
     @classmethod
-    def make(cls, kind: str, page: str, ref: str, detail: str) -> Entry:
+    def make(cls, kind: str, page: str, ref: str, detail: str) -> BaselineEntry:
         return cls(str(kind), *map(_field, (page, ref, detail)))
 
     @classmethod
-    def of(cls, finding: Finding) -> Entry:
+    def of(cls, finding: Finding) -> BaselineEntry:
         page = "" if finding.whole_library else finding.place.page
         return cls.make(finding.kind, page, finding.ref, finding.problem.detail)
 
@@ -42,7 +42,7 @@ def _field(text: str) -> str:
     return re.sub("[%|｜]", lambda match: _ESCAPES[match[0]], " ".join(text.split())) or _NOTHING
 
 
-def render(entries: Iterable[Entry]) -> str:
+def render(entries: Iterable[BaselineEntry]) -> str:
     counts = Counter(entry for entry in entries if entry.kind != BASELINE)
     lines = [" | ".join((*entry, str(counts[entry]))) for entry in sorted(counts)]
     return "\n".join([_HEADER.format(VERSION), *lines, ""])
@@ -55,12 +55,12 @@ class BaselineError(ValueError):
 @dataclass
 class Baseline:
     path: str = ""
-    counts: Counter[Entry] = field(default_factory=Counter)
-    lines: dict[Entry, list[int]] = field(default_factory=dict)
+    counts: Counter[BaselineEntry] = field(default_factory=Counter)
+    lines: dict[BaselineEntry, list[int]] = field(default_factory=dict)
     #: Lines that cannot be read. The others still count.
     faults: list[Finding] = field(default_factory=list)
     #: How many findings of each entry ``mark`` has taken for known.
-    _met: Counter[Entry] = field(default_factory=Counter)
+    _met: Counter[BaselineEntry] = field(default_factory=Counter)
 
     @classmethod
     def read(cls, path: str, kinds: Collection[str]) -> Baseline:
@@ -88,25 +88,25 @@ class Baseline:
     def _read_entry(self, number: int, line: str, kinds: Collection[str]) -> None:
         kind, *rest = (" ".join(part.split()) or _NOTHING for part in re.split("[|｜]", line))
         if len(rest) == 4 and kind.lower() in kinds and re.fullmatch(r"\d{1,9}", rest[3]):
-            entry = Entry(kind.lower(), *rest[:3])
+            entry = BaselineEntry(kind.lower(), *rest[:3])
             self.counts[entry] += int(rest[3])
             self.lines.setdefault(entry, []).append(number)
             return
         message = (
             f"'{shorten(line)}' is not a baseline entry.\nExpected: kind | page | reference | "
-            "detail | count. Mend the line, or run `sphinx-copyfrom accept` again."
+            "detail | count. Fix the line, or run `sphinx-copyfrom accept` again."
         )
         self.faults.append(Finding(Place("", self.path, number), "", Problem(BASELINE, message)))
 
     def lists(self, finding: Finding) -> bool:
-        return bool(self.counts) and Entry.of(finding) in self.counts
+        return bool(self.counts) and BaselineEntry.of(finding) in self.counts
 
     def mark(self, findings: Iterable[Finding]) -> list[Finding]:
         """The findings, known as far as each entry's count goes."""
         left = self.counts.copy()
         marked = []
         for finding in findings:
-            known = bool(left) and left[entry := Entry.of(finding)] > 0
+            known = bool(left) and left[entry := BaselineEntry.of(finding)] > 0
             if known:
                 left[entry] -= 1
                 self._met[entry] += 1
@@ -116,15 +116,15 @@ class Baseline:
     def stale(
         self,
         findings: list[Finding],
-        was_checked: Callable[[Entry], bool],
+        was_checked: Callable[[BaselineEntry], bool],
         files: TextFiles | None = None,
     ) -> Iterator[Finding]:
         """A finding for each entry whose fault is gone."""
         if not self.counts:
             return
-        found = Counter(Entry.of(finding) for finding in findings)
+        found = Counter(BaselineEntry.of(finding) for finding in findings)
         # A fault that has changed is one new warning. It may also hide the old one behind it.
-        changed = {Entry.of(finding)[1:3] for finding in findings if not finding.known}
+        changed = {BaselineEntry.of(finding)[1:3] for finding in findings if not finding.known}
         for entry, count in self.counts.items():
             if found[entry] < count and entry[1:3] not in changed and was_checked(entry):
                 advice = f"Lower its count to {found[entry]}" if found[entry] else "Delete the line"
@@ -141,16 +141,16 @@ class Baseline:
                 yield Finding(place, entry.ref, problem, edits=edits)
 
     def with_entries_gone(
-        self, edits: set[Edit], mended: Iterable[Finding], files: TextFiles
+        self, edits: set[Edit], fixed: Iterable[Finding], files: TextFiles
     ) -> set[Edit]:
-        """The edits, and those that keep the entries of mended findings from going stale."""
-        for entry, count in Counter(Entry.of(each) for each in mended if each.known).items():
+        """The edits, and those that keep the entries of fixed findings from going stale."""
+        for entry, count in Counter(BaselineEntry.of(each) for each in fixed if each.known).items():
             own = self._recount(entry, self._met[entry] - count, files)
             spots = {(edit.path, edit.line) for edit in own}
             edits = {edit for edit in edits if (edit.path, edit.line) not in spots} | {*own}
         return edits
 
-    def _recount(self, entry: Entry, count: int, files: TextFiles) -> tuple[Edit, ...]:
+    def _recount(self, entry: BaselineEntry, count: int, files: TextFiles) -> tuple[Edit, ...]:
         file = files.get(self.path, "utf-8")
         if file is None:
             return ()

@@ -104,7 +104,7 @@ class TextFile:
 
 
 class TextFiles:
-    """The files that one check step reads in order to mend them."""
+    """The files that one check step reads in order to fix them."""
 
     def __init__(self, page_encoding: str = "utf-8", srcdir: str = "") -> None:
         self._project = project_of(Path(mirror.original(srcdir))) if srcdir else None
@@ -112,7 +112,7 @@ class TextFiles:
         self._files: dict[str, TextFile | None] = {}
 
     def get(self, path: str, encoding: str = "") -> TextFile | None:
-        """None for a file that cannot be read as text, and so cannot be mended."""
+        """None for a file that cannot be read as text, and so cannot be fixed."""
         path = os.path.realpath(mirror.original(os.path.normpath(path)))
         if path not in self._files:
             try:

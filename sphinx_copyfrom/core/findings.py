@@ -69,7 +69,7 @@ class Finding:
     #: The fault is a library's, and ``place`` is only the first page that met it.
     whole_library: bool = False
     known: bool = False
-    #: The one mechanical mend, if there is one. Its edits are made all or none.
+    #: The one mechanical fix, if there is one. Its edits are made all or none.
     edits: tuple[Edit, ...] = ()
 
     @property

@@ -42,7 +42,7 @@ LEFTOVER = Kind(
 )
 BASELINE = Kind(
     "baseline",
-    "A fault that the baseline lists has been mended.",
+    "A fault that the baseline lists has been fixed.",
     "Delete that line, or run `sphinx-copyfrom accept` again.",
 )
 

@@ -127,11 +127,23 @@ class Settings:
         rules.NAMES,
         "Names that satisfy `+REQUIRES(env:NAME)`, as set environment variables do.",
     )
+    check_all: bool = _setting(
+        False, rules.SWITCH, "Makes `True` the default of every other `copyfrom_check_*` setting."
+    )
     check_examples: bool = _setting(
         False, rules.SWITCH, "Run the examples that pages and autodoc's docstrings already show."
     )
     check_code: bool = _setting(
         False, rules.SWITCH, "Read every other Python block for names and calls that cannot work."
+    )
+    check_docstrings: bool = _setting(
+        False, rules.SWITCH, "Hold each docstring that the site shows against its live object."
+    )
+    check_names: bool = _setting(
+        False, rules.SWITCH, "Look up each name of a library that a page or a docstring mentions."
+    )
+    check_deprecations: bool = _setting(
+        False, rules.SWITCH, "Report examples that use something deprecated."
     )
     replay: bool = _setting(
         True, rules.SWITCH, "Try each mapping on the calls that docstrings make."
@@ -170,11 +182,19 @@ class Settings:
 
 
 _UNLISTED = LibrarySettings()
+#: The switches whose default is the value of ``check_all``.
+CHECKS = tuple(
+    f.name for f in fields(Settings) if f.name.startswith("check_") and f.name != "check_all"
+)
 
 
 def defaults() -> dict[str, Any]:
-    """Each setting by its name in ``conf.py``, with its default as a user would write it."""
-    values = {PREFIX + name: value for name, value in vars(Settings()).items()}
+    """Each setting by its name in ``conf.py``, with its default as a user would write it.
+
+    The default of a check's switch is ``None``, which leaves it to ``check_all``.
+    """
+    own = {**vars(Settings()), **dict.fromkeys(CHECKS)}
+    values = {PREFIX + name: value for name, value in own.items()}
     return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items()}
 
 
@@ -183,8 +203,13 @@ def read_settings(
 ) -> Settings:
     """Validate the ``copyfrom_`` names in ``values``, and make their paths absolute."""
     given = {name: value for name, value in values.items() if name.startswith(PREFIX)}
+    given = {
+        k: v for k, v in given.items() if v is not None or k.removeprefix(PREFIX) not in CHECKS
+    }
     known = {PREFIX + spec.name: spec for spec in fields(Settings)}
     settings = Settings(**_validate(given, known, "{}", confdir, from_command_line))
+    unset = (name for name in CHECKS if PREFIX + name not in given)
+    settings = replace(settings, **dict.fromkeys(unset, settings.check_all))  # type: ignore[arg-type]
     shared = _read_library(EVERY_LIBRARY, settings.libraries.get(EVERY_LIBRARY, {}), confdir)
     libraries = {
         name: _read_library(name, keys, confdir, shared)

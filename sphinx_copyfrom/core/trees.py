@@ -1,4 +1,4 @@
-"""Which folders are a project's own, and so may be mended."""
+"""Which folders are a project's own, and so may be fixed."""
 
 from __future__ import annotations
 

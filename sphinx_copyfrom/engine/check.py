@@ -13,7 +13,8 @@ from ..core.kinds import Kind
 from ..core.settings import Settings
 from ..library.description import Detail
 from ..library.libraries import Libraries
-from .ledger import Ledger
+from .coverage import Coverage
+from .reporter import Reporter
 from .skips import Skips
 
 if TYPE_CHECKING:
@@ -70,7 +71,8 @@ class SiteFacts:
 @dataclass(frozen=True)
 class Context:
     libraries: Libraries
-    ledger: Ledger
+    reporter: Reporter
+    coverage: Coverage
     skips: Skips
     files: TextFiles
     #: Every request of the site.
@@ -105,7 +107,7 @@ class Check(ABC, Generic[Q, R]):
         """Add the directives, transforms and handlers that find its requests in a page."""
 
     def is_on(self, settings: Settings) -> bool:
-        """If not, the baseline's entries of its kinds are not taken for mended."""
+        """If not, the baseline's entries of its kinds are not taken for fixed."""
         return True
 
     def asks(self, request: Q) -> Iterable[tuple[str, Detail]]:
@@ -117,7 +119,7 @@ class Check(ABC, Generic[Q, R]):
 
     @abstractmethod
     def judge(self, requests: Sequence[Q], context: Context) -> Mapping[Q, R]:
-        """A result for each request. Findings go to the ledger. Called on every build."""
+        """A result for each request. Findings go to the reporter. Called on every build."""
 
     def entry(self, request: Q, result: R) -> Entry | None:
         return None

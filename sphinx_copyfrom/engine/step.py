@@ -12,14 +12,16 @@ from ..core.baseline import Baseline
 from ..core.conf_lines import line_of_key
 from ..core.edits import TextFiles
 from ..core.findings import Finding, Place, Status
+from ..core.kinds import SHARED
 from ..core.names import is_dotted_name, top_level
 from ..core.settings import EVERY_LIBRARY
 from ..library.description import Detail
 from ..library.libraries import Libraries
 from ..library.staleness import stale
 from .check import Check, Context, Entry, Request, SiteFacts
-from .ledger import Ledger
+from .coverage import Coverage
 from .registry import Registry
+from .reporter import Reporter
 from .skips import Skip, Skips
 
 
@@ -40,8 +42,7 @@ class Results:
     entries: dict[str, list[Entry]]
     libraries: list[LibraryInfo]
     findings: list[Finding]
-    #: ``(page, reference)`` of checks that did not run in full. A library has no page.
-    unchecked: set[tuple[str, str]]
+    coverage: Coverage
     remarks: list[str]
 
     def by(self, check: Check[Any, Any]) -> dict[Any, Any]:
@@ -80,19 +81,21 @@ def check(
 ) -> Results:
     """Besides the checks' own requests it takes a ``Skip``, and a ``Finding`` made in reading."""
     everything, baseline = list(dict.fromkeys(requests)), baseline or Baseline()
-    ledger = Ledger(libraries, baseline)
+    on = [each for each in checks if each.is_on(libraries.settings)]
+    coverage = Coverage({*SHARED, *(kind for each in on for kind in each.kinds)})
+    reporter = Reporter(libraries, baseline, coverage)
     skips = Skips((r for r in everything if isinstance(r, Skip)), libraries.settings.skip)
     context = Context(
-        libraries, ledger, skips, files or TextFiles(), everything, site or SiteFacts()
+        libraries, reporter, coverage, skips, files or TextFiles(), everything, site or SiteFacts()
     )
     assigned: dict[Check[Any, Any], list[Request]] = defaultdict(list)
     for request in everything:
         if isinstance(request, Finding):
-            ledger.record(request)
+            reporter.record(request)
         elif not isinstance(request, Skip):
             assigned[checks.of(request)].append(request)
     left_out = _left_out(everything, checks, skips)
-    ledger.leave_out(left_out)
+    reporter.leave_out(left_out)
     for each in checks:
         answers = each.judge(assigned[each], context)
         context.results.update({request: answers[request] for request in assigned[each]})
@@ -103,14 +106,12 @@ def check(
             if entry := each.entry(request, context.results[request]):
                 if reason := left_out.get(request.place):
                     entry = replace(entry, status=Status.SKIPPED, reason=reason)
-                    ledger.skip(entry.place, entry.ref)
+                    coverage.skip(entry.place, entry.ref)
                 entries[each.section].append(entry)
     infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
-    found = (_at_its_source(_at_its_setting(f, context), context.files) for f in ledger.findings)
+    found = (_at_its_source(_at_its_setting(f, context), context.files) for f in reporter.findings)
     findings = baseline.mark(sorted(found, key=lambda finding: finding.place))
-    return Results(
-        checks, context.results, entries, infos, findings, ledger.unchecked, context.remarks
-    )
+    return Results(checks, context.results, entries, infos, findings, coverage, context.remarks)
 
 
 def _at_its_setting(finding: Finding, context: Context) -> Finding:
@@ -121,7 +122,7 @@ def _at_its_setting(finding: Finding, context: Context) -> Finding:
 
 
 def _at_its_source(finding: Finding, files: TextFiles) -> Finding:
-    """Never in a mirror of the source folder, and with no mend of a file that is not ours."""
+    """Never in a mirror of the source folder, and with no fix of a file that is not ours."""
     if not all(map(files.may_change, {edit.path for edit in finding.edits})):
         finding = replace(finding, edits=())
     path, problem = finding.place.path, finding.problem
@@ -148,16 +149,16 @@ def _libraries_used(
         for name in libraries_named(request, checks):
             first_use.setdefault(name, request.place)
     infos = []
-    for name, place in sorted({**context.ledger.libraries_met, **first_use}.items()):
+    for name, place in sorted({**context.reporter.libraries_met, **first_use}.items()):
         library = context.libraries.of(name)
         if library.was_loaded:
             infos.append(
                 LibraryInfo(name, library.version, library.place, library.interpreter.python)
             )
             for problem in stale(library):
-                context.ledger.add_once(place, name, problem)
+                context.reporter.add_once(place, name, problem)
         if not library.is_available or not context.settings.run:
-            context.ledger.unchecked |= {("", name), ("", EVERY_LIBRARY)}
+            context.coverage.skip_library(name, EVERY_LIBRARY)
     if not context.settings.run:
-        context.ledger.unchecked.add(("", EVERY_LIBRARY))
+        context.coverage.skip_library(EVERY_LIBRARY)
     return infos

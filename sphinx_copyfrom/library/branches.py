@@ -10,10 +10,10 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from ..worker.protocol import wire
+from ..worker.protocol.forks import BRANCH, RUNNER, AlreadyImported, Branch, Branched, Import
+from ..worker.protocol.jobs import Job
 from .first_imports import first_imports
-from .worker.protocol import wire
-from .worker.protocol.forks import BRANCH, RUNNER, AlreadyImported, Branch, Branched, Import
-from .worker.protocol.jobs import Job
 
 #: Each holds only the memory that its own import has added or touched.
 _MOST_BRANCHES = 16

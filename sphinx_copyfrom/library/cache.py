@@ -45,11 +45,11 @@ class Cache:
         self._database: sqlite3.Connection | None = None
         self._grown: set[str] = set()
 
-    def scope(self, name: str, library: str) -> Scope:
+    def scope(self, name: str, library: str) -> CacheScope:
         self._execute("REPLACE INTO scopes VALUES (?, ?, ?)", [(name, library, time.time())])
         return self._load(name)
 
-    def others(self, name: str, library: str) -> list[Scope]:
+    def others(self, name: str, library: str) -> list[CacheScope]:
         """The library's other scopes, from the one that was used last."""
         query = "SELECT scope FROM scopes WHERE library = ? AND scope != ? ORDER BY used DESC"
         rows = self._execute(query, [(library, name)])
@@ -58,9 +58,9 @@ class Cache:
     def forget(self, name: str) -> None:
         self._execute("DELETE FROM entries WHERE scope = ?", [(name,)])
 
-    def _load(self, name: str) -> Scope:
+    def _load(self, name: str) -> CacheScope:
         rows = self._execute("SELECT key, value, checksum FROM entries WHERE scope = ?", [(name,)])
-        return Scope(self, name, {key: (value, checksum) for key, value, checksum in rows})
+        return CacheScope(self, name, {key: (value, checksum) for key, value, checksum in rows})
 
     def store(self, scope: str, rows: Iterable[tuple[str, bytes, int]]) -> None:
         self._grown.add(scope)
@@ -137,7 +137,7 @@ class Cache:
                 self._file.unlink()
 
 
-class Scope:
+class CacheScope:
     def __init__(self, cache: Cache, name: str, entries: dict[str, tuple[Any, Any]]) -> None:
         self.name = name
         self._cache = cache

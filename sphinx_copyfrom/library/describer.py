@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from ..core.findings import Problem
+from ..worker.protocol.describe import Broken, Describe, Facts, Importing, Version
+from ..worker.protocol.jobs import ImportFailed, Job
 from .description import Description, Detail, ObjectKind
 from .dispatch import Dispatcher
 from .import_problems import cannot_import, sudden_end
 from .outcome import Outcome
 from .prefetch import Prefetch
-from .worker.protocol.describe import Broken, Describe, Facts, Importing, Version
-from .worker.protocol.jobs import ImportFailed, Job
 
 Listener = Callable[[Description], None]
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from ..core import limits
 from ..core.settings import Settings
+from ..worker.dependencies.hashing import digest_of
+from ..worker.protocol import wire
+from ..worker.protocol.jobs import Ending, Job, Limits, Started, Task, Tracing
 from .interpreter import Interpreter
 from .outcome import Outcome
 from .processes import Processes
-from .worker.hashing import digest_of
-from .worker.protocol import wire
-from .worker.protocol.jobs import Ending, Job, Limits, Started, Task, Tracing
 
 
 class Dispatcher:

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..core.codec import digest
-from .cache import Scope
+from ..worker.protocol import wire
+from ..worker.protocol.jobs import Tracing
+from ..worker.protocol.probe import Probe, Probed, Survey, Surveyed
+from .cache import CacheScope
 from .interpreter import Interpreter
-from .worker.protocol import wire
-from .worker.protocol.jobs import Tracing
-from .worker.protocol.probe import Probe, Probed, Survey, Surveyed
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class Fingerprints:
     """Digests of packages by name, from a probe that works in the background from the start."""
 
     def __init__(
-        self, interpreter: Interpreter, library: str, notes: Scope, tracing: Tracing
+        self, interpreter: Interpreter, library: str, notes: CacheScope, tracing: Tracing
     ) -> None:
         self._library = library
         self._notes = notes
@@ -44,7 +44,7 @@ class Fingerprints:
         self._lock = threading.RLock()
         try:
             self._probe: subprocess.Popen[bytes] | None = interpreter.start(
-                "probe", tempfile.gettempdir(), stderr=subprocess.STDOUT
+                "dependencies.probe", tempfile.gettempdir(), stderr=subprocess.STDOUT
             )
         except OSError as error:
             self._probe, self._failure = None, f"it cannot be started: {error.strerror}"

@@ -7,9 +7,9 @@ import functools
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
 
-from .worker.protocol.forks import Import
-from .worker.protocol.jobs import Job
-from .worker.protocol.run import Run
+from ..worker.protocol.forks import Import
+from ..worker.protocol.jobs import Job
+from ..worker.protocol.run import Run
 
 
 def first_imports(job: Job) -> Iterator[Import]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..core.findings import Problem, quote
 from ..core.kinds import IMPORT
+from ..worker.protocol.jobs import Ending, Raised
 from .outcome import Outcome
-from .worker.protocol.jobs import Ending, Raised
 
 
 def bad_interpreter(library: str, python: str, why: str) -> Problem:
@@ -32,7 +32,7 @@ def cannot_import(
     lines = [f"{module} cannot be imported with {python}:", quote(error.text)]
     if error.frame:
         lines.append(f"Raised at {error.frame}")
-    lines.append(f"Mend the install until `import {module}` works in that interpreter.")
+    lines.append(f"Fix the install until `import {module}` works in that interpreter.")
     message, log = (outcome.without_scratch(text) for text in ("\n".join(lines), outcome.log))
     return Problem(IMPORT, message, log=log.strip() if with_log else "")
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-_WORKER = Path(__file__).with_name("worker") / "__main__.py"
+_WORKER = Path(__file__).parent.with_name("worker") / "__main__.py"
 
 #: Examples already run one to a core, and a thread pool does not survive a fork.
 _THREAD_COUNTS = (

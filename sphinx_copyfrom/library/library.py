@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from ..core.findings import Problem
 from ..core.settings import EVERY_LIBRARY, Settings
+from ..worker.protocol.jobs import Job, Started, Task
 from .cache import Cache
 from .describer import Describer, Listener
 from .description import Description, Detail, ObjectKind
@@ -23,7 +24,6 @@ from .outcome import Outcome
 from .results import ResultStore
 from .runs import RunStore
 from .slots import Slots
-from .worker.protocol.jobs import Job, Started, Task
 
 T = TypeVar("T")
 

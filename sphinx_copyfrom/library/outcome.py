@@ -8,8 +8,8 @@ import signal
 from dataclasses import dataclass
 from typing import TypeVar
 
-from .worker.protocol import wire
-from .worker.protocol.jobs import Done, Ended, Ending, OutputLimitPassed, Started
+from ..worker.protocol import wire
+from ..worker.protocol.jobs import Done, Ended, Ending, OutputLimitPassed, Started
 
 _SCRATCH = r"(?:[/\\]job-\d+)?"
 

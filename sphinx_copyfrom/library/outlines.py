@@ -6,14 +6,14 @@ import contextlib
 from collections.abc import Collection, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from .cache import Scope
+from ..worker.protocol.trace import MakeOutlines, Outline
+from .cache import CacheScope
 from .dispatch import Dispatcher
 from .fingerprints import Fingerprints
 from .processes import ClosedError
-from .worker.protocol.trace import MakeOutlines, Outline
 
 
-def stored_outline(scope: Scope, digest: str) -> Outline | None:
+def stored_outline(scope: CacheScope, digest: str) -> Outline | None:
     data = scope.get(f"outline {digest}")
     return Outline(**data) if data else None
 
@@ -21,7 +21,9 @@ def stored_outline(scope: Scope, digest: str) -> Outline | None:
 class Outlines:
     """They must be made while the files are still as the runs saw them, but nothing need wait."""
 
-    def __init__(self, scope: Scope, fingerprints: Fingerprints, dispatcher: Dispatcher) -> None:
+    def __init__(
+        self, scope: CacheScope, fingerprints: Fingerprints, dispatcher: Dispatcher
+    ) -> None:
         self._scope = scope
         self._fingerprints = fingerprints
         self._sources = fingerprints.sources
@@ -37,7 +39,7 @@ class Outlines:
         self._store(self._make(self._missing(files), compiles=True))
         return {file: stored_outline(self._scope, self._sources[file]) for file in files}
 
-    def want(self, files: Iterable[str], earlier: Iterable[Scope]) -> None:
+    def want(self, files: Iterable[str], earlier: Iterable[CacheScope]) -> None:
         """Have these, which were imported, outlined by the time of ``finish``."""
         new = [file for file in files if file not in self._wanted]
         self._wanted.update(new)

@@ -10,12 +10,12 @@ import tempfile
 import threading
 from dataclasses import replace
 
+from ..worker.protocol import wire
+from ..worker.protocol.jobs import Ending, Job, Serve
+from ..worker.scratch import remove
 from .branches import Branches, Parent
 from .interpreter import Interpreter
 from .outcome import Outcome
-from .worker.protocol import wire
-from .worker.protocol.jobs import Ending, Job, Serve
-from .worker.scratch import remove
 
 
 class ClosedError(Exception):
@@ -28,15 +28,15 @@ def _new_folder() -> str:
     return tempfile.mkdtemp(prefix="copyfrom-" if len(parent) < 45 else "", dir=parent)
 
 
-class _Keeper:
-    """One fresh interpreter, under a keeper that ends it when told to or when we die."""
+class _Supervisor:
+    """One fresh interpreter, under a supervisor that ends it when told to or when we die."""
 
     def __init__(self, interpreter: Interpreter, job: Job) -> None:
         self._folder = _new_folder()
         handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
         try:
             self._process = interpreter.start(
-                "keeper", self._folder, stderr=subprocess.DEVNULL, pass_fds=handed_on
+                "processes.supervisor", self._folder, stderr=subprocess.DEVNULL, pass_fds=handed_on
             )
         except OSError:
             remove(self._folder)
@@ -71,7 +71,9 @@ class _Server:
     def __init__(self, interpreter: Interpreter, job: Job) -> None:
         control, theirs = socket.socketpair()
         with theirs:
-            self.keeper = _Keeper(interpreter, replace(job, task=Serve(socket=theirs.fileno())))
+            self.supervisor = _Supervisor(
+                interpreter, replace(job, task=Serve(socket=theirs.fileno()))
+            )
         control.setblocking(True)
         self.root = Parent(control)
         self.branches = Branches(self.root)
@@ -83,8 +85,8 @@ class _Server:
         return self._ready
 
     def close(self) -> None:
-        self.keeper.dismiss()
-        self.keeper.wait()
+        self.supervisor.dismiss()
+        self.supervisor.wait()
         self.root.control.close()
         self.branches.close()
 
@@ -98,7 +100,7 @@ class Processes:
         self._base = base
         self._lock = threading.RLock()
         self._server: _Server | None = None
-        self._keepers: set[_Keeper] = set()
+        self._supervisors: set[_Supervisor] = set()
         self._closed = False
 
     def start_server(self) -> _Server:
@@ -118,7 +120,7 @@ class Processes:
                     self._server = None
                 server = self.start_server()
             if not server.imported():
-                return server.keeper.wait()
+                return server.supervisor.wait()
         runner = server.branches.take(job)
         # The runner enforces the limits. This one only guards against a runner that hangs.
         patience = job.limits.import_seconds + job.limits.seconds + 30
@@ -139,23 +141,23 @@ class Processes:
     def fresh(self, job: Job) -> Outcome:
         with self._lock:
             self._check_open()
-            keeper = _Keeper(self._interpreter, job)
-            self._keepers.add(keeper)
-        outcome = keeper.wait()
-        self._keepers.discard(keeper)
+            supervisor = _Supervisor(self._interpreter, job)
+            self._supervisors.add(supervisor)
+        outcome = supervisor.wait()
+        self._supervisors.discard(supervisor)
         self._check_open()
         return outcome
 
     def close(self) -> None:
         self._closed = True
         if server := self._server:
-            server.keeper.dismiss()  # Frees a thread that holds the lock and awaits the import.
+            server.supervisor.dismiss()  # Frees a thread that holds the lock and awaits the import.
         with self._lock:
-            keepers, server, self._server = list(self._keepers), self._server, None
-        for keeper in keepers:
-            keeper.dismiss()
-        for keeper in keepers:
-            keeper.wait()
+            supervisors, server, self._server = list(self._supervisors), self._server, None
+        for supervisor in supervisors:
+            supervisor.dismiss()
+        for supervisor in supervisors:
+            supervisor.wait()
         if server:
             server.close()
 

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from ..core.codec import decode, digest
-from .cache import Scope
+from ..worker.protocol.probe import UNKNOWN
+from .cache import CacheScope
 from .fingerprints import Fingerprints
-from .worker.protocol.probe import UNKNOWN
 
 T = TypeVar("T")
 
 
 class ResultStore:
-    def __init__(self, scope: Scope, fingerprints: Fingerprints) -> None:
+    def __init__(self, scope: CacheScope, fingerprints: Fingerprints) -> None:
         self.scope = scope
         self._fingerprints = fingerprints
         # Most results share one set of imports, so each set is stored and checked once.

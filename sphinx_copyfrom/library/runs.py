@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from ..core.codec import digest
-from .cache import Scope
+from ..worker.dependencies.hashing import stamp_of
+from ..worker.protocol import wire
+from ..worker.protocol.jobs import Ended
+from ..worker.protocol.trace import Stage, Traced, Unread, WatchDocstrings
+from .cache import CacheScope
 from .dispatch import Dispatcher
 from .fingerprints import Fingerprints
 from .outcome import Outcome
 from .outlines import Outlines, stored_outline
 from .results import ResultStore
 from .revision import FileEdit, Revision
-from .worker.hashing import stamp_of
-from .worker.protocol import wire
-from .worker.protocol.jobs import Ended
-from .worker.protocol.trace import Stage, Traced, Unread, WatchDocstrings
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class _Kept:
 
 
 class _EarlierState:
-    def __init__(self, results: ResultStore, compare: Callable[[Scope], Revision]) -> None:
+    def __init__(self, results: ResultStore, compare: Callable[[CacheScope], Revision]) -> None:
         self.results = results
         self._compare = compare
         self.stage = cache(self._stage)
@@ -53,7 +53,7 @@ class RunStore:
     def __init__(
         self,
         results: ResultStore,
-        earlier: Callable[[], Iterable[Scope]],
+        earlier: Callable[[], Iterable[CacheScope]],
         fingerprints: Fingerprints,
         dispatcher: Dispatcher,
     ) -> None:
@@ -145,7 +145,7 @@ class RunStore:
         self._keep(key, outcome, [earlier.stage_now(name) for name in kept.stages])
         return outcome
 
-    def _revision_since(self, scope: Scope) -> Revision:
+    def _revision_since(self, scope: CacheScope) -> Revision:
         digests, sources = scope.get("sources"), self._fingerprints.sources
         changed = [file for file in sources if digests[file] != sources[file]]
         then = {file: stored_outline(scope, digests[file]) for file in changed}
@@ -153,7 +153,7 @@ class RunStore:
         edits = {file: FileEdit.between(then[file], now.get(file)) for file in changed}
         return Revision(edits, lambda docstrings: self._unread(scope, docstrings))
 
-    def _unread(self, scope: Scope, docstrings: dict[str, list[str]]) -> set[str]:
+    def _unread(self, scope: CacheScope, docstrings: dict[str, list[str]]) -> set[str]:
         files = {self._fingerprints.path_of(file): file for file in docstrings}
         task = WatchDocstrings(
             modules=tuple(scope.get("modules", ())),

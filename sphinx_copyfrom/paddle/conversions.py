@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..checks.conversions.model import ConversionRequest
 from ..core import limits
 from ..core.findings import MalformedError, Place
 from ..core.names import is_dotted_name, top_level
+from ..porting.conversions.model import ConversionRequest
 
 _SIDE = re.compile(r"[#＃].*?(?<![A-Za-z_])([A-Za-z_]++) *+(?:中的)?写法")
 #: A sentence that introduces the next pair in the same fence.

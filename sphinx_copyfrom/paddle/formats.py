@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from ..checks.mappings.labels import category_label
-from ..checks.mappings.model import Category, Row
 from ..core import limits
 from ..core.findings import MalformedError, shorten
 from ..core.names import plain
+from ..porting.mappings.labels import category_label
+from ..porting.mappings.model import Category, Row
 from ..signatures.text import ascii_punctuation, parse_parameters, split_call
 from .notes import explains
 

@@ -11,16 +11,16 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from ..checks.index.model import IndexItem, IndexRequest, IndexResult
-from ..checks.index.table import CATEGORY, category_of, link_to
-from ..checks.mappings.labels import category_label, word
-from ..checks.mappings.model import Category
-from ..checks.mappings.own_text import url
 from ..core.findings import Finding, MalformedError, Place, Problem, shorten
 from ..core.kinds import SYNTAX
 from ..core.names import is_dotted_name
 from ..pages import records
 from ..pages.nodes import code, paragraph, table_row, walk
+from ..porting.index.model import IndexItem, IndexRequest, IndexResult
+from ..porting.index.table import CATEGORY, category_of, link_to
+from ..porting.mappings.handwritten import url
+from ..porting.mappings.labels import category_label, word
+from ..porting.mappings.model import Category
 from ..sphinxext.state import current_build
 
 _FORMS = {

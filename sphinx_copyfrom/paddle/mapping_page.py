@@ -13,15 +13,15 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from ..checks.mappings.model import MappingRequest, Row, Side
 from ..core import limits
 from ..core.findings import Finding, MalformedError, Place, Problem, shorten
 from ..core.kinds import SYNTAX
 from ..core.names import is_dotted_name
 from ..pages import records
+from ..porting.mappings.model import MappingRequest, Row, Side
 from . import conversions, formats, notes
 from .model import PagePair
-from .sheet import Layout, digest_of
+from .page_lines import Layout, digest_of
 
 _TITLE = re.compile(r"#{1,3}\s*[\[【［]([^\]】］]*)[\]】］]\s*([^\s(].*)")
 _API = re.compile(r"#{2,4}\s*\[([^\]]*)\](?:\s*[(（](.*)[)）])?")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..checks.mappings.model import MappingRequest
 from ..core.edits import Edit, TextFile
-from .sheet import Layout, Sheet
+from ..porting.mappings.model import MappingRequest
+from .page_lines import Layout, PageLines
 
 if TYPE_CHECKING:
-    from ..checks.mappings.plan import Plan
+    from ..porting.mappings.plan import FixPlan
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +36,12 @@ class PagePair:
         # The site's rule book counts as the same whatever covers all that PyTorch accepts.
         return True
 
-    def mend(self, request: MappingRequest, plan: Plan, file: TextFile) -> list[Edit]:
-        from .mending import mend
+    def fix(self, request: MappingRequest, plan: FixPlan, file: TextFile) -> list[Edit]:
+        from .fixes import fix
 
-        return mend(request, plan, Sheet(file, self.layout))
+        return fix(request, plan, PageLines(file, self.layout))
 
     def rename(self, request: MappingRequest, old: str, new: str, file: TextFile) -> list[Edit]:
-        from .mending import rename
+        from .fixes import rename
 
-        return rename(old, new, Sheet(file, self.layout))
+        return rename(old, new, PageLines(file, self.layout))

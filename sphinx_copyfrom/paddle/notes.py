@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..checks.mappings.notes import as_text
+from ..porting.mappings.notes import as_text
 
 ONLY_THE_NAME = "仅参数名不一致"
 

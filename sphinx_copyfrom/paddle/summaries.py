@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from ..checks.mappings.model import Category
+from ..porting.mappings.model import Category
 
 _TORCH = r"(?:py)?(?:torch|torchvision|transformers|fairscale|flash_attn)"
 _PADDLE = r"paddle(?:paddle)?"
@@ -73,7 +73,7 @@ def reword(
     # What the author claims is said in the author's words.
     is_said |= category.strength > Category.USAGE_DIFFERS.strength and bool(_DIFFERS.search(text))
 
-    def mend(claim: re.Match[str]) -> str:
+    def fix(claim: re.Match[str]) -> str:
         nonlocal is_said
         if _holds(claim.lastgroup or "", category, grounds):
             return claim[0]
@@ -82,9 +82,9 @@ def reword(
         is_said = True
         return _joined(claim["joint"], phrase, text[: claim.start()])
 
-    mended = _CLAIM.sub(mend, text)
-    if mended != text:
-        return re.sub(r"(^|。)[，,。] ?(?:同时)?", r"\1", mended)
+    fixed = _CLAIM.sub(fix, text)
+    if fixed != text:
+        return re.sub(r"(^|。)[，,。] ?(?:同时)?", r"\1", fixed)
     if is_new and not is_said and not _DIFFERS.search(text):
         return re.sub(
             "[，,](?= ?具体如下)", lambda comma: f"，且{' ' * phrase[0].isascii()}{phrase}，", text

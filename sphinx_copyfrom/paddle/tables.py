@@ -1,18 +1,18 @@
-"""Mend the rows of a page's table, and add those that its new category calls for."""
+"""Fix the rows of a page's table, and add those that its new category calls for."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from ..checks.mappings.model import Category, Row
-from ..checks.mappings.notes import says_only_the_name
-from ..checks.mappings.pairing import Pair
-from ..checks.mappings.plan import Change, Plan, RowMend
 from ..core.findings import MalformedError
 from ..core.text import markdown_code
+from ..porting.mappings.model import Category, Row
+from ..porting.mappings.notes import says_only_the_name
+from ..porting.mappings.pairing import Pair
+from ..porting.mappings.plan import FixPlan, RowChange, RowFix
 from . import formats, notes
-from .sheet import Sheet
+from .page_lines import PageLines
 
 _BAR = re.compile(r"(?<!\\)\|")
 _HEAD = "### 参数映射\n\n| {source} | PaddlePaddle | 备注 |\n| ------- | ------------ | ---- |"
@@ -22,28 +22,28 @@ class TwoReadingsError(Exception):
     """The page says something that only a person can put right."""
 
 
-def mend_rows(plan: Plan, sheet: Sheet, source: str) -> Iterator[Pair]:
+def fix_rows(plan: FixPlan, page: PageLines, source: str) -> Iterator[Pair]:
     """Yields each pair whose row has changed or is new."""
     pairs = plan.after.matched.pairing.pairs
     by_line = {pair.row.line: pair for pair in pairs if pair.row}
-    mends = {mend.old.line: mend for mend in plan.rows}
+    fixes = {fix.old.line: fix for fix in plan.rows}
     wanted = _grounds(plan)
     for pair in wanted:
         if pair.row and pair.defaults_differ and not notes.tells_of_defaults(pair.row.note):
-            mends.setdefault(pair.row.line, RowMend(pair.row, pair.row))
-    for line, mend in mends.items():
+            fixes.setdefault(pair.row.line, RowFix(pair.row, pair.row))
+    for line, fix in fixes.items():
         if line in by_line:
-            sheet[line] = _rewritten(sheet[line], mend, _note(mend, by_line[line], source))
+            page[line] = _rewritten(page[line], fix, _note(fix, by_line[line], source))
             yield by_line[line]
         else:
-            sheet.remove([line])
+            page.remove([line])
     added = [pair for pair in wanted if pair.row is None]
     if added:
-        _add(added, plan, sheet, source)
+        _add(added, plan, page, source)
     yield from added
 
 
-def _grounds(plan: Plan) -> list[Pair]:
+def _grounds(plan: FixPlan) -> list[Pair]:
     """The pairs that the category rests on. The site's rule book has the table show them."""
     category = plan.category or plan.after.request.category
     grounds = plan.after.derivation.grounds
@@ -81,25 +81,25 @@ def _of_names(are_same: bool) -> str:
     return "参数名相同" if are_same else notes.ONLY_THE_NAME
 
 
-def _note(mend: RowMend, pair: Pair, source: str) -> str:
-    old, claim = mend.old, _claim(pair, source)
+def _note(fix: RowFix, pair: Pair, source: str) -> str:
+    old, claim = fix.old, _claim(pair, source)
     note: str | None = old.note
-    if Change.GAINED in mend.changes:
+    if RowChange.GAINED in fix.changes:
         # What it asks of the target's parameter may still be needed.
         note = None if old.explains and not old.source else notes.without_the_lack(old.note)
-    elif Change.DROPPED in mend.changes and old.explains:
+    elif RowChange.DROPPED in fix.changes and old.explains:
         note = None
-    elif Change.DEFAULTS in mend.changes:
+    elif RowChange.DEFAULTS in fix.changes:
         # None often stands for the other side's value, and then it is the note that is right.
         is_vague = any(p.shown_default == "None" for p in (*pair.source, *pair.target))
         note = None if is_vague else note
     if note is None:
         raise TwoReadingsError
-    same_names = mend.new.source == mend.new.target
-    if Change.RENAMED in mend.changes and not claim and not old.explains:
+    same_names = fix.new.source == fix.new.target
+    if RowChange.RENAMED in fix.changes and not claim and not old.explains:
         claim = _of_names(same_names)
     says_enough = old.explains or not (old.source and old.target)
-    is_unchanged = mend.changes == {Change.RENAMED} and says_enough
+    is_unchanged = fix.changes == {RowChange.RENAMED} and says_enough
     if claim and not is_unchanged:
         note = notes.with_claim(note, claim, same_names)
     if says_only_the_name(note) and (same_names or pair.defaults_differ):
@@ -107,10 +107,10 @@ def _note(mend: RowMend, pair: Pair, source: str) -> str:
     return note or f"{_of_names(same_names)}。"
 
 
-def _rewritten(line: str, mend: RowMend, note: str) -> str:
+def _rewritten(line: str, fix: RowFix, note: str) -> str:
     parts = _BAR.split(line)
     first = int(line.lstrip().startswith("|"))
-    old, new = mend.old, mend.new
+    old, new = fix.old, fix.new
     for index, (before, after) in enumerate(((old.source, new.source), (old.target, new.target))):
         if before != after:
             cell = parts[first + index]
@@ -148,9 +148,9 @@ def _require(line: str, row: Row) -> None:
         raise TwoReadingsError
 
 
-def _add(pairs: list[Pair], plan: Plan, sheet: Sheet, source: str) -> None:
-    header, last = sheet.layout.table
-    model = _BAR.split(sheet[header + 1].strip().strip("|")) if header else [" " * 9, " " * 14]
+def _add(pairs: list[Pair], plan: FixPlan, page: PageLines, source: str) -> None:
+    header, last = page.layout.table
+    model = _BAR.split(page[header + 1].strip().strip("|")) if header else [" " * 9, " " * 14]
     lines = []
     for pair in pairs:
         sides = [tuple(p.starred_name for p in side) for side in (pair.source, pair.target)]
@@ -165,11 +165,11 @@ def _add(pairs: list[Pair], plan: Plan, sheet: Sheet, source: str) -> None:
             row.line - 1 for row in plan.after.request.rows if row.returns and not row.source
         ]
         at = results[-1] if results and results[-1] + 1 == last else last
-        sheet[at] = "\n".join(filter(None, (sheet[at], *lines)))
+        page[at] = "\n".join(filter(None, (page[at], *lines)))
         return
-    said = [number for number in sheet.summary if sheet[number].strip()]
+    said = [number for number in page.summary if page[number].strip()]
     if not said:
         raise TwoReadingsError
-    lead = sheet[said[-1]].rstrip()
+    lead = page[said[-1]].rstrip()
     lead = lead if lead.endswith((":", "：")) else f"{lead.rstrip('。.')}，具体如下："
-    sheet[said[-1]] = "\n".join((lead, "", _HEAD.format(source=source), *lines))
+    page[said[-1]] = "\n".join((lead, "", _HEAD.format(source=source), *lines))

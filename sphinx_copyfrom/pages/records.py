@@ -31,7 +31,7 @@ _CODE_SUFFIXES = {".py", ".pyc", ".pyi", ".so", ".pyd", ".mo"}
 
 
 @dataclass(frozen=True)
-class Page:
+class PageRecord:
     requests: tuple[Request, ...]
     #: Digests of what the author wrote or included, and of what autodoc added.
     written: str
@@ -40,8 +40,8 @@ class Page:
     files: tuple[tuple[str, definitions.Stamp], ...] = ()
 
 
-def of(env: BuildEnvironment) -> dict[str, Page]:
-    pages: dict[str, Page] = vars(env).setdefault("copyfrom_pages", {})
+def of(env: BuildEnvironment) -> dict[str, PageRecord]:
+    pages: dict[str, PageRecord] = vars(env).setdefault("copyfrom_pages", {})
     return pages
 
 
@@ -115,7 +115,7 @@ def record(app: Sphinx, doctree: nodes.document) -> None:
     )
     written = digest(source_text(env).splitlines(), included)
     stamps = tuple(docstrings.files_used(env).items())
-    of(env)[env.docname] = Page(tuple(requests), written, digest(generated), stamps)
+    of(env)[env.docname] = PageRecord(tuple(requests), written, digest(generated), stamps)
 
 
 def moved(app: Sphinx, env: BuildEnvironment, *changes: object) -> list[str]:

@@ -16,7 +16,7 @@ _MOST_CHARACTERS = 160
 
 
 @dataclass(frozen=True)
-class Group:
+class CauseGroup:
     kind: str
     #: Nothing for the findings of this kind that share their cause with no other.
     cause: str
@@ -42,15 +42,15 @@ def cause(finding: Finding) -> str:
     return shorten(said, _MOST_CHARACTERS)
 
 
-def groups(findings: Iterable[Finding]) -> list[Group]:
+def groups(findings: Iterable[Finding]) -> list[CauseGroup]:
     """The largest first, and then for each kind the findings that stand alone."""
     found: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
         found[str(finding.kind), cause(finding)].append(finding)
-    shared = [Group(*key, own) for key, own in found.items() if len(own) > 1]
+    shared = [CauseGroup(*key, own) for key, own in found.items() if len(own) > 1]
     alone: dict[str, list[Finding]] = defaultdict(list)
     for (kind, _), own in found.items():
         if len(own) == 1:
             alone[kind] += own
     shared.sort(key=lambda group: -len(group.findings))
-    return [*shared, *(Group(kind, "", own) for kind, own in alone.items())]
+    return [*shared, *(CauseGroup(kind, "", own) for kind, own in alone.items())]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.baseline import Entry
+from ..core.baseline import BaselineEntry
 from ..core.codec import digest
 from ..core.findings import Finding
 from . import quotes
@@ -31,7 +31,7 @@ class Base:
     """The build that this one is compared with."""
 
     pages: dict[str, str]
-    faults: Counter[Entry]
+    faults: Counter[BaselineEntry]
     #: None if the report is of a version that kept none.
     quotes: Quotes | None
 
@@ -39,14 +39,14 @@ class Base:
         """Findings are told apart as in a baseline, so one that has only moved is not new."""
         left, lacking = self.faults.copy(), []
         for finding in findings:
-            left[entry := Entry.of(finding)] -= 1
+            left[entry := BaselineEntry.of(finding)] -= 1
             if left[entry] < 0:
                 lacking.append(finding)
         return lacking
 
 
 @dataclass(frozen=True)
-class Change:
+class PageChange:
     #: A key of ``WHY``.
     why: str
     differences: tuple[Difference, ...] = ()
@@ -66,7 +66,7 @@ def read_base(path: str) -> Base | None:
         return Base(
             {page: str(value) for page, value in data["pages"].items()},
             Counter(
-                Entry.make(
+                BaselineEntry.make(
                     f["kind"], "" if f["whole_library"] else f["page"], f["ref"], f["detail"]
                 )
                 for f in data.get("findings", ())
@@ -80,11 +80,11 @@ def read_base(path: str) -> Base | None:
         ) from None
 
 
-def compare(base: Base, pages: Mapping[str, str], quoted: Quotes) -> dict[str, Change]:
+def compare(base: Base, pages: Mapping[str, str], quoted: Quotes) -> dict[str, PageChange]:
     changes = {}
     for page, now in pages.items():
         if page not in base.pages:
-            changes[page] = Change("added")
+            changes[page] = PageChange("added")
         elif base.pages[page] != now:
             is_edited = base.pages[page].partition("-")[0] != now.partition("-")[0]
             differences = (
@@ -92,5 +92,5 @@ def compare(base: Base, pages: Mapping[str, str], quoted: Quotes) -> dict[str, C
                 if base.quotes is not None
                 else ()
             )
-            changes[page] = Change("source" if is_edited else "library", tuple(differences))
+            changes[page] = PageChange("source" if is_edited else "library", tuple(differences))
     return changes

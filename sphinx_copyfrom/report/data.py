@@ -14,11 +14,11 @@ from ..core.baseline import Baseline
 from ..core.codec import digest
 from ..core.edits import TextFiles
 from ..core.findings import Finding, Place
-from ..core.mending import Mending
+from ..core.patches import Patch
 from ..engine.check import Entry
 from ..engine.step import Results
-from . import mends, quotes
-from .changes import Base, Change
+from . import fixable, quotes
+from .changes import Base, PageChange
 
 VERSION = 1
 
@@ -31,7 +31,7 @@ class Report:
     quotes: quotes.Quotes
     #: The build that this one is compared with, if there is one, and the pages that differ.
     base: Base | None
-    changes: dict[str, Change]
+    changes: dict[str, PageChange]
     #: Each page's address, relative to the site.
     addresses: dict[str, str]
     preview_url: str
@@ -67,16 +67,16 @@ class Report:
         )
 
     @cached_property
-    def mendable(self) -> list[Finding]:
+    def fixable(self) -> list[Finding]:
         return [f for f in self.findings if f.edits and not self.is_suppressed(f)]
 
     @cached_property
-    def mending(self) -> Mending:
-        return Mending.of(self.mendable, self.files, self.baseline)
+    def patch(self) -> Patch:
+        return Patch.of(self.fixable, self.files, self.baseline)
 
     @cached_property
     def advice(self) -> dict[Finding, str]:
-        return mends.advice(self.mending)
+        return fixable.advice(self.patch)
 
     def file(self, place: Place) -> str:
         return self.relative(place.path)

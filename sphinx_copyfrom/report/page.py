@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..core.findings import Finding, Status
 from ..core.text import printable
-from . import causes, marks, mends
+from . import causes, fixable, marks
 from .changes import WHY
 from .data import Report
 from .terminal import NO_DIFFS
@@ -25,7 +25,7 @@ _STATUSES = ("new", "known", "suppressed")
 
 
 @dataclass(frozen=True)
-class Site:
+class SiteLinks:
     """Where the built pages are, seen from the report."""
 
     url: str
@@ -33,11 +33,11 @@ class Site:
     only_at: str = ""
 
 
-def html(report: Report, site: Site | None) -> str:
+def html(report: Report, site: SiteLinks | None) -> str:
     nouns = nouns_of(report.results)
     entries = [(nouns[name], e) for name, own in report.results.entries.items() for e in own]
     timed = {entry.ref: entry for _, entry in entries if entry.keys.get("seconds")}
-    introduced, mended = set(report.introduced), set(report.mending.mended)
+    introduced, fixed = set(report.introduced), set(report.patch.fixed)
     # What a change brought in must not be lost among the faults that were there before it.
     order = sorted(
         report.findings, key=lambda f: (f not in introduced, _STATUSES.index(report.status(f)))
@@ -53,16 +53,16 @@ def html(report: Report, site: Site | None) -> str:
             "kind": str(finding.kind),
             "folder": posixpath.dirname(finding.place.page) or ".",
             "status": report.status(finding),
-            "mend": "fix" if finding in mended else "a person",
+            "fix": "fix" if finding in fixed else "a person",
             "origin": "this change" if finding in introduced else "the base",
         }
 
     of = {finding: facets(finding) for finding in order}
 
     def tally(key: str) -> list[tuple[str, int, int]]:
-        """Each value, its count, and how many of those ``fix`` can mend."""
+        """Each value, its count, and how many of those ``fix`` can fix."""
         counts = Counter(of[finding][key] for finding in order)
-        can = Counter(of[finding][key] for finding in order if finding in mended)
+        can = Counter(of[finding][key] for finding in order if finding in fixed)
         return [(value, count, can[value]) for value, count in counts.most_common()]
 
     unchecked = [(noun[1], entry) for noun, entry in entries if entry.status in _NOT_IN_FULL]
@@ -75,8 +75,8 @@ def html(report: Report, site: Site | None) -> str:
         "opened": [finding for group in groups for finding in group.findings][:5],
         "facets": of,
         "tally": tally,
-        "mended": counted(len(mended), FINDINGS) if mended else "",
-        "caveat": mends.MAY_REGRESS if any(map(mends.takes_output, mended)) else "",
+        "fixed": counted(len(fixed), FINDINGS) if fixed else "",
+        "caveat": fixable.MAY_REGRESS if any(map(fixable.takes_output, fixed)) else "",
         "remarked": [entry for _, entry in entries if entry.keys.get("remark")],
         "unchecked": unchecked,
         "unchecked_kinds": Counter(noun for noun, _ in unchecked).most_common(),
@@ -95,5 +95,5 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(marks=marks, as_diff=mends.as_diff, WHY=WHY, NO_DIFFS=NO_DIFFS)
+    templates.globals.update(marks=marks, as_diff=fixable.as_diff, WHY=WHY, NO_DIFFS=NO_DIFFS)
     return templates

@@ -13,13 +13,13 @@ from ..core import files
 from ..core.codec import digest
 from ..core.own_code import own_digest
 from .data import Report
-from .page import Site, html
+from .page import SiteLinks, html
 
 #: The formats for people and services. They take most of the time, and are kept while they hold.
 _DERIVED = ("junit.xml", "summary.md", "index.html", "fixes.patch")
 
 
-def write_all(report: Report, folder: Path, site: Site | None, stamp: Path) -> None:
+def write_all(report: Report, folder: Path, site: SiteLinks | None, stamp: Path) -> None:
     """``stamp`` is a file of our own, which says what the folder was last made from."""
     data = _json(report.json)
     files.write(folder / "report.json", data)
@@ -36,11 +36,11 @@ def write_all(report: Report, folder: Path, site: Site | None, stamp: Path) -> N
     files.write(folder / "junit.xml", junit(report))
     files.write(folder / "summary.md", summary(report))
     files.write(folder / "index.html", html(report, site))
-    files.write(folder / "fixes.patch", report.mending.patch())
+    files.write(folder / "fixes.patch", report.patch.diff())
     files.write(stamp, _stamp(inputs, (folder / name for name in _DERIVED)))
 
 
-def _inputs(report: Report, data: bytes, site: Site | None) -> str:
+def _inputs(report: Report, data: bytes, site: SiteLinks | None) -> str:
     """All that the derived formats are made from."""
     base, baseline = report.base, report.files.get(report.baseline.path)
     return digest(
@@ -48,7 +48,7 @@ def _inputs(report: Report, data: bytes, site: Site | None) -> str:
         hashlib.sha256(data).hexdigest(),
         [site, report.addresses, report.preview_url, report.srcdir, str(Path.cwd())],
         [[e.ref, e.place.path] for entries in report.results.entries.values() for e in entries],
-        [edit.seen for finding in report.mendable for edit in finding.edits],
+        [edit.seen for finding in report.fixable for edit in finding.edits],
         baseline and baseline.digest,
         base and [list(base.faults.items()), base.quotes is None],
     )

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ..core.findings import Finding, shorten
 from ..core.text import markdown_block, markdown_code
-from . import mends
+from . import fixable
 from .data import Report
 from .terminal import NO_DIFFS
 from .totals import FINDINGS, counted, totals_line
@@ -26,7 +26,7 @@ def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
     if report.preview_url:
         site = _url(report.preview_url)
         parts.append(f"[Preview]({site}) · [Full report]({site}_copyfrom/index.html)")
-    parts += _mends(report)
+    parts += _fixes(report)
     room, new = most_bytes - _size(parts), report.by_urgency
 
     # Where the lists are too long, they share the room. Diffs take what is left of it.
@@ -56,14 +56,14 @@ def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _mends(report: Report) -> Iterator[str]:
-    if mended := report.mending.mended:
-        known = sum(finding.known for finding in mended)
+def _fixes(report: Report) -> Iterator[str]:
+    if fixed := report.patch.fixed:
+        known = sum(finding.known for finding in fixed)
         yield (
-            f"`sphinx-copyfrom fix` can mend {counted(len(mended), FINDINGS)}"
+            f"`sphinx-copyfrom fix` can correct {counted(len(fixed), FINDINGS)}"
             + (f" ({known} known)" if known else "")
             + ". The edits are also in `fixes.patch`, beside the report."
-            + (f" {mends.MAY_REGRESS}" if any(map(mends.takes_output, mended)) else "")
+            + (f" {fixable.MAY_REGRESS}" if any(map(fixable.takes_output, fixed)) else "")
         )
 
 
@@ -72,9 +72,9 @@ def _finding(report: Report, finding: Finding) -> str:
     if report.preview_url and (address := report.address(finding)):
         where = f"[{where}]({_url(report.preview_url + address)})"
     # A refusal names files, so only our own sentence is taken.
-    can_mend = report.advice.get(finding, "").startswith(mends.CAN_MEND)
+    can_fix = report.advice.get(finding, "").startswith(fixable.CAN_FIX)
     return (
-        f"{where} **{finding.kind}**{f' · {mends.CAN_MEND}' if can_mend else ''}\n"
+        f"{where} **{finding.kind}**{f' · {fixable.CAN_FIX}' if can_fix else ''}\n"
         + markdown_block(shorten(finding.message, _MOST_CHARACTERS))
     )
 

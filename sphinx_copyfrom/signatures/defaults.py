@@ -8,7 +8,7 @@ import sys
 from enum import Enum
 
 from ..core.names import top_level
-from ..library.worker.protocol.signatures import Parameter, Value, ValueKind
+from ..worker.protocol.signatures import DefaultValue, LiveParameter, ValueKind
 from .expressions import constant, is_constant, name_in, normal
 
 #: Classes and members that stand for "not given", for which pages write None.
@@ -25,14 +25,14 @@ def _equal(are_equal: bool) -> Agreement:
     return Agreement.SAME if are_equal else Agreement.DIFFERENT
 
 
-def compare_defaults(a: Parameter, b: Parameter) -> Agreement:
+def compare_defaults(a: LiveParameter, b: LiveParameter) -> Agreement:
     """Of two libraries, in which one name may mean two things. No default differs from any."""
     if a.default is None or b.default is None:
         return _equal(a.default == b.default)
     return _of_values(_value(a), _value(b))
 
 
-def compare_written(page: Parameter, live: Parameter) -> Agreement:
+def compare_written(page: LiveParameter, live: LiveParameter) -> Agreement:
     """Of a page and its library, whose names it may use."""
     if page.default is None or live.default is None:
         return _equal(page.default == live.default)
@@ -64,18 +64,18 @@ def _last(name: str) -> str:
     return name.rpartition(".")[2]
 
 
-def _value(parameter: Parameter) -> Value:
+def _value(parameter: LiveParameter) -> DefaultValue:
     if parameter.value:
         return parameter.value
     text = parameter.default or ""
     if is_constant(text):
-        return Value(ValueKind.CONSTANT, text)
+        return DefaultValue(ValueKind.CONSTANT, text)
     if isinstance(vars(builtins).get(name_in(text)), type):
-        return Value(ValueKind.NAMED, name_in(text))
-    return Value(ValueKind.OTHER)
+        return DefaultValue(ValueKind.NAMED, name_in(text))
+    return DefaultValue(ValueKind.OTHER)
 
 
-def _of_values(a: Value, b: Value) -> Agreement:
+def _of_values(a: DefaultValue, b: DefaultValue) -> Agreement:
     a, b = sorted((a, b), key=lambda value: list(ValueKind).index(value.kind))
     if not (a.text and b.text) or (a.kind is ValueKind.CONSTANT and not is_constant(a.text)):
         return Agreement.UNKNOWN
@@ -98,7 +98,7 @@ def _of_values(a: Value, b: Value) -> Agreement:
     return Agreement.UNKNOWN
 
 
-def _constant_against_name(plain: object, named: Value) -> Agreement:
+def _constant_against_name(plain: object, named: DefaultValue) -> Agreement:
     if named.constant and constant(named.constant) == plain:
         return Agreement.SAME
     if isinstance(plain, str):
@@ -111,7 +111,7 @@ def _constant_against_name(plain: object, named: Value) -> Agreement:
     return Agreement.UNKNOWN if is_sentinel else Agreement.DIFFERENT
 
 
-def _of_members(a: Value, b: Value) -> Agreement:
+def _of_members(a: DefaultValue, b: DefaultValue) -> Agreement:
     if a.family == b.family:
         return _equal(a.text == b.text)
     mine, yours = _last(a.text).lower(), _last(b.text).lower()

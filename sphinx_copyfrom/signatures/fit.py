@@ -9,16 +9,16 @@ from functools import cached_property
 
 from ..core.findings import did_you_mean
 from .live import Live
-from .model import Agreement, Origin, Parameter, Passing, Signature, compare_written
+from .model import Agreement, Parameter, Passing, Signature, SignatureOrigin, compare_written
 from .written import read
 
-__all__ = ["Fault", "Fit", "best_fit", "may_be_left_out", "read"]
+__all__ = ["Fit", "Mismatch", "best_fit", "may_be_left_out", "read"]
 
 _ELIDED = "the page does not spell out the parameters"
 
 
 @dataclass(frozen=True)
-class Fault:
+class Mismatch:
     #: The parameter or rule, for the baseline. Empty where another fault stands for it.
     about: str
     sentence: str
@@ -132,35 +132,35 @@ class Fit:
         return names
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[Mismatch]:
         return list(self._faults())
 
-    def _faults(self) -> Iterator[Fault]:
+    def _faults(self) -> Iterator[Mismatch]:
         unmet = [each.name for each in self.unmet]
         for written in self.page.parameters:
             name = written.name
             if name in self.pairs:
                 if sentence := self.default_fault(written) or self.passing_fault(written):
-                    yield Fault(name, sentence)
+                    yield Mismatch(name, sentence)
             elif written in self.invented and written.is_variadic:
-                yield Fault(name, f"the library takes no '{written.starred_name}'")
+                yield Mismatch(name, f"the library takes no '{written.starred_name}'")
             elif written in self.invented:
                 # Beside *args, a renamed parameter is known to baselines by its new name alone.
                 about = "" if self.real.starred(Passing.STAR) and self.lacking else name
                 hint = did_you_mean(name, unmet)
-                yield Fault(about, f"the library has no parameter '{name}'.{hint}")
+                yield Mismatch(about, f"the library has no parameter '{name}'.{hint}")
         for each in self.lacking:
             what = f"'{each.starred_name}'"
             if self.real.is_placeholder(each):
                 what = f"argument {self.real.parameters.index(each) + 1}"
-            yield Fault(each.name, f"the page lacks {what}")
+            yield Mismatch(each.name, f"the page lacks {what}")
         met = [self.pairs[each.name] for each in self.page.positional if each.name in self.pairs]
         here = [each.name for each in met if each.is_positional]
         if twice := [name for name, count in Counter(here).items() if count > 1]:
-            yield Fault("order", f"the page has '{twice[0]}' twice")
+            yield Mismatch("order", f"the page has '{twice[0]}' twice")
         elif here != [each.name for each in self.real.positional if each.name in here]:
             there = (each.name for each in self.real.positional if each not in self.unmet)
-            yield Fault("order", f"the order is {', '.join(there)}")
+            yield Mismatch("order", f"the order is {', '.join(there)}")
 
     def default_fault(self, written: Parameter) -> str:
         name, actual = written.name, self.pairs[written.name]
@@ -182,7 +182,7 @@ class Fit:
 
     def _is_optional_in(self, others: Sequence[Signature], parameter: Parameter) -> bool:
         """``f(a, b)`` beside ``f(a)`` says what ``f(a[, b])`` says."""
-        if self.real.origin is Origin.LIVE and others is not self.forms:
+        if self.real.origin is SignatureOrigin.LIVE and others is not self.forms:
             return False  # These are __new__ and __init__, which a call must both satisfy.
         found = (each.by_name.get(parameter.name) for each in others)
         return any(each is None or not each.is_required for each in found)
@@ -191,7 +191,7 @@ class Fit:
         name, actual = written.name, self.pairs[written.name]
         if written.is_variadic or actual.is_variadic:
             # A decorator may gather *size into size, and a stub may say either.
-            is_sure = self.real.origin is Origin.LIVE and not self.live.description.wrapped
+            is_sure = self.real.origin is SignatureOrigin.LIVE and not self.live.description.wrapped
             if written.passing is not actual.passing and is_sure:
                 return f"the library has '{actual.starred_name}', not '{written.starred_name}'"
         elif written.is_positional and actual.passing is Passing.KEYWORD_ONLY:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..core.findings import MalformedError
 from ..library.description import Description, ObjectKind
-from .model import Origin, Parameter, Signature
+from .model import Parameter, Signature, SignatureOrigin
 from .text import parse_parameters
 
 
@@ -20,10 +20,10 @@ class Live:
     @classmethod
     def of(cls, description: Description) -> Live:
         if description.kind in (ObjectKind.VALUE, ObjectKind.MODULE):
-            return cls(description, (Signature((), Origin.LIVE),))
+            return cls(description, (Signature((), SignatureOrigin.LIVE),))
         signatures = []
         for told in description.signatures:
-            if told.origin is Origin.DOCSTRING:
+            if told.origin is SignatureOrigin.DOCSTRING:
                 with contextlib.suppress(MalformedError):  # It may only look like a signature.
                     signatures.append(parse_parameters(told.prose, told.origin))
             else:
@@ -34,14 +34,14 @@ class Live:
     @property
     def exact(self) -> list[Signature]:
         """Those that are code. One in a docstring is prose, and may lag or abbreviate."""
-        return [each for each in self.signatures if each.origin is not Origin.DOCSTRING]
+        return [each for each in self.signatures if each.origin is not SignatureOrigin.DOCSTRING]
 
     @property
     def is_complete(self) -> bool:
         """Whether a parameter that no signature shows is certain not to exist."""
         # A Python function's *args hides no names, but a stub's may.
         return bool(self.exact) and all(
-            not each.takes_any_keyword if each.origin is Origin.LIVE else each.names_all
+            not each.takes_any_keyword if each.origin is SignatureOrigin.LIVE else each.names_all
             for each in self.signatures
         )
 

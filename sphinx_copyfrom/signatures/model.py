@@ -6,18 +6,17 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..library.worker.protocol import signatures as told
-from ..library.worker.protocol.signatures import Origin, Passing, Value, ValueKind
+from ..worker.protocol import signatures as told
+from ..worker.protocol.signatures import Passing, SignatureOrigin, ValueKind
 from .defaults import Agreement, compare_defaults, compare_written
 from .expressions import is_constant
 
 __all__ = [
     "Agreement",
-    "Origin",
     "Parameter",
     "Passing",
     "Signature",
-    "Value",
+    "SignatureOrigin",
     "compare_defaults",
     "compare_written",
 ]
@@ -29,7 +28,7 @@ _PRIVATE = re.compile(r"(?<!\w)_")
 
 
 @dataclass(frozen=True)
-class Parameter(told.Parameter):
+class Parameter(told.LiveParameter):
     #: A page's ``...``, which stands for any further parameters.
     is_elision: bool = False
 
@@ -92,7 +91,7 @@ class Parameter(told.Parameter):
 @dataclass(frozen=True)
 class Signature:
     parameters: tuple[Parameter, ...]
-    origin: Origin = Origin.PAGE
+    origin: SignatureOrigin = SignatureOrigin.PAGE
 
     @cached_property
     def by_name(self) -> dict[str, Parameter]:
@@ -121,7 +120,7 @@ class Signature:
         return parameter.passing is Passing.POSITION_ONLY or (parameter.is_positional and is_hidden)
 
     def is_placeholder(self, parameter: Parameter) -> bool:
-        return self.origin is not Origin.LIVE and bool(_NAMELESS.fullmatch(parameter.name))
+        return self.origin is not SignatureOrigin.LIVE and bool(_NAMELESS.fullmatch(parameter.name))
 
     def __str__(self) -> str:
         pieces, before = [], Passing.EITHER

@@ -12,7 +12,7 @@ from .fit import Fit, best_fit, read
 from .live import Live
 from .model import Parameter, Passing, Signature
 from .renames import renames
-from .text import Piece, ascii_punctuation, clean_name, pieces, split_call
+from .text import ParameterSpan, ascii_punctuation, clean_name, pieces, split_call
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,9 @@ def rewrite(text: str, fit: Fit) -> str | None:
     writer = _Writer(text[start:end], plain[start:end], fit)
     for keeps_brackets in (True, False):
         inside = writer.write(keeps_brackets)
-        mended = f"{text[:start]}{inside}{text[end:]}"
-        if inside is not None and _fits(mended, fit):
-            return mended
+        fixed = f"{text[:start]}{inside}{text[end:]}"
+        if inside is not None and _fits(fixed, fit):
+            return fixed
     return None
 
 
@@ -168,7 +168,7 @@ class _Writer:
                 yield self._kept(self._marks["*"]) if "*" in self._marks else _Item("*")
             has_star |= passings[index] > Passing.EITHER
             if written:
-                yield self._mended(written, actual, keeps_brackets)
+                yield self._fixed(written, actual, keeps_brackets)
             elif actual:
                 yield _Item(self._new(actual))
             if "/" in self._marks and only[-1:] == [index]:
@@ -177,9 +177,9 @@ class _Writer:
     def _kept(self, index: int) -> _Item:
         return _Item(self._text[self._pieces[index].whole], index)
 
-    def _mended(self, written: Parameter, actual: Parameter | None, keeps_brackets: bool) -> _Item:
+    def _fixed(self, written: Parameter, actual: Parameter | None, keeps_brackets: bool) -> _Item:
         index = self._places[written.name]
-        piece: Piece = self._pieces[index]
+        piece: ParameterSpan = self._pieces[index]
         if actual is None:
             return self._kept(index)
         fit, name = self._fit, self._text[piece.name]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from ..core import limits
 from ..core.findings import MalformedError, shorten
 from ..core.names import plain
-from .model import Origin, Parameter, Passing, Signature
+from .model import Parameter, Passing, Signature, SignatureOrigin
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|#.*|\[ *+,|[\w .*]++|[\s\S]""")
 _OPENS = re.compile(r"\[ *,")
@@ -49,7 +49,7 @@ def ascii_punctuation(text: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class ParameterSpan:
     """Where one parameter, ``*`` or ``/`` stands between the brackets, without white space."""
 
     name: slice
@@ -70,7 +70,7 @@ def _tokens(text: str) -> Iterator[tuple[str, int]]:
             yield each, token.start()
 
 
-def pieces(text: str) -> Iterator[Piece]:
+def pieces(text: str) -> Iterator[ParameterSpan]:
     spans: dict[str, slice] = {}
     slot, depth, optional, is_optional = "name", 0, 0, False
     #: Until its colon, the commas of a default's lambda are its own.
@@ -79,7 +79,9 @@ def pieces(text: str) -> Iterator[Piece]:
         if not token or (token == "," and not depth and not lambdas):
             if spans:
                 name = spans.get("name", slice(at, at))
-                yield Piece(name, spans.get("annotation"), spans.get("default"), is_optional)
+                yield ParameterSpan(
+                    name, spans.get("annotation"), spans.get("default"), is_optional
+                )
             spans, slot, is_optional = {}, "name", False
         elif token[0] == "#" or token.isspace():
             continue
@@ -114,7 +116,7 @@ def clean_name(written: str) -> str:
     return plain(written).replace("\\", "").replace("* ", "*")
 
 
-def parse_parameters(text: str, origin: Origin = Origin.PAGE) -> Signature:
+def parse_parameters(text: str, origin: SignatureOrigin = SignatureOrigin.PAGE) -> Signature:
     parameters: list[Parameter] = []
     passing = Passing.EITHER
     for written, annotation, default, optional in split_parameters(text):

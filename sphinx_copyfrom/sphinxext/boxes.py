@@ -16,7 +16,7 @@ from ..core.findings import Finding
 from ..core.text import printable
 from ..pages.nodes import PLACE, preformatted
 from ..pages.records import REQUEST
-from ..report import mends
+from ..report import fixable
 from .state import Box, current_build
 
 _FLOWS = (nodes.section, nodes.document, nodes.list_item, nodes.block_quote, addnodes.desc_content)
@@ -90,7 +90,7 @@ def _drawn(box: Box) -> nodes.admonition:
     parts: list[nodes.Node] = [nodes.title(title, title), preformatted(printable(finding.message))]
     if box.advice:
         advice = printable(box.advice).replace("`", "")
-        edits = "\n…\n".join(map(mends.as_diff, finding.edits))
+        edits = "\n…\n".join(map(fixable.as_diff, finding.edits))
         parts += [nodes.paragraph(advice, advice), preformatted(printable(edits), "diff")]
     classes = ["error" if box.status == "new" else "warning", "copyfrom-finding"]
     return nodes.admonition("", *parts, classes=classes, ids=[box.id])

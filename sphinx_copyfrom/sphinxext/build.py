@@ -16,12 +16,12 @@ from sphinx.errors import ConfigError
 from ..core.baseline import Baseline, BaselineError
 from ..core.codec import digest
 from ..core.edits import TextFiles
-from ..core.mending import Mending
+from ..core.patches import Patch
 from ..engine.check import Request, SiteFacts
 from ..engine.step import Results, announce, check, libraries_named
 from ..library.libraries import Libraries
 from ..pages import records
-from ..report import changes, mends, quotes
+from ..report import changes, fixable, quotes
 from ..report.data import box_ids, status_of
 from ..report.totals import checked
 from . import assets, collector, progress, reporting, settings
@@ -86,7 +86,7 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
     heeded = [finding for finding in results.findings if finding.kind not in suppressed]
     # Where the baseline knows every fault, nothing is said before the report.
     is_said = is_preview or any(finding.edits and not finding.known for finding in heeded)
-    advice = mends.advice(Mending.of(heeded, files)) if is_said else {}
+    advice = fixable.advice(Patch.of(heeded, files)) if is_said else {}
     reporting.warn(heeded, advice)
 
     digests = {

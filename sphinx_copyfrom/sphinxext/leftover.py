@@ -13,7 +13,7 @@ from sphinx.environment import BuildEnvironment
 
 from ..core.findings import Finding, Place, Problem, quote, shorten
 from ..core.kinds import LEFTOVER
-from ..running.reference import MARKER
+from ..examples.sources.reference import MARKER
 
 _QUICK = re.compile(rb"copy-from|\xef\xbc\xa3\xef\xbc\xaf")  # The second is full-width "CO".
 _CODE = ["pre", "code", "kbd", "samp", "script", "style", "textarea"]

@@ -15,9 +15,9 @@ from ..core import files
 from ..core.text import printable
 from ..core.words import Phrase
 from ..pages.nodes import code, paragraph, preformatted
-from ..report.changes import Change
+from ..report.changes import PageChange
 from ..report.data import Report
-from ..report.page import Site, html
+from ..report.page import SiteLinks, html
 from ..report.totals import checked, findings_line
 from .boxes import pages_in
 from .state import Build, current_build
@@ -53,7 +53,7 @@ def add_banner(app: Sphinx, doctree: nodes.document, docname: str) -> None:
                 tree.insert(0, _banner(build.changes[page], app.config.language))
 
 
-def _banner(change: Change, language: str) -> nodes.admonition:
+def _banner(change: PageChange, language: str) -> nodes.admonition:
     title, text = _PREVIEW.said_in(language), _BANNERS[change.why].said_in(language)
     banner = nodes.admonition("", nodes.title(title, title), paragraph(text))
     banner["classes"] += ["note", "copyfrom-banner"]
@@ -109,7 +109,7 @@ def publish(report: Report, folder: Path, outdir: Path) -> None:
             shutil.rmtree(published)
         return
     if published != folder:
-        files.write(published / "index.html", html(report, Site("../")))
+        files.write(published / "index.html", html(report, SiteLinks("../")))
         for name in ("report.json", "fixes.patch"):
             shutil.copyfile(folder / name, published / name)
     files.write(published / "preview.css", (_ASSETS / "preview.css").read_bytes())

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -14,13 +13,12 @@ from sphinx.builders import Builder
 from sphinx.util import logging
 
 from ..core import mirror
-from ..core.baseline import Entry
 from ..core.findings import Finding
-from ..core.kinds import LEFTOVER, SHARED
+from ..core.kinds import LEFTOVER
 from ..core.text import printable
 from ..report import github, render, terminal
 from ..report.data import Report
-from ..report.page import Site
+from ..report.page import SiteLinks
 from ..report.totals import totals_line
 from . import leftover, preview
 from .assets import writes_html
@@ -85,17 +83,10 @@ def _late_findings(app: Sphinx, build: Build) -> list[Finding]:
     build.written.save(leftover.scan(app.builder, build.written.fresh) if is_html else {})
     late = build.baseline.mark(leftover.findings(app.env, build.written.leftovers))
 
-    @cache  # Most builds never ask.
-    def unchecked() -> set[tuple[str, ...]]:
-        return {Entry.make("", page, ref, "")[1:3] for page, ref in build.results.unchecked}
-
-    def was_checked(entry: Entry) -> bool:
-        return entry.kind in looked_for and entry[1:3] not in unchecked()
-
-    checks = build.results.checks
-    looked_for = {kind for check in checks if check.is_on(build.settings) for kind in check.kinds}
-    looked_for.update(kind for kind in SHARED if is_html or kind != LEFTOVER)
-    stale = build.baseline.stale([*build.results.findings, *late], was_checked, build.files)
+    coverage = build.results.coverage
+    if not is_html:
+        coverage.kinds.discard(LEFTOVER)
+    stale = build.baseline.stale([*build.results.findings, *late], coverage.covers, build.files)
     return [*late, *build.baseline.faults, *stale]
 
 
@@ -122,13 +113,13 @@ def _relative(path: os.PathLike[str], start: str | Path = os.curdir) -> str:
         return str(path)
 
 
-def _site(builder: Builder, report: Report, folder: Path) -> Site | None:
+def _site(builder: Builder, report: Report, folder: Path) -> SiteLinks | None:
     if report.preview_url:
-        return Site(report.preview_url)
+        return SiteLinks(report.preview_url)
     if not writes_html(builder):
         return None
     url = quote(Path(_relative(builder.outdir, folder)).as_posix()) + "/"
-    return Site(url, only_at=(folder / "index.html").as_uri())
+    return SiteLinks(url, only_at=(folder / "index.html").as_uri())
 
 
 def _addresses(builder: Builder, pages: Iterable[str]) -> dict[str, str]:

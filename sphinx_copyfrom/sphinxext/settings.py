@@ -9,10 +9,10 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ConfigError
 
-from ..core.settings import PREFIX, SettingError, Settings, defaults, read_settings
+from ..core.settings import CHECKS, PREFIX, SettingError, Settings, defaults, read_settings
 
 #: These decide what reading records, so a change to one has the pages read again.
-READ_WITH_PAGES = ("copyfrom_check_signatures", "copyfrom_check_examples", "copyfrom_check_code")
+READ_WITH_PAGES = tuple(PREFIX + name for name in CHECKS)
 
 
 def given(config: Config) -> dict[str, object]:

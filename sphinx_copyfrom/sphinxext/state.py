@@ -15,7 +15,7 @@ from ..core.findings import Finding
 from ..core.settings import Settings
 from ..engine.registry import Registry
 from ..engine.step import Results
-from ..report.changes import Base, Change
+from ..report.changes import Base, PageChange
 from ..report.data import Report
 from ..report.quotes import Quotes
 from .output_record import OutputRecord
@@ -29,7 +29,7 @@ class Box:
     id: str
     #: "new", "known" or "suppressed".
     status: str
-    #: What is said of its mend, if it has one.
+    #: What is said of its fix, if it has one.
     advice: str
 
 
@@ -44,13 +44,13 @@ class Build:
     quotes: Quotes
     #: The build that this one is compared with, if there is one, and the pages that differ.
     base: Base | None
-    changes: dict[str, Change]
+    changes: dict[str, PageChange]
     #: Whether it writes the HTML pages of a preview.
     is_preview: bool
     #: By page. Empty unless this is a preview.
     boxes: dict[str, list[Box]]
     written: OutputRecord
-    #: The files as the checks saw them when they made their mends.
+    #: The files as the checks saw them when they made their fixes.
     files: TextFiles
     #: There once the build has finished.
     report: Report | None = None

@@ -19,7 +19,7 @@ def _read(app: Sphinx, doctree: nodes.document) -> None:
         request_blocks(app, doctree)
 
 
-class Code(Check[CodeRequest, CodeResult]):
+class CodeCheck(Check[CodeRequest, CodeResult]):
     request_types = (CodeRequest,)
     order = 350
     section = "code"
@@ -47,4 +47,4 @@ class Code(Check[CodeRequest, CodeResult]):
         return Entry(request.place, ref, result.status, result.reason, keys)
 
 
-CHECK = Code()
+CHECK = CodeCheck()

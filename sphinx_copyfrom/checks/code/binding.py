@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from ...core.findings import Problem, did_you_mean
 from ...library.description import ObjectKind
-from ...signatures.fit import Fault
+from ...signatures.fit import Mismatch
 from ...signatures.live import Live
-from ...signatures.model import Origin, Passing, Signature
+from ...signatures.model import Passing, Signature, SignatureOrigin
 from .model import CODE, Call
 
 
@@ -28,7 +28,7 @@ def judge_call(call: Call, live: Live) -> Problem | str:
     if not faults:
         unseen = next((name for name in call.keywords if not live.has(name)), "")
         return unseen and f"the signature of {found.name} does not show '{unseen}'"
-    is_sure = found.is_direct and (nearest.origin is Origin.LIVE or live.is_complete)
+    is_sure = found.is_direct and (nearest.origin is SignatureOrigin.LIVE or live.is_complete)
     if not is_sure or any(fault.about in found.aliases for fault in faults):
         return f"{found.name} may take more than its signature shows"
     lines = [f"This call of {found.name} cannot bind its arguments:"]
@@ -38,20 +38,20 @@ def judge_call(call: Call, live: Live) -> Problem | str:
     return Problem(CODE, "\n".join(lines), " ".join(sorted(fault.about for fault in faults)))
 
 
-def _faults(positional: int, call: Call, real: Signature) -> Iterator[Fault]:
+def _faults(positional: int, call: Call, real: Signature) -> Iterator[Mismatch]:
     most = len(real.positional)
     if positional > most and not real.starred(Passing.STAR):
         noun = "argument" if most == 1 else "arguments"
-        yield Fault("too-many", f"it takes at most {most} positional {noun}, not {positional}")
+        yield Mismatch("too-many", f"it takes at most {most} positional {noun}, not {positional}")
     by_keyword = (Passing.EITHER, Passing.KEYWORD_ONLY)
     names = [each.name for each in real.parameters if each.passing in by_keyword]
     for name in call.keywords:
         if name in names:
             if real.by_name[name] in real.positional[:positional]:
-                yield Fault(name, f"'{name}' is given both by position and by keyword")
+                yield Mismatch(name, f"'{name}' is given both by position and by keyword")
         elif not real.takes_any_keyword:
             if name in real.by_name and real.by_name[name].is_positional:
-                yield Fault(name, f"'{name}' is positional-only")
+                yield Mismatch(name, f"'{name}' is positional-only")
             else:
                 hint = did_you_mean(name, (each for each in names if each not in call.keywords))
-                yield Fault(name, f"it has no parameter '{name}'.{hint}")
+                yield Mismatch(name, f"it has no parameter '{name}'.{hint}")

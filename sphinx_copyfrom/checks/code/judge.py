@@ -10,7 +10,7 @@ from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...signatures.live import Live
 from .binding import judge_call
-from .mend import Respelling
+from .fixes import Respelling
 from .model import CodeRequest, CodeResult, Use
 from .reach import Reach
 
@@ -26,7 +26,7 @@ def check_code(requests: Sequence[CodeRequest], context: Context) -> dict[CodeRe
     missing = [each for each in found.values() if each.kind is ObjectKind.MISSING]
     near = {name for each in missing for name in (each.longest, each.respelt_name)}
     found.update(libraries.describe(sorted(near - {"", *found}), Detail.EXISTENCE))
-    judge = _Judge(context, found, Respelling(uses, found, context.files))
+    judge = _CodeJudge(context, found, Respelling(uses, found, context.files))
     return {each: judge.block(each, uses.get(each, each.uses)) for each in requests}
 
 
@@ -34,14 +34,14 @@ def _absent(missing: Description) -> str:
     return f"{missing.longest}.{missing.absent_part}"
 
 
-class _Judge:
+class _CodeJudge:
     def __init__(
         self, context: Context, found: dict[str, Description], respelling: Respelling
     ) -> None:
         self._context, self._found, self._respelling = context, found, respelling
 
     def block(self, request: CodeRequest, uses: Sequence[Use]) -> CodeResult:
-        ledger, skips = self._context.ledger, self._context.skips
+        reporter, skips = self._context.reporter, self._context.skips
         failed: dict[str, None] = {}
         doubts, reasons, checked = [], [skips.why(request.place)], []
         for use in uses:
@@ -52,11 +52,11 @@ class _Judge:
             doubts.append(doubt)
             if not reason:
                 checked.append(use.name)
-                ledger.note_library(place, use.name)
+                reporter.note_library(place, use.name)
             if reason or self._found[use.name].kind is ObjectKind.UNAVAILABLE:
                 parts = use.name.split(".")
                 for length in range(1, len(parts) + 1):  # A finding may be about any of them.
-                    ledger.skip(place, ".".join(parts[:length]))
+                    self._context.coverage.skip(place, ".".join(parts[:length]))
         names = tuple(dict.fromkeys((*failed, *checked)))
         if failed:
             return CodeResult(Status.FAILED, "", names)
@@ -70,7 +70,7 @@ class _Judge:
 
     def _use(self, request: CodeRequest, use: Use, place: Place, failed: dict[str, None]) -> str:
         """Record its fault, if it has one. Else return any doubt about it."""
-        ledger, found = self._context.ledger, self._found[use.name]
+        reporter, found = self._context.reporter, self._found[use.name]
         if not found.exists and found.kind is not ObjectKind.MISSING:
             return found.why_unchecked
         outcome = judge_call(use.call, Live.of(found)) if use.call and found.exists else ""
@@ -80,7 +80,7 @@ class _Judge:
         if use.release and not f"{version}.".startswith(f"{use.release}."):
             return f"the page says that its use of {use.name} is for another release"
         if isinstance(outcome, Problem):
-            ledger.add(place, use.name, ledger.looked_in(outcome, use.name, found.where))
+            reporter.add(place, use.name, reporter.looked_in(outcome, use.name, found.where))
             failed[use.name] = None
             return ""
         absent = _absent(found)
@@ -90,6 +90,6 @@ class _Judge:
             return f"the import of {absent} fails"  # That is the one finding.
         if absent not in failed:
             edits = self._respelling.edits(request, absent)
-            ledger.require(place, absent, replace(found, name=absent), edits=edits)
+            reporter.require(place, absent, replace(found, name=absent), edits=edits)
             failed[absent] = None
         return ""

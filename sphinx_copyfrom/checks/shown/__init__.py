@@ -11,9 +11,9 @@ from sphinx.application import Sphinx
 from ...core.findings import Status
 from ...engine.check import Check, Context, Entry
 from ...engine.skips import Skips
+from ...examples.kinds import OF_A_RUN
 from ...library.libraries import Libraries
 from ...pages import docstrings, records
-from ...running.kinds import OF_A_RUN
 from . import copied, directives, reading, rules
 from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, Page, Shown, ShownResult, Unchecked
 
@@ -70,7 +70,7 @@ class ShownExamples(Check[Request, ShownResult | None]):
         for block in (block for _, blocks in pages for block in blocks):
             if block.skip:
                 results[block] = ShownResult(Status.SKIPPED, block.skip)
-                context.ledger.skip(block.place, block.ref)
+                context.coverage.skip(block.place, block.ref)
             by_number[block.place.page, block.number] = results[block]
         return {
             each: by_number[each.place.page, each.number] if isinstance(each, Shown) else None
@@ -105,9 +105,9 @@ def _tell_unchecked(requests: Sequence[Request], context: Context) -> None:
         (each.place, ref) for each in requests if isinstance(each, Page) for ref in each.passed_over
     ]
     for place, ref in (*others, *((each.place, ref) for each in off for ref in each.refs)):
-        context.ledger.skip(place, ref)
+        context.coverage.skip(place, ref)
     if off:
-        context.ledger.unchecked |= {("", GLOBAL_SETUP), ("", GLOBAL_CLEANUP)}
+        context.coverage.skip_library(GLOBAL_SETUP, GLOBAL_CLEANUP)
     if total := sum(each.count for each in off):
         shown = "1 example is" if total == 1 else f"{total} examples are"
         context.remarks.append(

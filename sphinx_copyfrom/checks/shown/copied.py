@@ -13,8 +13,8 @@ from sphinx.environment import BuildEnvironment
 from ...core.blocks import piece_of
 from ...core.findings import Status
 from ...engine.check import Context
-from ...running.lines import display
-from ..examples.model import ExampleRequest, ExampleResult
+from ...examples.lines import display
+from ..markers.model import ExampleRequest, ExampleResult
 from .model import Shown, ShownResult
 
 _MARKER = re.compile(rb"copy-from", re.IGNORECASE)

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from ...core.findings import Status
 from ...engine.check import Context
+from ...examples.setup_advice import advise_setup
 from ...library.libraries import Libraries
 from ...library.outcome import Outcome
-from ...library.worker.protocol.doctests import Evaluated, PythonVersion
-from ...running.setup_advice import advise_setup
-from . import faults, group_mends, hosts, misses
+from ...worker.protocol.doctests import Evaluated, PythonVersion
+from . import faults, group_fixes, hosts, misses
 from .faults import Fault
 from .group_runs import OWN_PYTHON, DoctestPage, GroupRun, Job, is_for, perform
 from .leaning import Leaning
@@ -59,14 +59,14 @@ class DoctestSite:
         is_over = False
         for run in runs:
             is_over = self._judge(run, parts[run], outcomes[run], hints, is_over)
-        edits = group_mends.edits(parts, hints, self._context)
+        edits = group_fixes.edits(parts, hints, self._context)
         for fault in self._faults.values():
             finding = fault.finding
             if fault.block is None:
-                self._context.ledger.add_once(finding.place, finding.ref, finding.problem)
+                self._context.reporter.add_once(finding.place, finding.ref, finding.problem)
             else:
                 own = () if fault.block.fault else edits.get(fault.block, ())
-                self._context.ledger.add(finding.place, finding.ref, finding.problem, own)
+                self._context.reporter.add(finding.place, finding.ref, finding.problem, own)
         return {b: self._result(b) for page in self._pages.values() for b in page.blocks}
 
     def _note(self, found: Iterable[Fault | None]) -> None:
@@ -83,7 +83,7 @@ class DoctestSite:
         )
         if reason or not live:
             self._results.update(dict.fromkeys(live, ShownResult(Status.SKIPPED, reason)))
-            self._context.ledger.unchecked |= {("", GLOBAL_SETUP), ("", GLOBAL_CLEANUP)}
+            self._context.coverage.skip_library(GLOBAL_SETUP, GLOBAL_CLEANUP)
         return bool(live) and not reason
 
     def _runs(self, pages: Sequence[DoctestPage]) -> list[GroupRun]:
@@ -128,7 +128,7 @@ class DoctestSite:
     def _is_known(self, fault: Fault) -> bool:
         finding = fault.finding
         place = replace(finding.place, page="") if finding.whole_library else finding.place
-        return self._context.ledger.is_known(place, finding.ref, finding.problem)
+        return self._context.reporter.is_known(place, finding.ref, finding.problem)
 
     def _of_group(self, run: GroupRun, outcome: Outcome) -> list[Fault]:
         page, context = self._pages[run.page], self._context
@@ -210,7 +210,7 @@ class DoctestSite:
             reason = "it is for every group, and none runs" if is_alone else _NO_SETUP
             result = ShownResult(Status.SKIPPED, reason)
         if block.is_refused or (result.status is Status.SKIPPED and block.role != "testoutput"):
-            self._context.ledger.skip(block.place, block.ref)
+            self._context.coverage.skip(block.place, block.ref)
         if block in self._faults and result.status is not Status.FAILED:
             return replace(result, status=Status.FAILED, reason="bad option")
         return result

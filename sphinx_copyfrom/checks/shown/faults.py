@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from ...core.findings import Finding, Place, Problem, quote
 from ...core.kinds import SYNTAX
 from ...engine.check import Context
+from ...examples import failures
+from ...examples.kinds import EXAMPLE_ERROR
 from ...library.library import Library
 from ...library.outcome import Outcome
-from ...library.worker.protocol.doctests import Evaluated
-from ...running import failures
-from ...running.kinds import EXAMPLE_ERROR
+from ...worker.protocol.doctests import Evaluated
 from .group_runs import DoctestPage, GroupRun
 from .misses import PartRun
 from .model import Shown
@@ -52,7 +52,7 @@ def of_conditions(page: DoctestPage, outcome: Outcome, context: Context) -> Iter
         if error and (setting := answers[index].setting):
             line = re.search(rf"<{setting}>:(\d+)", error.frame)
             message = f"{setting} raised {failures.exception_name(error)}.\n{quote(error.text)}"
-            problem = Problem(EXAMPLE_ERROR, f"{outcome.without_scratch(message)}\nMend it.")
+            problem = Problem(EXAMPLE_ERROR, f"{outcome.without_scratch(message)}\nFix it.")
             yield _of_setting(page, setting, int(line[1]) - 1 if line else 0, problem, context)
             continue
         if error:
@@ -63,7 +63,7 @@ def of_conditions(page: DoctestPage, outcome: Outcome, context: Context) -> Iter
             kind, happened, _ = failures.stopped(
                 outcome, context.settings, context.settings.timeout
             )
-            advice = "Mend it, or doctest_global_setup, which runs before it."
+            advice = "Fix it, or doctest_global_setup, which runs before it."
         else:
             continue
         message = (

@@ -11,8 +11,8 @@ from ...core.settings import LibrarySettings
 from ...library.libraries import Libraries
 from ...library.library import Library
 from ...library.outcome import Outcome
-from ...library.worker.protocol.doctests import Conditions, Group
-from ...library.worker.protocol.jobs import Task
+from ...worker.protocol.doctests import Conditions, Group
+from ...worker.protocol.jobs import Task
 from . import data_files, imports
 from .groups import Member, gather
 from .model import Page, Role, Rules, Shown

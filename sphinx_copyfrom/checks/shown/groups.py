@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ...library.worker.protocol.doctests import Part
+from ...worker.protocol.doctests import Part
 from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, Role, Rules, Shown
 
 _EVERY_GROUP = "*"

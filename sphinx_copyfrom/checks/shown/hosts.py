@@ -14,8 +14,8 @@ def why_unusable(library: Library, place: Place, ref: str, context: Context) -> 
     if not context.settings.run:
         return "copyfrom_run is off"
     if library.name != NO_LIBRARY:
-        context.ledger.note_library(place, library.name)
+        context.reporter.note_library(place, library.name)
     elif library.is_available:
         return ""
     found = library.describe([library.name], Detail.EXISTENCE)[library.name]
-    return "" if context.ledger.require(place, ref, found) else found.why_unchecked
+    return "" if context.reporter.require(place, ref, found) else found.why_unchecked

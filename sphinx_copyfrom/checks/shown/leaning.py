@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from ...core.names import top_level
 from ...engine.check import Context
-from ...running.kinds import EXAMPLE_ERROR, EXAMPLE_OUTPUT
+from ...examples.kinds import EXAMPLE_ERROR, EXAMPLE_OUTPUT
 from . import imports, misses
 from .group_runs import GroupRun, Job, obtain
 from .misses import Miss, PartRun

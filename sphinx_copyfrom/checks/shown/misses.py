@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 from ...core.kinds import SYNTAX, Kind
 from ...core.settings import Settings
+from ...examples import failures
+from ...examples.kinds import EXAMPLE_ERROR, EXAMPLE_OUTPUT
 from ...library.outcome import Outcome
-from ...library.worker.protocol.doctests import Began, PartEnded, Tried, Unreadable
-from ...library.worker.protocol.jobs import NetworkRefused, Raised
-from ...running import failures
-from ...running.kinds import EXAMPLE_ERROR, EXAMPLE_OUTPUT
+from ...worker.protocol.doctests import Began, PartEnded, Tried, Unreadable
+from ...worker.protocol.jobs import NetworkRefused, Raised
 from .group_runs import GroupRun
 
 
@@ -31,7 +31,7 @@ class Miss:
     texts: tuple[str, str] | None = None
     flags: tuple[str, ...] = ()
     #: Whether new expected output is all that it needs.
-    is_mendable: bool = False
+    is_fixable: bool = False
 
 
 @dataclass
@@ -92,7 +92,7 @@ _REASON = "('needs the network')"
 def _unreadable(run: GroupRun, event: Unreadable) -> Miss:
     lines = run.members[event.part].part.text.split("\n")
     source = lines[min(event.line, len(lines) - 1)].strip().removeprefix(">>>").strip()
-    advice = f"The line {event.message}\nMend it: none of the block is run."
+    advice = f"The line {event.message}\nFix it: none of the block is run."
     return Miss(event.line, source, SYNTAX, "cannot be read by doctest", advice)
 
 
@@ -106,7 +106,7 @@ def _miss(began: Began, tried: Tried, host: str) -> Miss:
     texts = tried.compared[0]
     if tried.raised:
         happened = "raised another exception than is shown"
-        return Miss(*at, EXAMPLE_ERROR, happened, _MEND, texts=texts, flags=tried.flags)
+        return Miss(*at, EXAMPLE_ERROR, happened, _FIX, texts=texts, flags=tried.flags)
     happened = "gave other output than is shown"
     if tried.expects_error:
         happened = "did not raise the exception that is shown"
@@ -122,17 +122,15 @@ def _raised(began: Began, error: Raised, line: int) -> Miss:
     if began.is_script and 0 <= line < len(lines):
         source, first = lines[line].strip(), line
     if name in ("SyntaxError", "IndentationError") and error.frame.startswith("<doctest "):
-        return Miss(first, source, SYNTAX, "is not Python", "Mend it.", error.text)
-    return Miss(
-        first, source, EXAMPLE_ERROR, f"raised {name}", _ADVICE.get(name, _MEND), error.text
-    )
+        return Miss(first, source, SYNTAX, "is not Python", "Fix it.", error.text)
+    return Miss(first, source, EXAMPLE_ERROR, f"raised {name}", _ADVICE.get(name, _FIX), error.text)
 
 
-_MEND = "Mend the example, or the library if the example is right."
+_FIX = "Fix the example, or the library if the example is right."
 _ADVICE = {
     "NameError": "Define the name in its group, in a testsetup, or in doctest_global_setup.",
     "ModuleNotFoundError": "Install it, or give the directive a :skipif:.",
     "FileNotFoundError": "Examples run in a scratch folder. It has a copy of each file that the "
     "code names in full, from the build's folder or that of conf.py down.",
-    "EOFError": "Examples have no standard input. Mend it, or add `# doctest: +SKIP`.",
+    "EOFError": "Examples have no standard input. Fix it, or add `# doctest: +SKIP`.",
 }

@@ -34,7 +34,7 @@ class Shown:
     #: The name of the object in whose docstring it is, and the module that gives it its names.
     docstring: str = ""
     module: str = ""
-    #: All of that docstring, by which a mend tells one that is filled in at import.
+    #: All of that docstring, by which a fix tells one that is filled in at import.
     whole: str = ""
     #: The reason of a ``copyfrom-skip`` that covers it.
     skip: str = ""

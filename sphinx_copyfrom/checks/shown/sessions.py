@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from ...core.blocks import piece_of
 from ...core.findings import Place, Status
 from ...engine.check import Context
+from ...examples.reporting import report
+from ...examples.runner import begin_units, run_units
+from ...examples.session import Example, Session
+from ...examples.sources.selection import Selection
 from ...library.libraries import Libraries
-from ...running.reporting import report
-from ...running.runner import begin_units, run_units
-from ...running.selection import Selection
-from ...running.unit import Block, Unit
 from . import hosts, imports
 from .copied import Copied
 from .model import Page, Shown, ShownResult
@@ -21,33 +21,33 @@ from .origins import origin_of
 
 
 @dataclass(frozen=True)
-class Session:
+class _Ready:
     """Blocks that share their names: a page's own, or those of one docstring."""
 
     blocks: Sequence[Shown]
-    unit: Unit
+    unit: Session
 
 
-def of_page(page: Page, blocks: Iterable[Shown], libraries: Libraries) -> Iterator[Session]:
+def of_page(page: Page, blocks: Iterable[Shown], libraries: Libraries) -> Iterator[_Ready]:
     sharing: dict[str, list[Shown]] = defaultdict(list)
     for block in blocks:
         if not block.skip:
             sharing[block.docstring].append(block)
     for name, own in sharing.items():
         library = libraries.of(name or imports.library_of(page, libraries.settings))
-        yield Session(own, Unit(library, tuple(map(_block, own)), module=own[0].module))
+        yield _Ready(own, Session(library, tuple(map(_block, own)), module=own[0].module))
 
 
-def _block(block: Shown) -> Block:
+def _block(block: Shown) -> Example:
     selection = Selection((piece_of(block.text),))
-    return Block(origin_of(block), selection, askers=((block.place, block.ref),))
+    return Example(origin_of(block), selection, askers=((block.place, block.ref),))
 
 
 def begin(page: Page, blocks: Iterable[Shown], libraries: Libraries) -> None:
     begin_units([session.unit for session in of_page(page, blocks, libraries)], libraries)
 
 
-def judge(sessions: Iterable[Session], context: Context) -> dict[Shown, ShownResult]:
+def judge(sessions: Iterable[_Ready], context: Context) -> dict[Shown, ShownResult]:
     results, ready, copied = {}, [], Copied(context)
     for session in sessions:
         first = session.blocks[0]
@@ -56,10 +56,10 @@ def judge(sessions: Iterable[Session], context: Context) -> dict[Shown, ShownRes
         elif reason := hosts.why_unusable(session.unit.library, first.place, first.ref, context):
             for block in session.blocks:
                 results[block] = ShownResult(Status.SKIPPED, reason)
-                context.ledger.skip(block.place, block.ref)
+                context.coverage.skip(block.place, block.ref)
         else:
             ready.append(session)
-    verdicts = run_units([each.unit for each in ready], context.libraries, context.ledger)
+    verdicts = run_units([each.unit for each in ready], context.libraries, context.reporter)
     for session, own in zip(ready, verdicts, strict=True):
         for block, given, checked in zip(session.blocks, session.unit.blocks, own, strict=True):
             place = block.place

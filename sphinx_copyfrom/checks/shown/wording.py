@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...core.findings import Problem, quote, shorten
+from ...examples import failures
+from ...examples.compare.difference import marked
+from ...examples.compare.output import Tolerance
 from ...library.outcome import Outcome
-from ...running import failures
-from ...running.compare import Tolerance
-from ...running.difference import marked
 from .groups import Member
 from .misses import Miss
 from .model import Role

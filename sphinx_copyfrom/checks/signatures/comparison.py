@@ -9,17 +9,24 @@ from functools import cached_property
 
 from ...core.findings import MalformedError, Problem, Status, Verdict, shorten
 from ...library.description import ObjectKind
-from ...library.worker.protocol.signatures import LookedUp, ValueKind
 from ...signatures.expressions import name_in
-from ...signatures.fit import Fault, Fit, best_fit, read
+from ...signatures.fit import Fit, Mismatch, best_fit, read
 from ...signatures.live import Live
-from ...signatures.model import Agreement, Origin, Parameter, Passing, Signature, compare_written
+from ...signatures.model import (
+    Agreement,
+    Parameter,
+    Passing,
+    Signature,
+    SignatureOrigin,
+    compare_written,
+)
+from ...worker.protocol.signatures import LookedUp, ValueKind
 from .lists import ListChanges, ListFit
 from .model import SIGNATURE, SignatureRequest
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SignatureComparison:
     request: SignatureRequest
     live: Live
     ignored: tuple[str, ...]
@@ -35,14 +42,14 @@ class Comparison:
         return self.live.description.kind not in (ObjectKind.VALUE, ObjectKind.MODULE)
 
     @cached_property
-    def _read(self) -> tuple[dict[str, Signature], list[Fault]]:
+    def _read(self) -> tuple[dict[str, Signature], list[Mismatch]]:
         pages, faults = {}, []
         for text in self.request.written if self._is_callable else ():
             try:
                 if page := read(text, self.live):
                     pages[text] = Signature(tuple(map(self._with_meaning, page.parameters)))
             except MalformedError as error:
-                faults.append(Fault("unreadable", f"the signature is not Python: {error}"))
+                faults.append(Mismatch("unreadable", f"the signature is not Python: {error}"))
         return pages, faults
 
     def _with_meaning(self, written: Parameter) -> Parameter:
@@ -91,7 +98,7 @@ class Comparison:
                 if default == written.default
                 else replace(written, default=default, value=None)
             )
-        fit = Fit(page, Signature(tuple(corrected), Origin.DOCSTRING), self.live)
+        fit = Fit(page, Signature(tuple(corrected), SignatureOrigin.DOCSTRING), self.live)
         return fit if fit.faults else None
 
     @cached_property
@@ -108,7 +115,7 @@ class Comparison:
         return self._list.changes if self._list and self.faults else ListChanges()
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[Mismatch]:
         faults = [*self._read[1], *(fault for fit in self.fits.values() for fault in fit.faults)]
         said = {fault.about for fault in faults}
         return faults + [
@@ -129,7 +136,7 @@ class Comparison:
         doubts += self._list.doubts if self._list else ()
         is_open = any(
             each.takes_any_keyword
-            or (each.origin is not Origin.LIVE and each.starred(Passing.STAR))
+            or (each.origin is not SignatureOrigin.LIVE and each.starred(Passing.STAR))
             for each in self.live.signatures
         )
         if not self.live.exact or (is_open and not self.live.is_complete):

@@ -8,12 +8,14 @@ from dataclasses import replace
 
 from ...core.names import top_level
 from ...library.libraries import Libraries
-from ...library.worker.protocol.signatures import LookedUp, LookUp
 from ...signatures.expressions import name_in
-from .comparison import Comparison
+from ...worker.protocol.signatures import LookedUp, LookUp
+from .comparison import SignatureComparison
 
 
-def look_up(comparisons: Sequence[Comparison], libraries: Libraries) -> list[Comparison]:
+def look_up(
+    comparisons: Sequence[SignatureComparison], libraries: Libraries
+) -> list[SignatureComparison]:
     """Only for defaults that the text alone could not settle, and in one job for each library."""
     known: dict[str, dict[str, LookedUp]] = defaultdict(dict)
     waiting: dict[str, list[tuple[str, str]]] = defaultdict(list)

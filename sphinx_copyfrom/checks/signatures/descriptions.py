@@ -10,7 +10,7 @@ from typing import Any
 
 from ...library.description import Detail, ObjectKind
 from ...library.libraries import Libraries
-from .comparison import Comparison
+from .comparison import SignatureComparison
 from .model import FIELDS
 
 _FIELD = re.compile(
@@ -31,7 +31,9 @@ class _Docstring:
     parameters: tuple[Described, ...]
 
 
-def of(comparisons: Sequence[Comparison], libraries: Libraries) -> dict[str, dict[str, Described]]:
+def of(
+    comparisons: Sequence[SignatureComparison], libraries: Libraries
+) -> dict[str, dict[str, Described]]:
     """By the object's name and then the parameter's. A class's may be in its ``__init__``."""
     found: dict[str, _Docstring] = {}
     sources: dict[str, list[str]] = {}

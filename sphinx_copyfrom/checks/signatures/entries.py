@@ -26,7 +26,7 @@ _OPTIONAL = re.compile(r", *optional$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListEntry:
     item: ListItem
     #: Indices of the file's lines: its own, and those of its ``:type:`` field.
     span: range
@@ -43,7 +43,7 @@ def nearest_first(line: int, lines: Sequence[str]) -> Iterator[int]:
     return iter(sorted(around, key=lambda index: abs(index - line + 1)))
 
 
-def find(items: Sequence[ListItem], lines: Sequence[str], after: int) -> list[Entry] | None:
+def find(items: Sequence[ListItem], lines: Sequence[str], after: int) -> list[ListEntry] | None:
     """None unless every one is found, in order."""
     spans = []
     for item in items:
@@ -55,7 +55,7 @@ def find(items: Sequence[ListItem], lines: Sequence[str], after: int) -> list[En
         after = start
     types = {} if items[0].start else _type_fields(lines, spans[0].start)
     return [
-        Entry(item, span, types.get(item.names[-1], range(0)))
+        ListEntry(item, span, types.get(item.names[-1], range(0)))
         for item, span in zip(items, spans, strict=True)
     ]
 
@@ -106,12 +106,12 @@ def _type_fields(lines: Sequence[str], first: int) -> dict[str, range]:
 
 
 @dataclass(frozen=True)
-class Writer:
+class EntryWriter:
     lines: Sequence[str]
-    entries: Sequence[Entry]
+    entries: Sequence[ListEntry]
     is_markdown: bool
 
-    def write(self, parameter: Parameter, described: Described, beside: Entry) -> list[str]:
+    def write(self, parameter: Parameter, described: Described, beside: ListEntry) -> list[str]:
         """Nothing if the description has no words."""
         texts = [markup.inline(t, self.is_markdown) for t in markup.paragraphs(described.text)]
         if not texts:

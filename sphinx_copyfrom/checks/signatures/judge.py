@@ -1,4 +1,4 @@
-"""Give each hand-written object its verdict, its finding and its mend."""
+"""Give each hand-written object its verdict, its finding and its fix."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from ...library.description import Description, Detail, ObjectKind
 from ...library.libraries import Libraries
 from ...signatures.live import Live
 from . import constants, descriptions, operators
-from .comparison import Comparison
-from .mend import mend
+from .comparison import SignatureComparison
+from .fixes import fix
 from .model import SignatureRequest
 
 _NOT_BY_IMPORT = "If it exists only while a program runs, list its name in copyfrom_skip."
@@ -30,7 +30,7 @@ class _Failure:
 def check_signatures(
     requests: Sequence[SignatureRequest], context: Context
 ) -> dict[SignatureRequest, Verdict]:
-    libraries, ledger = context.libraries, context.ledger
+    libraries, reporter = context.libraries, context.reporter
     reasons = {each: context.skips.why(each.place, each.name) for each in requests}
     verdicts = {each: Verdict(Status.SKIPPED, why) for each, why in reasons.items() if why}
     requests = [each for each in requests if each not in verdicts]
@@ -38,25 +38,25 @@ def check_signatures(
     for request in _operators([r for r in requests if not described[r.name].exists], libraries):
         verdicts[request] = Verdict(Status.VERIFIED)
     requests = [each for each in requests if each not in verdicts]
-    # An object whose name is mended has the rest mended with it.
+    # An object whose name is fixed has the rest fixed with it.
     respelt = [each.respelt_name for each in described.values() if each.respelt]
     described.update(libraries.describe(respelt, Detail.SIGNATURE))
 
-    comparisons: dict[SignatureRequest, Comparison] = {}
+    comparisons: dict[SignatureRequest, SignatureComparison] = {}
     failures: dict[SignatureRequest, _Failure] = {}
     for request in requests:
         found, library = described[request.name], libraries.of(request.name)
         meant = described.get(found.respelt_name, found)
         ignored = library.settings.ignore_parameters
         if not meant.exists:
-            ledger.require(request.place, request.name, found, advice=_NOT_BY_IMPORT)
+            reporter.require(request.place, request.name, found, advice=_NOT_BY_IMPORT)
             verdicts[request] = _of_absent(found)
         elif verdict := library.recall(Verdict, _key(request, ignored)):
             verdicts[request] = verdict
         elif failure := library.recall(_Failure, _failure_key(request, ignored, context.files)):
             failures[request] = failure
         else:
-            comparisons[request] = Comparison(
+            comparisons[request] = SignatureComparison(
                 request, operators.with_unnamed_operands(Live.of(meant)), ignored
             )
 
@@ -69,7 +69,7 @@ def check_signatures(
             library.remember(_key(request, ignored), verdict)
             verdicts[request] = verdict
             continue
-        made = mend(comparison, found, entries.get(comparison.name, {}), context.files)
+        made = fix(comparison, found, entries.get(comparison.name, {}), context.files)
         if problem := verdict.problem:
             problem = replace(problem, message="\n".join((problem.message, *made.remarks)))
         failures[request] = _Failure(problem, tuple(made.edits))
@@ -77,8 +77,8 @@ def check_signatures(
 
     for request, failure in failures.items():
         place, name = request.place, request.name
-        if ledger.require(place, name, described[name], edits=failure.edits) and failure.problem:
-            ledger.add(place, name, failure.problem, failure.edits)
+        if reporter.require(place, name, described[name], edits=failure.edits) and failure.problem:
+            reporter.add(place, name, failure.problem, failure.edits)
         verdicts[request] = Verdict(Status.FAILED)
     return verdicts
 

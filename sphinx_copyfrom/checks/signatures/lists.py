@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...core.findings import did_you_mean
-from ...signatures.fit import Fault, Fit, may_be_left_out
+from ...signatures.fit import Fit, Mismatch, may_be_left_out
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature
 from ...signatures.renames import alike, in_place, renames
@@ -84,13 +84,15 @@ class ListFit:
         ]
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[Mismatch]:
         unlisted = [each.name for each in self._unlisted]
         own = {actual: name for name, actual in self._chosen.items()}
         return [
-            Fault(n, f"the list has '{n}', which the library does not.{did_you_mean(n, unlisted)}")
+            Mismatch(
+                n, f"the list has '{n}', which the library does not.{did_you_mean(n, unlisted)}"
+            )
             for n in self._invented
-        ] + [Fault(p.name, f"the list lacks '{own.get(p.name, p.name)}'") for p in self._lacking]
+        ] + [Mismatch(p.name, f"the list lacks '{own.get(p.name, p.name)}'") for p in self._lacking]
 
     @property
     def doubts(self) -> list[str]:

@@ -1,0 +1,28 @@
+"""What a build covered, which its findings cannot tell: no finding may mean no check."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ..core.baseline import BaselineEntry
+from ..core.findings import Place
+
+
+@dataclass
+class Coverage:
+    #: The kinds of finding that were looked for.
+    kinds: set[str] = field(default_factory=set)
+    #: ``(page, reference)`` of checks that did not run to their end, as the baseline spells them.
+    _incomplete: set[tuple[str, ...]] = field(default_factory=set)
+
+    def skip(self, place: Place, ref: str) -> None:
+        """Note that the check of a reference did not run to its end."""
+        self._incomplete.add(BaselineEntry.make("", place.page, ref, "")[1:3])
+
+    def skip_library(self, *names: str) -> None:
+        """The same for what belongs to no page."""
+        self._incomplete.update(BaselineEntry.make("", "", name, "")[1:3] for name in names)
+
+    def covers(self, entry: BaselineEntry) -> bool:
+        """Whether this build would have found the entry's fault, if it were still there."""
+        return entry.kind in self.kinds and entry[1:3] not in self._incomplete

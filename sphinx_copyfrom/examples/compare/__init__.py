@@ -1,0 +1,1 @@
+"""Whether two outputs agree, and what differs where they do not."""

@@ -1,0 +1,97 @@
+"""Word the ways in which running code can fail. Examples and conversions share them."""
+
+from __future__ import annotations
+
+from ..core import limits
+from ..core.findings import Problem, quote
+from ..core.kinds import IMPORT, SYNTAX, Kind
+from ..core.settings import EVERY_LIBRARY, Settings
+from ..library.library import Library
+from ..library.outcome import Outcome
+from ..worker.protocol.jobs import Ending, Raised, SetupFailed
+from ..worker.protocol.run import CheckerFailed, UnknownFlag
+from .flags import not_a_flag
+from .kinds import EXAMPLE_CRASH, EXAMPLE_NETWORK, EXAMPLE_TIMEOUT
+
+
+def stopped(outcome: Outcome, settings: Settings, seconds: float) -> tuple[Kind, str, str]:
+    """For code that did not reach its end: the kind, what happened, and what to do."""
+    if outcome.ending is Ending.TIMEOUT:
+        advice = "If it is only slow, add `# doctest: +TIMEOUT(seconds)` or raise copyfrom_timeout."
+        return EXAMPLE_TIMEOUT, f"did not end within {seconds:g} s", advice
+    if outcome.ending is Ending.MEMORY:
+        happened = f"went past the memory limit of {settings.memory_mb:g} MB"
+        return EXAMPLE_CRASH, happened, "Use less, or raise copyfrom_memory_mb."
+    if outcome.ending is Ending.OUTPUT:
+        happened = (
+            f"went past the output limit ({limits.OUTPUT_BYTES // 10**6} MB on sys.stdout, "
+            f"{limits.LOG_BYTES // 10**6} MB elsewhere)"
+        )
+        return EXAMPLE_CRASH, happened, "Make it print less."
+    return EXAMPLE_CRASH, outcome.cause, "Fix it: an example must run to its end."
+
+
+def offline(host: str) -> tuple[Kind, str, str]:
+    advice = "Add `# doctest: +SKIP('needs the network')`, or set copyfrom_network = True."
+    return EXAMPLE_NETWORK, f"tried to reach {host} over the network", advice
+
+
+def key_of(library: str) -> str:
+    """Its key in ``copyfrom_libraries``. A page that imports no library runs under builtins."""
+    return EVERY_LIBRARY if library == "builtins" else library
+
+
+def settings_of(library: str) -> str:
+    return f"copyfrom_libraries['{key_of(library)}']"
+
+
+def setup_problem(library: Library, outcome: Outcome) -> Problem | None:
+    failed = outcome.first(SetupFailed)
+    if failed is None:
+        return None
+    error, owner = failed.error, library.owner_of("setup")
+    whose = "all libraries" if owner == EVERY_LIBRARY else owner
+    return Problem(
+        IMPORT,
+        f"The setup for {whose} fails, so the code that follows it was not run:\n"
+        f"{outcome.without_scratch(quote(error.text))}\nRaised at {error.frame or 'its start'}\n"
+        f"Correct {settings_of(owner)}['setup'].",
+        "setup",
+        setting=(owner, "setup"),
+    )
+
+
+def library_fault(library: Library, outcome: Outcome) -> Problem | None:
+    """What is wrong with the library's settings, if that is why the run has no verdict."""
+    if unknown := outcome.first(UnknownFlag):
+        return flags_problem(library, not_a_flag(unknown.name))
+    failed = outcome.first(CheckerFailed)
+    if failed is None:
+        return setup_problem(library, outcome)
+    happened = "raises" if failed.was_imported else "cannot be loaded"
+    where = f"Raised at {failed.error.frame}\n" if failed.error.frame else ""
+    owner = library.owner_of("checker")
+    return Problem(
+        IMPORT,
+        outcome.without_scratch(
+            f"The checker {library.settings.checker} {happened}, so the examples that need it "
+            f"were not judged:\n{quote(failed.error.text)}\n{where}"
+            f"Fix it, or correct {settings_of(owner)}['checker']."
+        ),
+        "checker",
+        setting=(owner, "checker"),
+    )
+
+
+def flags_problem(library: Library, why: str) -> Problem:
+    owner = library.owner_of("flags")
+    message = f"In {settings_of(owner)}['flags'], {why}\nNo example was run with it."
+    return Problem(SYNTAX, message, "flags setting", setting=(owner, "flags"))
+
+
+def exception_name(error: Raised) -> str:
+    return error.text.partition(":")[0].strip().rpartition(".")[2]
+
+
+def log_tail(outcome: Outcome) -> str:
+    return outcome.without_scratch("\n".join(outcome.log.strip().splitlines()[-8:]))

@@ -1,0 +1,38 @@
+"""The subtypes of warning that finding and running an example can give."""
+
+from __future__ import annotations
+
+from ..core.kinds import Kind
+
+MISSING_EXAMPLE = Kind(
+    "missing-example",
+    "The docstring has no example, none with that name or number, or two with one name.",
+    "Correct the selector, or add the example to the docstring.",
+)
+EXAMPLE_ERROR = Kind(
+    "example-error",
+    "A statement raises, usually because the library changed and its example did not.",
+    "Fix the docstring at the line given.",
+)
+EXAMPLE_OUTPUT = Kind(
+    "example-output",
+    "A statement prints something other than what the docstring shows.",
+    "Update the docstring, or mark random output with `# may vary`.",
+)
+EXAMPLE_TIMEOUT = Kind(
+    "example-timeout",
+    "An example loops, waits for something, or is slow.",
+    "Shorten it, or add `# doctest: +TIMEOUT(seconds)`.",
+)
+EXAMPLE_CRASH = Kind(
+    "example-crash",
+    "An example exits early, is killed by a signal, or passes the memory or output limit.",
+    "Fix the statement named, or raise `copyfrom_memory_mb`.",
+)
+EXAMPLE_NETWORK = Kind(
+    "example-network",
+    "An example fails because it may not use the network.",
+    "Add `# doctest: +SKIP('why')`, or set `copyfrom_network`.",
+)
+
+OF_A_RUN = (EXAMPLE_ERROR, EXAMPLE_OUTPUT, EXAMPLE_TIMEOUT, EXAMPLE_CRASH, EXAMPLE_NETWORK)

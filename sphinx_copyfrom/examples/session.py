@@ -1,0 +1,129 @@
+"""What is run in one process, where its text stands, and what came of each block of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.findings import Place, Problem, Status
+from ..core.trees import is_installed
+from ..library.description import Description
+from ..library.library import Library
+from ..library.staleness import in_checkout
+from .sources.selection import Selection
+
+
+@dataclass(frozen=True)
+class SourceMap:
+    """The page or docstring whose lines the pieces of a block count."""
+
+    noun: str
+    #: The dotted name of a docstring's object.
+    name: str = ""
+    #: As messages show it.
+    file: str = ""
+    #: ``(line of the text from 0, line of the file)`` wherever the distance changes.
+    shifts: tuple[tuple[int, int], ...] = ((0, 1),)
+    #: The file that a fix would edit, if there is one.
+    path: str = ""
+    #: The docstring as the library has it, which tells one that is filled in at import.
+    text: str = ""
+
+    @classmethod
+    def of(cls, found: Description, library: Library, name: str = "") -> SourceMap:
+        file = found.file if found.shifts else found.where
+        path = editable_path(library, found.file) if found.shifts else ""
+        return cls("docstring", name or found.name, file, found.shifts, path, found.text)
+
+    @property
+    def subject(self) -> str:
+        return f"The example of {self.name}" if self.name else "The example"
+
+    def line_of(self, line: int) -> int:
+        """The file's line, or 0 if the docstring was not found in any file."""
+        if not self.shifts:
+            return 0
+        start, file_line = max((s for s in self.shifts if s[0] <= line), default=self.shifts[0])
+        return file_line + line - start
+
+    def locate(self, line: int) -> str:
+        if self.shifts:
+            return f"{self.file}:{self.line_of(line)}"
+        inside = f" ({self.file})" if self.file else ""
+        return f"line {line + 1} of the {self.noun} of {self.name.partition(':')[0]}{inside}"
+
+
+def editable_path(library: Library, file: str) -> str:
+    """Where a file of the library is in a working tree, if it is in one."""
+    if original := in_checkout(library, file):
+        return str(original)
+    if library.settings.source or not library.place or not file.endswith(".py"):
+        return ""
+    path = Path(library.place).parent.joinpath(file).resolve()
+    return "" if is_installed(path) or not path.is_file() else str(path)
+
+
+@dataclass(frozen=True)
+class Example:
+    """What gets one verdict."""
+
+    origin: SourceMap
+    selection: Selection
+    #: The place and reference of each finding that a failure would be, as a baseline knows them.
+    askers: tuple[tuple[Place, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Session:
+    """Blocks that share their names."""
+
+    library: Library
+    blocks: tuple[Example, ...]
+    #: The module whose names the blocks see, if the library's ``namespace`` allows it.
+    module: str = ""
+    preload: tuple[str, ...] = ()
+    #: In the place of the library's ``compare``.
+    compare: str = ""
+
+    @classmethod
+    def of(cls, found: Description, selection: Selection, library: Library) -> Session:
+        """One example of a docstring."""
+        block = Example(SourceMap.of(found, library), selection)
+        return cls(library, (block,), found.module, found.preload)
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Expected output as it should be. Lines are without the margin of their prompt."""
+
+    #: Where the first expected line is or would go, as its ``SourceMap`` counts.
+    line: int
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+    #: The line of code that the output follows, with its prompt. A ``testoutput`` has none.
+    after: str = ""
+
+    @property
+    def text(self) -> str:
+        return "".join(line + "\n" for line in self.new)
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    reason: str = ""
+    problem: Problem | None = None
+    #: The line of the first statement at fault, as the block's ``SourceMap`` counts.
+    line: int = 0
+    seconds: float = 0.0
+    cached: bool = False
+    #: Each requirement that the status rests on, and whether it was met.
+    requirements: tuple[tuple[str, bool], ...] = ()
+    #: What the example reads and nothing defines, such as ``np.array``, if it failed for that.
+    undefined: tuple[str, ...] = ()
+    #: Together they fix ``problem``. A second run has given the same.
+    corrections: tuple[Correction, ...] = ()
+    #: A fault of the library's ``setup``, ``checker`` or ``flags``, for which nothing was judged.
+    library_fault: Problem | None = None
+    #: The packages that the run depended on.
+    imports: tuple[str, ...] = ()

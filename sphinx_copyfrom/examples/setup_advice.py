@@ -1,0 +1,97 @@
+"""Where many examples fail on the same undefined names, the imports that would fix them."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from ..core.names import is_dotted_name, top_level
+from ..engine.check import Context
+from ..engine.reporter import Reporter
+from ..library.description import Detail, ObjectKind
+from ..library.library import Library
+from ..worker.protocol.imports_for import FindImport, FoundImport
+from .failures import key_of
+
+#: Advice is given once this many examples lack one name. It covers each that two of them lack.
+_MANY = 3
+_MOST_NAMES = 12
+#: Each package that is asked for a name has to be imported.
+_MOST_PACKAGES = 2
+
+
+@dataclass
+class _Tally:
+    counts: Counter[str] = field(default_factory=Counter)
+    attributes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    imports: dict[str, str] = field(default_factory=dict)
+    remark: str = ""
+
+
+#: One build's tallies, by library and setting. All its checks add to the same ones.
+_tallies: WeakKeyDictionary[Reporter, dict[tuple[str, str], _Tally]] = WeakKeyDictionary()
+
+
+def advise_setup(context: Context, library: str, names: Iterable[str], setting: str = "") -> None:
+    """Count one example that failed for want of these names, such as ``np`` or ``np.array``."""
+    tally = _tallies.setdefault(context.reporter, {}).setdefault((library, setting), _Tally())
+    uses = [name.partition(".") for name in names]
+    tally.counts.update(list(dict.fromkeys(name for name, _, _ in uses)))
+    for name, _, attribute in uses:
+        tally.attributes[name].update(filter(None, [attribute]))
+    common = {name: count for name, count in tally.counts.most_common(_MOST_NAMES) if count > 1}
+    if max(common.values(), default=0) < _MANY:
+        return
+    for name in common.keys() - tally.imports.keys():
+        task = FindImport(name=name, attributes=tuple(sorted(tally.attributes[name])))
+        found = _import_of(task, context.libraries.of(library))
+        # An example that calls `glom(...)` does not mean the package of that name.
+        is_doubtful = not found or (found == f"import {name}" and not task.attributes)
+        tally.imports[name] = (is_doubtful and _from_the_site(name, context)) or found
+    if tally.remark:
+        context.remarks.remove(tally.remark)
+    tally.remark = _remark(common, tally.imports, context.libraries.of(library), setting)
+    context.remarks.append(tally.remark)
+
+
+def _import_of(task: FindImport, library: Library) -> str:
+    key = f"import for {task.name} {task.attributes}"
+    statement = library.recall(str, key)
+    if statement is None:
+        found = library.run(task).first(FoundImport)
+        statement = found.statement if found else ""
+        library.remember(key, statement)
+    return statement
+
+
+def _from_the_site(name: str, context: Context) -> str:
+    """The import of that name from a package that the site describes, by its shortest path."""
+    documented = [each for each in context.site.documented if "." in each and is_dotted_name(each)]
+    packages = dict(Counter(map(top_level, documented)).most_common(_MOST_PACKAGES))
+    own = (each for each in documented if top_level(each) in packages)
+    homes = [each.removesuffix(f".{name}") for each in own if each.endswith(f".{name}")]
+    for home in (*packages, *sorted(homes, key=lambda each: (each.count("."), each))):
+        found = context.libraries.describe([home, f"{home}.{name}"], Detail.EXISTENCE)
+        if found[home].kind is ObjectKind.MODULE and found[f"{home}.{name}"].exists:
+            return f"from {home} import {name}"
+    return ""
+
+
+def _remark(counts: dict[str, int], imports: dict[str, str], library: Library, setting: str) -> str:
+    names = ", ".join(f"{name} in {count}" for name, count in counts.items())
+    lines = [f"Many examples fail on names that nothing defines: {names}."]
+    found = sorted(imports[name] for name in counts if imports[name])
+    where = setting or "'setup' in copyfrom_libraries"
+    if found and setting:
+        code = "\n".join(found)
+        lines.append(f"Add these imports to {setting} in conf.py:\n  {setting} = {code!r}")
+    elif found:
+        code = "\n".join(filter(None, [library.settings.setup.strip(), *found]))
+        libraries = {key_of(library.name): {"setup": code}}
+        lines.append("Add this setup to the settings in conf.py:")
+        lines.append(f"  copyfrom_libraries = {libraries!r}")
+    if unknown := [name for name in counts if not imports[name]]:
+        lines.append(f"Define {', '.join(unknown)} under {where}.")
+    return "\n".join(lines)

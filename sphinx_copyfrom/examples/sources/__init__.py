@@ -1,0 +1,1 @@
+"""Where examples come from. A source knows markup, and nothing of running."""

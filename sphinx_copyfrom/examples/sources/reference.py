@@ -1,0 +1,54 @@
+"""``dotted.name[:selector]``, and the ``COPY-FROM:`` line that carries one."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ...core import limits
+from ...core.findings import MalformedError, shorten
+from ...core.names import is_dotted_name, plain
+
+#: The start of a marker. An editor set up for Chinese may type any part of it full-width.
+MARKER = re.compile(r"[cｃ][oｏ][pｐ][yｙ][-－‐‑][fｆ][rｒ][oｏ][mｍ]\s*[:：]", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    name: str
+    selector: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.selector}" if self.selector else self.name
+
+    @property
+    def numbers(self) -> tuple[int, int] | None:
+        """The first and last example chosen, if they are chosen by number."""
+        match = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", self.selector)
+        return (int(match[1]), int(match[2] or match[1])) if match else None
+
+
+def marker_text(line: str) -> str | None:
+    """What follows ``COPY-FROM:``, if the line is a marker."""
+    line = line.strip().lstrip("\ufeff\u200b")
+    match = MARKER.match(line)
+    return line[match.end() :].strip() if match else None
+
+
+def parse_reference(text: str) -> Reference:
+    if len(text) > limits.REFERENCE_CHARACTERS:
+        raise MalformedError(
+            f"The reference is longer than the limit of {limits.REFERENCE_CHARACTERS:,} characters."
+        )
+    name, colon, selector = (part.strip() for part in plain(text).partition(":"))
+    reference = Reference(name, selector)
+    if not is_dotted_name(name) or (colon and not re.fullmatch(r"\w[\w .+/-]*", selector)):
+        raise MalformedError(
+            f"'{shorten(text)}' is not a reference.\nExpected dotted.name, dotted.name:block-name "
+            "or dotted.name:2, with nothing else on the line."
+        )
+    if reference.numbers and not 1 <= reference.numbers[0] <= reference.numbers[1]:
+        raise MalformedError(
+            f"'{text}' chooses no example.\nExpected a number from 1, or a range such as 2-4."
+        )
+    return reference

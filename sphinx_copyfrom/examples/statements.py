@@ -1,0 +1,200 @@
+"""Split an example into statements, each with its expected output and its flags."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import re
+from dataclasses import dataclass, field, replace
+
+from ..core.blocks import Piece, indent_of
+from ..core.findings import MalformedError
+from .compare.tracebacks import split_traceback
+from .flags import DIRECTIVE, Flags, is_flag_line, not_a_flag
+from .lines import Line, read_lines
+from .sources.selection import Selection
+
+_CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
+_VARIES = re.compile(r"#\s*(?:may vary|random)(?: \(.*\))?\.?", re.IGNORECASE)
+_DEFAULT = Flags()
+_OF_THE_CODE = ("code", "line", "flags", "unseen", "is_aside", "is_comment")
+
+
+@dataclass(frozen=True)
+class Statement:
+    code: str
+    #: Counted from 0 in the docstring.
+    line: int
+    want: str = ""
+    flags: Flags = field(default_factory=Flags)
+    #: Text after a blank line in a block: the rest of the output, or else prose.
+    more: str = ""
+    #: Marked as random, or an earlier paragraph that the page does not show.
+    uncompared: bool = False
+    unseen: bool = False
+    #: It is in one of the selection's ``aside`` pieces, and may raise.
+    is_aside: bool = False
+    #: A comment that has output under it, or flags that the library must know.
+    is_comment: bool = False
+    #: The output stands under a later comment, where doctest takes it for prose.
+    is_apart: bool = False
+    #: The output with those of its lines that read as flags, if it has any.
+    verbatim: str = ""
+    #: Why a line of the output that looks like flags is none, and that line.
+    bad_flag: tuple[str, int] | None = None
+    #: The line of code that the output follows, as written, and the number of the next.
+    last_written: str = ""
+    want_line: int = 0
+
+    @property
+    def expected_error(self) -> str | None:
+        """The exception's type and message, if a traceback is expected. Empty if it names none."""
+        traceback = split_traceback(self.want)
+        return traceback and traceback[1]
+
+
+@dataclass
+class _Group:
+    code: list[Line]
+    text: list[Line] = field(default_factory=list)
+
+    @property
+    def is_comment(self) -> bool:
+        return not any(line.code.strip() for line in self.code)
+
+
+def parse(selection: Selection, start: Flags = _DEFAULT, exact: bool = False) -> list[Statement]:
+    """Raises ``MalformedError`` at the docstring's line of a flag that cannot be read."""
+    statements: list[Statement] = []
+    standing = start
+    shown, aside = ({p.start for p in pieces} for pieces in (selection.shown, selection.aside))
+    pieces = (*selection.unseen, *selection.shown)
+    for piece in sorted((*selection.aside, *pieces), key=lambda p: p.start) if aside else pieces:
+        if piece.start in aside:
+            with contextlib.suppress(MalformedError):
+                own = parse(Selection((piece,)), standing, exact)
+                statements += [replace(s, uncompared=True, unseen=True, is_aside=True) for s in own]
+            continue
+        for group in _groups(piece):
+            flags = standing
+            for line in group.code:
+                flags = _after(flags, line, line.comment)
+            if group.code:
+                statement = _statement(group, flags, piece.start not in shown, exact)
+                _add(statements, statement, exact, flags.foreign != standing.foreign)
+            if group.is_comment:
+                standing = flags
+            end_of_output = _first_blank(group) if group.code else -1
+            for line in () if exact else group.text:
+                if is_flag_line(line.text):
+                    standing = _after(standing, line, line.text)
+                elif line.number > end_of_output and (fault := _bad_flag([line])):
+                    raise MalformedError(*fault)
+    return statements
+
+
+def _add(statements: list[Statement], new: Statement, exact: bool, must_ask: bool) -> None:
+    last = statements[-1] if statements else None
+    if not new.is_comment:
+        statements.append(new)
+    elif new.want and last and not last.want and not exact and not must_ask:
+        # A comment stands between a statement and its output, and governs the output.
+        ignored = new.uncompared or last.uncompared or new.flags.ignores_output
+        ignored |= "SKIP" in new.flags.on or new.flags.requires != last.flags.requires
+        statements[-1] = replace(
+            new,
+            **{name: getattr(last, name) for name in _OF_THE_CODE},
+            uncompared=ignored,
+            is_apart=True,
+        )
+    elif new.want or new.more or must_ask:
+        statements.append(replace(new, uncompared=True))
+
+
+def _after(flags: Flags, line: Line, comment: str) -> Flags:
+    try:
+        return flags.after(comment, line.number)
+    except MalformedError as error:
+        raise MalformedError(str(error), line.number) from None
+
+
+def _groups(piece: Piece) -> list[_Group]:
+    """Statements, and comments that stand alone, each with the text that follows it."""
+    groups = [_Group([])]
+    # Comments and blank lines belong to the statement before only if more of it follows.
+    waiting: list[Line] = []
+    after_decorator = False
+    for line in read_lines(piece):
+        is_continuation = line.prompt == "..."
+        if line.is_code and not (line.code.strip() or line.is_tied or is_continuation):
+            waiting.append(line)
+            continue
+        goes_on = (
+            line.is_tied
+            or after_decorator
+            or line.text[:1].isspace()
+            or _CLAUSE.match(line.text)
+            or (is_continuation and not waiting)
+        )
+        if line.is_code and goes_on and groups[-1].code and not groups[-1].text:
+            groups[-1].code += [*waiting, line]
+        else:
+            own_comment = [waiting.pop()] if waiting and is_continuation else []
+            groups += [_Group([comment]) for comment in waiting]
+            if line.is_code:
+                groups.append(_Group([*own_comment, line]))
+            else:
+                groups[-1].text.append(line)
+        waiting = []
+        if not line.is_tied:
+            after_decorator = line.is_code and line.text.lstrip().startswith("@")
+    return groups + [_Group([comment]) for comment in waiting]
+
+
+def _first_blank(group: _Group) -> float:
+    return next((line.number for line in group.text if not line.text), math.inf)
+
+
+def _statement(group: _Group, flags: Flags, unseen: bool, exact: bool) -> Statement:
+    """Its output goes up to the first blank line."""
+    end = _first_blank(group)
+    kept = [line for line in group.text if exact or not is_flag_line(line.text)]
+    output = [line for line in kept if line.number < end]
+    rest = [line.text for line in kept if line.number >= end]
+    is_more = any(text.strip() and not text.lstrip().startswith("#") for text in rest)
+    comments = [DIRECTIVE.split(line.comment)[0].strip() for line in group.code]
+    comments += [line.text[line.text.rfind("#") :] for line in output if "#" in line.text]
+    want, verbatim = (
+        "".join(f"{line.text}{line.padding}\n" for line in lines if line.number < end)
+        for lines in (output, group.text)
+    )
+    return Statement(
+        _code(group.code),
+        group.code[0].number,
+        want,
+        flags,
+        more="\n".join(rest).rstrip() + "\n" if is_more else "",
+        uncompared=unseen or (not exact and any(map(_VARIES.fullmatch, comments))),
+        unseen=unseen,
+        is_comment=group.is_comment,
+        verbatim=verbatim if verbatim != want else "",
+        bad_flag=None if exact else _bad_flag(output),
+        last_written=group.code[-1].written.strip(),
+        want_line=group.code[-1].number + 1,
+    )
+
+
+def _code(lines: list[Line]) -> str:
+    # textwrap.dedent would empty a line of a string that holds only spaces.
+    margin = min((indent_of(line.text) for line in lines if line.text.strip()), default=0)
+    return "\n".join(line.text[margin:] for line in lines).rstrip()
+
+
+def _bad_flag(output: list[Line]) -> tuple[str, int] | None:
+    for line in output:
+        if DIRECTIVE.match(line.text.lstrip()):
+            try:
+                return not_a_flag(Flags().after(line.text).foreign[0][0]), line.number
+            except MalformedError as error:
+                return str(error), line.number
+    return None

@@ -1,0 +1,146 @@
+"""Put what went wrong in a block into the words of one finding."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ..core.findings import MalformedError, Problem, Status, quote, shorten
+from ..core.kinds import SYNTAX, Kind
+from ..library.outcome import Outcome
+from ..worker.protocol.jobs import Raised
+from ..worker.protocol.run import Step
+from . import failures
+from .compare import difference
+from .compare.output import Tolerance, agrees
+from .compare.tracebacks import same_class
+from .kinds import EXAMPLE_CRASH, EXAMPLE_ERROR, EXAMPLE_OUTPUT
+from .matching import Mismatch
+from .planning import Rules
+from .session import Correction, Result, SourceMap
+from .statements import Statement
+
+#: Further faults are named by their line alone.
+_MOST_SHOWN = 20
+#: Takes ``module.type(0.5)`` for ``0.5``, and ``module.True_`` for ``True``.
+_UNWRAP = (r"\b\w++\.(?:\w++\(([^()]*+)\)|(True|False)_)", r"\1\2")
+_ANY_MESSAGE = "If only its class matters, add `# doctest: +IGNORE_EXCEPTION_DETAIL`."
+_ADVICE = {
+    "NameError": "Define the name in the example, or under 'setup' in copyfrom_libraries.",
+    "ModuleNotFoundError": "Install it, or add `# doctest: +REQUIRES(module:name)`.",
+    "ImportError": "Install what it needs, or add `# doctest: +REQUIRES(module:name)`.",
+    "EOFError": "Examples have no standard input. Fix it, or add `# doctest: +SKIP('why')`.",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    statement: Statement
+    kind: Kind
+    happened: str
+    advice: str
+    evidence: str = ""
+    mismatch: Mismatch | None = None
+    undefined: tuple[str, ...] = ()
+    correction: Correction | None = None
+
+
+def bad_flag(origin: SourceMap, error: MalformedError) -> Result:
+    message = f"In t{origin.subject[1:]}, at {origin.locate(error.line)}: {error}"
+    return Result(Status.FAILED, "bad flag", Problem(SYNTAX, message, "flag"), error.line)
+
+
+class Wording:
+    def __init__(self, origin: SourceMap, rules: Rules, outcome: Outcome) -> None:
+        self._origin = origin
+        self._noun = origin.noun
+        self._rules = rules
+        self._outcome = outcome
+
+    def raised(self, statement: Statement, step: Step, error: Raised) -> Fault:
+        evidence, name = quote(error.text), failures.exception_name(error)
+        if step.syntax_line is not None:
+            way_out = "show it with :no-run:" if self._origin.name else "add a copyfrom-skip"
+            advice = f"Expected Python. Fix the {self._noun}, or {way_out}."
+            wrong = replace(statement, line=statement.line + step.syntax_line)
+            return Fault(wrong, SYNTAX, "is not Python", advice, evidence)
+        if error.exits:
+            advice = "An example must run to its end."
+            return Fault(statement, EXAMPLE_CRASH, "exited early", advice, evidence)
+        advice = _ADVICE.get(name, f"Fix the {self._noun}, or the library if the example is right.")
+        happened = f"raised {name}"
+        return Fault(statement, EXAMPLE_ERROR, happened, advice, evidence, undefined=step.undefined)
+
+    def differs(self, mismatch: Mismatch, step: Step) -> Fault:
+        mismatch = replace(mismatch, got=self._outcome.without_scratch(mismatch.got))
+        statement, shows = mismatch.statement, f"the {self._noun} shows"
+        kind, happened, advice = EXAMPLE_OUTPUT, f"gave other output than {shows}", ""
+        if mismatch.raised and not mismatch.want:
+            kind, happened = EXAMPLE_ERROR, f"raised, but {shows} a traceback with no exception"
+            advice = "End the traceback with the exception's line, as in `ValueError: ...`."
+        elif mismatch.raised:
+            kind, happened = EXAMPLE_ERROR, f"raised another exception than {shows}"
+            advice = f"Update the {self._noun}, or fix the library if the example is right."
+            if step.undefined:
+                advice = _ADVICE["NameError"]
+            elif same_class(mismatch.want, mismatch.got) and not self._rules.has_checker:
+                advice += f"\n{_ANY_MESSAGE}"
+        elif statement.expected_error is not None and not step.error:
+            happened = f"did not raise the exception that {shows}"
+        return Fault(statement, kind, happened, advice, "", mismatch, step.undefined)
+
+    def failed(self, faults: list[Fault]) -> Result:
+        """The first fault gives the kind and the detail, so more of them change no baseline."""
+        first, origin = faults[0], self._origin
+        if first.mismatch and first.statement.bad_flag:
+            return bad_flag(origin, MalformedError(*first.statement.bad_flag))
+        lines = [f"{origin.subject} {first.happened}."]
+        advice = []
+        for fault in faults[:_MOST_SHOWN]:
+            statement = fault.statement
+            unseen = ", in an earlier paragraph that it builds on" if statement.unseen else ""
+            at = f"{origin.locate(statement.line)}{unseen}"
+            lines.append(f"At {at}:" if fault is first else f"At {at}, it also {fault.happened}:")
+            lines.append(quote(">>> " + statement.code.replace("\n", "\n... "), 8))
+            lines += self._evidence(fault)
+            advice.append(fault.advice or self._cure(fault))
+        if rest := [origin.locate(fault.statement.line) for fault in faults[_MOST_SHOWN:]]:
+            lines.append(shorten(f"And {len(rest)} more, at {', '.join(rest)}.", 2000))
+        message = self._outcome.without_scratch("\n".join([*lines, *dict.fromkeys(advice)]))
+        detail = shorten(" ".join(first.statement.code.split()), 120)
+        problem = Problem(first.kind, message, detail, log=failures.log_tail(self._outcome))
+        if mismatch := first.mismatch:
+            expected, actual = difference.excerpts(*self._compared(mismatch))
+            problem = replace(problem, expected=expected, actual=actual)
+        undefined = tuple(dict.fromkeys(name for fault in faults for name in fault.undefined))
+        line = first.statement.line
+        return Result(Status.FAILED, first.happened, problem, line, undefined=undefined)
+
+    def _compared(self, mismatch: Mismatch) -> tuple[str, str, Tolerance, frozenset[str], bool]:
+        rules, flags = self._rules, mismatch.statement.flags.on
+        return mismatch.want, mismatch.got, rules.tolerance, flags, rules.exact
+
+    def _evidence(self, fault: Fault) -> list[str]:
+        if fault.mismatch is None:
+            return [fault.evidence] if fault.evidence else []
+        return ["Expected (-) and actual (+):", *difference.marked(*self._compared(fault.mismatch))]
+
+    def _cure(self, fault: Fault) -> str:
+        assert fault.mismatch
+        want, got, rules = fault.mismatch.want, fault.mismatch.got, self._rules
+        update, setting = f"Update the {self._noun}.", failures.settings_of(rules.library)
+        if rules.exact or rules.has_checker:
+            return f"{update} If the output is random, add `# doctest: +IGNORE_OUTPUT`."
+        unwrapped = replace(rules.tolerance, normalize=(*rules.tolerance.normalize, _UNWRAP))
+        if agrees(want, got, unwrapped):
+            cure = (
+                f"Only a type's name round a value differs: 'normalize' in {setting} can hide it."
+            )
+        elif agrees(want, got, replace(unwrapped, atol=1e-3)):
+            cure = f"If the floats are only inexact, set 'atol' or 'rtol' in {setting}."
+        elif agrees(want, got, rules.tolerance, frozenset({"ELLIPSIS", "NORMALIZE_WHITESPACE"})):
+            cure = (
+                "In a string white space counts, unless you add `# doctest: +NORMALIZE_WHITESPACE`."
+            )
+        else:
+            cure = "If the output is random, add `# may vary` to the statement."
+        return f"{update} {cure}"

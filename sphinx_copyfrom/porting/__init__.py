@@ -1,0 +1,1 @@
+"""Porting guides: mappings, conversions, replays of recorded calls, and the index."""

@@ -1,0 +1,214 @@
+"""Run both sides of one conversion, and compare what they give."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from ...core import limits
+from ...core.findings import Problem, Status, quote, shorten
+from ...core.settings import Settings
+from ...examples import failures
+from ...library.library import Library
+from ...library.outcome import Outcome
+from ...worker.protocol.jobs import NetworkRefused, Raised, SetupFailed
+from ...worker.protocol.replay import Replay, Trial, Tried
+from ...worker.protocol.run import Code, Result, Run, Step
+from ..mappings.model import Behavior
+from ..pairs import Runs
+from ..values import ValueComparison
+from .model import CONVERSION, ConversionRequest, ConversionResult
+from .results import RESULT
+from .snippets import Snippet
+
+_NUMBER = re.compile(r"(-?\d+\.\d*(?:e[-+]?\d+)?|-?\d+(?:e[-+]?\d+)?)")
+
+
+def _unverified(reason: str, behavior: Behavior = Behavior.UNTRIED) -> ConversionResult:
+    return ConversionResult(Status.UNVERIFIED, reason, behavior=behavior)
+
+
+@dataclass(frozen=True)
+class ConversionJudge:
+    request: ConversionRequest
+    libraries: Sequence[Library]
+    snippets: Sequence[Snippet]
+    settings: Settings
+    runs: Runs
+
+    def result(self) -> ConversionResult:
+        outcomes = [self._run(side) for side in (0, 1)]
+        for side, outcome in enumerate(outcomes):
+            if failed := self._failure(side, outcome):
+                return failed
+        if self.request.compare == "none":
+            return _unverified("both sides ran, and were not compared")
+        if self.request.compare == "raises":
+            return self._both_raise([outcome.all(Step)[-1].error for outcome in outcomes])
+        if self.request.compare == "output":
+            return self._by_output([outcome.all(Step)[-1].output for outcome in outcomes])
+        if not all(outcome.finished for outcome in outcomes):
+            # The page's code ended well. It was our reading of its result that crashed or hung.
+            return _unverified("both sides ran; a result cannot be read")
+        values = [(told := outcome.first(Result)) and told.value for outcome in outcomes]
+        if None in values:
+            return _unverified("both sides ran, with no value to compare")
+        return self._by_value(values)
+
+    def _preload(self, side: int) -> tuple[str, ...]:
+        name = self.request.libraries[side]
+        return (name,) * ("." in name)
+
+    def _statements(self, side: int) -> tuple[Code, ...]:
+        snippet = self.snippets[side]
+        if self.request.compare not in ("output", "raises"):
+            return (Code(snippet.code),)
+        # What the given part prints or raises is not the side's own doing.
+        return Code(snippet.given or "pass"), Code(self.request.code[side], observed=True)
+
+    def _run(self, side: int, fresh: bool = False) -> Outcome:
+        task = Run(
+            statements=self._statements(side),
+            is_script=True,
+            binds_library=True,
+            preload=self._preload(side),
+            result=RESULT,
+        )
+        return self.runs.of(self.libraries[side], task, fresh=fresh)
+
+    def _compare(self, a: Any, b: Any) -> ValueComparison:
+        request = self.request
+        comparison = ValueComparison(request.rtol, request.atol, is_loose=request.kinds == "loose")
+        is_unordered = request.compare == "unordered"
+        return comparison.add_unordered(a, b) if is_unordered else comparison.add(a, b)
+
+    def _by_value(self, values: list[Any]) -> ConversionResult:
+        comparison, by_value = self._compare(*values), self.request.compare != "shape"
+        difference = comparison.form or (comparison.value if by_value else "")
+        if difference and not comparison.form and self._is_random(values):
+            return _unverified("the values are random; the shapes agree", Behavior.SHAPE)
+        if difference:
+            advice = "For random or inexact results use :compare: shape or :rtol:."
+            if re.search(r"\((int|float)\) against .*\((?!\1)(?:int|float)\)", comparison.form):
+                advice = "If integers may stand for floats here, use :kinds: loose."
+            elif self._is_reordered(values):
+                advice = "If the order does not matter, use :compare: unordered."
+            return self._differ(difference, advice)
+        if comparison.opaque:
+            reason = f"{comparison.opaque} cannot be compared"
+            return ConversionResult(Status.UNVERIFIED, reason, lacks_input=True)
+        if comparison.unread and by_value:
+            reason = "the shapes agree; the values are too many or cannot be read"
+            return _unverified(reason, Behavior.SHAPE)
+        return self._verified(Behavior.AGREES if by_value else Behavior.SHAPE)
+
+    def _is_reordered(self, values: list[Any]) -> bool:
+        comparison = ValueComparison(self.request.rtol, self.request.atol).add_unordered(*values)
+        return not (comparison.form or comparison.value)
+
+    def _is_random(self, values: list[Any]) -> bool:
+        """Two forks draw the same numbers. Another seed shows it, or else a fresh interpreter."""
+
+        def reseeded(side: int) -> Tried | None:
+            trial = Trial((), (f"{self.snippets[side].code}\n{RESULT}",))
+            task = Replay(
+                trials=(trial,), preload=self._preload(side), most_elements=limits.VALUE_ELEMENTS
+            )
+            return self.runs.of(self.libraries[side], task).first(Tried)
+
+        def differs(side: int, value: Any) -> bool:
+            change = self._compare(values[side], value)
+            return bool(change.value or change.form)
+
+        return any(
+            (tried := reseeded(side)) and not tried.refusal and differs(side, tried.result)
+            for side in (0, 1)
+        ) or any(
+            (told := self._run(side, fresh=True).first(Result)) and differs(side, told.value)
+            for side in (0, 1)
+        )
+
+    def _by_output(self, texts: list[str]) -> ConversionResult:
+        if not any(text.strip() for text in texts):
+            return _unverified("both sides ran, and printed nothing")
+        lines = zip_longest(*(text.strip("\n").split("\n") for text in texts))
+        for number, (a, b) in enumerate(lines, 1):
+            comparison = self._compare(_words_and_numbers(a), _words_and_numbers(b))
+            if comparison.form or comparison.value:
+                shown = (
+                    shorten(repr(line), 100) if line is not None else "none" for line in (a, b)
+                )
+                difference = f"line {number} of the output is {' against '.join(shown)}"
+                return self._differ(difference, "To compare results instead, drop :compare:.")
+        return self._verified(Behavior.AGREES)
+
+    def _both_raise(self, errors: list[Raised | None]) -> ConversionResult:
+        calm = [n for n, error in zip(self.request.libraries, errors, strict=True) if not error]
+        if not calm:
+            return self._verified(Behavior.AGREES)
+        difference = f"the {calm[0]} side does not raise" if len(calm) == 1 else "neither raises"
+        return self._differ(difference, "Under :compare: raises both sides must raise.")
+
+    def _verified(self, behavior: Behavior) -> ConversionResult:
+        return ConversionResult(Status.VERIFIED, self.request.verified_by, behavior=behavior)
+
+    def _differ(self, difference: str, advice: str) -> ConversionResult:
+        lines = [f"The two sides of the conversion do not agree: {difference}."]
+        for name, code in zip(self.request.libraries, self.request.code, strict=True):
+            lines += [f"{name}:", quote(code)]
+        detail = f"differs: {shorten(' '.join(self.request.code[0].split()), 120)}"
+        problem = Problem(CONVERSION, "\n".join([*lines, f"Fix the code. {advice}"]), detail)
+        return ConversionResult(Status.FAILED, "the results differ", problem, Behavior.DIFFERS)
+
+    def _failure(self, side: int, outcome: Outcome) -> ConversionResult | None:
+        name, code = self.request.libraries[side], self.request.code[side]
+        if outcome.first(SetupFailed):
+            return ConversionResult(Status.SKIPPED, f"the setup for {name} fails")
+        steps, hosts = outcome.all(Step), outcome.all(NetworkRefused)
+        error = steps[-1].error if steps else None
+        if error and (reason := self._lacks_a_name(side, error)):
+            return ConversionResult(Status.UNVERIFIED, reason, lacks_input=True)
+        is_expected = self.request.compare == "raises" and not hosts
+        if len(steps) == len(self._statements(side)) and (error is None or is_expected):
+            return None
+        if hosts:
+            happened = failures.offline(hosts[0].host)[1]
+            advice = "Set copyfrom_network, or fix it."
+        elif error:
+            happened = f"raised {failures.exception_name(error)}"
+            advice = f"{quote(error.text)}\nFix it, or say what it needs with :requires:."
+        else:
+            happened = failures.stopped(outcome, self.settings, self.settings.timeout)[1]
+            advice = "Fix it, or raise copyfrom_timeout or copyfrom_memory_mb."
+        message = f"The {name} side of the conversion {happened}:\n{quote(code)}\n{advice}"
+        detail = f"{name}: {shorten(' '.join(code.split()), 120)}"
+        problem = Problem(CONVERSION, outcome.without_scratch(message), detail)
+        return ConversionResult(Status.FAILED, f"the {name} side {happened}", problem)
+
+    def _lacks_a_name(self, side: int, error: Raised) -> str:
+        if failures.exception_name(error) == "NameError":
+            return shorten(
+                error.text.strip(), 100
+            )  # As in "x = x + 1", where x only looks defined.
+        doubtful = self.snippets[side].doubtful
+        if doubtful and "builtin_function_or_method" in error.text:
+            return f"it never defines {', '.join(doubtful)}"
+        return ""
+
+
+def _words_and_numbers(line: str | None) -> list[object]:
+    """A line of output, such that its numbers compare within the tolerances."""
+    return [
+        part if index % 2 == 0 else _number(part)
+        for index, part in enumerate(_NUMBER.split(line.rstrip()) if line is not None else ())
+    ]
+
+
+def _number(text: str) -> object:
+    if "." in text or "e" in text:
+        return float(text)
+    # 007 is not what 7 prints, and Python refuses to read a very long integer.
+    return int(text) if len(text) < 100 and str(int(text)) == text else text

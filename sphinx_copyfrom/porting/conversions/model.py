@@ -1,0 +1,51 @@
+"""One task written with two libraries, and what came of running both."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ...core.findings import Place, Problem, Status
+from ...core.kinds import Kind
+from ..mappings.model import Behavior
+
+CONVERSION = Kind(
+    "conversion",
+    "One side of a conversion fails, or the two give different values.",
+    "Fix the code, or use `:compare: shape` or `:requires:`.",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ConversionRequest:
+    place: Place
+    #: The two libraries, and the code of each.
+    libraries: tuple[str, str]
+    code: tuple[str, str]
+    given: str = ""
+    compare: str = "value"
+    rtol: float = 1e-4
+    atol: float = 1e-5
+    requires: tuple[str, ...] = ()
+    optional: bool = False
+    #: With "loose", integers may equal floats.
+    kinds: str = "strict"
+
+    @property
+    def ref(self) -> str:
+        return " -> ".join(self.libraries)
+
+    @property
+    def verified_by(self) -> str:
+        how = {"unordered": "value, in any order", "raises": "raising"}
+        return f"by {how.get(self.compare, self.compare)}"
+
+
+@dataclass(frozen=True, slots=True)
+class ConversionResult:
+    status: Status
+    reason: str = ""
+    problem: Problem | None = None
+    #: What it tells of a mapping that it stands in.
+    behavior: Behavior = Behavior.UNTRIED
+    #: It could be compared, given values for its undefined names or for calling its result.
+    lacks_input: bool = False

@@ -1,0 +1,65 @@
+"""Indexes of a site's mappings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.builders import Builder
+
+from ...engine.check import Check, Context
+from ...library.description import Detail
+from ..mappings.model import MappingRequest
+from .directive import ApiMappingIndex
+from .model import IndexItem, IndexRequest, IndexResult
+
+_Request = IndexRequest | IndexItem
+
+
+class Indexes(Check[_Request, IndexResult]):
+    request_types = (IndexRequest, IndexItem)
+    order = 900
+
+    def setup(self, app: Sphinx) -> None:
+        app.add_directive("api-mapping-index", ApiMappingIndex)
+
+    def asks(self, request: _Request) -> Iterator[tuple[str, Detail]]:
+        if isinstance(request, IndexRequest) and request.unmapped:
+            yield request.prefix, Detail.MEMBERS
+
+    def judge(
+        self, requests: Sequence[_Request], context: Context
+    ) -> Mapping[_Request, IndexResult]:
+        if not requests:
+            return {}
+        from .listing import build_indexes
+
+        mappings = {each: context.results[each] for each in context.requests_of(MappingRequest)}
+        return build_indexes(requests, mappings, context.libraries, context.reporter)
+
+    def shown(self, request: _Request, result: IndexResult) -> Iterator[object]:
+        from ..mappings import handwritten
+
+        yield result.unmapped, result.public
+        for each in result.listed:
+            mapping = each.mapping
+            sides = [
+                (side.name, handwritten.url(mapping, n)) for n, side in enumerate(mapping.sides)
+            ]
+            yield sides, handwritten.label(mapping), each.category, each.checked
+            yield mapping.place.page, mapping.anchor
+
+    def fill(
+        self, node: nodes.Element, request: _Request, result: IndexResult, builder: Builder
+    ) -> None:
+        from .table import index_nodes
+
+        if isinstance(request, IndexRequest):
+            node += index_nodes(request, result, builder)
+
+    def assets(self, request: _Request) -> Iterable[str]:
+        return ("copyfrom.css", "copyfrom.js") if isinstance(request, IndexRequest) else ()
+
+
+CHECK = Indexes()

@@ -1,0 +1,52 @@
+"""Whether two paired parameters have the same default."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ...core.names import is_dotted_name
+from ...signatures.live import Live
+from ...signatures.model import Agreement, Parameter, SignatureOrigin, compare_defaults
+
+
+@dataclass(frozen=True)
+class Defaults:
+    source: Live
+    target: Live
+    #: A default that only the target has is no difference.
+    one_way: bool = False
+    #: The narrower rule that baselines are written by.
+    literals_only: bool = False
+
+    def same(self, a: Parameter, b: Parameter) -> bool | None:
+        """None where that cannot be told."""
+        if not (self.source.has(a.name) and self.target.has(b.name)):
+            return True  # That a name is not seen is a doubt of its own.
+        if self.literals_only:
+            return not literals_differ(a, b)
+        if a.is_variadic or b.is_variadic or (a.is_required and (b.is_required or self.one_way)):
+            return True
+        if a.is_required or b.is_required:
+            parameter, live = (a, self.source) if a.is_required else (b, self.target)
+            return False if _is_always_required(parameter.name, live) else None
+        agreement = compare_defaults(a, b)
+        if agreement is not Agreement.UNKNOWN:
+            return agreement is Agreement.SAME
+        # In one module, one name is one object, even if it is only a sentinel.
+        home = self.source.description.file
+        is_one_name = a.default == b.default and is_dotted_name(a.default or "")
+        return True if is_one_name and home and home == self.target.description.file else None
+
+
+def literals_differ(a: Parameter, b: Parameter) -> bool:
+    return a.has_literal_default and b.has_literal_default and a.default_differs(b)
+
+
+def _is_always_required(name: str, live: Live) -> bool:
+    """A docstring may leave a default out, and a decorator or another overload may supply one."""
+    return not live.description.wrapped and all(
+        each.origin is not SignatureOrigin.DOCSTRING
+        and name in each.by_name
+        and each.by_name[name].is_required
+        for each in live.signatures
+    )

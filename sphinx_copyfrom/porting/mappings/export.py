@@ -1,0 +1,63 @@
+"""``mappings.json``, which code converters read."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from ...core.findings import MalformedError, Place
+from ...signatures.text import split_call, split_parameters
+from . import handwritten
+from .model import MappingRequest, MappingResult, TableRow
+
+
+def mappings(
+    results: Mapping[MappingRequest, MappingResult], file_of: Callable[[Place], str]
+) -> list[dict[str, Any]]:
+    return [
+        {"source_file": file_of(request.place), **_mapping(request, result)}
+        for request, result in results.items()
+        if handwritten.is_first(request)
+    ]
+
+
+def _mapping(request: MappingRequest, result: MappingResult) -> dict[str, Any]:
+    entry: dict[str, Any] = {
+        "src_api": request.source.name,
+        "mapping_type": handwritten.label(request) or (result.category and result.category.value),
+    }
+    sides = zip(("src", "dst"), request.sides, result.matched.shown, strict=False)
+    for number, (key, side, live) in enumerate(sides):
+        is_live = request.own_text is None and live is not None
+        texts = [f"{side.name}{live}"] if is_live else handwritten.written(request, number)
+        entry[f"{key}_api"], entry[f"{key}_api_url"] = side.name, handwritten.url(request, number)
+        entry[f"{key}_signature"] = _signatures(texts)
+    if request.further:
+        entry["further_apis"] = [side.name for side in request.further]
+    rows = request.own_text.cells if request.own_text else [_cells(row) for row in result.rows]
+    if rows and request.target:
+        keys = ("src_arg", "dst_arg", "note", "expression")
+        entry["args_mapping"] = [dict(zip(keys, row, strict=False)) for row in rows]
+    return entry
+
+
+def _cells(row: TableRow) -> tuple[str, ...]:
+    nothing = "returns" if row.returns else "?" if row.is_open else "-"
+    sides = (", ".join(name for name, _ in side) or nothing for side in (row.source, row.target))
+    return (*sides, row.note, row.expression) if row.expression else (*sides, row.note)
+
+
+def _signatures(texts: Iterable[str]) -> list[dict[str, Any]]:
+    signatures = []
+    for text in texts:
+        with contextlib.suppress(MalformedError):  # The page's reader has reported it.
+            name, inside, _ = split_call(text)
+            signature: dict[str, Any] = {"api_name": name}
+            if inside is not None:
+                signature["args"] = [
+                    {"arg_name": parameter, "arg_type": annotation, "arg_default": default}
+                    for parameter, annotation, default, _ in split_parameters(inside)
+                ]
+            signatures.append(signature)
+    return signatures

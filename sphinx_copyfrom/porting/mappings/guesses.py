@@ -1,0 +1,87 @@
+"""Which live parameter a name that no longer exists may have become."""
+
+from __future__ import annotations
+
+import difflib
+
+from ...signatures.model import Agreement, Parameter, SignatureOrigin, compare_defaults
+from . import handwritten
+from .model import MappingRequest
+from .pairing import Matched, positional
+from .rules import Evidence
+
+_NEARLY = 0.8
+
+
+def unpaired(matched: Matched, side: int) -> list[Parameter]:
+    """The parameters of one side that neither a row nor a name pairs."""
+    pairs = [(pair.source, pair.target) for pair in matched.pairing.pairs if pair.row is None]
+    return [pair[side][0] for pair in pairs if not pair[1 - side]]
+
+
+def _order(matched: Matched, side: int) -> list[str]:
+    pairing = matched.pairing
+    return positional((pairing.source, pairing.target)[side], pairing.receivers[side])
+
+
+def _place(name: str, order: list[str]) -> int | None:
+    return order.index(name) if name in order else None
+
+
+def _near(name: str, names: list[str]) -> list[str]:
+    return difflib.get_close_matches(name, names, n=2, cutoff=_NEARLY)
+
+
+def new_names(evidence: Evidence, request: MappingRequest, matched: Matched) -> list[str]:
+    """Every reading that the spelling, the position or the default speaks for."""
+    side, name = evidence.side, evidence.name
+    pairs = matched.pairing.pairs
+    free = [p.name for pair in pairs if not pair.row for p in (pair.source, pair.target)[side]]
+    found = _near(name, free)
+    signature = (matched.pairing.source, matched.pairing.target)[side]
+    if signature is None or signature.origin is SignatureOrigin.STUB:
+        return found  # The stub of compiled code may be the one with the wrong name.
+    candidates = [each for each in unpaired(matched, side) if not each.is_variadic]
+    for model, place in _models(evidence, request, matched):
+        alike = [each for each in candidates if compare_defaults(model, each) is Agreement.SAME]
+        placed = [p for p in alike if _place(p.name, _order(matched, side)) == place]
+        # Where no position tells, only a default that stands out does.
+        is_telling = len(candidates) == 1 and model.default not in (None, "None")
+        chosen = placed if place is not None and placed else alike if is_telling else []
+        found += [each.name for each in chosen]
+    return list(dict.fromkeys(found))
+
+
+def _models(
+    evidence: Evidence, request: MappingRequest, matched: Matched
+) -> list[tuple[Parameter, int | None]]:
+    """What the lost parameter was like, and its position: by the page, or else by its partner."""
+    side = evidence.side
+    for text in handwritten.written(request, side):
+        _, shown = handwritten.parsed(text)
+        if lost := shown.by_name.get(evidence.name):
+            order = positional(shown, "self")[bool(matched.pairing.receivers[side]) :]
+            return [(lost, _place(lost.name, order))]
+    return [
+        (partner, _place(partner.name, _order(matched, 1 - side)))
+        for pair in matched.pairing.pairs
+        if pair.row is evidence.row and pair.one_to_one
+        for partner in [pair.one_to_one[1 - side]]
+    ]
+
+
+def may_hide_a_rename(matched: Matched) -> bool:
+    """Whether a parameter that nothing pairs may be an extra of the other side, by another name."""
+    for side in (0, 1):
+        sides = [(pair.source, pair.target) for pair in matched.pairing.pairs]
+        extras = [p for pair in sides if not pair[side] for p in pair[1 - side]]
+        here, there = _order(matched, side), _order(matched, 1 - side)
+        places = {_place(each.name, there) for each in extras} - {None}
+        keywords = {each.default for each in extras if not each.is_positional} - {"None"}
+        for each in unpaired(matched, side):
+            is_like = not each.is_positional and each.default in keywords
+            if is_like or _place(each.name, here) in places:
+                return True
+            if _near(each.name, [other.name for other in extras]):
+                return True
+    return False

@@ -1,0 +1,139 @@
+"""Give one mapping its status, its table and its finding."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from ...core.findings import Problem, Status
+from ...signatures.live import Live
+from ...signatures.model import Parameter
+from .categories import Derivation, compared, derive
+from .model import MAPPING, Category, MappingRequest, MappingResult, TableRow
+from .notes import says_only_the_name
+from .pairing import Matched, Pair
+from .rules import Evidence, contradictions, unseen_name
+from .sides import match
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What the signatures make of a mapping."""
+
+    request: MappingRequest
+    matched: Matched
+    derivation: Derivation
+    evidence: list[Evidence]
+
+
+@dataclass(frozen=True)
+class MappingJudge:
+    #: The source, the target and any further ones. An absent or unavailable one has no signatures.
+    lives: Sequence[Live]
+    ignored: Collection[str]
+
+    def weigh(self, request: MappingRequest, literals_only: bool = False) -> Judgement:
+        matched = match(request, self.lives, self.ignored, literals_only)
+        derivation = derive(matched)
+        return Judgement(request, matched, derivation, contradictions(request, matched, derivation))
+
+    def result(self, judgement: Judgement) -> MappingResult:
+        request, matched, evidence = judgement.request, judgement.matched, judgement.evidence
+        doubt = _absence(request, self.lives) or _doubt(request, matched, judgement.derivation)
+        return MappingResult(
+            Status.FAILED if evidence else Status.UNVERIFIED if doubt else Status.VERIFIED,
+            _category(judgement),
+            matched,
+            "the libraries contradict it" if evidence else doubt,
+            _table(matched) if request.target else (),
+        )
+
+    def problem(self, judgement: Judgement) -> Problem:
+        request, evidence = judgement.request, judgement.evidence
+        distinct = {item.detail + item.sentence.partition(" ")[0]: item for item in evidence}
+        lines = [f"The libraries contradict the mapping {request.ref}:"]
+        lines += [f"- {item.sentence}" for item in distinct.values()]
+        for side, shown in zip(request.sides, judgement.matched.shown, strict=False):
+            if shown:
+                lines.append(f"Live: {side.name}{shown}")
+        if request.further:
+            lines.append("Correct the page.")
+        elif request.target:
+            draft = f"sphinx-copyfrom map {request.source.name} {request.target.name}"
+            lines.append(f"Correct the page. `{draft}` prints a fresh draft.")
+        # A baseline that knows the plain faults of a mapping still covers it.
+        plain = self.weigh(request, literals_only=True).evidence or evidence
+        return Problem(MAPPING, "\n".join(lines), " ".join(sorted({e.detail for e in plain})))
+
+
+def _category(judgement: Judgement) -> Category | None:
+    """Only what is certain is shown, and what follows from signatures takes two of them."""
+    request, derivation = judgement.request, judgement.derivation
+    stated = request.category
+    if stated and (judgement.matched.is_known or request.own_text or not stated.is_derived):
+        return stated
+    if not (judgement.matched.is_known or request.further):
+        return None
+    says_nothing = derivation.at_least is Category.NO_PARAMETERS and derivation.grounds
+    return None if says_nothing else derivation.at_least
+
+
+def _absence(request: MappingRequest, lives: Sequence[Live]) -> str:
+    for live in lives[: len(request.sides)]:
+        if not live.description.exists:
+            return live.description.why_unchecked
+        if request.target and not live.signatures:
+            return f"no signature is known for {live.description.name}"
+    return ""
+
+
+def _doubt(request: MappingRequest, matched: Matched, derivation: Derivation) -> str:
+    """Why the mapping cannot be called verified, if it cannot."""
+    if request.is_damaged:
+        return "a row cannot be read"
+    if not request.target:
+        return ""
+    if unseen := unseen_name(request, matched):
+        return unseen
+    stated = request.category
+    if stated is None or stated.is_derived:
+        if derivation.category is not derivation.at_least:
+            doubtful = (g for g in derivation.grounds if g.category is derivation.category)
+            return f"it may be that {next(doubtful).sentence}"
+        if stated not in (None, derivation.category, derivation.leanest) and not request.at_most:
+            return "the signatures neither bear out the category nor rule it out"
+    for pair in matched.pairing.pairs:
+        if pair.same_defaults is None and pair.row and says_only_the_name(pair.row.note):
+            return f"it may be that the defaults differ: {compared(pair)}"
+    return ""
+
+
+def _table(matched: Matched) -> tuple[TableRow, ...]:
+    """The pairs in the order of the source's signature, then of the target's."""
+    pairing, source, target = matched.pairing, matched.source, matched.target
+
+    def place(pair: Pair) -> tuple[int, int]:
+        sides = ((pair.source, pairing.source), (pair.target, pairing.target))
+        for rank, (parameters, signature) in enumerate(sides):
+            if parameters:
+                names = list(signature.by_name) if signature else []
+                name = parameters[0].name
+                return rank, names.index(name) if name in names else len(names)
+        return 2, 0
+
+    def cells(parameters: tuple[Parameter, ...]) -> tuple[tuple[str, str | None], ...]:
+        return tuple((parameter.starred_name, parameter.shown_default) for parameter in parameters)
+
+    return tuple(
+        TableRow(
+            cells(pair.source),
+            cells(pair.target),
+            pair.number,
+            pair.row.note if pair.row else "",
+            bool(pair.row and pair.row.returns),
+            pair.defaults_differ,
+            pair.row is None and not (target if pair.source else source).is_complete,
+            pair.row.expression if pair.row else "",
+        )
+        for pair in sorted(pairing.pairs, key=place)
+    )

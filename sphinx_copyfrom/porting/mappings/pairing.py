@@ -1,0 +1,226 @@
+"""Pair the parameters of two live signatures, by the author's rows and then by name."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ...core import limits
+from ...library.description import ObjectKind
+from ...signatures.live import Live
+from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
+from .defaults import Defaults
+from .model import Row
+from .notes import says_same_default
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Parameters that correspond. A side is empty if it has none."""
+
+    source: tuple[Parameter, ...]
+    target: tuple[Parameter, ...]
+    #: The author's row and its number, or None if the signatures gave the pair.
+    row: Row | None = None
+    number: int | None = None
+    #: None where the defaults cannot be compared.
+    same_defaults: bool | None = True
+
+    @property
+    def one_to_one(self) -> tuple[Parameter, Parameter] | None:
+        is_single = len(self.source) == len(self.target) == 1
+        return (self.source[0], self.target[0]) if is_single else None
+
+    @property
+    def defaults_differ(self) -> bool:
+        return self.same_defaults is False
+
+    @property
+    def class_against_instance(self) -> bool:
+        if not self.one_to_one:
+            return False
+        a, b = self.one_to_one
+        instance = b if a.takes_class else a
+        # Under such a name, a side with no annotation may well take a class too.
+        is_named_so = a.name == b.name or {"type", "cls", "class"} & {*instance.name.split("_")}
+        is_annotated = instance.annotation.strip("'\"") not in ("", "Any", "object")
+        return a.takes_class != b.takes_class and (is_annotated or not is_named_so)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    #: The overloads that fit the rows best, or None where nothing tells.
+    source: Signature | None
+    target: Signature | None
+    pairs: tuple[Pair, ...]
+    #: The parameter of a function that stands for the other side's ``self``, on each side.
+    receivers: tuple[str, str] = ("", "")
+
+
+@dataclass(frozen=True)
+class Matched:
+    """Both sides of a mapping. One that is absent or unavailable has no signatures."""
+
+    source: Live
+    target: Live
+    pairing: Pairing
+    #: Where there are several targets, each of them. ``target`` then has the parameters of all.
+    targets: tuple[Live, ...] = ()
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.source.signatures and self.target.signatures)
+
+    @property
+    def shown(self) -> tuple[str | None, ...]:
+        """Each signature without its name: empty for a plain value, None where nothing tells."""
+        several = [(each, next(iter(each.signatures), None)) for each in self.targets]
+        targets = several or [(self.target, self.pairing.target)]
+        return tuple(_shown(*each) for each in [(self.source, self.pairing.source), *targets])
+
+
+def _shown(live: Live, signature: Signature | None) -> str | None:
+    if signature is None:
+        return None
+    return str(signature) if live.description.signatures else ""
+
+
+def distinct_overloads(live: Live) -> list[Signature]:
+    """Most overloads differ only in their annotations, and so pair alike."""
+    first: dict[object, Signature] = {}
+    for each in live.signatures:
+        first.setdefault((each.origin, str(each), *(p.takes_class for p in each.parameters)), each)
+    return list(first.values())
+
+
+def pair_up(
+    source: Live, target: Live, rows: tuple[Row, ...], ignored: Collection[str], defaults: Defaults
+) -> Pairing:
+    lefts = _candidates(source, [name for row in rows for name in row.source])
+    rights = _candidates(target, [name for row in rows for name in row.target])
+    options = (
+        _with_defaults(_pair(source, target, left, right, rows, ignored), defaults)
+        for left, right in itertools.product(lefts, rights)
+    )
+    return min(options, key=_misfit)
+
+
+def _candidates(live: Live, names: list[str]) -> Sequence[Signature | None]:
+    """The overloads that have the most of these names. Too many are a finding of their own."""
+    overloads = distinct_overloads(live)[: limits.MAPPING_OVERLOADS]
+    counts = [sum(name.lstrip("*") in each.by_name for name in names) for each in overloads]
+    best = max(counts, default=0)
+    return [each for each, count in zip(overloads, counts, strict=True) if count == best] or [None]
+
+
+def _with_defaults(pairing: Pairing, defaults: Defaults) -> Pairing:
+    def compared(pair: Pair) -> Pair:
+        row = pair.row
+        is_settled = row and (row.expression or says_same_default(row.note))
+        if is_settled or len(pair.source) != len(pair.target):
+            return pair
+        answers = {defaults.same(a, b) for a, b in zip(pair.source, pair.target, strict=True)}
+        if answers <= {True}:
+            return pair
+        return replace(pair, same_defaults=False if False in answers else None)
+
+    return replace(pairing, pairs=tuple(map(compared, pairing.pairs)))
+
+
+def _misfit(pairing: Pairing) -> tuple[int, ...]:
+    unpaired = sum(p.row is None and not (p.source and p.target) for p in pairing.pairs)
+    differing = sum(pair.defaults_differ for pair in pairing.pairs)
+    guessed = sum(
+        s.origin is SignatureOrigin.DOCSTRING for s in (pairing.source, pairing.target) if s
+    )
+    return unpaired, differing, guessed, sum(p.same_defaults is None for p in pairing.pairs)
+
+
+def receiver_of(method: Live, function: Live, signature: Signature | None) -> str:
+    """The parameter of a function that stands for the ``self`` of the other side, if one does."""
+    kinds = (method.description.kind, function.description.kind)
+    is_member = kinds[0] is ObjectKind.METHOD or method.description.is_property
+    if is_member and kinds[1] is ObjectKind.FUNCTION and signature and signature.parameters:
+        first = signature.parameters[0]
+        return first.name if first.is_positional else ""
+    return ""
+
+
+def positional(signature: Signature | None, receiver: str) -> list[str]:
+    parameters = signature.parameters if signature else ()
+    return [each.name for each in parameters if each.is_positional and each.name != receiver]
+
+
+def _pair(
+    source: Live,
+    target: Live,
+    left: Signature | None,
+    right: Signature | None,
+    rows: tuple[Row, ...],
+    ignored: Collection[str],
+) -> Pairing:
+    receivers = [receiver_of(target, source, left), receiver_of(source, target, right)]
+    pairs = []
+    for number, row in enumerate(rows):
+        pair = Pair(_find(row.source, left, source), _find(row.target, right, target), row, number)
+        for index, (mine, other) in enumerate(((row.source, row.target), (row.target, row.source))):
+            if mine == (receivers[index],):
+                if set(other) <= {"self"}:  # The row only says what becomes of self.
+                    pair = replace(pair, row=replace(row, returns=True))
+                else:  # It is a parameter like any other here.
+                    receivers[index] = ""
+        pairs.append(pair)
+    rest_left = _unmentioned(left, [p for pair in pairs for p in pair.source], receivers[0])
+    rest_right = _unmentioned(right, [p for pair in pairs for p in pair.target], receivers[1])
+    facing = zip(positional(left, receivers[0]), positional(right, receivers[1]), strict=False)
+    nameless = {
+        a: b
+        for a, b in facing
+        if any(s and s.goes_by_position(s.by_name[name]) for s, name in ((left, a), (right, b)))
+    }
+    pairs += _by_themselves(rest_left, rest_right, nameless)
+
+    def is_ignored(pair: Pair) -> bool:
+        everyone = (*pair.source, *pair.target)
+        return pair.row is None and all(p.name in ignored and not p.is_required for p in everyone)
+
+    kept = tuple(pair for pair in pairs if not is_ignored(pair))
+    return Pairing(left, right, kept, (receivers[0], receivers[1]))
+
+
+def _find(names: tuple[str, ...], signature: Signature | None, live: Live) -> tuple[Parameter, ...]:
+    """The live parameters by these names. One that is not known stands for itself."""
+    found = []
+    for written in names:
+        name = written.lstrip("*")
+        stars = (Passing.EITHER, Passing.STAR, Passing.DOUBLE_STAR)[len(written) - len(name)]
+        holders = (each for each in (signature, *live.signatures) if each and name in each.by_name)
+        holder = next(holders, None)
+        found.append(holder.by_name[name] if holder else Parameter(name, stars, None))
+    return tuple(found)
+
+
+def _unmentioned(
+    signature: Signature | None, mentioned: list[Parameter], receiver: str
+) -> list[Parameter]:
+    taken = {receiver, *(parameter.name for parameter in mentioned)}
+    return [p for p in signature.parameters if p.name not in taken] if signature else []
+
+
+def _by_themselves(
+    left: list[Parameter], right: list[Parameter], facing: dict[str, str]
+) -> Iterator[Pair]:
+    """By name, and by position where one of the two has no name that a call could use."""
+    free = {parameter.name: parameter for parameter in right}
+    named = {p.name: free.pop(p.name) for p in left if p.name in free}
+    for parameter in left:
+        partner = named.get(parameter.name)
+        if not partner and parameter.is_variadic:
+            partner = next((p for p in free.values() if p.passing is parameter.passing), None)
+        elif not partner:
+            partner = free.get(facing.get(parameter.name, ""))
+        if partner:
+            free.pop(partner.name, None)
+        yield Pair((parameter,), (partner,) if partner else ())
+    yield from (Pair((), (parameter,)) for parameter in free.values())

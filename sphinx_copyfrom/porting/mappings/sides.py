@@ -1,0 +1,97 @@
+"""Prepare the live sides of a mapping, and pair their parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from ...signatures.live import Live
+from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
+from .defaults import Defaults
+from .model import MappingRequest, Row
+from .pairing import Matched, pair_up, positional, receiver_of
+
+
+def match(
+    request: MappingRequest,
+    lives: Sequence[Live],
+    ignored: Collection[str],
+    literals_only: bool = False,
+) -> Matched:
+    """``lives`` are the source, the target and any further targets."""
+    source, target, *further = lives
+    if further:
+        target = _merged(source, lives[1:])
+    flipped = [replace(row, source=row.target, target=row.source) for row in request.rows]
+    source = _as_the_rows_name_it(source, target, request.rows)
+    target = _as_the_rows_name_it(target, source, flipped)
+    one_way = request.own_text is not None and request.own_text.source_calls_only
+    defaults = Defaults(source, target, one_way, literals_only)
+    pairing = pair_up(source, target, request.rows, ignored, defaults)
+    return Matched(source, target, pairing, tuple(lives[1:]) if further else ())
+
+
+def _merged(source: Live, targets: Sequence[Live]) -> Live:
+    """One side with the parameters of all the targets, since a row may name any of them."""
+    name = " + ".join(each.description.name for each in targets)
+    aliases = tuple(alias for each in targets for alias in each.description.aliases)
+    description = replace(targets[0].description, name=name, aliases=aliases)
+    if not all(each.signatures for each in targets):
+        return Live(description, ())
+    parameters: dict[str, Parameter] = {}
+    for each in targets:
+        for signature in each.signatures:
+            receiver = receiver_of(source, each, signature) if parameters else ""
+            for parameter in signature.parameters:
+                if parameter.name != receiver:
+                    parameters.setdefault(parameter.name, parameter)
+    origin = (
+        SignatureOrigin.LIVE
+        if all(each.is_complete for each in targets)
+        else SignatureOrigin.DOCSTRING
+    )
+    return Live(description, (Signature(tuple(parameters.values()), origin),))
+
+
+def _as_the_rows_name_it(live: Live, across: Live, rows: Sequence[Row]) -> Live:
+    """No call spells out a parameter that cannot be passed by keyword, so the page may name it."""
+    known = {"self", *live.names, *live.description.aliases}
+    strange = [(n, row) for row in rows for n in row.source if n.lstrip("*") not in known]
+    if not strange:
+        return live
+    signatures = []
+    for signature in live.signatures:
+        names = dict(_stand_ins(signature, live, across, rows, strange))
+        parameters = (replace(p, name=names.get(p.name, p.name)) for p in signature.parameters)
+        signatures.append(replace(signature, parameters=tuple(parameters)))
+    return replace(live, signatures=tuple(signatures))
+
+
+def _stand_ins(
+    signature: Signature,
+    live: Live,
+    across: Live,
+    rows: Sequence[Row],
+    strange: list[tuple[str, Row]],
+) -> Iterator[tuple[str, str]]:
+    """Each live name that a row replaces, and the row's name for it."""
+    here = positional(signature, receiver_of(across, live, signature))
+    other = max(across.signatures, key=lambda each: len(each.parameters), default=None)
+    there = positional(other, receiver_of(live, across, other))
+    taken_here = {name.lstrip("*") for row in rows for name in row.source}
+    taken_there = {name.lstrip("*") for row in rows for name in row.target}
+    taken_here |= {*across.names} - taken_there  # These pair by name.
+    facing = dict(zip(here, there, strict=False))
+    free = [p for p in signature.parameters if p.name not in taken_here]
+    for name, row in dict(strange).items():
+        if name.startswith("*"):
+            stars = len(name) - len(name.lstrip("*"))
+            fits = [p for p in free if p.passing is Passing.STAR and stars == 1]
+        else:
+            fits = [p for p in free if signature.goes_by_position(p) and p.name in here]
+            if not row.target:  # One that faces a free parameter is paired with it by position.
+                fits = [p for p in fits if p.name not in facing or facing[p.name] in taken_there]
+            fits.sort(key=lambda p: facing.get(p.name) not in row.target)
+        for parameter in fits[:1]:
+            free.remove(parameter)
+            yield parameter.name, name.lstrip("*")

@@ -1,0 +1,137 @@
+"""Check all the mappings of a site."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from ...core import limits
+from ...core.edits import Edit
+from ...core.findings import Place, Problem, Status
+from ...core.kinds import SYNTAX
+from ...core.names import is_dotted_name
+from ...engine.check import Context
+from ...library.description import Description, Detail, ObjectKind
+from ...signatures.live import Live
+from . import expressions, handwritten
+from .directive_fixes import DirectivePen
+from .judge import Judgement, MappingJudge
+from .model import MAPPING, MappingRequest, MappingResult, Side
+from .pairing import distinct_overloads
+from .plan import plan_fix
+
+
+def check_mappings(
+    requests: Collection[MappingRequest], context: Context
+) -> dict[MappingRequest, MappingResult]:
+    site = _MappingSite(context)
+    site.learn([side.name for request in requests for side in request.sides])
+    return {request: site.check(request) for request in requests}
+
+
+class _MappingSite:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._lives: dict[str, Live] = {}
+        self._first: dict[str, MappingRequest] = {}
+
+    def learn(self, names: list[str]) -> None:
+        described = self._context.libraries.describe(
+            filter(is_dotted_name, names), Detail.SIGNATURE
+        )
+        self._lives.update((name, Live.of(each)) for name, each in described.items())
+
+    def _judge_of(self, request: MappingRequest) -> MappingJudge:
+        # A target may be absent, or a literal such as 'bilinear'.
+        names = [side.name for side in request.sides] + [""] * (request.target is None)
+        lives = [
+            self._lives.get(n) or Live.of(Description(n, ObjectKind.UNKNOWABLE)) for n in names
+        ]
+        settings = [self._context.libraries.of(n).settings for n in names if n in self._lives]
+        return MappingJudge(lives, {name for each in settings for name in each.ignore_parameters})
+
+    def check(self, request: MappingRequest) -> MappingResult:
+        reporter, judge = self._context.reporter, self._judge_of(request)
+        judgement = judge.weigh(request)
+        result = judge.result(judgement)
+        found = [self._lives[s.name].description for s in request.sides if s.name in self._lives]
+        missing = [each for each in found if each.kind is ObjectKind.MISSING]
+        optional = bool(request.own_text and request.own_text.optional)
+        edits = self._respell(request, missing) if missing else []
+        reporter.require(request.place, request.ref, *found, optional=optional, edits=edits)
+        if missing:
+            reason = f"{missing[0].name} does not exist"
+            result = replace(result, status=Status.FAILED, reason=reason)
+        for place, fault, reason in _unreadable(judgement, judge):
+            reporter.add(place, request.ref, fault)
+            if result.status is Status.VERIFIED:
+                result = replace(result, status=Status.UNVERIFIED, reason=reason)
+        problem = judge.problem(judgement) if judgement.evidence else None
+        earlier = self._first.setdefault(request.ref, request)
+        if earlier is not request and (
+            handwritten.is_first(request) or earlier.place.page != request.place.page
+        ):
+            reporter.add(request.place, request.ref, _twice(request, earlier, problem))
+            return replace(result, status=Status.FAILED, reason="it is mapped twice")
+        if problem:
+            reporter.add(request.place, request.ref, problem, self._fix(judgement, judge))
+        return result
+
+    def _fix(self, judgement: Judgement, judge: MappingJudge) -> list[Edit]:
+        request = judgement.request
+        plan = plan_fix(judgement, judge)
+        file = self._context.files.get(request.place.path) if plan else None
+        return _pen(request).fix(request, plan, file) if plan and file else []
+
+    def _respell(self, request: MappingRequest, missing: list[Description]) -> list[Edit]:
+        """Fix a name that is wrong only in its letter case, if the mapping then holds."""
+        file = self._context.files.get(request.place.path)
+        if len(missing) > 1 or not file or not (new := _in_other_case(missing[0])):
+            return []
+        old = missing[0].name
+        self.learn([new])
+        source, *targets = (Side(new) if side.name == old else side for side in request.sides)
+        target = targets[0] if targets else None
+        fixed = replace(request, source=source, target=target, further=tuple(targets[1:]))
+        is_taken = any(each.ref == fixed.ref for each in self._context.requests_of(MappingRequest))
+        if is_taken or not self._lives[new].description.exists:
+            return []
+        if self._judge_of(fixed).weigh(fixed).evidence:
+            return []
+        return _pen(request).rename(request, old, new, file)
+
+
+def _pen(request: MappingRequest) -> handwritten.Pen:
+    return request.own_text or DirectivePen()
+
+
+def _in_other_case(missing: Description) -> str:
+    part, dot, rest = missing.name[len(missing.longest) + 1 :].partition(".")
+    alike = [name for name in missing.near if name.lower() == part.lower()]
+    return f"{missing.longest}.{alike[0]}{dot}{rest}" if len(alike) == 1 else ""
+
+
+def _unreadable(judgement: Judgement, judge: MappingJudge) -> Iterator[tuple[Place, Problem, str]]:
+    """The faults of form that only show beside the live signatures, each with a short reason."""
+    request = judgement.request
+    for row, fault in expressions.faults(request, judgement.matched.source):
+        yield replace(request.place, line=row.line, last=0), fault, "a row cannot be read"
+    for live in judge.lives if request.target and not request.further else ():
+        if len(distinct_overloads(live)) > limits.MAPPING_OVERLOADS:
+            name, limit = live.description.name, limits.MAPPING_OVERLOADS
+            message = (
+                f"{name} has more than the limit of {limit} overloads with different parameters, "
+                "and the rest were not paired.\nLeave the mapping out with copyfrom-skip."
+            )
+            problem = Problem(SYNTAX, message, f"overloads:{name}")
+            yield request.place, problem, f"{name} has too many overloads"
+
+
+def _twice(request: MappingRequest, earlier: MappingRequest, other: Problem | None) -> Problem:
+    message = (
+        f"{request.ref} is mapped twice: also on {earlier.place.page}, line {earlier.place.line}.\n"
+        "Keep one of the two, and link to it."
+    )
+    if other:
+        return Problem(MAPPING, f"{message}\n{other.message}", f"twice {other.detail}")
+    return Problem(MAPPING, message, "twice")

@@ -1,0 +1,69 @@
+"""Run code in two libraries for one verdict, and keep both the runs and the verdict."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import TypeVar
+
+from ..core.codec import digest
+from ..core.settings import LibrarySettings, Settings
+from ..library.library import Library
+from ..library.outcome import Outcome
+from ..worker.protocol.jobs import Task
+
+T = TypeVar("T")
+
+#: Every build loads the whole cache, so a run that tells more than this is made again instead.
+_MOST_CHARACTERS_KEPT = 10_000
+
+
+class Runs:
+    """The runs behind one verdict. ``of`` is for one thread, and the rest for the main one."""
+
+    def __init__(self) -> None:
+        self._new: list[tuple[Library, Task, bool, Outcome]] = []
+        self.outcomes: list[tuple[Library, Outcome]] = []
+        self.imports: dict[str, set[str]] = defaultdict(set)
+
+    def of(self, library: Library, task: Task, *, fresh: bool = False) -> Outcome:
+        outcome = library.recall_run(task, fresh=fresh)
+        if outcome is None:
+            outcome = library.run(task, fresh=fresh)
+            self._new.append((library, task, fresh, outcome))
+        self.outcomes.append((library, outcome))
+        self.imports[library.name] |= outcome.imports
+        return outcome
+
+    def keep(self) -> None:
+        for library, task, fresh, outcome in self._new:
+            if outcome.finished and len(outcome.dump()) <= _MOST_CHARACTERS_KEPT:
+                library.keep_run(task, outcome, fresh=fresh)
+
+
+@lru_cache(maxsize=64)
+def _conditions(own: LibrarySettings) -> str:
+    return digest(replace(own, python="", source=""))
+
+
+class SharedVerdict:
+    """A place in both libraries' caches, so that a change under either one voids what it holds."""
+
+    def __init__(self, sides: Sequence[Library], settings: Settings, *about: object) -> None:
+        build = settings.timeout, settings.memory_mb, settings.network, settings.capabilities
+        states = [(side.state, _conditions(side.settings)) for side in sides]
+        self._key = digest(about, states, build)
+        self._source, self._target = sides
+
+    def recall(self, cls: type[T]) -> T | None:
+        is_valid = self._target.recall(bool, f"target {self._key}")
+        return self._source.recall(cls, f"source {self._key}") if is_valid else None
+
+    def remember(self, verdict: object, runs: Iterable[Runs]) -> None:
+        imports: dict[str, set[str]] = defaultdict(set)
+        for name, found in (item for each in runs for item in each.imports.items()):
+            imports[name] |= found
+        self._source.remember(f"source {self._key}", verdict, imports[self._source.name])
+        self._target.remember(f"target {self._key}", True, imports[self._target.name])

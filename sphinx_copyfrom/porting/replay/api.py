@@ -1,0 +1,152 @@
+"""One side of a mapping, as something to call: binding arguments to it, and writing a call."""
+
+from __future__ import annotations
+
+import contextlib
+import keyword
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from ...core.findings import MalformedError
+from ...library.description import ObjectKind
+from ...signatures.live import Live
+from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
+from ...worker.protocol.replay import Arguments, Value, ValueForm
+from ..mappings.handwritten import parsed
+
+SELF = "self"
+#: By a custom that array libraries share, this parameter receives the result.
+OUT = "out"
+#: For an API of which nothing is known. Its arguments go across in their order.
+ANYTHING = Signature((Parameter("args", Passing.STAR), Parameter("kwargs", Passing.DOUBLE_STAR)))
+
+
+class DroppedError(Exception):
+    """A call cannot be carried. The message says why."""
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A call's arguments by parameter."""
+
+    values: Mapping[str, Value]
+    #: The parameter whose value is a list of the remaining positional arguments.
+    star: str = ""
+
+
+@dataclass(frozen=True)
+class Api:
+    name: str
+    #: The class of its receiver, or else the module or class that holds it.
+    owner: str
+    #: The overloads, with the one that fits the rows first.
+    signatures: tuple[Signature, ...]
+    #: Whether it has a receiver, and whether it is read instead of called.
+    is_member: bool
+    is_read: bool
+
+    @classmethod
+    def of(cls, live: Live, chosen: Signature | None, written: Iterable[str]) -> Api:
+        """What the page has ``written`` serves where the library tells no signature."""
+        signatures = [chosen, *live.signatures] if chosen else []
+        for text in () if signatures else written:
+            with contextlib.suppress(MalformedError):
+                signatures.append(parsed(text)[1])
+        found = live.description
+        is_member = found.kind is ObjectKind.METHOD or found.is_property or bool(found.receiver)
+        is_read = found.kind in (ObjectKind.VALUE, ObjectKind.MODULE)
+        owner = found.receiver or found.name.rpartition(".")[0]
+        return cls(found.name, owner, tuple(dict.fromkeys(signatures)), is_member, is_read)
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """What follows a receiver, such as ``str.contains`` after a ``Series``."""
+        return tuple(self.name.removeprefix(f"{self.owner}.").split("."))
+
+    @property
+    def is_constant(self) -> bool:
+        return self.is_read and not self.is_member
+
+    def parameter(self, name: str) -> Parameter | None:
+        return next((s.by_name[name] for s in self.signatures if name in s.by_name), None)
+
+    def takes(self, name: str) -> bool:
+        return bool(self.parameter(name)) or any(s.takes_any_keyword for s in self.signatures)
+
+    def bind(self, arguments: Arguments) -> Bound:
+        positional, named = list(arguments.positional), dict(arguments.named)
+        receiver = {}
+        if self.is_member:
+            if not (positional or named):
+                raise DroppedError("the call has no receiver")
+            receiver[SELF] = positional.pop(0) if positional else named.pop(next(iter(named)))
+        for signature in self.signatures:
+            if bound := _bind(signature, positional, named):
+                return Bound({**receiver, **bound.values}, bound.star)
+        raise DroppedError(f"its arguments fit no signature of {self.name}")
+
+    def spellings(self, code: Mapping[str, str], spread: str = "") -> tuple[str, ...]:
+        """The call with this code for each parameter. ``spread`` is one that holds a list."""
+        rest = {name: text for name, text in code.items() if name != SELF or not self.is_member}
+        if self.is_member and SELF not in code:
+            raise DroppedError(f"nothing is carried to the receiver of {self.name}")
+        head = ".".join((code[SELF], *self.path)) if self.is_member else self.name
+        if self.is_read and not rest:
+            return (head,)
+        for signature in self.signatures:
+            # By name, the library itself confirms which parameter and overload is meant.
+            if (named := _written(signature, rest, spread, not self.is_member)) is not None:
+                # Compiled functions may take no keywords, whatever their stubs show.
+                exact = [
+                    each for each in self.signatures if each.origin is not SignatureOrigin.DOCSTRING
+                ]
+                is_plain = (
+                    len(exact or self.signatures) == 1 and signature.origin != SignatureOrigin.LIVE
+                )
+                in_order = _written(signature, rest, spread, len(rest)) if is_plain else None
+                texts = (text for text in (named, in_order) if text is not None)
+                return tuple(dict.fromkeys(f"{head}({text})" for text in texts))
+        given = ", ".join(rest) or "no arguments"
+        raise DroppedError(f"no signature of {self.name} takes just {given}")
+
+
+def _bind(signature: Signature, positional: list[Value], named: dict[str, Value]) -> Bound | None:
+    slots = [each.name for each in signature.parameters if each.is_positional]
+    star = next((each.name for each in signature.parameters if each.passing is Passing.STAR), "")
+    values, extra = dict(zip(slots, positional, strict=False)), positional[len(slots) :]
+    if (extra and not star) or values.keys() & named.keys():
+        return None
+    if extra:
+        values[star] = Value(ValueForm.LIST, parts=tuple(extra))
+    values.update(named)
+    return Bound(values, star if extra else "") if _fits(signature, values) else None
+
+
+def _fits(signature: Signature, given: Mapping[str, object]) -> bool:
+    is_known = signature.takes_any_keyword or given.keys() <= signature.by_name.keys()
+    return is_known and all(each.name in given for each in signature.parameters if each.is_required)
+
+
+def _written(signature: Signature, code: dict[str, str], spread: str, leading: int) -> str | None:
+    """The arguments, of which the ``leading`` ones and those that must be are positional."""
+    if not _fits(signature, code):
+        return None
+    slots = [p for p in signature.parameters if p.is_positional or p.passing is Passing.STAR]
+    last = max(
+        (
+            index
+            for index, each in enumerate(slots)
+            if each.name in code
+            and (index < leading or each.passing != Passing.EITHER or keyword.iskeyword(each.name))
+        ),
+        default=-1,
+    )
+    texts, named = [], dict(code)
+    for each in slots[: last + 1]:
+        if each.name not in named and not each.has_literal_default:
+            return None
+        star = "*" * (each.passing is Passing.STAR and each.name == spread)
+        texts.append(star + named.pop(each.name, each.default or ""))
+    if not all(name.isidentifier() and not keyword.iskeyword(name) for name in named):
+        return None
+    return ", ".join([*texts, *(f"{name}={text}" for name, text in named.items())])

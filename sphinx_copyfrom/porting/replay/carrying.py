@@ -1,0 +1,262 @@
+"""Carry a call from one side of a mapping to the other, by its rows."""
+
+from __future__ import annotations
+
+import keyword
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from ...core.names import top_level
+from ...signatures.model import Parameter, Passing, Signature
+from ...worker.protocol.replay import Arguments, Trial, Value, ValueForm
+from ...worker.replay.values import NUMERIC_DTYPE
+from ..mappings.expressions import names_in
+from ..mappings.handwritten import written
+from ..mappings.model import Category, MappingRequest, Row
+from ..mappings.pairing import Matched
+from .api import ANYTHING, SELF, Api, Bound, DroppedError
+
+#: Plain data that is longer than this gets a line of its own.
+_INLINE_CHARACTERS = 40
+
+
+@dataclass(frozen=True)
+class Link:
+    """The names of parameters that correspond."""
+
+    source: tuple[str, ...]
+    target: tuple[str, ...]
+    row: Row | None = None
+    defaults_differ: bool = False
+
+    @property
+    def expression(self) -> str:
+        return self.row.expression if self.row else ""
+
+
+@dataclass(frozen=True)
+class Carried:
+    """One call, written for both sides."""
+
+    trials: tuple[Trial, Trial]
+    #: The source's arguments, and those for the instance that it makes.
+    bound: Bound = field(compare=False)
+    then: Arguments | None = field(compare=False)
+    #: What on the page could explain a difference in it.
+    excuse: str = ""
+
+
+@dataclass(frozen=True)
+class Bridge:
+    request: MappingRequest
+    source: Api
+    target: Api | None
+    links: tuple[Link, ...]
+    ignored: frozenset[str]
+
+    @classmethod
+    def of(cls, request: MappingRequest, matched: Matched, ignored: frozenset[str]) -> Bridge:
+        pairing = matched.pairing
+        source = Api.of(matched.source, pairing.source, written(request, 0))
+        if request.further or not matched.target.description.exists:
+            source = replace(source, signatures=source.signatures or (ANYTHING,))
+            return cls(request, source, None, (), ignored)
+        target = Api.of(matched.target, pairing.target, written(request, 1))
+        links = [
+            Link(_names(pair.source), _names(pair.target), pair.row, pair.defaults_differ)
+            for pair in pairing.pairs
+            if not (pair.row and pair.row.returns)
+        ]
+        receivers = list(pairing.receivers)
+        if not (source.signatures and target.signatures):
+            if any(link.row for link in links):
+                source = _with_rows(source, [name for link in links for name in link.source])
+                target = _with_rows(target, [name for link in links for name in link.target])
+            elif source.is_member == target.is_member:
+                source, target = (
+                    replace(each, signatures=(ANYTHING,)) for each in (source, target)
+                )
+                links = [Link(("args",), ("args",))]
+        if not (pairing.source and pairing.target):
+            # Beside an unknown signature, a parameter with no row only seems to be alone.
+            links = [link for link in links if link.row or (link.source and link.target)]
+        for index, api in enumerate((source, target)):
+            receivers[index] = SELF if api.is_member else receivers[index]
+        if all(receivers) and not any(receivers[1] in link.target for link in links):
+            links.insert(0, Link((receivers[0],), (receivers[1],)))
+        return cls(request, source, target, tuple(links), ignored)
+
+    def back(self, arguments: Arguments, *, whole: bool = True) -> Bound:
+        """A call of the target as one of the source. Unless ``whole``, as far as it goes."""
+        assert self.target
+        bound, values, star = self.target.bind(arguments), {}, ""
+        for name, value in bound.values.items():
+            link = next((each for each in self.links if name in each.target), None)
+            if link and len(link.source) == len(link.target) and not link.expression:
+                own = link.source[link.target.index(name)]
+            elif not link and name not in self.ignored and self.source.takes(name):
+                own = name
+            elif not whole or self._is_idle(self.target, name, value):
+                continue
+            elif link and link.expression:
+                raise DroppedError(f"the expression for '{name}' cannot be worked backwards")
+            else:
+                raise DroppedError(f"no row carries '{name}' to {self.source.name}")
+            values[own] = value
+            if _is_star(self.source, own) and (name == bound.star or _is_sequence(value)):
+                star = own
+        return Bound(values, star)
+
+    def across(self, bound: Bound, then: Arguments | None) -> Carried:
+        assert self.target
+        values, spread = {}, ""
+        for name, value in bound.values.items():
+            if self._is_carried(name):
+                values[name] = checked(name, value)
+            elif not self._is_idle(self.source, name, value):
+                raise DroppedError(f"no row carries '{name}' to {self.target.name}")
+        watched = next(iter(values), "")
+        needed = {name for link in self.links for name in names_in(link.expression)}
+        if watched and (watched == SELF or not _is_constant(values[watched])):
+            needed.add(watched)
+        code = {
+            name: value.code if name not in needed and _is_short(value) else name
+            for name, value in values.items()
+        }
+        variables = {name: value for name, value in values.items() if code[name] == name}
+        theirs, defaults = {}, {}
+        for name, text in code.items():
+            if own := self._counterpart(name):
+                theirs[own] = text
+                if _is_star(self.target, own) and (
+                    name == bound.star or _is_sequence(values[name])
+                ):
+                    spread = own
+                elif name == bound.star and [*map(_is_sequence, values[name].parts)] == [True]:
+                    theirs[own] = f"{text}[0]"  # The list was given whole, as f([2, 3]).
+        for link in self.links:
+            if link.expression and (found := self._defaults(link.expression, values)) is not None:
+                defaults.update(found)
+                for index, name in enumerate(link.target):
+                    several = f"({link.expression})[{index}]"
+                    theirs[name] = several if link.target[1:] else _as_argument(link.expression)
+                    spread = name if _is_star(self.target, name) else spread
+        second, more = second_call(then)
+        for name in variables:
+            libraries = (top_level(self.source.name), top_level(self.target.name))
+            if keyword.iskeyword(name) or not name.isidentifier() or name in libraries:
+                raise DroppedError(f"'{name}' cannot be the name of a variable")
+
+        def trial(api: Api, spellings: tuple[str, ...], named: dict[str, Value]) -> Trial:
+            owner = api.owner if api.is_member and spellings[0].startswith(f"{SELF}.") else ""
+            return Trial((*named.items(), *more), spellings, second, watched, owner)
+
+        trials = (
+            trial(self.source, self.source.spellings(code, bound.star), variables),
+            trial(self.target, self.target.spellings(theirs, spread), variables | defaults),
+        )
+        return Carried(trials, bound, then, next(self._excuses(set(values)), ""))
+
+    def _counterpart(self, name: str) -> str:
+        """The target's parameter that takes the value as it is."""
+        link = next((each for each in self.links if name in each.source), None)
+        if link is None:
+            is_free = not any(name in each.target and each.row for each in self.links)
+            is_taken = self.target and self.target.takes(name) and name not in self.ignored
+            return name if is_free and is_taken else ""
+        is_plain = len(link.source) == len(link.target) and not link.expression
+        return link.target[link.source.index(name)] if is_plain else ""
+
+    def _is_carried(self, name: str) -> bool:
+        return bool(self._counterpart(name)) or any(
+            name in (*link.source, *names_in(link.expression))
+            for link in self.links
+            if link.expression
+        )
+
+    def _is_idle(self, api: Api, name: str, value: Value) -> bool:
+        """Whether the call means the same without this argument."""
+        parameter = api.parameter(name)
+        is_default = parameter and value.form is ValueForm.PLAIN and value.code == parameter.default
+        return name in self.ignored or bool(is_default)
+
+    def _defaults(self, expression: str, values: dict[str, Value]) -> dict[str, Value] | None:
+        """What an expression reads that the call leaves out. None if that cannot be known."""
+        absent = (self.source.parameter(n) for n in names_in(expression) if n not in values)
+        parameters = [each for each in absent if each]
+        if not all(each.has_literal_default for each in parameters):
+            return None
+        return {each.name: Value(ValueForm.PLAIN, each.default or "") for each in parameters}
+
+    def _excuses(self, used: set[str]) -> Iterator[str]:
+        category = self.request.category
+        if category and category.strength >= Category.USAGE_DIFFERS.strength:
+            yield f"the category is {category.value}"
+        if any(row.returns for row in self.request.rows):
+            yield "a row tells of the result"
+        for link in self.links:
+            names = ", ".join(link.source or link.target)
+            if link.defaults_differ and not used.issuperset(link.source):
+                yield f"the defaults of '{names}' differ"
+            if link.row and link.row.explains and (not link.source or used & {*link.source}):
+                yield f"the row for '{names}' has a note"
+
+
+def second_call(then: Arguments | None) -> tuple[str, tuple[tuple[str, Value], ...]]:
+    """The brackets that call an instance, and the values that they name."""
+    if then is None:
+        return "", ()
+    labels = [*[""] * len(then.positional), *(f"{name}=" for name, _ in then.named)]
+    values = [*then.positional, *(value for _, value in then.named)]
+    named = tuple((f"data{n}", checked(f"data{n}", v)) for n, v in enumerate(values, 1))
+    texts = (label + name for label, (name, _) in zip(labels, named, strict=True))
+    return f"({', '.join(texts)})", named
+
+
+def checked(name: str, value: Value) -> Value:
+    if value.form is ValueForm.STUCK:
+        raise DroppedError(f"the argument for '{name}' cannot be carried: {value.code}")
+    for part in value.parts:
+        checked(name, part)
+    # One library names a type of element by a string, where another wants its own object.
+    if "dtype" in name and NUMERIC_DTYPE.fullmatch(text := value.code.strip("'")):
+        return Value(ValueForm.DTYPE, dtype=text) if text != value.code else value
+    return value
+
+
+def _names(parameters: tuple[Parameter, ...]) -> tuple[str, ...]:
+    return tuple(parameter.name for parameter in parameters)
+
+
+def _with_rows(api: Api, names: list[str]) -> Api:
+    by_name = tuple(Parameter(name, Passing.KEYWORD_ONLY, "...") for name in names)
+    return api if api.signatures else replace(api, signatures=(Signature(by_name),))
+
+
+def _is_star(api: Api, name: str) -> bool:
+    found = (each.by_name[name] for each in api.signatures if name in each.by_name)
+    return any(parameter.passing is Passing.STAR for parameter in found)
+
+
+def _is_sequence(value: Value) -> bool:
+    is_plain = value.form is ValueForm.PLAIN and value.code.startswith(("[", "("))
+    return is_plain or value.form in (ValueForm.LIST, ValueForm.TUPLE)
+
+
+def _is_short(value: Value) -> bool:
+    return (
+        value.form is ValueForm.PLAIN
+        and not value.imports
+        and len(value.code) <= _INLINE_CHARACTERS
+    )
+
+
+def _is_constant(value: Value) -> bool:
+    return value.form is ValueForm.PLAIN and not value.code.startswith(
+        ("[", "{", "set", "bytearray")
+    )
+
+
+def _as_argument(expression: str) -> str:
+    """Bracketed if it might be read as more than one argument."""
+    return f"({expression})" if "," in expression or " for " in expression else expression

@@ -1,0 +1,178 @@
+"""Make calls on both sides, and say of each whether the two do the same."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ...core.findings import shorten
+from ...core.names import top_level
+from ...core.settings import Settings
+from ...examples import failures
+from ...library.library import Library
+from ...worker.protocol.jobs import SetupFailed
+from ...worker.protocol.replay import Replay, Trial, Tried, ValueForm
+from ..conversions.model import ConversionRequest
+from ..mappings.model import Behavior
+from ..pairs import Runs
+from ..values import ValueComparison, is_all_nan, is_empty
+from . import limits
+
+RTOL, ATOL = 1e-4, 1e-5
+#: Such a call gives the same each time, and yet each library has numbers of its own.
+_ARBITRARY = re.compile(r"\b(?:seed|random_state)=(?!None)|(?:\b|_)empty(?:_\w+)?\(")
+
+
+class StoppedError(Exception):
+    """One side did not come to the end of its calls."""
+
+
+@dataclass(frozen=True)
+class Judged:
+    behavior: Behavior
+    remark: str
+    tried: tuple[Tried, Tried]
+    #: Whether what differs could be chance, as a shape cannot.
+    is_of_value: bool = False
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Two libraries, and the rules by which their results are compared."""
+
+    libraries: tuple[Library, Library]
+    settings: Settings
+    runs: Runs
+    #: For each side, the dotted names that the code uses.
+    names: tuple[tuple[str, ...], tuple[str, ...]]
+    #: The conversion whose options hold, if it is one.
+    conversion: ConversionRequest | None = None
+
+    def judge(self, pairs: Sequence[tuple[Trial, Trial]], variants: int = 0) -> list[Judged]:
+        """The last ``variants`` pairs are no author's. Raises ``StoppedError``."""
+        judged = self._round(pairs, 2)
+        if doubtful := [n for n, each in enumerate(judged) if each.behavior is Behavior.DIFFERS]:
+            again = self._round([pairs[n] for n in doubtful], limits.REPETITIONS)
+            for number, later in zip(doubtful, again, strict=True):
+                a, b = map(self._in_two_processes, judged[number].tried, later.tried)
+                judged[number] = self._one(pairs[number], (a, b))
+        # A random API may give the same many times over in one of its calls.
+        # A variant does not speak for the others: out of its domain, a result may be garbage.
+        varies = [any(tried.again for tried in each.tried) for each in judged]
+        recorded = len(judged) - variants
+        return [
+            replace(each, behavior=Behavior.SHAPE, remark="the values are random")
+            if each.is_of_value and any(varies[:recorded] if number < recorded else varies)
+            else each
+            for number, each in enumerate(judged)
+        ]
+
+    def _in_two_processes(self, earlier: Tried, later: Tried) -> Tried:
+        """A result may vary with the process alone, as the working folder does."""
+        before = [earlier.result, earlier.watched]
+        change = ValueComparison(RTOL, ATOL).add(before, [later.result, later.watched])
+        return replace(later, again=later.again or before) if change.form or change.value else later
+
+    def _round(self, pairs: Sequence[tuple[Trial, Trial]], times: int) -> list[Judged]:
+        ours = self._run(0, [pair[0] for pair in pairs], times)
+        wanted = {
+            number: replace(pair[1], values=(*pair[1].values, *tried.blanks))
+            for number, (pair, tried) in enumerate(zip(pairs, ours, strict=True))
+            if not tried.refusal
+        }
+        theirs = dict(zip(wanted, self._run(1, list(wanted.values()), times), strict=True))
+        return [
+            self._one(pairs[number], (tried, theirs.get(number, Tried())))
+            for number, tried in enumerate(ours)
+        ]
+
+    def _run(self, side: int, trials: list[Trial], times: int) -> list[Tried]:
+        if not trials:
+            return []
+        library = self.libraries[side]
+        makers = (name for each in self.libraries for _, name in each.settings.carry)
+        task = Replay(
+            trials=tuple(trials),
+            names=self.names[side],
+            carry=library.settings.carry,
+            homes=tuple(sorted({*(each.name for each in self.libraries), *map(top_level, makers)})),
+            times=times,
+            seed=times,  # So that the second round draws other numbers.
+            tells_repr=times == limits.REPETITIONS,
+            most_elements=limits.RESULT_ELEMENTS,
+        )
+        outcome = self.runs.of(library, task)
+        if outcome.first(SetupFailed):
+            raise StoppedError(f"the setup for {library.name} fails")
+        if len(tried := outcome.all(Tried)) != len(trials):
+            happened = failures.stopped(outcome, self.settings, self.settings.timeout)[1]
+            raise StoppedError(f"the {library.name} side {happened}")
+        return [replace(each, refusal=outcome.without_scratch(each.refusal)) for each in tried]
+
+    def _compare(self, trial: Trial, a: object, b: object) -> ValueComparison:
+        options = self.conversion
+        comparison = (
+            ValueComparison(options.rtol, options.atol, is_loose=options.kinds == "loose")
+            if options
+            else ValueComparison(RTOL, ATOL, is_loose=_has_gaps(trial), gaps_make_floats=True)
+        ).allow_rounding(a, b)
+        is_unordered = options and options.compare == "unordered"
+        return comparison.add_unordered(a, b) if is_unordered else comparison.add(a, b)
+
+    def _one(self, trials: tuple[Trial, Trial], tried: tuple[Tried, Tried]) -> Judged:
+        for library, each in zip(self.libraries, tried, strict=True):
+            if each.refusal:
+                return Judged(Behavior.UNTRIED, f"{library.name} {each.refusal}", tried)
+        a, b = tried
+        compare = partial(self._compare, trials[0])
+        # A conversion's other side may well bind the name anew.
+        has_changed = a.has_changed or (b.has_changed and not self.conversion)
+        results = compare(a.result, b.result)
+        watched = compare(*((a.watched, b.watched) if has_changed else (None, None)))
+        after = f"after the call, {trials[0].watched} is not the same: "
+        form = results.form or (watched.form and after + watched.form)
+        value = results.value or (watched.value and after + watched.value)
+        if any(e.again and compare([e.result, e.watched], e.again).form for e in tried):
+            return Judged(Behavior.UNTRIED, "the shape of the result is random", tried)
+        if form:
+            return Judged(Behavior.DIFFERS, form, tried)
+        if a.weighted is not None and b.weighted is not None:
+            alike = compare(a.weighted, b.weighted)
+            is_same = not (alike.form or alike.value or alike.opaque or alike.unread)
+            if is_same and (value or a.again or b.again):
+                return Judged(Behavior.AGREES, "given equal weights", tried)
+        code = " ".join(trial.spellings[0] for trial in trials)
+        is_by_shape = self.conversion and self.conversion.compare == "shape"
+        is_random = a.again or b.again or is_by_shape or _ARBITRARY.search(code)
+        if value and (is_all_nan(a.result) or is_all_nan(b.result)) and not _has_nan(trials[0]):
+            # That is how a numeric library rejects input that is out of a function's domain.
+            return Judged(Behavior.UNTRIED, "one side gives only NaN", tried)
+        if value and not is_random:
+            return Judged(Behavior.DIFFERS, value, tried, is_of_value=True)
+        if opaque := results.opaque or watched.opaque:
+            return Judged(Behavior.UNTRIED, f"{shorten(opaque, 80)} cannot be compared", tried)
+        if is_empty(a.result) and not has_changed:
+            return Judged(Behavior.UNTRIED, "there is no value to compare", tried)
+        if is_random:
+            return Judged(Behavior.SHAPE, "the values are random", tried)
+        if results.unread or watched.unread:
+            return Judged(Behavior.SHAPE, "the values are too many or cannot be read", tried)
+        return Judged(Behavior.AGREES, "", tried)
+
+
+def _has_gaps(trial: Trial) -> bool:
+    """Whether a column lacks a value, for which some libraries make all its integers floats."""
+    parts = (part for _, value in trial.values for part in (value, *value.parts))
+    return any(part.form is ValueForm.COLUMN and "None" in part.code for part in parts)
+
+
+def _has_nan(trial: Trial) -> bool:
+    code = (part.code for _, value in trial.values for part in (value, *value.parts))
+    return _has_gaps(trial) or any("float('nan')" in text for text in (*code, *trial.spellings))
+
+
+def overall(behaviors: Sequence[Behavior]) -> Behavior:
+    order = (Behavior.DIFFERS, Behavior.AGREES, Behavior.SHAPE)
+    return next((each for each in order if each in behaviors), Behavior.UNTRIED)

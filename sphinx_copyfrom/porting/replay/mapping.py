@@ -1,0 +1,158 @@
+"""Try one mapping on the calls that either side's docstring makes."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ...core.findings import Problem, shorten
+from ...worker.protocol.replay import Arguments, Called, Trial, Value, ValueForm
+from ..mappings.model import Behavior, TriedCall
+from . import limits, variants, wording
+from .api import Api, DroppedError
+from .carrying import Bridge, Carried
+from .comparing import Bench, Judged, StoppedError, overall
+
+#: A call with more data than this is only tried if its docstring has no smaller one.
+_LARGE_CHARACTERS = 20_000
+_USUAL_DTYPES = ("int64", "float32")
+
+
+@dataclass(frozen=True, slots=True)
+class Replayed:
+    calls: tuple[TriedCall, ...] = ()
+    #: What differed, where the page explains it.
+    remark: str = ""
+    problem: Problem | None = None
+    #: A side crashed or hung, so nothing is known.
+    is_stopped: bool = False
+
+
+def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -> Replayed:
+    carried, dropped = _carry(bridge, recorded)
+    try:
+        verdicts = _judge(bridge, carried, bench)
+    except StoppedError as why:
+        code = ([trial.spellings[0] for trial in each.trials] for each in carried)
+        stopped = (TriedCall(a, b, Behavior.UNTRIED, str(why)) for a, b in code)
+        return Replayed((*stopped, *dropped), is_stopped=True)
+    calls, differing = [], []
+    for call, found in verdicts.items():
+        is_label = bridge.source.is_constant and type(found.tried[0].result) is not float
+        if is_label and found.behavior is Behavior.DIFFERS:
+            # A version, a path or a flag's number is each library's own affair.
+            found = replace(found, behavior=Behavior.UNTRIED)
+        a, b = (
+            wording.pasteable(trial, tried, found.behavior)
+            for trial, tried in zip(call.trials, found.tried, strict=True)
+        )
+        calls.append(TriedCall(a, b, found.behavior, found.remark))
+        if found.behavior is Behavior.DIFFERS:
+            differing.append((call, found))
+    if not differing:
+        return Replayed((*calls, *dropped))
+    call, found = min(differing, key=lambda each: (bool(each[0].excuse), _size(each[0].trials[0])))
+    if call.excuse:
+        return Replayed((*calls, *dropped), f"{found.remark}; {call.excuse}")
+    return Replayed((*calls, *dropped), problem=wording.problem(bridge.request, call.trials, found))
+
+
+def _judge(bridge: Bridge, carried: list[Carried], bench: Bench) -> dict[Carried, Judged]:
+    """The recorded calls, and those of their variants that differ. Raises ``StoppedError``."""
+
+    def judge(calls: list[Carried], invented: int = 0) -> dict[Carried, Judged]:
+        return dict(zip(calls, bench.judge([each.trials for each in calls], invented), strict=True))
+
+    # Most mappings have these variants, and processes cost more than calls, so they share them.
+    by_size = sorted(carried, key=lambda call: _size(call.trials[0]))
+    varied = [*variants.stretched(bridge, carried), *variants.altered(bridge, by_size)]
+    varied = [each for each in varied if each.call not in carried]
+    try:
+        found = judge([*carried, *(each.call for each in varied)], len(varied))
+    except StoppedError:
+        if not varied:
+            raise
+        found, varied = judge(carried), []
+    verdicts = {call: found[call] for call in carried}
+    if _are_rejected(verdicts):
+        # Libraries differ most in the types of element that they take.
+        others = (_retyped(bridge, call, to) for call in carried[:2] for to in _USUAL_DTYPES)
+        verdicts |= judge([each for each in dict.fromkeys(others) if each not in verdicts])
+    if overall([each.behavior for each in verdicts.values()]) is Behavior.DIFFERS:
+        return verdicts
+    agreeing = [call for call, each in verdicts.items() if each.behavior is Behavior.AGREES]
+    varied = [each for each in varied if each.original in agreeing]
+    if _are_rejected(verdicts):
+        more = variants.reshaped(bridge, carried[:2])
+    else:
+        agreeing.sort(key=lambda call: _size(call.trials[0]))
+        more = [*variants.altered(bridge, agreeing), *variants.weighted(bridge, agreeing)]
+    with contextlib.suppress(StoppedError):  # What the recorded calls showed still holds.
+        found |= judge([each.call for each in more if each.call not in found])
+        varied += more
+    for each in varied:
+        if difference := each.difference(found[each.call]):
+            verdicts[each.call] = difference
+    return verdicts
+
+
+def _are_rejected(verdicts: dict[Carried, Judged]) -> bool:
+    return all(any(tried.refusal for tried in each.tried) for each in verdicts.values())
+
+
+def _carry(
+    bridge: Bridge, recorded: Sequence[Sequence[Called]]
+) -> tuple[list[Carried], list[TriedCall]]:
+    assert bridge.target
+    carried: dict[Carried, None] = {}
+    dropped: dict[TriedCall, None] = {}
+    if bridge.source.is_constant:  # It needs no example.
+        recorded = [[Called(0, Arguments())], []]
+    for side, api in enumerate((bridge.source, bridge.target)):
+        own = []
+        for called in recorded[side]:
+            try:
+                bound = bridge.back(called.arguments) if side else api.bind(called.arguments)
+                own.append(bridge.across(bound, called.then))
+            except DroppedError as why:
+                code = ("", _outline(api, called)) if side else (_outline(api, called), "")
+                dropped[TriedCall(*code, Behavior.UNTRIED, f"dropped: {why}")] = None
+        small = [each for each in dict.fromkeys(own) if _size(each.trials[0]) < _LARGE_CHARACTERS]
+        carried.update(dict.fromkeys(small[: limits.CALLS_TRIED] or own[:1]))
+    return list(carried), list(dropped)
+
+
+def _retyped(bridge: Bridge, call: Carried, dtype: str) -> Carried:
+    """The call with the same numbers in its arrays of integers, as another type of element."""
+
+    def retyped(value: Value) -> Value:
+        is_integer = value.form is ValueForm.ARRAY and "int" in value.dtype
+        return replace(value, dtype=dtype) if is_integer else value
+
+    values = {name: retyped(value) for name, value in call.bound.values.items()}
+    then = call.then and Arguments(
+        tuple(map(retyped, call.then.positional)),
+        tuple((name, retyped(value)) for name, value in call.then.named),
+    )
+    return bridge.across(replace(call.bound, values=values), then)
+
+
+def _parts(value: Value) -> Iterator[Value]:
+    yield value
+    for part in value.parts:
+        yield from _parts(part)
+
+
+def _size(trial: Trial) -> int:
+    return sum(len(part.code) for _, value in trial.values for part in _parts(value))
+
+
+def _outline(api: Api, called: Called) -> str:
+    """Enough of a dropped call to find it in the docstring."""
+
+    def text(value: Value) -> str:
+        return shorten(value.code, 40) if value.form is ValueForm.PLAIN else "..."
+
+    named = (f"{name}={text(value)}" for name, value in called.arguments.named)
+    return f"{api.name}({', '.join([*map(text, called.arguments.positional), *named])})"

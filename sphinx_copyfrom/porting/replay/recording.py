@@ -1,0 +1,118 @@
+"""Get the calls that docstrings' examples make to the mapped APIs. Each example runs once."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ...core import limits as sizes
+from ...core.findings import MalformedError, Place
+from ...core.names import top_level
+from ...engine.check import Context
+from ...examples.failures import setup_problem
+from ...examples.planning import plan_of
+from ...examples.session import Session
+from ...examples.sources.selection import Examples, Selection
+from ...library.description import Description, Detail, ObjectKind
+from ...worker.protocol.replay import Called, Record
+from ..pairs import Runs
+from . import limits
+from .api import Api
+
+_MOST_LENDERS = 10
+_REFERENCE = re.compile(r":(func|meth|class):`~?([^\W\d]\w*(?:\.[^\W\d]\w*)*)(?:\(\))?`")
+_SHORT_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Recording:
+    calls: tuple[Called, ...] = ()
+    #: What it rests on.
+    runs: Runs = field(default_factory=Runs)
+
+
+def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, Recording]:
+    """By the name of the API. The place is where a fault of its library's setup is reported."""
+    libraries, places = context.libraries, dict(wanted)
+    askers: dict[tuple[str, Record], list[Api]] = defaultdict(list)
+    lenders = {api: _twins(api) for api in places if not api.is_constant}
+    for turn in range(_MOST_LENDERS):
+        names = {api: each[turn] for api, each in lenders.items() if turn < len(each)}
+        described = libraries.describe(names.values(), Detail.DOCSTRING)
+        for api, name in names.items():
+            if context.skips.why(places[api], name):
+                continue
+            if task := _task(api, described[name], context):
+                askers[top_level(api.name), task].append(api)
+                del lenders[api]
+            else:
+                lenders[api] = list(dict.fromkeys([*lenders[api], *_original(described[name])]))
+
+    def work(job: tuple[str, Record]) -> Runs:
+        runs = Runs()
+        runs.of(libraries.of(job[0]), job[1])
+        return runs
+
+    recordings = {api.name: Recording() for api in places}
+    jobs = sorted(askers, key=lambda job: (job[0], job[1].preload))
+    for job, runs in libraries.each(work, jobs, "recording calls", lambda j: askers[j][0].name):
+        [(library, outcome)] = runs.outcomes
+        if broken := setup_problem(library, outcome):
+            context.reporter.add_once(places[askers[job][0]], library.name, broken)
+        runs.keep()
+        latest = {called.number: called for called in outcome.all(Called)}
+        for api in askers[job]:
+            recordings[api.name] = Recording(tuple(latest.values()), runs)
+    return recordings
+
+
+def _twins(api: Api) -> list[str]:
+    """The API, and then its twins: the one that does not work in place, and the function."""
+    owners = [api.name.rpartition(".")[0]]
+    if api.is_member and len(api.path) == 1:
+        owners += [api.owner.rpartition(".")[0], top_level(api.name)]
+    words = [api.path[-1], re.sub(r"(?<=[^_])_$", "", api.path[-1])]
+    twins = [f"{owner}.{word}" for word in words for owner in owners if owner]
+    return list(dict.fromkeys([api.name, *twins]))
+
+
+def _original(found: Description) -> list[str]:
+    """What a docstring refers its reader to, if it says little else, as an alias's does."""
+    library = top_level(found.name)
+    links = _REFERENCE.findall(found.text) if len(found.text) < _SHORT_CHARACTERS else []
+    # A function may point to a class for the details, but it is not called as that class is.
+    names = [name for role, name in links if (role == "class") == (found.kind is ObjectKind.CLASS)]
+    return [name if top_level(name) == library else f"{library}.{name}" for name in names[:1]]
+
+
+def _task(api: Api, found: Description, context: Context) -> Record | None:
+    if not found.exists or len(found.text) > sizes.DOCSTRING_CHARACTERS:
+        return None
+    library, statements = context.libraries.of(api.name), []
+    examples = Examples(found.text)
+    pieces = tuple(examples.numbered)
+    for group in [pieces] if examples.share_names else [(piece,) for piece in pieces]:
+        with contextlib.suppress(MalformedError):  # The examples' check reports it.
+            plan = plan_of(Session.of(found, Selection(group), library), context.settings)
+            statements += [each.code for part in plan.parts for each in part.statements]
+    # An alias has the docstring of its original, and an example may call either twin.
+    names = {found.name.rpartition(".")[2], found.qualname.rpartition(".")[2]} - {""}
+    names |= {twin for name in names for twin in (name.removesuffix("_"), f"{name}_")}
+    words = names & set(re.findall(r"\w+", "\n".join(statements)))
+    if not words:
+        return None
+    in_module = library.settings.namespace == "module"
+    return Record(
+        statements=tuple(statements),
+        words=tuple(sorted(words)),
+        through=api.path[:-1],
+        is_property=found.kind is ObjectKind.VALUE,
+        names_from=found.module if in_module else "",
+        module=found.module,
+        preload=found.preload if in_module else (),
+        most_calls=limits.CALLS_RECORDED,
+        most_elements=limits.ARGUMENT_ELEMENTS,
+    )

@@ -1,0 +1,204 @@
+"""Try all the mappings of a site, and amend their results and their conversions'."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import cast
+
+from ...core.findings import NOWHERE, Place, Problem, Status
+from ...core.names import top_level
+from ...engine.check import Context
+from ...examples.failures import setup_problem
+from ...library.library import Library
+from ...worker.protocol.jobs import Ending
+from ..conversions.model import ConversionRequest, ConversionResult
+from ..mappings.expressions import names_in, strangers
+from ..mappings.model import MAPPING, Behavior, MappingRequest, MappingResult, TriedCall
+from ..pairs import Runs, SharedVerdict
+from .carrying import Bridge
+from .comparing import Bench, overall
+from .conversion import Filled, fill
+from .mapping import Replayed, replay
+from .recording import Recording, record
+from .wording import DETAIL
+
+
+@dataclass(frozen=True, eq=False)
+class _Replay:
+    """A mapping's own calls, or one of its conversions."""
+
+    mapping: MappingRequest
+    conversion: ConversionRequest | None
+    libraries: tuple[Library, Library]
+    shared: SharedVerdict
+
+
+def try_mappings(context: Context) -> None:
+    _ReplaySite(context).all()
+
+
+class _ReplaySite:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._conversions: dict[Place, list[ConversionRequest]] = defaultdict(list)
+        for conversion in context.requests_of(ConversionRequest):
+            self._conversions[conversion.place].append(conversion)
+        self._found: dict[_Replay, Replayed | Filled] = {}
+
+    def all(self) -> None:
+        jobs = {}
+        for request in self._context.requests_of(MappingRequest):
+            if self._context.skips.why(request.place, *(side.name for side in request.sides)):
+                continue
+            if self._context.settings.replay and self._context.settings.run:
+                jobs[request] = self._jobs(request)
+            else:
+                self._leave_untried(request)
+        waiting = []
+        for job in (job for own in jobs.values() for job in own):
+            if (
+                found := job.shared.recall(Filled)
+                if job.conversion
+                else job.shared.recall(Replayed)
+            ):
+                self._found[job] = found
+            else:
+                waiting.append(job)
+        self._run(waiting)
+        for request, own in jobs.items():
+            self._amend(request, own)
+
+    def _leave_untried(self, request: MappingRequest) -> None:
+        """A difference that the baseline lists has not been fixed by not looking for it."""
+        if self._context.reporter.is_known(
+            request.place, request.ref, Problem(MAPPING, "", DETAIL)
+        ):
+            self._context.coverage.skip(request.place, request.ref)
+
+    def _result(self, request: MappingRequest) -> MappingResult:
+        return cast(MappingResult, self._context.results[request])
+
+    def _inside(self, request: MappingRequest) -> list[ConversionRequest]:
+        return [each for place in request.inside for each in self._conversions.get(place, ())]
+
+    def _jobs(self, request: MappingRequest) -> list[_Replay]:
+        matched = self._result(request).matched
+        if not matched.source.description.exists:
+            return []
+        rows = [replace(row, line=0, note="") for row in request.rows]
+        pairs = [pair.defaults_differ for pair in matched.pairing.pairs]
+        written = request.own_text and request.own_text.signatures
+        about = request.sides, written, rows, pairs, request.category
+
+        def job(names: tuple[str, str], conversion: ConversionRequest | None = None) -> _Replay:
+            sides = self._context.libraries.of(names[0]), self._context.libraries.of(names[1])
+            code = conversion and replace(conversion, place=NOWHERE)
+            shared = SharedVerdict(sides, self._context.settings, "replay", about, code, self._skip)
+            return _Replay(request, conversion, sides, shared)
+
+        jobs = [
+            job(each.libraries, each)
+            for each in self._inside(request)
+            if self._context.results[each].lacks_input
+            and each.compare != "none"
+            and top_level(each.libraries[0]) == top_level(request.source.name)
+        ]
+        is_readable = not request.is_damaged and not any(
+            strangers(row, request, matched.source) for row in request.rows if row.expression
+        )
+        # Of several targets, no row says which one a call is for.
+        if matched.target.description.exists and is_readable and not request.further:
+            jobs.insert(0, job((request.source.name, matched.target.description.name)))
+        return jobs
+
+    @property
+    def _skip(self) -> tuple[str, ...]:
+        return self._context.settings.skip
+
+    def _run(self, jobs: list[_Replay]) -> None:
+        bridges = {}
+        for job in jobs:
+            ignored = frozenset(
+                n for each in job.libraries for n in each.settings.ignore_parameters
+            )
+            bridges[job] = Bridge.of(job.mapping, self._result(job.mapping).matched, ignored)
+        wanted = (
+            (api, job.mapping.place)
+            for job, bridge in bridges.items()
+            for api in (bridge.source, bridge.target)
+            if api
+        )
+        recordings = record(wanted, self._context)
+
+        def recorded(job: _Replay) -> list[Recording]:
+            apis = (bridges[job].source, bridges[job].target)
+            return [recordings[api.name] if api else Recording() for api in apis]
+
+        def work(job: _Replay) -> tuple[Replayed | Filled, Runs]:
+            calls = [each.calls for each in recorded(job)]
+            bench = Bench(
+                job.libraries, self._context.settings, Runs(), _names(job), job.conversion
+            )
+            if job.conversion:
+                return fill(job.conversion, bridges[job], calls, bench), bench.runs
+            return replay(bridges[job], calls, bench), bench.runs
+
+        each = self._context.libraries.each
+        for job, (found, runs) in each(work, jobs, "trying mappings", lambda j: j.mapping.ref):
+            self._found[job] = found
+            self._remember(job, [runs, *(recording.runs for recording in recorded(job))])
+            runs.keep()
+
+    def _remember(self, job: _Replay, runs: list[Runs]) -> None:
+        is_sound = True
+        for library, outcome in (told for each in runs for told in each.outcomes):
+            if broken := setup_problem(library, outcome):
+                self._context.reporter.add_once(job.mapping.place, library.name, broken)
+            is_sound &= not broken and outcome.ending is not Ending.LOST
+        # A difference has shown itself in two processes, so it need not run in every build.
+        if is_sound:
+            job.shared.remember(self._found[job], runs)
+
+    def _amend(self, request: MappingRequest, jobs: list[_Replay]) -> None:
+        results, replayed = self._context.results, Replayed()
+        filled = {}
+        for job in jobs:
+            if isinstance(found := self._found[job], Replayed):
+                replayed = found
+            elif found.reason:
+                filled[job.conversion] = found.call
+                results[job.conversion] = ConversionResult(found.status, found.reason)
+        calls = list(replayed.calls)
+        for each in self._inside(request):
+            if call := filled[each] if each in filled else _as_call(each, results[each]):
+                calls.append(call)
+        behavior = overall([] if replayed.is_stopped else [call.behavior for call in calls])
+        result = replace(
+            self._result(request), behavior=behavior, calls=tuple(calls), remark=replayed.remark
+        )
+        if replayed.is_stopped:
+            self._leave_untried(request)
+        if replayed.problem:
+            self._context.reporter.add(request.place, request.ref, replayed.problem)
+            if result.status is not Status.FAILED:
+                result = replace(result, status=Status.FAILED, reason="a call gives another result")
+        results[request] = result
+
+
+def _names(job: _Replay) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    if job.conversion:
+        return job.conversion.libraries[:1], job.conversion.libraries[1:]
+    source, target = (side.name for side in job.mapping.sides)
+    read = {name for row in job.mapping.rows for name in names_in(row.expression)}
+    return (source,), (target, *sorted(read & {each.name for each in job.libraries}))
+
+
+def _as_call(request: ConversionRequest, result: ConversionResult) -> TriedCall | None:
+    if result.behavior is Behavior.UNTRIED:
+        return None
+    a, b = (
+        "\n".join(filter(None, (f"import {name}", request.given, code)))
+        for name, code in zip(request.libraries, request.code, strict=True)
+    )
+    return TriedCall(a, b, result.behavior, f"a conversion: {result.reason}")

@@ -1,0 +1,232 @@
+"""Vary recorded calls, so that they tell apart what the examples do not.
+
+No author chose this input, so a variant counts only if it shows a difference beyond doubt.
+"""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import itertools
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...worker.protocol.replay import Arguments, Value, ValueForm
+from ..mappings.model import Behavior
+from ..values import ValueComparison
+from . import limits
+from .api import OUT, DroppedError
+from .carrying import Bridge, Carried, Link
+from .comparing import ATOL, RTOL, Judged
+
+#: Past the usual thresholds, and such that each way of rounding gives another pair.
+_LOW, _HIGH = -7.7, 8.6
+#: Equal sides suit matrix products, broadcasting and a split along any axis alike.
+_SHAPES = ((2, 2, 2), (2, 2), (1,))
+_OPPOSITE = {"True": "False", "False": "True"}
+_ARRAY_TYPE = re.compile(r"(?:array|tensor)(?:_?like)?\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Variant:
+    call: Carried
+    original: Carried
+    #: What was changed, for the message.
+    change: str
+    #: A flag such as ``sorted=False`` may leave the order to the library.
+    is_order_free: bool = False
+
+    def difference(self, found: Judged) -> Judged | None:
+        if found.behavior is not Behavior.DIFFERS:
+            return None
+        a, b = ([each.result, each.watched] for each in found.tried)
+        if not _is_finite([a, b]):  # The input is out of the domain.
+            return None
+        if self.is_order_free and found.is_of_value and _hold_the_same(a, b):
+            return None
+        return replace(found, remark=f"{found.remark}, in an example's call with {self.change}")
+
+
+def stretched(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
+    """One call whose first argument has floats of both signs, with fractions, and not small.
+
+    The others may be labels or weights, which have a narrow domain.
+    """
+    change = f"its numbers spread from {_LOW} to {_HIGH}"
+    for call in calls:
+        values, then = dict(call.bound.values), call.then
+        if then and then.positional and (data := _stretch(then.positional[0])):
+            then = replace(then, positional=(data, *then.positional[1:]))
+        elif not then and values and (data := _stretch(values[first := next(iter(values))])):
+            values[first] = data
+        else:
+            continue
+        if found := _variant(bridge, call, values, then, change):
+            return [found]
+    return []
+
+
+def altered(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
+    """A call for each flag and number that the rows carry, with another value of it alone."""
+    flags: list[Variant] = []
+    numbers: list[Variant] = []
+    for name in dict.fromkeys(name for link in bridge.links if link.target for name in link.source):
+        parameter = bridge.source.parameter(name)
+        default = (parameter and parameter.shown_default) or ""
+        for call in calls:
+            given = call.bound.values.get(name, Value(ValueForm.PLAIN, default))
+            other = _another(given.code) if given.form is ValueForm.PLAIN else ""
+            values = {**call.bound.values, name: Value(ValueForm.PLAIN, other)}
+            if other and (one := _variant(bridge, call, values, call.then, f"{name}={other}")):
+                (flags if other in _OPPOSITE else numbers).append(replace(one, is_order_free=True))
+                break
+    return flags[: limits.FLAGS_FLIPPED] + numbers[: limits.NUMBERS_VARIED]
+
+
+def _another(code: str) -> str:
+    """Of the same type, and near enough to be in the same domain. Nothing for other values."""
+    if code.removeprefix("-").isdecimal():
+        return str(int(code) + 1)
+    with contextlib.suppress(ValueError):
+        if math.isfinite(number := float(code)):
+            return repr(number / 2 or 0.25)
+    return _OPPOSITE.get(code, "")
+
+
+def weighted(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
+    """Calls that pass an optional array, such as weights, which examples omit or fill with ones.
+
+    Its length is that of the first array's last axis, or of its second, where channels stand.
+    """
+    names = [
+        link.source[0]
+        for link in bridge.links
+        if len(link.source) == len(link.target) == 1 and _is_optional_array(bridge, link)
+    ]
+    if not (names and calls):
+        return []
+    call = calls[0]
+    given = (*(call.then.positional if call.then else ()), *call.bound.values.values())
+    first = next((each for each in given if each.form is ValueForm.ARRAY), None)
+    if not first or "float" not in first.dtype:
+        return []
+    shape = _shape(_items(first))
+    lengths = dict.fromkeys([*shape[-1:], *shape[1:2]])
+    found = []
+    for name, length in itertools.product(names[: limits.ARRAYS_ADDED], lengths):
+        array = replace(first, code=repr([2.0 + n % 3 for n in range(length)]))
+        values = {**call.bound.values, name: array}
+        if one := _variant(bridge, call, values, call.then, f"an array for {name}"):
+            found.append(one)
+    return found
+
+
+def _is_optional_array(bridge: Bridge, link: Link) -> bool:
+    assert bridge.target
+    sides = bridge.source.parameter(link.source[0]), bridge.target.parameter(link.target[0])
+    types = " ".join(each.hint or each.annotation for each in sides if each)
+    is_optional = all(each and each.default == "None" for each in sides)
+    return is_optional and link.source != (OUT,) and bool(_ARRAY_TYPE.search(types))
+
+
+def _shape(items: Any) -> list[int]:
+    return [len(items), *_shape(items[0])] if isinstance(items, list) and items else []
+
+
+def reshaped(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
+    """Calls whose arrays all have one shape, and are filled with their own elements."""
+    found = {}
+    for call, shape in itertools.product(calls, _SHAPES):
+        values = {name: _reshape(value, shape) for name, value in call.bound.values.items()}
+        then = call.then and replace(
+            call.then, positional=tuple(_reshape(value, shape) for value in call.then.positional)
+        )
+        if one := _variant(bridge, call, values, then, f"arrays of shape {list(shape)}"):
+            found[one.call] = one
+    return list(found.values())
+
+
+def _variant(
+    bridge: Bridge, call: Carried, values: Mapping[str, Value], then: Arguments | None, change: str
+) -> Variant | None:
+    """None if it is nothing new, or if the page would explain whatever came of it."""
+    values = {**values, **_differing_defaults(bridge, values)}
+    with contextlib.suppress(DroppedError):
+        varied = bridge.across(replace(call.bound, values=values), then)
+        if varied != call and not varied.excuse:
+            return Variant(varied, call, change)
+    return None
+
+
+def _differing_defaults(bridge: Bridge, given: Mapping[str, Value]) -> dict[str, Value]:
+    """Once they are passed, the other side's defaults explain nothing."""
+    names = (name for link in bridge.links if link.defaults_differ for name in link.source)
+    return {
+        each.name: Value(ValueForm.PLAIN, each.shown_default or "")
+        for each in (bridge.source.parameter(name) for name in names if name not in given)
+        if each and each.has_literal_default
+    }
+
+
+def _items(value: Value) -> Any:
+    """An array's or a column's nested lists. None if they hold more than literals, as with NaN."""
+    if value.form in (ValueForm.ARRAY, ValueForm.COLUMN):
+        with contextlib.suppress(ValueError):
+            return ast.literal_eval(value.code)
+    return None
+
+
+def _stretch(value: Value) -> Value | None:
+    """The order of the elements stays, so what was sorted or symmetric still is."""
+    if value.dtype not in ("", "float32", "float64"):  # Fewer bits would round some to a tie.
+        return None
+    items = _items(value)
+    numbers = list(_leaves(items))
+    if {*map(type, numbers)} != {float}:
+        return None
+    low, span = min(numbers), max(numbers) - min(numbers)
+
+    def moved(part: Any) -> Any:
+        if isinstance(part, list):
+            return [moved(each) for each in part]
+        return float(f"{_LOW + (part - low) / span * (_HIGH - _LOW):.7g}")
+
+    return replace(value, code=repr(moved(items))) if 0 < span < math.inf else None
+
+
+def _reshape(value: Value, shape: tuple[int, ...]) -> Value:
+    items = _items(value) if value.form is ValueForm.ARRAY else None
+    if not isinstance(items, list) or not (elements := list(_leaves(items))):
+        return value
+    supply = itertools.cycle(elements)
+
+    def filled(sides: tuple[int, ...]) -> Any:
+        return [filled(sides[1:]) for _ in range(sides[0])] if sides else next(supply)
+
+    return replace(value, code=repr(filled(shape)))
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict) and "shape" in value:
+        value = value.get("items")
+    if isinstance(value, list | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(part)
+    else:
+        yield value
+
+
+def _is_finite(value: Any) -> bool:
+    return all(math.isfinite(leaf) for leaf in _leaves(value) if isinstance(leaf, float))
+
+
+def _hold_the_same(a: Any, b: Any) -> bool:
+    def order(leaf: Any) -> tuple[str, Any]:
+        return type(leaf).__name__, 0 if leaf is None else leaf
+
+    x, y = (sorted(_leaves(side), key=order) for side in (a, b))
+    comparison = ValueComparison(RTOL, ATOL).allow_rounding(a, b).add(x, y)
+    return not (comparison.form or comparison.value)

@@ -1,0 +1,27 @@
+"""What is said of a finding that ``sphinx-copyfrom fix`` can fix."""
+
+from __future__ import annotations
+
+from ..core.edits import Edit
+from ..core.findings import Finding
+from ..core.patches import Patch
+
+CAN_FIX = "`sphinx-copyfrom fix` can correct this."
+MAY_REGRESS = "A changed output may be a regression in the library, so read the edit first."
+
+
+def takes_output(finding: Finding) -> bool:
+    """Whether its fix writes down what the library now gives, right or wrong."""
+    return bool(finding.edits) and finding.problem.actual is not None
+
+
+def advice(patch: Patch) -> dict[Finding, str]:
+    """A sentence or two for each finding that has edits."""
+    return {
+        **{f: f"{CAN_FIX} {MAY_REGRESS}" if takes_output(f) else CAN_FIX for f in patch.fixed},
+        **{f: f"`sphinx-copyfrom fix` leaves this alone: {why}." for f, why in patch.refused},
+    }
+
+
+def as_diff(edit: Edit) -> str:
+    return "\n".join([*(f"-{line}" for line in edit.old), *(f"+{line}" for line in edit.new)])

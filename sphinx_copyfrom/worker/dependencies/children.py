@@ -1,0 +1,105 @@
+"""Learn what the processes that a job starts have imported."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import shutil
+import sys
+import time
+from typing import Any
+
+from ..inherited import sitecustomize
+from ..protocol.probe import UNKNOWN
+from . import audit
+
+if hasattr(os, "fork"):
+    import resource
+
+_INHERITED = os.path.dirname(sitecustomize.__file__)
+#: The events of starting a program, and which of their arguments is its command line.
+_COMMANDS = {"subprocess.Popen": 1, "os.system": 0, "os.posix_spawn": 1, "os.spawn": 2}
+#: The events of any new process.
+EVENTS = (*_COMMANDS, "os.fork", "os.forkpty", "os.exec", "os.startfile", "_winapi.CreateProcess")
+#: Programs that libraries run to learn about the machine, and that read no file of theirs.
+_QUERIES = {"getconf", "ldconfig", "lscpu", "nproc", "sysctl", "uname"}
+
+
+def asks_the_system(event: str, arguments: tuple[Any, ...]) -> bool:
+    if event not in ("subprocess.Popen", "os.posix_spawn"):
+        return False
+    return isinstance(arguments[0], str) and os.path.basename(arguments[0]) in _QUERIES
+
+
+def activity() -> object:
+    """Differs after any process was started, even by compiled code, which raises no event."""
+    if not hasattr(os, "fork"):
+        return None
+    if hasattr(os, "waitid"):
+        with contextlib.suppress(ChildProcessError):
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            return time.monotonic_ns()
+    return resource.getrusage(resource.RUSAGE_CHILDREN)
+
+
+class Children:
+    def __init__(self) -> None:
+        self._file = ""
+        self._pid = 0
+        self._interpreters = 0
+        self._activity: object = None
+        audit.listen(_COMMANDS, self._on_start)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._on_fork)
+
+    def begin(self, file: str) -> None:
+        if file != self._file:
+            os.environ[sitecustomize.VARIABLE] = file
+        self._file, self._pid, self._interpreters = file, os.getpid(), 0
+        self._activity = activity()
+        if not _is_inherited():
+            theirs = os.environ.get("PYTHONPATH")
+            os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (_INHERITED, theirs)))
+
+    def end(self) -> set[str]:
+        """The modules and places that they have told of since ``begin``."""
+        self._pid = 0
+        lines = []
+        if os.access(self._file, os.R_OK):
+            with open(self._file, "rb") as file:
+                lines = os.fsdecode(file.read()).split("\n")
+        # One that is isolated, or has an environment of its own, tells nothing.
+        was_silent = lines.count("+") < self._interpreters
+        if was_silent or (not _is_inherited() and activity() != self._activity):
+            lines.append(UNKNOWN)
+        return set(lines) - {"", "+"}
+
+    def _on_fork(self) -> None:
+        if os.getppid() == self._pid:
+            sys.meta_path.insert(0, sitecustomize.Informer(self._file))
+
+    def _on_start(self, event: str, arguments: tuple[Any, ...]) -> None:
+        frame = audit.caller()
+        if event == "os.posix_spawn" and frame and frame.f_globals.get("__name__") == "subprocess":
+            return  # It has been counted.
+        command = arguments[_COMMANDS[event]]
+        parts = command if isinstance(command, list | tuple) else [command]
+        with contextlib.suppress(TypeError, ValueError):  # The call itself will complain.
+            self._interpreters += _starts_python(" ".join(map(os.fsdecode, parts)))
+
+
+def _is_inherited() -> bool:
+    return os.environ.get("PYTHONPATH", "").startswith(_INHERITED)
+
+
+def _starts_python(command: str) -> bool:
+    words = re.findall(r"""[^\s"';&|()]+""", command)
+    is_python = re.compile(r"(python|pypy)[\d.]*[tw]?(\.exe)?").fullmatch
+    if sys.executable in command or any(
+        is_python(os.path.basename(word)) and shutil.which(word) for word in words
+    ):
+        return True
+    with contextlib.suppress(OSError, IndexError), open(shutil.which(words[0]) or "", "rb") as file:
+        return bool(re.match(rb"#!.*python", file.read(300)))
+    return False

@@ -1,0 +1,50 @@
+"""Where a module's files are, learnt without importing it."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec
+
+from ..inherited.copyfrom_bytecode import is_installed
+from ..protocol.jobs import Tracing
+
+
+def _find(name: str) -> ModuleSpec | None:
+    top, *rest = name.split(".")
+    try:
+        spec = find_spec(top)
+    except (ImportError, ValueError):
+        return None
+    for part in rest:
+        folders = list(spec.submodule_search_locations or ()) if spec else []
+        spec = PathFinder.find_spec(part, folders)
+    return spec
+
+
+def homes(name: str) -> list[str] | None:
+    """A package's folders or a module's file, or None if it is not there."""
+    spec = _find(name)
+    if spec is None:
+        return None
+    file = [spec.origin] if spec.has_location and spec.origin else []
+    return list(spec.submodule_search_locations or ()) or file
+
+
+def with_companions(name: str, found: list[str]) -> list[str]:
+    """Adds its stubs, and the shared libraries that wheels keep beside a package."""
+    stems = [place if os.path.isdir(place) else os.path.splitext(place)[0] for place in found]
+    beside = [stem + suffix for stem in stems for suffix in (".libs", ".pyi", "-stubs")]
+    stubs = [os.path.join(entry, f"{name}-stubs") for entry in sys.path if os.path.isdir(entry)]
+    return [*found, *filter(os.path.exists, dict.fromkeys([*beside, *stubs]))]
+
+
+def traced(library: str, tracing: Tracing) -> str:
+    """The folder or file whose code is traced, or nothing if any change is to run everything."""
+    if tracing is Tracing.NEVER or library in sys.stdlib_module_names or library in sys.modules:
+        return ""
+    found = homes(library) or []
+    if len(found) != 1 or not os.path.exists(found[0]):
+        return ""
+    return "" if tracing is Tracing.WORKING_TREE and is_installed(found[0]) else found[0]

@@ -1,0 +1,158 @@
+"""Record what each stage of a run uses of the library's source files."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import os
+import sys
+from collections.abc import Iterator
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+from ..protocol import wire
+from ..protocol.trace import Stage
+from . import audit, children, readers
+
+#: After these, code can run where it is not seen: elsewhere, or inside a hook of its own.
+_BLINDING = (
+    *children.EVENTS,
+    *("sys.settrace", "sys.setprofile", "sys.addaudithook", "cpython.PyInterpreterState_New"),
+)
+#: These ask a function's code only what an outline counts as its header, or where its file is.
+_READ_ONLY_THE_HEADER = {
+    *("_signature_from_function", "_signature_is_functionlike", "_has_code_flag", "getfile"),
+    "_update_func_cell_for__class__",  # Of a dataclass with slots, for each of its methods.
+}
+
+
+class Tracer:
+    def __init__(self, place: str) -> None:
+        """``place`` is the library's folder or file. Without one, nothing is recorded."""
+        #: The stages so far, or None once anything may have run unseen.
+        self.stages: list[str] | None = None
+        self._places = [(each, os.path.basename(place)) for each in _spellings(place)]
+        self._name = functools.cache(self._name_of)
+        self._is_harmless = functools.cache(readers.is_harmless)
+        self._is_recording = self._is_blind = self._has_asked = False
+        self._handled: list[CodeType] = []
+        self._opened: set[str] = set()
+        if place:
+            from . import calls
+
+            with contextlib.suppress(ValueError):
+                self._calls, self.stages = calls.Calls(), []
+                audit.listen((*_BLINDING, *calls.BLINDING), self._on_blinding)
+                audit.listen(["open"], self._on_open)
+                audit.listen(["object.__getattr__"], self._on_attribute)
+
+    @contextlib.contextmanager
+    def stage(self, module: str = "") -> Iterator[None]:
+        """Record the import of this module, or else the task."""
+        if self.stages is None:
+            yield
+            return
+        activity = children.activity()
+        # Between stages the library can still run: in a thread, or as a handler of forks.
+        self._handled = self._calls.take()
+        self._is_blind = self._has_asked = False
+        self._is_recording, self._opened = True, set()
+        try:
+            yield
+        except BaseException:
+            self._is_blind = True
+            raise
+        finally:
+            self._is_recording = False
+            # The threads that compiled code starts on being imported are pools, waiting for work.
+            in_a_thread = not module and self._calls.missed_a_thread()
+            codes = self._calls.take(goes_on=bool(module))
+            in_a_child = children.activity() != activity and not self._has_asked
+            if self._is_blind or in_a_thread or in_a_child:
+                self.stop()
+            else:
+                self.stages.append(wire.dump(self._summary(module, codes)).decode())
+
+    def prepare(self) -> None:
+        """Work out once, before the forks, what each of them would ask about the loaded files."""
+        for module in list(sys.modules.values()) if self.stages is not None else ():
+            if type(module) is ModuleType and isinstance(file := vars(module).get("__file__"), str):
+                self._name(file)
+                self._is_harmless(file)
+
+    def stop(self) -> None:
+        if self.stages is not None:
+            self.stages = None
+            self._calls.stop()
+
+    def _summary(self, module: str, codes: list[CodeType]) -> Stage:
+        ran: dict[str, set[int]] = {}
+        own = [code for code in (*codes, *self._handled) if self._name(code.co_filename)]
+        for code in own:
+            lines = ran.setdefault(self._name(code.co_filename), set())
+            # A class body, a lambda or an annotation counts as part of the code that holds it.
+            is_def = code.co_flags & inspect.CO_NEWLOCALS and not code.co_name.startswith("<")
+            if is_def and code.co_name != "__annotate__":
+                lines.add(code.co_firstlineno)
+        # What an import does with a docstring is found out when that docstring changes.
+        suspects = own if module else [c for c in codes if not self._is_harmless(c.co_filename)]
+        return Stage(
+            module,
+            {name: sorted(ran[name]) for name in sorted(ran)},
+            tuple(sorted(self._opened)),
+            reads_docstrings=not module and any(map(readers.reads_docstrings, suspects)),
+            reads_lines=any(map(readers.reads_lines, suspects)),
+        )
+
+    def _name_of(self, path: str) -> str:
+        for spelling in _spellings(path) if path.endswith(".py") else ():
+            for place, name in self._places:
+                if spelling == place or spelling.startswith(place + os.sep):
+                    return name + spelling[len(place) :].replace(os.sep, "/")
+        return ""
+
+    def _on_blinding(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if children.asks_the_system(event, arguments):
+            self._has_asked = True
+        else:
+            self._is_blind |= self._is_recording
+
+    def _on_open(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if self._is_recording and isinstance(arguments[0], str | bytes | os.PathLike):
+            path = os.fsdecode(arguments[0])
+            name = path.endswith(".py") and self._name(os.path.abspath(path))
+            if name and not _is_incidental(audit.caller()):
+                self._opened.add(name)
+
+    def _on_attribute(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """A function whose code is taken may be compiled or copied, and so act without running."""
+        target, attribute = arguments
+        if attribute == "__code__" and self._is_recording and type(target) is FunctionType:
+            frame = audit.caller()
+            if frame and frame.f_globals is globals():
+                return  # It is the line below.
+            if not frame or frame.f_code.co_name not in _READ_ONLY_THE_HEADER:
+                self._handled.append(target.__code__)
+
+
+def _spellings(path: str) -> Iterator[str]:
+    yield os.path.abspath(path)
+    yield os.path.realpath(path)
+
+
+def _is_incidental(frame: FrameType | None) -> bool:
+    """Whether a file is opened to import it, or to quote a line in a warning or in our summary."""
+    quotes = False
+    while frame:
+        file, function = frame.f_code.co_filename, frame.f_code.co_name
+        module = readers.standard_module(file)
+        if module == "importlib" and function == "get_code":
+            return True
+        if quotes and (module in ("warnings", "_py_warnings") or readers.is_ours(file)):
+            return True
+        if not readers.is_harmless(file):
+            return False
+        quotes |= module == "linecache"
+        frame = frame.f_back
+    return False

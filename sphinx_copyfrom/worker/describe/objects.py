@@ -1,0 +1,142 @@
+"""Tell what the library knows about names: docstrings, sources, signatures and members."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import sys
+import textwrap
+from dataclasses import replace
+from typing import Any
+
+from .. import errors
+from ..dependencies import imports
+from ..protocol.describe import Broken, Describe, Detail, Facts, ObjectKind, Version
+from ..protocol.jobs import Job, Limits
+from ..scratch import Events, Scratch
+from . import origins, signatures
+from .resolve import BrokenModuleError, Trail, resolve
+
+
+def perform(task: Describe, job: Job, scratch: Scratch, events: Events) -> None:
+    events.emit(Version(_version(job.library)))
+    finder = origins.Finder(job.library)
+    broken = {each.module: each.error for each in task.broken}
+    for name in task.names:
+        try:
+            events.emit(_describe(resolve(name, broken, events), task.detail, job.limits, finder))
+        except BrokenModuleError as error:
+            events.emit(Broken(name, error.module, error.summary))
+        except BaseException as error:
+            events.emit(Broken(name, name, errors.summary(error)))
+
+
+def _version(library: str) -> str:
+    if library in sys.stdlib_module_names:
+        return sys.version.split()[0]
+    with contextlib.suppress(Exception):
+        if isinstance(version := sys.modules[library].__version__, str):
+            return str(version)
+    from importlib import metadata
+
+    with contextlib.suppress(Exception):
+        return metadata.version(library)
+    with contextlib.suppress(Exception):  # Slow, since it reads every distribution's file list.
+        return metadata.version(metadata.packages_distributions()[library][0])
+    return ""
+
+
+def _describe(trail: Trail, detail: Detail, limits: Limits, finder: origins.Finder) -> Facts:
+    target = _documented(trail.objects[-1])
+    home = _home(trail, target)
+    file, line = finder.definition(target, home)
+    facts = Facts(".".join(trail.parts), ObjectKind.UNKNOWABLE, file, line)
+    if not trail.complete:
+        if trail.is_only_known_when_running():
+            return facts
+        found = ".".join(trail.parts[: len(trail.objects)])
+        near = tuple(trail.near_names())
+        return replace(facts, kind=ObjectKind.MISSING, longest=found, near=near)
+    facts = replace(facts, kind=signatures.kind(trail), receiver=trail.receiver)
+    if detail is Detail.DOCSTRING:
+        doc = _docstring(target)[: limits.docstring_characters + 1]
+        needed = {trail.module.__name__, home.__name__}
+        return replace(
+            facts,
+            **finder.docstring(doc, file, line),
+            text=doc,
+            qualname=str(getattr(origins.unwrap(target), "__qualname__", "")),
+            module=home.__name__,
+            preload=tuple(sorted(name for name in needed - imports.base if name in sys.modules)),
+        )
+    if detail is Detail.SOURCE:
+        with contextlib.suppress(OSError, TypeError):
+            return replace(facts, text=_dedent(inspect.getsource(origins.unwrap(target))))
+    if detail is Detail.SIGNATURE:
+        # A signature in the docstring of a partial's function is not the partial's.
+        own_doc = _docstring(target) if target is trail.objects[-1] else ""
+        return replace(facts, **signatures.describe(trail, own_doc))
+    if detail is Detail.MEMBERS:
+        return replace(facts, members=tuple(_members(target)))
+    return facts
+
+
+def _documented(target: Any) -> Any:
+    """The function of a partial or partialmethod, unless that was given a docstring of its own."""
+    while True:
+        if inspect.isfunction(target) and not target.__doc__:
+            made = vars(target)  # Python 3.13 renamed the attribute.
+            target = made.get("__partialmethod__") or made.get("_partialmethod") or target
+        is_partial = issubclass(type(target), functools.partial | functools.partialmethod)
+        if not is_partial or vars(target).get("__doc__"):
+            return target
+        target = target.func
+
+
+def _home(trail: Trail, target: Any) -> Any:
+    """The module whose names doctest would give the object's examples."""
+    if inspect.ismodule(target):
+        return target
+    owners = [o for o in trail.objects[-2:-1] if inspect.isclass(o)]
+    for source in (target, origins.unwrap(target), getattr(target, "__objclass__", None), *owners):
+        name = getattr(source, "__module__", None)
+        # An instance reports the module of its class, such as functools for a partial.
+        is_own = str(name).partition(".")[0] == trail.parts[0] or inspect.isfunction(source)
+        if isinstance(name, str) and name in sys.modules and is_own:
+            return sys.modules[name]
+    return trail.module
+
+
+def _docstring(target: Any) -> str:
+    if inspect.isclass(target):
+        doc = vars(target).get("__doc__")
+        doc = target.__doc__ if doc is not None else None
+        return inspect.cleandoc(doc) if isinstance(doc, str) else ""
+    return inspect.getdoc(target) or ""
+
+
+def _dedent(source: str) -> str:
+    # textwrap.dedent alone does nothing if a string inside the method starts at the margin.
+    margin = source[: len(source) - len(source.lstrip(" \t"))]
+    return textwrap.dedent("\n".join(line.removeprefix(margin) for line in source.split("\n")))
+
+
+def _members(target: Any) -> list[str]:
+    declared = getattr(target, "__all__", None) if inspect.ismodule(target) else None
+    names = []
+    for name in declared or dir(target):
+        member = inspect.getattr_static(target, name, None)
+        if name.startswith("_") or inspect.ismodule(member):
+            continue
+        if inspect.ismodule(target) and not declared:
+            # Without __all__, what the module imported from elsewhere is not its own.
+            owner = getattr(member, "__module__", None) or target.__name__
+            if _package(str(owner)) != _package(target.__name__):
+                continue
+        names.append(name)
+    return sorted(set(names))
+
+
+def _package(module: str) -> str:
+    return module.partition(".")[0].lstrip("_")

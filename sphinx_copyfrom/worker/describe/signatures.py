@@ -1,0 +1,179 @@
+"""Gather a callable's signatures from every place that may know them."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import inspect
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..protocol.describe import ObjectKind
+from ..protocol.signatures import LiveParameter, LiveSignature, Passing, SignatureOrigin
+from . import origins, parameters, stubs
+from .resolve import Trail
+
+_SAYS_NOTHING = re.compile(r"(\*\w+(:[^,]*)?, )?\*\*\w+(:[^,]*)?|\*args(:[^,]*)?")
+_STARS = {Passing.STAR: "*", Passing.DOUBLE_STAR: "**"}
+
+
+def kind(trail: Trail) -> ObjectKind:
+    target = trail.objects[-1]
+    if inspect.ismodule(target):
+        return ObjectKind.MODULE
+    if inspect.isclass(target):
+        return ObjectKind.CLASS
+    if not callable(target):
+        return ObjectKind.VALUE
+    owner = trail.objects[-2]
+    if inspect.isclass(owner) and not inspect.ismethod(target):
+        member = inspect.getattr_static(owner, trail.parts[-1], None)
+        if isinstance(member, functools.singledispatchmethod | functools.partialmethod):
+            member = member.func
+        is_bound = isinstance(member, staticmethod | classmethod) or inspect.isbuiltin(target)
+        if not is_bound and hasattr(member, "__get__") and type(member) is not functools.partial:
+            return ObjectKind.METHOD
+    return ObjectKind.FUNCTION
+
+
+def describe(trail: Trail, doc: str) -> dict[str, Any]:
+    """The fields of ``Facts`` that are about calling the object."""
+    target = trail.objects[-1]
+    if not callable(target):
+        return {"is_property": hasattr(target, "__get__")}
+    if isinstance(target, enum.EnumMeta):
+        return {}  # Calling it looks a member up, which no page means by its signature.
+    is_class = inspect.isclass(target)
+    function = target.__init__ if is_class else target
+    has_self = is_class or kind(trail) is ObjectKind.METHOD
+    # A metaclass may hide the constructor, and __new__ may take more than __init__.
+    makers = list(filter(inspect.isfunction, (function, target.__new__))) if is_class else []
+
+    live = [parameters.of_live(target, has_self and not is_class)]
+    found = _telling(
+        SignatureOrigin.LIVE, live + [parameters.of_live(each, True) for each in makers]
+    )
+    if not found:
+        is_bound = has_self or inspect.ismethod(target)
+        overloads = [parameters.of_live(each, is_bound) for each in _overloads(function)]
+        found = _telling(
+            SignatureOrigin.OVERLOAD, (o and parameters.by_convention(o) for o in overloads)
+        )
+        found = found or _telling(SignatureOrigin.STUB, stubs.find(trail))
+        names = {trail.parts[-1], str(getattr(target, "__name__", "")), "__init__"}
+        docs = [doc, inspect.getdoc(function) or ""] if is_class else [doc]
+        found += [
+            LiveSignature((), SignatureOrigin.DOCSTRING, t)
+            for d in docs
+            for t in _in_docstring(d, names)
+        ]
+    aliases = set(_words_in_wrappers(function))
+    if is_class:
+        aliases.update(filter(str.isupper, dir(target)))  # A table may pair their constants.
+    elif has_self and inspect.isfunction(inner := origins.unwrap(target)):
+        aliases.update(inner.__code__.co_varnames[: min(1, inner.__code__.co_argcount)])
+    if (
+        found and found[0].origin is SignatureOrigin.STUB
+    ):  # Stubs are often written by hand, and lag.
+        aliases.update(re.findall(r"(?m)^ +(\w+) ?[(:]", doc))
+    # Such a metaclass decides what the constructor gets.
+    call = type(target).__call__
+    is_steered = inspect.isfunction(call) and (is_class or not _is_direct(call))
+    return {
+        "signatures": tuple(dict.fromkeys(found)),
+        "wrapped": hasattr(function, "__wrapped__"),
+        "is_direct": not is_steered and all(map(_is_direct, (target, *makers))),
+        "bases": tuple(each.__name__ for each in target.__mro__[1:]) if is_class else (),
+        "aliases": tuple(sorted(aliases)),
+    }
+
+
+def _telling(
+    origin: SignatureOrigin, found: Iterable[tuple[LiveParameter, ...] | None]
+) -> list[LiveSignature]:
+    """Those that say more than ``(*args, **kwargs)``. Among overloads, ``(**kwargs)`` does."""
+    texts = [
+        (each, ", ".join(_STARS.get(p.passing, "") + p.name for p in each))
+        for each in found
+        if each is not None
+    ]
+    are_overloads = origin is not SignatureOrigin.LIVE and not all(
+        _SAYS_NOTHING.fullmatch(text) for _, text in texts
+    )
+    return [
+        LiveSignature(each, origin)
+        for each, text in texts
+        if not _SAYS_NOTHING.fullmatch(text) or (are_overloads and text.startswith("**"))
+    ]
+
+
+def _is_direct(target: Any) -> bool:
+    """Whether it hides behind no decorator, but for standard ones that pass a call on as it is."""
+    for _ in range(10):
+        if getattr(target, "__signature__", None) is not None:
+            return False
+        if not hasattr(target, "__wrapped__"):
+            return True
+        target = getattr(target, "__func__", target)
+        module = getattr(target, "__globals__", {}).get("__name__") or type(target).__module__
+        if module not in ("contextlib", "functools") or hasattr(target, "registry"):
+            return False
+        target = target.__wrapped__
+    return False
+
+
+def _overloads(function: Any) -> list[Any]:
+    # Python 3.10 keeps no overloads; there stubs.find reads them from the source.
+    get = getattr(sys.modules.get("typing"), "get_overloads", None)
+    try:
+        return [getattr(o, "__func__", o) for o in get(function)] if get else []
+    except AttributeError:  # A builtin with no module.
+        return []
+
+
+def _in_docstring(doc: str, names: set[str]) -> Iterator[str]:
+    """Signatures that open a docstring, that pybind11 numbers, or that a directive adds."""
+    either = "|".join(re.escape(name) for name in names if name)
+    call = rf"(?:\w+ = )?(?:\w+\.)*(?:{either}) ?\("
+    opening = re.match(rf"(?:{call}.*\n?(?:[ \t]+.*\n?)*)*", doc)
+    pattern = rf"^[ \t]*(\d+\. |\.\. (?:py:)?(?:function|method|class):: )?{call}"
+    for start in re.finditer(pattern, doc, re.MULTILINE):
+        if start[1] or (opening and start.start() < opening.end()):
+            depth, rest = 1, doc[start.end() : start.end() + 2000]
+            for index, character in enumerate(rest):
+                depth += (character == "(") - (character == ")")
+                if depth == 0:
+                    text = " ".join(rest[:index].replace("\\", "").split())
+                    text = re.sub(r"^\$?self\b[^,]*,? ?(/, ?)?", "", text)
+                    if not _SAYS_NOTHING.fullmatch(text) and text != "...":
+                        yield text
+                    break
+
+
+def _words_in_wrappers(function: Any) -> Iterator[str]:
+    """Strings that a decorator holds: it may accept them as keywords that no signature shows."""
+    for _ in range(10):
+        if not hasattr(function, "__wrapped__") or not inspect.isfunction(function):
+            return
+        held = list(function.__code__.co_consts)
+        for cell in function.__closure__ or ():
+            try:
+                content = cell.cell_contents
+            except ValueError:
+                continue
+            is_decorator = callable(content) and not inspect.isroutine(content)
+            held.append(getattr(content, "__dict__", None) if is_decorator else content)
+        yield from _words(held, 4)
+        function = vars(function)["__wrapped__"]
+
+
+def _words(value: Any, depth: int) -> Iterator[str]:
+    if isinstance(value, str) and value.isidentifier():
+        yield value
+    elif depth and isinstance(value, dict):
+        yield from _words([*value, *value.values()], depth)
+    elif depth and isinstance(value, list | tuple | set | frozenset) and len(value) < 200:
+        for item in value:
+            yield from _words(item, depth - 1)

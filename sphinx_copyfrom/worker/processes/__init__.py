@@ -1,0 +1,1 @@
+"""The processes that import the library and do its jobs, each within its limits."""

@@ -1,0 +1,75 @@
+"""The processes that descend from this one: adopting, weighing and ending them."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import sys
+
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+
+if sys.platform == "linux":
+    import ctypes
+
+    _prctl = ctypes.CDLL(None).prctl
+elif sys.platform == "win32":
+    import subprocess
+
+
+def adopt_orphans() -> None:
+    """Become the parent of any descendant that loses its own, so that none can slip away."""
+    if sys.platform == "linux":
+        _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def die_with_parent() -> None:
+    if sys.platform == "linux":
+        _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+
+
+def private_bytes(pid: int) -> int:
+    """A process's resident memory without mapped files, or 0 where there is no ``/proc``."""
+    try:
+        with open(f"/proc/{pid}/statm", "rb") as file:
+            _, resident, shared, *_ = map(int, file.read().split())
+    except (OSError, ValueError):
+        return 0
+    return (resident - shared) * os.sysconf("SC_PAGE_SIZE")
+
+
+def descendants() -> list[int]:
+    if sys.platform != "linux":
+        return []
+    children: dict[int, list[int]] = {}
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as file:
+            parent = int(file.read().rpartition(b")")[2].split()[1])
+            children.setdefault(parent, []).append(int(name))
+    found = children.pop(os.getpid(), [])
+    for pid in found:
+        found.extend(children.pop(pid, ()))
+    return found
+
+
+def end_all(leader: int, running: bool) -> None:
+    """Kill a job's process, which leads a group, and all that it started."""
+    if sys.platform == "win32":
+        if running:
+            # With our stdin it would hang, since a thread of the supervisor is reading that pipe.
+            command = ["taskkill", "/F", "/T", "/PID", str(leader)]
+            subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+        return
+    with contextlib.suppress(OSError):
+        os.killpg(leader, signal.SIGKILL)
+    if running:
+        with contextlib.suppress(OSError):
+            os.kill(leader, signal.SIGKILL)
+    with contextlib.suppress(ChildProcessError):  # No child is left.
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                for pid in descendants():
+                    with contextlib.suppress(OSError):
+                        os.kill(pid, signal.SIGKILL)
+                os.waitpid(-1, 0)

@@ -1,0 +1,96 @@
+"""Fork one job at a time, so that every process that turns up below this one belongs to it."""
+
+from __future__ import annotations
+
+import gc
+import os
+import select
+import signal
+import socket
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ..protocol import wire
+from ..protocol.jobs import Ended, Job
+from ..scratch import Scratch
+from . import jobs, process_tree
+from .watch import TICK_SECONDS, watch
+
+
+def fork(parents_only: socket.socket, work: Callable[..., None], *arguments: Any) -> int:
+    if sys.version_info < (3, 12):
+        pid = os.fork()
+    else:
+        with warnings.catch_warnings():
+            # Python warns of a fork beside the library's idle threads. A job that this harms is
+            # tried again in a fresh interpreter.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            pid = os.fork()
+    if pid:
+        return pid
+    try:
+        parents_only.close()
+        work(*arguments)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+    os._exit(0)
+
+
+def requests(channel: socket.socket) -> Iterator[Any]:
+    pieces = []
+    while piece := channel.recv(1 << 16):
+        pieces.append(piece)
+        if piece.endswith(b"\n"):
+            yield wire.load(b"".join(pieces))
+            pieces.clear()
+
+
+def run_jobs(channel: socket.socket, root: str, worker: jobs.Worker) -> None:
+    # Whatever can be is done here once. In a fork, each page that it touches has to be copied.
+    process_tree.adopt_orphans()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    scratch = Scratch(root, is_runners=True)
+    scratch.renew()
+    worker.prepare(scratch)
+    gc.freeze()
+    memory = process_tree.private_bytes(os.getpid())
+    for job in requests(channel):
+        jobs.load_performers(job.task)
+        channel.sendall(wire.dump(_run_forked(job, scratch, channel, memory, worker)))
+        scratch.renew()
+    scratch.remove()
+
+
+def _run_forked(
+    job: Job, scratch: Scratch, channel: socket.socket, memory: int, worker: jobs.Worker
+) -> Ended:
+    # The pipe closes as the child exits, which wakes us sooner than the next tick would.
+    exited, alive = os.pipe()
+    pid = fork(channel, _be_job, job, scratch, worker)
+    os.close(alive)
+
+    def poll() -> int | None:
+        done, status = os.waitpid(pid, os.WNOHANG)
+        return os.waitstatus_to_exitcode(status) if done else None
+
+    def abandoned() -> bool:
+        ready = select.select([channel.fileno(), exited], [], [], TICK_SECONDS)[0]
+        if exited in ready:
+            time.sleep(0.0001)
+        return channel.fileno() in ready
+
+    try:
+        return watch(pid, job, scratch, poll, abandoned, memory)
+    finally:
+        os.close(exited)
+
+
+def _be_job(job: Job, scratch: Scratch, worker: jobs.Worker) -> None:
+    os.setsid()
+    process_tree.die_with_parent()
+    worker.perform(job, scratch, scratch.open())

@@ -1,0 +1,56 @@
+"""Start one fresh interpreter and outlive it.
+
+The supervisor imports no library, so it cannot hang. When its stdin closes, because the build is
+over or was killed, it ends everything below it and removes the scratch folder.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+
+from ..protocol import wire
+from ..protocol.jobs import Job, Serve
+from ..scratch import Scratch, remove
+from . import process_tree
+from .watch import TICK_SECONDS, watch
+
+
+def main() -> None:
+    request = sys.stdin.buffer.readline()
+    job: Job = wire.load(request)
+    scratch = Scratch(job.folder)
+    try:
+        scratch.create()
+        process_tree.adopt_orphans()
+        job_file = os.path.join(scratch.path, "job")
+        with open(job_file, "wb") as file:
+            file.write(request)
+        handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
+        child = subprocess.Popen(
+            [sys.executable, sys.argv[0], "processes.child", job_file],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=handed_on,
+            start_new_session=True,
+        )
+        for descriptor in handed_on:
+            os.close(descriptor)
+        gone = threading.Event()
+        threading.Thread(target=_await_end_of_input, args=(gone,), daemon=True).start()
+        outcome = watch(child.pid, job, scratch, child.poll, lambda: gone.wait(TICK_SECONDS))
+    finally:
+        remove(scratch.path)
+    with contextlib.suppress(OSError):
+        sys.stdout.buffer.write(b"\n" + wire.dump(outcome))
+        sys.stdout.flush()
+    os._exit(0)
+
+
+def _await_end_of_input(gone: threading.Event) -> None:
+    os.read(0, 1)
+    gone.set()

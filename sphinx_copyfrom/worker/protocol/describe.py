@@ -1,0 +1,95 @@
+"""Asking about names, and what the library knows of each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+from .jobs import Raised, Task
+from .signatures import LiveSignature
+
+
+class Detail(str, Enum):
+    EXISTENCE = "existence"
+    DOCSTRING = "docstring"
+    SOURCE = "source"
+    SIGNATURE = "signature"
+    MEMBERS = "members"
+
+
+class ObjectKind(str, Enum):
+    MODULE = "module"
+    CLASS = "class"
+    FUNCTION = "function"
+    METHOD = "method"
+    VALUE = "value"
+    MISSING = "missing"
+    #: Reached through an instance or a value that is set later, so it may or may not exist.
+    UNKNOWABLE = "unknowable"
+    #: The library, or the module that the name is in, cannot be imported.
+    UNAVAILABLE = "unavailable"
+
+
+@dataclass(frozen=True)
+class Broken:
+    """A name that cannot be described, because this module cannot be imported."""
+
+    name: str
+    module: str
+    error: Raised
+
+
+@dataclass(frozen=True, kw_only=True)
+class Describe(Task):
+    performer = "describe.objects"
+    runs_code = False
+
+    names: tuple[str, ...]
+    detail: Detail
+    #: Modules that have crashed or hung before, and are not tried again.
+    broken: tuple[Broken, ...] = ()
+
+
+@dataclass(frozen=True)
+class Version:
+    text: str
+
+
+@dataclass(frozen=True)
+class Importing:
+    """The module to blame if nothing more is told. Empty once its import has ended."""
+
+    module: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    name: str
+    kind: ObjectKind
+    #: From the package's name down, such as ``numpy/lib/scimath.py``.
+    file: str = ""
+    line: int = 0
+    #: The docstring or the source, whichever was wanted.
+    text: str = ""
+    #: ``(line of the docstring from 0, line of the file)`` wherever the distance changes.
+    shifts: tuple[tuple[int, int], ...] = ()
+    qualname: str = ""
+    #: The module that defines it.
+    module: str = ""
+    #: Modules that its examples need and that importing the library alone does not load.
+    preload: tuple[str, ...] = ()
+    signatures: tuple[LiveSignature, ...] = ()
+    wrapped: bool = False
+    #: Whether a call goes straight to those signatures, past nothing that may take other arguments.
+    is_direct: bool = False
+    #: For a name behind an accessor, such as ``Series.str.contains``: the class that has it.
+    receiver: str = ""
+    is_property: bool = False
+    #: The names of a class's base classes.
+    bases: tuple[str, ...] = ()
+    #: Names that no signature shows, but that a page is not wrong to use.
+    aliases: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
+    #: For a missing object: the longest part of the name that exists, and near names in it.
+    longest: str = ""
+    near: tuple[str, ...] = ()

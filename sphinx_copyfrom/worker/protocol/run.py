@@ -1,0 +1,88 @@
+"""Running statements, and how each one went."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from .jobs import Raised, Task
+
+
+@dataclass(frozen=True)
+class Code:
+    """One statement."""
+
+    source: str
+    #: Whether some expected output could cover what it prints, and whether its own does.
+    observed: bool = False
+    compared: bool = False
+    #: Whether the run goes on after it raises.
+    may_raise: bool = False
+    #: The flags that are on, if the worker needs any of them.
+    flags: tuple[str, ...] = ()
+    #: It runs only if these flags are registered with doctest.
+    needs: tuple[str, ...] = ()
+    #: For the library's checker: the expected output, and the exception that it ends with.
+    want: str | None = None
+    want_error: str | None = None
+    #: If so, no value is displayed as it would be at a prompt.
+    is_script: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Task):
+    performer = "run.execute"
+
+    statements: tuple[Code, ...]
+    #: If so, no value is displayed as it would be at a prompt.
+    is_script: bool = False
+    #: Whether the library's top-level name is bound, and the module whose names are too.
+    binds_library: bool = False
+    names_from: str = ""
+    #: The name whose value is told at the end.
+    result: str = ""
+    #: ``module:name`` of the ``doctest.OutputChecker`` that judges each ``want``.
+    checker: str = ""
+    #: Flags of the library's settings that it has to register with doctest.
+    needs: tuple[str, ...] = ()
+    #: It only keeps a second run's outcome apart from the first's in the cache.
+    is_repeat: bool = False
+
+
+@dataclass(frozen=True)
+class Step:
+    """One statement that ran to its end or raised."""
+
+    output: str = ""
+    printed: str = ""
+    displayed: str = ""
+    error: Raised | None = None
+    #: Set if the statement did not compile; counted from 0 in the statement.
+    syntax_line: int | None = None
+    #: ``output`` with what went to the ``sys.stdout`` of the library's import, if anything did.
+    logged: str = ""
+    #: What the library's checker said, if it was asked.
+    accepted: bool | None = None
+    #: Set if it did not run, for want of this flag.
+    unknown_flag: str = ""
+    #: After a ``NameError``: all that the example reads and nothing defines, as ``np.array``.
+    undefined: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CheckerFailed:
+    error: Raised
+    was_imported: bool
+
+
+@dataclass(frozen=True)
+class UnknownFlag:
+    """One of the task's ``needs``. Nothing was run."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Result:
+    #: As ``worker/replay/values.py`` describes it.
+    value: Any

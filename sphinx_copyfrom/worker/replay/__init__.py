@@ -1,0 +1,1 @@
+"""Recording calls in one library, and making them again in another."""

@@ -1,0 +1,1 @@
+"""Running the statements of an example, and collecting what they print."""

@@ -1,0 +1,139 @@
+"""Collect what an example prints, and the values that a prompt would display."""
+
+from __future__ import annotations
+
+import builtins
+import io
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from ..protocol.jobs import OutputLimitPassed
+from ..protocol.run import Step
+from ..scratch import Events
+
+
+class _Sink(io.RawIOBase):
+    name = "<stdout>"
+
+    def __init__(self, limit: int, events: Events) -> None:
+        self.data = bytearray()
+        self._room = limit
+        self._events = events
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: Any) -> int:
+        self._room -= len(data)
+        if self._room < 0:
+            self._events.abort(OutputLimitPassed())
+        self.data += data
+        return len(data)
+
+
+class _Early(io.RawIOBase):
+    """Under the ``sys.stdout`` that the library's import and ``setup`` see, and may keep."""
+
+    name = "<stdout>"
+
+    def __init__(self) -> None:
+        self.listener: Callable[[bytes], None] | None = None
+        self.stream: io.TextIOWrapper | None = None
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def close(self) -> None:
+        """A library may wrap it in a stream of its own, which closes it when dropped."""
+
+    def write(self, data: Any) -> int:
+        if self.listener is None:
+            return os.write(1, data)
+        self.listener(bytes(data))
+        return len(data)
+
+
+_early = _Early()
+
+
+def stand_in_for_stdout() -> None:
+    """Call it before the library is imported, so that a handler that it binds can be heard."""
+    _early.stream = sys.stdout = _text_over(_early)
+    vars(sys.stdout)["mode"] = "w"  # As Python's own has.
+
+
+def _text_over(sink: _Sink | _Early) -> io.TextIOWrapper:
+    return io.TextIOWrapper(sink, "utf-8", "backslashreplace", newline="\n", write_through=True)
+
+
+class Capture:
+    def __init__(self, limit: int, events: Events) -> None:
+        self._sink = _Sink(limit, events)
+        #: What went to the early stream, and where in the sink's data that was.
+        self._logged: list[tuple[int, bytes]] = []
+        self._log_room = limit
+        _early.listener = self._log
+        self._own_hook = None if sys.displayhook is sys.__displayhook__ else sys.displayhook
+        self._displayed: list[tuple[int, int]] = []
+        self._saw_none = False
+        #: Whether any expected output could cover a value. If none can, its repr is not made.
+        self.displaying = True
+        #: Whether a repr that raises is the statement's fault.
+        self.strict = True
+        # Kept here too: the wrapper would close the sink if an example dropped sys.stdout.
+        self._stream = sys.stdout = _text_over(self._sink)
+        sys.displayhook = self._display
+
+    def _log(self, data: bytes) -> None:
+        os.write(1, data)  # It is also evidence for a failure, and the log has a limit of its own.
+        self._log_room -= len(data)
+        if self._log_room >= 0:
+            self._logged.append((len(self._sink.data), data))
+
+    def _display(self, value: object) -> None:
+        self._saw_none = value is None
+        start = len(self._sink.data)
+        try:
+            if self._own_hook:
+                self._own_hook(value)
+            elif value is not None and self.displaying:
+                text = repr(value)
+                start = len(self._sink.data)
+                print(text)
+        except Exception:
+            if self.strict:
+                raise
+        if value is not None:
+            vars(builtins)["_"] = value
+        if len(self._sink.data) > start:
+            self._displayed.append((start, len(self._sink.data)))
+
+    def _with_logged(self) -> bytes:
+        parts, position = [], 0
+        for place, data in self._logged:
+            parts += [bytes(self._sink.data[position:place]), data]
+            position = place
+        return b"".join([*parts, self._sink.data[position:]]) if parts else b""
+
+    def take(self) -> Step:
+        """Since the last call: all output, its printed part, and its displayed part."""
+        data, printed, displayed, position = self._sink.data, [], [], 0
+        for start, end in self._displayed:
+            printed.append(data[position:start])
+            displayed.append(data[start:end])
+            position = end
+        shown = b"".join(displayed) or (b"None\n" if self._saw_none and not data else b"")
+        parts = bytes(data), b"".join([*printed, data[position:]]), shown
+        output, only_printed, only_displayed = (part.decode("utf-8", "replace") for part in parts)
+        logged = self._with_logged().decode("utf-8", "replace")
+        self._sink.data, self._displayed, self._saw_none = bytearray(), [], False
+        self._logged = []
+        return Step(output, only_printed, only_displayed, logged=logged)

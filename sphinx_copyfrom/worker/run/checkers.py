@@ -1,0 +1,46 @@
+"""The library's own ``doctest.OutputChecker``, and the flags that it registers."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import sys
+from typing import Any
+
+from ..protocol.run import Code, Step
+
+
+def load(name: str) -> Any:
+    module, _, path = name.partition(":")
+    found = functools.reduce(getattr, path.split("."), importlib.import_module(module))
+    checker = found() if isinstance(found, type) else found
+    if not callable(getattr(checker, "check_output", None)):
+        raise TypeError(f"{path} has no check_output method, so it is no doctest.OutputChecker")
+    return checker
+
+
+def unregistered(flags: tuple[str, ...]) -> str:
+    known = getattr(sys.modules.get("doctest"), "OPTIONFLAGS_BY_NAME", ()) if flags else ()
+    return next((flag for flag in flags if flag not in known), "")
+
+
+def accepts(checker: Any, statement: Code, step: Step, module: str) -> bool:
+    """Ask it what doctest's runner would ask."""
+    import doctest  # Slow to import, and most libraries have no checker.
+
+    flags = sum(map(doctest.register_optionflag, statement.flags))
+
+    def asks(want: str | None, got: str) -> bool:
+        # Under doctest, what an example defines belongs to the module whose names it sees.
+        spellings = dict.fromkeys([got, got.replace("__main__.", module and f"{module}.")])
+        return any(checker.check_output(want, text, flags) for text in spellings)
+
+    if step.error is None:
+        outputs = [step.output, *filter(None, [step.logged])]
+        ended = (text if not text or text.endswith("\n") else text + "\n" for text in outputs)
+        return any(asks(statement.want, text) for text in ended)
+    if not statement.want_error:
+        return False
+    texts = statement.want_error, step.error.text
+    names = (text.partition("\n")[0].partition(":")[0].rpartition(".")[2] for text in texts)
+    return asks(*texts) or bool(flags & doctest.IGNORE_EXCEPTION_DETAIL and asks(*names))

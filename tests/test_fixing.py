@@ -1,0 +1,169 @@
+"""What every fix shares: edits, the patch, writing, and the ``fix`` command."""
+
+import os
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sphinx_copyfrom.core.edits import TextFiles
+from sphinx_copyfrom.core.findings import NOWHERE, Finding, Problem
+from sphinx_copyfrom.core.kinds import SYNTAX
+from sphinx_copyfrom.core.patches import Patch
+
+from .project import function
+
+
+def finding(*edits):
+    return Finding(NOWHERE, "", Problem(SYNTAX, repr(edits)), edits=edits)
+
+
+def git(folder, *arguments, **more):
+    subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True, **more)
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("repository")
+    git(folder, "init")
+    return folder
+
+
+LINES = st.lists(st.text("ab -+\\\t中\x0c", min_size=1, max_size=3), max_size=4)
+
+
+@given(
+    st.tuples(LINES, LINES, LINES, LINES).filter(lambda parts: any(parts[:3])),
+    st.sampled_from(["utf-8", "utf-8-sig", "gbk"]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.booleans(),
+    st.sampled_from(["page.rst", "a page.md", 'o"dd\\中.rst']),
+)
+def test_writing_and_the_patch_change_only_the_edited_lines(
+    repository, parts, encoding, ending, is_closed, name
+):
+    head, old, tail, new = parts
+    is_closed |= len(head + old + tail) == 1  # Or nothing tells the file's line end.
+
+    def content(lines):
+        return (ending.join(lines) + ending * (is_closed and bool(lines))).encode(encoding)
+
+    page, before, after = repository / name, content(head + old + tail), content(head + new + tail)
+    page.write_bytes(before)
+    files = TextFiles(encoding)
+    fixing = Patch.of([finding(files.get(str(page)).edit(len(head) + 1, len(old), new))], files)
+    assert page.read_bytes() == before
+    list(fixing.write())
+    assert page.read_bytes() == after
+    if before != after:
+        page.write_bytes(before)
+        git(repository, "apply", input=fixing.patch())
+        assert page.read_bytes() == after
+
+
+def test_overlapping_edits_are_left_alone_and_equal_ones_count_once(tmp_path):
+    (page := tmp_path / "page.rst").write_text("1\n2\n3\n4\n5\n6\n")
+    files = TextFiles()
+    edit = files.get(str(page)).edit
+    clashing = [finding(edit(1, 3, ["x"]), edit(6, 1, ["six"])), finding(edit(3, 1, ["y"]))]
+    clashing += [finding(edit(5, 0, ["a"])), finding(edit(5, 0, ["b"]))]
+    fixing = Patch.of([*clashing, *2 * [finding(edit(4, 1, ["four"]))]], files)
+    assert [each for each, _ in fixing.refused] == clashing
+    list(fixing.write())
+    assert page.read_text() == "1\n2\n3\nfour\n5\n6\n"
+
+
+def test_a_file_that_changed_since_the_check_is_left_alone(tmp_path):
+    (page := tmp_path / "page.rst").write_text("1\n2\n")
+    files = TextFiles()
+    found = [finding(files.get(str(page)).edit(1, 1, ["one"]))]
+    fixing = Patch.of(found, files)
+    page.write_text("1\n2\nsaved meanwhile\n")
+    assert list(fixing.write()) == [(str(page), "it has changed since the check")]
+    assert "has changed" in Patch.of(found, TextFiles()).refused[0][1]
+    assert page.read_text() == "1\n2\nsaved meanwhile\n"
+
+
+def test_text_that_the_encoding_cannot_hold_is_not_written(tmp_path):
+    (page := tmp_path / "page.rst").write_text("1\n")
+    files = TextFiles("latin-1")
+    fixing = Patch.of([finding(files.get(str(page)).edit(1, 1, ["中"]))], files)
+    assert not fixing.contents and "cannot hold" in fixing.refused[0][1]
+
+
+def test_a_link_stays_a_link_and_a_file_keeps_its_mode(tmp_path):
+    (page := tmp_path / "page.rst").write_text("1\n")
+    page.chmod(0o750)
+    (link := tmp_path / "link.rst").symlink_to(page)
+    files = TextFiles()
+    list(Patch.of([finding(files.get(str(link)).edit(1, 1, ["2"]))], files).write())
+    assert link.is_symlink() and (page.read_text(), page.stat().st_mode & 0o777) == ("2\n", 0o750)
+    assert sorted(os.listdir(tmp_path)) == ["link.rst", "page.rst"]
+
+
+@pytest.fixture
+def faulty(project):
+    project.conf(check_signatures=True, baseline="baseline.txt")
+    project.library(function("f", ">>> 6 * 7\n41", parameters="a, b=2") + function("g", ">>> x"))
+    project.page(".. py:function:: lib.f(a, b=1)\n\nCOPY-FROM: lib.F\n\nCOPY-FROM: lib.g")
+    return project
+
+
+def test_fix_prints_a_diff_and_writes_only_when_told(faulty):
+    before = faulty.files()
+    dry = faulty.cli("fix", "docs")
+    assert (dry.returncode, faulty.files()) == (1, before)
+    assert "+.. py:function:: lib.f(a, b=2)" in dry.stdout
+    assert "Left for a person: 1 finding (1 example-error)" in dry.stdout
+
+    # The corrected name uncovers a wrong output, which is fixed too.
+    done = faulty.cli("fix", "docs", "--write")
+    assert done.returncode == 1 and "Fixed 3 findings" in done.stdout
+    assert "regression" in done.stdout and "index.rst:8" in done.stdout
+    assert "    42\n" in (faulty.root / "lib/lib/__init__.py").read_text()
+    after = faulty.files()
+    assert "Fixed 0 findings" in faulty.cli("fix", "docs", "--write").stdout
+    assert faulty.files() == after
+
+
+def test_only_takes_signatures_and_leaves_outputs(faulty):
+    faulty.edit("docs/index.rst", "lib.F", "lib.f")
+    done = faulty.cli("fix", "docs", "--write", "--only", "Signature，mapping")
+    assert "Fixed 1 finding (1 signature)" in done.stdout and "regression" not in done.stdout
+    assert "    41\n" in (faulty.root / "lib/lib/__init__.py").read_text()
+    wrong = faulty.cli("fix", "docs", "--only", "signatures")
+    assert wrong.returncode == 2 and "Did you mean 'signature'?" in wrong.stderr
+
+
+def test_the_patch_fixes_known_findings_and_drops_their_entries(faulty):
+    faulty.edit("docs/index.rst", "lib.F", "lib.f")
+    git(faulty.root, "init")
+    faulty.build(builder="copyfrom")
+    faulty.accept()
+    baseline = faulty.root / "docs/baseline.txt"
+    baseline.write_text(baseline.read_text() + "# ours\nsignature | index | lib.gone | a | 1\n")
+    build = faulty.build(builder="copyfrom")
+    assert build.warnings == ["baseline"]
+    git(faulty.root, "apply", build.reports / "fixes.patch")
+    assert baseline.read_text().split("\n")[1:] == [
+        "example-error | index | lib.g | x | 1",
+        "# ours",
+        "",
+    ]
+    faulty.build(builder="copyfrom").passes()
+
+
+def test_nothing_installed_or_outside_the_project_is_written(project):
+    project.write("project/pyproject.toml", "")
+    project.write("site-packages/far.py", function("f", ">>> 1\n2", parameters="a"))
+    project.write("elsewhere.rst", ".. py:function:: far.f(a, b=1)\n")
+    project.write(
+        "project/docs/conf.py",
+        f"import sys\nsys.path.append({str(project.root / 'site-packages')!r})",
+    )
+    project.write(
+        "project/docs/index.rst", "COPY-FROM: far.f\n\n.. include:: ../../elsewhere.rst\n"
+    )
+    done = project.cli("fix", "project/docs", "--write")
+    assert "Fixed 0 findings" in done.stdout and "Left for a person: 2 findings" in done.stdout
