@@ -58,7 +58,7 @@ def test_writing_and_the_patch_change_only_the_edited_lines(
     assert page.read_bytes() == after
     if before != after:
         page.write_bytes(before)
-        git(repository, "apply", input=fixing.patch())
+        git(repository, "apply", input=fixing.diff())
         assert page.read_bytes() == after
 
 

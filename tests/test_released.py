@@ -94,7 +94,8 @@ def test_python_names():
 
 
 def test_settings():
-    defaults = {name.removeprefix("copyfrom_"): v for name, v in settings.defaults().items()}
+    unset = settings.read_settings(settings.defaults(), ROOT)
+    defaults = {name: list(v) if isinstance(v, tuple) else v for name, v in vars(unset).items()}
     assert (
         defaults.items()
         >= {
