@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from ...worker.identifiers import bound_by, imported_by
 from .model import Call, Use, Word
-from .scopes import FUNCTIONS, Scope, bindings, of_import, own_bindings
+from .scopes import FUNCTIONS, Scope, bindings
 from .source import Source
 
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -110,11 +111,11 @@ class _Walker:
         elif isinstance(node, ast.Name | ast.Attribute) and self._use(node, scope, None):
             children = []
         self.walk(children, scope)
-        return scope.bound.update(own_bindings(node))
+        return scope.bound.update(() if isinstance(node, ast.arg) else bound_by(node))
 
     def _import(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
         for alias in node.names:
-            local, full = of_import(node, alias)
+            local, full = imported_by(node, alias)
             words: list[Word] = []
             if alias.name == "*":
                 full = full.removesuffix(".*")
