@@ -1,0 +1,31 @@
+"""Whether a part of the page being read speaks of other releases."""
+
+from __future__ import annotations
+
+import functools
+from pathlib import PurePath
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.environment import BuildEnvironment
+
+from ..core.history import pattern_for
+from . import docstrings
+
+
+def why_history(env: BuildEnvironment, node: nodes.Element) -> str:
+    """The reason not to hold it against the installed release, or nothing."""
+    source = ""
+    while node is not None:
+        if isinstance(node, addnodes.versionmodified) and "added" not in node["type"]:
+            return f"it is inside '{node['type']}', which speaks of other releases"
+        source, node = source or node.source or "", node.parent
+    # A page may include the changelog beside other text.
+    included = "" if docstrings.is_source(source) else PurePath(source).stem
+    return _of_page(env.docname, included, tuple(env.config.copyfrom_history))
+
+
+@functools.lru_cache(maxsize=8)
+def _of_page(page: str, file: str, patterns: tuple[str, ...]) -> str:
+    pattern = pattern_for(page, patterns) or (file and pattern_for(file, patterns))
+    return pattern and f"it speaks of other releases: copyfrom_history has '{pattern}'"
