@@ -31,14 +31,6 @@ class Description(Facts):
             return f"{self.name} cannot be reached by importing"
         return f"{self.broken} " + ("is not installed" if self.is_absent else "cannot be imported")
 
-    def locate(self, line: int) -> str:
-        """The file and line of a line of the docstring."""
-        if not self.shifts:
-            inside = f" ({self.where})" if self.file else ""
-            return f"line {line + 1} of the docstring of {self.name}{inside}"
-        start, file_line = max((s for s in self.shifts if s[0] <= line), default=self.shifts[0])
-        return f"{self.file}:{file_line + line - start}"
-
     @property
     def absent_part(self) -> str:
         return self.name[len(self.longest) + 1 :].partition(".")[0]

@@ -6,17 +6,16 @@ numpydoc or a handler in ``conf.py`` has made of them.
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any, cast
 
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from . import alignment, definitions
+from ..worker.describe import alignment, origins
+from . import definitions
 
 _EVENT = "autodoc-process-docstring"
 _LABEL = "docstring of "
@@ -25,7 +24,9 @@ _LABEL = "docstring of "
 class Docstring:
     """It lasts while its page is read. No file is opened until a line is asked for."""
 
-    def __init__(self, name: str, target: object, lines: list[str]) -> None:
+    def __init__(self, what: str, name: str, target: object, lines: list[str]) -> None:
+        #: Autodoc's word for the object: "module", "class", "method", "attribute" and so on.
+        self.what = what
         #: The dotted name under which the page shows it.
         self.name = name
         self._target = target
@@ -39,7 +40,7 @@ class Docstring:
     def label(self) -> str:
         """What follows "docstring of " in the source of its nodes."""
         module, name = (
-            definitions.attribute(self._target, each) for each in ("__module__", "__qualname__")
+            origins.attribute(self._target, each) for each in ("__module__", "__qualname__")
         )
         return f"{module}.{name}" if module and name else self.name
 
@@ -61,67 +62,37 @@ class Docstring:
     @property
     def path(self) -> str:
         """Its file, else that of its object's definition, else nothing."""
-        return self._found[0]
+        return self._found.path
 
     @property
     def is_found(self) -> bool:
-        return bool(self._found[2])
+        return bool(self._found.pairs)
 
     @cached_property
     def written_lines(self) -> list[int]:
         """The line of the file, from 1, for each line of ``written``."""
-        return self._lines(self._found[2], len(self.written))
+        return self._lines(self._found.pairs, len(self.written))
 
     @cached_property
     def shown_lines(self) -> list[int]:
-        own = self._found[2]
-        pairs = alignment.pair(list(map(alignment.key, self.shown)), self._keys)
+        own = self._found.pairs
+        pairs = alignment.pair(*([*map(alignment.key, t)] for t in (self.shown, self.written)))
         return self._lines({a: own[b] for a, b in pairs.items() if b in own}, len(self.shown))
 
     def _lines(self, pairs: dict[int, int], length: int) -> list[int]:
-        path, definition, own = self._found
+        own = self._found.pairs
         if not own:
-            return [definition + 1] * length
+            return [self._found.line or 1] * length
         # Lines at either end may be spelt so differently that they were not found.
         first = max(0, own[min(own)] - min(own))
         last = max(own.values()) + len("\n".join(self.written[max(own) :]).strip().split("\n")) - 1
-        last = min(last, len(definitions.read(path).lines) - 1)
+        last = min(last, len(origins.read(self.path).lines) - 1)
         return [index + 1 for index in alignment.spread(pairs, length, first, last)]
 
     @cached_property
-    def _keys(self) -> list[str]:
-        return list(map(alignment.key, self.written))
-
-    @cached_property
-    def _found(self) -> tuple[str, int, dict[int, int]]:
-        """The file, the definition's line, and the index in the file of each line found."""
-        wanted, tried = sum(map(bool, self._keys)), []
-        for path, line in dict.fromkeys(definitions.candidates(self.name, self._target)):
-            tried.append((path, line, definitions.read(path).find(self._keys, line)))
-            if len(tried[-1][2]) == wanted:
-                return tried[-1]
-        if all(len(each[2]) * 2 <= wanted for each in tried):
-            tried += self._found_elsewhere()
-        best = max(tried, key=lambda each: len(each[2]), default=("", 0, {}))
-        # A few lines in common, such as the titles of sections, may be any docstring's.
-        return best if not tried or len(best[2]) * 3 > wanted else (*tried[0][:2], {})
-
-    def _found_elsewhere(self) -> list[tuple[str, int, dict[int, int]]]:
-        prompts = (line.strip() for line in self.written if line.lstrip().startswith(">>> "))
-        telling = max(prompts, key=len, default="").encode(errors="replace")
-        return [
-            (path, 0, definitions.read(path).find(self._keys, 0))
-            for path in (definitions.files_of_package(self.name) if telling else ())
-            if telling in _prompts(path)
-        ][:20]
-
-
-@functools.cache
-def _prompts(path: str) -> bytes:
-    try:
-        return b"\n".join(re.findall(rb">>> .*", Path(path).read_bytes()))
-    except OSError:
-        return b""
+    def _found(self) -> origins.DocstringOrigin:
+        parent = definitions.parent_of(self.name)
+        return origins.find_docstring(self.written, self.name, self._target, parent)
 
 
 def setup(app: Sphinx) -> None:
@@ -129,6 +100,7 @@ def setup(app: Sphinx) -> None:
 
 
 def _listen(app: Sphinx, config: object) -> None:
+    origins.read.cache_clear()  # One process may build again after an edit.
     if _EVENT in app.events.events:
         app.connect(_EVENT, _note, priority=0)
 
@@ -136,7 +108,7 @@ def _listen(app: Sphinx, config: object) -> None:
 def _note(app: Sphinx, what: str, name: str, target: Any, options: Any, lines: list[str]) -> None:
     if not lines:
         return
-    noted, new = of_page(app.env), Docstring(name, target, lines)
+    noted, new = of_page(app.env), Docstring(what, name, target, lines)
     if noted and noted[-1].name == name and what in ("class", "exception"):
         chain = (noted[-1], noted[-1].before)
         if all(each is None or each.written != new.written for each in chain):
@@ -158,9 +130,13 @@ def is_source(source: str | None) -> bool:
     return _LABEL in (source or "")
 
 
+def label_in(source: str) -> str:
+    return source.partition(_LABEL)[2]
+
+
 def behind(env: BuildEnvironment, source: str) -> Sequence[Docstring]:
     """The docstrings that a node's source may stand for."""
-    return _by_label(env).get(source.partition(_LABEL)[2], ())
+    return _by_label(env).get(label_in(source), ())
 
 
 def locate(env: BuildEnvironment, source: str, line: int) -> tuple[str, int]:
@@ -170,7 +146,7 @@ def locate(env: BuildEnvironment, source: str, line: int) -> tuple[str, int]:
             index = min(line - each.offset, len(each.shown)) - 1
             return place(env, each, each.shown_lines[index])
     path = source.partition(_LABEL)[0].removesuffix(":")
-    return (path, 1) if path else _on_page(env, source.partition(_LABEL)[2])
+    return (path, 1) if path else _on_page(env, label_in(source))
 
 
 def place(env: BuildEnvironment, docstring: Docstring, line: int) -> tuple[str, int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import os
 import sys
 import textwrap
 from dataclasses import replace
@@ -21,11 +22,10 @@ from .resolve import BrokenModuleError, Trail, resolve
 
 def perform(task: Describe, job: Job, scratch: Scratch, events: Events) -> None:
     events.emit(Version(_version(job.library)))
-    finder = origins.Finder(job.library)
     broken = {each.module: each.error for each in task.broken}
     for name in task.names:
         try:
-            events.emit(_describe(resolve(name, broken, events), task.detail, job.limits, finder))
+            events.emit(_describe(resolve(name, broken, events), task.detail, job.limits))
         except BrokenModuleError as error:
             events.emit(Broken(name, error.module, error.summary))
         except BaseException as error:
@@ -47,11 +47,13 @@ def _version(library: str) -> str:
     return ""
 
 
-def _describe(trail: Trail, detail: Detail, limits: Limits, finder: origins.Finder) -> Facts:
+def _describe(trail: Trail, detail: Detail, limits: Limits) -> Facts:
     target = _documented(trail.objects[-1])
     home = _home(trail, target)
-    file, line = finder.definition(target, home)
-    facts = Facts(".".join(trail.parts), ObjectKind.UNKNOWABLE, file, line)
+    path, line = origins.definition(target)
+    if not (path and line):
+        path, line = str(origins.attribute(home, "__file__") or ""), 0
+    facts = Facts(".".join(trail.parts), ObjectKind.UNKNOWABLE, _relative(path, trail), line)
     if not trail.complete:
         if trail.is_only_known_when_running():
             return facts
@@ -64,7 +66,7 @@ def _describe(trail: Trail, detail: Detail, limits: Limits, finder: origins.Find
         needed = {trail.module.__name__, home.__name__}
         return replace(
             facts,
-            **finder.docstring(doc, file, line),
+            **_whereabouts(doc, target, trail),
             text=doc,
             qualname=str(getattr(origins.unwrap(target), "__qualname__", "")),
             module=home.__name__,
@@ -80,6 +82,28 @@ def _describe(trail: Trail, detail: Detail, limits: Limits, finder: origins.Find
     if detail is Detail.MEMBERS:
         return replace(facts, members=tuple(_members(target)))
     return facts
+
+
+def _relative(path: str, trail: Trail) -> str:
+    """From the package's name down, which is the same on every machine."""
+    folders = vars(trail.objects[0]).get("__path__", [])
+    roots = [*map(os.path.dirname, folders), *sorted(sys.path, key=len, reverse=True)]
+    root = next((root for root in roots if path.startswith(root + os.sep)), None)
+    return (path[len(root) + 1 :] if root else os.path.basename(path)).replace(os.sep, "/")
+
+
+def _whereabouts(doc: str, target: Any, trail: Trail) -> dict[str, Any]:
+    """The fields of ``Facts`` that say where a docstring stands, if it is found."""
+    parent = trail.objects[-2] if len(trail.objects) > 1 else None
+    found = origins.find_docstring(doc.split("\n"), ".".join(trail.parts), target, parent)
+    shifts: list[tuple[int, int]] = []
+    for index, line in sorted(found.pairs.items()):
+        if not shifts or line + 1 - index != shifts[-1][1] - shifts[-1][0]:
+            shifts.append((index, line + 1))
+    if not shifts:
+        return {}
+    file = _relative(found.path, trail)
+    return {"file": file, "line": found.line or shifts[0][1], "shifts": tuple(shifts)}
 
 
 def _documented(target: Any) -> Any:

@@ -1,30 +1,170 @@
-"""Find the file and lines where an object and its docstring are written."""
+"""Find the file and lines where an object and its docstring are written.
+
+It serves the library's interpreter, and Sphinx's for the objects that autodoc has imported there.
+"""
 
 from __future__ import annotations
 
+import ast
+import contextlib
 import functools
 import inspect
-import linecache
 import os
 import re
 import sys
+import tokenize
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-#: How many source lines one line of a docstring may take, when backslashes join them.
-_LOOK_AHEAD = 12
-_QUOTES = ('"""', "'''")
+from .alignment import SourceLines, key
+
+_MOST_OTHER_FILES = 20
+
+
+@dataclass(frozen=True)
+class DocstringOrigin:
+    #: The docstring's file, else that of its object's definition, else nothing.
+    path: str = ""
+    #: The line of the definition, from 1, or 0 if it is not known.
+    line: int = 0
+    #: For each line of the docstring that was found, its index in the file.
+    pairs: dict[int, int] = field(default_factory=dict)
+
+
+def attribute(target: object, name: str) -> Any:
+    """Documented objects include mocks and proxies, whose attributes may raise anything."""
+    try:
+        return getattr(target, name, None)
+    except Exception:
+        return None
 
 
 def unwrap(target: Any) -> Any:
     """The function behind a property, a method or decorators."""
-    if isinstance(target, property):
-        target = target.fget
-    elif isinstance(target, functools.cached_property):
-        target = target.func
+    with contextlib.suppress(Exception):
+        if isinstance(target, property):
+            target = target.fget
+        elif isinstance(target, functools.cached_property):
+            target = target.func
+        if not inspect.isclass(target):
+            return inspect.unwrap(target.__func__ if inspect.ismethod(target) else target)
+    return target
+
+
+@functools.lru_cache(maxsize=32)
+def read(path: str) -> SourceLines:
     try:
-        return inspect.unwrap(target.__func__ if inspect.ismethod(target) else target)
-    except ValueError:
-        return target
+        with tokenize.open(path) as file:
+            return SourceLines(file.read().split("\n"))
+    except (OSError, SyntaxError, UnicodeError):
+        return SourceLines([])
+
+
+def file_of(module: object) -> str:
+    path = attribute(module, "__dict__") and vars(module).get("__file__")
+    return os.path.abspath(path) if isinstance(path, str) and path.endswith(".py") else ""
+
+
+def definition(holder: object) -> tuple[str, int]:
+    """Its source file or nothing, and its line from 1, or 0 if that is not known."""
+    target = unwrap(holder)
+    if inspect.isfunction(target) and os.path.isfile(target.__code__.co_filename):
+        return os.path.abspath(target.__code__.co_filename), target.__code__.co_firstlineno
+    if inspect.ismodule(target):
+        return file_of(target), 1
+    path = file_of(sys.modules.get(str(attribute(target, "__module__"))))
+    return _of_class(target, path) if inspect.isclass(target) else (path, 0)
+
+
+def _of_class(cls: type, path: str) -> tuple[str, int]:
+    """Its methods tell its file under a rewritten ``__module__``, and it from its namesakes."""
+    functions = (unwrap(each) for each in vars(cls).values() if type(each) in _METHOD_TYPES)
+    own = (
+        definition(each)
+        for each in functions
+        if inspect.isfunction(each)
+        and each.__qualname__ == f"{cls.__qualname__}.{each.__code__.co_name}"
+    )
+    for file, inside in (next(own, ("", 0)), (path, 0)):
+        lines = read(file).classes.get(cls.__name__, []) if file else []
+        if len(lines) == 1:
+            return file, lines[0]
+        if named := lines and _classes(file).get(cls.__qualname__.replace(".<locals>", "")):
+            around = [node for node in named if node.lineno <= inside <= (node.end_lineno or 0)]
+            # Of two statements in a row, the later one has replaced the first.
+            return file, (around or named)[-1].lineno
+    return path, 0
+
+
+_METHOD_TYPES = (type(unwrap), property, classmethod, staticmethod)
+
+
+@functools.lru_cache(maxsize=8)
+def _classes(path: str) -> dict[str, list[ast.ClassDef]]:
+    """By qualified name."""
+    found: dict[str, list[ast.ClassDef]] = {}
+
+    def visit(parent: ast.AST, prefix: str) -> None:
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.ClassDef):
+                found.setdefault(prefix + node.name, []).append(node)
+            if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+                visit(node, f"{prefix}{node.name}.")
+            elif not isinstance(node, ast.expr):
+                visit(node, prefix)
+
+    with contextlib.suppress(SyntaxError, ValueError):
+        visit(ast.parse("\n".join(read(path).lines)), "")
+    return found
+
+
+def find_docstring(
+    lines: Sequence[str], name: str, target: object, parent: object
+) -> DocstringOrigin:
+    """Where the docstring is written that ``target`` has under a dotted name, in ``parent``."""
+    keys = list(map(key, lines))
+    wanted = sum(map(bool, keys))
+    tried: list[DocstringOrigin] = []
+    seen = set()
+    for path, line in map(definition, _holders(name.rpartition(".")[2], target, parent)):
+        if path and (path, line) not in seen:
+            seen.add((path, line))
+            tried.append(DocstringOrigin(path, line, read(path).find(keys, max(0, line - 1))))
+            if len(tried[-1].pairs) == wanted:
+                return tried[-1]
+    nowhere = DocstringOrigin(tried[0].path, tried[0].line) if tried else DocstringOrigin()
+    if all(len(each.pairs) * 2 <= wanted for each in tried):
+        paths = _files_with_its_example(lines, name.partition(".")[0])
+        tried += (DocstringOrigin(path, 0, read(path).find(keys, 0)) for path in paths)
+    best = max(tried, key=lambda each: len(each.pairs), default=nowhere)
+    # A few lines in common, such as the titles of sections, may be any docstring's.
+    return best if len(best.pairs) * 3 > wanted else nowhere
+
+
+def _holders(member: str, target: object, parent: object) -> Iterator[object]:
+    """Those in whose definition the docstring may stand. The likeliest come first."""
+    holders = [target]
+    for base in inspect.getmro(target) if inspect.isclass(target) else ():
+        holders += [base, vars(base).get("__init__"), vars(base).get("__new__")]
+    for base in inspect.getmro(parent) if inspect.isclass(parent) else ():
+        holders += [vars(base).get(member), base]
+    return (each for each in (*holders, parent) if each is not None)
+
+
+def _files_with_its_example(lines: Sequence[str], package: str) -> list[str]:
+    """Compiled and generated objects often get their docstrings from another file."""
+    prompts = (line.strip() for line in lines if line.lstrip().startswith(">>> "))
+    telling = max(prompts, key=len, default="").encode(errors="replace")
+    files = _files_with_examples(package, len(sys.modules)) if telling else {}
+    return [path for path, text in files.items() if telling in text][:_MOST_OTHER_FILES]
+
+
+@functools.lru_cache(maxsize=1)
+def _files_with_examples(package: str, modules_loaded: int) -> dict[str, bytes]:
+    names = sorted(each for each in list(sys.modules) if each.partition(".")[0] == package)
+    paths = filter(None, (file_of(sys.modules.get(name)) for name in names))
+    return {path: text for path in paths if (text := _prompts(path))}
 
 
 @functools.cache
@@ -35,102 +175,3 @@ def _prompts(path: str) -> bytes:
             return b"\n".join(re.findall(rb">>> .*", file.read()))
     except OSError:
         return b""
-
-
-@functools.lru_cache(maxsize=8)
-def _class_lines(path: str) -> dict[str, int]:
-    lines = enumerate(linecache.getlines(path), 1)
-    found = ((re.match(r"\s*class (\w+)", line), n) for n, line in lines if "class " in line)
-    return {match[1]: number for match, number in found if match}
-
-
-class Finder:
-    """Gives paths from the package's name down, which are the same on every machine."""
-
-    def __init__(self, library: str) -> None:
-        self._library = library
-        folders = vars(sys.modules[library]).get("__path__", [])
-        self._roots = [*map(os.path.dirname, folders), *sorted(sys.path, key=len, reverse=True)]
-        self._paths: dict[str, str] = {}
-        self._holders: list[str] | None = None
-
-    def _relative(self, path: str) -> str:
-        root = next((root for root in self._roots if path.startswith(root + os.sep)), None)
-        short = path[len(root) + 1 :] if root else os.path.basename(path)
-        short = short.replace(os.sep, "/")
-        self._paths[short] = path
-        return short
-
-    def definition(self, target: Any, home: Any) -> tuple[str, int]:
-        target = unwrap(target)
-        if inspect.isfunction(target) and os.path.isfile(target.__code__.co_filename):
-            return self._relative(target.__code__.co_filename), target.__code__.co_firstlineno
-        path = getattr(home, "__file__", None)
-        if not isinstance(path, str):
-            return "", 0
-        if inspect.isclass(target) and path.endswith(".py"):
-            return self._relative(path), _class_lines(path).get(target.__name__, 0)
-        return self._relative(path), int(inspect.ismodule(target))
-
-    def docstring(self, doc: str, file: str, line: int) -> dict[str, Any]:
-        """Where the docstring stands, as ``(docstring line, file line)`` wherever they shift."""
-        lines = [line.strip() for line in doc.split("\n")]
-        if not doc:
-            return {}
-        if file.endswith(".py") and line:
-            shifts = _align(lines, self._paths[file], line - 1)
-            if shifts:
-                return {"shifts": shifts}
-        # Compiled and generated functions often get their docstrings from another file.
-        telling = max((line for line in lines if line.startswith(">>> ")), key=len, default="")
-        holders = self._files_with_examples() if telling else []
-        for path in holders:
-            if telling.encode(errors="replace") in _prompts(path) and (
-                shifts := _align(lines, path, 0)
-            ):
-                holders.insert(0, holders.pop(holders.index(path)))
-                file, line = self._relative(path), shifts[0][1]
-                return {"file": file, "line": line, "shifts": shifts}
-        return {}
-
-    def _files_with_examples(self) -> list[str]:
-        if self._holders is None:
-            modules = [m for n, m in list(sys.modules.items()) if n.startswith(self._library)]
-            files = {str(getattr(module, "__dict__", {}).get("__file__")) for module in modules}
-            self._holders = [f for f in sorted(files) if f.endswith(".py") and _prompts(f)]
-        return self._holders
-
-
-def _is_written(line: str, source: str) -> bool:
-    """Whether a line of source is this line of a docstring, and not code that only holds it."""
-    before, found, after = source.strip().partition(line)
-    starts = before in ("", '"', "'") or before.rstrip().endswith(_QUOTES)
-    return bool(found) and starts and (not after or after.lstrip().startswith((*_QUOTES, "\\")))
-
-
-def _align(lines: list[str], path: str, start: int) -> list[tuple[int, int]]:
-    source = linecache.getlines(path)
-    wanted = [(index, line) for index, line in enumerate(lines) if line]
-    # The first line may be written otherwise than it reads, so the second can also mark the start.
-    starts = (
-        max(start, n - index)
-        for index, line in wanted[:2]
-        for n in range(start, len(source))
-        if line[:40] in source[n]
-    )
-    for _, position in zip(range(20), starts, strict=False):
-        shifts: list[tuple[int, int]] = []
-        missed = gap = 0
-        for index, line in wanted:
-            # Lines that are not found were either escaped in the source or filled in later.
-            window = range(position, min(position + _LOOK_AHEAD + min(gap, 200), len(source)))
-            found = next((n for n in window if _is_written(line, source[n])), None)
-            if found is None:
-                missed, gap = missed + 1, gap + 1
-                continue
-            if not shifts or found + 1 - index != shifts[-1][1] - shifts[-1][0]:
-                shifts.append((index, found + 1))
-            position, gap = found + 1, 0
-        if shifts and missed <= len(wanted) * 2 // 3:
-            return shifts
-    return []

@@ -18,6 +18,8 @@ _CANDIDATES = 4
 _PASSES = 3
 #: The fine comparison can be quadratic, so a longer text gets only the line-by-line one.
 _MOST_COMPARED = 3000
+#: The most lines of decorators and parameters before a docstring that is tried for first.
+_MOST_HEADER_LINES = 80
 
 
 def key(line: str) -> str:
@@ -70,6 +72,15 @@ class SourceLines:
         return [key(line) for line in self.lines]
 
     @cached_property
+    def classes(self) -> dict[str, list[int]]:
+        """By name, the lines from 1 that look like the start of a class statement."""
+        found: dict[str, list[int]] = {}
+        for number, line in enumerate(self.lines, 1):
+            if "class " in line and (match := re.match(r"\s*class +(\w+)", line)):
+                found.setdefault(match[1], []).append(number)
+        return found
+
+    @cached_property
     def _places(self) -> dict[str, list[int]]:
         places: dict[str, list[int]] = defaultdict(list)
         for index, each in enumerate(self.keys):
@@ -78,6 +89,8 @@ class SourceLines:
 
     def find(self, text: Sequence[str], after: int) -> dict[int, int]:
         """The best pairing of these keys. Of equal ones, the first from line ``after`` on."""
+        if pairs := self._just_after(text, after):
+            return pairs
         votes: Counter[int] = Counter()
         for index, each in enumerate(text):
             places = self._places.get(each, []) if each else []
@@ -91,6 +104,15 @@ class SourceLines:
         nearest = sorted(start for start in votes if start >= after)[:1]
         tried = [self._around(text, start) for start in (*nearest, *starts[:_CANDIDATES])]
         return max(tried, key=len, default={})
+
+    def _just_after(self, text: Sequence[str], after: int) -> dict[int, int]:
+        """Most docstrings stand whole under their definition, which spares keying the file."""
+        ours = [n for n, each in enumerate(text) if each]
+        end = min(after + _MOST_HEADER_LINES, len(self.lines) - ours[-1]) if ours else 0
+        for start in range(after, end):
+            if all(key(self.lines[start + n]) == text[n] for n in ours):
+                return {n: start + n for n in ours}
+        return {}
 
     def _around(self, text: Sequence[str], start: int) -> dict[int, int]:
         slack = 3 + len(text) // 8
