@@ -9,17 +9,11 @@ tables      bring the tables of docs/reference.md up to date
 
 These take longer. Those with * need PaddlePaddle's pages in PADDLE_DOCS.
 
-paddle           * check all of PaddlePaddle's pages
-benchmark        * measure the table of docs/performance.md
-mutations        * plant 2,000 faults in real pages and docstrings, and count those missed
-wrong-mappings   * count the seeded wrong mappings that trying them catches
-mapping-fixes    * count the mapping findings that fix corrects
-signature-fixes  * count the signature findings that fix corrects
-shown              hold real sites' verdicts against their own runners, and fix planted outputs
-recipes            hold the recipes of docs/recipes.md against the libraries' own runners
-rerun              hold rebuilds after 500 seeded edits against cold builds
+paddle           * Check all of PaddlePaddle's pages.
+benchmark        * Measure speed and memory, as ratios in one run.
 """
 
+import ast
 import os
 import subprocess
 import sys
@@ -47,15 +41,21 @@ TASKS = {
     "paddle": ("test,paddle", [["-m", "pytest", "-m", "paddle", "--all-pages"]]),
     "benchmark": ("benchmark", [["-m", "benchmarks"]]),
     "tables": ("myst", [["-m", "docs.tables"]]),
-    **{
-        task: (extras, [["-m", f"measurements.{task.replace('-', '_')}"]])
-        for extras, tasks in [
-            ("test,paddle", ["mutations", "wrong-mappings", "mapping-fixes", "signature-fixes"]),
-            ("test", ["shown", "recipes", "rerun"]),
-        ]
-        for task in tasks
-    },
 }
+
+
+def add_measurements():
+    """Make a task of each script in measurements/, and return a line of help for each."""
+    lines = []
+    for file in sorted(ROOT.glob("measurements/*.py")):
+        source = file.read_text(encoding="utf-8")
+        if '__name__ == "__main__"' in source:
+            task, needs_paddle = file.stem.replace("_", "-"), "paddle_site" in source
+            extras = "test,paddle" if needs_paddle else "test"
+            TASKS[task] = (extras, [["-m", f"measurements.{file.stem}"]])
+            summary = ast.get_docstring(ast.parse(source)).partition("\n")[0]
+            lines.append(f"{task:<17}{'*' if needs_paddle else ' '} {summary}")
+    return "\n".join(lines)
 
 
 def run(*arguments):
@@ -64,8 +64,9 @@ def run(*arguments):
 
 
 def main(task="", *arguments):
+    measurements = add_measurements()
     if task not in TASKS or sys.version_info < (3, 11):
-        sys.exit(__doc__)
+        sys.exit(__doc__ + measurements)
     extras, commands = TASKS[task]
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True)

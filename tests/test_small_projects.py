@@ -1,8 +1,26 @@
-"""Each table of cases/*.toml is a whole project, with its right result."""
+"""Each table of cases/*.toml is a whole project, with its right result.
 
+A project is a git repository with a site in src/ and a library in lib/. Its keys:
+
+lib, files, conf, page   the module m, more files of lib/, lines for conf.py, and src/p.rst
+project, edit            files by their path from the root, and [file, old, new] replacements
+env, before, run, exit   variables, a command that prepares, the command to test, and its status
+findings, says, prints   the kinds of new finding (a|b is either), their text, the command's text
+all, never, at_least     a status that every check has, one that none has, least counts by status
+coverage                 that of report.json
+has, lacks, absent       text that files hold or do not, by pattern, and files that must not exist
+then                     further steps in the same project, with the same keys
+"""
+
+import json
+import os
+import re
+import sys
 import tomllib
 
 import pytest
+
+from sphinx_copyfrom.checks import built_in
 
 from .project import CASES
 
@@ -11,28 +29,85 @@ PROJECTS = {
     for file in sorted(CASES.glob("*.toml"))
     for name, case in tomllib.loads(file.read_text(encoding="utf-8")).items()
 }
-SECTIONS = ("examples", "code", "signatures", "mappings", "conversions")
+SECTIONS = {check.section for check in built_in()} - {""}
+BUILD = "sphinx-build -q -W -b {} -d dt -D copyfrom_report_dir=../report src html"
+CONF = """import os, sys
+sys.path.insert(0, os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "lib"))
+extensions = [{}"sphinx_copyfrom"]
+suppress_warnings = ["toc.not_included"]
+"""
 
 
 @pytest.mark.parametrize("name", PROJECTS)
 def test_it_gets_the_right_verdict(project, name):
     case = PROJECTS[name]
-    for file, text in {"m.py": case.get("lib", ""), **case.get("files", {})}.items():
-        project.write(f"lib/{file}", text.encode())
-    project.conf(extra=case.get("conf", "")).page(case["page"])
-    build = project.build(builder="copyfrom")
+    # Loading MyST and writing HTML would take half of the time, so only cases about them do.
+    conf = CONF.format('"myst_parser", ' * bool(re.search(r"\.md\b|myst", repr(case))))
+    build = BUILD.format("html" if "html" in repr(case) else "copyfrom")
+    (project.root / "docs/conf.py").unlink()
+    project.run(["git", "init", "-q"])
+    project.env["ROOT"] = str(project.root)
+    project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
+    project.env["XDG_CACHE_HOME"] = str(project.root / ".cache")
+    prepare(project, {"conf": "", "project": {"src/index.rst": "Index\n=====\n"}}, conf)
+    for step in [case, *case.get("then", [])]:
+        prepare(project, step, conf)
+        path = project.root / "report/report.json"
+        path.unlink(missing_ok=True)
+        done = project.run(["sh", "-c", step.get("run", build)])
+        output = done.stdout + done.stderr
+        report = json.loads(path.read_bytes()) if path.exists() else {}
+        check_findings(step, report, done.returncode, output)
+        check_statuses(step, report)
+        check_files(step, project.root)
 
-    assert build.report, build.stderr
-    statuses = {entry["status"] for key in SECTIONS for entry in build.report.get(key, ())}
-    if "never" in case:
-        assert statuses and case["never"] not in statuses
-        return
-    wanted = case.get("findings", [])
-    assert len(build.warnings) == len(wanted), build.stderr
-    assert all(
-        kind in either.split("|") for kind, either in zip(build.warnings, wanted, strict=True)
-    )
-    assert build.status == bool(wanted)
-    assert all(text in build.stderr for text in case.get("says", ())), build.stderr
-    if "all" in case:
-        assert statuses == {case["all"]}
+
+def prepare(project, step, conf):
+    files = {f"lib/{name}": text for name, text in step.get("files", {}).items()}
+    if "lib" in step:
+        files["lib/m.py"] = step["lib"]
+    if "page" in step:
+        files["src/p.rst"] = f":orphan:\n\nPage\n====\n\n{step['page']}\n"
+    if "conf" in step:
+        files["src/conf.py"] = f"{conf}{step['conf']}\n"
+    for name, text in {**files, **step.get("project", {})}.items():
+        project.write(name, text.encode())
+    for edit in step.get("edit", []):
+        project.edit(*edit)
+    project.env |= step.get("env", {})
+    if "before" in step:
+        done = project.run(["sh", "-c", step["before"]])
+        assert done.returncode == 0, done.stderr
+
+
+def check_findings(step, report, status, output):
+    found = [f for f in report.get("findings", []) if not f["known"] and not f["suppressed"]]
+    kinds, wanted = sorted(f["kind"] for f in found), sorted(step.get("findings", []))
+    if "never" not in step:
+        if "findings" in step or "run" not in step:
+            assert report, output
+            assert len(kinds) == len(wanted) and all(map(re.fullmatch, wanted, kinds)), output
+        assert status == step.get("exit", int(bool(wanted))), output
+    said = " ".join(f"{f['file']}:{f['line']} {f['message']}" for f in found)
+    assert [text for text in step.get("says", []) if text not in said] == [], said
+    assert [text for text in step.get("prints", []) if text not in output] == [], output
+
+
+def check_statuses(step, report):
+    statuses = [entry["status"] for section in SECTIONS for entry in report.get(section, [])]
+    if "never" in step:
+        assert statuses and step["never"] not in statuses
+    if "all" in step:
+        assert set(statuses) == {step["all"]}
+    for status, least in step.get("at_least", {}).items():
+        assert statuses.count(status) >= least, statuses
+    if "coverage" in step:
+        assert report["coverage"] == step["coverage"]
+
+
+def check_files(step, root):
+    for key, is_wanted in (("has", True), ("lacks", False)):
+        for pattern, texts in step.get(key, {}).items():
+            data = b"".join(file.read_bytes() for file in root.glob(pattern) if file.is_file())
+            assert [t for t in texts if (t.encode() in data) != is_wanted] == [], (key, pattern)
+    assert [file for pattern in step.get("absent", []) for file in root.glob(pattern)] == []

@@ -14,6 +14,7 @@ from enum import Enum, auto
 
 from .pysource import parses
 
+_PROMPT = re.compile(r"^[^\S\n]*>>>(?!>)", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::(?: +(.*))?")
 _FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
 _COLON_FENCE = re.compile(r"(:{3,}+)\{[\w:-]+\}")
@@ -55,7 +56,7 @@ class Piece:
 
     @property
     def has_prompts(self) -> bool:
-        return any(map(is_prompt, self.code.split("\n")))
+        return has_prompts(self.code)
 
     @property
     def is_python(self) -> bool:
@@ -65,8 +66,15 @@ class Piece:
 
 
 def is_prompt(line: str) -> bool:
-    text = line.lstrip()
-    return text.startswith(">>>") and text[3:4] != ">"
+    return bool(_PROMPT.match(line))
+
+
+def has_prompts(text: str) -> bool:
+    return ">>>" in text and bool(_PROMPT.search(text))
+
+
+def is_fence(line: str) -> bool:
+    return line.lstrip().startswith(("```", "~~~", ":::"))
 
 
 def indent_of(line: str) -> int:

@@ -50,6 +50,8 @@ class Problem:
     log: str = ""
     #: For a fault of a library's setting, its two keys in ``copyfrom_libraries``.
     setting: tuple[str, ...] = ()
+    #: The kind and detail of each later statement that fails in the same finding.
+    further: tuple[tuple[Kind, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

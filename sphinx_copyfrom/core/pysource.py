@@ -28,24 +28,6 @@ def parses(code: str) -> bool:
         return False
 
 
-def names_in(code: str) -> tuple[set[str], set[str]]:
-    """The names that code binds, in any scope, and those that it reads. None, if it is broken."""
-    bound: set[str] = set()
-    read: set[str] = set()
-    try:
-        tree = parse(code)
-    except SyntaxError:
-        return bound, read
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name):
-            (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
-        elif isinstance(node, ast.alias):
-            bound.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            bound.add(node.name)
-    return bound, read
-
-
 class Lexer:
     """Follows strings and brackets from line to line.
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from . import setting_rules as rules
 from .findings import did_you_mean
+from .history import PATTERNS as HISTORY
 from .setting_rules import Rule
 
 PREFIX = "copyfrom_"
@@ -157,6 +158,12 @@ class Settings:
     check_signatures: bool = _setting(False, rules.SWITCH, "Check hand-written API pages.")
     skip: tuple[str, ...] = _setting(
         (), rules.NAMES, "Patterns of page names and dotted names that are reported as `skipped`."
+    )
+    history: tuple[str, ...] = _setting(
+        HISTORY,
+        rules.NAMES,
+        "Patterns of pages that speak of other releases, in any folder and any letter case.",
+        "changelogs, release notes, news, and migration and upgrade guides",
     )
     baseline: str = _setting("", rules.PATH, "The file of known findings.")
     cache_dir: str = _setting(

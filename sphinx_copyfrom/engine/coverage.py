@@ -3,17 +3,39 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ..core.baseline import BaselineEntry
 from ..core.findings import Place
 
 
+@dataclass(frozen=True, slots=True)
+class BlockUse:
+    use: Literal["run", "read", "left"]
+    #: Why it was left alone.
+    reason: str = ""
+
+
+_USES = ("run", "read", "left")
+
+
 @dataclass
 class Coverage:
+    #: What was done with each Python block that the site shows.
+    blocks: dict[Place, BlockUse] = field(default_factory=dict)
     #: The kinds of finding that were looked for.
     kinds: set[str] = field(default_factory=set)
     #: ``(page, reference)`` of checks that did not run to their end, as the baseline spells them.
     _incomplete: set[tuple[str, ...]] = field(default_factory=set)
+
+    def note(self, place: Place, use: BlockUse) -> None:
+        """Of what several checks do with one block, the most counts, and then the first."""
+        known = self.blocks.get(place, use)
+        self.blocks[place] = min(known, use, key=lambda each: _USES.index(each.use))
+
+    def counts(self) -> dict[str, int]:
+        uses = [each.use for each in self.blocks.values()]
+        return {"shown": len(uses), **{use: uses.count(use) for use in _USES}}
 
     def skip(self, place: Place, ref: str) -> None:
         """Note that the check of a reference did not run to its end."""

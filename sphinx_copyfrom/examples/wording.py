@@ -89,7 +89,7 @@ class Wording:
         return Fault(statement, kind, happened, advice, "", mismatch, step.undefined)
 
     def failed(self, faults: list[Fault]) -> Result:
-        """The first fault gives the kind and the detail, so more of them change no baseline."""
+        """The first fault gives the finding its kind."""
         first, origin = faults[0], self._origin
         if first.mismatch and first.statement.bad_flag:
             return bad_flag(origin, MalformedError(*first.statement.bad_flag))
@@ -106,8 +106,11 @@ class Wording:
         if rest := [origin.locate(fault.statement.line) for fault in faults[_MOST_SHOWN:]]:
             lines.append(shorten(f"And {len(rest)} more, at {', '.join(rest)}.", 2000))
         message = self._outcome.without_scratch("\n".join([*lines, *dict.fromkeys(advice)]))
-        detail = shorten(" ".join(first.statement.code.split()), 120)
-        problem = Problem(first.kind, message, detail, log=failures.log_tail(self._outcome))
+        (kind, detail), *further = (
+            (fault.kind, shorten(" ".join(fault.statement.code.split()), 120)) for fault in faults
+        )
+        log = failures.log_tail(self._outcome)
+        problem = Problem(kind, message, detail, log=log, further=tuple(further))
         if mismatch := first.mismatch:
             expected, actual = difference.excerpts(*self._compared(mismatch))
             problem = replace(problem, expected=expected, actual=actual)

@@ -16,14 +16,14 @@ from typing import cast
 from docutils import nodes
 from sphinx.environment import BuildEnvironment
 
+from ..core.blocks import has_prompts as has_prompts
+from ..core.blocks import is_fence
 from ..core.findings import Place
 from . import docstrings, records
 from .docstrings import Docstring
 
-_PROMPT = re.compile(r"^[ \t]*>>>(?!>)", re.MULTILINE)
 _PROSE = nodes.paragraph | nodes.term
 _MOST_OPTION_LINES = 12
-_FENCES = ("```", ":::")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -50,10 +50,6 @@ class Block:
     def place_at(self, index: int) -> Place:
         """The place of a line of ``text``, counted from 0."""
         return Place(self.place.page, self.place.path, self.lines[min(index, len(self.lines) - 1)])
-
-
-def has_prompts(text: str) -> bool:
-    return ">>>" in text and bool(_PROMPT.search(text))
 
 
 def is_bare(node: nodes.Element) -> bool:
@@ -130,7 +126,7 @@ class _Text:
         if start is None:
             return None
         later = range(start, len(self._lines))
-        ends = (n for n in later if not self._lines[n] or self._lines[n].startswith(_FENCES))
+        ends = (n for n in later if not self._lines[n] or is_fence(self._lines[n]))
         return range(start, next(ends, later.stop))
 
 

@@ -12,7 +12,7 @@ from sphinx.errors import ConfigError
 from ..core.settings import CHECKS, PREFIX, SettingError, Settings, defaults, read_settings
 
 #: These decide what reading records, so a change to one has the pages read again.
-READ_WITH_PAGES = tuple(PREFIX + name for name in CHECKS)
+READ_WITH_PAGES = tuple(PREFIX + name for name in (*CHECKS, "history"))
 
 
 def given(config: Config) -> dict[str, object]:

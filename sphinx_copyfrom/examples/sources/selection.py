@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...core.blocks import Form, Piece, scan
 from ...core.findings import did_you_mean, shorten
-from ...core.pysource import names_in
+from ...worker.identifiers import identifiers
 from ..lines import read_lines
 from .reference import Reference
 
@@ -32,13 +32,9 @@ class Selection:
 
 def _names(pieces: list[Piece]) -> tuple[set[str], set[str]]:
     """The names that the pieces bind, and those that they only read."""
-    bound: set[str] = set()
-    read: set[str] = set()
-    for piece in pieces:
-        names = names_in("\n".join(line.text for line in read_lines(piece) if line.is_code))
-        bound |= names[0]
-        read |= names[1]
-    return bound, read - bound
+    codes = ("\n".join(line.text for line in read_lines(p) if line.is_code) for p in pieces)
+    names = identifiers(*codes)
+    return set(names.bound), set(names.free)
 
 
 class Examples:

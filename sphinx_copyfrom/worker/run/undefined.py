@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import ast
 import builtins
-import contextlib
-import functools
 from typing import Any
 
+from ..identifiers import identifiers
 from ..protocol.jobs import Raised
 
 _MOST_NAMES = 50
@@ -21,28 +19,7 @@ class UndefinedNames:
         """Nothing if the name that was missed is one that the example itself should have bound."""
         if not error.text.startswith("NameError: name '"):
             return ()
-        uses = [use for use in self._free if use.partition(".")[0] not in namespace]
-        missed = error.text.split("'")[1]
-        is_free = any(use.partition(".")[0] == missed for use in uses)
-        return tuple(uses[:_MOST_NAMES]) if is_free else ()
-
-    @functools.cached_property
-    def _free(self) -> list[str]:
-        bound, uses = set(vars(builtins)), []
-        for source in self._sources:
-            with contextlib.suppress(SyntaxError, ValueError, RecursionError):
-                for node in ast.walk(ast.parse(source)):
-                    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-                        uses.append(f"{node.value.id}.{node.attr}")
-                    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-                        uses.append(node.id)
-                    else:
-                        bound.add(_bound_by(node))
-        return [use for use in dict.fromkeys(uses) if use.partition(".")[0] not in bound]
-
-
-def _bound_by(node: ast.AST) -> str:
-    if isinstance(node, ast.alias):
-        return node.asname or node.name.partition(".")[0]
-    names = (getattr(node, field, None) for field in ("id", "name"))
-    return node.arg if isinstance(node, ast.arg) else next(filter(None, names), "")
+        names = identifiers(*self._sources)
+        free = [name for name in names.free if name not in namespace and name not in vars(builtins)]
+        uses = [*free, *(f"{name}.{each}" for name in free for each in names.attributes_of(name))]
+        return tuple(uses[:_MOST_NAMES]) if error.text.split("'")[1] in free else ()
