@@ -17,7 +17,7 @@ from .pysource import parses
 _PROMPT = re.compile(r"^[^\S\n]*>>>(?!>)", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::(?: +(.*))?")
 _FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
-_COLON_FENCE = re.compile(r"(:{3,}+)\{[\w:-]+\}")
+_COLON_FENCE = re.compile(r"(:{3,}+)\{([\w:-]+)\}")
 _MYST = re.compile(r"\{([\w:-]+)\}(.*)")
 _OPTION = re.compile(r":([\w-]+):(?: +(.*))?")
 _HEADING = re.compile(
@@ -49,6 +49,8 @@ class Piece:
     stray: str = ""
     #: The code with the white space that ends its lines, if any does. In a string it counts.
     padded: str = field(default="", compare=False)
+    #: The MyST directive whose content it is in.
+    inside: str = field(default="", compare=False)
 
     @property
     def name(self) -> str:
@@ -112,25 +114,25 @@ def _with_padding(piece: Piece, written: list[str]) -> Piece:
 
 def _pieces(lines: list[str]) -> Iterator[Piece]:
     index = literal_end = 0
-    # The fences of the MyST directives that the line is in. Their content may hold code.
-    around: list[str] = []
+    # The fence and name of each MyST directive that the line is in. Their content may hold code.
+    around: list[tuple[str, str]] = []
     while index < len(lines):
         line = lines[index].strip()
         directive = _DIRECTIVE.fullmatch(line)
         piece = None
         if is_prompt(line):
-            piece = _paragraph(lines, index, around[-1] if around else "")
+            piece = _paragraph(lines, index, around[-1][0] if around else "")
         elif directive and directive[1].lower() in _CODE_DIRECTIVES:
             end = _end_of_indented(lines, index)
             piece = _block(lines, index, end, end, directive[2] or "", has_options=True)
-        elif around and _closes(line, around[-1]):
+        elif around and _closes(line, around[-1][0]):
             around.pop()
         elif fence := _COLON_FENCE.match(line):
-            around.append(fence[1])
+            around.append((fence[1], fence[2]))
         elif fence := _FENCE.fullmatch(line):
             info = fence[2].strip()
             if (myst := _MYST.fullmatch(info)) and myst[1] not in _CODE_DIRECTIVES:
-                around.append(fence[1])
+                around.append((fence[1], myst[1]))
             else:
                 piece = _fenced(lines, index, fence[1], info)
         elif _is_heading(lines, index):
@@ -141,7 +143,7 @@ def _pieces(lines: list[str]) -> Iterator[Piece]:
             if literal.code and not literal.has_prompts:
                 yield literal
         if piece and piece.code:
-            yield piece
+            yield replace(piece, inside=around[-1][1]) if around else piece
         index = piece.end if piece else index + 1
 
 

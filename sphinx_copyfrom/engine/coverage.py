@@ -34,7 +34,7 @@ class Coverage:
         self.blocks[place] = min(known, use, key=lambda each: _USES.index(each.use))
 
     def counts(self) -> dict[str, int]:
-        uses = [each.use for each in self.blocks.values()]
+        uses: list[str] = [each.use for each in self.blocks.values()]
         return {"shown": len(uses), **{use: uses.count(use) for use in _USES}}
 
     def skip(self, place: Place, ref: str) -> None:

@@ -82,7 +82,7 @@ def check(
     """Besides the checks' own requests it takes a ``Skip``, and a ``Finding`` made in reading."""
     everything, baseline = list(dict.fromkeys(requests)), baseline or Baseline()
     on = [each for each in checks if each.is_on(libraries.settings)]
-    coverage = Coverage({*SHARED, *(kind for each in on for kind in each.kinds)})
+    coverage = Coverage(kinds={*SHARED, *(kind for each in on for kind in each.kinds)})
     reporter = Reporter(libraries, baseline, coverage)
     skips = Skips((r for r in everything if isinstance(r, Skip)), libraries.settings.skip)
     context = Context(
