@@ -1,6 +1,5 @@
 """Properties of the parsers: they read back what was written, and nothing makes them crash."""
 
-import contextlib
 import doctest
 import inspect
 
@@ -12,7 +11,7 @@ from sphinx_copyfrom.checks import built_in
 from sphinx_copyfrom.core.baseline import Baseline, BaselineEntry, render
 from sphinx_copyfrom.core.findings import MalformedError
 from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
-from sphinx_copyfrom.examples.sources.selection import Examples
+from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
 from sphinx_copyfrom.examples.statements import parse
 from sphinx_copyfrom.porting.mappings.rows import parse_row
 from sphinx_copyfrom.signatures.text import parse_parameters
@@ -26,13 +25,28 @@ noise = st.lists(st.one_of(st.sampled_from(FRAGMENTS), st.text(max_size=2)), max
 @pytest.mark.parametrize("name", PARSERS)
 @given(pieces=noise)
 def test_any_text_is_read_or_refused(name, pieces):
+    """Any other exception fails the test. A refusal says why, at a line that the text has."""
     text = "".join(pieces)
+    try:
+        PARSERS[name](text)
+    except MalformedError as error:
+        assert str(error).strip()
+        assert 0 <= error.line <= len(text.splitlines()) + 1
 
-    def outcome():
-        with contextlib.suppress(MalformedError):
-            return PARSERS[name](text)
 
-    assert outcome() == outcome()
+@given(noise, st.sampled_from(["\r\n", "  \n"]), st.sampled_from(["", "    "]))
+def test_line_ends_and_a_margin_change_no_statement(pieces, ending, margin):
+    # In a string, white space counts.
+    text = ">>> " + "".join(p for p in pieces if p in FRAGMENTS and not set(p) & set("'\"\\"))
+
+    def read(docstring):
+        try:
+            statements = parse(Examples(docstring).select(Reference("f")))
+        except (MalformedError, NoExampleError) as error:
+            return type(error)
+        return [(s.code, s.line, s.want.split(), s.flags) for s in statements]
+
+    assert read("".join(margin + line + ending for line in text.split("\n"))) == read(text)
 
 
 STATEMENTS = [
