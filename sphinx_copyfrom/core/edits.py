@@ -107,7 +107,7 @@ class TextFiles:
     """The files that one check step reads in order to fix them."""
 
     def __init__(self, page_encoding: str = "utf-8", srcdir: str = "") -> None:
-        self._project = project_of(Path(mirror.original(srcdir))) if srcdir else None
+        self.project = project_of(Path(mirror.original(srcdir))) if srcdir else None
         self._encoding = page_encoding
         self._files: dict[str, TextFile | None] = {}
 
@@ -124,6 +124,6 @@ class TextFiles:
     def may_change(self, path: str) -> bool:
         """Pages must be the project's own. A library's working tree may be anywhere."""
         file = Path(path)
-        is_own = self._project is None or file.is_relative_to(self._project)
+        is_own = self.project is None or file.is_relative_to(self.project)
         is_generated = mirror.FOLDER in file.parts
         return (is_own or file.suffix == ".py") and not (is_installed(file) or is_generated)
