@@ -45,6 +45,17 @@ def same(want, got, **tolerance):
         ("{<Color.RED: 1>, <Color.BLUE: 2>}", "{<Color.BLUE: 2>, <Color.RED: 1>}"),
         ("{x < 1, y > 2}", "{y > 2, x < 1}"),
         ("{9, ..., 2}", "{1, 2, 3, 9}"),
+        ("123456.78", "123456.784"),
+        ("1.23457e+05", "1.234561e+05"),
+        ("[3.1, 2.]", "[3.10, 2.00]"),
+        ("2.", "2.0"),
+        ("2.50", "2.5"),
+        ("0.333", "0.333330"),
+        ("0.333331", "0.333330"),
+        ("a\nb  c", "a b c"),
+        ("a\nb", "\na\n\n b"),
+        ("a ... d", "a\nb\nc\n d"),
+        ("T(a=1, b=')')", "T(a=1,\n  b=')'\n)"),
     ],
 )
 def test_agrees(want, got):
@@ -89,10 +100,49 @@ def test_agrees(want, got):
         ("{<A: 1>: 1, <B: 2>: 2}", "{<B: 2>: 2, <A: 1>: 1}"),
         ("[{1}, {2}]", "[{2}, {1}]"),
         ("{2, ...}", "{-2, (1, 2, 3)}"),
+        ("[123456.78]", "[123456.79]"),
+        ("1700000000.5", "1700009999.5"),
+        ("12.5", "12.50"),
+        ("3.100", "3.10"),
+        ("1.5e+03", "1.50e+03"),
+        ("(a) 3.1", "(a) 3.10"),
+        (":( 3.1", ":( 3.10"),
+        ("'(' 3.1 ')'", "'(' 3.10 ')'"),
+        ("[1] [2]", "[1]\n[2]"),
+        ("(0, 1] 5 (1, 2] 6", "(0, 1] 5\n(1, 2] 6"),
+        ("... b c", "a\nb\nc"),
     ],
 )
 def test_differs(want, got):
     assert not same(want, got)
+
+
+@pytest.mark.parametrize(
+    ("want", "got", "tolerance", "passes"),
+    [
+        ("123457.99", "123456.78", {"rtol": 1e-5}, True),
+        ("123457.99", "123456.78", {"atol": 1}, False),
+        ("0.5", "0.500001", {"rtol": 0}, False),
+        ("3.1", "3.10", {"rtol": 1e-9}, False),
+        ("3.1", "3.10", {"rtol": 0.01}, True),
+    ],
+)
+def test_a_tolerance_that_the_user_sets_holds_as_it_is(want, got, tolerance, passes):
+    assert same(want, got, **tolerance) == passes
+
+
+@pytest.mark.parametrize(
+    ("want", "got", "flag"),
+    [
+        ("123457.99", "123456.78", "FLOAT_CMP"),
+        ("3.1", "3.10", "FLOAT_CMP"),
+        ("3.1", "3.10", "NUMBER"),
+        ("0.333 2 3", "0.33333 2\n3", "NORMALIZE_WHITESPACE"),
+    ],
+)
+def test_a_flag_forgives_what_it_does_in_its_own_runner(want, got, flag):
+    assert not same(want, got)
+    assert agrees(want + "\n", got + "\n", Tolerance(), frozenset({flag}))
 
 
 @pytest.mark.parametrize(
@@ -128,10 +178,11 @@ def test_exact_has_none_of_our_freedom(want, got):
         ("[" + "0, " * 900 + "1]", "[" + "0,  " * 900 + "2]", ["1"], ["2"]),
         ("[1, ..., 5, ..., 9]", "[1, 2, 3, 4, 5, 6, 7, 8]", ["9"], ["8"]),
         ("f(1, 2, 3)", "f(0, 2, 4)", ["1", "3"], ["0", "4"]),
-        ("'1.1', 1.1", "'1.10', 1.10", ["1.1"], ["1.10"]),
+        ("['1.1', 1.1]", "['1.10', 1.10]", ["1.1"], ["1.10"]),
         ("x = {3, 1}, 4", "x = {1, 3}, 5", ["4"], ["5"]),
+        ("1 2 3 4", "1 2\n3 4", ["3"], ["3"]),
     ],
-    ids=range(7),
+    ids=range(8),
 )  # fmt: skip
 def test_the_marks_stand_under_what_decided(want, got, expected, actual):
     lines = marked(want + "\n", got + "\n", Tolerance(), frozenset({"ELLIPSIS"}))
@@ -151,7 +202,29 @@ texts = st.text("ab01.,-e[]' \n", max_size=30)
 
 @given(tokens, st.sampled_from([" ", "   ", "\n  "]))
 def test_the_amount_of_white_space_is_free(values, space):
-    assert same(", ".join(map(str, values)), f"{space},{space}".join(map(str, values)))
+    plain, spread = (comma.join(map(str, values)) for comma in (", ", f"{space},{space}"))
+    assert same(spread, plain) and same(f"[{plain}]", f"[{spread}]")
+
+
+@given(tokens, st.data())
+def test_a_page_may_add_line_breaks_and_drop_none(values, data):
+    gaps = st.lists(st.sampled_from(" \n"), min_size=len(values), max_size=len(values))
+    page, output = data.draw(gaps), data.draw(gaps)
+    want, got = ("".join(map("{}{}".format, values, own)) + "end" for own in (page, output))
+    assert same(want, got) == ((" ", "\n") not in zip(page, output, strict=True))
+
+
+@given(st.integers(0, 10**12), st.integers(-1000, 1000), st.sampled_from(["total: {}", "[{}]"]))
+def test_a_sum_of_money_is_right_to_the_cent(cents, error, form):
+    want, got = (form.format(f"{n / 100:.2f}") for n in (cents + error, cents))
+    assert same(want, " " + got) == (error == 0)
+
+
+@given(st.integers(0, 9999), st.integers(0, 999), st.integers(1, 4))
+def test_a_last_zero_counts_only_outside_brackets(whole, decimals, zeros):
+    want, got = f"{whole}.{decimals}", f"{whole}.{decimals}{'0' * zeros}"
+    assert not same(f"f() gives {want}", f"f() gives {got}")
+    assert same(f"f({want})", f"f({got})")
 
 
 @given(tokens, st.data())

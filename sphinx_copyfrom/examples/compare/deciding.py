@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from . import sets
 from .output import Search
-from .tokens import Token, Tolerance, segments_of, stands_for, tokens_of
+from .tokens import Token, Tolerance, lacks_break, segments_of, stands_for, tokens_of
 
 #: Aligning is quadratic, so a longer stretch is marked by its first token alone.
 _MOST_ALIGNED = 600
@@ -98,7 +98,12 @@ class _Finder:
                 yield Clash(_span(want, a, b), _span(self._got, c, d))
                 continue
             for expected, actual in zip(want[a:b], self._got[c:d], strict=True):
-                if not self._same(expected, actual):
+                if self._same(expected, actual):
+                    continue
+                if lacks_break(expected, actual):  # From the end of the line before, to show both.
+                    before = actual.start - len(actual.gap or "")
+                    yield Clash(range(expected.start, expected.end), range(before, actual.end))
+                else:
                     yield Clash(
                         *(_marked(t, expected.text == actual.text) for t in (expected, actual))
                     )

@@ -120,7 +120,7 @@ def _decided(
 ) -> tuple[str, str, list[Clash]]:
     """The texts to show, which are the written ones unless that would mark what is free."""
     ellipsis, plain = "ELLIPSIS" in flags, want.replace("<BLANKLINE>", "")
-    rules = None if exact and "FLOAT_CMP" not in flags else tolerance
+    rules = None if exact and "FLOAT_CMP" not in flags else tolerance.under(flags)
     compared = pytest_flags.rewritten(plain, got, flags)
     if rules:
         compared = prepared(*compared, rules)
@@ -132,4 +132,4 @@ def _decided(
     return *compared, found
 
 
-_NO_ROUNDING = Tolerance(0)
+_NO_ROUNDING = Tolerance(0, heeds_breaks=False)

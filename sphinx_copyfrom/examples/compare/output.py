@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 from ..flags import DOCTEST_FLAGS
 from . import pytest_flags, sets
@@ -14,7 +13,6 @@ __all__ = ["Search", "Tolerance", "agrees", "prepared"]
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
 #: Token comparisons allowed per token, which keeps the search for what follows a ``...`` linear.
 _EFFORT = 50
-_FLOAT_CMP_ATOL = 1e-8
 
 
 def agrees(
@@ -29,10 +27,9 @@ def agrees(
     rewritten = pytest_flags.rewritten(want, got, flags)
     if any(_doctest_accepts(*texts, flags) for texts in {(want, got), rewritten}):
         return True
-    if "FLOAT_CMP" in flags:
-        tolerance = replace(tolerance, atol=max(tolerance.atol, _FLOAT_CMP_ATOL))
-    elif exact:
+    if exact and "FLOAT_CMP" not in flags:
         return False
+    tolerance = tolerance.under(flags)
     want, got = prepared(*rewritten, tolerance)
     if "NORMALIZE_WHITESPACE" in flags:  # Which, unlike our own freedom, reaches into strings.
         want, got = " ".join(want.split()), " ".join(got.split())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import decimal
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -34,13 +34,31 @@ _STRING = re.compile(
     re.VERBOSE,
 )
 _EXACT = decimal.Context(prec=200, traps=[])
+#: Python prints ``1.0`` of its own accord, and ``1.10`` only when it is asked to.
+_LAST_ZERO = re.compile(r"\.[0-9]+0(?![0-9])")
+_DEFAULT_RTOL = 1e-5
+_FLOAT_CMP_ATOL = 1e-8
+#: From here on, a sum of money is another sum.
+_HALF_A_CENT = Decimal("0.005")
 
 
 @dataclass(frozen=True)
 class Tolerance:
-    rtol: float = 1e-5
+    #: None is the default, which is more wary of large numbers than any that a user sets.
+    rtol: float | None = None
     atol: float = 0
     normalize: tuple[tuple[str, str], ...] = ()
+    #: Whether last zeros, and line breaks, count where the code prints them outside brackets.
+    heeds_zeros: bool = True
+    heeds_breaks: bool = True
+
+    def under(self, flags: frozenset[str]) -> Tolerance:
+        """As free as the runners are that define these flags."""
+        own = replace(self, heeds_breaks=False) if "NORMALIZE_WHITESPACE" in flags else self
+        if "FLOAT_CMP" not in flags:
+            return own
+        rtol = _DEFAULT_RTOL if self.rtol is None else self.rtol
+        return replace(own, rtol=rtol, atol=max(self.atol, _FLOAT_CMP_ATOL), heeds_zeros=False)
 
 
 class Token(NamedTuple):
@@ -54,6 +72,8 @@ class Token(NamedTuple):
     #: Touching a ``...``, the token may be only the start or the end of the actual one.
     open_start: bool = False
     open_end: bool = False
+    #: After an opening bracket, up to its closing one. There the layout is a printer's habit.
+    is_bracketed: bool = False
 
     @property
     def end(self) -> int:
@@ -75,7 +95,24 @@ def tokens_of(text: str, ellipsis: bool = False) -> list[Token]:
         before, after = follows_any and start == position, ellipsis and text.startswith("...", end)
         tokens.append(Token(match[0], kind, start, gap, start > opening, before, after))
         position = end
+    for span in _in_brackets(tokens):
+        tokens[span] = [token._replace(is_bracketed=True) for token in tokens[span]]
     return tokens
+
+
+def _in_brackets(tokens: list[Token]) -> list[slice]:
+    """The outermost pairs. One that is never closed is text, and ``(0, 1]`` is a pair."""
+    opened: list[int] = []
+    spans: list[slice] = []
+    for index, token in enumerate(tokens):
+        if token.text in "([{" and not token.is_quoted:
+            opened.append(index)
+        elif token.text in ")]}" and not token.is_quoted and opened:
+            start = opened.pop() + 1
+            while spans and spans[-1].start > start:
+                spans.pop()
+            spans.append(slice(start, index + 1))
+    return spans
 
 
 def segments_of(tokens: list[Token]) -> list[list[Token]]:
@@ -94,10 +131,12 @@ def stands_for(want: Token, got: Token, tolerance: Tolerance | None) -> bool:
     is_strict = tolerance is None or got.is_quoted
     if is_strict and want.gap is not None and want.gap != got.gap:
         return False
+    if tolerance and tolerance.heeds_breaks and lacks_break(want, got):
+        return False
     if want.text == got.text or (tolerance and want.kind == got.kind == "address"):
         return True
     are_floats = not is_strict and want.kind == got.kind == "float"
-    if tolerance and are_floats and _close(want.text, got.text, tolerance):
+    if tolerance and are_floats and _close(want.text, got, tolerance):
         return True
     if want.open_start and want.open_end:
         return want.text in got.text
@@ -106,15 +145,34 @@ def stands_for(want: Token, got: Token, tolerance: Tolerance | None) -> bool:
     return want.open_end and got.text.startswith(want.text)
 
 
+def lacks_break(want: Token, got: Token) -> bool:
+    """Whether a line of the output starts here, and the page's line goes on."""
+    starts_line = "\n" in (got.gap or "") and not got.is_bracketed
+    is_first = want.start == len(want.gap or "")
+    return starts_line and want.gap is not None and "\n" not in want.gap and not is_first
+
+
 def value_of(text: str) -> Decimal:
     return _EXACT.create_decimal(text.replace(" ", ""))
 
 
-def _close(want: str, got: str, tolerance: Tolerance) -> bool:
-    expected, actual = value_of(want), value_of(got)
-    _, digits, exponent = expected.as_tuple()
+def _close(want: str, got: Token, tolerance: Tolerance) -> bool:
+    expected, actual = value_of(want), value_of(got.text)
     with decimal.localcontext(_EXACT):
-        error = abs(actual - expected)
-        if error <= Decimal(str(tolerance.atol)) + Decimal(str(tolerance.rtol)) * abs(expected):
+        error, atol = abs(actual - expected), Decimal(str(tolerance.atol))
+        granted = atol + Decimal(str(tolerance.rtol or 0)) * abs(expected)
+        if not error and tolerance.heeds_zeros and not got.is_bracketed:
+            # A user's own tolerance may make the last digit free, and then a zero there is too.
+            is_meant = _LAST_ZERO.search(got.text) and granted < _last_place(actual)
+            return not is_meant or _last_place(expected) == _last_place(actual)
+        if error <= granted:
             return True
-        return len(digits) >= 3 and error <= Decimal(5).scaleb(int(exponent) - 1)
+        is_small = "e" in want.lower() or error - atol < _HALF_A_CENT
+        by_default = atol + Decimal(str(_DEFAULT_RTOL)) * abs(expected)
+        if tolerance.rtol is None and is_small and error <= by_default:
+            return True
+        return len(expected.as_tuple().digits) >= 3 and error <= _last_place(expected) / 2
+
+
+def _last_place(number: Decimal) -> Decimal:
+    return Decimal(1).scaleb(int(number.as_tuple().exponent))
