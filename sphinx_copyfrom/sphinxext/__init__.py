@@ -11,7 +11,7 @@ from ..core.settings import defaults
 from ..engine.check import Check
 from ..engine.registry import Registry
 from ..pages import records, skip
-from . import assets, boxes, build, collector, fill, preview, settings
+from . import assets, boxes, build, fill, preview, settings
 from .builder import CheckBuilder
 from .state import registries
 
@@ -28,7 +28,6 @@ def register(app: Sphinx) -> None:
         app.add_config_value(name, lambda _, value=default: value, rebuild, types=Any)
     app.add_builder(CheckBuilder)
     app.connect("config-inited", settings.validate, priority=700)
-    app.connect("config-inited", collector.pause_for_loading, priority=999)
 
     # Reading touches no library, so it can be parallel and need not be redone when one changes.
     registries[app] = Registry()

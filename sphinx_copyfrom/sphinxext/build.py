@@ -24,7 +24,7 @@ from ..pages import records
 from ..report import changes, fixable, quotes
 from ..report.data import box_ids, status_of
 from ..report.totals import checked
-from . import assets, collector, progress, reporting, settings
+from . import assets, progress, reporting, settings
 from .output_record import OutputRecord
 from .state import Box, Build, builds, registries
 
@@ -65,7 +65,6 @@ def _start_libraries(app: Sphinx, env: BuildEnvironment, docnames: Iterable[str]
             libraries.of(name)
 
 
-@collector.seldom()
 def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
     """Runs on every build. Returns the pages whose output is out of date."""
     read = dict(sorted(records.of(env).items()))
@@ -142,7 +141,6 @@ def note_written(app: Sphinx, doctree: nodes.document, docname: str) -> None:
             build.written.note(page)
 
 
-@collector.seldom()
 def finish(app: Sphinx, exception: Exception | None) -> None:
     if starting := _starting.pop(app.env, None):  # Reading has failed.
         starting[0].close()
