@@ -16,7 +16,7 @@ from ...library.library import Library
 from .model import ExampleResult, Excerpt
 
 
-class Remembered:
+class MarkerCache:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._conditions: dict[Library, str] = {}

@@ -12,7 +12,7 @@ from ...engine.check import Context
 from ...examples.session import Result, Session
 from ...library.description import Description, Detail, ObjectKind
 from . import findings
-from .cache import Remembered
+from .cache import MarkerCache
 from .model import ExampleRequest, ExampleResult, Excerpt
 
 
@@ -45,13 +45,13 @@ class _Results:
     def __init__(self, askers: dict[Excerpt, list[ExampleRequest]], context: Context) -> None:
         self._places = {excerpt: [r.place for r in own] for excerpt, own in askers.items()}
         self._context = context
-        self._remembered = Remembered(context)
+        self._cache = MarkerCache(context)
         self._results: dict[Excerpt, ExampleResult] = {}
         self._units: dict[Excerpt, Session] = {}
 
     def all(self) -> dict[Excerpt, ExampleResult]:
         for excerpt, places in self._places.items():
-            if result := self._remembered.get(excerpt, places):
+            if result := self._cache.get(excerpt, places):
                 self._results[excerpt] = result
         new = [excerpt for excerpt in self._places if excerpt not in self._results]
         for detail in (Detail.DOCSTRING, Detail.SOURCE):
@@ -75,7 +75,7 @@ class _Results:
             return
         self._results[excerpt], selection = copy(excerpt, found)
         if selection is None:
-            self._remembered.put(excerpt, self._results[excerpt])
+            self._cache.put(excerpt, self._results[excerpt])
             return
         library = self._context.libraries.of(found.name)
         askers = tuple((place, ref) for place in places)
@@ -89,4 +89,4 @@ class _Results:
         for (excerpt, unit), [checked] in zip(self._units.items(), ran, strict=True):
             origin = replace(unit.blocks[0].origin, path="") if checked.corrections else None
             self._results[excerpt] = replace(self._results[excerpt], checked=checked, origin=origin)
-            self._remembered.put(excerpt, self._results[excerpt])
+            self._cache.put(excerpt, self._results[excerpt])

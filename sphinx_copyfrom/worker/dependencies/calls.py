@@ -12,7 +12,7 @@ if sys.version_info >= (3, 12):
     #: Audit events after which code may run unseen.
     BLINDING = ("sys.monitoring.register_callback",)
 
-    class Calls:
+    class MonitoredCalls:
         """Each code object costs one callback, in any thread, and then runs at full speed."""
 
         def __init__(self) -> None:
@@ -40,6 +40,8 @@ if sys.version_info >= (3, 12):
         def missed_a_thread(self) -> bool:
             return False
 
+    Calls = MonitoredCalls
+
 else:
     import cProfile
 
@@ -49,7 +51,7 @@ else:
         def __call__(self, *event: object) -> None:
             """For code that puts back what ``sys.getprofile()`` gave it."""
 
-    class Calls:
+    class ProfiledCalls:
         """The profiler is written in C, and so costs far less than a ``sys.settrace`` function."""
 
         def __init__(self) -> None:
@@ -72,3 +74,5 @@ else:
         def missed_a_thread(self) -> bool:
             """Whether a thread ran that compiled code started, and that may have called back."""
             return time.process_time_ns() - time.thread_time_ns() > self._other_threads
+
+    Calls = ProfiledCalls
