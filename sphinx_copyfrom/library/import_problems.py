@@ -12,7 +12,8 @@ def bad_interpreter(library: str, python: str, why: str) -> Problem:
     return Problem(
         IMPORT,
         f"{library} cannot be imported with {python}: {why}.\n"
-        f"Correct copyfrom_libraries['{library}']['python'].",
+        "Name a Python 3.10 or later, with --python or in "
+        f"copyfrom_libraries['{library}']['python'].",
     )
 
 
