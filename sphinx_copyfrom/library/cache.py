@@ -24,6 +24,12 @@ MOST_SCOPES = 200
 ENTRIES_PER_SCOPE = 200_000
 #: Another build holds the lock for moments only. One that holds it this long has been stopped.
 LOCK_SECONDS = 5
+_CANNOT_WRITE = (
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+)
 
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
@@ -44,6 +50,7 @@ class Cache:
         self._file = folder / "results-1.sqlite" if folder else None
         self._database: sqlite3.Connection | None = None
         self._grown: set[str] = set()
+        self._is_read_only = False
 
     def scope(self, name: str, library: str) -> CacheScope:
         self._execute("REPLACE INTO scopes VALUES (?, ?, ?)", [(name, library, time.time())])
@@ -91,14 +98,20 @@ class Cache:
 
     def _execute(self, statement: str, calls: list[tuple[Any, ...]]) -> list[Any]:
         """Run the calls in one transaction. A damaged file is dropped and begun again."""
+        if self._is_read_only and not statement.startswith("SELECT"):
+            return []
         for _ in range(2):
             try:
                 with self._lock, self._connect() as database:
                     return [row for call in calls for row in database.execute(statement, call)]
             except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
                 with self._lock:
-                    if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+                    if code == sqlite3.SQLITE_BUSY:
                         self._do_without()
+                    elif code in _CANNOT_WRITE or isinstance(error, OSError):
+                        self._is_read_only = True  # What it already holds is still of use.
+                        break
                     else:
                         self._drop()
         return []
