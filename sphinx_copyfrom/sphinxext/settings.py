@@ -9,6 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ConfigError
 
+from ..core import folders
 from ..core.settings import CHECKS, PREFIX, SettingError, Settings, defaults, read_settings
 
 #: These decide what reading records, so a change to one has the pages read again.
@@ -29,10 +30,11 @@ def current(app: Sphinx) -> Settings:
         settings = read_settings(values, Path(app.confdir), config.overrides)
     except SettingError as error:
         raise ConfigError(str(error)) from None
+    home = folders.unpublished(app.srcdir, app.confdir, app.outdir, app.doctreedir)
     return replace(
         settings,
-        cache_dir=settings.cache_dir or str(app.doctreedir / "copyfrom"),
-        report_dir=settings.report_dir or str(app.doctreedir / "copyfrom-report"),
+        cache_dir=settings.cache_dir or str(home / "copyfrom"),
+        report_dir=settings.report_dir or str(home / "copyfrom-report"),
     )
 
 
