@@ -2,8 +2,11 @@
 
 import ast
 import doctest
+import getpass
 import inspect
+import socket
 import sys
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -62,13 +65,86 @@ def test_as_little_changes_as_will_do(want, got, new):
     assert (correction and "\n".join(correction.new)) == new
 
 
+@pytest.mark.parametrize(
+    "prose",
+    [
+        ":param x: The number.",
+        "Args:\n    x: A number.",
+        "Returns\n-------",
+        "Notes",
+        "See also",
+        "The total is 4 because we add",
+        "(and so on for others)",
+        ".. versionadded:: 1.0",
+        "@return 4",
+        "# 4",
+        "- a point",
+        "Use `g`",
+        "```",
+        "结果是四",
+        "y_i = 2 x_i",
+    ],
+)
+@pytest.mark.parametrize(
+    ("want", "got"),
+    [("4\n", "4\n"), ("3\n", "4\n"), ("", ""), ("The total is 3\n", "The total is 4\n")],
+)
+def test_no_fix_takes_an_authors_words_for_output(prose, want, got):
+    assert correct(f"{want}{prose}\n", got, loosely, line=1, after=">>> f()") is None
+    assert correct(f"{prose}\n{want}", got, loosely, line=1, after=">>> f()") is None
+
+
+@pytest.mark.parametrize(
+    ("want", "got", "is_fixed"),
+    [
+        ("This doubles the number", "4", False),
+        ("This greets the user.", "Hello there, my friend.", False),
+        ("[1, 2, 3]  # in order", "[1, 2, 4]", False),
+        ("3\nDone.", "4\n5", False),
+        ("wrong", "4", True),
+        ("Hello world", "Goodbye moon", True),
+        ("Done.", "Finished.", True),
+        ("The cart has three items.", "The cart has four items.", True),
+        ("epoch 1 of the run\nepoch 2 of the run", "epoch 1 of the run", True),
+        ("apple\ncherry", "apple", True),
+        ("True\n'a few plain words'\n[nan inf x y]\n<A object of ours>", "1", True),
+        ("0  ann  rome  red", "0  bob  oslo  blue", True),
+        ("one two three four", "one two\nthree four", True),
+        ("Title\n-----", "Longer title\n------------", True),
+        (":a: 1", ":a: 2", True),
+    ],
+)
+def test_words_are_replaced_only_by_their_like(want, got, is_fixed):
+    correction = correct(want + "\n", got + "\n", loosely, line=1, after=">>> f()")
+    assert (correction and correction.text) == (got + "\n" if is_fixed else None)
+
+
+def test_nothing_of_this_machine_or_this_day_is_written(tmp_path, monkeypatch):
+    values = {"TOKEN": "hunter2hunter2", "PIN": "4711", "KEY": "first-line\nsecond\\line"}
+    for name, value in {**values, "UNIT": "cm", "LEVEL": "7", "CI": "true"}.items():
+        monkeypatch.setenv(f"M_{name}", value)
+    (path := tmp_path / "page.rst").write_text("It reads ``'M_UNIT'``.\n\n>>> f()\n0\n")
+
+    def is_written(new):
+        correction = Correction(3, ("0",), (new,), ">>> f()")
+        return bool(edits_for(SourceMap("page", path=str(path)), [correction], TextFiles()))
+
+    today = date.today()
+    private = ["xHUNTER2hunter2", "Bearer hunt...", "pin=4711", repr("second\\line"), "'cm'"]
+    private += [f"{getpass.getuser()}@example", f"on {socket.gethostname()}", repr(today)]
+    private += [today.strftime(f) for f in ("%Y%m%d", "%m/%d/%y", "%d %B", "%b %d", "(c) %Y")]
+    assert list(filter(is_written, private)) == []
+    public = ["7", "true", "147110", "acme", "2001-02-03", f"0.{today.year}"]
+    assert list(filter(is_written, public)) == public
+
+
 PIECES = ["a", "1", " ", "\\", "\\n", "'", '"', "'''", '"""', "名", "%s", "#", "\n", "\n\n", "..."]
 outputs = st.lists(st.sampled_from(PIECES), max_size=6).map(lambda parts: f"x{''.join(parts)}\n")
 
 
 @given(
     got=outputs,
-    old=st.sampled_from([["old"], ["x", "old"], ["a\\b", "<BLANKLINE>", "  c"], []]),
+    old=st.sampled_from([["old"], ["x", "0"], ["[a\\b]", "<BLANKLINE>", "  3"], []]),
     prefix=st.sampled_from(["", "r", "u", "R"]),
     quotes=st.sampled_from(['"""', "'''"]),
     indent=st.sampled_from(["    ", "\t", "  "]),

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import codecs
 import hashlib
 import io
 import os
 import re
 import tokenize
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from . import mirror
+from .includes import Inclusion
 from .trees import is_installed, project_of
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -30,6 +32,8 @@ class Edit:
     new: tuple[str, ...]
     #: The digest of the file that the edit was made for.
     seen: str
+    #: The path to which the file moves, if that is what the edit does.
+    to: str = ""
 
     @property
     def end(self) -> int:
@@ -39,7 +43,7 @@ class Edit:
 
 class TextFile:
     def __init__(self, path: str, encoding: str) -> None:
-        """Raises ``OSError`` or ``UnicodeError``. Python source declares its own encoding."""
+        """Raises ``OSError``, ``LookupError`` or ``UnicodeError``. Python declares its own."""
         self.path = os.path.realpath(path)
         self.data = Path(path).read_bytes()
         if path.endswith((".py", ".pyi")):
@@ -47,15 +51,14 @@ class TextFile:
                 encoding = tokenize.detect_encoding(io.BytesIO(self.data).readline)[0]
             except SyntaxError as error:
                 raise UnicodeError(error.msg) from None
-        # Without "-sig" a byte order mark is read as a character, so we know that it was there.
-        self._encoding = re.sub("[-_]sig$", "", encoding.lower())
+        self._encoding = _unmarked(encoding, self.data)
         text = self.data.decode(self._encoding)
-        self._mark = _BOM * text.startswith(_BOM)
-        self._text = text.removeprefix(_BOM)
+        self._mark = _BOM.encode(self._encoding) if text.startswith(_BOM) else b""
+        self.text = text.removeprefix(_BOM)
 
     @cached_property
     def _raw(self) -> list[str]:
-        return _LINE.findall(self._text)
+        return _LINE.findall(self.text)
 
     @cached_property
     def lines(self) -> tuple[str, ...]:
@@ -74,26 +77,39 @@ class TextFile:
             line, old, new = line + 1, old[1:], new[1:]
         return Edit(self.path, line, old, new, self.digest)
 
+    def move(self, to: str) -> Edit:
+        return Edit(self.path, 0, (), (), self.digest, os.path.realpath(to))
+
     def can_hold(self, edit: Edit) -> bool:
-        try:
-            return "".join(edit.new).encode(self._encoding) is not None
+        text = "".join(edit.new)
+        try:  # Some encodings write another character in the place of one that they lack.
+            return text.encode(self._encoding).decode(self._encoding) == text
         except UnicodeError:
             return False
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """The file after edits that do not overlap. Raises ``UnicodeError``."""
-        raw = list(self._raw)
-        is_open = bool(raw) and raw[-1] == self.lines[-1]
+        raw = self._bytes()
+        is_open = bool(raw) and self._raw[-1] == self.lines[-1]
         if is_open:
-            raw[-1] += self._ending(len(raw))
+            raw[-1] += self._ending(len(raw)).encode(self._encoding)
         for edit in sorted(edits, key=lambda edit: (edit.line, edit.end), reverse=True):
             # Where a file mixes line ends, a line that an edit keeps also keeps its own.
             kept = dict(zip(edit.old, raw[edit.line - 1 : edit.end - 1], strict=True))
             ending = self._ending(edit.line)
-            raw[edit.line - 1 : edit.end - 1] = [kept.get(t) or t + ending for t in edit.new]
-        if is_open and raw:
-            raw[-1] = raw[-1].rstrip("\r\n")
-        return (self._mark + "".join(raw)).encode(self._encoding)
+            new = [kept.get(text) or (text + ending).encode(self._encoding) for text in edit.new]
+            raw[edit.line - 1 : edit.end - 1] = new
+        for character in "\n\r" if is_open and raw else "":
+            raw[-1] = raw[-1].removesuffix(character.encode(self._encoding))
+        return self._mark + b"".join(raw)
+
+    def _bytes(self) -> list[bytes]:
+        """Each line as it is stored. Encodings such as cp932 have two ways to write a character."""
+        if "\n".encode(self._encoding) == b"\n":
+            stored = self.data.removeprefix(self._mark).splitlines(keepends=True)
+            if len(stored) == len(self._raw):
+                return stored
+        return [line.encode(self._encoding) for line in self._raw]
 
     def _ending(self, line: int) -> str:
         """The end of this line, or of the nearest before it that has one."""
@@ -103,10 +119,27 @@ class TextFile:
         return "\n"
 
 
+def _unmarked(encoding: str, data: bytes) -> str:
+    """The codec that reads a byte order mark as a character, so we know that it was there."""
+    name = codecs.lookup(encoding).name.removesuffix("-sig")
+    if name not in ("utf-16", "utf-32"):
+        return name
+    return f"{name}-{'be' if data.startswith(_BOM.encode(f'{name}-be')) else 'le'}"
+
+
 class TextFiles:
     """The files that one check step reads in order to fix them."""
 
-    def __init__(self, page_encoding: str = "utf-8", srcdir: str = "") -> None:
+    def __init__(
+        self,
+        page_encoding: str = "utf-8",
+        srcdir: str = "",
+        included: Mapping[str, Collection[Inclusion]] | None = None,
+        unread: Collection[str] = (),
+    ) -> None:
+        """``unread`` are the pages that a partial run leaves out."""
+        self._included = included or {}
+        self._unread = unread
         self.project = project_of(Path(mirror.original(srcdir))) if srcdir else None
         self._encoding = page_encoding
         self._files: dict[str, TextFile | None] = {}
@@ -116,13 +149,21 @@ class TextFiles:
         path = os.path.realpath(mirror.original(os.path.normpath(path)))
         if path not in self._files:
             try:
-                self._files[path] = TextFile(path, encoding or self._encoding)
-            except (OSError, UnicodeError):
+                self._files[path] = TextFile(path, encoding or self._encoding_of(path))
+            except (OSError, LookupError, UnicodeError):
                 self._files[path] = None
         return self._files[path]
 
+    def _encoding_of(self, path: str) -> str:
+        """A file that pages read in two encodings can take only what both read alike."""
+        named = [each.encoding for each in self._included.get(path, ())] or [self._encoding]
+        first, *others = {codecs.lookup(name).name.removesuffix("-sig") for name in named}
+        return "ascii" if others else first
+
     def may_change(self, path: str) -> bool:
         """Pages must be the project's own. A library's working tree may be anywhere."""
+        if any(each.page in self._unread for each in self._included.get(path, ())):
+            return False  # That page has not been asked whether it agrees.
         file = Path(path)
         is_own = self.project is None or file.is_relative_to(self.project)
         is_generated = mirror.FOLDER in file.parts

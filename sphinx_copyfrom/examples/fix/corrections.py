@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 
-from ..lines import TRACEBACK, is_comment
+from ..lines import TRACEBACK
 from ..session import Correction
+from .prose import lost_prose
 
 Agrees = Callable[[str, str], bool]
 
@@ -30,12 +31,10 @@ _OF_THIS_MACHINE = re.compile(
 def correct(
     want: str, got: str, agrees: Agrees, *, line: int, after: str = "", blank: str = "<BLANKLINE>"
 ) -> Correction | None:
-    """None where the output is this machine's, or cannot be written as expected output."""
+    """None where the output is this machine's, cannot be written, or would displace prose."""
     old, actual = _lines(want), _lines(got)
     if max(len(old), len(actual)) > MOST_LINES or max(len(want), len(got)) > MOST_CHARACTERS:
         return None
-    if any(map(is_comment, old)) and not any(map(is_comment, actual)):
-        return None  # It may be the author's comment, and no output.
     rewriter, kept = _Rewriter(agrees), set(old)
     for lines in rewriter.candidates(old, actual):
         # White space at the end of a line is written only if it has to be.
@@ -45,7 +44,7 @@ def correct(
             if new != old and agrees(_text(new), got):
                 is_fit = all(each in kept or _can_stand(each, got) for each in new)
                 continues = bool(after and new) and new[0].split()[:1] == ["..."]
-                if not is_fit:
+                if not is_fit or lost_prose(old, new, actual):
                     return None
                 if not continues:
                     return Correction(line, tuple(old), tuple(new), after)
@@ -153,7 +152,7 @@ def _word_by_word(want: str, got: str) -> str:
         if "\n" in text or "\n" in want[start:end]:
             return ""
         want = want[:start] + text + want[end:]
-    return want
+    return "" if want.startswith("\n") else want  # All the words of the first line have gone.
 
 
 def _round_the_ellipses(want: str, got: str) -> str:

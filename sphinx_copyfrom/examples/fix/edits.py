@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from ...core.blocks import indent_of
+from ...core.blocks import indent_of, is_fence
 from ...core.edits import Edit, TextFile, TextFiles
 from ..session import Correction, SourceMap
 from .literals import Literal, literal_at
+from .private import is_private
 
 #: What may stand before a page's code on its line: indentation, a quotation's marks, a bullet.
 _MARGIN = re.compile(r"(?:[ \t>]|[-*+](?=[ \t])|(?:[0-9]{1,9}|#)[.)](?=[ \t]))*")
-_FENCE = re.compile(r"\s*(?:```|~~~|:::)")
 
 
 def edits_for(
@@ -26,7 +26,7 @@ def edits_for(
         return ()
     edits: list[Edit] = []
     for correction in corrections:
-        if not _fits_its_block(correction):
+        if not _fits_its_block(correction) or is_private(correction, file.text):
             return ()
         line = origin.line_of(correction.line - bool(correction.after))
         if origin.noun == "docstring":
@@ -42,7 +42,7 @@ def edits_for(
 
 def _fits_its_block(correction: Correction) -> bool:
     """A block with no prompt needs content, loses its indentation, and may start with options."""
-    if any(_FENCE.match(line) for line in set(correction.new) - set(correction.old)):
+    if any(map(is_fence, set(correction.new) - set(correction.old))):
         return False
     if correction.after:
         return True

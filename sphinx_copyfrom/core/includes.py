@@ -1,0 +1,59 @@
+"""Which pages include a file, and in which encoding. Sphinx keeps no record of the second."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import mirror
+
+#: In reST or in MyST, with the options below it.
+_DIRECTIVE = re.compile(
+    r"include(?: ?::|\})[ \t]+(\S.*)((?:\n[ \t>]*(?:---|:?[\w-]+:.*))*)", re.IGNORECASE
+)
+_ENCODING = re.compile(r"""^[ \t>]*:?encoding: *["']?([\w.-]+)""", re.MULTILINE | re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Inclusion:
+    page: str
+    encoding: str
+
+
+def inclusions(pages: Mapping[str, str], srcdir: str, encoding: str) -> dict[str, set[Inclusion]]:
+    """By the real path of each file that these pages, given with their paths, include."""
+    found: dict[str, set[Inclusion]] = {}
+    for page, path in pages.items():
+        waiting = [(path, encoding)]
+        while waiting:
+            for name, own in _directives(*waiting.pop()):
+                # Also in an included file, a name is taken from the page's folder.
+                folder = srcdir if name.startswith("/") else os.path.dirname(path)
+                file = os.path.normpath(os.path.join(folder, name.lstrip("/")))
+                known = found.setdefault(_real(file), set())
+                if (inclusion := Inclusion(page, own or encoding)) not in known:
+                    known.add(inclusion)
+                    waiting.append((file, inclusion.encoding))
+    names = {os.path.basename(file) for file in found}
+    for page, path in pages.items():  # A page that another one includes also shows itself.
+        if os.path.basename(path) in names and _real(path) in found:
+            found[_real(path)].add(Inclusion(page, encoding))
+    return found
+
+
+def _real(path: str) -> str:
+    return os.path.realpath(mirror.original(path))
+
+
+def _directives(path: str, encoding: str) -> Iterator[tuple[str, str]]:
+    try:
+        text = Path(path).read_text(encoding, "replace")
+    except (OSError, LookupError, UnicodeError):  # Sphinx says so itself.
+        return
+    for directive in _DIRECTIVE.finditer(text) if "include" in text.lower() else ():
+        option = _ENCODING.search(directive[2])
+        if "\0" not in directive[1]:
+            yield directive[1].strip(), option[1] if option else ""

@@ -1,0 +1,103 @@
+"""Tell an author's own words from output. With no blank line between, doctest does not."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ...core.blocks import is_fence
+
+#: Strings, and the brackets in which a value is printed, innermost first.
+_DATA = re.compile(
+    r"""(?<!\w)[bu]?(?:'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+")(?!\w)
+      | \[[^][]*+\] | \{[^{}]*+\} | <\w[^<>]*+> | (?<![\w.])[\w.]++\([^()]*+\)
+    """,
+    re.VERBOSE,
+)
+_MARKUP = re.compile(
+    r"""(?:^|\s)(?:\#|//|<-+|←)          # a comment or a remark
+      | ^(?::\w|@\w|\.\.(?!\.)|<!--|%\s)  # a field, a directive, or a comment of the markup
+      | `                                 # inline markup
+    """,
+    re.VERBOSE,
+)
+_CHINESE = "\u2e80-\u9fff"
+#: Chinese has no spaces, so two characters count as a word.
+_WORD = re.compile(rf"[{_CHINESE}]{{1,2}}|(?<![\w.=])[^\W\d_{_CHINESE}]{{2,}}+(?![\w=(\[]|\.\w)")
+_VALUES = {"True", "False", "None", "nan", "NaN", "NaT", "inf"}
+_ENDS_A_SENTENCE = re.compile(r"[^\W\d_]\)?[.:!?。：！？]$")
+_UNDERLINE = re.compile(r"([-=~^*])\1{2,}")
+_DEEPEST = 8
+
+
+def lost_prose(old: Sequence[str], new: Sequence[str], actual: Sequence[str]) -> str:
+    """The first line that would go, and that its author may have meant as something else."""
+    before, after = (Counter(line.strip() for line in lines) for lines in (old, new))
+    gone, come = list((before - after).elements()), list((after - before).elements())
+    printed = " ".join(["", *" ".join(actual).split(), ""])
+    lost = set()
+    # Each new line takes the place of one old line: the likest, or else one that is plainly data.
+    for line in sorted(gone, key=lambda a: (-max(_shares(a, come), default=0), not _is_data(a))):
+        is_same_sort = (_is_data(other) == _is_data(line) for other in come)
+        likeness = list(zip(_shares(line, come), is_same_sort, strict=True))
+        successor = come.pop(likeness.index(max(likeness))) if come else ""
+        is_rewrapped = " ".join(["", *line.split(), ""]) in printed
+        if not (is_rewrapped or _is_output(line, successor, actual)):
+            lost.add(line)
+    return next((line for line in gone if line in lost), "")
+
+
+def _is_output(line: str, successor: str, actual: Sequence[str]) -> bool:
+    text, words = _without_data(line), _words(line)
+    if any(_without_numbers(line) == _without_numbers(other) for other in actual):
+        return True
+    if _UNDERLINE.fullmatch(line):
+        return bool(_UNDERLINE.fullmatch(successor))
+    is_alike = _shares(line, [successor])[0] >= 0.5
+    if is_fence(line) or _MARKUP.search(text):
+        is_marked_alike = _MARKUP.findall(text) == _MARKUP.findall(_without_data(successor))
+        return not is_fence(line) and is_marked_alike and (is_alike or len(words) < 2)
+    if is_alike or _is_data(line):
+        return True
+    # Words that stand far apart are the cells of a table.
+    if any(len(_words(cell)) > 2 for cell in re.split(r"\s{2,}", text)):
+        return False
+    if any(_shape(line) == _shape(other) for other in actual):
+        return True
+    is_replaced = bool(successor) and (not words or abs(len(words) - len(_words(successor))) < 2)
+    return is_replaced and not _ENDS_A_SENTENCE.search(text)
+
+
+@functools.lru_cache(maxsize=1000)
+def _without_data(line: str) -> str:
+    for _ in range(_DEEPEST):
+        line = _DATA.sub("0", line.replace("<BLANKLINE>", ""))
+    return line
+
+
+def _is_data(line: str) -> bool:
+    """Nothing but numbers, strings and other values."""
+    return _VALUES.issuperset(re.findall(r"(?<![\w.])[^\W\d_]+", _without_data(line)))
+
+
+def _words(line: str) -> list[str]:
+    return [word for word in _WORD.findall(_without_data(line)) if word not in _VALUES]
+
+
+def _shares(line: str, others: Sequence[str]) -> list[float]:
+    """How much of the line's wording each of the others has."""
+    words = _words(line)
+    return [len(words) and sum(word in other for word in words) / len(words) for other in others]
+
+
+def _without_numbers(line: str) -> list[str]:
+    return re.sub(r"-?\d+", "0", line).split()
+
+
+def _shape(line: str) -> list[str]:
+    def letter(word: re.Match[str]) -> str:
+        return "A" if word[0][0].isupper() else "a"
+
+    return _without_numbers(re.sub(r"[^\W\d]+", letter, line))

@@ -1,0 +1,20 @@
+"""A site's files as fixes need them: each in the encoding in which Sphinx has read it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from sphinx.environment import BuildEnvironment
+
+from ..core.edits import TextFiles
+from ..core.includes import inclusions
+
+
+def text_files(env: BuildEnvironment, checked: Collection[str]) -> TextFiles:
+    """``checked`` are the pages that this run checks."""
+    encoding, srcdir = env.config.source_encoding, str(env.srcdir)
+    unread = env.found_docs.difference(checked)
+    # A page that was read, and depends on no file, includes none.
+    names = (name for name in env.found_docs if name in unread or env.dependencies.get(name))
+    pages = {name: str(env.doc2path(name)) for name in names}
+    return TextFiles(encoding, srcdir, inclusions(pages, srcdir, encoding), unread)
