@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -12,7 +13,7 @@ from sphinx_copyfrom.core.findings import NOWHERE, Finding, Problem
 from sphinx_copyfrom.core.kinds import SYNTAX
 from sphinx_copyfrom.core.patches import Patch
 
-from .project import function
+from .project import function, linux_only
 
 
 def finding(*edits):
@@ -35,7 +36,7 @@ LINES = st.lists(st.text("ab -+\\\t中\x0c", min_size=1, max_size=3), max_size=4
 
 @given(
     st.tuples(LINES, LINES, LINES, LINES).filter(lambda parts: any(parts[:3])),
-    st.sampled_from(["utf-8", "utf-8-sig", "gbk"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "gbk", "utf-16", "utf-32-be"]),
     st.sampled_from(["\n", "\r\n"]),
     st.booleans(),
     st.sampled_from(["page.rst", "a page.md", 'o"dd\\中.rst']),
@@ -100,6 +101,100 @@ def test_a_link_stays_a_link_and_a_file_keeps_its_mode(tmp_path):
     list(Patch.of([finding(files.get(str(link)).edit(1, 1, ["2"]))], files).write())
     assert link.is_symlink() and (page.read_text(), page.stat().st_mode & 0o777) == ("2\n", 0o750)
     assert sorted(os.listdir(tmp_path)) == ["link.rst", "page.rst"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "kept"),
+    [("cp932", b"\x87\x90\n"), ("utf-16", b"\xfe\xff\0a\0\n"), ("UTF8", b"\xef\xbb\xbfa\r")],
+)
+def test_bytes_that_their_encoding_would_write_otherwise_stay(tmp_path, encoding, kept):
+    wide = b"\0" * (encoding == "utf-16")
+    (page := tmp_path / "page.rst").write_bytes(kept + wide + b"1")
+    files = TextFiles(encoding)
+    list(Patch.of([finding(files.get(str(page)).edit(2, 1, ["2"]))], files).write())
+    assert page.read_bytes() == kept + wide + b"2"
+
+
+def rewritten(*paths, text="2"):
+    files = TextFiles()
+    findings = [finding(files.get(str(path)).edit(1, 1, [text])) for path in paths]
+    return [why for _, why in Patch.of(findings, files).write()]
+
+
+@pytest.mark.parametrize("text", ["", "a longer line"])
+def test_hard_links_stay_one_file(tmp_path, text):
+    (page := tmp_path / "page.rst").write_text("1\nrest\n")
+    (twin := tmp_path / "twin.rst").hardlink_to(page)
+    assert rewritten(page, twin, text=text) == ["", ""]
+    assert twin.samefile(page) and twin.read_text() == f"{text}\nrest\n"
+
+
+@linux_only
+def test_a_file_keeps_its_owner_and_gets_a_new_time(tmp_path):
+    (page := tmp_path / "page.rst").write_text("1\n")
+    # Only root can give a file away. Others can choose among their groups.
+    owner = (1, 1) if os.getuid() == 0 else (os.getuid(), max([os.getgid(), *os.getgroups()]))
+    os.chown(page, *owner)
+    os.utime(page, (0, 0))
+    assert rewritten(page) == [""]
+    assert (page.stat().st_uid, page.stat().st_gid) == owner and page.stat().st_mtime > 0
+
+
+def test_a_read_only_file_holds_back_all_the_edits_of_its_finding(tmp_path):
+    pages = [tmp_path / name for name in "abc"]
+    for page in pages:
+        page.write_text("1\n")
+    pages[1].chmod(0o444)
+    files = TextFiles()
+    a, b, c = (files.get(str(page)).edit(1, 1, ["2"]) for page in pages)
+    reasons = [why for _, why in Patch.of([finding(a, b), finding(c)], files).write()]
+    assert reasons == ["its change goes with that of b", "it is read-only", ""]
+    assert [page.read_text() for page in pages] == ["1\n", "1\n", "2\n"]
+
+
+#: The limit fails a write halfway, as a full disk does.
+OUT_OF_ROOM = """
+import resource, sys
+from sphinx_copyfrom.commands.changes import write_files
+from sphinx_copyfrom.core.edits import TextFiles
+from sphinx_copyfrom.core.patches import Patch
+files, patch = TextFiles(), Patch()
+patch.add([files.get(name).edit(1, 1, ["2" * int(name[1:])]) for name in sys.argv[1:]], files)
+resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+write_files(patch)
+"""
+
+
+@linux_only
+def test_a_file_stays_whole_when_the_room_runs_out(tmp_path):
+    before = {"a200": b"1\n", "b200": b"1\n", "c1": b"11\n" + b"rest\n" * 50}
+    for name, data in before.items():
+        (tmp_path / name).write_bytes(data)
+    for name in ("b200", "c1"):
+        (tmp_path / f"{name}.twin").hardlink_to(tmp_path / name)
+    command = [sys.executable, "-c", OUT_OF_ROOM, *before]
+    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    why = "left alone, since it would pass the limit on a file's size."
+    assert said.splitlines() == [f"{name}: {why}" for name in before]
+    assert {name: (tmp_path / name).read_bytes() for name in before} == before
+    assert len(os.listdir(tmp_path)) == 5
+
+
+@pytest.mark.parametrize("new", [["1"], ["2"]])
+def test_a_file_moves_with_its_edits_and_over_no_other(tmp_path, new):
+    git(tmp_path, "init")
+    page, target = tmp_path / "a page.md", tmp_path / "new/a page.md"
+    page.write_text("1\n")
+    files = TextFiles()
+    file = files.get(str(page))
+    found = [finding(file.edit(1, 1, new), file.move(str(target)))]
+    patch = Patch.of(found, files)
+    for apply in (lambda: git(tmp_path, "apply", input=patch.diff()), lambda: list(patch.write())):
+        target.unlink(missing_ok=True)
+        page.write_text("1\n")
+        apply()
+        assert not page.exists() and target.read_text().split() == new
+    assert "is in the way" in Patch.of(found, files).refused[0][1]
 
 
 @pytest.fixture

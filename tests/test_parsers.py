@@ -2,13 +2,14 @@
 
 import doctest
 import inspect
+from collections import Counter
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.core.baseline import Baseline, BaselineEntry, render
+from sphinx_copyfrom.core.baseline import Baseline, BaselineEntry
 from sphinx_copyfrom.core.findings import MalformedError
 from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
 from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
@@ -105,7 +106,7 @@ def test_a_signature_reads_back(parameters):
 @example([("", "", "0 \x1b\r0")])
 def test_a_baseline_reads_back(tmp_path, fields):
     entries = [BaselineEntry.make("syntax", *each) for each in fields]
-    (tmp_path / "file").write_bytes(render(entries).encode())
+    (tmp_path / "file").write_bytes(Baseline().rendered(Counter(entries)).encode())
     assert sorted(
         Baseline.read(str(tmp_path / "file"), built_in().kinds).counts.elements()
     ) == sorted(entries)

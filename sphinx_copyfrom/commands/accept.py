@@ -3,34 +3,33 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from pathlib import Path
 
-from ..core import baseline, files
-from ..core.kinds import BASELINE
+from ..core import files
+from ..core.baseline import Baseline, BaselineEntry, BaselineError, entries_in
 from .project import UsageError
 
 
 def accept(report: Path, target: Path) -> int:
     try:
-        entries = [
-            baseline.BaselineEntry.make(
-                finding["kind"],
-                "" if finding["whole_library"] else finding["page"],
-                finding["ref"],
-                finding["detail"],
-            )
-            for finding in json.loads(report.read_bytes())["findings"]
-            if finding["kind"] != BASELINE
-        ]
+        data = json.loads(report.read_bytes())
+        found = entries_in(data)
+        unchecked = {BaselineEntry(*each) for each in data.get("unchecked_entries", ())}
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise UsageError(
             f"{report} is not a report ({type(error).__name__}: {error}). Name the report.json "
-            "in the copyfrom-report folder of a build's doctree folder."
+            "in the folder that a build's last line gives."
         ) from None
     try:
-        baseline.Baseline.read(str(target), ())
-    except baseline.BaselineError as error:
+        old = Baseline.read(str(target), {entry.kind for entry in (*found, *unchecked)})
+    except BaselineError as error:
         raise UsageError(f"{error} It was left as it is; delete it to start afresh.") from None
-    files.write(target, baseline.render(entries))
-    print(f"Wrote {len(entries)} known findings to {target}.")
+    kept = Counter({entry: old.counts[entry] for entry in unchecked}) - found
+    try:
+        files.rewrite(target, old.rendered(found + kept).encode())
+    except OSError as error:
+        raise UsageError(f"{target}: left alone, since {files.reason(error)}.") from None
+    also = f", and kept {kept.total()} that this run did not check" if kept else ""
+    print(f"Wrote {found.total()} known findings to {target}{also}.")
     return 0

@@ -31,6 +31,8 @@ def write_files(patch: Patch) -> set[str]:
         if obstacle:
             left_alone.add(path)
             print(printable(f"{short_path(path)}: left alone, since {obstacle}."))
+        elif to := patch.moves.get(path):
+            print(printable(f"Moved {short_path(path)} to {short_path(to)}"))
         else:
             print(printable(f"Changed {short_path(path)}"))
     return left_alone

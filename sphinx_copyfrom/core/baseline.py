@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from .edits import Edit, TextFiles
-from .findings import Finding, Place, Problem, shorten
+from .findings import Finding, Place, Problem, quote, shorten
 from .kinds import BASELINE
 
 VERSION = 1
@@ -32,8 +35,29 @@ class BaselineEntry(NamedTuple):
 
     @classmethod
     def of(cls, finding: Finding) -> BaselineEntry:
-        page = "" if finding.whole_library else finding.place.page
-        return cls.make(finding.kind, page, finding.ref, finding.problem.detail)
+        return next(iter(entries_of(finding)))
+
+
+def entries_of(finding: Finding) -> Counter[BaselineEntry]:
+    """One for each statement that fails."""
+    page, problem = "" if finding.whole_library else finding.place.page, finding.problem
+    faults = [(problem.kind, problem.detail), *problem.further]
+    return Counter(BaselineEntry.make(kind, page, finding.ref, detail) for kind, detail in faults)
+
+
+def entries_in(report: Mapping[str, Any]) -> Counter[BaselineEntry]:
+    """The same for all the findings of a ``report.json``. Older ones have no ``further``."""
+    return Counter(
+        BaselineEntry.make(
+            fault["kind"],
+            "" if each["whole_library"] else each["page"],
+            each["ref"],
+            fault["detail"],
+        )
+        for each in report["findings"]
+        for fault in (each, *each.get("further", ()))
+        if each["kind"] != BASELINE
+    )
 
 
 def _field(text: str) -> str:
@@ -42,10 +66,8 @@ def _field(text: str) -> str:
     return re.sub("[%|｜]", lambda match: _ESCAPES[match[0]], " ".join(text.split())) or _NOTHING
 
 
-def render(entries: Iterable[BaselineEntry]) -> str:
-    counts = Counter(entry for entry in entries if entry.kind != BASELINE)
-    lines = [" | ".join((*entry, str(counts[entry]))) for entry in sorted(counts)]
-    return "\n".join([_HEADER.format(VERSION), *lines, ""])
+def _line(entry: BaselineEntry, count: int) -> str:
+    return " | ".join((*entry, str(count)))
 
 
 class BaselineError(ValueError):
@@ -59,8 +81,11 @@ class Baseline:
     lines: dict[BaselineEntry, list[int]] = field(default_factory=dict)
     #: Lines that cannot be read. The others still count.
     faults: list[Finding] = field(default_factory=list)
-    #: How many findings of each entry ``mark`` has taken for known.
+    #: By the number of the line that they stand above. Those at the end are under 0.
+    _comments: dict[int, list[str]] = field(default_factory=dict)
+    #: How often ``mark`` has met each entry: in all, and in each finding.
     _met: Counter[BaselineEntry] = field(default_factory=Counter)
+    _taken: dict[tuple[Place, str, Problem], Counter[BaselineEntry]] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: str, kinds: Collection[str]) -> Baseline:
@@ -74,16 +99,27 @@ class Baseline:
             return baseline  # Not accepted yet, so every finding is new.
         except (OSError, UnicodeError) as error:
             raise BaselineError(f"{path} cannot be read as UTF-8 text: {error}") from error
-        lines = [
-            (number, line.strip())
-            for number, line in enumerate(text.split("\n"), 1)
-            if line.strip() and not line.lstrip().startswith("#")
-        ]
+        lines = []
+        for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+            if line.startswith("#"):
+                baseline._comments.setdefault(0, []).append(line)
+            elif line:
+                lines.append((number, line))
+                baseline._comments[number] = baseline._comments.pop(0, [])
         if lines:
             _check_header(path, *lines[0])
         for number, line in lines[1:]:
             baseline._read_entry(number, line, kinds)
         return baseline
+
+    def rendered(self, counts: Counter[BaselineEntry]) -> str:
+        """The file with these entries. A comment stays above its entry, or else goes to the top."""
+        comments, lines = dict(self._comments), []
+        for entry in sorted(counts):
+            lines += [text for n in self.lines.get(entry, ()) for text in comments.pop(n)]
+            lines.append(_line(entry, counts[entry]))
+        others = [text for own in comments.values() for text in own]
+        return "\n".join([_HEADER.format(VERSION), *others, *lines, ""])
 
     def _read_entry(self, number: int, line: str, kinds: Collection[str]) -> None:
         kind, *rest = (" ".join(part.split()) or _NOTHING for part in re.split("[|｜]", line))
@@ -99,19 +135,32 @@ class Baseline:
         self.faults.append(Finding(Place("", self.path, number), "", Problem(BASELINE, message)))
 
     def lists(self, finding: Finding) -> bool:
-        return bool(self.counts) and BaselineEntry.of(finding) in self.counts
+        counts = self.counts
+        return bool(counts) and all(counts[e] >= count for e, count in entries_of(finding).items())
+
+    def has_part_of(self, finding: Finding) -> bool:
+        return bool(self._taken.get(_key(finding)))
 
     def mark(self, findings: Iterable[Finding]) -> list[Finding]:
-        """The findings, known as far as each entry's count goes."""
-        left = self.counts.copy()
-        marked = []
-        for finding in findings:
-            known = bool(left) and left[entry := BaselineEntry.of(finding)] > 0
-            if known:
-                left[entry] -= 1
-                self._met[entry] += 1
-            marked.append(replace(finding, known=True) if known else finding)
+        """A finding is known if the counts reach for each of its failing statements."""
+        marked, left = list(findings), self.counts.copy()
+        # Those that are listed whole have the first claim on an entry.
+        order = sorted(range(len(marked)), key=lambda n: not self.lists(marked[n]))
+        for index in order if left else ():
+            finding, own = marked[index], entries_of(marked[index])
+            taken = Counter({e: min(count, left[e]) for e, count in own.items() if left[e]})
+            left.subtract(taken)
+            self._met.update(taken)
+            if taken == own:
+                marked[index] = replace(finding, known=True)
+            elif taken:
+                marked[index] = _saying_what_is_new(finding, own - taken)
+            self._taken[_key(marked[index])] = taken
         return marked
+
+    def unchecked(self, was_checked: Callable[[BaselineEntry], bool]) -> list[BaselineEntry]:
+        """The entries of which a build can say nothing, and which ``accept`` therefore keeps."""
+        return [entry for entry in self.counts if not was_checked(entry)]
 
     def stale(
         self,
@@ -122,9 +171,9 @@ class Baseline:
         """A finding for each entry whose fault is gone."""
         if not self.counts:
             return
-        found = Counter(BaselineEntry.of(finding) for finding in findings)
+        found = Counter(entry for finding in findings for entry in entries_of(finding).elements())
         # A fault that has changed is one new warning. It may also hide the old one behind it.
-        changed = {BaselineEntry.of(finding)[1:3] for finding in findings if not finding.known}
+        changed = {entry[1:3] for f in findings if not f.known for entry in entries_of(f)}
         for entry, count in self.counts.items():
             if found[entry] < count and entry[1:3] not in changed and was_checked(entry):
                 advice = f"Lower its count to {found[entry]}" if found[entry] else "Delete the line"
@@ -141,22 +190,50 @@ class Baseline:
                 yield Finding(place, entry.ref, problem, edits=edits)
 
     def with_entries_gone(
-        self, edits: set[Edit], fixed: Iterable[Finding], files: TextFiles
+        self, edits: set[Edit], fixed: Sequence[Finding], files: TextFiles
     ) -> set[Edit]:
-        """The edits, and those that keep the entries of fixed findings from going stale."""
-        for entry, count in Counter(BaselineEntry.of(each) for each in fixed if each.known).items():
-            own = self._recount(entry, self._met[entry] - count, files)
+        """The edits, and those that keep entries from going stale through them."""
+        gone = Counter(e for f in fixed for e in self._taken.get(_key(f), Counter()).elements())
+        moved = {
+            _field(finding.place.page): _field(_page_after(finding.place.page, edit))
+            for finding in fixed
+            for edit in finding.edits
+            if edit.to
+        }
+        stale = {finding.place.line for finding in fixed if finding.kind == BASELINE}
+        for entry in (each for each in self.counts if each in gone or each.page in moved):
+            # What else it counts may stand in a block that did not run.
+            count = (self._met if self.lines[entry][0] in stale else self.counts)[entry]
+            own = self._recount(entry, count - gone[entry], files, moved.get(entry.page, ""))
             spots = {(edit.path, edit.line) for edit in own}
             edits = {edit for edit in edits if (edit.path, edit.line) not in spots} | {*own}
         return edits
 
-    def _recount(self, entry: BaselineEntry, count: int, files: TextFiles) -> tuple[Edit, ...]:
+    def _recount(
+        self, entry: BaselineEntry, count: int, files: TextFiles, page: str = ""
+    ) -> tuple[Edit, ...]:
         file = files.get(self.path, "utf-8")
         if file is None:
             return ()
         first, *others = self.lines[entry]
-        kept = [re.sub(r"\d+(?=\s*$)", str(count), file.lines[first - 1])] if count else []
+        text = re.sub(r"\d+(?=\s*$)", str(count), file.lines[first - 1])
+        kept = [_line(entry._replace(page=page), count) if page else text] if count else []
         return file.edit(first, 1, kept), *(file.edit(line, 1, ()) for line in others)
+
+
+def _key(finding: Finding) -> tuple[Place, str, Problem]:
+    return finding.place, finding.ref, finding.problem
+
+
+def _saying_what_is_new(finding: Finding, new: Iterable[BaselineEntry]) -> Finding:
+    statements = quote("\n".join(unquote(entry.detail) for entry in new))
+    message = f"{finding.problem.message}\nThe baseline knows all of this but:\n{statements}"
+    return replace(finding, problem=replace(finding.problem, message=message))
+
+
+def _page_after(page: str, move: Edit) -> str:
+    way = Path(os.path.relpath(move.to, os.path.dirname(move.path))).with_suffix("")
+    return posixpath.normpath(posixpath.join(posixpath.dirname(page), way.as_posix()))
 
 
 def _check_header(path: str, number: int, line: str) -> None:

@@ -3,22 +3,100 @@
 from __future__ import annotations
 
 import contextlib
+import errno
+import io
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
+
+READ_ONLY = "it is read-only"
+_REASONS = {
+    errno.ENOSPC: "the disk is full",
+    errno.EDQUOT: "the disk quota is used up",
+    errno.EFBIG: "it would pass the limit on a file's size",
+    errno.EROFS: READ_ONLY,
+}
 
 
 def write(path: Path, content: str | bytes) -> None:
     """A link stays a link, and a file keeps its permissions."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     # A lone surrogate in a docstring must not stop the build.
     data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
-    try:
+    with _draft_of(path) as draft:
         draft.write_bytes(data)
         with contextlib.suppress(FileNotFoundError):
             shutil.copymode(path, draft)
         draft.replace(path)
+
+
+def rewrite(path: Path, data: bytes) -> None:
+    """Write a file of the user's, which keeps its owner and its hard links as well.
+
+    Raises ``OSError``, and then the file is as it was.
+    """
+    if not path.exists():
+        write(path, data)
+        return
+    path = path.resolve()
+    if is_read_only(path):
+        raise PermissionError(errno.EACCES, READ_ONLY, str(path))
+    status = path.stat()
+    # Only a file that can be given all that the old one has may take its place.
+    if status.st_nlink == 1:
+        with contextlib.suppress(OSError), _draft_of(path) as draft:
+            with draft.open("xb", buffering=0) as file:
+                if hasattr(os, "chown"):
+                    os.chown(draft, status.st_uid, status.st_gid)
+                shutil.copystat(path, draft)  # With its access control list.
+                _put(file, 0, data)
+            os.utime(draft)
+            draft.replace(path)
+            return
+    _overwrite(path, data)
+
+
+def reason(error: OSError) -> str:
+    """To follow "since"."""
+    return _REASONS.get(error.errno or 0) or error.strerror or str(error)
+
+
+def is_read_only(path: Path) -> bool:
+    """Also for root, whom nothing would stop."""
+    return not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
+
+
+@contextlib.contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        yield draft
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _overwrite(path: Path, data: bytes) -> None:
+    """The room is taken first, so a full disk stops this before any old byte has changed."""
+    before = path.read_bytes()
+    with path.open("r+b", buffering=0) as file:
+        try:
+            _put(file, len(before), data[len(before) :])
+            _put(file, 0, data)
+            file.truncate(len(data))
+        except BaseException:
+            file.truncate(len(before))
+            if path.read_bytes() != before:
+                _put(file, 0, before)
+            raise
+
+
+def _put(file: io.FileIO, offset: int, data: bytes) -> None:
+    file.seek(offset)
+    while data:
+        data = data[file.write(data) :]
+    os.fsync(file.fileno())  # Some file systems tell only now that they are full.
