@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import builtins
-import contextlib
 import inspect
 import re
 from collections.abc import Collection, Iterator
@@ -14,6 +13,7 @@ from ...core.findings import MalformedError
 from ...core.names import top_level
 from ...core.pysource import parse
 from ...library.library import Library
+from ...worker.identifiers import Identifiers, identifiers
 from .results import keeping_result
 
 
@@ -63,74 +63,35 @@ def split_sides(text: str, libraries: tuple[str, str]) -> tuple[str, str, str]:
 
 def names_given_by(library: Library) -> set[str]:
     """The names that exist before any code runs in the library."""
-    with contextlib.suppress(SyntaxError):  # Running it will report that.
-        return {library.name, *bound_names(list(ast.walk(parse(library.settings.setup))))}
-    return {library.name}
+    return {library.name, *identifiers(library.settings.setup).bound}
 
 
 def read_snippet(given: str, code: str, libraries: Collection[str], defined: set[str]) -> Snippet:
     """Raises ``SyntaxError``. ``defined`` are the names that exist before the code runs."""
-    before, own = parse(given), parse(code)
-    nodes = [*ast.walk(before), *ast.walk(own)]
-    bound = bound_names(nodes)
-    used = [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
-    has_star = any(isinstance(node, ast.alias) and node.name == "*" for node in nodes)
-    free = [
-        name
-        for name in used
-        if name not in bound and name not in defined and not hasattr(builtins, name)
-    ]
-    names = [name for name in _dotted(nodes) if top_level(name) in libraries]
+    trees = parse(given), parse(code)
+    used = identifiers(*trees)
+    free = [name for name in used.free if name not in defined and not hasattr(builtins, name)]
+    names = [name for name in _spelt_out(used) if top_level(name) in libraries]
+    nodes = [node for tree in trees for node in ast.walk(tree)]
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     doubtful = {
         node.id
         for node in nodes
-        if isinstance(node, ast.Name) and node not in called and node.id not in bound
+        if isinstance(node, ast.Name) and node not in called and node.id not in used.bound
         if inspect.isbuiltin(getattr(builtins, node.id, None))
     }
     return Snippet(
         given,
         keeping_result(code),
         tuple(dict.fromkeys(names)),
-        () if has_star else tuple(sorted(set(free))),
+        () if used.has_star_import else tuple(sorted(free)),
         tuple(sorted(doubtful)),
     )
 
 
-def bound_names(nodes: list[ast.AST]) -> set[str]:
-    bound = set()
-    for node in nodes:
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            bound.add(node.id)
-        elif isinstance(node, ast.alias):
-            bound.add(node.asname or top_level(node.name))
-        elif isinstance(node, ast.arg):
-            bound.add(node.arg)
-        elif isinstance(name := getattr(node, "name", None), str):  # def, class, except, case
-            bound.add(name)
-    return bound
-
-
-def _dotted(nodes: list[ast.AST]) -> Iterator[str]:
-    """Whole chains of attributes, with what was imported under another name spelt out."""
-    imported = {}
-    for node in nodes:
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-            if isinstance(node, ast.ImportFrom) and alias.name != "*":
-                imported[alias.asname or alias.name] = f"{node.module}.{alias.name}"
-            elif alias.asname:
-                imported[alias.asname] = alias.name
-    yield from imported.values()
-    inner = {
-        id(node.value)
-        for node in nodes
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load)
-    }
-    for node in nodes:
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-            parts, root = [node.attr], node.value
-            while id(node) not in inner and isinstance(root, ast.Attribute):
-                parts.append(root.attr)
-                root = root.value
-            if id(node) not in inner and isinstance(root, ast.Name):
-                yield ".".join([imported.get(root.id, root.id), *reversed(parts)])
+def _spelt_out(used: Identifiers) -> Iterator[str]:
+    """What is imported under another name, and whole chains of attributes under their own."""
+    yield from (full for name, full in used.bound.items() if full and name not in (full, "*"))
+    for first, dot, rest in (each.partition(".") for each in used.dotted):
+        if dot:
+            yield f"{used.bound.get(first) or first}.{rest}"

@@ -14,6 +14,7 @@ from ...core.names import top_level
 from ...core.pysource import parse
 from ...signatures.live import Live
 from ...signatures.text import ascii_punctuation
+from ...worker.identifiers import identifiers
 from .model import MappingRequest, Row
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|‘[^‘’]*+’|“[^“”]*+”|.""", re.DOTALL)
@@ -50,11 +51,7 @@ def _tree(expression: str) -> ast.expr:
 
 def names_in(expression: str) -> list[str]:
     """The names that it reads and does not bind itself, as a comprehension does."""
-    nodes = list(ast.walk(_tree(expression))) if expression else []
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    bound |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    return list(dict.fromkeys(node.id for node in names if node.id not in bound))
+    return identifiers(expression).free
 
 
 def strangers(row: Row, request: MappingRequest, source: Live) -> list[str]:

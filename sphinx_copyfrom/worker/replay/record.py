@@ -15,10 +15,10 @@ import importlib
 import inspect
 import sys
 import types
-from collections import defaultdict
 from typing import Any
 
 from .. import errors
+from ..identifiers import identifiers
 from ..protocol.jobs import Job, SetupFailed
 from ..protocol.replay import Arguments, Called, Record
 from ..run import seeds
@@ -73,14 +73,12 @@ def namespace(job: Job, names_from: str = "") -> dict[str, Any]:
 
 def _guess_modules(trees: list[ast.Module], names: dict[str, Any], library: str, home: str) -> None:
     """Bind each short name, such as ``pd``, to the module that has all that is read from it."""
-    read: dict[str, set[str]] = defaultdict(set)
-    for node in (node for tree in trees for node in ast.walk(tree)):
-        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-            read[node.value.id].add(node.attr)
-    for name in read.keys() - names.keys() - vars(builtins).keys():
+    used = identifiers(*trees)
+    for name in set(used.read) - names.keys() - vars(builtins).keys():
+        attributes = set(used.attributes_of(name))
         for candidate in (f"{library}.{name}", home, library):
             module = sys.modules.get(candidate)
-            if module and read[name] <= vars(module).keys():
+            if module and attributes and attributes <= vars(module).keys():
                 names[name] = module
                 break
 
