@@ -19,7 +19,8 @@ from sphinx.application import Sphinx
 from sphinx_copyfrom.core.findings import Place, Status
 from sphinx_copyfrom.engine.step import check
 from sphinx_copyfrom.library.libraries import Libraries
-from sphinx_copyfrom.porting.mappings.model import Behavior, MappingRequest, Row
+from sphinx_copyfrom.porting.model.mapping import MappingRequest, Row
+from sphinx_copyfrom.porting.model.result import Behavior
 from sphinx_copyfrom.porting.replay.wording import DETAIL
 from sphinx_copyfrom.sphinxext.state import current_build
 from tests.paddle_site import SITE, copy_pages
@@ -81,13 +82,13 @@ def _other_targets(plain):
     serves = defaultdict(set)
     for request, result in plain.items():
         alike[_shape(result.matched)][request.target] = None
-        target = _word(request.target.name)
-        serves[target] |= {_word(request.source.name), target}
+        target = _word(request.target)
+        serves[target] |= {_word(request.source), target}
     for request, result in plain.items():
         targets = alike[_shape(result.matched)]
-        own = serves[_word(request.target.name)]
+        own = serves[_word(request.target)]
         yield [
-            Seeded(replace(request, target=each), "another target", f"not {request.target.name}")
+            Seeded(replace(request, target=each), "another target", f"not {request.target}")
             for each in targets
             if own.isdisjoint(serves[_word(each.name)])
         ]
@@ -100,7 +101,7 @@ def _crossings(plain):
         options = []
         for a, b in itertools.combinations(pairs, 2):
             (s, t), (u, v) = a.one_to_one, b.one_to_one
-            is_commutative = request.target.name.rpartition(".")[2].rstrip("_") in COMMUTATIVE
+            is_commutative = request.target.rpartition(".")[2].rstrip("_") in COMMUTATIVE
             if t.annotation != v.annotation or (is_commutative and t.is_required):
                 continue
             if not any(each.row and each.row.explains for each in (a, b)):
@@ -114,7 +115,7 @@ def _crossings(plain):
 def seed(results, count, number=0):
     """Any mapping may be chosen, and then any of the ways in which it can be made wrong."""
     plain = {
-        replace(request, own_text=None, inside=(), category=result.category): result
+        replace(request, handwritten=None, inside=(), category=result.category): result
         for request, result in results.of.items()
         if isinstance(request, MappingRequest) and _is_plain(request, result)
     }

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sphinx_copyfrom.porting.values import ValueComparison
+from sphinx_copyfrom.porting.calls.values import ValueComparison
 
 from .project import Project
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ..core import limits
 from ..core.findings import MalformedError, Place
 from ..core.names import is_dotted_name, top_level
-from ..porting.conversions.model import ConversionRequest
+from ..porting.model.conversion import ConversionRequest
 
 _SIDE = re.compile(r"[#＃].*?(?<![A-Za-z_])([A-Za-z_]++) *+(?:中的)?写法")
 #: A sentence that introduces the next pair in the same fence.

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from ..core.edits import Edit
 from ..core.names import top_level
-from ..porting.mappings import handwritten
-from ..porting.mappings.labels import category_label
-from ..porting.mappings.model import Category, MappingRequest
-from ..porting.mappings.pairing import Pair
-from ..porting.mappings.plan import FixPlan, RowChange
+from ..porting.mappings.fix.plan import FixPlan, RowChange
 from ..porting.mappings.rules import absent_from_signatures
+from ..porting.model.labels import category_label
+from ..porting.model.mapping import Category, MappingRequest, parsed
+from ..porting.model.pairing import Pair
 from ..signatures.model import Agreement, compare_written
 from ..signatures.rewrite import refit
 from . import formats, summaries
@@ -26,7 +25,7 @@ _RULE = re.compile(r"\s*-{3,}\s*")
 
 
 def fix(request: MappingRequest, plan: FixPlan, page: PageLines) -> list[Edit]:
-    library = top_level(request.source.name)
+    library = top_level(request.source)
     source = "PyTorch" if library == "torch" else library
     if not page.is_as_read:
         return []
@@ -146,7 +145,7 @@ def _signatures(side: int, pairs: list[Pair], plan: FixPlan, page: PageLines) ->
     request, matched = plan.after.request, plan.after.matched
     live = (matched.source, matched.target)[side]
     real = (matched.pairing.source, matched.pairing.target)[side]
-    written = handwritten.written(request, side)
+    written = request.written(side)
     shown = _parameters(written)
     needed = {p.name for pair in pairs for p in (pair.source, pair.target)[side]}
     is_stale = any(absent_from_signatures(written, live)) or not needed <= shown
@@ -169,11 +168,11 @@ def _signatures(side: int, pairs: list[Pair], plan: FixPlan, page: PageLines) ->
     # The page must not give one default in a note and another in its signature.
     told = [p for pair in pairs if pair.defaults_differ for p in (pair.source, pair.target)[side]]
     for parameter in told:
-        found = (handwritten.parsed(each)[1].by_name.get(parameter.name) for each in now)
+        found = (parsed(each)[1].by_name.get(parameter.name) for each in now)
         if all(p and compare_written(p, parameter) is Agreement.DIFFERENT for p in found):
             raise TwoReadingsError
     page.replace(inside, text)
 
 
 def _parameters(signatures: Collection[str]) -> set[str]:
-    return {name for text in signatures for name in handwritten.parsed(text)[1].by_name}
+    return {name for text in signatures for name in parsed(text)[1].by_name}

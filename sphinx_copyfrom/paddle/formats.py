@@ -7,8 +7,8 @@ import re
 from ..core import limits
 from ..core.findings import MalformedError, shorten
 from ..core.names import plain
-from ..porting.mappings.labels import category_label
-from ..porting.mappings.model import Category, Row
+from ..porting.model.labels import category_label
+from ..porting.model.mapping import Category, Row
 from ..signatures.text import ascii_punctuation, parse_parameters, split_call
 from .notes import explains
 

@@ -18,9 +18,8 @@ from ..pages import records
 from ..pages.nodes import code, paragraph, table_row, walk
 from ..porting.index.model import IndexItem, IndexRequest, IndexResult
 from ..porting.index.table import CATEGORY, category_of, link_to
-from ..porting.mappings.handwritten import url
-from ..porting.mappings.labels import category_label, word
-from ..porting.mappings.model import Category
+from ..porting.model.labels import category_label, word
+from ..porting.model.mapping import Category
 from ..sphinxext.state import current_build
 
 _FORMS = {
@@ -117,14 +116,14 @@ def _rows(
     if isinstance(request, IndexItem) and not result.listed:
         yield [_api(request.name, request.url), [], [request.label], [request.remark]]
     for listed in result.listed:
-        mapping, name = listed.mapping, listed.mapping.source.name
+        mapping, name = listed.mapping, listed.mapping.source
         remark: _Cell = [link_to(builder, request.place.page, mapping, word("details", "zh"))]
         if isinstance(request, IndexItem):
             name, remark = request.name, [code(name), " 别名，", *remark]
         # The page's own table has five columns, so this shares the last one.
         checked = f"（{word(listed.checked, 'zh')}）"
         remark.append(nodes.inline(checked, checked, classes=["copyfrom-checked"]))
-        target = _api(mapping.target.name, url(mapping, 1)) if mapping.target else []
+        target = _api(mapping.target, mapping.url(1)) if mapping.target else []
         for side in mapping.further:
-            target += [" + ", code(side.name)]
-        yield [_api(name, url(mapping, 0)), target, [category_of(listed, "zh")], remark]
+            target += [" + ", code(side)]
+        yield [_api(name, mapping.url(0)), target, [category_of(listed, "zh")], remark]

@@ -18,7 +18,7 @@ from ..core.findings import Finding, MalformedError, Place, Problem, shorten
 from ..core.kinds import SYNTAX
 from ..core.names import is_dotted_name
 from ..pages import records
-from ..porting.mappings.model import MappingRequest, Row, Side
+from ..porting.model.mapping import MappingRequest, Row
 from . import conversions, formats, notes
 from .model import PagePair
 from .page_lines import Layout, digest_of
@@ -102,23 +102,23 @@ class _Reader:
         if not self._pairs:
             self._fault(line, f"Expected a heading '### [{self._name}](url)'.", "source")
         for ordinal, pair in enumerate(self._pairs):
-            target = Side(pair.sides[1].name) if pair.sides[1:] else None
+            target = pair.sides[1].name if pair.sides[1:] else None
             if not (target or ordinal) and category and not category.needs_no_target:
                 message = f"{label} needs a target.\nExpected a heading '### [paddle.api](url)'."
                 self._fault(pair.line, message, "target")
             request = MappingRequest(
                 self._place(pair.line if ordinal else line),
-                Side(pair.sides[0].name),
+                pair.sides[0].name,
                 target,
                 tuple(pair.rows),
                 category if pair.table or not ordinal else None,
                 is_damaged=pair.is_damaged,
                 inside=tuple(pair.conversions),
-                own_text=self._own_text(ordinal, label, line or 1, at_most),
+                handwritten=self._handwritten(ordinal, label, line or 1, at_most),
             )
             records.ask(self._env, request)
 
-    def _own_text(self, ordinal: int, label: str, title: int, at_most: bool) -> PagePair:
+    def _handwritten(self, ordinal: int, label: str, title: int, at_most: bool) -> PagePair:
         pair, *later = self._pairs[ordinal : ordinal + 2]
         is_shared = len(self._pairs) > 1
         layout = Layout(
@@ -136,7 +136,7 @@ class _Reader:
             tuple(side.url for side in pair.sides),
             tuple(side.signatures for side in pair.sides),
             at_most or is_shared,
-            ordinal,
+            ordinal == 0,
             _OPTIONAL_FOLDER in self._folders,
             layout,
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from ..porting.mappings.model import Category
+from ..porting.model.mapping import Category
 
 _TORCH = r"(?:py)?(?:torch|torchvision|transformers|fairscale|flash_attn)"
 _PADDLE = r"paddle(?:paddle)?"

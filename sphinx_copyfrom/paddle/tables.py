@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from ..core.findings import MalformedError
 from ..core.text import markdown_code
-from ..porting.mappings.model import Category, Row
+from ..porting.mappings.fix.plan import FixPlan, RowChange, RowFix
 from ..porting.mappings.notes import says_only_the_name
-from ..porting.mappings.pairing import Pair
-from ..porting.mappings.plan import FixPlan, RowChange, RowFix
+from ..porting.model.mapping import Category, Row
+from ..porting.model.pairing import Pair
 from . import formats, notes
 from .page_lines import PageLines
 

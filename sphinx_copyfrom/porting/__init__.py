@@ -1,1 +1,11 @@
-"""Porting guides: mappings, conversions, replays of recorded calls, and the index."""
+"""Porting guides: four checks, which share ``model`` and ``calls`` and import no other."""
+
+from typing import Any
+
+from ..engine.check import Check
+from .conversions import Conversions
+from .index import Indexes
+from .mappings import Mappings
+from .replay import Replays
+
+CHECKS: tuple[Check[Any, Any], ...] = (Mappings(), Conversions(), Replays(), Indexes())

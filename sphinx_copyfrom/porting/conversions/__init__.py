@@ -8,8 +8,8 @@ from sphinx.application import Sphinx
 
 from ...engine.check import Check, Context, Entry
 from ...library.description import Detail
+from ..model.conversion import CONVERSION, ConversionRequest, ConversionResult
 from .directive import ApiConversion
-from .model import CONVERSION, ConversionRequest, ConversionResult
 
 
 class Conversions(Check[ConversionRequest, ConversionResult]):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from typing import Any, ClassVar
 
 from docutils import nodes
@@ -14,7 +15,7 @@ from ...examples.requirements import parse_requirements
 from ...pages import records
 from ...pages.directive import Directive, choice
 from ...pages.nodes import paragraph
-from .model import ConversionRequest
+from ..model.conversion import ConversionRequest
 
 _GIVEN = Phrase("Given", "前提")
 
@@ -35,7 +36,6 @@ class ApiConversion(Directive):
     }
 
     def build(self) -> list[nodes.Node]:
-        from .snippets import split_sides
 
         text = "\n".join(self.content)
         try:
@@ -68,3 +68,30 @@ def _nodes(request: ConversionRequest, language: str) -> nodes.container:
             role = "copyfrom-side" if index else "copyfrom-given"
             container += nodes.container("", heading, block, classes=[role])
     return container
+
+
+def split_sides(text: str, libraries: tuple[str, str]) -> tuple[str, str, str]:
+    """The code under ``# given`` and under each library's name."""
+    wanted = [name.lower() for name in libraries]
+    parts: list[list[str]] = [[], [], []]
+    current, seen = 0, set()
+    for number, line in enumerate(text.split("\n")):
+        match = re.fullmatch(r"[#＃] *([\w.]+) *[:：]?", line.strip())
+        word = match[1].lower() if match else ""
+        # Both sides may be of one library, as in a guide from its old API to its new one.
+        free = [n for n, name in enumerate(["given", *wanted]) if name == word and n not in seen]
+        if free:
+            current = free[0]
+            seen.add(current)
+        elif word in wanted:
+            raise MalformedError(f"'{line.strip()}' stands twice.\nUse two conversions.", number)
+        else:
+            parts[current].append(line)
+    given, *sides = ("\n".join(part).strip("\n") for part in parts)
+    for name, code in zip(libraries, sides, strict=True):
+        if not code.strip():
+            raise MalformedError(
+                f"The conversion has no code for {name}.\nExpected a line '# {libraries[0]}' "
+                f"before one side and a line '# {libraries[1]}' before the other."
+            )
+    return given, sides[0], sides[1]

@@ -17,12 +17,12 @@ from ...library.outcome import Outcome
 from ...worker.protocol.jobs import NetworkRefused, Raised, SetupFailed
 from ...worker.protocol.replay import Replay, Trial, Tried
 from ...worker.protocol.run import Code, Result, Run, Step
-from ..mappings.model import Behavior
-from ..pairs import Runs
-from ..values import ValueComparison
-from .model import CONVERSION, ConversionRequest, ConversionResult
-from .results import RESULT
-from .snippets import Snippet
+from ..calls.last_value import RESULT
+from ..calls.runs import Runs
+from ..calls.snippets import Snippet
+from ..calls.values import ValueComparison
+from ..model.conversion import CONVERSION, ConversionRequest, ConversionResult
+from ..model.result import Behavior
 
 _NUMBER = re.compile(r"(-?\d+\.\d*(?:e[-+]?\d+)?|-?\d+(?:e[-+]?\d+)?)")
 
@@ -69,7 +69,7 @@ class ConversionJudge:
         # What the given part prints or raises is not the side's own doing.
         return Code(snippet.given or "pass"), Code(self.request.code[side], observed=True)
 
-    def _run(self, side: int, fresh: bool = False) -> Outcome:
+    def _run(self, side: int) -> Outcome:
         task = Run(
             statements=self._statements(side),
             is_script=True,
@@ -77,7 +77,7 @@ class ConversionJudge:
             preload=self._preload(side),
             result=RESULT,
         )
-        return self.runs.of(self.libraries[side], task, fresh=fresh)
+        return self.runs.of(self.libraries[side], task)
 
     def _compare(self, a: Any, b: Any) -> ValueComparison:
         request = self.request
@@ -88,7 +88,7 @@ class ConversionJudge:
     def _by_value(self, values: list[Any]) -> ConversionResult:
         comparison, by_value = self._compare(*values), self.request.compare != "shape"
         difference = comparison.form or (comparison.value if by_value else "")
-        if difference and not comparison.form and self._is_random(values):
+        if difference and not comparison.form and any(map(self._is_random, (0, 1), values)):
             return _unverified("the values are random; the shapes agree", Behavior.SHAPE)
         if difference:
             advice = "For random or inexact results use :compare: shape or :rtol:."
@@ -106,38 +106,26 @@ class ConversionJudge:
         return self._verified(Behavior.AGREES if by_value else Behavior.SHAPE)
 
     def _is_reordered(self, values: list[Any]) -> bool:
-        comparison = ValueComparison(self.request.rtol, self.request.atol).add_unordered(*values)
-        return not (comparison.form or comparison.value)
+        comparison = ValueComparison(self.request.rtol, self.request.atol)
+        return not comparison.add_unordered(*values).difference
 
-    def _is_random(self, values: list[Any]) -> bool:
-        """Two forks draw the same numbers. Another seed shows it, or else a fresh interpreter."""
-
-        def reseeded(side: int) -> Tried | None:
-            trial = Trial((), (f"{self.snippets[side].code}\n{RESULT}",))
-            task = Replay(
-                trials=(trial,), preload=self._preload(side), most_elements=limits.VALUE_ELEMENTS
-            )
-            return self.runs.of(self.libraries[side], task).first(Tried)
-
-        def differs(side: int, value: Any) -> bool:
-            change = self._compare(values[side], value)
-            return bool(change.value or change.form)
-
-        return any(
-            (tried := reseeded(side)) and not tried.refusal and differs(side, tried.result)
-            for side in (0, 1)
-        ) or any(
-            (told := self._run(side, fresh=True).first(Result)) and differs(side, told.value)
-            for side in (0, 1)
-        )
+    def _is_random(self, side: int, value: Any) -> bool:
+        """Two forks draw the same numbers, so it runs as a replay does: reseeded, and twice."""
+        trial = Trial((), (f"{self.snippets[side].code}\n{RESULT}",))
+        most = limits.VALUE_ELEMENTS
+        task = Replay(trials=(trial,), preload=self._preload(side), times=2, most_elements=most)
+        tried = self.runs.of(self.libraries[side], task).first(Tried)
+        if not tried or tried.refusal:
+            return False
+        results = [tried.result, *(tried.again or ())[:1]]
+        return any(self._compare(value, each).difference for each in results)
 
     def _by_output(self, texts: list[str]) -> ConversionResult:
         if not any(text.strip() for text in texts):
             return _unverified("both sides ran, and printed nothing")
         lines = zip_longest(*(text.strip("\n").split("\n") for text in texts))
         for number, (a, b) in enumerate(lines, 1):
-            comparison = self._compare(_words_and_numbers(a), _words_and_numbers(b))
-            if comparison.form or comparison.value:
+            if self._compare(_words_and_numbers(a), _words_and_numbers(b)).difference:
                 shown = (
                     shorten(repr(line), 100) if line is not None else "none" for line in (a, b)
                 )
@@ -190,9 +178,7 @@ class ConversionJudge:
 
     def _lacks_a_name(self, side: int, error: Raised) -> str:
         if failures.exception_name(error) == "NameError":
-            return shorten(
-                error.text.strip(), 100
-            )  # As in "x = x + 1", where x only looks defined.
+            return shorten(error.text.strip(), 100)  # In "x = x + 1", x only looks defined.
         doubtful = self.snippets[side].doubtful
         if doubtful and "builtin_function_or_method" in error.text:
             return f"it never defines {', '.join(doubtful)}"

@@ -14,19 +14,19 @@ from ...examples.failures import setup_problem
 from ...examples.requirements import is_met
 from ...library.description import Description, Detail, ObjectKind
 from ...library.library import Library
-from ..pairs import Runs, SharedVerdict
+from ..calls.runs import Runs, SharedVerdict
+from ..calls.snippets import Snippet, names_given_by, read_snippet
+from ..model.conversion import ConversionRequest, ConversionResult
 from .judge import ConversionJudge
-from .model import ConversionRequest, ConversionResult
-from .snippets import Snippet, names_given_by, read_snippet
 
 
 def check_conversions(
     requests: Collection[ConversionRequest], context: Context
 ) -> dict[ConversionRequest, ConversionResult]:
-    return _Check(context).all(requests)
+    return _ConversionSite(context).all(requests)
 
 
-class _Check:
+class _ConversionSite:
     def __init__(self, context: Context) -> None:
         self._libraries = context.libraries
         self._settings = context.settings
@@ -81,9 +81,6 @@ class _Check:
             self._coverage.skip(request.place, request.ref)
 
     def _read(self, request: ConversionRequest) -> list[Snippet]:
-        if reason := self._skips.why(request.place, *request.libraries):
-            self._settle(request, ConversionResult(Status.SKIPPED, reason))
-            return []
         snippets = []
         tops = [top_level(name) for name in request.libraries]
         for library, code in zip(self._sides(request), request.code, strict=True):
@@ -99,7 +96,7 @@ class _Check:
                 self._settle(request, ConversionResult(Status.FAILED, "it is not Python", problem))
                 return []
         used = (name for snippet in snippets for name in snippet.library_names)
-        if reason := self._skips.why(request.place, *used):
+        if reason := self._skips.why(request.place, *request.libraries, *used):
             self._settle(request, ConversionResult(Status.SKIPPED, reason))
             return []
         return snippets

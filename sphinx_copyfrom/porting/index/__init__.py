@@ -10,7 +10,7 @@ from sphinx.builders import Builder
 
 from ...engine.check import Check, Context
 from ...library.description import Detail
-from ..mappings.model import MappingRequest
+from ..model.mapping import MappingRequest
 from .directive import ApiMappingIndex
 from .model import IndexItem, IndexRequest, IndexResult
 
@@ -39,15 +39,12 @@ class Indexes(Check[_Request, IndexResult]):
         return build_indexes(requests, mappings, context.libraries, context.reporter)
 
     def shown(self, request: _Request, result: IndexResult) -> Iterator[object]:
-        from ..mappings import handwritten
 
         yield result.unmapped, result.public
         for each in result.listed:
             mapping = each.mapping
-            sides = [
-                (side.name, handwritten.url(mapping, n)) for n, side in enumerate(mapping.sides)
-            ]
-            yield sides, handwritten.label(mapping), each.category, each.checked
+            sides = [(side, mapping.url(n)) for n, side in enumerate(mapping.sides)]
+            yield sides, mapping.label, each.category, each.checked
             yield mapping.place.page, mapping.anchor
 
     def fill(

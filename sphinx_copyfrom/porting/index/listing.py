@@ -10,9 +10,9 @@ from ...core.names import is_dotted_name
 from ...engine.reporter import Reporter
 from ...library.description import Detail
 from ...library.libraries import Libraries
-from ..mappings.handwritten import is_first
-from ..mappings.labels import how_checked
-from ..mappings.model import MAPPING, MappingRequest, MappingResult
+from ..model.labels import how_checked
+from ..model.mapping import MAPPING, MappingRequest
+from ..model.result import MappingResult
 from .model import IndexItem, IndexRequest, IndexResult, Listed
 
 
@@ -26,11 +26,11 @@ def build_indexes(
         (
             Listed(m, result.category, how_checked(m, result))
             for m, result in mappings.items()
-            if is_first(m)
+            if m.is_first
         ),
-        key=lambda listed: (listed.mapping.source.name, listed.mapping.place),
+        key=lambda listed: (listed.mapping.source, listed.mapping.place),
     )
-    by_name = {listed.mapping.source.name: listed for listed in reversed(everything)}
+    by_name = {listed.mapping.source: listed for listed in reversed(everything)}
     tables = [request for request in requests if isinstance(request, IndexRequest)]
     chosen = _choose(tables, everything)
     modules = libraries.describe([_stem(t) for t in tables if t.unmapped], Detail.MEMBERS)
@@ -45,7 +45,7 @@ def build_indexes(
         unmapped = tuple(name for name in public if name not in by_name)
         results[table] = IndexResult(tuple(chosen[table]), unmapped, len(public))
         for listed in chosen[table]:
-            indexed.setdefault((table.place.page, listed.mapping.source.name), table.place)
+            indexed.setdefault((table.place.page, listed.mapping.source), table.place)
     for item in requests:
         if isinstance(item, IndexItem):
             original = by_name.get(item.alias_of)
@@ -75,7 +75,7 @@ def _choose(
         by_stem[_stem(table)].append(table)
     chosen: dict[IndexRequest, list[Listed]] = defaultdict(list)
     for listed in everything:
-        parts = listed.mapping.source.name.split(".")
+        parts = listed.mapping.source.split(".")
         served: set[str] = set()
         for length in range(len(parts), -1, -1):
             for table in by_stem.get(".".join(parts[:length]), ()):
@@ -91,7 +91,7 @@ def _choose(
 
 
 def _leads_to(mapping: MappingRequest, library: str) -> bool:
-    target = mapping.target.name if mapping.target else ""
+    target = mapping.target or ""
     return target.startswith(library) or not is_dotted_name(target)
 
 

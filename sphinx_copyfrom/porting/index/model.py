@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ...core.findings import Place
-from ..mappings.model import Category, MappingRequest
+from ..model.mapping import Category, MappingRequest
 
 
 @dataclass(frozen=True, slots=True)

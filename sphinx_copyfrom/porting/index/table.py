@@ -8,9 +8,8 @@ from sphinx.errors import NoUri
 from sphinx.util.nodes import make_refnode
 
 from ...pages.nodes import NOTHING, api_link, paragraph, table, table_row
-from ..mappings import handwritten
-from ..mappings.labels import category_label, word
-from ..mappings.model import MappingRequest
+from ..model.labels import category_label, word
+from ..model.mapping import MappingRequest
 from .model import IndexRequest, IndexResult, Listed
 
 #: Tells the script that filters an index where the category is.
@@ -26,9 +25,9 @@ def link_to(builder: Builder, page: str, mapping: MappingRequest, text: str) -> 
 
 
 def category_of(listed: Listed, language: str) -> str:
-    names = [side.name for side in listed.mapping.sides[:2]]
+    names = listed.mapping.sides[:2]
     derived = category_label(listed.category, language, *names) if listed.category else ""
-    return handwritten.label(listed.mapping) or derived
+    return listed.mapping.label or derived
 
 
 def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) -> list[nodes.Node]:
@@ -36,7 +35,7 @@ def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) ->
 
     def row(listed: Listed) -> nodes.row:
         mapping = listed.mapping
-        links = [[paragraph(api_link(side.name, page))] for side in mapping.sides]
+        links = [[paragraph(api_link(side, page))] for side in mapping.sides]
         targets = [line for link in links[1:] for line in link] or [paragraph(NOTHING)]
         details = link_to(builder, page, mapping, word("details", language))
         category = paragraph(category_of(listed, language) or NOTHING, classes=[CATEGORY])

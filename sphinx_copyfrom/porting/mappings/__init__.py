@@ -13,8 +13,9 @@ from sphinx.builders import Builder
 from ...core.findings import Place
 from ...engine.check import Check, Context, Entry, Quote
 from ...library.description import Detail
+from ..model.mapping import MAPPING, MappingRequest
+from ..model.result import MappingResult
 from .directive import ApiMapping
-from .model import MAPPING, MappingRequest, MappingResult
 
 
 class Mappings(Check[MappingRequest, MappingResult]):
@@ -28,7 +29,7 @@ class Mappings(Check[MappingRequest, MappingResult]):
         app.add_directive("api-mapping", ApiMapping)
 
     def asks(self, request: MappingRequest) -> Iterable[tuple[str, Detail]]:
-        return ((side.name, Detail.SIGNATURE) for side in request.sides)
+        return ((side, Detail.SIGNATURE) for side in request.sides)
 
     def judge(
         self, requests: Sequence[MappingRequest], context: Context
@@ -41,9 +42,9 @@ class Mappings(Check[MappingRequest, MappingResult]):
 
     def entry(self, request: MappingRequest, result: MappingResult) -> Entry:
         keys = {
-            "source": request.source.name,
-            "target": request.target and request.target.name,
-            "further": [side.name for side in request.further],
+            "source": request.source,
+            "target": request.target,
+            "further": list(request.further),
             "category": result.category and result.category.value,
             "behavior": result.behavior.value,
             "calls": [{**asdict(call), "behavior": call.behavior.value} for call in result.calls],
@@ -63,13 +64,13 @@ class Mappings(Check[MappingRequest, MappingResult]):
     def shown(self, request: MappingRequest, result: MappingResult) -> Iterator[object]:
         from .table import mapping_text
 
-        if request.own_text is None:
+        if request.handwritten is None:
             yield mapping_text(request, result), [row.defaults_differ for row in result.rows]
 
     def quote(self, request: MappingRequest, result: MappingResult) -> Quote | None:
         from .table import mapping_text
 
-        return None if request.own_text else Quote(request.ref, mapping_text(request, result))
+        return None if request.handwritten else Quote(request.ref, mapping_text(request, result))
 
     def fill(
         self, node: nodes.Element, request: MappingRequest, result: MappingResult, builder: Builder

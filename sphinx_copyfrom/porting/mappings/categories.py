@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Passing, Signature
+from ..model.mapping import Category
+from ..model.pairing import Matched, Pair, Pairing
 from .defaults import literals_differ
-from .model import Category
-from .pairing import Matched, Pair, Pairing
 
 _HIDE_NO_USAGE = {Category.IDENTICAL, Category.RENAMED, Category.USAGE_DIFFERS}
 

@@ -13,7 +13,7 @@ from ...signatures.model import Agreement, Parameter, SignatureOrigin, compare_d
 class Defaults:
     source: Live
     target: Live
-    #: A default that only the target has is no difference.
+    #: A default that only the target has is no difference, as no ported call meets it.
     one_way: bool = False
     #: The narrower rule that baselines are written by.
     literals_only: bool = False

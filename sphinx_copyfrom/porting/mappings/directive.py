@@ -12,8 +12,8 @@ from ...core import limits
 from ...core.findings import MalformedError
 from ...pages import records
 from ...pages.directive import Directive
-from .labels import category_named
-from .model import MappingRequest, Row, Side
+from ..model.labels import category_named
+from ..model.mapping import MappingRequest, Row
 
 
 class ApiMapping(Directive):
@@ -26,7 +26,7 @@ class ApiMapping(Directive):
             range(1, limits.MAPPING_TARGETS + 2),
             f"dotted names: the source, then up to the limit of {limits.MAPPING_TARGETS} targets",
         )
-        source, target = Side(names[0]), Side(names[1]) if names[1:] else None
+        source, target = names[0], names[1] if names[1:] else None
         category = None
         try:
             if "category" in self.options or not target:
@@ -54,7 +54,7 @@ class ApiMapping(Directive):
             category,
             anchor["ids"][0],
             is_damaged=len(rows) < len(items),
-            further=tuple(map(Side, names[2:])),
+            further=tuple(names[2:]),
             inside=tuple(
                 node[records.REQUEST].place
                 for node in container.findall(nodes.Element)

@@ -8,8 +8,8 @@ from typing import Any
 
 from ...core.findings import MalformedError, Place
 from ...signatures.text import split_call, split_parameters
-from . import handwritten
-from .model import MappingRequest, MappingResult, TableRow
+from ..model.mapping import MappingRequest
+from ..model.result import MappingResult, TableRow
 
 
 def mappings(
@@ -18,24 +18,26 @@ def mappings(
     return [
         {"source_file": file_of(request.place), **_mapping(request, result)}
         for request, result in results.items()
-        if handwritten.is_first(request)
+        if request.is_first
     ]
 
 
 def _mapping(request: MappingRequest, result: MappingResult) -> dict[str, Any]:
     entry: dict[str, Any] = {
-        "src_api": request.source.name,
-        "mapping_type": handwritten.label(request) or (result.category and result.category.value),
+        "src_api": request.source,
+        "mapping_type": request.label or (result.category and result.category.value),
     }
     sides = zip(("src", "dst"), request.sides, result.matched.shown, strict=False)
     for number, (key, side, live) in enumerate(sides):
-        is_live = request.own_text is None and live is not None
-        texts = [f"{side.name}{live}"] if is_live else handwritten.written(request, number)
-        entry[f"{key}_api"], entry[f"{key}_api_url"] = side.name, handwritten.url(request, number)
+        is_live = request.handwritten is None and live is not None
+        texts = [f"{side}{live}"] if is_live else request.written(number)
+        entry[f"{key}_api"], entry[f"{key}_api_url"] = side, request.url(number)
         entry[f"{key}_signature"] = _signatures(texts)
     if request.further:
-        entry["further_apis"] = [side.name for side in request.further]
-    rows = request.own_text.cells if request.own_text else [_cells(row) for row in result.rows]
+        entry["further_apis"] = list(request.further)
+    rows = (
+        request.handwritten.cells if request.handwritten else [_cells(row) for row in result.rows]
+    )
     if rows and request.target:
         keys = ("src_arg", "dst_arg", "note", "expression")
         entry["args_mapping"] = [dict(zip(keys, row, strict=False)) for row in rows]
@@ -43,8 +45,9 @@ def _mapping(request: MappingRequest, result: MappingResult) -> dict[str, Any]:
 
 
 def _cells(row: TableRow) -> tuple[str, ...]:
-    nothing = "returns" if row.returns else "?" if row.is_open else "-"
-    sides = (", ".join(name for name, _ in side) or nothing for side in (row.source, row.target))
+    sides = (
+        ", ".join(name for name, _ in side) or row.blank("-") for side in (row.source, row.target)
+    )
     return (*sides, row.note, row.expression) if row.expression else (*sides, row.note)
 
 

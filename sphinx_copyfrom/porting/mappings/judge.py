@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from ...core.findings import Problem, Status
 from ...signatures.live import Live
 from ...signatures.model import Parameter
+from ..model.mapping import MAPPING, Category, MappingRequest
+from ..model.pairing import Matched, Pair
+from ..model.result import MappingResult, TableRow
 from .categories import Derivation, compared, derive
-from .model import MAPPING, Category, MappingRequest, MappingResult, TableRow
 from .notes import says_only_the_name
-from .pairing import Matched, Pair
 from .rules import Evidence, contradictions, unseen_name
 from .sides import match
 
@@ -55,11 +56,11 @@ class MappingJudge:
         lines += [f"- {item.sentence}" for item in distinct.values()]
         for side, shown in zip(request.sides, judgement.matched.shown, strict=False):
             if shown:
-                lines.append(f"Live: {side.name}{shown}")
+                lines.append(f"Live: {side}{shown}")
         if request.further:
             lines.append("Correct the page.")
         elif request.target:
-            draft = f"sphinx-copyfrom map {request.source.name} {request.target.name}"
+            draft = f"sphinx-copyfrom map {request.source} {request.target}"
             lines.append(f"Correct the page. `{draft}` prints a fresh draft.")
         # A baseline that knows the plain faults of a mapping still covers it.
         plain = self.weigh(request, literals_only=True).evidence or evidence
@@ -70,7 +71,7 @@ def _category(judgement: Judgement) -> Category | None:
     """Only what is certain is shown, and what follows from signatures takes two of them."""
     request, derivation = judgement.request, judgement.derivation
     stated = request.category
-    if stated and (judgement.matched.is_known or request.own_text or not stated.is_derived):
+    if stated and (judgement.matched.is_known or request.handwritten or not stated.is_derived):
         return stated
     if not (judgement.matched.is_known or request.further):
         return None

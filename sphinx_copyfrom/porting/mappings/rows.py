@@ -7,8 +7,8 @@ import re
 from ...core.blocks import Form, scan
 from ...core.findings import MalformedError, shorten
 from ...core.names import plain
-from .expressions import split_expression
-from .model import Row
+from ..model.expressions import split_expression
+from ..model.mapping import Row
 from .notes import could_explain
 
 ARROW = re.compile(r"[-－][>＞]|→")

@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 from ...core.findings import did_you_mean
 from ...signatures.live import Live
 from ...signatures.model import Signature, SignatureOrigin
-from . import handwritten
+from ..model.mapping import Category, MappingRequest, Row, parsed
+from ..model.pairing import Matched, Pair, Pairing
 from .categories import Derivation, class_sentence, compared
-from .model import Category, MappingRequest, Row
 from .notes import says_only_the_name
-from .pairing import Matched, Pair, Pairing
 
 _MOST_GROUNDS = 8
 
@@ -37,7 +36,7 @@ def contradictions(
 ) -> list[Evidence]:
     evidence = []
     for number, live in enumerate((matched.source, matched.target)[: len(request.sides)]):
-        for name in absent_from_signatures(handwritten.written(request, number), live):
+        for name in absent_from_signatures(request.written(number), live):
             evidence.append(_no_such(name, live, "in the page's signature"))
     for pair in matched.pairing.pairs:
         evidence += _in_row(pair, matched, request.at_most)
@@ -68,7 +67,7 @@ def absent_from_signatures(written: Collection[str], live: Live) -> Iterator[str
         if each.goes_by_position(parameter)
     }
     for text in written:
-        name, shown = handwritten.parsed(text)
+        name, shown = parsed(text)
         for number, each in enumerate(shown.parameters if name == live.description.name else ()):
             is_chosen = each.is_variadic or (each.is_positional and number in unnamed)
             if not is_chosen and each.name not in known:
@@ -146,7 +145,7 @@ def in_category(
         reasons.append(f"and {len(grounds) - _MOST_GROUNDS} more")
     if is_too_strong:
         reasons = [_NOT_SO[stated]]
-    label = f"{handwritten.label(request)} ({stated})" if request.own_text else stated
+    label = f"{request.label} ({stated})" if request.handwritten else stated
     sentence = f"the category is given as {label}, but it is {derived}: {'; '.join(reasons)}."
     about = ",".join(sorted({ground.about for ground in grounds})).replace(" ", "")
     yield Evidence(f"category:{derived}:{about}", sentence)

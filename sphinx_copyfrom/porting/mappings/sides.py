@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
+from ..model.mapping import MappingRequest, Row
+from ..model.pairing import Matched
 from .defaults import Defaults
-from .model import MappingRequest, Row
-from .pairing import Matched, pair_up, positional, receiver_of
+from .pairing import pair_up, positional, receiver_of
 
 
 def match(
@@ -25,8 +26,7 @@ def match(
     flipped = [replace(row, source=row.target, target=row.source) for row in request.rows]
     source = _as_the_rows_name_it(source, target, request.rows)
     target = _as_the_rows_name_it(target, source, flipped)
-    one_way = request.own_text is not None and request.own_text.source_calls_only
-    defaults = Defaults(source, target, one_way, literals_only)
+    defaults = Defaults(source, target, request.handwritten is not None, literals_only)
     pairing = pair_up(source, target, request.rows, ignored, defaults)
     return Matched(source, target, pairing, tuple(lives[1:]) if further else ())
 

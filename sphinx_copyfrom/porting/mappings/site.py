@@ -13,19 +13,20 @@ from ...core.names import is_dotted_name
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...signatures.live import Live
-from . import expressions, handwritten
-from .directive_fixes import DirectivePen
+from ..model import expressions
+from ..model.mapping import MAPPING, MappingRequest
+from ..model.result import MappingResult
+from .fix.directive import DirectiveFixer
+from .fix.plan import Fixer, plan_fix
 from .judge import Judgement, MappingJudge
-from .model import MAPPING, MappingRequest, MappingResult, Side
 from .pairing import distinct_overloads
-from .plan import plan_fix
 
 
 def check_mappings(
     requests: Collection[MappingRequest], context: Context
 ) -> dict[MappingRequest, MappingResult]:
     site = _MappingSite(context)
-    site.learn([side.name for request in requests for side in request.sides])
+    site.learn([side for request in requests for side in request.sides])
     return {request: site.check(request) for request in requests}
 
 
@@ -43,7 +44,7 @@ class _MappingSite:
 
     def _judge_of(self, request: MappingRequest) -> MappingJudge:
         # A target may be absent, or a literal such as 'bilinear'.
-        names = [side.name for side in request.sides] + [""] * (request.target is None)
+        names = [*request.sides] + [""] * (request.target is None)
         lives = [
             self._lives.get(n) or Live.of(Description(n, ObjectKind.UNKNOWABLE)) for n in names
         ]
@@ -54,9 +55,9 @@ class _MappingSite:
         reporter, judge = self._context.reporter, self._judge_of(request)
         judgement = judge.weigh(request)
         result = judge.result(judgement)
-        found = [self._lives[s.name].description for s in request.sides if s.name in self._lives]
+        found = [self._lives[s].description for s in request.sides if s in self._lives]
         missing = [each for each in found if each.kind is ObjectKind.MISSING]
-        optional = bool(request.own_text and request.own_text.optional)
+        optional = bool(request.handwritten and request.handwritten.optional)
         edits = self._respell(request, missing) if missing else []
         reporter.require(request.place, request.ref, *found, optional=optional, edits=edits)
         if missing:
@@ -69,7 +70,7 @@ class _MappingSite:
         problem = judge.problem(judgement) if judgement.evidence else None
         earlier = self._first.setdefault(request.ref, request)
         if earlier is not request and (
-            handwritten.is_first(request) or earlier.place.page != request.place.page
+            request.is_first or earlier.place.page != request.place.page
         ):
             reporter.add(request.place, request.ref, _twice(request, earlier, problem))
             return replace(result, status=Status.FAILED, reason="it is mapped twice")
@@ -81,16 +82,16 @@ class _MappingSite:
         request = judgement.request
         plan = plan_fix(judgement, judge)
         file = self._context.files.get(request.place.path) if plan else None
-        return _pen(request).fix(request, plan, file) if plan and file else []
+        return _fixer(request).fix(request, plan, file) if plan and file else []
 
     def _respell(self, request: MappingRequest, missing: list[Description]) -> list[Edit]:
         """Fix a name that is wrong only in its letter case, if the mapping then holds."""
         file = self._context.files.get(request.place.path)
-        if len(missing) > 1 or not file or not (new := _in_other_case(missing[0])):
+        if len(missing) > 1 or not file or not (new := missing[0].respelt_name):
             return []
         old = missing[0].name
         self.learn([new])
-        source, *targets = (Side(new) if side.name == old else side for side in request.sides)
+        source, *targets = (new if side == old else side for side in request.sides)
         target = targets[0] if targets else None
         fixed = replace(request, source=source, target=target, further=tuple(targets[1:]))
         is_taken = any(each.ref == fixed.ref for each in self._context.requests_of(MappingRequest))
@@ -98,17 +99,11 @@ class _MappingSite:
             return []
         if self._judge_of(fixed).weigh(fixed).evidence:
             return []
-        return _pen(request).rename(request, old, new, file)
+        return _fixer(request).rename(request, old, new, file)
 
 
-def _pen(request: MappingRequest) -> handwritten.Pen:
-    return request.own_text or DirectivePen()
-
-
-def _in_other_case(missing: Description) -> str:
-    part, dot, rest = missing.name[len(missing.longest) + 1 :].partition(".")
-    alike = [name for name in missing.near if name.lower() == part.lower()]
-    return f"{missing.longest}.{alike[0]}{dot}{rest}" if len(alike) == 1 else ""
+def _fixer(request: MappingRequest) -> Fixer:
+    return request.handwritten if isinstance(request.handwritten, Fixer) else DirectiveFixer()
 
 
 def _unreadable(judgement: Judgement, judge: MappingJudge) -> Iterator[tuple[Place, Problem, str]]:

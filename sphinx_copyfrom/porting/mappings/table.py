@@ -10,15 +10,16 @@ from sphinx.builders import Builder
 from ...core.findings import Status
 from ...core.names import top_level
 from ...pages.nodes import NOTHING, Cell, api_link, code, paragraph, table, table_row
-from .labels import category_label, how_checked, word
-from .model import MappingRequest, MappingResult, TableRow
+from ..model.labels import category_label, how_checked, word
+from ..model.mapping import MappingRequest
+from ..model.result import MappingResult, TableRow
 
 
 def mapping_nodes(
     request: MappingRequest, result: MappingResult, notes: Sequence[nodes.Node], builder: Builder
 ) -> list[nodes.Node]:
     language = builder.config.language
-    names = [side.name for side in request.sides]
+    names = request.sides
     parts: list[nodes.Element] = []
     for name, shown in zip(names, result.matched.shown, strict=False):
         line = paragraph(api_link(name, request.place.page), classes=["copyfrom-signature"])
@@ -47,11 +48,10 @@ def mapping_text(request: MappingRequest, result: MappingResult) -> str:
     """What the table takes from the libraries, a line for each fact, to be shown as a diff."""
 
     def side(parameters: tuple[tuple[str, str | None], ...], row: TableRow) -> str:
-        nothing = "returns" if row.returns else "?" if row.is_open else "none"
-        return ", ".join(_with_default(*each) for each in parameters) or nothing
+        return ", ".join(_with_default(*each) for each in parameters) or row.blank("none")
 
     shown = zip(request.sides, result.matched.shown, strict=False)
-    lines = [each.name + (signature or "") for each, signature in shown]
+    lines = [each + (signature or "") for each, signature in shown]
     if result.category:
         lines.append(f"category: {result.category}")
     lines.append(f"checked: {word(how_checked(request, result), 'en')}")
@@ -68,8 +68,7 @@ def _with_default(name: str, default: str | None) -> str:
 def _mapping_row(row: TableRow, notes: Sequence[nodes.Node], language: str) -> nodes.row:
     def side(parameters: tuple[tuple[str, str | None], ...]) -> Cell:
         if not parameters:
-            nothing = "?" if row.is_open else NOTHING
-            return [paragraph(word("returns", language) if row.returns else nothing)]
+            return [paragraph(row.blank(NOTHING, word("returns", language)))]
         return [paragraph(code(_with_default(*each))) for each in parameters]
 
     note = [notes[row.written]] if row.written is not None and row.note else []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ...engine.check import Check, Context, Request
-from ..mappings.model import MappingRequest
+from ..model.mapping import MappingRequest
 
 
 class Replays(Check[Request, None]):

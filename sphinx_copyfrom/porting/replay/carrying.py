@@ -10,11 +10,10 @@ from ...core.names import top_level
 from ...signatures.model import Parameter, Passing, Signature
 from ...worker.protocol.replay import Arguments, Trial, Value, ValueForm
 from ...worker.replay.values import NUMERIC_DTYPE
-from ..mappings.expressions import names_in
-from ..mappings.handwritten import written
-from ..mappings.model import Category, MappingRequest, Row
-from ..mappings.pairing import Matched
-from .api import ANYTHING, SELF, Api, Bound, DroppedError
+from ..calls.api import ANYTHING, SELF, Api, Bound, DroppedError
+from ..model.expressions import names_in
+from ..model.mapping import Category, MappingRequest, Row
+from ..model.pairing import Matched
 
 #: Plain data that is longer than this gets a line of its own.
 _INLINE_CHARACTERS = 40
@@ -57,11 +56,11 @@ class Bridge:
     @classmethod
     def of(cls, request: MappingRequest, matched: Matched, ignored: frozenset[str]) -> Bridge:
         pairing = matched.pairing
-        source = Api.of(matched.source, pairing.source, written(request, 0))
+        source = Api.of(matched.source, pairing.source, request.written(0))
         if request.further or not matched.target.description.exists:
             source = replace(source, signatures=source.signatures or (ANYTHING,))
             return cls(request, source, None, (), ignored)
-        target = Api.of(matched.target, pairing.target, written(request, 1))
+        target = Api.of(matched.target, pairing.target, request.written(1))
         links = [
             Link(_names(pair.source), _names(pair.target), pair.row, pair.defaults_differ)
             for pair in pairing.pairs

@@ -14,11 +14,11 @@ from ...examples import failures
 from ...library.library import Library
 from ...worker.protocol.jobs import SetupFailed
 from ...worker.protocol.replay import Replay, Trial, Tried, ValueForm
-from ..conversions.model import ConversionRequest
-from ..mappings.model import Behavior
-from ..pairs import Runs
-from ..values import ValueComparison, is_all_nan, is_empty
-from . import limits
+from ..calls import limits
+from ..calls.runs import Runs
+from ..calls.values import ValueComparison, is_all_nan, is_empty
+from ..model.conversion import ConversionRequest
+from ..model.result import Behavior
 
 RTOL, ATOL = 1e-4, 1e-5
 #: Such a call gives the same each time, and yet each library has numbers of its own.
@@ -73,7 +73,7 @@ class Bench:
         """A result may vary with the process alone, as the working folder does."""
         before = [earlier.result, earlier.watched]
         change = ValueComparison(RTOL, ATOL).add(before, [later.result, later.watched])
-        return replace(later, again=later.again or before) if change.form or change.value else later
+        return replace(later, again=later.again or before) if change.difference else later
 
     def _round(self, pairs: Sequence[tuple[Trial, Trial]], times: int) -> list[Judged]:
         ours = self._run(0, [pair[0] for pair in pairs], times)
@@ -140,7 +140,7 @@ class Bench:
             return Judged(Behavior.DIFFERS, form, tried)
         if a.weighted is not None and b.weighted is not None:
             alike = compare(a.weighted, b.weighted)
-            is_same = not (alike.form or alike.value or alike.opaque or alike.unread)
+            is_same = not (alike.difference or alike.opaque or alike.unread)
             if is_same and (value or a.again or b.again):
                 return Judged(Behavior.AGREES, "given equal weights", tried)
         code = " ".join(trial.spellings[0] for trial in trials)
@@ -164,12 +164,11 @@ class Bench:
 
 def _has_gaps(trial: Trial) -> bool:
     """Whether a column lacks a value, for which some libraries make all its integers floats."""
-    parts = (part for _, value in trial.values for part in (value, *value.parts))
-    return any(part.form is ValueForm.COLUMN and "None" in part.code for part in parts)
+    return any(part.form is ValueForm.COLUMN and "None" in part.code for part in trial.parts)
 
 
 def _has_nan(trial: Trial) -> bool:
-    code = (part.code for _, value in trial.values for part in (value, *value.parts))
+    code = (part.code for part in trial.parts)
     return _has_gaps(trial) or any("float('nan')" in text for text in (*code, *trial.spellings))
 
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 
 from ...core.findings import Status, shorten
 from ...worker.protocol.replay import Called, Trial
-from ..conversions.model import ConversionRequest
-from ..mappings.model import Behavior, TriedCall
-from . import limits, wording
-from .api import Bound, DroppedError
+from ..calls import limits
+from ..calls.api import Bound, DroppedError
+from ..model.conversion import ConversionRequest
+from ..model.result import Behavior, TriedCall
+from . import wording
 from .carrying import Bridge
 from .comparing import Bench, Judged, StoppedError, overall
 from .inputs import Inputs

@@ -12,10 +12,10 @@ from dataclasses import replace
 from ...core.names import top_level
 from ...core.pysource import parse
 from ...worker.protocol.replay import Arguments, Trial, Value, ValueForm
-from ..conversions.model import ConversionRequest
-from ..conversions.results import RESULT, keeping_result
-from ..conversions.snippets import names_given_by, read_snippet
-from .api import OUT, Api, Bound, DroppedError
+from ..calls.api import OUT, Api, Bound, DroppedError
+from ..calls.last_value import RESULT, keeping_result
+from ..calls.snippets import names_given_by, read_snippet
+from ..model.conversion import ConversionRequest
 from .carrying import Bridge, checked, second_call
 from .comparing import Bench
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...core.findings import Problem, shorten
 from ...worker.protocol.replay import Arguments, Called, Trial, Value, ValueForm
-from ..mappings.model import Behavior, TriedCall
-from . import limits, variants, wording
-from .api import Api, DroppedError
+from ..calls import limits
+from ..calls.api import Api, DroppedError
+from ..model.result import Behavior, TriedCall
+from . import variants, wording
 from .carrying import Bridge, Carried
 from .comparing import Bench, Judged, StoppedError, overall
 
@@ -138,14 +139,8 @@ def _retyped(bridge: Bridge, call: Carried, dtype: str) -> Carried:
     return bridge.across(replace(call.bound, values=values), then)
 
 
-def _parts(value: Value) -> Iterator[Value]:
-    yield value
-    for part in value.parts:
-        yield from _parts(part)
-
-
 def _size(trial: Trial) -> int:
-    return sum(len(part.code) for _, value in trial.values for part in _parts(value))
+    return sum(len(part.code) for part in trial.parts)
 
 
 def _outline(api: Api, called: Called) -> str:

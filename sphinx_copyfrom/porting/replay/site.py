@@ -12,15 +12,16 @@ from ...engine.check import Context
 from ...examples.failures import setup_problem
 from ...library.library import Library
 from ...worker.protocol.jobs import Ending
-from ..conversions.model import ConversionRequest, ConversionResult
-from ..mappings.expressions import names_in, strangers
-from ..mappings.model import MAPPING, Behavior, MappingRequest, MappingResult, TriedCall
-from ..pairs import Runs, SharedVerdict
+from ..calls.recording import Recording, record
+from ..calls.runs import Runs, SharedVerdict
+from ..model.conversion import ConversionRequest, ConversionResult
+from ..model.expressions import names_in, strangers
+from ..model.mapping import MAPPING, MappingRequest
+from ..model.result import Behavior, MappingResult, TriedCall
 from .carrying import Bridge
 from .comparing import Bench, overall
 from .conversion import Filled, fill
 from .mapping import Replayed, replay
-from .recording import Recording, record
 from .wording import DETAIL
 
 
@@ -49,7 +50,7 @@ class _ReplaySite:
     def all(self) -> None:
         jobs = {}
         for request in self._context.requests_of(MappingRequest):
-            if self._context.skips.why(request.place, *(side.name for side in request.sides)):
+            if self._context.skips.why(request.place, *request.sides):
                 continue
             if self._context.settings.replay and self._context.settings.run:
                 jobs[request] = self._jobs(request)
@@ -88,13 +89,14 @@ class _ReplaySite:
             return []
         rows = [replace(row, line=0, note="") for row in request.rows]
         pairs = [pair.defaults_differ for pair in matched.pairing.pairs]
-        written = request.own_text and request.own_text.signatures
+        written = request.handwritten and request.handwritten.signatures
         about = request.sides, written, rows, pairs, request.category
 
         def job(names: tuple[str, str], conversion: ConversionRequest | None = None) -> _Replay:
             sides = self._context.libraries.of(names[0]), self._context.libraries.of(names[1])
             code = conversion and replace(conversion, place=NOWHERE)
-            shared = SharedVerdict(sides, self._context.settings, "replay", about, code, self._skip)
+            settings = self._context.settings
+            shared = SharedVerdict(sides, settings, "replay", about, code, settings.skip)
             return _Replay(request, conversion, sides, shared)
 
         jobs = [
@@ -102,19 +104,15 @@ class _ReplaySite:
             for each in self._inside(request)
             if self._context.results[each].lacks_input
             and each.compare != "none"
-            and top_level(each.libraries[0]) == top_level(request.source.name)
+            and top_level(each.libraries[0]) == top_level(request.source)
         ]
         is_readable = not request.is_damaged and not any(
             strangers(row, request, matched.source) for row in request.rows if row.expression
         )
         # Of several targets, no row says which one a call is for.
         if matched.target.description.exists and is_readable and not request.further:
-            jobs.insert(0, job((request.source.name, matched.target.description.name)))
+            jobs.insert(0, job((request.source, matched.target.description.name)))
         return jobs
-
-    @property
-    def _skip(self) -> tuple[str, ...]:
-        return self._context.settings.skip
 
     def _run(self, jobs: list[_Replay]) -> None:
         bridges = {}
@@ -189,7 +187,7 @@ class _ReplaySite:
 def _names(job: _Replay) -> tuple[tuple[str, ...], tuple[str, ...]]:
     if job.conversion:
         return job.conversion.libraries[:1], job.conversion.libraries[1:]
-    source, target = (side.name for side in job.mapping.sides)
+    source, target = job.mapping.sides
     read = {name for row in job.mapping.rows for name in names_in(row.expression)}
     return (source,), (target, *sorted(read & {each.name for each in job.libraries}))
 

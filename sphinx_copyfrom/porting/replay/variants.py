@@ -10,15 +10,15 @@ import contextlib
 import itertools
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ...worker.protocol.replay import Arguments, Value, ValueForm
-from ..mappings.model import Behavior
-from ..values import ValueComparison
-from . import limits
-from .api import OUT, DroppedError
+from ..calls import limits
+from ..calls.api import OUT, DroppedError
+from ..calls.values import ValueComparison, leaves
+from ..model.result import Behavior
 from .carrying import Bridge, Carried, Link
 from .comparing import ATOL, RTOL, Judged
 
@@ -184,7 +184,7 @@ def _stretch(value: Value) -> Value | None:
     if value.dtype not in ("", "float32", "float64"):  # Fewer bits would round some to a tie.
         return None
     items = _items(value)
-    numbers = list(_leaves(items))
+    numbers = leaves(items)
     if {*map(type, numbers)} != {float}:
         return None
     low, span = min(numbers), max(numbers) - min(numbers)
@@ -199,7 +199,7 @@ def _stretch(value: Value) -> Value | None:
 
 def _reshape(value: Value, shape: tuple[int, ...]) -> Value:
     items = _items(value) if value.form is ValueForm.ARRAY else None
-    if not isinstance(items, list) or not (elements := list(_leaves(items))):
+    if not isinstance(items, list) or not (elements := leaves(items)[::-1]):
         return value
     supply = itertools.cycle(elements)
 
@@ -209,24 +209,13 @@ def _reshape(value: Value, shape: tuple[int, ...]) -> Value:
     return replace(value, code=repr(filled(shape)))
 
 
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict) and "shape" in value:
-        value = value.get("items")
-    if isinstance(value, list | dict):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(part)
-    else:
-        yield value
-
-
 def _is_finite(value: Any) -> bool:
-    return all(math.isfinite(leaf) for leaf in _leaves(value) if isinstance(leaf, float))
+    return all(math.isfinite(leaf) for leaf in leaves(value) if isinstance(leaf, float))
 
 
 def _hold_the_same(a: Any, b: Any) -> bool:
     def order(leaf: Any) -> tuple[str, Any]:
         return type(leaf).__name__, 0 if leaf is None else leaf
 
-    x, y = (sorted(_leaves(side), key=order) for side in (a, b))
-    comparison = ValueComparison(RTOL, ATOL).allow_rounding(a, b).add(x, y)
-    return not (comparison.form or comparison.value)
+    x, y = (sorted(leaves(side), key=order) for side in (a, b))
+    return not ValueComparison(RTOL, ATOL).allow_rounding(a, b).add(x, y).difference

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ...core.findings import Problem, shorten
 from ...worker.protocol.replay import Trial, Tried
-from ..mappings.model import MAPPING, Behavior, MappingRequest
+from ..model.mapping import MAPPING, MappingRequest
+from ..model.result import Behavior
 from .comparing import Judged
 
 #: In the baseline. It names no call, since a docstring's examples change.

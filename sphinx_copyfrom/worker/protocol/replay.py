@@ -85,6 +85,14 @@ class Trial:
     blanks: tuple[str, ...] = ()
     blanks_like: str = ""
 
+    @property
+    def parts(self) -> list[Value]:
+        """The values, and all that is in them."""
+        found = [value for _, value in self.values]
+        for value in found:
+            found += value.parts
+        return found
+
 
 @dataclass(frozen=True, kw_only=True)
 class Replay(Task):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...core.findings import Place, Problem, Status
 from ...core.kinds import Kind
-from ..mappings.model import Behavior
+from .result import Behavior
 
 CONVERSION = Kind(
     "conversion",

@@ -15,7 +15,7 @@ from ...core.pysource import parse
 from ...signatures.live import Live
 from ...signatures.text import ascii_punctuation
 from ...worker.identifiers import identifiers
-from .model import MappingRequest, Row
+from .mapping import MappingRequest, Row
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|‘[^‘’]*+’|“[^“”]*+”|.""", re.DOTALL)
 
@@ -59,7 +59,7 @@ def strangers(row: Row, request: MappingRequest, source: Live) -> list[str]:
     names = names_in(row.expression)
     # A row that gives the source a parameter that it lacks has a finding of its own.
     own = {"self", *(name.lstrip("*") for name in row.source), *source.names}
-    libraries = {top_level(side.name) for side in request.sides}
+    libraries = {top_level(side) for side in request.sides}
     others = [name for name in names if name not in own and name not in libraries]
     # In "- ascending -> descending = not reversed" a builtin is mistaken for the parameter.
     may_use_builtins = not row.source or not own.isdisjoint(names)
@@ -71,7 +71,7 @@ def faults(request: MappingRequest, source: Live) -> Iterator[tuple[Row, Problem
         for name in strangers(row, request, source)[:1]:
             message = (
                 f"The expression '{shorten(row.expression, 80)}' names '{name}', which is no "
-                f"parameter of {request.source.name}.{did_you_mean(name, source.names)}\n"
+                f"parameter of {request.source}.{did_you_mean(name, source.names)}\n"
                 "Expected the source's parameters, constants, builtins and the libraries' names. "
                 "A parameter that no signature shows must stand on the left of this row."
             )

@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
 
-from ..core.codec import digest
-from ..core.settings import LibrarySettings, Settings
-from ..library.library import Library
-from ..library.outcome import Outcome
-from ..worker.protocol.jobs import Task
+from ...core.codec import digest
+from ...core.settings import LibrarySettings, Settings
+from ...library.library import Library
+from ...library.outcome import Outcome
+from ...worker.protocol.jobs import Task
 
 T = TypeVar("T")
 
@@ -24,23 +24,23 @@ class Runs:
     """The runs behind one verdict. ``of`` is for one thread, and the rest for the main one."""
 
     def __init__(self) -> None:
-        self._new: list[tuple[Library, Task, bool, Outcome]] = []
+        self._new: list[tuple[Library, Task, Outcome]] = []
         self.outcomes: list[tuple[Library, Outcome]] = []
         self.imports: dict[str, set[str]] = defaultdict(set)
 
-    def of(self, library: Library, task: Task, *, fresh: bool = False) -> Outcome:
-        outcome = library.recall_run(task, fresh=fresh)
+    def of(self, library: Library, task: Task) -> Outcome:
+        outcome = library.recall_run(task)
         if outcome is None:
-            outcome = library.run(task, fresh=fresh)
-            self._new.append((library, task, fresh, outcome))
+            outcome = library.run(task)
+            self._new.append((library, task, outcome))
         self.outcomes.append((library, outcome))
         self.imports[library.name] |= outcome.imports
         return outcome
 
     def keep(self) -> None:
-        for library, task, fresh, outcome in self._new:
+        for library, task, outcome in self._new:
             if outcome.finished and len(outcome.dump()) <= _MOST_CHARACTERS_KEPT:
-                library.keep_run(task, outcome, fresh=fresh)
+                library.keep_run(task, outcome)
 
 
 @lru_cache(maxsize=64)

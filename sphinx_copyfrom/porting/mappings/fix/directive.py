@@ -5,19 +5,19 @@ from __future__ import annotations
 import contextlib
 import re
 
-from ...core.edits import Edit, TextFile
-from ...core.findings import MalformedError
-from .labels import category_label, category_named
-from .model import Category, MappingRequest, Row
+from ....core.edits import Edit, TextFile
+from ....core.findings import MalformedError
+from ...model.labels import category_label, category_named
+from ...model.mapping import Category, MappingRequest, Row
+from ..rows import ARROW, find_list, parse_row, spelt
 from .plan import FixPlan, RowChange, RowFix
-from .rows import ARROW, find_list, parse_row, spelt
 
 #: What stands before the content on each of its lines, in a MyST quotation too.
 _MARGIN = re.compile(r"[\s>]*")
 _OPTION = re.compile(r"""[\s>]*:?category:\s*["']?([^"'\s](?:[^"']*[^"'\s])?)""", re.IGNORECASE)
 
 
-class DirectivePen:
+class DirectiveFixer:
     def fix(self, request: MappingRequest, plan: FixPlan, file: TextFile) -> list[Edit]:
         edits = [_row(each, request, plan, file) for each in plan.rows]
         if plan.category:
@@ -43,7 +43,7 @@ def _head(request: MappingRequest, file: TextFile) -> list[tuple[int, str]]:
 
 
 def _category(request: MappingRequest, category: Category, file: TextFile) -> Edit | None:
-    names = [side.name for side in request.sides[:2]]
+    names = request.sides[:2]
     for number, line in _head(request, file):
         with contextlib.suppress(MalformedError):
             option = _OPTION.match(line)

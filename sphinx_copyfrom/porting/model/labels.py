@@ -5,7 +5,8 @@ from __future__ import annotations
 from ...core.findings import MalformedError, did_you_mean, shorten
 from ...core.names import top_level
 from ...core.words import Phrase
-from .model import Behavior, Category, MappingRequest, MappingResult
+from .mapping import Category, MappingRequest
+from .result import Behavior, MappingResult
 
 _WORDS = {
     Category.NO_PARAMETERS: ("No parameters", "无参数"),

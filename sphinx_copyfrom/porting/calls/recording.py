@@ -18,9 +18,9 @@ from ...examples.session import Session
 from ...examples.sources.selection import Examples, Selection
 from ...library.description import Description, Detail, ObjectKind
 from ...worker.protocol.replay import Called, Record
-from ..pairs import Runs
 from . import limits
 from .api import Api
+from .runs import Runs
 
 _MOST_LENDERS = 10
 _REFERENCE = re.compile(r":(func|meth|class):`~?([^\W\d]\w*(?:\.[^\W\d]\w*)*)(?:\(\))?`")

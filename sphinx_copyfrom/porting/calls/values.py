@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..core.findings import shorten
+from ...core.findings import shorten
 
 #: What long sums may lose, as a part of the largest number in a result: in 32 bits, and in 16.
 _ROUNDING, _COARSE_ROUNDING = 1e-5, 1e-2
@@ -29,6 +29,10 @@ class ValueComparison:
     opaque: str = ""
     #: Whether some array's elements could not be read.
     unread: bool = False
+
+    @property
+    def difference(self) -> str:
+        return self.form or self.value
 
     def allow_rounding(self, a: Any, b: Any) -> ValueComparison:
         """Pass over differences that are small beside the largest number of both results."""
@@ -94,8 +98,7 @@ class ValueComparison:
         return self.add(left, right, "sorted rows")
 
     def _agree(self, a: Any, b: Any) -> bool:
-        trial = replace(self).add(a, b)
-        return not (trial.form or trial.value)
+        return not replace(self).add(a, b).difference
 
     def _arrays(self, a: Any, b: Any, at: str) -> None:
         shapes = [side["shape"] if _is(side, "shape") else None for side in (a, b)]
@@ -132,12 +135,16 @@ class ValueComparison:
 
 def is_empty(value: Any) -> bool:
     """Whether a result holds nothing that could have differed."""
-    return all(part is None or isinstance(part, list | dict) for part in _parts(value))
+    return all(part is None for part in leaves(value))
 
 
 def is_all_nan(value: Any) -> bool:
-    leaves = [part for part in _parts(value) if not isinstance(part, list | dict)]
-    return bool(leaves) and all(map(_is_nan, leaves))
+    return bool(found := leaves(value)) and all(map(_is_nan, found))
+
+
+def leaves(value: Any) -> list[Any]:
+    """The scalars in a value, from the last to the first."""
+    return [part for part in _parts(value) if not isinstance(part, list | dict)]
 
 
 def _parts(value: Any) -> Iterator[Any]:
@@ -180,7 +187,7 @@ def _rows(value: Any, names: list[str]) -> list[Any] | None:
 
 def _order(row: Any) -> tuple[list[str], list[Any]]:
     """What is exact decides first, since numbers may differ a little."""
-    parts = [part for part in _parts(row) if not isinstance(part, list | dict)]
+    parts = leaves(row)
     numbers = [part for part in parts if type(part) in (int, float) and not _is_nan(part)]
     return [repr(p) for p in parts if type(p) not in (int, float) or _is_nan(p)], numbers
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import keyword
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from ...core.findings import MalformedError
 from ...library.description import ObjectKind
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
 from ...worker.protocol.replay import Arguments, Value, ValueForm
-from ..mappings.handwritten import parsed
+from ..model.mapping import parsed
 
 SELF = "self"
 #: By a custom that array libraries share, this parameter receives the result.
@@ -48,10 +46,7 @@ class Api:
     @classmethod
     def of(cls, live: Live, chosen: Signature | None, written: Iterable[str]) -> Api:
         """What the page has ``written`` serves where the library tells no signature."""
-        signatures = [chosen, *live.signatures] if chosen else []
-        for text in () if signatures else written:
-            with contextlib.suppress(MalformedError):
-                signatures.append(parsed(text)[1])
+        signatures = [chosen, *live.signatures] if chosen else [parsed(t)[1] for t in written]
         found = live.description
         is_member = found.kind is ObjectKind.METHOD or found.is_property or bool(found.receiver)
         is_read = found.kind in (ObjectKind.VALUE, ObjectKind.MODULE)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import difflib
 
-from ...signatures.model import Agreement, Parameter, SignatureOrigin, compare_defaults
-from . import handwritten
-from .model import MappingRequest
-from .pairing import Matched, positional
-from .rules import Evidence
+from ....signatures.model import Agreement, Parameter, SignatureOrigin, compare_defaults
+from ...model.mapping import MappingRequest, parsed
+from ...model.pairing import Matched
+from ..pairing import positional
+from ..rules import Evidence
 
 _NEARLY = 0.8
 
@@ -57,8 +57,8 @@ def _models(
 ) -> list[tuple[Parameter, int | None]]:
     """What the lost parameter was like, and its position: by the page, or else by its partner."""
     side = evidence.side
-    for text in handwritten.written(request, side):
-        _, shown = handwritten.parsed(text)
+    for text in request.written(side):
+        _, shown = parsed(text)
         if lost := shown.by_name.get(evidence.name):
             order = positional(shown, "self")[bool(matched.pairing.receivers[side]) :]
             return [(lost, _place(lost.name, order))]

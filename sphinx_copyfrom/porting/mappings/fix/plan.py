@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import Protocol, runtime_checkable
 
-from ...signatures.model import Parameter
+from ....core.edits import Edit, TextFile
+from ....signatures.model import Parameter
+from ...model.mapping import Category, MappingRequest, Row
+from ..judge import Judgement, MappingJudge
+from ..rules import Evidence, in_category, unseen_name
 from .guesses import may_hide_a_rename, new_names, unpaired
-from .judge import Judgement, MappingJudge
-from .model import Category, Row
-from .rules import Evidence, in_category, unseen_name
 
 #: A respelt name may prove to be one that the other side has, which takes a second round.
 _ROUNDS = 3
@@ -44,6 +46,16 @@ class FixPlan:
     #: The mapping with its rows fixed.
     after: Judgement
     ignored: frozenset[str]
+
+
+@runtime_checkable
+class Fixer(Protocol):
+    """Writes fixes in one page format. No edits means that a person has to decide."""
+
+    def fix(self, request: MappingRequest, plan: FixPlan, file: TextFile) -> list[Edit]: ...
+
+    def rename(self, request: MappingRequest, old: str, new: str, file: TextFile) -> list[Edit]:
+        """Give one of the mapped APIs its right name."""
 
 
 def plan_fix(before: Judgement, judge: MappingJudge) -> FixPlan | None:

@@ -1,0 +1,137 @@
+"""What pages claim about two APIs, whatever format they are written in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+
+from ...core.findings import MalformedError, Place
+from ...core.kinds import Kind
+from ...signatures.model import Signature
+from ...signatures.text import parse_parameters, split_call
+
+MAPPING = Kind(
+    "mapping",
+    "The libraries contradict a mapping's category, rows or notes, or it stands twice.",
+    "Correct each point listed. `sphinx-copyfrom map` drafts the mapping afresh.",
+)
+
+
+class Category(StrEnum):
+    """Weakest first."""
+
+    NO_PARAMETERS = "no-parameters"
+    IDENTICAL = "identical"
+    RENAMED = "renamed"
+    TARGET_EXTRA = "target-extra"
+    DEFAULTS_DIFFER = "defaults-differ"
+    SOURCE_EXTRA = "source-extra"
+    USAGE_DIFFERS = "usage-differs"
+    TYPES_DIFFER = "types-differ"
+    RETURNS_DIFFER = "returns-differ"
+    COMPOSITE = "composite"
+    REMOVABLE = "removable"
+    MISSING = "missing"
+
+    @property
+    def strength(self) -> int:
+        return list(Category).index(self)
+
+    @property
+    def is_derived(self) -> bool:
+        return self.strength <= Category.SOURCE_EXTRA.strength
+
+    @property
+    def needs_no_target(self) -> bool:
+        return self.strength >= Category.COMPOSITE.strength
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """Names are as written, stars included. A side with none has no such parameter."""
+
+    line: int
+    source: tuple[str, ...]
+    target: tuple[str, ...]
+    note: str = ""
+    #: The row is about the result, not about parameters.
+    returns: bool = False
+    #: Python, in the source's parameters, that gives the target's value.
+    expression: str = ""
+    #: Whether the note could explain a difference in what the two APIs do.
+    explains: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Handwritten:
+    """What a page spells out itself, in a format that another extension reads."""
+
+    #: The page's word for the category, and the table's cells.
+    label: str
+    cells: tuple[tuple[str, ...], ...]
+    #: For each side, its link and its signatures, as ``name(parameters)``.
+    urls: tuple[str, ...]
+    signatures: tuple[tuple[str, ...], ...]
+    #: The category is only an upper bound, as when several pairs share it.
+    at_most: bool
+    #: Indexes and exports take the first of a page's pairs.
+    is_first: bool
+    #: A library that is not installed is no finding here.
+    optional: bool
+
+
+@dataclass(frozen=True, slots=True)
+class MappingRequest:
+    place: Place
+    source: str
+    target: str | None
+    rows: tuple[Row, ...] = ()
+    category: Category | None = None
+    #: The id of the mapping in its page.
+    anchor: str = ""
+    #: Some row could not be read, so nothing follows from a parameter going unmentioned.
+    is_damaged: bool = False
+    #: None where we build the table.
+    handwritten: Handwritten | None = None
+    #: The targets after the first, which make the mapping composite.
+    further: tuple[str, ...] = ()
+    #: The places of the requests in its content or its part of a page, such as conversions.
+    inside: tuple[Place, ...] = ()
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        return (self.source, self.target, *self.further) if self.target else (self.source,)
+
+    @property
+    def ref(self) -> str:
+        targets = " + ".join(self.sides[1:])
+        return f"{self.source} -> {targets}" if targets else self.source
+
+    @property
+    def at_most(self) -> bool:
+        return self.handwritten is not None and self.handwritten.at_most
+
+    @property
+    def is_first(self) -> bool:
+        return self.handwritten is None or self.handwritten.is_first
+
+    @property
+    def label(self) -> str:
+        return self.handwritten.label if self.handwritten else ""
+
+    def url(self, side: int) -> str:
+        return self.handwritten.urls[side] if self.handwritten else ""
+
+    def written(self, side: int) -> tuple[str, ...]:
+        return self.handwritten.signatures[side] if self.handwritten else ()
+
+
+@lru_cache(maxsize=64)
+def parsed(signature: str) -> tuple[str, Signature]:
+    """The name and parameters of a written signature, or nothing if it cannot be read."""
+    try:
+        name, inside, _ = split_call(signature)
+        return name, parse_parameters(inside or "")
+    except MalformedError:  # The page's reader has reported it.
+        return "", Signature(())

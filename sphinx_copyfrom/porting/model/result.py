@@ -1,0 +1,61 @@
+"""What came of checking a mapping."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ...core.findings import Status
+from .mapping import Category
+from .pairing import Matched
+
+
+@dataclass(frozen=True, slots=True)
+class TableRow:
+    """A row of the table that is shown: each parameter with its default."""
+
+    source: tuple[tuple[str, str | None], ...]
+    target: tuple[tuple[str, str | None], ...]
+    #: Which of the author's rows this is, or None if the live signatures gave it.
+    written: int | None = None
+    note: str = ""
+    returns: bool = False
+    defaults_differ: bool = False
+    #: An empty side's signature is partial, so it may have the parameter all the same.
+    is_open: bool = False
+    expression: str = ""
+
+    def blank(self, nothing: str, returns: str = "returns") -> str:
+        """What stands on a side that has no parameter."""
+        return returns if self.returns else "?" if self.is_open else nothing
+
+
+class Behavior(StrEnum):
+    AGREES = "agrees"
+    SHAPE = "shape"
+    DIFFERS = "differs"
+    UNTRIED = "untried"
+
+
+@dataclass(frozen=True, slots=True)
+class TriedCall:
+    """One call made on both sides, as code that can be pasted."""
+
+    source: str
+    target: str
+    behavior: Behavior
+    #: What differed, or why the call was dropped.
+    remark: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class MappingResult:
+    status: Status
+    category: Category | None
+    matched: Matched
+    reason: str = ""
+    rows: tuple[TableRow, ...] = ()
+    behavior: Behavior = Behavior.UNTRIED
+    calls: tuple[TriedCall, ...] = ()
+    #: What differed in a call, where the page explains it.
+    remark: str = ""
