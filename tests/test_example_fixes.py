@@ -144,7 +144,7 @@ outputs = st.lists(st.sampled_from(PIECES), max_size=6).map(lambda parts: f"x{''
 
 @given(
     got=outputs,
-    old=st.sampled_from([["old"], ["x", "0"], ["[a\\b]", "<BLANKLINE>", "  3"], []]),
+    old=st.sampled_from([["old"], ["'x'", "0"], ["[a\\b]", "<BLANKLINE>", "  3"], []]),
     prefix=st.sampled_from(["", "r", "u", "R"]),
     quotes=st.sampled_from(['"""', "'''"]),
     indent=st.sampled_from(["    ", "\t", "  "]),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from ..flags import DOCTEST_FLAGS
 from . import pytest_flags, sets
 from .tokens import Token, Tolerance, segments_of, stands_for, tokens_of
 
@@ -52,7 +51,8 @@ def prepared(want: str, got: str, tolerance: Tolerance) -> tuple[str, str]:
 def _doctest_accepts(want: str, got: str, flags: frozenset[str]) -> bool:
     import doctest  # Slow to import, and a build that runs nothing does not need it.
 
-    options = sum(doctest.OPTIONFLAGS_BY_NAME[name] for name in flags if name in DOCTEST_FLAGS)
+    # Not only its own: conf.py may register flags, and replace the checker.
+    options = sum(doctest.OPTIONFLAGS_BY_NAME.get(name, 0) for name in flags)
     if got and not got.endswith("\n"):
         got += "\n"
     return doctest.OutputChecker().check_output(want, got, options)
