@@ -12,7 +12,8 @@ from sphinx_copyfrom.examples.sources.reference import Reference, marker_text, p
 from sphinx_copyfrom.examples.sources.selection import Examples
 from sphinx_copyfrom.examples.statements import parse
 from sphinx_copyfrom.paddle import conversions, formats
-from sphinx_copyfrom.porting.conversions.snippets import read_snippet, split_sides
+from sphinx_copyfrom.porting.calls.snippets import read_snippet
+from sphinx_copyfrom.porting.conversions.directive import split_sides
 from sphinx_copyfrom.porting.mappings.rows import find_list, parse_row
 from sphinx_copyfrom.signatures.text import parse_parameters, split_call
 
