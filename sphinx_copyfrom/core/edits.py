@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 
 from . import mirror
-from .includes import Inclusion
+from .includes import Inclusion, real_path
 from .trees import is_installed, project_of
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -146,7 +146,7 @@ class TextFiles:
 
     def get(self, path: str, encoding: str = "") -> TextFile | None:
         """None for a file that cannot be read as text, and so cannot be fixed."""
-        path = os.path.realpath(mirror.original(os.path.normpath(path)))
+        path = real_path(path)
         if path not in self._files:
             try:
                 self._files[path] = TextFile(path, encoding or self._encoding_of(path))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -33,27 +34,34 @@ def inclusions(pages: Mapping[str, str], srcdir: str, encoding: str) -> dict[str
                 # Also in an included file, a name is taken from the page's folder.
                 folder = srcdir if name.startswith("/") else os.path.dirname(path)
                 file = os.path.normpath(os.path.join(folder, name.lstrip("/")))
-                known = found.setdefault(_real(file), set())
+                known = found.setdefault(real_path(file), set())
                 if (inclusion := Inclusion(page, own or encoding)) not in known:
                     known.add(inclusion)
                     waiting.append((file, inclusion.encoding))
     names = {os.path.basename(file) for file in found}
     for page, path in pages.items():  # A page that another one includes also shows itself.
-        if os.path.basename(path) in names and _real(path) in found:
-            found[_real(path)].add(Inclusion(page, encoding))
+        if os.path.basename(path) in names and real_path(path) in found:
+            found[real_path(path)].add(Inclusion(page, encoding))
     return found
 
 
-def _real(path: str) -> str:
-    return os.path.realpath(mirror.original(path))
+def real_path(path: str) -> str:
+    return os.path.realpath(mirror.original(os.path.normpath(path)))
 
 
 def _directives(path: str, encoding: str) -> Iterator[tuple[str, str]]:
     try:
         text = Path(path).read_text(encoding, "replace")
-    except (OSError, LookupError, UnicodeError):  # Sphinx says so itself.
+    except (OSError, LookupError, ValueError):  # Sphinx says so itself.
         return
     for directive in _DIRECTIVE.finditer(text) if "include" in text.lower() else ():
         option = _ENCODING.search(directive[2])
         if "\0" not in directive[1]:
-            yield directive[1].strip(), option[1] if option else ""
+            yield directive[1].strip(), _codec(option[1]) if option else ""
+
+
+def _codec(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:  # Docutils refuses the directive.
+        return ""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from pathlib import Path
 
 from sphinx.environment import BuildEnvironment
 
 from ..core.edits import TextFiles
-from ..core.includes import inclusions
+from ..core.includes import inclusions, real_path
 
 
 def text_files(env: BuildEnvironment, checked: Collection[str]) -> TextFiles:
@@ -18,3 +19,13 @@ def text_files(env: BuildEnvironment, checked: Collection[str]) -> TextFiles:
     names = (name for name in env.found_docs if name in unread or env.dependencies.get(name))
     pages = {name: str(env.doc2path(name)) for name in names}
     return TextFiles(encoding, srcdir, inclusions(pages, srcdir, encoding), unread)
+
+
+def read_source(env: BuildEnvironment, path: Path) -> str:
+    """The page being read, or a file that it includes. Raises ``OSError`` or ``ValueError``."""
+    encoding, page = env.config.source_encoding, str(env.doc2path(env.docname))
+    if str(path) != page:
+        included = inclusions({env.docname: page}, str(env.srcdir), encoding)
+        named = (each.encoding for each in included.get(real_path(str(path)), ()))
+        encoding = min(named, default=encoding)
+    return path.read_bytes().decode(encoding, "replace")
