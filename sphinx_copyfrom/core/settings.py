@@ -170,10 +170,13 @@ class Settings:
         "",
         rules.PATH,
         "Safe to delete, to copy to another machine, and to share between running builds.",
-        "`<doctreedir>/copyfrom`",
+        "`<doctreedir>/copyfrom`, or in the user's cache folder if that lies inside the output",
     )
     report_dir: str = _setting(
-        "", rules.PATH, "Where the report's files go.", "`<doctreedir>/copyfrom-report`"
+        "",
+        rules.PATH,
+        "Where the report's files go.",
+        "`<doctreedir>/copyfrom-report`, or in the user's cache folder likewise",
     )
     preview_url: str = _setting(
         "",

@@ -45,11 +45,15 @@ class Flags:
         return not self.on.isdisjoint(("IGNORE_WANT", "IGNORE_OUTPUT"))
 
     def after(self, comment: str, line: int = 0) -> Flags:
-        """These flags, changed by those in a comment."""
+        """These flags, changed by those in a comment. Raises ``MalformedError`` at its line."""
         directive = DIRECTIVE.search(comment)
-        if not directive:
-            return self
-        text, position, flags = plain(comment[directive.end() :]).rstrip(), 0, self
+        try:
+            return self._with(comment, directive.end(), line) if directive else self
+        except MalformedError as error:
+            raise MalformedError(str(error), line) from None
+
+    def _with(self, comment: str, start: int, line: int) -> Flags:
+        text, position, flags = plain(comment[start:]).rstrip(), 0, self
         while flag := _FLAG.match(text, position):
             argument = _ARGUMENT.match(text, flag.end())
             if flag[2].upper() in _KNOWN:

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from ..worker.protocol.run import Step
 from .compare.output import agrees
-from .compare.tracebacks import in_the_page_s_spelling, same_exception, split_traceback
+from .compare.tracebacks import in_the_page_s_spelling, same_exception
 from .lines import is_comment
 from .planning import Rules
 from .statements import Statement
@@ -70,7 +70,7 @@ class Matcher:
 
     def _of_the_exception(self, raised: str) -> Mismatch | None:
         statement, rules = self._statement, self._rules
-        before, expected = split_traceback(statement.want) or ("", "")
+        before, expected = statement.traceback or ("", "")
         ignore_detail = "IGNORE_EXCEPTION_DETAIL" in statement.flags.on
         if self._step.accepted is False or not same_exception(
             expected, raised, self.agrees, ignore_detail, rules.exact

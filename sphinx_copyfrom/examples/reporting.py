@@ -10,7 +10,13 @@ from .setup_advice import advise_setup
 
 
 def report(
-    checked: Result, origin: SourceMap, place: Place, ref: str, library: str, context: Context
+    checked: Result,
+    origin: SourceMap,
+    place: Place,
+    ref: str,
+    library: str,
+    context: Context,
+    setup_setting: str = "",
 ) -> None:
     reporter = context.reporter
     if checked.library_fault:
@@ -21,4 +27,4 @@ def report(
         edits = edits_for(origin, checked.corrections, context.files)
         reporter.add(place, ref, checked.problem, edits)
     if checked.undefined:
-        advise_setup(context, library, checked.undefined)
+        advise_setup(context, library, checked.undefined, setup_setting)

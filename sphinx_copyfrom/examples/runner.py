@@ -1,4 +1,4 @@
-"""Run units, or recall their runs, and judge them."""
+"""Run sessions, or recall their runs, and judge them."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class _Job:
 
     @property
     def name(self) -> str:
-        origin = next(iter(self.plans.values())).unit.blocks[0].origin
+        origin = next(iter(self.plans.values())).session.blocks[0].origin
         return origin.name or origin.file
 
     def run(self) -> Outcome:
@@ -47,15 +47,15 @@ class _Job:
 
 
 def run_units(
-    units: Sequence[Session], libraries: Libraries, reporter: Reporter | None = None
+    sessions: Sequence[Session], libraries: Libraries, reporter: Reporter | None = None
 ) -> list[list[Result]]:
-    """For each unit, what came of each of its blocks."""
-    return _Runner(libraries, reporter).all(units)
+    """For each session, what came of each of its blocks."""
+    return _Runner(libraries, reporter).all(sessions)
 
 
-def begin_units(units: Sequence[Session], libraries: Libraries) -> None:
+def begin_units(sessions: Sequence[Session], libraries: Libraries) -> None:
     """Start the runs that ``run_units`` will ask for."""
-    for job in _Runner(libraries, None).jobs(units) if libraries.settings.run else ():
+    for job in _Runner(libraries, None).jobs(sessions) if libraries.settings.run else ():
         job.library.run_ahead(job.task, fresh=job.fresh, seconds=job.seconds)
 
 
@@ -65,8 +65,8 @@ class _Runner:
         self._reporter = reporter
         self._results: dict[int, list[Result]] = {}
 
-    def all(self, units: Sequence[Session]) -> list[list[Result]]:
-        jobs, waiting = self.jobs(units), []
+    def all(self, sessions: Sequence[Session]) -> list[list[Result]]:
+        jobs, waiting = self.jobs(sessions), []
         for job in jobs:
             if outcome := job.recall():
                 self._results.update(self._judged(job, outcome, cached=True))
@@ -75,23 +75,25 @@ class _Runner:
         for job, outcome in self._run(waiting):
             self._take(job, outcome)
         self._confirm_corrections(jobs)
-        return [self._results[number] for number in range(len(units))]
+        return [self._results[number] for number in range(len(sessions))]
 
-    def jobs(self, units: Sequence[Session]) -> list[_Job]:
+    def jobs(self, sessions: Sequence[Session]) -> list[_Job]:
         jobs: dict[_Job, _Job] = {}
         settings = self._libraries.settings
-        for number, unit in enumerate(units):
+        for number, session in enumerate(sessions):
             try:
-                plan = plan_of(unit, settings)
+                plan = plan_of(session, settings)
             except MalformedError as error:
-                fault = flags_problem(unit.library, str(error))
+                fault = flags_problem(session.library, str(error))
                 skipped = Result(Status.SKIPPED, "the library's flags setting fails")
-                self._results[number] = [replace(skipped, library_fault=fault)] * len(unit.blocks)
+                self._results[number] = [replace(skipped, library_fault=fault)] * len(
+                    session.blocks
+                )
                 continue
             if not plan.task.statements:
                 self._results[number] = verdicts(plan, None, settings)
                 continue
-            job = _Job(unit.library, plan.task, plan.fresh, plan.seconds)
+            job = _Job(session.library, plan.task, plan.fresh, plan.seconds)
             # Two names of one object share a run, whichever modules lead to it.
             key = replace(job, task=replace(plan.task, preload=()))
             jobs.setdefault(key, job).plans[number] = plan
@@ -113,7 +115,7 @@ class _Runner:
 
     def _stands(self, number: int, plan: Plan) -> bool:
         """A failure may be by chance, so it runs again unless the baseline knows it."""
-        for block, checked in zip(plan.unit.blocks, self._results[number], strict=True):
+        for block, checked in zip(plan.session.blocks, self._results[number], strict=True):
             if checked.library_fault:
                 return False
             if (problem := checked.problem) and checked.seconds:

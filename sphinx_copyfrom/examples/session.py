@@ -1,8 +1,9 @@
-"""What is run in one process, where its text stands, and what came of each block of it."""
+"""The one model: a session of examples, where the text of each stands, and what came of it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
 from ..core.findings import Place, Problem, Status
@@ -10,7 +11,10 @@ from ..core.trees import is_installed
 from ..library.description import Description
 from ..library.library import Library
 from ..library.staleness import in_checkout
+from .dialects.default import Dialect
+from .flags import Flags
 from .sources.selection import Selection
+from .statements import Statement, parse
 
 
 @dataclass(frozen=True)
@@ -63,19 +67,47 @@ def editable_path(library: Library, file: str) -> str:
     return "" if is_installed(path) or not path.is_file() else str(path)
 
 
+class Role(Enum):
+    TEST = auto()
+    #: If it fails, nothing after it is judged.
+    SETUP = auto()
+    #: It runs for the sake of what follows, and is not judged.
+    CONTEXT = auto()
+    #: An expression whose value is asked for.
+    QUESTION = auto()
+
+
 @dataclass(frozen=True)
 class Example:
-    """What gets one verdict."""
+    """What gets one verdict. A source whose text reads in another way has a subclass."""
 
     origin: SourceMap
     selection: Selection
     #: The place and reference of each finding that a failure would be, as a baseline knows them.
     askers: tuple[tuple[Place, str], ...] = ()
+    role: Role = Role.TEST
+    #: Why none of it is to run.
+    skip: str = ""
+    #: What a message calls it, if not "The example".
+    title: str = ""
+
+    def statements(self, start: Flags, exact: bool) -> list[Statement]:
+        """Raises ``MalformedError`` at the line that cannot be read."""
+        return parse(self.selection, start, exact)
+
+    def detail_at(self, line: int) -> str:
+        """What a baseline calls a line that cannot be read."""
+        return "flag"
+
+    @property
+    def output_origin(self) -> SourceMap:
+        """Where its expected output is written."""
+        return self.origin
 
 
 @dataclass(frozen=True)
 class Session:
-    """Blocks that share their names."""
+    """Examples that share their names, and so run in one process."""
 
     library: Library
     blocks: tuple[Example, ...]
@@ -84,6 +116,7 @@ class Session:
     preload: tuple[str, ...] = ()
     #: In the place of the library's ``compare``.
     compare: str = ""
+    dialect: Dialect = field(default_factory=Dialect)
 
     @classmethod
     def of(cls, found: Description, selection: Selection, library: Library) -> Session:
@@ -125,5 +158,7 @@ class Result:
     corrections: tuple[Correction, ...] = ()
     #: A fault of the library's ``setup``, ``checker`` or ``flags``, for which nothing was judged.
     library_fault: Problem | None = None
+    #: The value of a question, as a prompt would display it.
+    answer: str = ""
     #: The packages that the run depended on.
     imports: tuple[str, ...] = ()

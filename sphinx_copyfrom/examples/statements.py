@@ -45,12 +45,21 @@ class Statement:
     #: The line of code that the output follows, as written, and the number of the next.
     last_written: str = ""
     want_line: int = 0
+    #: If the output is a traceback: what is printed before it, and its exception.
+    traceback: tuple[str, str] | None = None
+    #: Whether it is wrong to print anything where no output is shown.
+    shows_all: bool = False
+    #: If so, no value is displayed as it would be at a prompt.
+    is_script: bool = False
+    #: Whether it is a whole block, so that an error is placed at a line inside it.
+    is_whole: bool = False
+    #: What tracebacks call its file under the project's runner.
+    file: str = ""
 
     @property
     def expected_error(self) -> str | None:
         """The exception's type and message, if a traceback is expected. Empty if it names none."""
-        traceback = split_traceback(self.want)
-        return traceback and traceback[1]
+        return self.traceback and self.traceback[1]
 
 
 @dataclass
@@ -78,7 +87,7 @@ def parse(selection: Selection, start: Flags = _DEFAULT, exact: bool = False) ->
         for group in _groups(piece):
             flags = standing
             for line in group.code:
-                flags = _after(flags, line, line.comment)
+                flags = flags.after(line.comment, line.number)
             if group.code:
                 statement = _statement(group, flags, piece.start not in shown, exact)
                 _add(statements, statement, exact, flags.foreign != standing.foreign)
@@ -87,7 +96,7 @@ def parse(selection: Selection, start: Flags = _DEFAULT, exact: bool = False) ->
             end_of_output = _first_blank(group) if group.code else -1
             for line in () if exact else group.text:
                 if is_flag_line(line.text):
-                    standing = _after(standing, line, line.text)
+                    standing = standing.after(line.text, line.number)
                 elif line.number > end_of_output and (fault := _bad_flag([line])):
                     raise MalformedError(*fault)
     return statements
@@ -109,13 +118,6 @@ def _add(statements: list[Statement], new: Statement, exact: bool, must_ask: boo
         )
     elif new.want or new.more or must_ask:
         statements.append(replace(new, uncompared=True))
-
-
-def _after(flags: Flags, line: Line, comment: str) -> Flags:
-    try:
-        return flags.after(comment, line.number)
-    except MalformedError as error:
-        raise MalformedError(str(error), line.number) from None
 
 
 def _groups(piece: Piece) -> list[_Group]:
@@ -181,6 +183,9 @@ def _statement(group: _Group, flags: Flags, unseen: bool, exact: bool) -> Statem
         bad_flag=None if exact else _bad_flag(output),
         last_written=group.code[-1].written.strip(),
         want_line=group.code[-1].number + 1,
+        traceback=split_traceback(want),
+        shows_all=exact and bool(group.code[0].prompt),
+        is_script=not group.code[0].prompt,
     )
 
 

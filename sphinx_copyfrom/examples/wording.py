@@ -1,4 +1,4 @@
-"""Put what went wrong in a block into the words of one finding."""
+"""Put what went wrong in an example into the words of one finding."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from .compare.output import Tolerance, agrees
 from .compare.tracebacks import same_class
 from .kinds import EXAMPLE_CRASH, EXAMPLE_ERROR, EXAMPLE_OUTPUT
 from .matching import Mismatch
-from .planning import Rules
-from .session import Correction, Result, SourceMap
+from .planning import Plan
+from .session import Correction, Example, Result, Role
 from .statements import Statement
 
 #: Further faults are named by their line alone.
@@ -24,12 +24,6 @@ _MOST_SHOWN = 20
 #: Takes ``module.type(0.5)`` for ``0.5``, and ``module.True_`` for ``True``.
 _UNWRAP = (r"\b\w++\.(?:\w++\(([^()]*+)\)|(True|False)_)", r"\1\2")
 _ANY_MESSAGE = "If only its class matters, add `# doctest: +IGNORE_EXCEPTION_DETAIL`."
-_ADVICE = {
-    "NameError": "Define the name in the example, or under 'setup' in copyfrom_libraries.",
-    "ModuleNotFoundError": "Install it, or add `# doctest: +REQUIRES(module:name)`.",
-    "ImportError": "Install what it needs, or add `# doctest: +REQUIRES(module:name)`.",
-    "EOFError": "Examples have no standard input. Fix it, or add `# doctest: +SKIP('why')`.",
-}
 
 
 @dataclass(frozen=True)
@@ -44,29 +38,46 @@ class Fault:
     correction: Correction | None = None
 
 
-def bad_flag(origin: SourceMap, error: MalformedError) -> Result:
+def unreadable(example: Example, error: MalformedError) -> Result:
+    origin = example.origin
     message = f"In t{origin.subject[1:]}, at {origin.locate(error.line)}: {error}"
-    return Result(Status.FAILED, "bad flag", Problem(SYNTAX, message, "flag"), error.line)
+    problem = Problem(SYNTAX, message, detail_of(example.detail_at(error.line)))
+    return Result(Status.FAILED, "bad flag", problem, error.line)
+
+
+def detail_of(code: str) -> str:
+    """What a baseline calls a statement."""
+    return shorten(" ".join(code.split()), 120)
 
 
 class Wording:
-    def __init__(self, origin: SourceMap, rules: Rules, outcome: Outcome) -> None:
-        self._origin = origin
-        self._noun = origin.noun
-        self._rules = rules
+    def __init__(self, example: Example, plan: Plan, outcome: Outcome) -> None:
+        self._example = example
+        self._origin = example.origin
+        self._noun = example.origin.noun
+        self._rules = plan.rules
+        self._dialect = plan.session.dialect
         self._outcome = outcome
 
     def raised(self, statement: Statement, step: Step, error: Raised) -> Fault:
         evidence, name = quote(error.text), failures.exception_name(error)
+        line = step.error_line if step.syntax_line is None else step.syntax_line
+        if statement.is_whole:
+            code = statement.code.split("\n")[line:] or [statement.code]
+            statement = replace(statement, code=code[0].strip(), line=statement.line + line)
+        elif step.syntax_line is not None:
+            statement = replace(statement, line=statement.line + line)
         if step.syntax_line is not None:
             way_out = "show it with :no-run:" if self._origin.name else "add a copyfrom-skip"
             advice = f"Expected Python. Fix the {self._noun}, or {way_out}."
-            wrong = replace(statement, line=statement.line + step.syntax_line)
-            return Fault(wrong, SYNTAX, "is not Python", advice, evidence)
+            return Fault(statement, SYNTAX, "is not Python", advice, evidence)
         if error.exits:
             advice = "An example must run to its end."
             return Fault(statement, EXAMPLE_CRASH, "exited early", advice, evidence)
-        advice = _ADVICE.get(name, f"Fix the {self._noun}, or the library if the example is right.")
+        advice = (
+            self._dialect.advice(name)
+            or f"Fix the {self._noun}, or the library if the example is right."
+        )
         happened = f"raised {name}"
         return Fault(statement, EXAMPLE_ERROR, happened, advice, evidence, undefined=step.undefined)
 
@@ -81,7 +92,7 @@ class Wording:
             kind, happened = EXAMPLE_ERROR, f"raised another exception than {shows}"
             advice = f"Update the {self._noun}, or fix the library if the example is right."
             if step.undefined:
-                advice = _ADVICE["NameError"]
+                advice = self._dialect.advice("NameError")
             elif same_class(mismatch.want, mismatch.got) and not self._rules.has_checker:
                 advice += f"\n{_ANY_MESSAGE}"
         elif statement.expected_error is not None and not step.error:
@@ -92,22 +103,25 @@ class Wording:
         """The first fault gives the finding its kind."""
         first, origin = faults[0], self._origin
         if first.mismatch and first.statement.bad_flag:
-            return bad_flag(origin, MalformedError(*first.statement.bad_flag))
-        lines = [f"{origin.subject} {first.happened}."]
+            return unreadable(self._example, MalformedError(*first.statement.bad_flag))
+        subject = origin.subject.replace("The example", self._example.title or "The example")
+        cost = ", so its group was not run" * (self._example.role is Role.SETUP)
+        lines = [f"{subject} {first.happened}{cost}."]
         advice = []
         for fault in faults[:_MOST_SHOWN]:
             statement = fault.statement
             unseen = ", in an earlier paragraph that it builds on" if statement.unseen else ""
             at = f"{origin.locate(statement.line)}{unseen}"
             lines.append(f"At {at}:" if fault is first else f"At {at}, it also {fault.happened}:")
-            lines.append(quote(">>> " + statement.code.replace("\n", "\n... "), 8))
+            prompted = ">>> " + statement.code.replace("\n", "\n... ")
+            lines.append(quote(statement.code if statement.is_whole else prompted, 8))
             lines += self._evidence(fault)
             advice.append(fault.advice or self._cure(fault))
         if rest := [origin.locate(fault.statement.line) for fault in faults[_MOST_SHOWN:]]:
             lines.append(shorten(f"And {len(rest)} more, at {', '.join(rest)}.", 2000))
         message = self._outcome.without_scratch("\n".join([*lines, *dict.fromkeys(advice)]))
         (kind, detail), *further = (
-            (fault.kind, shorten(" ".join(fault.statement.code.split()), 120)) for fault in faults
+            (fault.kind, detail_of(fault.statement.code)) for fault in faults
         )
         log = failures.log_tail(self._outcome)
         problem = Problem(kind, message, detail, log=log, further=tuple(further))
@@ -131,6 +145,9 @@ class Wording:
         assert fault.mismatch
         want, got, rules = fault.mismatch.want, fault.mismatch.got, self._rules
         update, setting = f"Update the {self._noun}.", failures.settings_of(rules.library)
+        if fault.statement.is_whole and not want:
+            is_test = not self._example.title
+            return "Add a testoutput after it." if is_test else "Such code must print nothing."
         if rules.exact or rules.has_checker:
             return f"{update} If the output is random, add `# doctest: +IGNORE_OUTPUT`."
         unwrapped = replace(rules.tolerance, normalize=(*rules.tolerance.normalize, _UNWRAP))

@@ -8,19 +8,20 @@ from dataclasses import replace
 
 from sphinx.application import Sphinx
 
-from ...core.findings import Status
+from ...core.edits import TextFiles
 from ...engine.check import Check, Context, Entry
 from ...engine.skips import Skips
 from ...examples.kinds import OF_A_RUN
+from ...examples.session import Result
 from ...library.libraries import Libraries
 from ...pages import docstrings, records
 from . import copied, directives, reading, rules
-from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, Page, Shown, ShownResult, Unchecked
+from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, Page, Shown, Unchecked
 
 Request = Shown | Page | Unchecked
 
 
-class ShownExamples(Check[Request, ShownResult | None]):
+class ShownExamples(Check[Request, Result | None]):
     request_types = (Shown, Page, Unchecked)
     order = 110
     section = "examples"
@@ -38,46 +39,28 @@ class ShownExamples(Check[Request, ShownResult | None]):
     def begin(self, requests: Sequence[Request], libraries: Libraries) -> None:
         settings = libraries.settings
         for page, blocks in _pages(requests, Skips((), settings.skip)) if settings.run else ():
-            if all(block.skip for block in blocks):
+            if all(block.skip for block in blocks) or any(b.skipif or b.pyversion for b in blocks):
                 continue
-            if page.rules:
-                from . import doctest_site
+            from ...examples.runner import begin_units
+            from . import sessions
 
-                doctest_site.begin(page, blocks, libraries)
-            else:
-                from . import sessions
-
-                blocks = [each for each in blocks if not (each.docstring and page.among_markers)]
-                sessions.begin(page, blocks, libraries)
+            if page.among_markers and not page.rules:
+                blocks = [each for each in blocks if not each.docstring]
+            ready = sessions.of_page(page, blocks, libraries, TextFiles())
+            begin_units([each.session for each in ready], libraries)
 
     def judge(
         self, requests: Sequence[Request], context: Context
-    ) -> Mapping[Request, ShownResult | None]:
+    ) -> Mapping[Request, Result | None]:
         _tell_unchecked(requests, context)
-        pages, libraries = list(_pages(requests, context.skips)), context.libraries
-        results: dict[Shown, ShownResult] = {}
-        if tested := [(page, blocks) for page, blocks in pages if page.rules and blocks]:
-            from .doctest_site import DoctestSite
-            from .group_runs import DoctestPage
+        results = {}
+        if pages := [each for each in _pages(requests, context.skips) if each[1]]:
+            from .judge import SiteJudge
 
-            results |= DoctestSite([DoctestPage.of(*e, libraries) for e in tested], context).judge()
-        if others := [(page, blocks) for page, blocks in pages if not page.rules and blocks]:
-            from . import sessions
+            results = SiteJudge(pages, context).results()
+        return {each: results[each.key] if isinstance(each, Shown) else None for each in requests}
 
-            ready = (session for each in others for session in sessions.of_page(*each, libraries))
-            results |= sessions.judge(ready, context)
-        by_number = {}
-        for block in (block for _, blocks in pages for block in blocks):
-            if block.skip:
-                results[block] = ShownResult(Status.SKIPPED, block.skip)
-                context.coverage.skip(block.place, block.ref)
-            by_number[block.place.page, block.number] = results[block]
-        return {
-            each: by_number[each.place.page, each.number] if isinstance(each, Shown) else None
-            for each in requests
-        }
-
-    def entry(self, request: Request, result: ShownResult | None) -> Entry | None:
+    def entry(self, request: Request, result: Result | None) -> Entry | None:
         if not (isinstance(request, Shown) and request.is_example and result):
             return None
         keys = {

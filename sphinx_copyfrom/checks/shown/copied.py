@@ -14,8 +14,9 @@ from ...core.blocks import piece_of
 from ...core.findings import Status
 from ...engine.check import Context
 from ...examples.lines import display
+from ...examples.session import Result
 from ..markers.model import ExampleRequest, ExampleResult
-from .model import Shown, ShownResult
+from .model import Shown
 
 _MARKER = re.compile(rb"copy-from", re.IGNORECASE)
 
@@ -41,7 +42,7 @@ class Copied:
                 self._by_name[result.ref.partition(":")[0]].append(result)
                 self._by_name[result.qualname].append(result)
 
-    def results(self, blocks: Sequence[Shown]) -> dict[Shown, ShownResult]:
+    def results(self, blocks: Sequence[Shown]) -> dict[Shown, Result]:
         """For all the blocks of a docstring, or for none: one may need another's names."""
         first, results = blocks[0], {}
         path, parts = Path(first.place.path).as_posix(), first.docstring.split(".")
@@ -55,5 +56,5 @@ class Copied:
             if marker is None:
                 return {}
             ran = marker.checked
-            results[block] = ShownResult(ran.status, ran.reason, 0.0, ran.cached)
+            results[block] = Result(ran.status, ran.reason, cached=ran.cached)
         return results

@@ -1,74 +1,118 @@
-"""Gather a page's blocks into groups, by the rules of Sphinx's doctest builder."""
+"""Gather a page's blocks into sessions, by the rules of Sphinx's doctest builder."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from ...worker.protocol.doctests import Part
-from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, Role, Rules, Shown
+from ...core.edits import TextFiles
+from ...core.findings import Place
+from ...core.names import top_level
+from ...examples import session
+from ...examples.dialects.sphinx_doctest import DoctestBlock, DoctestScript, SphinxDoctest
+from ...examples.session import Example, Session
+from ...library.libraries import Libraries
+from ...library.library import Library
+from . import imports
+from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, BlockSession, Page, Role, Shown
 
-_EVERY_GROUP = "*"
+EVERY_GROUP = "*"
+_TITLES = {Role.SETUP: "The testsetup", Role.CLEANUP: "The testcleanup"}
 
-
-@dataclass(frozen=True)
-class Member:
-    """What one part of a group's task was made from."""
-
-    part: Part
-    #: None for the code of a setting.
-    block: Shown | None = None
-    output: Shown | None = None
-    setting: str = ""
-    #: If not, its ``testoutput`` is left out, and it runs only for the sake of later blocks.
-    is_judged: bool = True
-
-    @property
-    def role(self) -> Role:
-        if self.block:
-            return self.block.role
-        return Role.SETUP if self.setting == GLOBAL_SETUP else Role.CLEANUP
+#: A block, and the ``testoutput`` that follows it.
+_Member = tuple[Shown, Shown | None]
 
 
-@dataclass
-class Gathered:
-    name: str
-    setups: list[Member] = field(default_factory=list)
-    tests: list[Member] = field(default_factory=list)
-    cleanups: list[Member] = field(default_factory=list)
+class Groups:
+    def __init__(self, page: Page, libraries: Libraries, files: TextFiles) -> None:
+        assert page.rules
+        rules, name = page.rules, imports.library_of(page, libraries.settings)
+        is_apart = imports.is_on_doctest_path(page, name)
+        self.library: Library = libraries.of(imports.NO_LIBRARY if is_apart else name)
+        self._dialect = SphinxDoctest(rules.flags, rules.path, os.path.dirname(rules.conf))
+        self._setup, self._cleanup = (
+            [(_of_setting(replace(page.place, path=rules.conf), *each, files), None)]
+            * bool(each[1])
+            for each in (
+                (GLOBAL_SETUP, rules.setup, Role.SETUP),
+                (GLOBAL_CLEANUP, rules.cleanup, Role.CLEANUP),
+            )
+        )
 
-    @property
-    def members(self) -> tuple[Member, ...]:
-        return (*self.setups, *self.tests, *self.cleanups)
+    def sessions(self, blocks: Iterable[Shown]) -> Iterator[BlockSession]:
+        for name, own in _by_group(blocks).items():
+            members = _members(own)
+            # The fault of its setup is reported, and the rest would only echo it.
+            if not any(block.role is Role.SETUP and block.is_refused for block, _ in members):
+                yield self._session(name, members)
 
-    def add(self, block: Shown) -> None:
-        if block.role is Role.SETUP:
-            self.setups.append(Member(Part(block.text, ""), block))
-        elif block.role is Role.CLEANUP:
-            self.cleanups.append(Member(Part(block.text, ""), block))
-        elif block.role is Role.SESSION:
-            self.tests.append(Member(Part(block.text, None, block.options), block))
-        elif block.role is Role.CODE:
-            self.tests.append(Member(Part(block.text, ""), block))
-        elif self.tests and (code := self.tests[-1].block) and code.role is Role.CODE:
-            self.tests[-1] = Member(Part(code.text, block.text, block.options), code, block)
+    def question(self, block: Shown) -> BlockSession:
+        """The block is an expression, which is evaluated between the global setup and cleanup."""
+        asked = Example(
+            block.origin, block.selection, block.askers, session.Role.QUESTION, title="The :skipif:"
+        )
+        return self._session("default", [(block, None)], asked)
+
+    def _session(
+        self, group: str, members: Sequence[_Member], own: Example | None = None
+    ) -> BlockSession:
+        members = [*self._setup, *members, *self._cleanup]
+        blocks = tuple(block for block, _ in members)
+        examples = tuple(
+            own if own and not b.setting else _example(b, o, group) for b, o in members
+        )
+        # Under -b doctest, autodoc has imported the modules whose docstrings the group shows.
+        modules = {each.module for each in blocks if top_level(each.module) == self.library.name}
+        preload = tuple(sorted(modules))
+        return BlockSession(
+            Session(self.library, examples, "", preload, dialect=self._dialect), blocks
+        )
 
 
-def gather(blocks: Iterable[Shown], rules: Rules) -> list[Gathered]:
+def _by_group(blocks: Iterable[Shown]) -> dict[str, list[Shown]]:
     """Blocks for every group come after each group's own, wherever they stand on the page."""
-    groups: dict[str, Gathered] = {}
-    for_all = []
+    groups: dict[str, list[Shown]] = defaultdict(list)
     for block in blocks:
-        if _EVERY_GROUP in block.groups:
-            for_all.append(block)
-            continue
-        for name in block.groups:
-            groups.setdefault(name, Gathered(name)).add(block)
-    for group in groups.values():
-        for block in for_all:
-            group.add(block)
-        if rules.setup:
-            group.setups.insert(0, Member(Part(rules.setup, ""), setting=GLOBAL_SETUP))
-        if rules.cleanup:
-            group.cleanups.append(Member(Part(rules.cleanup, ""), setting=GLOBAL_CLEANUP))
-    return list(groups.values())
+        for name in [EVERY_GROUP] if EVERY_GROUP in block.groups else block.groups:
+            groups[name].append(block)
+    for_all = groups.pop(EVERY_GROUP, [])
+    return {name: [*own, *for_all] for name, own in groups.items()}
+
+
+def _members(blocks: Sequence[Shown]) -> list[_Member]:
+    tests: list[_Member] = []
+    for block in blocks:
+        if block.is_example:
+            tests.append((block, None))
+        elif block.role is Role.OUTPUT and tests and tests[-1][0].role is Role.CODE:
+            tests[-1] = tests[-1][0], block
+    setups, cleanups = ([(b, None) for b in blocks if b.role is role] for role in _TITLES)
+    return [*setups, *tests, *cleanups]
+
+
+def _example(block: Shown, output: Shown | None, group: str) -> Example:
+    role = session.Role.SETUP if block.role is Role.SETUP else session.Role.TEST
+    if output and (output.skip or output.is_refused):
+        role = session.Role.CONTEXT
+    skip = block.skip or "its directive is refused" * block.is_refused
+    common = block.origin, block.selection, block.askers, role, skip
+    if block.role is Role.SESSION:
+        return DoctestBlock(*common, group=group, options=block.options)
+    script = DoctestScript(*common, block.setting or _TITLES.get(block.role, ""), group=group)
+    if output is None:
+        return script
+    return replace(script, output=output.text, output_at=output.origin, options=output.options)
+
+
+def _of_setting(conf: Place, name: str, code: str, role: Role, files: TextFiles) -> Shown:
+    """Each line of the code is placed where ``conf.py`` has it, else at the setting's name."""
+    file = files.get(conf.path)
+    written = list(enumerate(file.lines if file else (), 1))
+    start = next((number for number, text in written if text.lstrip().startswith(name)), 1)
+    lines = tuple(
+        next((n for n, text in written[start - 1 :] if wanted and wanted in text), start)
+        for wanted in map(str.strip, code.split("\n"))
+    )
+    return Shown(replace(conf, line=start), -1, code, lines, False, role=role, setting=name)

@@ -1,11 +1,14 @@
-"""What reading records of the examples that a page shows, and what came of them."""
+"""What reading records of the examples that a page shows."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...core.findings import Place, Problem, Status
+from ...core.blocks import piece_of
+from ...core.findings import Place, Problem
+from ...examples.session import Session, SourceMap
+from ...examples.sources.selection import Selection
 
 GLOBAL_SETUP, GLOBAL_CLEANUP = "doctest_global_setup", "doctest_global_cleanup"
 
@@ -49,19 +52,50 @@ class Shown:
     fault: Problem | None = None
     fault_line: int = 0
     is_refused: bool = False
+    #: The name of the setting of ``conf.py`` whose code it is, if it is no block of a page.
+    setting: str = ""
 
     @property
     def ref(self) -> str:
         """It holds no number or line, so a baseline entry outlasts what is put in above it."""
-        return self.docstring or self.place.page
+        return self.setting or self.docstring or self.place.page
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.place.page, self.number
 
     @property
     def is_example(self) -> bool:
         return self.role in (Role.SESSION, Role.CODE)
 
-    def place_at(self, index: int) -> Place:
-        """The place of a line of the text, counted from 0."""
-        return Place(self.place.page, self.place.path, self.lines[min(index, len(self.lines) - 1)])
+    @property
+    def origin(self) -> SourceMap:
+        lines, path = self.lines, self.place.path
+        shifts = [(n, line) for n, line in enumerate(lines) if n == 0 or line != lines[n - 1] + 1]
+        return SourceMap(
+            noun="docstring" if self.docstring else "setting" if self.setting else "page",
+            name=self.docstring,
+            file=path,
+            shifts=tuple(shifts),
+            path=path if self.is_exact else "",
+            text=self.whole,
+        )
+
+    @property
+    def selection(self) -> Selection:
+        return Selection((piece_of(self.text),))
+
+    @property
+    def askers(self) -> tuple[tuple[Place, str], ...]:
+        return ((self.place, self.ref),)
+
+
+@dataclass(frozen=True)
+class BlockSession:
+    """A session, and the block that each of its examples was made from."""
+
+    session: Session
+    blocks: tuple[Shown, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +105,6 @@ class Rules:
     setup: str
     cleanup: str
     flags: tuple[str, ...]
-    #: The flags that are registered with doctest and are not its own.
-    registered: tuple[str, ...]
     path: tuple[str, ...]
     #: The group of a bare ``>>>`` block, or nothing if those are not run.
     bare_group: str
@@ -106,11 +138,3 @@ class Unchecked:
     count: int
     #: What their findings would be called.
     refs: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class ShownResult:
-    status: Status
-    reason: str = ""
-    seconds: float = 0.0
-    cached: bool = False

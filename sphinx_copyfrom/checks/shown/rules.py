@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from dataclasses import replace
 
 import sphinx
 from sphinx.application import Sphinx
@@ -12,12 +11,6 @@ from sphinx.environment import BuildEnvironment
 
 from ...pages import records
 from .model import Page, Rules
-
-_STANDARD_FLAGS = (
-    *("DONT_ACCEPT_TRUE_FOR_1", "DONT_ACCEPT_BLANKLINE", "NORMALIZE_WHITESPACE", "ELLIPSIS"),
-    *("IGNORE_EXCEPTION_DETAIL", "SKIP", "FAIL_FAST"),
-    *("REPORT_UDIFF", "REPORT_CDIFF", "REPORT_NDIFF", "REPORT_ONLY_FIRST_FAILURE"),
-)
 
 
 def apply(app: Sphinx) -> bool:
@@ -38,7 +31,6 @@ def current(app: Sphinx) -> Rules | None:
         setup=config.doctest_global_setup or "",
         cleanup=config.doctest_global_cleanup or "",
         flags=tuple(name for name, bit in known.items() if bit & int(config.doctest_default_flags)),
-        registered=tuple(name for name in known if name not in _STANDARD_FLAGS),
         path=tuple(_folder(entry, app) for entry in config.doctest_path),
         # Sphinx 8 takes any name for "default".
         bare_group=bare_group if sphinx.version_info >= (9,) else bare_group and "default",
@@ -59,12 +51,5 @@ def changed(app: Sphinx, env: BuildEnvironment, *changes: object) -> list[str]:
         name
         for name, page in (records.of(env).items() if now else ())
         if name in env.found_docs
-        and any(isinstance(each, Page) and _differ(each.rules, now) for each in page.requests)
+        and any(isinstance(each, Page) and each.rules != now for each in page.requests)
     ]
-
-
-def _differ(then: Rules | None, now: Rules | None) -> bool:
-    # A library that autodoc imports may register flags too, later than this is asked.
-    if then and now and set(now.registered) <= set(then.registered):
-        then = replace(then, registered=now.registered)
-    return then != now

@@ -27,6 +27,10 @@ class Code:
     want_error: str | None = None
     #: If so, no value is displayed as it would be at a prompt.
     is_script: bool = False
+    #: What tracebacks call its file, if that is not the file that holds all the statements.
+    file: str = ""
+    #: Whether ``sys.stdout`` and the display hook are first put back, as doctest does for a block.
+    resets: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +43,12 @@ class Run(Task):
     #: Whether the library's top-level name is bound, and the module whose names are too.
     binds_library: bool = False
     names_from: str = ""
+    #: If so, the names are a plain dict without ``__name__``, as under Sphinx's doctest builder.
+    is_bare: bool = False
+    #: Folders to put before ``sys.path``.
+    path: tuple[str, ...] = ()
+    #: Data files to lay in the working directory: each one's name, and its bytes in Base64.
+    files: tuple[tuple[str, str], ...] = ()
     #: The name whose value is told at the end.
     result: str = ""
     #: ``module:name`` of the ``doctest.OutputChecker`` that judges each ``want``.
@@ -59,6 +69,8 @@ class Step:
     error: Raised | None = None
     #: Set if the statement did not compile; counted from 0 in the statement.
     syntax_line: int | None = None
+    #: The line through which the error came, counted likewise.
+    error_line: int = 0
     #: ``output`` with what went to the ``sys.stdout`` of the library's import, if anything did.
     logged: str = ""
     #: What the library's checker said, if it was asked.

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from typing import Any
 
 from ..protocol.jobs import OutputLimitPassed
-from ..protocol.run import Step
 from ..scratch import Events
 
 
@@ -89,8 +88,11 @@ class Capture:
         #: Whether a repr that raises is the statement's fault.
         self.strict = True
         # Kept here too: the wrapper would close the sink if an example dropped sys.stdout.
-        self._stream = sys.stdout = _text_over(self._sink)
-        sys.displayhook = self._display
+        self._stream = _text_over(self._sink)
+        self.reset()
+
+    def reset(self) -> None:
+        sys.stdout, sys.displayhook = self._stream, self._display
 
     def _log(self, data: bytes) -> None:
         os.write(1, data)  # It is also evidence for a failure, and the log has a limit of its own.
@@ -123,8 +125,8 @@ class Capture:
             position = place
         return b"".join([*parts, self._sink.data[position:]]) if parts else b""
 
-    def take(self) -> Step:
-        """Since the last call: all output, its printed part, and its displayed part."""
+    def take(self) -> dict[str, Any]:
+        """Since the last call: the fields of a ``Step`` that tell of output."""
         data, printed, displayed, position = self._sink.data, [], [], 0
         for start, end in self._displayed:
             printed.append(data[position:start])
@@ -136,4 +138,9 @@ class Capture:
         logged = self._with_logged().decode("utf-8", "replace")
         self._sink.data, self._displayed, self._saw_none = bytearray(), [], False
         self._logged = []
-        return Step(output, only_printed, only_displayed, logged=logged)
+        return {
+            "output": output,
+            "printed": only_printed,
+            "displayed": only_displayed,
+            "logged": logged,
+        }

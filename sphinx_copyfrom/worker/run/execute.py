@@ -7,13 +7,14 @@ import ast
 import contextlib
 import importlib
 import inspect
+import linecache
 import os
 import sys
+import traceback
 import types
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib.machinery import ModuleSpec
 from itertools import accumulate
 from typing import Any
 
@@ -24,6 +25,7 @@ from ..replay import values
 from ..scratch import Events, Scratch
 from . import checkers
 from .capture import Capture
+from .namespace import of_run
 from .undefined import UndefinedNames
 
 
@@ -36,10 +38,7 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
     # Doctest, too, takes no notice of a hook that importing the library has set.
     sys.displayhook = sys.__displayhook__
     try:
-        is_script = task.is_script or any(each.is_script for each in task.statements)
-        script = file if is_script or "__main__" in source else None
-        namespace = _namespace(task, job.library, script, is_script)
-        exec(compile(job.setup, "<setup>", "exec", dont_inherit=True), namespace)
+        namespace = of_run(task, job, file)
     except BaseException as error:
         events.emit(SetupFailed(errors.summary(error)))
         return
@@ -58,16 +57,16 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
         if flag := checkers.unregistered(statement.needs):
             events.emit(Step(unknown_flag=flag))
             continue
+        if statement.resets:
+            capture.reset()
         capture.displaying, capture.strict = statement.observed, statement.compared
-        ended = _attempt(statement, file, line, namespace, task.is_script or statement.is_script)
+        step = _attempt(statement, file, line, namespace, task.is_script or statement.is_script)
         events.leave_if_forked()
         output = capture.take()
-        step = output if statement.observed else Step()
-        if ended.error:
-            undefined = names.undefined(ended.error, namespace)
-            step = replace(
-                step, error=ended.error, syntax_line=ended.syntax_line, undefined=undefined
-            )
+        if statement.observed:
+            step = replace(step, **output)
+        if step.error:
+            step = replace(step, undefined=names.undefined(step.error, namespace))
         if checker is not None and statement.want is not None:
             try:
                 step = replace(
@@ -88,6 +87,9 @@ def _attempt(
     statement: Code, file: str, line: int, namespace: dict[str, Any], is_script: bool
 ) -> Step:
     code = None
+    if statement.file:
+        file, line, lines = statement.file, 0, f"{statement.source}\n".splitlines(keepends=True)
+        linecache.cache[file] = len(statement.source), None, lines, file
     try:
         code = _compile(statement.source, file, line, namespace, is_script)
         with _warnings_as_flagged(statement.flags):
@@ -95,7 +97,8 @@ def _attempt(
     except BaseException as error:
         if code is None and isinstance(error, SyntaxError):
             return Step(error=errors.summary(error), syntax_line=(error.lineno or 1) - 1)
-        return Step(error=errors.summary(error))
+        own = (n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_code is code)
+        return Step(error=errors.summary(error), error_line=(next(own, 0) or line + 1) - line - 1)
     return Step()
 
 
@@ -110,35 +113,6 @@ def _warnings_as_flagged(flags: tuple[str, ...]) -> Iterator[None]:
         yield
     for warning in () if ignore else caught:
         print(f"{warning.category.__name__}: {warning.message}")
-
-
-def _namespace(
-    task: Run, library: str, script: str | None, is_script: bool = True
-) -> dict[str, Any]:
-    """A real ``__main__`` module, where pickle and so multiprocessing can find definitions."""
-    # multiprocessing asks the module for its file. Under doctest the name is the library's file.
-    own = {"__file__": property(lambda _: script)}
-    kind = (
-        type("module", (types.ModuleType,), own) if script and not is_script else types.ModuleType
-    )
-    module = kind("__main__")
-    names: dict[str, Any] = vars(module)
-    for name in task.preload:
-        if name != task.checker.partition(":")[0]:  # Its failure is told as the checker's.
-            importlib.import_module(name)
-    if task.binds_library:
-        names[library] = sys.modules[library]
-    if task.names_from:
-        names.update(vars(importlib.import_module(task.names_from)))
-    for name in ("__getattr__", "__dir__", "__path__"):
-        names.pop(name, None)
-    # multiprocessing's "spawn" runs the main file again, unless the spec is named "__main__".
-    names.update(__name__="__main__", __loader__=None, __spec__=ModuleSpec("__main__", None))
-    if script:
-        file = script if is_script else names.get("__file__", script)
-        names.update(__file__=file, __spec__=None)
-    sys.modules["__main__"] = module
-    return names
 
 
 def _compile(

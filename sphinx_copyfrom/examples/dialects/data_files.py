@@ -1,7 +1,7 @@
-"""The files that a group opens by a relative name.
+"""The files that code opens by a relative name.
 
-``-b doctest`` runs in the folder that Sphinx was started in. A group here runs in a scratch folder,
-so that it can spoil nothing, and gets a copy of each file that its code names.
+Other runners start in a folder of the project. A session here runs in a scratch folder, so that it
+can spoil nothing, and gets a copy of each file that its code names.
 """
 
 from __future__ import annotations
@@ -13,16 +13,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _LITERAL = re.compile(r"""["']((?:\./)?\w[\w./ -]{0,200})["']""")
-#: For one group. What does not fit is left out, and the example that opens it fails.
+#: For one session. What does not fit is left out, and the example that opens it fails.
 MOST_BYTES = 8_000_000
 
 
-def named_in(texts: Iterable[str], conf: str) -> tuple[tuple[str, str], ...]:
-    """Their content is part of the task, so that a change to one runs the group again."""
+def named_in(texts: Iterable[str], *folders: str) -> tuple[tuple[str, str], ...]:
+    """Their content is part of the task, so that a change to one runs the session again."""
     names = {name for text in texts for name in _LITERAL.findall(text)}
     files, room = [], MOST_BYTES
     for name in sorted(name for name in names if ".." not in name and set(name) & set("./")):
-        paths = (Path(folder, name) for folder in (os.curdir, os.path.dirname(conf)))
+        paths = (Path(folder, name) for folder in folders)
         path = next((path for path in paths if os.path.isfile(path)), None)
         if path and os.access(path, os.R_OK) and path.stat().st_size <= room:
             room -= path.stat().st_size

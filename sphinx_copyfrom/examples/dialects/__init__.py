@@ -1,0 +1,1 @@
+"""The rules of each runner. A dialect knows nothing of processes."""

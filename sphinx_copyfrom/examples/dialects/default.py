@@ -1,0 +1,32 @@
+"""Our own rules, which hold where no other runner's do. Every dialect starts from them."""
+
+from __future__ import annotations
+
+from ...core.settings import LibrarySettings
+from ...worker.protocol.run import Run
+
+_ADVICE = {
+    "NameError": "Define the name in the example, or under 'setup' in copyfrom_libraries.",
+    "ModuleNotFoundError": "Install it, or add `# doctest: +REQUIRES(module:name)`.",
+    "ImportError": "Install what it needs, or add `# doctest: +REQUIRES(module:name)`.",
+    "EOFError": "Examples have no standard input. Fix it, or add `# doctest: +SKIP('why')`.",
+}
+
+
+class Dialect:
+    #: The setting of ``conf.py`` that defines names for all examples, if not a library's ``setup``.
+    setup_setting = ""
+    #: Whether the statements after one that raises are still judged.
+    goes_on = False
+
+    def settings(self, own: LibrarySettings) -> LibrarySettings:
+        """A library's settings, as they hold under this runner."""
+        return own
+
+    def task(self, task: Run) -> Run:
+        """The task, with all else that this runner would give the code."""
+        return task
+
+    def advice(self, exception: str) -> str:
+        """What to do about an exception of this name, if there is more to say than "fix it"."""
+        return _ADVICE.get(exception, "")
