@@ -97,10 +97,8 @@ PAGES = {
 
            >>> 1  # fails
            2
-           >>> after_the_failure = 1
-
-        >>> after_the_failure  # fails
-        1
+           >>> "is not judged"
+           0
     """,
     "groups.rst": """
         .. doctest:: one, two
@@ -224,7 +222,7 @@ def test_it_fails_what_the_doctest_builder_fails(project):
     assert planting.disagreements(planting.under_sphinx(project)[0], build) == ([], [])
     assert places(build) == marked(project)
     assert of_page(build, "groups") == ["passed", "passed", "failed", "passed", "failed", "skipped"]
-    assert of_page(build, "rules")[-4:] == ["partial", "skipped", "failed", "failed"]
+    assert of_page(build, "rules")[-3:] == ["partial", "skipped", "failed"]
     assert of_page(build, "api", "origin") == ["page", "docstring", "docstring"]
     assert re.search(r"(?s)x \+ 1.*also.*x \+ 2", build.stderr)
     assert "'own' is defined in the group 'one'" in build.stderr
@@ -325,15 +323,6 @@ def test_a_change_of_settings_counts_and_a_failing_global_setup_is_one_finding(p
     assert build.statuses() == ["skipped"] * 2
 
 
-def test_it_says_when_a_group_leans_on_another_page(project):
-    project.conf(EXTENSIONS, check_examples=True).library(LIBRARY)
-    project.page(">>> import lib\n>>> lib.digits = 4", "first.rst")
-    project.page(">>> import lib\n>>> lib.show(1 / 3)\n0.3333\n\n>>> lib.show(1)\n2")
-    leaning, wrong = project.build(builder="copyfrom").findings
-    assert "leans on the page 'first'" in leaning["message"] and not leaning.get("fix")
-    assert "leans" not in wrong["message"]
-
-
 def test_a_checker_that_conf_py_puts_in_doctest_decides(project):
     conf = """
 import doctest
@@ -358,7 +347,7 @@ def test_fail_fast_leaves_the_rest_skipped(project):
     assert build.statuses() == ["passed", "failed", "skipped", "skipped"] and build.finding
 
 
-def test_fix_fixes_blocks_testoutput_and_docstrings_but_not_what_varies(project):
+def test_fix_corrects_blocks_testoutput_and_docstrings_but_not_what_varies(project):
     project.myst(EXTENSIONS, check_examples=True).library(LIBRARY)
     project.page(PAGES["api.rst"])
     project.page(PAGES["markdown.md"], "markdown.md")

@@ -9,11 +9,11 @@ from __future__ import annotations
 import importlib
 import pkgutil
 
+from .. import porting
 from ..engine.registry import Registry
-from ..porting import conversions, index, mappings, replay
 
 
 def built_in() -> Registry:
     folders = (each.name for each in pkgutil.iter_modules(__path__) if each.ispkg)
     modules = [importlib.import_module(f"{__name__}.{name}") for name in folders]
-    return Registry(each.CHECK for each in [*modules, mappings, conversions, replay, index])
+    return Registry([*(each.CHECK for each in modules), *porting.CHECKS])

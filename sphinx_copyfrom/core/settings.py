@@ -78,7 +78,12 @@ class LibrarySettings:
         'What rebuilds an `"array"`, a `"column"` or a `"table"` when a call is carried to it.',
         "its `asarray`, `Series` and `DataFrame`",
     )
-    rtol: float = _setting(1e-5, rules.TOLERANCE, "Relative tolerance for floats in examples.")
+    rtol: float | None = _setting(
+        None,
+        rules.TOLERANCE,
+        "Relative tolerance for floats in examples.",
+        "`1e-05`, but less than 0.005 in a number without an exponent",
+    )
     atol: float = _setting(0, rules.TOLERANCE, "Absolute tolerance for floats in examples.")
     normalize: tuple[tuple[str, str], ...] = _setting(
         (),

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..core import mirror
+from ..core import installed, mirror
 from ..core.baseline import Baseline
 from ..core.conf_lines import line_of_key
 from ..core.edits import TextFiles
@@ -18,6 +18,7 @@ from ..core.settings import EVERY_LIBRARY
 from ..library.description import Detail
 from ..library.libraries import Libraries
 from ..library.staleness import stale
+from .agreement import agreed
 from .check import Check, Context, Entry, Request, SiteFacts
 from .coverage import Coverage
 from .registry import Registry
@@ -110,7 +111,7 @@ def check(
                 entries[each.section].append(entry)
     infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
     found = (_at_its_source(_at_its_setting(f, context), context.files) for f in reporter.findings)
-    findings = baseline.mark(sorted(found, key=lambda finding: finding.place))
+    findings = baseline.mark(sorted(agreed(found, entries), key=lambda finding: finding.place))
     return Results(checks, context.results, entries, infos, findings, coverage, context.remarks)
 
 
@@ -123,6 +124,7 @@ def _at_its_setting(finding: Finding, context: Context) -> Finding:
 
 def _at_its_source(finding: Finding, files: TextFiles) -> Finding:
     """Never in a mirror of the source folder, and with no fix of a file that is not ours."""
+    finding = installed.at_source(finding, files.project)
     if not all(map(files.may_change, {edit.path for edit in finding.edits})):
         finding = replace(finding, edits=())
     path, problem = finding.place.path, finding.problem

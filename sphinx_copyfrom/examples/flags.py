@@ -16,13 +16,10 @@ _FLAG = re.compile(r"[\s,]*([+-]?)([A-Za-z_]\w*)")
 # A reason may hold brackets and lone quotes, so only what follows shows where it ends.
 _ARGUMENT = re.compile(r" ?\((.*?)\)(?=[ ,]{0,8}(?:[+-][A-Za-z]|[#.;]|$))")
 
-DOCTEST_FLAGS = (
+_KNOWN = (
     *("DONT_ACCEPT_TRUE_FOR_1", "DONT_ACCEPT_BLANKLINE", "NORMALIZE_WHITESPACE", "ELLIPSIS"),
     *("IGNORE_EXCEPTION_DETAIL", "SKIP", "FAIL_FAST"),
     *("REPORT_UDIFF", "REPORT_CDIFF", "REPORT_NDIFF", "REPORT_ONLY_FIRST_FAILURE"),
-)
-_KNOWN = (
-    *DOCTEST_FLAGS,
     *("SOLO", "REQUIRES", "TIMEOUT", "IGNORE_WANT"),  # xdoctest's
     *("NUMBER", "ALLOW_UNICODE", "ALLOW_BYTES"),  # pytest's
     *("FLOAT_CMP", "IGNORE_OUTPUT", "IGNORE_WARNINGS", "SHOW_WARNINGS", "REMOTE_DATA"),

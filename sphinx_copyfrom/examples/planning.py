@@ -114,7 +114,7 @@ def _part(
     if example.skip:
         return Part(example, skips=(example.skip,))
     try:
-        statements = example.statements(start, rules.exact)
+        statements = example.statements(start, rules.exact and example.role is not Role.QUESTION)
     except MalformedError as error:
         return Part(example, bad_flag=error)
     own = (statement for statement in statements if not statement.is_aside)

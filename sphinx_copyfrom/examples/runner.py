@@ -95,7 +95,7 @@ class _Runner:
                 continue
             job = _Job(session.library, plan.task, plan.fresh, plan.seconds)
             # Two names of one object share a run, whichever modules lead to it.
-            key = replace(job, task=replace(plan.task, preload=()))
+            key = replace(job, task=replace(plan.task, preload=())) if session.module else job
             jobs.setdefault(key, job).plans[number] = plan
         return list(jobs.values())
 

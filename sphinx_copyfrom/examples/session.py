@@ -7,7 +7,6 @@ from enum import Enum, auto
 from pathlib import Path
 
 from ..core.findings import Place, Problem, Status
-from ..core.trees import is_installed
 from ..library.description import Description
 from ..library.library import Library
 from ..library.staleness import in_checkout
@@ -58,13 +57,13 @@ class SourceMap:
 
 
 def editable_path(library: Library, file: str) -> str:
-    """Where a file of the library is in a working tree, if it is in one."""
+    """The file of the library that a fix would edit, in its checkout if it has one."""
     if original := in_checkout(library, file):
         return str(original)
     if library.settings.source or not library.place or not file.endswith(".py"):
         return ""
     path = Path(library.place).parent.joinpath(file).resolve()
-    return "" if is_installed(path) or not path.is_file() else str(path)
+    return str(path) if path.is_file() else ""
 
 
 class Role(Enum):

@@ -13,6 +13,7 @@ from . import failures
 from .compare import difference
 from .compare.output import Tolerance, agrees
 from .compare.tracebacks import same_class
+from .fix.prose import lost_prose
 from .kinds import EXAMPLE_CRASH, EXAMPLE_ERROR, EXAMPLE_OUTPUT
 from .matching import Mismatch
 from .planning import Plan
@@ -159,8 +160,11 @@ class Wording:
             cure = f"If the floats are only inexact, set 'atol' or 'rtol' in {setting}."
         elif agrees(want, got, rules.tolerance, frozenset({"ELLIPSIS", "NORMALIZE_WHITESPACE"})):
             cure = (
-                "In a string white space counts, unless you add `# doctest: +NORMALIZE_WHITESPACE`."
+                "Line breaks count, and so does white space in a string, "
+                "unless you add `# doctest: +NORMALIZE_WHITESPACE`."
             )
+        elif prose := lost_prose(want.splitlines(), got.splitlines(), got.splitlines()):
+            cure = f"If '{shorten(prose, 60)}' is no output, put a blank line before it."
         else:
             cure = "If the output is random, add `# may vary` to the statement."
         return f"{update} {cure}"
