@@ -24,7 +24,7 @@ from sphinx_copyfrom.core.findings import Status
 from sphinx_copyfrom.porting.conversions.directive import ApiConversion
 from sphinx_copyfrom.porting.index.directive import ApiMappingIndex
 from sphinx_copyfrom.porting.mappings.directive import ApiMapping
-from sphinx_copyfrom.porting.mappings.model import Category
+from sphinx_copyfrom.porting.model.mapping import Category
 
 from .project import ROOT
 

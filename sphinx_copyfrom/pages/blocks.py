@@ -21,6 +21,7 @@ from ..core.blocks import is_fence
 from ..core.findings import Place
 from . import docstrings, records
 from .docstrings import Docstring
+from .text_files import read_source
 
 _PROSE = nodes.paragraph | nodes.term
 _MOST_OPTION_LINES = 12
@@ -213,7 +214,7 @@ class _Search:
         if source not in self._texts:
             path = Path(source).absolute()
             try:
-                text = path.read_bytes().decode(self._env.config.source_encoding, "replace")
+                text = read_source(self._env, path)
             except (OSError, ValueError):  # Such as "<rst_prolog>".
                 text = ""
             self._texts[source] = _Text(_LINE_END.split(text), str(path))
