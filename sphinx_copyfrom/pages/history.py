@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterator
 from pathlib import PurePath
 
 from docutils import nodes
@@ -16,13 +17,19 @@ from . import docstrings
 def why_history(env: BuildEnvironment, node: nodes.Element) -> str:
     """The reason not to hold it against the installed release, or nothing."""
     source = ""
-    while node is not None:
-        if isinstance(node, addnodes.versionmodified) and "added" not in node["type"]:
-            return f"it is inside '{node['type']}', which speaks of other releases"
-        source, node = source or node.source or "", node.parent
+    for each in ancestry(node):
+        if isinstance(each, addnodes.versionmodified) and "added" not in each["type"]:
+            return f"it is inside '{each['type']}', which speaks of other releases"
+        source = source or each.source or ""
     # A page may include the changelog beside other text.
     included = "" if docstrings.is_source(source) else PurePath(source).stem
     return _of_page(env.docname, included, tuple(env.config.copyfrom_history))
+
+
+def ancestry(node: nodes.Element) -> Iterator[nodes.Element]:
+    while node is not None:
+        yield node
+        node = node.parent
 
 
 @functools.lru_cache(maxsize=8)

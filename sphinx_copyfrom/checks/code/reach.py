@@ -3,32 +3,23 @@
 from __future__ import annotations
 
 import functools
-import importlib.util
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 
 from ...core.names import is_dotted_name, top_level
 from ...library.description import Detail
 from ...library.libraries import Libraries
+from ...library.presence import is_library
 from . import source
 from .model import Use
 from .names import Names, follow
-
-#: On a page these stand for the reader's own modules, whatever the site's path has of that name.
-#: Importing some of them would run a script.
-_THE_READER_S = {
-    *("app", "conf", "config", "conftest", "docs", "example", "examples", "main", "manage"),
-    *("models", "noxfile", "settings", "setup", "src", "test", "tests", "utils"),
-}
 
 
 class Reach:
     def __init__(self, libraries: Libraries) -> None:
         self._libraries = libraries
         settings = libraries.settings
-        self._listed = set(settings.libraries)
-        self._is_followed = functools.cache(self._is_library)
+        self._is_followed = functools.cache(lambda top: is_library(top, libraries))
         meanings: dict[str, set[str]] = {}
         self._stars: tuple[str, ...] = ()
         for name in settings.libraries:
@@ -38,20 +29,6 @@ class Reach:
                 meanings.setdefault(local, set()).add(full)
         #: What the libraries' ``setup`` binds, as far as they agree.
         self._setup = {name: all.pop() if len(all) == 1 else "" for name, all in meanings.items()}
-
-    def _is_library(self, top: str) -> bool:
-        # The standard library is another one on each reader's Python and platform.
-        if top not in self._listed and (top in sys.stdlib_module_names or top in _THE_READER_S):
-            return False
-        if not top.isidentifier():
-            return False
-        if self._libraries.settings.library(top).python:
-            library = self._libraries.of(top)
-            return library.is_available and library.has_module(top)
-        try:  # It imports nothing, and spares a process for each of the reader's packages.
-            return importlib.util.find_spec(top) is not None
-        except (ImportError, ValueError):
-            return False
 
     def _leads_in(self, name: str) -> bool:
         is_safe = is_dotted_name(name) and "__main__" not in name.split(".")

@@ -1,0 +1,183 @@
+"""Give each mention its verdict. The site answers first, and then its libraries."""
+
+from __future__ import annotations
+
+import builtins
+import difflib
+import functools
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ...core.findings import Problem, Status, Verdict
+from ...core.kinds import MISSING_OBJECT
+from ...core.names import top_level
+from ...core.settings import EVERY_LIBRARY
+from ...engine.check import Context
+from ...library.description import Detail
+from ...library.presence import as_missing, find_names, is_library
+from ...worker.protocol.names import NameAnswer, NameQuery, Sought
+from . import extras, fixes
+from .model import Markup, Mention
+
+#: What follows a library's name in that of a file or a host.
+_SUFFIXES = {
+    *("cfg", "com", "conf", "css", "csv", "db", "dev", "dll", "exe", "html", "ini", "io", "ipynb"),
+    *("js", "json", "lock", "log", "md", "net", "org", "pdf", "png", "pth", "py", "pyc", "pyd"),
+    *("pyi", "rst", "sh", "so", "svg", "toml", "txt", "xml", "yaml", "yml", "zip"),
+}
+_ADVICE = "If the text speaks of another release, add its page to copyfrom_history."
+
+
+def check_names(mentions: Sequence[Mention], context: Context) -> dict[Mention, Verdict | None]:
+    judge = _NamesJudge(mentions, context)
+    verdicts: dict[Mention, Verdict | None] = dict.fromkeys(mentions)
+    waiting = []
+    for each in mentions:
+        if each.is_literal and top_level(each.name) not in judge.libraries:
+            continue
+        if reason := each.skipped or context.skips.why(each.place, each.ref):
+            verdicts[each] = Verdict(Status.SKIPPED, reason)
+        elif each.markup is Markup.EXTRA:
+            verdicts[each] = judge.extra(each)
+        elif each.name in judge.on_the_site or each.name in vars(builtins):
+            verdicts[each] = Verdict(Status.PASSED)
+        else:
+            waiting.append(each)
+    verdicts.update(judge.names(waiting))
+    for each, verdict in verdicts.items():
+        if verdict and verdict.status in (Status.SKIPPED, Status.UNVERIFIED):
+            context.coverage.skip(each.place, each.ref)
+    return verdicts
+
+
+class _NamesJudge:
+    def __init__(self, mentions: Sequence[Mention], context: Context) -> None:
+        self._context = context
+        documented = [name.split(".") for name in context.site.documented]
+        #: Each name that the site describes, and each of its endings.
+        self.on_the_site = {".".join(p[n:]) for p in documented for n in range(len(p))}
+        # Prose makes no package a library of the site: only settings and directives do.
+        tops = {parts[0] for parts in documented}
+        tops |= {top_level(scope) for each in mentions for scope in each.scopes}
+        listed = context.settings.libraries.keys() - {EVERY_LIBRARY}
+        self.libraries = sorted(listed | {t for t in tops if is_library(t, context.libraries)})
+        self._reported: set[tuple[str, int, str]] = set()
+        self._declared = functools.cache(extras.declared_by)
+        self._importable: dict[str, bool] = {}
+
+    def _can_import(self, top: str, mention: Mention) -> bool:
+        if top not in self._importable:
+            found = self._context.libraries.describe([top], Detail.EXISTENCE)[top]
+            self._context.reporter.note_library(mention.place, top)
+            self._importable[top] = self._context.reporter.require(mention.place, top, found)
+        return self._importable[top]
+
+    def extra(self, mention: Mention) -> Verdict | None:
+        for top in (each for each in self.libraries if self._can_import(each, mention)):
+            declared = self._declared(self._context.libraries.of(top), mention.distribution)
+            if declared.is_own:
+                outcome = extras.judge_extra(mention, declared)
+                if isinstance(outcome, Problem) and not mention.excuse:
+                    self._context.reporter.add(mention.place, mention.ref, outcome)
+                    return Verdict(Status.FAILED)
+                doubt = outcome if isinstance(outcome, str) else mention.excuse
+                return Verdict(Status.UNVERIFIED if doubt else Status.PASSED, doubt)
+        return None
+
+    def names(self, mentions: Sequence[Mention]) -> dict[Mention, Verdict]:
+        answers = self._ask(mentions)
+        doubts = {each: answers[each].doubt or _doubt(each, answers[each]) for each in mentions}
+        absent = [each for each in mentions if not (answers[each].exists or doubts[each])]
+        right = {each: name for each in absent if (name := fixes.respelt(each, answers[each]))}
+        meant = self._ask([replace(each, name=name) for each, name in right.items()])
+        right = {m: name for m, name in right.items() if meant[replace(m, name=name)].exists}
+        edits = fixes.edits_for(right, self._context.files)
+        verdicts = {}
+        for each in mentions:
+            answer, place = answers[each], each.place
+            if answer.exists:
+                verdicts[each] = Verdict(Status.PASSED)
+            elif doubts[each]:
+                verdicts[each] = Verdict(Status.UNVERIFIED, doubts[each])
+            elif reason := self._context.skips.why(place, answer.name):
+                verdicts[each] = Verdict(Status.SKIPPED, reason)
+            else:
+                verdicts[each] = Verdict(Status.FAILED)
+                # Many pages may show one inherited docstring.
+                if (place.path, place.line, each.name) not in self._reported:
+                    self._reported.add((place.path, place.line, each.name))
+                    fix = [edits[each]] if each in edits else []
+                    self._context.reporter.add(place, each.name, self._problem(each, answer), fix)
+        return verdicts
+
+    def _ask(self, mentions: Sequence[Mention]) -> dict[Mention, NameAnswer]:
+        """A short name goes from library to library, its own first, while it is absent."""
+        turns = {each: self._libraries_for(each) for each in mentions}
+        answers = {}
+        while turns:
+            asked: dict[str, dict[Mention, NameQuery]] = {}
+            for each, (top, *_) in ((m, tops) for m, tops in turns.items() if tops):
+                asked.setdefault(top, {})[each] = _query(each, top)
+            for top, queries in asked.items():
+                is_there = self._can_import(top, next(iter(queries)))
+                library = self._context.libraries.of(top)
+                told = find_names(library, queries.values()) if is_there else {}
+                for each, query in queries.items():
+                    answer = told.get(query, NameAnswer("", doubt=f"{top} cannot be imported"))
+                    if each not in answers or not answer.is_absent:
+                        answers[each] = answer
+            turns = {m: tops[1:] for m, tops in turns.items() if tops and answers[m].is_absent}
+        nowhere = NameAnswer("", doubt="it is in no library of the site")
+        return {each: answers.get(each, nowhere) for each in mentions}
+
+    def _libraries_for(self, mention: Mention) -> list[str]:
+        if (first := top_level(mention.name)) in self.libraries:
+            return [first]
+        if first in sys.stdlib_module_names and not mention.scopes:
+            return []
+        return sorted(self.libraries, key=lambda top: top not in mention.scopes)
+
+    def _problem(self, mention: Mention, answer: NameAnswer) -> Problem:
+        if answer.longest:
+            top, message = answer.longest, as_missing(answer).absence
+        else:
+            top, near = self._libraries_for(mention)[0], " or ".join(map(repr, answer.near))
+            message = (
+                f"{mention.name} does not exist: neither the site nor {top} has "
+                f"'{top_level(mention.name)}'.\n"
+            ) + (f"Did you mean {near}?" if near else "Give its new name, or its full one.")
+        problem = Problem(MISSING_OBJECT, f"{message}\n{_ADVICE}", mention.name)
+        return self._context.reporter.looked_in(problem, top, "")
+
+
+def _query(mention: Mention, top: str) -> NameQuery:
+    is_defined = mention.markup in (Markup.DEFINITION, Markup.CALL)
+    scopes: Iterable[str] = (each for each in mention.scopes if top_level(each) == top)
+    if top_level(mention.name) == top:
+        # It may begin with a class or an instance that is named after the library.
+        scopes = ()
+    sought = Sought.DEFINITION if is_defined else Sought.ANYTHING
+    return NameQuery(mention.name, sought, tuple(dict.fromkeys((*scopes, top))))
+
+
+def _doubt(mention: Mention, answer: NameAnswer) -> str:
+    """Why the text may be right although no library has the name."""
+    if answer.exists or mention.excuse:
+        return "" if answer.exists else mention.excuse
+    first, *rest = mention.name.split(".")
+    is_full = answer.longest and answer.name == mention.name
+    if not is_full and mention.is_local and not answer.longest:
+        return f"the page's own code has '{first}'"
+    absent = top_level(answer.name.removeprefix(answer.longest).strip("."))
+    is_slip = bool(difflib.get_close_matches(absent, answer.near, cutoff=0.8))
+    is_slip |= any(each.rpartition(".")[2].lower() == absent.lower() for each in answer.near)
+    if mention.markup is Markup.LITERAL and absent.islower():
+        if rest[-1] in _SUFFIXES or (answer.longest == first and not is_slip):
+            return "it may be the name of a file, a host or a key"
+    elif not is_full and not is_slip:
+        # Such as "np.ndarray", or ":const:`O_RDONLY`".
+        is_foreign = bool(rest) and (first.islower() or not answer.longest)
+        if is_foreign or (mention.markup is Markup.ROLE and not answer.longest):
+            return "it may be another library's"
+    return ""

@@ -1,0 +1,67 @@
+"""The words of the library's code, read as text from all its files, imported or not.
+
+A name that no object has may still be a parameter, a hook, a key or another library's class. The
+code then has the word, which tells it from a name that is dead. Parsing would take far longer.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+
+#: Docstrings and comments, and the strings in which their marks mean nothing.
+_PROSE = re.compile(
+    rb'"""[^"]*(?:"(?!"")[^"]*)*"""|'
+    rb"'''[^']*(?:'(?!'')[^']*)*'''|#.*|"
+    rb"""("[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*')"""
+)
+_WORD = re.compile(r"\w+")
+_DEFINED = re.compile(r"\n(?:class|def|async def) +(\w+)")
+_METHOD = re.compile(r" def +(\w+)")
+_STORED = re.compile(r"\.(\w+) *(?::[^=\n]*)?=(?!=)")
+_QUOTED = re.compile(r"""["']([\w.]+)["']""")
+_NOT_THE_LIBRARY = {"tests", "test", "__pycache__"}
+
+
+def code_of(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return "\n" + _PROSE.sub(rb"\1", file.read()).decode(errors="replace")
+    except OSError:
+        return ""
+
+
+class Vocabulary:
+    def __init__(self, library: str) -> None:
+        self.words: set[str] = set()
+        #: The modules that define each function and class.
+        self.homes: dict[str, list[str]] = defaultdict(list)
+        self.methods: set[str] = set()
+        #: Attributes that are assigned to, and whole strings that could be names.
+        self.stored: set[str] = set()
+        self.quoted: set[str] = set()
+        for module, path in _files(library):
+            code = code_of(path)
+            self.words.update(_WORD.findall(code), module.split("."))
+            self.methods.update(_METHOD.findall(code))
+            self.stored.update(_STORED.findall(code))
+            self.quoted.update(_QUOTED.findall(code))
+            for name in _DEFINED.findall(code):
+                self.homes[name].append(module)
+
+
+def _files(library: str) -> Iterator[tuple[str, str]]:
+    names = vars(sys.modules[library])
+    if "__path__" not in names and names.get("__file__"):
+        yield library, names["__file__"]
+    for root in names.get("__path__", ()):
+        for folder, below, files in os.walk(root):
+            below[:] = sorted(set(filter(str.isidentifier, below)) - _NOT_THE_LIBRARY)
+            package = library + folder.removeprefix(root).replace(os.sep, ".")
+            for stem, suffix in map(os.path.splitext, sorted(files)):
+                if suffix in (".py", ".pyi"):
+                    module = f"{package}.{stem}".removesuffix(".__init__")
+                    yield module, os.path.join(folder, stem + suffix)
