@@ -65,11 +65,11 @@ def _last(name: str) -> str:
 
 
 def _value(parameter: LiveParameter) -> DefaultValue:
+    text = parameter.default or ""
+    if is_constant(text) and not (parameter.value and parameter.value.text):
+        return DefaultValue(ValueKind.CONSTANT, text)
     if parameter.value:
         return parameter.value
-    text = parameter.default or ""
-    if is_constant(text):
-        return DefaultValue(ValueKind.CONSTANT, text)
     if isinstance(vars(builtins).get(name_in(text)), type):
         return DefaultValue(ValueKind.NAMED, name_in(text))
     return DefaultValue(ValueKind.OTHER)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from ..core.findings import did_you_mean
 from .live import Live
-from .model import Agreement, Parameter, Passing, Signature, SignatureOrigin, compare_written
+from .model import Agreement, Parameter, Passing, Signature, compare_written
 from .written import read
 
 __all__ = ["Fit", "Mismatch", "best_fit", "may_be_left_out", "read"]
@@ -143,12 +143,12 @@ class Fit:
                 if sentence := self.default_fault(written) or self.passing_fault(written):
                     yield Mismatch(name, sentence)
             elif written in self.invented and written.is_variadic:
-                yield Mismatch(name, f"the library takes no '{written.starred_name}'")
+                yield Mismatch(name, f"{self.real.source} takes no '{written.starred_name}'")
             elif written in self.invented:
                 # Beside *args, a renamed parameter is known to baselines by its new name alone.
                 about = "" if self.real.starred(Passing.STAR) and self.lacking else name
                 hint = did_you_mean(name, unmet)
-                yield Mismatch(about, f"the library has no parameter '{name}'.{hint}")
+                yield Mismatch(about, f"{self.real.source} has no parameter '{name}'.{hint}")
         for each in self.lacking:
             what = f"'{each.starred_name}'"
             if self.real.is_placeholder(each):
@@ -182,7 +182,7 @@ class Fit:
 
     def _is_optional_in(self, others: Sequence[Signature], parameter: Parameter) -> bool:
         """``f(a, b)`` beside ``f(a)`` says what ``f(a[, b])`` says."""
-        if self.real.origin is SignatureOrigin.LIVE and others is not self.forms:
+        if self.real.is_live and others is not self.forms:
             return False  # These are __new__ and __init__, which a call must both satisfy.
         found = (each.by_name.get(parameter.name) for each in others)
         return any(each is None or not each.is_required for each in found)
@@ -191,7 +191,7 @@ class Fit:
         name, actual = written.name, self.pairs[written.name]
         if written.is_variadic or actual.is_variadic:
             # A decorator may gather *size into size, and a stub may say either.
-            is_sure = self.real.origin is SignatureOrigin.LIVE and not self.live.description.wrapped
+            is_sure = self.real.is_live and not self.live.description.wrapped
             if written.passing is not actual.passing and is_sure:
                 return f"the library has '{actual.starred_name}', not '{written.starred_name}'"
         elif written.is_positional and actual.passing is Passing.KEYWORD_ONLY:

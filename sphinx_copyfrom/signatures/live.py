@@ -37,11 +37,21 @@ class Live:
         return [each for each in self.signatures if each.origin is not SignatureOrigin.DOCSTRING]
 
     @property
+    def is_live(self) -> bool:
+        """Whether the object itself gave them. What only a stub says is no ground for a fix."""
+        return any(each.is_live for each in self.signatures)
+
+    @property
+    def source(self) -> str:
+        """Where they came from, as the subject of a sentence."""
+        return self.signatures[0].source if self.signatures else "the library"
+
+    @property
     def is_complete(self) -> bool:
-        """Whether a parameter that no signature shows is certain not to exist."""
+        """Whether a parameter that no signature shows is said not to exist. See ``is_live``."""
         # A Python function's *args hides no names, but a stub's may.
         return bool(self.exact) and all(
-            not each.takes_any_keyword if each.origin is SignatureOrigin.LIVE else each.names_all
+            not each.takes_any_keyword if each.is_live else each.names_all
             for each in self.signatures
         )
 

@@ -25,6 +25,13 @@ _CLASS_TYPE = re.compile(r"(?:(?:\w+\.)?Optional\[)?(?:\w+\.)?[Tt]ype(?:\[.*\])?
 _NAMELESS = re.compile(r"\*args|arg\d+")
 _PLAIN_TYPE = re.compile(r"\b(?:int|float|str|bool)\b")
 _PRIVATE = re.compile(r"(?<!\w)_")
+_SOURCES = {
+    SignatureOrigin.LIVE: "the library",
+    SignatureOrigin.OVERLOAD: "the library's overload",
+    SignatureOrigin.STUB: "the library's stub",
+    SignatureOrigin.DOCSTRING: "the library's docstring",
+    SignatureOrigin.PAGE: "the page",
+}
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,7 @@ class Parameter(told.LiveParameter):
         is_private = bool(_PRIVATE.search(self.default))
         if self.has_literal_default and (is_private or self.default.isidentifier()):
             return self.value.text
-        if is_private:
+        if is_private and self.value.kind is not ValueKind.CONSTANT:
             is_plain = self.value.text and not _PRIVATE.search(self.value.text)
             return self.value.text if is_plain else "..."
         return self.default
@@ -93,6 +100,16 @@ class Signature:
     parameters: tuple[Parameter, ...]
     origin: SignatureOrigin = SignatureOrigin.PAGE
 
+    @property
+    def is_live(self) -> bool:
+        """Whether the object itself gave it. Any other is a claim, and may be wrong."""
+        return self.origin is SignatureOrigin.LIVE
+
+    @property
+    def source(self) -> str:
+        """Where it came from, as the subject of a sentence."""
+        return _SOURCES[self.origin]
+
     @cached_property
     def by_name(self) -> dict[str, Parameter]:
         return {parameter.name: parameter for parameter in self.parameters}
@@ -120,7 +137,7 @@ class Signature:
         return parameter.passing is Passing.POSITION_ONLY or (parameter.is_positional and is_hidden)
 
     def is_placeholder(self, parameter: Parameter) -> bool:
-        return self.origin is not SignatureOrigin.LIVE and bool(_NAMELESS.fullmatch(parameter.name))
+        return not self.is_live and bool(_NAMELESS.fullmatch(parameter.name))
 
     def __str__(self) -> str:
         pieces, before = [], Passing.EITHER

@@ -44,6 +44,8 @@ def rewrite(text: str, fit: Fit) -> str | None:
         return text
     if len(fit.page.by_name) < len(set(fit.page.parameters)):
         return None  # It has a name twice, and says two things of it.
+    if fit.invented and not fit.real.is_live:
+        return None  # Only a stub says that they do not exist, and the page may know better.
     if any(map(fit.real.is_placeholder, fit.lacking)):
         return None  # The page has to choose a name.
     # Full-width punctuation is as long as its ASCII form, so places in the one hold in the other.

@@ -64,8 +64,8 @@ def spread(pairs: dict[int, int], length: int, first: int, last: int) -> list[in
 class SourceLines:
     """The lines of a Python file, to look for docstrings in."""
 
-    def __init__(self, lines: Sequence[str]) -> None:
-        self.lines = lines
+    def __init__(self, text: str) -> None:
+        self.text, self.lines = text, text.split("\n")
 
     @cached_property
     def keys(self) -> list[str]:

@@ -14,7 +14,7 @@ from typing import Any
 from ..protocol.jobs import Job
 from ..protocol.signatures import LookedUp, LookUp
 from ..scratch import Events, Scratch
-from . import defaults, hints, origins
+from . import hints, origins, spelling
 from .resolve import Trail, resolve
 
 #: Standard modules that hold common defaults, and that it is harmless to import.
@@ -35,7 +35,9 @@ def _look_up(trail: Trail, name: str) -> LookedUp | None:
         with contextlib.suppress(AttributeError):
             found = functools.reduce(getattr, rest, start)
             owner = ".".join(trail.parts)
-            return LookedUp(owner, name, defaults.value_of(found), _default_of(trail, found))
+            files = [origins.definition(each)[0] for each in reversed(trail.objects)]
+            value = spelling.told(found, name, files, {first: start})
+            return LookedUp(owner, name, value, _default_of(trail, found))
     return None
 
 

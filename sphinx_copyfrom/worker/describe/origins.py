@@ -15,11 +15,13 @@ import sys
 import tokenize
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from types import FunctionType
 from typing import Any
 
 from .alignment import SourceLines, key
 
 _MOST_OTHER_FILES = 20
+_METHOD_TYPES = (FunctionType, property, classmethod, staticmethod)
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,33 @@ def unwrap(target: Any) -> Any:
 def read(path: str) -> SourceLines:
     try:
         with tokenize.open(path) as file:
-            return SourceLines(file.read().split("\n"))
+            return SourceLines(file.read())
     except (OSError, SyntaxError, UnicodeError):
-        return SourceLines([])
+        return SourceLines("")
+
+
+@functools.lru_cache(maxsize=8)
+def _tree(source: SourceLines) -> ast.Module:
+    try:
+        return ast.parse(source.text)
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
+
+
+def tree(path: str) -> ast.Module:
+    return _tree(read(path))
+
+
+def statements(path: str) -> Iterator[tuple[str, ast.AST]]:
+    """At any depth, each with what comes before its name in a qualified name."""
+    waiting: list[tuple[str, ast.AST]] = [("", tree(path))]
+    while waiting:
+        scope, node = waiting.pop()
+        yield scope, node
+        if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+            scope += node.name + ("." if isinstance(node, ast.ClassDef) else ".<locals>.")
+        parts = ("body", "handlers", "orelse", "finalbody", "cases")
+        waiting += reversed([(scope, each) for part in parts for each in getattr(node, part, ())])
 
 
 def file_of(module: object) -> str:
@@ -90,33 +116,21 @@ def _of_class(cls: type, path: str) -> tuple[str, int]:
         lines = read(file).classes.get(cls.__name__, []) if file else []
         if len(lines) == 1:
             return file, lines[0]
-        if named := lines and _classes(file).get(cls.__qualname__.replace(".<locals>", "")):
+        if named := [
+            node
+            for scope, node in (statements(file) if lines else ())
+            if isinstance(node, ast.ClassDef) and scope + node.name == cls.__qualname__
+        ]:
             around = [node for node in named if node.lineno <= inside <= (node.end_lineno or 0)]
             # Of two statements in a row, the later one has replaced the first.
             return file, (around or named)[-1].lineno
     return path, 0
 
 
-_METHOD_TYPES = (type(unwrap), property, classmethod, staticmethod)
-
-
-@functools.lru_cache(maxsize=8)
-def _classes(path: str) -> dict[str, list[ast.ClassDef]]:
-    """By qualified name."""
-    found: dict[str, list[ast.ClassDef]] = {}
-
-    def visit(parent: ast.AST, prefix: str) -> None:
-        for node in ast.iter_child_nodes(parent):
-            if isinstance(node, ast.ClassDef):
-                found.setdefault(prefix + node.name, []).append(node)
-            if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
-                visit(node, f"{prefix}{node.name}.")
-            elif not isinstance(node, ast.expr):
-                visit(node, prefix)
-
-    with contextlib.suppress(SyntaxError, ValueError):
-        visit(ast.parse("\n".join(read(path).lines)), "")
-    return found
+def class_body(cls: type) -> list[ast.stmt]:
+    path, line = definition(cls)
+    classes = (node for _, node in statements(path) if isinstance(node, ast.ClassDef))
+    return next((node.body for node in classes if node.lineno == line), []) if line else []
 
 
 def find_docstring(

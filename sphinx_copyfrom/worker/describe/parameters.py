@@ -7,12 +7,14 @@ import contextlib
 import inspect
 import linecache
 import re
+import sys
+import typing
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..protocol.signatures import LiveParameter, Passing, ValueKind
-from . import defaults, hints, origins
+from ..protocol.signatures import DefaultValue, LiveParameter, Passing, ValueKind
+from . import defaults, hints, origins, spelling
 
 _EMPTY = inspect.Parameter.empty
 _DEF = re.compile(r"\s*(?:async +)?(?=def )")
@@ -22,16 +24,25 @@ _MOST_HEADER_LINES = 300
 _DUNDER = re.compile(r"(?:_[^\W_]\w*?)?__([^\W\d_]\w*)(?<!__)")
 
 
-def of_live(function: Any, has_self: bool) -> tuple[LiveParameter, ...] | None:
+def of_live(function: Any, has_self: bool, home: object = None) -> tuple[LiveParameter, ...] | None:
+    """``home`` is the module that has it, which may have made it out of another function."""
     try:
         live = list(hints.signature(function).parameters.values())
     except (TypeError, ValueError):
         return None
     source = origins.unwrap(function)
     if inspect.isclass(source):
-        source = origins.unwrap(source.__init__)
+        makers = map(origins.unwrap, (source.__init__, source.__new__))
+        source = next(filter(inspect.isfunction, makers), source)
     written = {each.name: each for each in _in_source(source)}
-    found = [_parameter(each, written.get(each.name), source) for each in live]
+    found = []
+    for each in live:
+        parameter = _annotated(each, written.get(each.name))
+        if each.default is not _EMPTY:
+            own = written[each.name].default if each.name in written else None
+            text, value = _default(each, own, source, (function, home))
+            parameter = replace(parameter, default=text or value.text or "...", value=value)
+        found.append(parameter)
     return _without_self(found) if has_self else tuple(found)
 
 
@@ -56,29 +67,41 @@ def _without_self(found: list[LiveParameter]) -> tuple[LiveParameter, ...]:
     return tuple(found[bool(found) and found[0].passing <= Passing.EITHER :])
 
 
-def _parameter(
-    live: inspect.Parameter, written: LiveParameter | None, source: Any
-) -> LiveParameter:
-    hint = ""
-    if live.annotation is not _EMPTY:
-        is_text = isinstance(live.annotation, str)
-        hint = live.annotation if is_text else inspect.formatannotation(live.annotation)
-        hint = defaults.expression(hint)
+def _annotated(live: inspect.Parameter, written: LiveParameter | None) -> LiveParameter:
+    hint, meant = "", live.annotation
+    if meant is not _EMPTY:
+        # What Annotated adds to a type is made of values, which may be the machine's.
+        meant = meant.__origin__ if typing.get_origin(meant) is typing.Annotated else meant
+        hint = meant if isinstance(meant, str) else inspect.formatannotation(meant)
+        hint = "" if "Annotated[" in hint else defaults.expression(hint)
     annotation = (written.annotation if written else "") or hint
     found = LiveParameter(live.name, Passing(live.kind), None, annotation)
-    found = replace(found, hint=hint if hint != annotation else "")
-    if live.default is _EMPTY:
-        return found
-    value = defaults.value_of(live.default)
-    text = written.default if written and _is_own_default(live, source) else None
+    return replace(found, hint=hint if hint != annotation else "")
+
+
+def _default(
+    live: inspect.Parameter, text: str | None, source: Any, makers: tuple[Any, Any]
+) -> tuple[str | None, DefaultValue]:
+    """As it is written, if that is known, and its value."""
+    if not inspect.isfunction(source) and origins.attribute(source, "__text_signature__"):
+        return None, defaults.value_of(live.default)  # It was read from that text.
+    if text and not _is_own_default(live, source):
+        text = None
+    elif not text and inspect.isclass(makers[0]):
+        text, source = spelling.of_field(makers[0], live.name) or (None, source)
     with contextlib.suppress(ValueError, TypeError, SyntaxError):
         literal = ast.literal_eval(text or "")
-        # The function's defaults may have been changed since, or a list may have grown.
-        is_current = value.kind is ValueKind.CONSTANT and literal == live.default
-        return replace(found, default=text if is_current else value.text or "...", value=value)
+        value = defaults.value_of(live.default)
+        if value.kind is ValueKind.CONSTANT and literal == live.default:
+            return text, value
+        text = None  # The function's defaults have been changed since, or a list has grown.
     if text and "<locals>" in source.__qualname__:  # Its names may be those of a factory.
         text = None
-    return replace(found, default=text or value.text or "...", value=value)
+    holders = [source] if text else [source, *makers]
+    files = [origins.definition(each)[0] for each in holders]
+    module = sys.modules.get(origins.attribute(source, "__module__"))
+    names = origins.attribute(source, "__globals__") or origins.attribute(module, "__dict__") or {}
+    return text, spelling.told(live.default, text, files, names)
 
 
 def _is_own_default(live: inspect.Parameter, function: Any) -> bool:

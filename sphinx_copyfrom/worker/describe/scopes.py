@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 from importlib.util import resolve_name
 from types import SimpleNamespace
 
+from . import origins
+
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 #: What a branch may test, by PEP 484.
 _KNOWN = {
@@ -58,7 +60,7 @@ def of_module(name: str) -> SourceScope | None:
         return None
     scope = SourceScope(name, path.endswith(".pyi"))
     is_package = os.path.basename(path).startswith("__init__.")
-    _bind(scope, _statements(path), name if is_package else name.rpartition(".")[0])
+    _bind(scope, origins.tree(path).body, name if is_package else name.rpartition(".")[0])
     return scope
 
 
@@ -70,8 +72,7 @@ def of_class(node: ast.ClassDef, outer: SourceScope) -> SourceScope:
 
 def defined_under_a_condition(module: str, classes: list[str]) -> set[str]:
     """Functions and classes in an ``if``, as those for one platform or an optional package are."""
-    path = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
-    body = _statements(path) if isinstance(path, str) and path.endswith(".py") else []
+    body = origins.tree(origins.file_of(sys.modules.get(module))).body
     for name in classes:
         own = (n for n, _ in _flat(body) if isinstance(n, ast.ClassDef) and n.name == name)
         body = [statement for each in own for statement in each.body]
@@ -80,15 +81,6 @@ def defined_under_a_condition(module: str, classes: list[str]) -> set[str]:
         for node, is_conditional in _flat(body)
         if is_conditional and isinstance(node, (*FUNCTIONS, ast.ClassDef))
     }
-
-
-@functools.lru_cache(maxsize=4)
-def _statements(path: str) -> list[ast.stmt]:
-    try:
-        with open(path, "rb") as file:
-            return ast.parse(file.read()).body
-    except (OSError, SyntaxError, ValueError):
-        return []
 
 
 def _flat(body: list[ast.stmt], is_conditional: bool = False) -> Iterator[tuple[ast.stmt, bool]]:

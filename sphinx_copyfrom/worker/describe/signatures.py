@@ -51,7 +51,7 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
     # A metaclass may hide the constructor, and __new__ may take more than __init__.
     makers = list(filter(inspect.isfunction, (function, target.__new__))) if is_class else []
 
-    live = [parameters.of_live(target, has_self and not is_class)]
+    live = [parameters.of_live(target, has_self and not is_class, trail.module)]
     found = _telling(
         SignatureOrigin.LIVE, live + [parameters.of_live(each, True) for each in makers]
     )
@@ -154,10 +154,14 @@ def _in_docstring(doc: str, names: set[str]) -> Iterator[str]:
 
 def _words_in_wrappers(function: Any) -> Iterator[str]:
     """Strings that a decorator holds: it may accept them as keywords that no signature shows."""
+    decorated = origins.definition(function)[0]
     for _ in range(10):
         if not hasattr(function, "__wrapped__") or not inspect.isfunction(function):
             return
-        held = list(function.__code__.co_consts)
+        code = function.__code__
+        yield from code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        yield from _words(code.co_consts, 4)
+        held = []
         for cell in function.__closure__ or ():
             try:
                 content = cell.cell_contents
@@ -165,7 +169,9 @@ def _words_in_wrappers(function: Any) -> Iterator[str]:
                 continue
             is_decorator = callable(content) and not inspect.isroutine(content)
             held.append(getattr(content, "__dict__", None) if is_decorator else content)
-        yield from _words(held, 4)
+        # A word that no source has may be the machine's, such as a token.
+        sources = [origins.read(path).text for path in (decorated, code.co_filename)]
+        yield from (word for word in _words(held, 4) if any(word in text for text in sources))
         function = vars(function)["__wrapped__"]
 
 

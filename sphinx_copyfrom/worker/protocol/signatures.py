@@ -40,7 +40,8 @@ class DefaultValue:
     """A live default, as far as it can be compared in another process."""
 
     kind: ValueKind
-    #: An expression for it, such as ``384``, ``Mode.FAST`` or ``time.monotonic``, if there is one.
+    #: An expression for it, such as ``384``, ``Mode.FAST`` or ``time.monotonic``. There is none
+    #: for a value that the source does not spell out.
     text: str = ""
     #: The full name of its type.
     family: str = ""
