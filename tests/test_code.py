@@ -18,6 +18,10 @@ def anything(a, **options): ...
 def wrapped(*args, **kwargs): ...
 class K:
     def grow(self, by): ...
+    def start(self):
+        self.callback = print
+class Loose:
+    def __getattr__(self, name): ...
 settings = K()
 def documented():
     """
@@ -60,6 +64,23 @@ BLOCKS = {
     "dots": ("lib.load(..., ..., ...)", "unverified", "does not spell out"),
     "instance": ("lib.settings.later", "unverified", "while a program runs"),
     "fragment": ("lib.lod(<path>)", "unverified", "not Python"),
+    "method": ("k = lib.K()\nk.grow(1)\nk.gorw(1)", "failed", "Did you mean 'lib.K.grow'"),
+    "method_s_call": ("lib.K().grow(1, 2)", "failed", "at most 1 positional argument, not 2"),
+    "annotation": ("def f(k: lib.K):\n    k.shrink()", "failed", "has no 'shrink'"),
+    "annotated": ("from lib import *\nk: K = make()\nk.shrink()", "failed", "has no 'shrink'"),
+    "set_later": ("k = lib.K()\nk.callback()", "unverified", "cannot be reached"),
+    "made_up": ("k = lib.Loose()\nk.anything()", "unverified", "cannot be reached"),
+    "no_instance": ("k = lib.load()\nk.shrink()\nj = lib.K()\nj = j + 1\nj.shrink()", "verified", ""),
+    "instance_in_doubt": ("k = lib.K()\nif x:\n    k = x\nk.shrink()\nj = lib.K()\nj.own = f\nj.own()", "verified", ""),
+    "open_bracket": ("x = lib.load('a'\nprint(x)", "failed", "'(' was never closed"),
+    "no_colon": ("def f(x)\n    return x", "failed", "expected ':'"),
+    "no_comma": ("x = {\n    'a': f(1)\n    'b': 2,\n}", "failed", "does not parse"),
+    "full_width": ("lib.load('a'，'r')", "failed", "invalid character"),
+    "cut_off": ("lib.load(\n    'a',", "unverified", "not Python"),
+    "no_body": ("def f():\n    # yours", "unverified", "not Python"),
+    "signature": ("load(path, *, strict: bool) -> str", "unverified", "not Python"),
+    "with_output": ("print(lib.load('a'))\nIt's loaded", "unverified", "not Python"),
+    "newer_python": ("def first[T: (int, str), **](x): pass", "unverified", "not Python"),
     "standard": ("import os, yourapp\nos.startfile(yourapp.X)", "verified", ""),
 }  # fmt: skip
 
@@ -95,7 +116,9 @@ def build(tmp_path_factory):
     project.page(">>> import lib\n\n" + block(session, "pycon"), "session.rst")
     skipped = f".. copyfrom-skip:: old\n\n{wrong}{block('lib.K.gone')}"
     project.page(skipped, "skipped.rst")
-    project.page(f"Upgrading to 1.0\n----------------\n\n{wrong}", "history.rst")
+    project.page(f"Upgrading to 1.0\n----------------\n\n{wrong}", "titled.rst")
+    project.page(wrong + block("x = (1\ny = 2"), "changelog.rst")
+    project.page(".. versionchanged:: 2.0\n\n" + textwrap.indent(wrong, "   "), "changed.rst")
     return project.build("-j", "2", builder="copyfrom")
 
 
@@ -113,7 +136,7 @@ def test_block(build, page):
 
 @pytest.mark.parametrize(
     ("page", "file", "line"),
-    [("fence", "fence.md", 9), ("docstring", "__init__.py", 17), ("included", "demo.py", 4), ("session", "session.rst", 10)],
+    [("fence", "fence.md", 9), ("open_bracket", "open_bracket.rst", 7), ("docstring", "__init__.py", 21), ("included", "demo.py", 4), ("session", "session.rst", 10)],
 )  # fmt: skip
 def test_a_finding_is_at_its_real_line(build, page, file, line):
     [finding] = of(page, build.findings)
@@ -122,8 +145,9 @@ def test_a_finding_is_at_its_real_line(build, page, file, line):
 
 @pytest.mark.parametrize(
     ("page", "statuses"),
-    [("index", ["unverified"]), ("skipped", ["skipped", "skipped"]), ("history", ["unverified"])],
-)
+    [("index", ["unverified"]), ("skipped", ["skipped", "skipped"]), ("titled", ["unverified"]),
+     ("changelog", ["skipped", "skipped"]), ("changed", ["skipped"])],
+)  # fmt: skip
 def test_what_was_not_checked_is_not_verified(build, page, statuses):
     assert [each["status"] for each in of(page, build.report["code"])] == statuses
     assert of(page, build.findings) == []

@@ -35,6 +35,7 @@ class Pool:
             What it is called.
         """
 def bare(a, b=2): ...
+LIMIT = 1
 def split(first_weight=None, first_bias=None, last_weight=None):
     """
     :param first_weight: A.
@@ -107,6 +108,14 @@ PAGES = {
         -.. py:function:: Bare(a, b=1)
         +.. py:function:: bare(a, b=2)
     """,
+    "autodoc.rst": """
+        -.. autofunction:: lib.bare(a, c=2)
+        +.. autofunction:: lib.bare(a, b=2)
+            :no-index:
+
+        -.. py:data:: lib.limit
+        +.. py:data:: lib.LIMIT
+    """,
     "undescribed.rst": """
         -.. py:function:: lib.bare(a)
         +.. py:function:: lib.bare(a, b=2)
@@ -138,7 +147,7 @@ def side(diff, dropped):
 @pytest.fixture(scope="module")
 def fixed(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("fixes"))
-    project.myst(check_signatures=True).library(LIBRARY)
+    project.myst(["sphinx_copyfrom", "sphinx.ext.autodoc"], check_signatures=True).library(LIBRARY)
     project.page(".. include:: part.inc")
     project.write("docs/part.inc", INCLUDED.format("", "").encode())
     for name, diff in PAGES.items():

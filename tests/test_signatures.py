@@ -13,9 +13,14 @@ def f(a, b=1, *, c=(1, 2), name=None): ...
 def anything(a, **options): ...
 class K:
     def __init__(self, size=0): ...
-    def grow(self, by): ...
+    def grow(self, by):
+        self.grown = True
+    @property
+    def area(self): ...
+LIMIT = 3
 """
 RIGHT = ".. py:function:: lib.f(a, b=1, *, c=[1, 2])\n"
+K = ".. py:class:: lib.K(size=0)\n\n   "
 FIELDS = "\n   :param int a: A.\n   :param b: B.\n   :keyword c: C.\n"
 BULLETS = "\n- **a** (int) - A.\n- **b**（int）- B.\n- **c (list)** - C.\n"
 
@@ -40,6 +45,17 @@ PAGES = {
     "unreadable": (".. py:function:: lib.f((a, b=1)", "not Python"),
     "wrong_field": (RIGHT + FIELDS + "   :param d: D.", "the list has 'd'"),
     "missing_field": (RIGHT + "\n   :param a: A.", "the list lacks 'b'"),
+    "data": (K + ".. py:attribute:: grown\n\n   .. py:property:: area\n\n.. py:data:: lib.LIMIT\n.. py:module:: lib", ""),
+    "attribute": (K + ".. py:attribute:: growth", "lib.K has no 'growth'"),
+    "property": (".. py:property:: lib.K.aria", "Did you mean 'lib.K.area'"),
+    "constant": (".. py:data:: lib.LIMITS", "Did you mean 'lib.LIMIT'"),
+    "module": (".. py:module:: lib.gone\n.. py:function:: f()", "lib.gone does not exist"),
+    "reader_s_module": (".. py:module:: yours\n.. py:data:: SETTING", ""),
+    "missing_class": (".. py:class:: lib.Gone\n\n   .. py:method:: a()\n\n   .. py:attribute:: b", "lib.Gone does not"),
+    "its_members": (".. py:method:: lib.Lost.a()\n.. py:method:: lib.Lost.b()", "lib.Lost.a does not"),
+    "autodoc": (".. currentmodule:: lib\n.. automethod:: K.grow(n)", "no parameter 'n'"),
+    "autodoc_right": (".. autofunction:: lib.f(a, b=1, *, c=(1, 2))\n.. autoclass:: lib.K()", ""),
+    "autodoc_shown": ("::\n\n   .. autofunction:: lib.f(z)\n\n.. autofunction:: lib.f", ""),
     "bold_heading": (RIGHT + "\n**Parameters**\n" + BULLETS + "- **d** - D.", "the list has 'd'"),
 }  # fmt: skip
 
@@ -47,7 +63,9 @@ PAGES = {
 @pytest.fixture(scope="module")
 def build(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("signatures"))
-    project.myst(check_signatures=True, libraries={"lib": {"ignore_parameters": ["name"]}})
+    libraries = {"lib": {"ignore_parameters": ["name"]}}
+    extensions = ["sphinx_copyfrom", "sphinx.ext.autodoc"]
+    project.myst(extensions, check_signatures=True, libraries=libraries)
     project.library(LIBRARY)
     project.page("")
     for name, (text, _) in PAGES.items():
@@ -55,7 +73,7 @@ def build(tmp_path_factory):
     project.page(
         "```{py:class} lib.K(size=0)\n```\n\n# Parameters\n\n- **sise** - S.", "markdown.md"
     )
-    return project.build("-j", "2")
+    return project.build("-j", "2", builder="copyfrom")
 
 
 @pytest.mark.parametrize("page", [*PAGES, "markdown"])
@@ -64,6 +82,16 @@ def test_page(build, page):
     messages = [finding["message"] for finding in build.findings if finding["page"] == page]
     assert len(messages) == bool(says), messages
     assert all(says in message for message in messages)
+
+
+def test_what_has_no_parameters_is_verified_only_if_it_is_found(build):
+    def statuses(page):
+        return [each["status"] for each in build.report["signatures"] if each["page"] == page]
+
+    assert statuses("data") == ["verified"] * 5
+    assert statuses("reader_s_module") == ["unverified"] * 2
+    assert statuses("missing_class") == ["failed", "skipped", "skipped"]
+    assert statuses("autodoc_right") == ["verified"] and statuses("autodoc_shown") == []
 
 
 def test_the_shared_case_is_found_only_when_asked_for(project):

@@ -62,12 +62,12 @@ def test_rest_covers_all_that_follows(project):
 
 def test_patterns_take_pages_and_names_and_keep_their_baseline_entries(project):
     site(project, baseline="baseline.txt").page("COPY-FROM: lib.g")
-    project.page(FAULTS, "upgrading/one.rst")
+    project.page(FAULTS, "old/one.rst")
     assert len(project.build(builder="copyfrom").findings) == 7
     project.accept()
-    build = project.build("-D", "copyfrom_skip=upgrading/*,lib.g*", builder="copyfrom").passes()
+    build = project.build("-D", "copyfrom_skip=old/*,lib.g*", builder="copyfrom").passes()
     assert build.findings == []
-    assert outcomes(build, "upgrading/one") == 6 * [("skipped", "copyfrom_skip has 'upgrading/*'")]
+    assert outcomes(build, "old/one") == 6 * [("skipped", "copyfrom_skip has 'old/*'")]
     assert outcomes(build, "index") == [("skipped", "copyfrom_skip has 'lib.g*'")]
 
 

@@ -12,7 +12,7 @@ from ...signatures.model import Passing, Signature, SignatureOrigin
 from .model import CODE, Call
 
 
-def judge_call(call: Call, live: Live) -> Problem | str:
+def judge_call(call: Call, live: Live, on_instance: bool) -> Problem | str:
     """The fault, or why it cannot be told, or nothing if the call binds."""
     found = live.description
     if call.is_vague:
@@ -22,7 +22,7 @@ def judge_call(call: Call, live: Live) -> Problem | str:
     if found.kind in (ObjectKind.VALUE, ObjectKind.MODULE) or not live.exact:
         return f"no signature is known for {found.name}"
     # Called on its class, a method takes the instance first.
-    positional = max(0, call.positional - (found.kind is ObjectKind.METHOD))
+    positional = max(0, call.positional - (found.kind is ObjectKind.METHOD and not on_instance))
     options = [(list(_faults(positional, call, each)), each) for each in live.signatures]
     faults, nearest = min(options, key=lambda option: len(option[0]))
     if not faults:

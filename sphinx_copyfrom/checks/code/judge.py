@@ -8,7 +8,10 @@ from dataclasses import replace
 from ...core.findings import Place, Problem, Status
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
+from ...library.libraries import Libraries
+from ...library.presence import find_names
 from ...signatures.live import Live
+from ...worker.protocol.names import NameQuery, Sought
 from .binding import judge_call
 from .fixes import Respelling
 from .model import CodeRequest, CodeResult, Use
@@ -20,14 +23,28 @@ def check_code(requests: Sequence[CodeRequest], context: Context) -> dict[CodeRe
     # A skipped block's own libraries are not imported for it.
     read = [each for each in requests if not skips.why(each.place)]
     full = Reach(libraries).full_names(use for each in read for use in each.uses)
+    full = _without_other_results(full, libraries)
     uses = {each: [full[use] for use in each.uses if use in full] for each in read}
     names = [use.name for each in read for use in uses[each]]
     found = libraries.describe(names, Detail.SIGNATURE)
     missing = [each for each in found.values() if each.kind is ObjectKind.MISSING]
     near = {name for each in missing for name in (each.longest, each.respelt_name)}
     found.update(libraries.describe(sorted(near - {"", *found}), Detail.EXISTENCE))
+    for use in (use for own in uses.values() for use in own if use.on_instance):
+        if found[use.name].kind is ObjectKind.MISSING:
+            query = NameQuery(use.name, Sought.OF_INSTANCE)
+            if not find_names(libraries.of(use.name), [query])[query].is_absent:
+                found[use.name] = replace(found[use.name], kind=ObjectKind.UNKNOWABLE, near=())
     judge = _CodeJudge(context, found, Respelling(uses, found, context.files))
     return {each: judge.block(each, uses.get(each, each.uses)) for each in requests}
+
+
+def _without_other_results(full: dict[Use, Use], libraries: Libraries) -> dict[Use, Use]:
+    """Less the methods that are called on what a function returns, which may be anything."""
+    makers = {use: own.name.rpartition(".")[0] for use, own in full.items() if use.on_instance}
+    found = libraries.describe(makers.values(), Detail.SIGNATURE)
+    others = {use for use, name in makers.items() if found[name].kind is not ObjectKind.CLASS}
+    return {use: own for use, own in full.items() if use not in others}
 
 
 def _absent(missing: Description) -> str:
@@ -62,6 +79,9 @@ class _CodeJudge:
             return CodeResult(Status.FAILED, "", names)
         if any(reasons):
             return CodeResult(Status.SKIPPED, next(filter(None, reasons)), names)
+        if request.syntax:
+            reporter.add(request.syntax[0], "code block", request.syntax[1])
+            return CodeResult(Status.FAILED)
         if not uses:
             reason = request.obstacle or "none of its names leads into an installed library"
             return CodeResult(Status.UNVERIFIED, reason)
@@ -73,7 +93,9 @@ class _CodeJudge:
         reporter, found = self._context.reporter, self._found[use.name]
         if not found.exists and found.kind is not ObjectKind.MISSING:
             return found.why_unchecked
-        outcome = judge_call(use.call, Live.of(found)) if use.call and found.exists else ""
+        outcome: Problem | str = ""
+        if use.call and found.exists:
+            outcome = judge_call(use.call, Live.of(found), use.on_instance)
         if found.exists and not isinstance(outcome, Problem):
             return outcome
         version = self._context.libraries.of(use.name).version

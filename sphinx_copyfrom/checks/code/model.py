@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.findings import Place, Status
+from ...core.findings import Place, Problem, Status
 from ...core.kinds import Kind
 
 CODE = Kind(
@@ -46,6 +46,8 @@ class Use:
     stars: tuple[str, ...] = ()
     #: The release that a comment or a title says the code is for, such as ``3`` for ``# 3.x``.
     release: str = ""
+    #: Whether its last part is called on an instance of what the rest names, if that is a class.
+    on_instance: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,8 @@ class CodeRequest:
     obstacle: str = ""
     #: Whether the lines are certain, so that the file may be edited.
     is_exact: bool = True
+    #: For one that is meant to be whole and does not parse.
+    syntax: tuple[Place, Problem] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...worker.identifiers import bound_by, imported_by
+from ...worker.identifiers import bound_by, dotted_name, imported_by
 from .model import Call, Use, Word
-from .scopes import FUNCTIONS, Scope, bindings
+from .scopes import FUNCTIONS, Meaning, Scope, bindings
 from .source import Source
 
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -25,8 +25,7 @@ _ASKS = re.compile(r"hasattr|getattr|version|platform|TYPE_CHECKING|\bos\.name",
 class Names:
     """What the blocks so far have bound."""
 
-    #: The full name that each stands for, or nothing for one whose meaning is unknown.
-    bound: dict[str, str] = field(default_factory=dict)
+    bound: dict[str, Meaning] = field(default_factory=dict)
     stars: tuple[str, ...] = ()
     #: Attributes that the code itself has set.
     patched: set[str] = field(default_factory=set)
@@ -75,7 +74,7 @@ class _Walker:
         if _guards(node) or (is_simple and not self._source.failing.isdisjoint(lines)):
             scope = replace(scope, is_guarded=True)
         if isinstance(node, _BRANCHES):
-            seen: dict[str, str] = {}
+            seen: dict[str, Meaning] = {}
             unsure = {
                 name
                 for name, full in bindings([node])
@@ -92,7 +91,10 @@ class _Walker:
         if isinstance(node, FUNCTIONS):
             body: Sequence[ast.AST] = node.body if isinstance(node.body, list) else [node.body]
             own = [each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)]
-            self.later.append((body, scope.inner([*own, *(name for name, _ in bindings(body))])))
+            inner = scope.inner([*own, *(name for name, _ in bindings(body))])
+            for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
+                inner.bound[each.arg] = self._class(each.annotation, scope)
+            self.later.append((body, inner))
             children = [*getattr(node, "decorator_list", ()), node.args]
         elif isinstance(node, ast.ClassDef):
             self.walk([*node.decorator_list, *node.bases, *node.keywords], scope)
@@ -100,18 +102,51 @@ class _Walker:
             children = []
         elif isinstance(node, _COMPREHENSIONS):
             targets = (each.target for each in node.generators)
-            bound = dict.fromkeys((name for name, _ in bindings(targets)), "")
-            scope = Scope(bound, scope, is_guarded=scope.is_guarded)
+            scope = Scope(
+                {name: "" for name, _ in bindings(targets)}, scope, is_guarded=scope.is_guarded
+            )
         elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.NamedExpr):
-            children.reverse()  # The value is worked out before the name is bound.
+            return self._assign(node, scope)
         elif isinstance(node, ast.Global):
             self._names.bound.update(dict.fromkeys(node.names, ""))
-        elif isinstance(node, ast.Call) and self._use(node.func, scope, _call(node)):
-            children.remove(node.func)
+        elif isinstance(node, ast.Call):
+            self._method(node, scope)
+            if self._use(node.func, scope, _call(node)):
+                children.remove(node.func)
         elif isinstance(node, ast.Name | ast.Attribute) and self._use(node, scope, None):
             children = []
         self.walk(children, scope)
         return scope.bound.update(() if isinstance(node, ast.arg) else bound_by(node))
+
+    def _assign(
+        self, node: ast.Assign | ast.AnnAssign | ast.AugAssign | ast.NamedExpr, scope: Scope
+    ) -> None:
+        # The value is worked out before the name is bound.
+        held = self._class(node.value.func, scope) if isinstance(node.value, ast.Call) else ""
+        if isinstance(node, ast.AnnAssign):
+            held = self._class(node.annotation, scope)
+        self.walk(reversed(list(ast.iter_child_nodes(node))), scope)
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        for name in (each.id for each in targets if isinstance(each, ast.Name)):
+            if name not in scope.unsure and not isinstance(node, ast.AugAssign):
+                scope.bound[name] = held
+
+    def _class(self, node: ast.expr | None, scope: Scope) -> Meaning:
+        """What a constructor or an annotation names. Only the library can tell if it is a class."""
+        return (node and self._meant(node, scope)) or ""
+
+    def _method(self, call: ast.Call, scope: Scope) -> None:
+        match call.func:
+            case ast.Attribute(ast.Name(name), method) as node:
+                cls = scope.meaning(name) if dotted_name(node) not in self._names.patched else ""
+            case ast.Attribute(ast.Call(maker), method) as node:
+                cls = self._class(maker, scope)
+            case _:
+                return
+        if isinstance(cls, Use) and f"{cls.name}.{method}" not in self._names.patched:
+            word = self._word(node.end_lineno or 1, node.end_col_offset or 0)
+            use = replace(cls, name=f"{cls.name}.{method}", words=(word,), line=word.line)
+            self._add(replace(use, call=_call(call), on_instance=True), scope)
 
     def _import(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
         for alias in node.names:
@@ -131,33 +166,33 @@ class _Walker:
 
     def _use(self, node: ast.expr, scope: Scope, call: Call | None) -> bool:
         """Whether the node is a dotted name."""
+        use = self._meant(node, scope)
+        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+            self._names.patched.add(use.name if use else dotted_name(node))
+        elif use:
+            self._add(replace(use, call=call), scope)
+        return bool(dotted_name(node))
+
+    def _meant(self, node: ast.expr, scope: Scope) -> Use | None:
+        """None unless it is a dotted name that may lead into a library."""
         chain = [node]
-        while isinstance(chain[-1], ast.Attribute):
-            chain.append(chain[-1].value)
-        root = chain[-1]
-        if not isinstance(root, ast.Name):
-            return False
+        while isinstance(chain[0], ast.Attribute):
+            chain.insert(0, chain[0].value)
+        root = chain[0]
+        if not isinstance(root, ast.Name) or not isinstance(root.ctx, ast.Load):
+            return None
         meaning = scope.meaning(root.id)
         is_builtin = meaning is None and root.id in vars(builtins)
-        if meaning == "" or is_builtin or not isinstance(root.ctx, ast.Load):
-            return True
-        chain.reverse()
-        parts = [
-            meaning or root.id,
-            *(each.attr for each in chain if isinstance(each, ast.Attribute)),
-        ]
-        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
-            self._names.patched.add(".".join(parts))
+        if meaning == "" or isinstance(meaning, Use) or is_builtin:
+            return None
+        parts = [meaning or root.id, *dotted_name(node).split(".")[1:]]
         if any(".".join(parts[: n + 1]) in self._names.patched for n in range(len(parts))):
-            return True
+            return None
         is_renamed = parts[0].rpartition(".")[2] != root.id
         words = [self._word(n.end_lineno or 1, n.end_col_offset or 0) for n in chain[is_renamed:]]
         imported = meaning.count(".") + 1 if meaning else 0
         stars = () if meaning else self._names.stars
-        self._add(
-            Use(".".join(parts), imported, tuple(words), node.lineno, False, call, stars), scope
-        )
-        return True
+        return Use(".".join(parts), imported, tuple(words), node.lineno, stars=stars)
 
     def _word(self, line: int, end: int) -> Word:
         text = "".join(self._source.lines[line - 1 : line]).rstrip()

@@ -26,7 +26,7 @@ class Reach:
             follow(source.read(settings.library(name).setup), names := Names())
             self._stars += names.stars
             for local, full in names.bound.items():
-                meanings.setdefault(local, set()).add(full)
+                meanings.setdefault(local, set()).add(full if isinstance(full, str) else "")
         #: What the libraries' ``setup`` binds, as far as they agree.
         self._setup = {name: all.pop() if len(all) == 1 else "" for name, all in meanings.items()}
 

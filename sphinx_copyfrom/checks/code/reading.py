@@ -12,13 +12,16 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 
 from ...core import limits
+from ...engine.skips import Skip
 from ...pages import blocks, records
 from ...pages.blocks import Block
-from . import source
+from ...pages.history import why_history
+from . import source, syntax
 from .model import CodeRequest, Use
 from .names import Names, follow
 
-_PYTHON = {"python", "python3", "py", "py3", "pycon", "pycon3", "ipython", "ipython3"}
+_PROGRAMS = {"python", "python3", "py", "py3"}
+_PYTHON = {*_PROGRAMS, "pycon", "pycon3", "ipython", "ipython3"}
 #: Sphinx tries Python for such a block, and it may be anything.
 _PERHAPS = {"default", "guess"}
 
@@ -48,6 +51,8 @@ def request_blocks(app: Sphinx, doctree: nodes.document) -> None:
         is_known = language in _PYTHON or any(use.imported for use in request.uses)
         if not is_run and (is_known or any(use.call for use in request.uses)):
             records.ask(app.env, request, block.node)
+            if reason := why_history(app.env, block.node):
+                records.ask(app.env, Skip(block.place, reason))
 
 
 _TOO_LONG = f"it is longer than the limit of {limits.DOCSTRING_CHARACTERS:,} characters"
@@ -76,9 +81,13 @@ def _request(block: Block, names: Names) -> CodeRequest:
             lines = Path(path).read_text(encoding="utf-8-sig").split("\n")
             follow(source.read("\n".join(lines[: block.place.line - 1])), names)
     uses = follow(code, names)
-    if not code.is_python:
-        return CodeRequest(block.place, (), "it is not Python")
     release = next(filter(None, map(source.release_in_title, _titles(block.node))), "")
+    if code.error:
+        # An excerpt of a file may begin and end anywhere.
+        is_whole = block.node.get("language") in _PROGRAMS and not (path or release)
+        fault = syntax.fault_of(code) if is_whole else None
+        at = fault and (block.place_at(fault[0] - 1), fault[1])
+        return CodeRequest(block.place, (), "it is not Python", syntax=at)
     uses = [replace(_in_file(use, block), release=use.release or release) for use in uses]
     return CodeRequest(block.place, tuple(uses), "", block.is_exact)
 

@@ -7,20 +7,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ...worker.identifiers import bound_by
+from .model import Use
 
 FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+#: The full name that a name stands for, the class of the instance that it holds, or nothing.
+Meaning = str | Use
 
 
 @dataclass(frozen=True)
 class Scope:
-    bound: dict[str, str]
+    bound: dict[str, Meaning]
     outer: Scope | None = None
     is_class: bool = False
     is_guarded: bool = False
     #: Names that an import here may or may not be the last to bind.
     unsure: frozenset[str] = frozenset()
 
-    def meaning(self, name: str) -> str | None:
+    def meaning(self, name: str) -> Meaning | None:
         if name in self.bound or not self.outer:
             return self.bound.get(name)
         return self.outer.meaning(name)

@@ -37,8 +37,8 @@ OLD = "old"
 class Source:
     lines: list[str]
     tree: ast.Module
-    #: If not, the tree has only what can be told of the names that the block binds.
-    is_python: bool
+    #: If it does not parse, the tree has only what can be told of the names that the block binds.
+    error: SyntaxError | None
     #: Lines, from 1, that the block shows to fail.
     failing: set[int]
     #: For each line, from 0, the release that the last such comment above it names.
@@ -61,9 +61,9 @@ def read(text: str) -> Source:
             failing.update((number,) if has_code else (last_code, number + 1))
         releases.append(release)
     try:
-        return Source(lines, parse("\n".join(lines)), True, failing, releases)
-    except SyntaxError:
-        return Source(lines, _bindings_only(lines), False, failing, releases)
+        return Source(lines, parse("\n".join(lines)), None, failing, releases)
+    except SyntaxError as error:
+        return Source(lines, _bindings_only(lines), error, failing, releases)
 
 
 def _is_script(lines: list[str]) -> bool:

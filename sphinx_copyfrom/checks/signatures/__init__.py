@@ -30,7 +30,8 @@ class Signatures(Check[SignatureRequest, Verdict]):
         return settings.check_signatures
 
     def asks(self, request: SignatureRequest) -> Iterator[tuple[str, Detail]]:
-        yield request.name, Detail.SIGNATURE
+        if not request.is_data:
+            yield request.name, Detail.SIGNATURE
 
     def judge(
         self, requests: Sequence[SignatureRequest], context: Context

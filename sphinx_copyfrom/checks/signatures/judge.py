@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...core.codec import digest
@@ -12,7 +12,7 @@ from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...library.libraries import Libraries
 from ...signatures.live import Live
-from . import constants, descriptions, operators
+from . import constants, data, descriptions, operators
 from .comparison import SignatureComparison
 from .fixes import fix
 from .model import SignatureRequest
@@ -34,9 +34,17 @@ def check_signatures(
     reasons = {each: context.skips.why(each.place, each.name) for each in requests}
     verdicts = {each: Verdict(Status.SKIPPED, why) for each, why in reasons.items() if why}
     requests = [each for each in requests if each not in verdicts]
-    described = libraries.describe([each.name for each in requests], Detail.SIGNATURE)
-    for request in _operators([r for r in requests if not described[r.name].exists], libraries):
-        verdicts[request] = Verdict(Status.VERIFIED)
+    described = libraries.describe([r.name for r in requests if not r.is_data], Detail.SIGNATURE)
+    for request, result in data.look_for([r for r in requests if r.is_data], context).items():
+        if isinstance(result, Verdict):
+            verdicts[request] = result
+        else:
+            described[request.name] = result
+    absent = [r for r in requests if r not in verdicts and not described[r.name].exists]
+    verdicts.update(dict.fromkeys(_operators(absent, libraries), Verdict(Status.VERIFIED)))
+    verdicts.update(_of_missing_owners([r for r in absent if r not in verdicts], described))
+    for request in (r for r in verdicts if verdicts[r].status is Status.SKIPPED):
+        context.coverage.skip(request.place, request.name)
     requests = [each for each in requests if each not in verdicts]
     # An object whose name is fixed has the rest fixed with it.
     respelt = [each.respelt_name for each in described.values() if each.respelt]
@@ -89,6 +97,23 @@ def _operators(absent: Sequence[SignatureRequest], libraries: Libraries) -> list
     found = libraries.describe([n for names in meant.values() for n in names], Detail.SIGNATURE)
     methods = {name for name, each in found.items() if each.kind is ObjectKind.METHOD}
     return [each for each, names in meant.items() if methods.intersection(names)]
+
+
+def _of_missing_owners(
+    absent: Sequence[SignatureRequest], described: Mapping[str, Description]
+) -> dict[SignatureRequest, Verdict]:
+    """A missing class or module is one finding for a page: its own, or its first member's."""
+    told, verdicts = set(), {}
+    for request in sorted(absent, key=lambda r: (r.name.count("."), r.place)):
+        found = described[request.name]
+        owner = f"{found.longest}.{found.absent_part}"
+        # One that spells the owner out in the wrong case has a fix of its own.
+        is_fixable = found.respelt and f"{found.absent_part}." in request.written[0]
+        if found.kind is ObjectKind.MISSING and not is_fixable:
+            if (request.place.page, owner) in told and request.name != owner:
+                verdicts[request] = Verdict(Status.SKIPPED, f"{owner} does not exist")
+            told.add((request.place.page, owner))
+    return verdicts
 
 
 def _of_absent(found: Description) -> Verdict:

@@ -41,6 +41,8 @@ class SignatureRequest:
     mentioned: tuple[str, ...] = ()
     #: The object's signatures in the directives just before and after this one.
     beside: tuple[str, ...] = ()
+    #: Whether it is an attribute, a property, data or a module, and so has no parameters.
+    is_data: bool = False
 
     @property
     def listed(self) -> tuple[str, ...]:

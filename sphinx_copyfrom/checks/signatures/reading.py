@@ -13,11 +13,13 @@ from sphinx.application import Sphinx
 from sphinx.transforms import SphinxTransform
 
 from ...core.names import is_dotted_name, plain
-from ...pages import records
+from ...pages import docstrings, records
 from ...pages.nodes import walk
+from .autodoc import given_signatures
 from .model import FIELDS, ListItem, SignatureRequest
 
 _CHECKED = {"function", "class", "method", "classmethod", "staticmethod", "exception"}
+_DATA = {"attribute", "property", "data"}
 _HEADING = re.compile(r"(?:keyword |other )?(?:parameters?|params|args|arguments)|(?:关键字)?参数")
 #: A title after which a parameter list is some member's.
 _MEMBERS = re.compile(r"methods?|attributes?|properties|方法|属性|[\w.]+ ?\(.*")
@@ -62,7 +64,8 @@ class ReadSignatures(SphinxTransform):
     def apply(self, **options: Any) -> None:
         if not self.config.copyfrom_check_signatures:
             return
-        descriptions = [node for node in walk(self.document) if isinstance(node, addnodes.desc)]
+        elements = walk(self.document)
+        descriptions = [node for node in elements if isinstance(node, addnodes.desc)]
         namesakes = frozenset(
             node["module"]
             for each in descriptions
@@ -70,21 +73,39 @@ class ReadSignatures(SphinxTransform):
             if each["objtype"] == "class" and isinstance(node, addnodes.desc_signature)
             if node.get("module") and node.get("fullname") == node["module"]
         )
+        found: Any = self.env.current_document.setdefault(_FOUND, [])
+        found += [(each, node) for node in elements for each in self._module(node)]
+        given = list(given_signatures(self.env)) if descriptions else []
         for description in descriptions:
             content = description[-1]
             assert isinstance(content, nodes.Element)
             fields = content.attributes.pop(_LISTED, ())
-            is_checked = description["domain"] == "py" and description["objtype"] in _CHECKED
-            if is_checked and not records.is_autodoc(description):
-                found: Any = self.env.current_document.setdefault(_FOUND, [])
-                requests = self._requests(description, fields, namesakes)
+            if description["domain"] != "py" or description["objtype"] not in _CHECKED | _DATA:
+                continue
+            if records.is_autodoc(description):
+                requests = (
+                    SignatureRequest(each.place, name, (each.text,))
+                    for name, group in (_signatures(description) if given else {}).items()
+                    for each in given
+                    if each.has_made(name, group[0])
+                )
                 found += [(each, description) for each in requests]
+            else:
+                found += [(r, description) for r in self._requests(description, fields, namesakes)]
+
+    def _module(self, node: nodes.Element) -> Iterator[SignatureRequest]:
+        if node.get("ismod") and node.source and not docstrings.is_source(node.source):
+            for name, entry in self.env.domains.python_domain.modules.items():
+                is_own = entry.docname == self.env.docname and entry.node_id in node["ids"]
+                if is_own and is_dotted_name(name):
+                    place = records.place_of(self.env, node.source, node.line)
+                    yield SignatureRequest(place, name, (name,), is_data=True)
 
     def _requests(
         self, description: addnodes.desc, fields: tuple[ListItem, ...], namesakes: Collection[str]
     ) -> Iterator[SignatureRequest]:
         """``namesakes`` are the modules with a class of their own name, such as ``datetime``."""
-        signatures = _signatures(description)
+        signatures, kind = _signatures(description), description["objtype"]
         blocks = list(_parameter_blocks(description))
         items = fields or tuple(item for block in blocks for item in _bullets(block))
         mentioned = tuple(sorted({word for block in blocks for word in _emphasized(block)}))
@@ -94,11 +115,13 @@ class ReadSignatures(SphinxTransform):
             # One list under several objects cannot be told apart.
             own, beside = items * (len(signatures) == 1), tuple(_beside(description, name))
             module, fullname = group[0].get("module"), group[0].get("fullname")
-            is_member = (
-                module in namesakes and name == fullname and "method" in description["objtype"]
-            )
-            meant = f"{module}.{name}" if is_member else name
-            yield SignatureRequest(place, meant, written, own, mentioned, beside)
+            is_member = "method" in kind or kind in ("attribute", "property")
+            is_hidden = is_member and module in namesakes and name == fullname
+            meant = f"{module}.{name}" if is_hidden else name
+            if kind in _DATA:
+                yield SignatureRequest(place, meant, written, is_data=True)
+            else:
+                yield SignatureRequest(place, meant, written, own, mentioned, beside)
 
 
 def request_signatures(app: Sphinx, doctree: nodes.document) -> None:
