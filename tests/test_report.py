@@ -5,8 +5,12 @@ import shutil
 
 import pytest
 from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
 from junitparser import Failure, JUnitXml, Skipped
 from markdown_it import MarkdownIt
+
+from sphinx_copyfrom.report import html_diff
 
 from .project import function
 
@@ -74,6 +78,20 @@ def test_markup_and_workflow_commands_stay_text(project):
         assert not soup.select("b, a[href=y]") and not soup.find("script", string="alert(1)")
     [suite] = JUnitXml.fromfile(str(build.reports / "junit.xml"))
     assert "<script>alert(1)</script> ]]>" in next(iter(suite)).result[0].text
+
+
+@given(st.text("ab <&\n.-+", max_size=30), st.text("ab <&\n.-+", max_size=30))
+def test_colour_changes_no_text(old, new):
+    def parsed(html):
+        return BeautifulSoup(f"<pre>{html}</pre>", "html.parser").pre
+
+    sides = list(map(parsed, html_diff.sides(old, new)))
+    assert [side.get_text() for side in sides] == [old, new]
+    assert (
+        parsed(html_diff.diff(old)).get_text() == parsed(html_diff.message(old)).get_text() == old
+    )
+    same = ["".join("".join(pre.find_all(string=True, recursive=False)).split()) for pre in sides]
+    assert same[0] == same[1]
 
 
 def test_the_summary_fits_a_comment_however_much_there_is_to_say(project):

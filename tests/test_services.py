@@ -63,7 +63,7 @@ def test_fixes_are_announced_everywhere_and_git_takes_the_patch(project):
     assert build.stderr.count("`sphinx-copyfrom fix` can correct this.") == 2
     assert build.stderr.count("may be a regression") == 1
     summary = read(build, "summary.md")
-    assert "can fix 2 findings" in summary and "may be a regression" in summary
+    assert "can correct 2 findings" in summary and "may be a regression" in summary
     page = BeautifulSoup(read(build, "index.html"), "html.parser")
     assert [line.get_text() for line in page.select(".edit .come")] == [f"+{new[0]}", "+    2"]
 

@@ -19,9 +19,9 @@ def markdown_code(text: str) -> str:
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
-def markdown_block(text: str) -> str:
+def markdown_block(text: str, language: str = "text") -> str:
     ticks = _ticks(text, 3)
-    return f"{ticks}text\n{printable(text)}\n{ticks}"
+    return f"{ticks}{language}\n{printable(text)}\n{ticks}"
 
 
 def _ticks(text: str, least: int) -> str:

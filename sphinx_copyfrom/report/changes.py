@@ -20,6 +20,8 @@ WHY = {
     "source": "was edited, or a file that it includes was",
     "library": "was not edited, but what it takes from the library has changed",
 }
+NO_BASE = "There is no base report, so changed pages are not listed."
+NO_DIFFS = "The base report is from a version that kept no copied text, so there are no diffs."
 
 
 class BaseReportError(ValueError):

@@ -21,6 +21,8 @@ from . import fixable, quotes
 from .changes import Base, PageChange
 
 VERSION = 1
+#: The folder of a preview's site in which its report is published.
+PUBLISHED = "_copyfrom"
 
 
 @dataclass(frozen=True)

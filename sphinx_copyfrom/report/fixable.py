@@ -1,6 +1,8 @@
-"""What is said of a finding that ``sphinx-copyfrom fix`` can fix."""
+"""What is said of a finding that ``sphinx-copyfrom fix`` can correct."""
 
 from __future__ import annotations
+
+from collections.abc import Iterable
 
 from ..core.edits import Edit
 from ..core.findings import Finding
@@ -15,10 +17,15 @@ def takes_output(finding: Finding) -> bool:
     return bool(finding.edits) and finding.problem.actual is not None
 
 
+def caveat(fixed: Iterable[Finding]) -> str:
+    """A sentence after a space, or nothing."""
+    return f" {MAY_REGRESS}" if any(map(takes_output, fixed)) else ""
+
+
 def advice(patch: Patch) -> dict[Finding, str]:
     """A sentence or two for each finding that has edits."""
     return {
-        **{f: f"{CAN_FIX} {MAY_REGRESS}" if takes_output(f) else CAN_FIX for f in patch.fixed},
+        **{f: CAN_FIX + caveat([f]) for f in patch.fixed},
         **{f: f"`sphinx-copyfrom fix` leaves this alone: {why}." for f, why in patch.refused},
     }
 

@@ -13,10 +13,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..core.findings import Finding, Status
 from ..core.text import printable
-from . import causes, fixable, marks
-from .changes import WHY
+from . import causes, fixable, html_diff
+from .changes import NO_BASE, NO_DIFFS, WHY
 from .data import Report
-from .terminal import NO_DIFFS
 from .totals import FINDINGS, counted, nouns_of, totals, totals_line
 
 _SLOWEST = 20
@@ -53,14 +52,14 @@ def html(report: Report, site: SiteLinks | None) -> str:
             "kind": str(finding.kind),
             "folder": posixpath.dirname(finding.place.page) or ".",
             "status": report.status(finding),
-            "fix": "fix" if finding in fixed else "a person",
+            "fix": "fixable" if finding in fixed else "not fixable",
             "origin": "this change" if finding in introduced else "the base",
         }
 
     of = {finding: facets(finding) for finding in order}
 
     def tally(key: str) -> list[tuple[str, int, int]]:
-        """Each value, its count, and how many of those ``fix`` can fix."""
+        """Each value, its count, and how many of those are fixable."""
         counts = Counter(of[finding][key] for finding in order)
         can = Counter(of[finding][key] for finding in order if finding in fixed)
         return [(value, count, can[value]) for value, count in counts.most_common()]
@@ -76,7 +75,7 @@ def html(report: Report, site: SiteLinks | None) -> str:
         "facets": of,
         "tally": tally,
         "fixed": counted(len(fixed), FINDINGS) if fixed else "",
-        "caveat": fixable.MAY_REGRESS if any(map(fixable.takes_output, fixed)) else "",
+        "caveat": fixable.caveat(fixed),
         "remarked": [entry for _, entry in entries if entry.keys.get("remark")],
         "unchecked": unchecked,
         "unchecked_kinds": Counter(noun for noun, _ in unchecked).most_common(),
@@ -95,5 +94,6 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(marks=marks, as_diff=fixable.as_diff, WHY=WHY, NO_DIFFS=NO_DIFFS)
+    templates.globals.update(html_diff=html_diff, as_diff=fixable.as_diff)
+    templates.globals.update(WHY=WHY, NO_BASE=NO_BASE, NO_DIFFS=NO_DIFFS)
     return templates

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from ..core.findings import Finding, shorten
 from ..core.text import markdown_block, markdown_code
 from . import fixable
-from .data import Report
-from .terminal import NO_DIFFS
+from .changes import NO_BASE, NO_DIFFS
+from .data import PUBLISHED, Report
 from .totals import FINDINGS, counted, totals_line
 
 #: GitHub takes 65,536 characters. Counting bytes is the safe reading, and leaves room for the rest.
@@ -25,7 +25,7 @@ def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
     parts += _fitting(blocks, len(remarks), most_bytes // 8)
     if report.preview_url:
         site = _url(report.preview_url)
-        parts.append(f"[Preview]({site}) · [Full report]({site}_copyfrom/index.html)")
+        parts.append(f"[Preview]({site}) · [Full report]({site}{PUBLISHED}/index.html)")
     parts += _fixes(report)
     room, new = most_bytes - _size(parts), report.by_urgency
 
@@ -52,7 +52,7 @@ def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
         elif report.changes and report.base.quotes is None:
             parts.append(NO_DIFFS)
     elif report.preview_url:
-        parts.append("There is no base report, so changed pages are not listed.")
+        parts.append(NO_BASE)
     return "\n\n".join(parts) + "\n"
 
 
@@ -63,7 +63,7 @@ def _fixes(report: Report) -> Iterator[str]:
             f"`sphinx-copyfrom fix` can correct {counted(len(fixed), FINDINGS)}"
             + (f" ({known} known)" if known else "")
             + ". The edits are also in `fixes.patch`, beside the report."
-            + (f" {fixable.MAY_REGRESS}" if any(map(fixable.takes_output, fixed)) else "")
+            + fixable.caveat(fixed)
         )
 
 
@@ -94,8 +94,8 @@ def _diffs(report: Report) -> Iterator[str]:
         heading = f"{markdown_code(difference.label)} on {markdown_code(page)}"
         if difference.note:  # After the label come only our own words.
             heading += f" **{difference.note.removeprefix(difference.label).strip()}**"
-        block = markdown_block(shorten(difference.diff, _MOST_CHARACTERS))
-        yield f"{heading}\n{block.replace('text', 'diff', 1)}"
+        block = markdown_block(shorten(difference.diff, _MOST_CHARACTERS), "diff")
+        yield f"{heading}\n{block}"
 
 
 def _url(address: str) -> str:

@@ -5,11 +5,9 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 
-from .changes import WHY
+from .changes import NO_DIFFS, WHY
 from .data import Report, by_page
 from .totals import FINDINGS, PAGES, counted
-
-NO_DIFFS = "The base report is from a version that kept no copied text, so there are no diffs."
 
 
 def comparison(report: Report) -> str:

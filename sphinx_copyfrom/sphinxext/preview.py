@@ -16,13 +16,12 @@ from ..core.text import printable
 from ..core.words import Phrase
 from ..pages.nodes import code, paragraph, preformatted
 from ..report.changes import PageChange
-from ..report.data import Report
+from ..report.data import PUBLISHED, Report
 from ..report.page import SiteLinks, html
 from ..report.totals import checked, findings_line
 from .boxes import pages_in
 from .state import Build, current_build
 
-_FOLDER = "_copyfrom"
 _ASSETS = Path(__file__).with_name("preview_static")
 _MOST_LISTED_PAGES = 20
 _PREVIEW = Phrase("Preview", "预览")
@@ -70,7 +69,7 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
     if not build or app.builder.name == "epub" or "pathto" not in context:
         return
     language, pathto = app.config.language, context["pathto"]
-    folder = escape(pathto(f"{_FOLDER}/index.html", True).removesuffix("index.html"))
+    folder = escape(pathto(f"{PUBLISHED}/index.html", True).removesuffix("index.html"))
     links = " · ".join(
         f'<a href="{folder}index.html{fragment}">{words.said_in(language)}</a>'
         for fragment, words in _LINKS.items()
@@ -103,7 +102,7 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
 
 def publish(report: Report, folder: Path, outdir: Path) -> None:
     """Put the report into a preview's site, and take it out of any other."""
-    published = outdir / _FOLDER
+    published = outdir / PUBLISHED
     if not report.preview_url:
         if published != folder and (published / "report.json").exists():
             shutil.rmtree(published)
