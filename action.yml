@@ -66,14 +66,15 @@ runs:
         EVENT_ACTION: ${{ github.event.action }}
         HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
         BASE_SHA: ${{ github.event.pull_request.base.sha }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
 
     - if: ${{ steps.plan.outputs.build == 'true' && inputs.install != '' }}
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: ${{ inputs.python-version }}
 
     - if: ${{ steps.plan.outputs.build == 'true' }}
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.plan.outputs.work }}/cache
         key: copyfrom-cache.${{ inputs.name }}.${{ github.run_id }}.${{ github.run_attempt }}
@@ -82,11 +83,19 @@ runs:
     # The base has a cache of its own, which no pull request saves. One that did would find its
     # own copy first on the next push, and go on comparing with an old base.
     - if: ${{ steps.plan.outputs.base != '' }}
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.plan.outputs.work }}/base.json
         key: copyfrom-base.${{ inputs.name }}.${{ steps.plan.outputs.base }}.
         restore-keys: copyfrom-base.${{ inputs.name }}.
+
+    - if: ${{ steps.plan.outputs.fetch-base == 'true' }}
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/base.sh" fetch
+      env:
+        WORK: ${{ steps.plan.outputs.work }}
+        NAME: ${{ inputs.name }}
+        GH_TOKEN: ${{ inputs.token }}
 
     - id: build
       if: ${{ steps.plan.outputs.build == 'true' }}
@@ -102,30 +111,40 @@ runs:
 
     # Findings fail the step above, and that is when a reviewer needs the rest most.
     - if: ${{ !cancelled() && steps.build.outputs.reported == 'true' }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.plan.outputs.work }}/cache
         key: copyfrom-cache.${{ inputs.name }}.${{ github.run_id }}.${{ github.run_attempt }}
 
     - if: ${{ !cancelled() && steps.build.outputs.reported == 'true' && steps.plan.outputs.is-base == 'true' }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.plan.outputs.work }}/base.json
         key: copyfrom-base.${{ inputs.name }}.${{ github.sha }}.${{ github.run_id }}.${{ github.run_attempt }}
 
+    - if: ${{ !cancelled() && steps.build.outputs.reported == 'true' && steps.plan.outputs.keep-base == 'true' }}
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/base.sh" keep
+      env:
+        WORK: ${{ steps.plan.outputs.work }}
+        NAME: ${{ inputs.name }}
+        GH_TOKEN: ${{ inputs.token }}
+
     - if: ${{ !cancelled() && steps.build.outputs.reported == 'true' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: copyfrom-report-${{ inputs.name }}
         path: ${{ steps.plan.outputs.work }}/report
         overwrite: true
 
-    - if: ${{ !cancelled() && (steps.plan.outputs.remove == 'true' || (steps.build.outputs.reported == 'true' && steps.plan.outputs.url != '')) }}
+    - id: publish
+      if: ${{ !cancelled() && (steps.plan.outputs.remove == 'true' || (steps.build.outputs.reported == 'true' && steps.plan.outputs.url != '')) }}
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/publish.sh"
       env:
         WORK: ${{ steps.plan.outputs.work }}
         FOLDER: ${{ steps.plan.outputs.folder }}
+        SUFFIX: ${{ steps.plan.outputs.suffix }}
         REMOVE: ${{ steps.plan.outputs.remove }}
         BRANCH: ${{ inputs.pages-branch }}
         GH_TOKEN: ${{ inputs.token }}
@@ -138,4 +157,6 @@ runs:
         NAME: ${{ inputs.name }}
         NUMBER: ${{ github.event.pull_request.number }}
         REMOVE: ${{ steps.plan.outputs.remove }}
+        BUILT: ${{ steps.build.outcome }}
+        PUBLISHED: ${{ steps.publish.outcome }}
         GH_TOKEN: ${{ inputs.token }}

@@ -3,9 +3,10 @@
 set -euo pipefail
 
 # Split as a shell would, but run nothing that the text holds.
+# -P keeps the checkout off sys.path, where a package would hide its installed copy.
 with_words() {
-  python -c 'import shlex, subprocess, sys
-sys.exit(subprocess.call([sys.executable, *sys.argv[2:], *shlex.split(sys.argv[1])]))' "$@"
+  python -P -c 'import shlex, subprocess, sys
+sys.exit(subprocess.call([sys.executable, "-P", *sys.argv[2:], *shlex.split(sys.argv[1])]))' "$@"
 }
 
 [[ -z $INSTALL ]] || with_words "$INSTALL" -m pip install

@@ -12,15 +12,21 @@ id=${ours%%$'\n'*}
 
 mkdir -p "$WORK"
 body=$WORK/comment.md
+log="[the log]($GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID)"
+say() { printf '%s\n\n' "$1" >>"$body"; }
+
 echo "$mark" >"$body"
+say "## Documentation check"
 if [[ $REMOVE == true ]]; then
-  [[ -n $id ]] || exit 0
-  printf '## Documentation check\n\nThis pull request is closed, so its preview is removed.\n' >>"$body"
+  [[ -n $id && $PUBLISHED == success ]] || exit 0
+  say "This pull request is closed, so its preview is removed."
 elif [[ -f $WORK/report/summary.md ]]; then
-  cat "$WORK/report/summary.md" >>"$body"
+  # Sphinx's own warnings fail a build too, and the summary knows nothing of those.
+  [[ $BUILT == success ]] || say "**The build failed.** Sphinx's own warnings, if any, are only in $log."
+  [[ $PUBLISHED != failure ]] || say "**The preview could not be published.** See $log."
+  tail -n +3 "$WORK/report/summary.md" >>"$body"
 else # The last push's verdict must not stand for this one.
-  printf '## Documentation check\n\nThe build stopped before it could report. See [its log](%s).\n' \
-    "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID" >>"$body"
+  say "**The build stopped before it could report.** See $log."
 fi
 
 if [[ -n $id ]]; then

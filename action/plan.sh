@@ -15,9 +15,16 @@ output() { echo "$1=$2" >>"$GITHUB_OUTPUT"; }
 [[ $GITHUB_EVENT_NAME != pull_request_target ]] || refuse "Run on pull_request, not pull_request_target."
 
 output work "$RUNNER_TEMP/copyfrom-$NAME"
+suffix=-$NAME
+[[ $NAME != docs ]] || suffix=""
+output suffix "$suffix"
 if [[ $GITHUB_EVENT_NAME != pull_request ]]; then
   output build true
   output is-base true
+  if [[ $GITHUB_REF == "refs/heads/$DEFAULT_BRANCH" ]]; then
+    output keep-base true
+    output remove "$PREVIEW"
+  fi
   exit
 fi
 
@@ -25,8 +32,7 @@ fi
 if [[ $HEAD_REPOSITORY != "$GITHUB_REPOSITORY" || $GITHUB_ACTOR == "dependabot[bot]" ]]; then
   PREVIEW=false COMMENT=false
 fi
-folder=pr-preview/pr-$NUMBER
-[[ $NAME == docs ]] || folder+=-$NAME
+folder=pr-preview/pr-$NUMBER$suffix
 output folder "$folder"
 
 if [[ $EVENT_ACTION == closed ]]; then
@@ -42,6 +48,7 @@ if [[ $(git rev-parse HEAD 2>/dev/null) == "$GITHUB_SHA" ]]; then
   BASE_SHA=$(git cat-file commit HEAD | sed -n '2s/^parent //p')
 fi
 output base "$BASE_SHA"
+[[ $GITHUB_BASE_REF != "$DEFAULT_BRANCH" ]] || output fetch-base true
 
 if [[ $PREVIEW == true ]]; then
   if [[ -z $PAGES_URL ]]; then

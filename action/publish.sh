@@ -1,16 +1,19 @@
 #!/usr/bin/env bash
-# Put the preview into its folder of the Pages branch, or take it out. Nothing else there changes.
+# Put the preview into its folder of the Pages branch, or take it out. With no FOLDER, it only
+# takes out those of closed pull requests. Nothing else there changes.
 set -euo pipefail
+source "$GITHUB_ACTION_PATH/action/git.sh"
 
-remote=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY
-# In the environment, so that the token is in no file and no command line.
-export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=http.extraheader GIT_CONFIG_VALUE_0
-GIT_CONFIG_VALUE_0="Authorization: Basic $(printf 'x-access-token:%s' "$GH_TOKEN" | base64 | tr -d '\n')"
-export GIT_AUTHOR_NAME="github-actions[bot]" GIT_COMMITTER_NAME="github-actions[bot]"
-export GIT_AUTHOR_EMAIL="41898282+github-actions[bot]@users.noreply.github.com"
-export GIT_COMMITTER_EMAIL=$GIT_AUTHOR_EMAIL
+# No workflow runs when a pull request with conflicts is closed, so a later run clears up.
+remove_closed() {
+  for report in pr-preview/pr-*/_copyfrom/report.json; do
+    [[ $report =~ ^(pr-preview/pr-([0-9]+)$SUFFIX)/ ]] || continue
+    preview=${BASH_REMATCH[1]}
+    state=$(gh api "repos/$GITHUB_REPOSITORY/pulls/${BASH_REMATCH[2]}" --jq .state) || continue
+    [[ $state != closed ]] || git rm -r --quiet -- "$preview"
+  done
+}
 
-mkdir -p "$WORK"
 # Another pull request may push first. Then this one starts again from what that one left.
 for attempt in 1 2 3 4 5; do
   cd "$WORK"
@@ -27,8 +30,9 @@ for attempt in 1 2 3 4 5; do
   fi
   cd pages
 
-  git rm -r --quiet --ignore-unmatch -- "$FOLDER"
-  message="Remove $FOLDER"
+  [[ -z $FOLDER ]] || git rm -r --quiet --ignore-unmatch -- "$FOLDER"
+  remove_closed
+  message="Remove ${FOLDER:-the previews of closed pull requests}"
   if [[ $REMOVE != true ]]; then
     message="Publish $FOLDER"
     mkdir -p "$FOLDER"
@@ -42,5 +46,9 @@ for attempt in 1 2 3 4 5; do
   git push --quiet "$remote" "HEAD:refs/heads/$BRANCH" && exit
   echo "Attempt $attempt to push $BRANCH has failed."
 done
-echo "::error title=sphinx-copyfrom::Cannot push to $BRANCH. The job needs 'contents: write', or set 'preview: false'."
-exit 1
+said="title=sphinx-copyfrom::Cannot push to $BRANCH. The job needs 'contents: write', or set 'preview: false'."
+if [[ -n $FOLDER ]]; then
+  echo "::error $said"
+  exit 1
+fi
+echo "::warning $said"

@@ -7,6 +7,7 @@ jobs:
   docs:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+        with: { persist-credentials: false }
       - uses: OWNER/sphinx-copyfrom@main
         with: { install: ". -r docs/requirements.txt" }

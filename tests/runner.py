@@ -11,7 +11,7 @@ import yaml
 from .project import ROOT
 
 REPOSITORY = "Team/site"
-#: Answers the calls of `gh api` that the action makes, from comments.json beside it.
+#: Answers the calls of `gh api` that the action makes, from comments.json and closed.txt beside it.
 GH = """\
 import json, pathlib, re, subprocess, sys
 store = pathlib.Path(__file__).with_name("comments.json")
@@ -21,6 +21,10 @@ def option(name):
 if words[:2] == ["api", "user"]:
     print('{"message": "Resource not accessible by integration"}')
     sys.exit(1)
+if pull := re.fullmatch(r"repos/Team/site/pulls/(\\d+)", words[1]):
+    closed = store.with_name("closed.txt").read_text().split()
+    assert option("--jq") == ".state"
+    sys.exit(print("closed" if pull[1] in closed else "open"))
 [path] = [word for word in words if word.startswith("repos/Team/site/issues/")]
 [number] = map(int, re.findall(r"\\d+", path))
 if not option("--method"):
@@ -44,8 +48,9 @@ class Runner:
         self.action = yaml.safe_load((ROOT / "action.yml").read_text())
         self.remote = self.root / "server" / REPOSITORY
         self.git("init", "--quiet", "--bare", str(self.remote), at=self.root)
-        project.write("bin/gh", f"#!{sys.executable}\n{GH}").chmod(0o755)
+        project.write("bin/gh", f"#!{sys.executable} -S\n{GH}").chmod(0o755)
         project.write("bin/comments.json", json.dumps(list(comments)))
+        project.write("bin/closed.txt", "")
         #: (scope, key, content of a file or None), oldest first.
         self.caches = []
         self.runs = 0
@@ -73,6 +78,7 @@ class Runner:
             **{f"inputs.{name}": value for name, value in inputs.items()},
             "inputs.token": "made-up",
             "github.run_id": str(self.runs),
+            "github.event.repository.default_branch": "main",
             "github.run_attempt": "1",
             "github.sha": f"sha{self.runs}",
         }
@@ -90,8 +96,10 @@ class Runner:
             "PATH": f"{self.root}/bin:{Path(sys.executable).parent}:{self.project.env['PATH']}",
             "GITHUB_ACTION_PATH": str(ROOT),
             "GITHUB_ACTOR": "somebody",
+            "GITHUB_BASE_REF": "main" if number else "",
             "GITHUB_EVENT_NAME": event or ("pull_request" if number else "push"),
             "GITHUB_OUTPUT": str(outputs),
+            "GITHUB_REF": f"refs/pull/{number}/merge" if number else "refs/heads/main",
             "GITHUB_REPOSITORY": REPOSITORY,
             "GITHUB_RUN_ID": str(self.runs),
             "GITHUB_SERVER_URL": (self.root / "server").as_uri(),
@@ -130,6 +138,9 @@ class Runner:
             env=self._env | {name: self._fill(value) for name, value in step["env"].items()},
             capture_output=True,
             text=True,
+        )
+        self._values[f"steps.{step.get('id')}.outcome"] = (
+            "failure" if done.returncode else "success"
         )
         for line in outputs.read_text().splitlines():
             name, _, value = line.partition("=")

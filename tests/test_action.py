@@ -28,13 +28,15 @@ def runner(project):
 
 def test_a_pull_request_from_its_first_push_to_its_close(project, runner):
     others = runner.comments
-    assert runner.run()[0]
+    assert runner.run()[0] and runner.git("branch") == ""
     project.edit("lib/lib/__init__.py", ">>> 1", ">>> 2")
+    runner.caches.clear()  # A week goes by.
     passed, log = runner.run(7, "opened")
     assert not passed, log
     assert {".nojekyll", "pr-preview/pr-7/_copyfrom/index.html"} <= set(runner.published)
     *kept, ours = runner.comments
     assert kept == others and "New findings (1)" in ours and "Changed pages (1)" in ours
+    assert ours.count("## Documentation check") == ours.count("The build failed") == 1
     assert "https://team.github.io/site/pr-preview/pr-7/index.html#copyfrom-" in ours
 
     # Main moves on, and the pull request takes that in. It must be compared with the new main.
@@ -53,23 +55,49 @@ def test_a_pull_request_from_its_first_push_to_its_close(project, runner):
     )
     hook.chmod(0o755)
     runner.git("clone", "--quiet", "-b", "gh-pages", str(runner.remote), "rival", at=project.root)
-    rival = project.write("rival/pr-preview/pr-70/index.html", "Another.").parent
+    rival = project.root / "rival"
+    previews = [
+        "pr-preview/pr-70/_copyfrom/report.json",
+        "pr-preview/pr-71-other-site/_copyfrom/report.json",
+        "pr-preview/pr-71/of-another-tool.html",
+        "pr-preview/pr-72/_copyfrom/report.json",
+    ]
+    for name in previews:
+        project.write(rival / name, "Another.")
     runner.git("add", ".", at=rival)
     runner.git("commit", "-m", "Another", at=rival)
     passed, log = runner.run(7)
     assert passed and "Attempt 1 to push" in log, log
     *kept, ours = runner.comments
     assert kept == others and "Changed pages (0)" in ours and "New findings" not in ours
+    assert "failed" not in ours
     assert "pr-preview/pr-7/moved.html" in runner.published
     assert "pr-preview/pr-7/other.html" not in runner.published
 
+    project.write("bin/closed.txt", "7 71 72")  # Those with conflicts close with no run.
     passed, log = runner.run(7, "closed")
     assert passed and "Sphinx" not in log, log
-    assert runner.published == [".nojekyll", "pr-preview/pr-70/index.html"]
+    assert runner.published == [".nojekyll", *previews[:3]]
     assert runner.comments[:2] == others and "preview is removed" in runner.comments[2]
+
+    project.write("bin/closed.txt", "70")
+    project.write("docs/conf.py", "raise SystemExit(2)")  # Even a build that stops clears up.
+    runner.run()
+    assert runner.published == [".nojekyll", *previews[1:3]]
+
+
+def test_the_comment_tells_of_failures_that_are_no_findings(project, runner):
+    project.page(":nothing:`x`", "other.rst")
+    project.write(runner.remote / "hooks/pre-receive", "#!/bin/sh\nexit 1").chmod(0o755)
+    passed, log = runner.run(7)
+    assert not passed and "The job needs 'contents: write'" in log
+    said = ("The build failed", "could not be published", "0 findings")
+    assert [each for each in said if each not in runner.comments[2]] == []
 
 
 def test_a_fork_is_checked_and_nothing_is_written_for_it(project, runner):
+    for name in ("shlex", "sphinx"):  # The checkout must not be on sys.path.
+        project.write(f"{name}.py", "raise SystemExit(3)")
     passed, log = runner.run(7, head="stranger/site", options="-W -D 'project=Two words'")
     assert passed, log
     assert "Two words" in (project.root / "temp/copyfrom-docs/html/index.html").read_text()
