@@ -5,12 +5,12 @@ import http.server
 import shutil
 import sys
 import threading
+from collections import Counter
 
 import pytest
 
-from .project import ROOT, function
+from .project import ROOT, Project, function
 
-THEMES = ["alabaster", "furo", "sphinx_rtd_theme"]
 PHONE, DESK = {"width": 380, "height": 800}, {"width": 1280, "height": 800}
 #: The elements round tables and boxes whose content is wider than they are.
 SCROLLING = """() => [...document.querySelectorAll("html, div:has(table), .copyfrom-finding pre")]
@@ -20,12 +20,48 @@ SCROLLING = """() => [...document.querySelectorAll("html, div:has(table), .copyf
 LONG = "a_rather_long_name_" * 2
 
 
-def in_sight(locator):
-    return 0 <= locator.bounding_box()["y"] < 750
+URL = "https://example.org/pr/7"
+#: Whether a reader sees an element: it is in the window, and nothing covers it.
+IS_SEEN = """(each) => {
+    const { x, y } = each.getBoundingClientRect();
+    return each.contains(document.elementFromPoint(x + 8, y + 8));
+}"""
+#: The least contrast of any text with what is behind it, as WCAG defines it.
+CONTRAST = """(all) => {
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    const light = (colours) => {
+        for (pen.fillStyle of ["white", ...colours]) pen.fillRect(0, 0, 1, 1);
+        const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map((n) => (n / 255) ** 2.2);
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+    };
+    const behind = (each) =>
+        each ? [...behind(each.parentElement), getComputedStyle(each).backgroundColor] : [];
+    const ratios = all.map((each) => light([getComputedStyle(each).color]) / light(behind(each)));
+    return all.length && Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio)));
+}"""
 
 
-@pytest.mark.parametrize("theme", THEMES)
-def test_a_page_has_one_search_and_its_tables_fit(project, browser, theme):
+@pytest.fixture
+def page(browser):
+    """In dark mode, which Furo and the report follow. An error in a script fails the test."""
+    with browser.new_context(viewport=DESK, color_scheme="dark") as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert errors == []
+
+
+def wait_to_see(locator):
+    """Some themes scroll slowly."""
+    locator.page.wait_for_function(IS_SEEN, arg=locator.element_handle())
+
+
+@pytest.fixture(scope="module", params=["alabaster", "furo", "sphinx_rtd_theme"])
+def themed(request, tmp_path_factory):
+    """The pages of a preview that has indexes and findings."""
+    project = Project(tmp_path_factory.mktemp("themed"))
+    theme = f"html_theme = {request.param!r}"
+    project.myst(["sphinx_copyfrom.paddle"], theme, replay=False, preview_url=URL)
     for name in ("one", "two"):
         project.library("".join(f"def {LONG}f{n}({LONG}={n % 2}): ...\n" for n in range(6)), name)
     mappings = [f".. api-mapping:: {m}.{LONG}f{n} one.{LONG}f0\n" for m in ("one", "two") for n in range(6)]  # fmt: skip
@@ -33,137 +69,219 @@ def test_a_page_has_one_search_and_its_tables_fit(project, browser, theme):
         f"| NOT-IMPLEMENTED-ITEM(`three.nn.functional.{LONG}{n}`, https://example.org, 备注) |\n"
         for n in range(2)
     )
-    project.myst(["sphinx_copyfrom.paddle"], f"html_theme = {theme!r}", replay=False)
+    filler = "Text.\n\n" * 60
     project.page("".join(mappings), "mappings.rst")
     project.page(
-        "[To two](#two)\n\n## One\n\n```{api-mapping-index} one\n```\n\n"
+        f"[To two](#two)\n\n{filler}## One\n\n```{{api-mapping-index}} one\n```\n\n"
         "(two)=\n## Two\n\n```{api-mapping-index} two\n```\n\n"
         f"## Three\n\n| 序号 | a | b | 分类 | 备注 |\n|-|-|-|-|-|\n{rows}",
         "index.md",
     )
-    out = project.build().passes().out
-    address = (out / "index.html").as_uri()
+    project.library(function("f", f">>> raise ValueError({LONG * 3!r})"))
+    project.page(f"{filler}COPY-FROM: lib.f\n\n{filler}See COPY-FROM: lib.f.", "api/f.rst")
+    project.write("docs/base.json", '{"pages": {}}')
+    build = project.build("-Dcopyfrom_compare_to=base.json")
+    assert build.warnings == ["example-error", "leftover"]
+    return build.out
 
-    page = browser.new_page()
+
+def test_tables_fit_and_need_no_script(themed, page, browser):
     for size in (PHONE, DESK):
         page.set_viewport_size(size)
         for name in ("mappings.html", "index.html"):
-            page.goto((out / name).as_uri())
+            page.goto((themed / name).as_uri())
             assert page.evaluate(SCROLLING) == []
-        for cell in page.locator(".copyfrom-index td:last-child").all():
-            box = cell.bounding_box()
-            assert box["x"] + box["width"] <= size["width"]
+        cells = page.locator(".copyfrom-index td:last-child")
+        edges = cells.evaluate_all("all => all.map((e) => e.getBoundingClientRect().right)")
+        assert max(edges) <= size["width"]
     links = page.locator(".copyfrom-index a", has_text="Details")
-    assert [link.bounding_box()["height"] < 30 for link in links.all()] == [True] * 12  # One line.
-    rows = page.locator(".copyfrom-index tbody tr:visible")
-    assert (page.locator(".copyfrom-filter").count(), rows.count()) == (1, 14)
-    page.fill(".copyfrom-filter input", "THREE.nn")
-    assert rows.count() == 2 and page.locator("section h2:visible").count() == 1
-    page.click("text=To two")
-    page.wait_for_selector("#two:visible")
-    page.fill(".copyfrom-filter input", "two.")
+    assert links.evaluate_all("all => all.map((e) => e.offsetHeight < 30)") == [True] * 12
+
+    with browser.new_context(java_script_enabled=False) as context:
+        plain = context.new_page()
+        plain.goto((themed / "index.html").as_uri())
+        assert plain.locator(".copyfrom-index tbody tr:visible").count() == 14
+        assert plain.locator(".copyfrom-filter").count() == 0
+        assert plain.evaluate(SCROLLING) == []
+
+
+def test_an_index_has_one_filter_that_stays_in_sight_and_in_the_address(themed, page):
+    text, rows = map(page.locator, (".copyfrom-filter input", ".copyfrom-index tbody tr:visible"))
+    page.goto((themed / "index.html").as_uri())
+    assert text.evaluate(IS_SEEN) and rows.count() == 14 and not rows.first.evaluate(IS_SEEN)
+    for size in (PHONE, DESK):  # The second click on a link changes no address.
+        page.set_viewport_size(size)
+        text.fill("THREE.nn")
+        assert rows.count() == 2 and page.locator("section h2:visible").count() == 1
+        wait_to_see(rows.first)
+        wait_to_see(text)
+        page.get_by_text("To two").evaluate("link => link.click()")
+        wait_to_see(page.locator("#two h2"))
+    text.fill("two.")
     page.select_option(".copyfrom-filter select", "Defaults differ")
     assert (rows.count(), page.inner_text(".copyfrom-filter output")) == (3, "3 / 14")
+    shared = page.url
     with page.expect_navigation():
         rows.locator("a").first.click()
-    page.go_back()
-    assert (page.input_value(".copyfrom-filter input"), rows.count()) == ("two.", 3)
-
-    plain = browser.new_page(java_script_enabled=False)
-    plain.goto(address)
-    assert plain.locator(".copyfrom-index tbody tr:visible").count() == 14
-    assert plain.locator(".copyfrom-filter").count() == 0
-    assert plain.evaluate(SCROLLING) == []
+    page.goto(shared)
+    assert (text.input_value(), rows.count()) == ("two.", 3)
 
 
-@pytest.mark.parametrize("theme", THEMES)
-def test_a_preview_leads_from_every_page_to_the_report_and_back_to_a_box(project, browser, theme):
-    project.conf(extra=f"html_theme = {theme!r}", preview_url="https://example.org/pr/7")
-    project.examples(f=f">>> raise ValueError({LONG * 3!r})").page("See COPY-FROM: lib.f.")
-    project.page("Text.\n\n" * 60 + "COPY-FROM: lib.f\n\n" + "Text.\n\n" * 60, "api/f.rst")
-    project.write("docs/base.json", '{"pages": {}}')
-    out = project.build("-Dcopyfrom_compare_to=base.json").out
-
-    page = browser.new_page(viewport=PHONE)
-    for name in ("search", "genindex", "api/f", "index"):
-        page.goto((out / f"{name}.html").as_uri())
-        bar = page.locator(".copyfrom-preview")
-        # One of the two was found only after the pages were written.
-        assert "2 findings." in bar.inner_text()
+def test_a_preview_leads_from_every_page_to_the_report_and_back_to_a_box(themed, page):
+    page.set_viewport_size(PHONE)
+    bar, report = page.locator(".copyfrom-preview"), (themed / "_copyfrom/index.html").as_uri()
+    for name in ("search", "genindex", "index"):
+        page.goto((themed / f"{name}.html").as_uri())
         targets = bar.locator("p a").evaluate_all("links => links.map((link) => link.href)")
-        report = (out / "_copyfrom/index.html").as_uri()
         assert targets == [f"{report}#{part}" for part in ("totals", "changed", "findings")]
-    assert "1 example (1 failed); 2 findings." in bar.inner_text()
-    assert bar.locator("li a").all_inner_texts() == ["api/f", "index"]
-    bar.get_by_text("Report").click()
-    page.wait_for_selector("#findings")
+        # One of the two was found only after the pages were written.
+        assert "2 findings." in bar.inner_text().partition("Whole site: ")[2]
+        assert ("on this page: 0" in bar.inner_text()) == (name == "index")
+    assert "1 example (1 failed); " in bar.inner_text()
+    assert bar.locator("li a").all_inner_texts() == ["api/f", "index", "mappings"]
+
+    page.goto((themed / "api/f.html").as_uri())
+    assert "Findings on this page: 2" in bar.inner_text()
+    bar.get_by_role("link", name="2").click()
+    page.wait_for_selector("main.narrowed")
     assert page.evaluate(SCROLLING) == []
-    assert "api/f is new." in page.inner_text("#changed")
-    assert page.inner_text(".cards h2") == "1 example"
+    assert page.locator("#changed .item:visible").all_inner_texts() == ["api/f is new."]
     page.click(".item[data-kind=example-error] a")
     box = page.locator(".copyfrom-finding:target")
-    box.wait_for()
-    page.wait_for_function("document.querySelector(':target').getBoundingClientRect().top < 700")
-    assert in_sight(box) and page.evaluate("scrollY") > 1000
+    wait_to_see(box)
+    assert page.evaluate("scrollY") > 1000
     size = box.locator("pre").evaluate("pre => getComputedStyle(pre).fontSize")
     assert float(size.removesuffix("px")) >= 13 and page.evaluate(SCROLLING) == []
+    ours = page.locator(":is(.copyfrom-finding, .copyfrom-preview) :is(p:not([class]), pre)")
+    assert ours.evaluate_all(CONTRAST) > 4.5
 
 
-def test_a_maintainer_can_work_through_the_report(project, browser):
-    project.conf(check_signatures=True).library(
+FOLDER = "reference/generated/submodule"
+
+
+def report_of(project, gone):
+    """One with 82 findings, of which one is known, and as many more as there are names gone."""
+    project.conf(check_signatures=True, baseline="baseline.txt").library(
         "".join(f"def f{n}(x, out=None): ...\n" for n in range(80))
-        + function("wrong", ">>> 'same', 1\n('same', 2)")
+        + function("stale", ">>> 'same', 1\n('same', 2)")
         + function("off", f">>> 1  # doctest: +SKIP('{'a reason of many ordinary words ' * 3}')")
+        + function("up", ">>> up(1.5)\n2", "return int(x) + 1", "x")
+        + function("down", ">>> down(1.5)\n1", "return int(x)", "x")
     )
-    project.page("\n\n".join(f".. py:function:: lib.f{n}(x)" for n in range(80)), "api/all.rst")
-    project.page("\n\n".join(f"COPY-FROM: lib.{name}" for name in ("wrong", "off", "xx", "yy")))
-    build = project.build()
-    page = browser.new_page(viewport=DESK)
-    page.goto((build.reports / "index.html").as_uri())
+    project.write("docs/baseline.txt", "sphinx-copyfrom baseline 1\nmissing-object | index | lib.stales | lib.stales | 1\n")  # fmt: skip
+    signatures = "\n\n".join(f".. py:function:: lib.f{n}(x)" for n in range(80))
+    project.page(signatures, f"{FOLDER}/index.rst")
+    project.page("\n\n".join(f"COPY-FROM: lib.gone{n}" for n in range(gone)), "many more.rst")
+    project.page(
+        "".join(f"COPY-FROM: lib.{name}\n\n" for name in ("stale", "off", "stales"))
+        + ".. api-mapping:: lib.up lib.down\n   :category: usage-differs\n\n   Add one."
+    )
+    return project.build().reports / "index.html"
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return report_of(Project(tmp_path_factory.mktemp("report")), gone=18)
+
+
+def test_a_report_of_2000_findings_is_one_file_that_can_be_filtered(project, page):
+    address, requested = report_of(project, gone=1918).as_uri(), []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto(address)
+    findings = page.locator("#findings .item:not([hidden])")
+    assert (requested, findings.count()) == ([address], 2000)
+    page.fill("[name=q]", "gone191")
+    assert findings.count() == 9
+
+
+def test_a_maintainer_can_work_through_the_report(report, page):
+    page.goto(report.as_uri())
 
     def rows(key):
         return [row.split() for row in page.locator(f"#by-{key} tbody tr").all_inner_texts()]
 
-    assert rows("kind") == [["signature", "80", "80"], ["missing-object", "2", "0"], ["example-output", "1", "1"]]  # fmt: skip
-    assert rows("folder") == [["api", "80", "80"], ["(top)", "3", "1"]]
+    assert rows("kind") == [["signature", "80", "80"], ["missing-object", "19", "0"], ["example-output", "1", "1"]]  # fmt: skip
+    assert rows("folder") == [[FOLDER, "80", "80"], ["(top)", "20", "1"]]
     causes = page.locator(".group > summary").all_inner_texts()
-    assert len(causes) == 3 and causes[0].startswith("80 signature") and "'out'" in causes[0]
-    findings = page.locator("#findings .item:visible")
-    page.click("text=Causes only")
-    assert findings.count() == 0
-    page.click("text=All findings")
-    page.click("#fixes button")
-    assert findings.count() == 81
-    page.select_option("select[data-key=fix]", "")
-
-    page.locator("#findings .item").nth(70).scroll_into_view_if_needed()
-    page.locator("#findings input").press_sequentially("wrong")
-    assert (
-        findings.count() == 1 and in_sight(findings) and in_sight(page.locator("#findings input"))
-    )
-    findings.locator(".tag").click()
+    assert causes[0].startswith("80 signature") and "'out'" in causes[0]
+    patch = page.locator("#fixes a").evaluate("link => link.href")
+    assert patch == report.with_name("fixes.patch").as_uri()
+    findings, text = page.locator("#findings .item:not([hidden])"), page.locator("[name=q]")
+    findings.nth(70).evaluate("item => item.scrollIntoView()")
+    text.fill("example-output")
+    assert findings.count() == 1 and findings.evaluate(IS_SEEN) and text.evaluate(IS_SEEN)
     marked = findings.locator(".sides :is(del, ins)")
     assert marked.all_inner_texts() == ["2", "1"]
     colours = marked.evaluate_all("all => all.map((e) => getComputedStyle(e).backgroundColor)")
     assert len({*colours, "rgba(0, 0, 0, 0)"}) == 3
+    assert len({side.bounding_box()["y"] for side in findings.locator(".sides pre").all()}) == 1
 
-    with page.expect_navigation():
-        findings.locator("a").click()
-    page.go_back()
-    assert (page.input_value("#findings input"), findings.count()) == ("wrong", 1)
+    page.select_option("[name=status]", "known")
+    assert page.inner_text(".filters output") == "Nothing found"
+    page.click(".clear")
+    assert findings.count() == 100 and "?" not in page.url
+    page.click("#fixes button")
+    assert findings.count() == 81
+    page.select_option("[name=folder]", FOLDER)
+    assert page.locator("[name=folder]").bounding_box()["width"] > 6 * len(FOLDER)
 
+    page.goto(f"{report.as_uri()}?status=skipped&kind=of-an-earlier-build")
+    assert "lib.stale" in page.inner_text("#slowest")
     page.set_viewport_size(PHONE)
     assert page.evaluate(SCROLLING) == []
-    assert all(cell.bounding_box()["width"] > 300 for cell in page.locator("#unchecked td").all())
+    cells = page.locator("#unchecked .item:visible td").all()
+    assert [cell.bounding_box()["width"] > 300 for cell in cells] == [True] * 4
 
 
-def test_a_report_links_to_pages_only_where_they_are(project, browser):
+def test_the_filter_finds_what_a_reviewer_would_paste(report, page):
+    page.goto(f"{report.as_uri()}?causes=1")
+    for text, expected in {
+        "lib.stale": {"findings": 2},
+        "'lib.stale'": {},  # Only "Did you mean" has that.
+        "[copyfrom.signature] f7": {"findings": 11},
+        f"{FOLDER}/index.html": {"findings": 80},
+        f"https://example.org/en/latest/{FOLDER}/?highlight=x#lib.f1": {"findings": 80},
+        "file:///anywhere/many%20more.html gone1": {"findings": 9},
+        "https://example.org/en/latest/index.html": {"findings": 2, "remarks": 1, "unchecked": 1},
+        "ordinary WORDS": {"unchecked": 1},
+        "(int) against": {"remarks": 1},
+    }.items():
+        page.fill("[name=q]", text)
+        shown = page.locator(".item:not([hidden])")
+        assert Counter(shown.evaluate_all("all => all.map((e) => e.closest('section').id)")) == expected, text  # fmt: skip
+        assert not expected or shown.first.locator("pre, td").first.is_visible(), text
+
+
+def test_back_reload_and_a_shared_address_keep_the_view(report, page):
+    def view():
+        seen = "all => all.filter((each) => each.checkVisibility()).map((each) => each.id)"
+        opened = page.locator("#findings details[open]").evaluate_all(seen)
+        return page.input_value("[name=q]"), page.input_value("[name=kind]"), page.is_checked("[name=causes]"), opened  # fmt: skip
+
+    page.goto(f"{report.as_uri()}?kind=signature&token=kept")
+    page.check("[name=causes]")
+    assert view() == ("", "signature", True, [])
+    page.locator(".group:not(.unmatched) > summary").click()
+    finding = page.locator(".item[data-kind=signature]").nth(70)
+    finding.locator(".tag").click()
+    before, shared = view(), page.url
+    assert len(before[3]) == 2 and "token=kept" in shared
+
+    with page.expect_navigation():
+        finding.locator("a").click()
+    assert "lib.f70" in page.inner_text("[role=main]").replace("\n", "")
+    for move in (page.go_back, page.reload, lambda: (page.goto("about:blank"), page.goto(shared))):
+        move()
+        assert view() == before
+        wait_to_see(finding)
+
+
+def test_a_report_links_to_pages_only_where_they_are(project, page):
     build = project.examples(f=">>> 1/0").build()
     shutil.copytree(build.reports, project.root / "far/away/alone")
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=project.root)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        page = browser.new_page()
         for root in (project.root.as_uri(), f"http://127.0.0.1:{server.server_port}"):
             for folder, count in (("doctrees/copyfrom-report", 1), ("far/away/alone", 0)):
                 page.goto(f"{root}/{folder}/index.html")
@@ -173,43 +291,7 @@ def test_a_report_links_to_pages_only_where_they_are(project, browser):
         server.shutdown()
 
 
-def test_the_report_is_usable_with_2000_findings(project, browser):
-    project.library(
-        function("wrong", ">>> 1\n2") + function("off", ">>> 1  # doctest: +SKIP('why')")
-    )
-    project.conf(baseline="baseline.txt").page("COPY-FROM: lib.wrong\n\nCOPY-FROM: lib.off")
-    project.build()
-    project.accept()
-    project.page("\n\n".join(f"COPY-FROM: lib.gone{n}" for n in range(1999)), "many.rst")
-    report = project.build().reports / "index.html"
-
-    page = browser.new_page()
-    requested = []
-    page.on("request", lambda request: requested.append(request.url))
-    page.goto(report.as_uri())
-    assert requested == [report.as_uri()]
-    findings = page.locator("#findings .item:visible")
-    assert findings.count() == 2000
-    page.fill("#findings input", "gone199")
-    assert findings.count() == 10
-    page.fill("#findings input", "")
-    page.select_option("#findings [data-key=status]", "known")
-    assert findings.count() == 1
-    page.select_option("#findings [data-key=kind]", "missing-object")
-    assert findings.count() == 0
-    page.select_option("#findings [data-key=kind]", "example-output")
-
-    findings.locator(".tag").click()
-    expected, actual = findings.locator(".sides pre").all()
-    assert (expected.inner_text(), actual.inner_text()) == ("2", "1")
-    assert expected.bounding_box()["y"] == actual.bounding_box()["y"]
-    assert "+SKIP: why" in page.inner_text("#unchecked")
-    assert "lib.wrong" in page.inner_text("#slowest")
-    findings.locator("a").click()
-    assert page.inner_text("h1").startswith("Title")
-
-
-def test_what_a_reader_copies_from_the_example_site_runs(project, browser):
+def test_what_a_reader_copies_from_the_example_site_runs(project, page):
     site = ROOT / "example_docs/quickstart"
     build = project.build(source=site).passes()
     assert {entry["origin"] for entry in build.report["examples"]} == {
@@ -218,7 +300,7 @@ def test_what_a_reader_copies_from_the_example_site_runs(project, browser):
         "page",
     }
     assert build.report["code"] and "agrees" in [m["behavior"] for m in build.report["mappings"]]
-    page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     project.env["PYTHONPATH"] = str(site / "src")
     for name, raised in {
         "tutorial": [],

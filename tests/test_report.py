@@ -46,9 +46,11 @@ def test_junit_is_read_by_a_real_parser(project):
     project.examples(good=">>> 1", bad=">>> 1/0", off=">>> 1  # doctest: +SKIP", none="No example.")
     project.page("See COPY-FROM: lib.good.", "other.rst")
     xml = JUnitXml.fromfile(str(project.build().reports / "junit.xml"))
-    results = [[type(result) for result in case.result] for suite in xml for case in suite]
+    cases = [case for suite in xml if suite.name != "coverage" for case in suite]
+    results = [[type(result) for result in case.result] for case in cases]
     assert results == [[], [Failure], [Skipped], [Failure], [Failure]]
-    assert (xml.tests, xml.failures, xml.skipped) == (5, 3, 1)
+    assert "+SKIP" in cases[2].result[0].text
+    assert (xml.tests, xml.failures) == (sum(suite.tests for suite in xml), 3)
 
 
 def test_markup_and_workflow_commands_stay_text(project):
@@ -76,7 +78,7 @@ def test_markup_and_workflow_commands_stay_text(project):
         soup = BeautifulSoup(html, "html.parser")
         assert "<script>alert(1)</script>" in soup.get_text()
         assert not soup.select("b, a[href=y]") and not soup.find("script", string="alert(1)")
-    [suite] = JUnitXml.fromfile(str(build.reports / "junit.xml"))
+    suite, *_ = JUnitXml.fromfile(str(build.reports / "junit.xml"))
     assert "<script>alert(1)</script> ]]>" in next(iter(suite)).result[0].text
 
 
@@ -149,12 +151,19 @@ def test_boxes_are_drawn_in_place_and_only_in_a_preview(project, builder):
         ".. py:function:: lib.f(x)\n\nFour."
     )
     preview = project.build(f"-Dcopyfrom_preview_url={URL}", builder=builder)
+    markers = [box.code.get_text() for box in preview.html().select(".copyfrom-finding:has(code)")]
+    assert markers == ["COPY-FROM: lib.gone", "COPY-FROM: lib.f"]
     order = re.findall(r"One|Two|Three|Four|copyfrom\.[\w-]+", preview.html().get_text())
     assert order == [
         *("One", "copyfrom.missing-object", "Two", "copyfrom.example-error"),
         *("Three", "copyfrom.signature", "Four"),
     ]
-    assert 'href="../index.html' in preview.text("_copyfrom/index.html") or builder != "html"
+    assert 'href="../index.html#copyfrom-' in preview.text("_copyfrom/index.html")
+    assert (
+        f"[fixes.patch]({URL}/_copyfrom/fixes.patch)"
+        in (preview.reports / "summary.md").read_text()
+    )
+    assert "+.. py:function:: lib.f()" in preview.text("_copyfrom/fixes.patch")
 
     normal = project.build(builder=builder)
     assert not (normal.out / "_copyfrom").exists()

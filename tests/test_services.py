@@ -18,6 +18,7 @@ from .project import function, linux_only
 
 def cases(build):
     xml = JUnitXml.fromfile(str(build.reports / "junit.xml"))
+    xml = [suite for suite in xml if suite.name != "coverage"]
     return [(c.classname, c.name, [type(r).__name__ for r in c.result]) for s in xml for c in s]
 
 
@@ -45,7 +46,9 @@ def test_a_suppressed_finding_fails_nothing_and_is_not_fixed(project):
     project.conf(extra="suppress_warnings = ['copyfrom.missing-object']")
     build = project.build(builder="copyfrom").passes()
     assert build.finding["suppressed"] and "::warning" not in build.stdout
-    assert cases(build)[0][2] == ["Skipped"] and read(build, "fixes.patch") == ""
+    [[skipped]] = (case.result for case in next(iter(JUnitXml.fromstring(read(build, "junit.xml").encode()))))  # fmt: skip
+    assert skipped.text.startswith("suppressed missing-object finding\nlib.name does not exist")
+    assert read(build, "fixes.patch") == ""
     summary = read(build, "summary.md")
     assert "1 is suppressed" in summary and "New findings" not in summary
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.baseline import BaselineEntry
+from ..core.baseline import BaselineEntry, entries_in, entries_of
 from ..core.codec import digest
 from ..core.findings import Finding
 from . import quotes
@@ -41,8 +41,8 @@ class Base:
         """Findings are told apart as in a baseline, so one that has only moved is not new."""
         left, lacking = self.faults.copy(), []
         for finding in findings:
-            left[entry := BaselineEntry.of(finding)] -= 1
-            if left[entry] < 0:
+            left.subtract(own := entries_of(finding))
+            if any(left[entry] < 0 for entry in own):
                 lacking.append(finding)
         return lacking
 
@@ -67,12 +67,7 @@ def read_base(path: str) -> Base | None:
         data = json.loads(Path(path).read_bytes())
         return Base(
             {page: str(value) for page, value in data["pages"].items()},
-            Counter(
-                BaselineEntry.make(
-                    f["kind"], "" if f["whole_library"] else f["page"], f["ref"], f["detail"]
-                )
-                for f in data.get("findings", ())
-            ),
+            entries_in({"findings": (), **data}),
             quotes.from_json(data["quotes"]) if "quotes" in data else None,
         )
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:

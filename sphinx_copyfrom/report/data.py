@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
-from ..core import mirror
+from ..core import installed, mirror
 from ..core.baseline import Baseline
 from ..core.codec import digest
 from ..core.edits import TextFiles
 from ..core.findings import Finding, Place
 from ..core.patches import Patch
+from ..core.trees import is_installed, repository_of
 from ..engine.check import Entry
 from ..engine.step import Results
 from . import fixable, quotes
@@ -80,11 +82,48 @@ class Report:
     def advice(self) -> dict[Finding, str]:
         return fixable.advice(self.patch)
 
+    @cached_property
+    def left(self) -> dict[str, list[Place]]:
+        """The blocks that were neither run nor read, by reason, the commonest first."""
+        places = defaultdict(list)
+        for place, block in sorted(self.results.coverage.blocks.items()):
+            if block.use == "left":
+                places[block.reason].append(place)
+        return dict(sorted(places.items(), key=lambda pair: -len(pair[1])))
+
+    def title(self, checked: Entry | Finding) -> str:
+        """Its reference, unless its check has a name that tells it better from others."""
+        return self._titles.get((checked.place, checked.ref), checked.ref)
+
+    @cached_property
+    def _titles(self) -> dict[tuple[Place, str], str]:
+        entries = (entry for own in self.results.entries.values() for entry in own)
+        return {(e.place, e.ref): e.keys["title"] for e in entries if e.keys.get("title")}
+
+    def where(self, place: Place) -> str:
+        return f"{self.name(place.path)}:{place.line}"
+
+    @cached_property
+    def name(self) -> Callable[[str], str]:
+        """What people and CI services call a file: from the repository's root, if it is inside."""
+        workspace = os.environ.get("GITHUB_WORKSPACE") or os.getcwd()
+        root = (repository_of(Path(self.srcdir)) or Path(workspace)).resolve()
+
+        @cache
+        def name(path: str) -> str:
+            source = installed.source_of(mirror.original(path), self.files.project)
+            file = Path(os.path.realpath(source))
+            # An environment may lie in the repository's folder, but is no part of it.
+            is_inside = path and file.is_relative_to(root) and not is_installed(file)
+            return file.relative_to(root).as_posix() if is_inside else source
+
+        return name
+
     def file(self, place: Place) -> str:
         return self.relative(place.path)
 
     def relative(self, path: str) -> str:
-        """From the source folder, where it is inside that."""
+        """As the JSON files name it: from the source folder, where it is inside that."""
         return mirror.original(path).removeprefix(self.srcdir + os.sep).replace(os.sep, "/")
 
     def url(self, page: str) -> str:
@@ -111,6 +150,13 @@ class Report:
             "libraries": [vars(library) for library in results.libraries],
             **{name: list(map(_entry, entries)) for name, entries in results.entries.items()},
             "findings": [self._finding(finding) for finding in self.findings],
+            "coverage": results.coverage.counts(),
+            "left": [
+                {"page": place.page, "file": self.file(place), "line": place.line, "reason": reason}
+                for reason, places in self.left.items()
+                for place in places
+            ],
+            "unchecked_entries": self.baseline.unchecked(results.coverage.covers),
             "remarks": results.remarks,
             "pages": self.pages,
             "changed_pages": [
@@ -129,6 +175,7 @@ class Report:
         problem = finding.problem
         edits = [
             {"file": self.relative(edit.path), "line": edit.line, "old": edit.old, "new": edit.new}
+            | ({"to": self.relative(edit.to)} if edit.to else {})
             for edit in finding.edits
         ]
         return {
@@ -141,6 +188,7 @@ class Report:
             "suppressed": self.is_suppressed(finding),
             "file": self.file(finding.place),
             "detail": problem.detail,
+            "further": [{"kind": str(kind), "detail": detail} for kind, detail in problem.further],
             "whole_library": finding.whole_library,
             "expected": problem.expected,
             "actual": problem.actual,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 
 from ..core.edits import Edit
@@ -31,4 +32,6 @@ def advice(patch: Patch) -> dict[Finding, str]:
 
 
 def as_diff(edit: Edit) -> str:
+    if edit.to:
+        return f" The file moves to {os.path.relpath(edit.to, os.path.dirname(edit.path))}."
     return "\n".join([*(f"-{line}" for line in edit.old), *(f"+{line}" for line in edit.new)])

@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from pathlib import Path
 
-from ..core import mirror
 from ..core.findings import Finding
 from ..core.text import printable
 from .data import Report
@@ -36,7 +34,7 @@ def publish(report: Report) -> None:
     from .summary import summary
 
     for finding in report.by_urgency[:_MOST_ANNOTATIONS]:
-        _annotate(finding, report.advice.get(finding, ""))
+        _annotate(finding, report)
     if (rest := len(report.failing) - _MOST_ANNOTATIONS) > 0:
         more = counted(rest, ("more finding is", "more findings are"))
         message = f"GitHub shows only {_MOST_ANNOTATIONS} warnings. {more} in the job summary."
@@ -46,15 +44,12 @@ def publish(report: Report) -> None:
             file.write(summary(report, _SUMMARY_BYTES).encode("utf-8", "backslashreplace"))
 
 
-def _annotate(finding: Finding, advice: str) -> None:
-    place, message = finding.place, f"{finding.message}\n{advice}".rstrip()
-    workspace = Path(os.environ.get("GITHUB_WORKSPACE") or os.getcwd()).resolve()
-    path = Path(os.path.realpath(mirror.original(place.path)))
-    properties = {}
-    if os.path.isfile(path) and path.is_relative_to(workspace):
-        properties = {"file": path.relative_to(workspace).as_posix(), "line": str(place.line)}
-    else:  # Such as an installed library's docstring. GitHub could show no line for it.
-        message = f"{mirror.original(place.path)}:{place.line}: {message}"
+def _annotate(finding: Finding, report: Report) -> None:
+    place, message = finding.place, f"{finding.message}\n{report.advice.get(finding, '')}".rstrip()
+    properties = {"file": report.name(place.path), "line": str(place.line)}
+    # Such as another library's docstring. GitHub could show no line for it.
+    if os.path.isabs(properties["file"]) or not os.path.isfile(place.path):
+        properties, message = {}, f"{report.where(place)}: {message}"
     _command("warning", {**properties, "title": f"copyfrom.{finding.kind}"}, message)
 
 

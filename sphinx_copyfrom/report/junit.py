@@ -11,7 +11,7 @@ from ..core.findings import Finding, Place, Status
 from ..core.text import printable
 from ..engine.check import Entry
 from .data import Report
-from .totals import nouns_of
+from .totals import BLOCKS, counted, nouns_of
 
 _FAULTY = (Status.FAILED, Status.MISSING)
 _NOT_RUN = (Status.SKIPPED, Status.UNVERIFIED, *_FAULTY)
@@ -35,6 +35,7 @@ def junit(report: Report) -> str:
         for case in cases:
             seen[key := (case.place.page, case.name)] += 1
             _add(suite, case, f" ({seen[key]})" if seen[key] > 1 else "", report)
+    _add_coverage(root, report)
     for holder in (root, *root):
         for total, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")):
             holder.set(total, str(sum(1 for _ in holder.iter(tag))))
@@ -45,22 +46,29 @@ def junit(report: Report) -> str:
 def _suites(report: Report) -> dict[str, list[_Case]]:
     nouns = nouns_of(report.results)
     suites = {
-        section: [_Case(each.place, f"{nouns[section][0]} {each.ref}", each) for each in entries]
+        section: [
+            _Case(each.place, f"{nouns[section][0]} {report.title(each)}", each) for each in entries
+        ]
         for section, entries in report.results.entries.items()
         if entries
     }
-    at: dict[tuple[Place, str], _Case] = {}
+
+    def subject(place: Place, ref: str) -> tuple[str, str, str]:
+        """By the file's name, since a finding has been traced to its source and an entry not."""
+        return place.page, report.name(place.path), ref
+
+    at: dict[tuple[tuple[str, str, str], int], _Case] = {}
     faulty: dict[tuple[str, str, str], list[_Case]] = defaultdict(list)
     for case in sorted((c for cases in suites.values() for c in cases), key=lambda c: c.place):
         assert case.entry
-        at.setdefault((case.place, case.entry.ref), case)
+        at.setdefault((subject(case.place, case.entry.ref), case.place.line), case)
         if case.entry.status in _FAULTY:
-            faulty[case.place.page, case.place.path, case.entry.ref].append(case)
+            faulty[subject(case.place, case.entry.ref)].append(case)
     for finding in report.findings:
-        place, key = finding.place, (finding.place, finding.ref)
-        if key not in at:
+        place = finding.place
+        if (key := (subject(place, finding.ref), place.line)) not in at:
             # A finding may point at a line inside what was checked.
-            near = faulty.get((place.page, place.path, finding.ref), [])
+            near = faulty.get(key[0], [])
             if above := bisect_right(near, place.line, key=lambda case: case.place.line):
                 at[key] = near[above - 1]
             else:
@@ -77,21 +85,39 @@ def _add(suite: Element, case: _Case, number: str, report: Report) -> None:
         "testcase",
         classname=printable(case.place.page) or "site",
         name=printable(case.name) + number,
-        file=printable(report.file(case.place)),
+        file=printable(report.name(case.place.path)),
         line=str(case.place.line),
         time=str((entry and entry.keys.get("seconds")) or 0),
     )
     if new := [finding for finding in case.findings if report.status(finding) == "new"]:
         first = printable(new[0].message.partition("\n")[0])
         # GitLab shows the text alone, so the place is there too.
-        texts = (
-            f"{report.file(f.place)}:{f.place.line}: {f.message}\n{report.advice.get(f, '')}"
-            for f in new
-        )
+        texts = (f"{report.where(f.place)}: {f.message}\n{report.advice.get(f, '')}" for f in new)
         failure = SubElement(element, "failure", type=str(new[0].kind), message=first)
         failure.text = printable("\n\n".join(text.rstrip() for text in texts))
     elif case.findings:  # It neither passed nor fails the build.
         finding = case.findings[0]
-        SubElement(element, "skipped", message=f"{report.status(finding)} {finding.kind} finding")
+        _skip(element, f"{report.status(finding)} {finding.kind} finding", finding.message)
     elif entry and entry.status in _NOT_RUN:
-        SubElement(element, "skipped", message=printable(f"{entry.status}: {entry.reason}"))
+        _skip(element, f"{entry.status}: {entry.reason}")
+
+
+def _add_coverage(root: Element, report: Report) -> None:
+    """GitLab reads no properties, so what was left is also a skipped test for each reason."""
+    counts = report.results.coverage.counts()
+    if not counts["shown"]:
+        return
+    suite = SubElement(root, "testsuite", name="coverage")
+    properties = SubElement(suite, "properties")
+    for name, count in counts.items():
+        SubElement(properties, "property", name=name, value=str(count))
+    for reason, places in report.left.items():
+        name = printable(f"blocks left alone: {reason}")
+        case = SubElement(suite, "testcase", classname="site", name=name, time="0")
+        _skip(case, f"{counted(len(places), BLOCKS)}: {reason}", *map(report.where, places))
+
+
+def _skip(case: Element, reason: str, *more: str) -> None:
+    """Some readers show only the attribute, and GitLab only the text."""
+    skipped = SubElement(case, "skipped", message=printable(reason))
+    skipped.text = printable("\n".join([reason, *more]))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +17,16 @@ from ..core.findings import Finding, Status
 from ..core.text import printable
 from . import causes, fixable, html_diff
 from .changes import NO_BASE, NO_DIFFS, WHY
-from .data import Report
-from .totals import FINDINGS, counted, nouns_of, totals, totals_line
+from .data import Report, box_ids
+from .totals import FINDINGS, counted, coverage_line, findings_line, nouns_of, totals
 
 _SLOWEST = 20
+_OPEN_AT_FIRST = 5
 _NOT_IN_FULL = (Status.SKIPPED, Status.PARTIAL, Status.UNVERIFIED)
 _STATUSES = ("new", "known", "suppressed")
+
+#: What the filters go by, for one item of any list.
+_Facets = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -34,55 +40,71 @@ class SiteLinks:
 
 def html(report: Report, site: SiteLinks | None) -> str:
     nouns = nouns_of(report.results)
-    entries = [(nouns[name], e) for name, own in report.results.entries.items() for e in own]
+    entries = [(nouns[name][0], e) for name, own in report.results.entries.items() for e in own]
     timed = {entry.ref: entry for _, entry in entries if entry.keys.get("seconds")}
     introduced, fixed = set(report.introduced), set(report.patch.fixed)
-    # What a change brought in must not be lost among the faults that were there before it.
-    order = sorted(
-        report.findings, key=lambda f: (f not in introduced, _STATUSES.index(report.status(f)))
-    )
-    groups = sorted(
-        causes.groups(order),
-        key=lambda g: (g.findings[0] not in introduced, report.status(g.findings[0]) != "new"),
-    )
 
-    def facets(finding: Finding) -> dict[str, str]:
-        """What the filters go by."""
-        return {
-            "kind": str(finding.kind),
-            "folder": posixpath.dirname(finding.place.page) or ".",
-            "status": report.status(finding),
-            "fix": "fixable" if finding in fixed else "not fixable",
-            "origin": "this change" if finding in introduced else "the base",
-        }
+    def urgency(finding: Finding) -> tuple[bool, int]:
+        """What a change brought in must not be lost among the faults that were there before."""
+        return finding not in introduced, _STATUSES.index(report.status(finding))
 
-    of = {finding: facets(finding) for finding in order}
+    groups = causes.groups(sorted(report.findings, key=urgency))
+    groups.sort(key=lambda group: urgency(group.findings[0]))
+    findings = {
+        finding: _facets(
+            finding.place.page,
+            kind=str(finding.kind),
+            status=report.status(finding),
+            fix="fixable" if finding in fixed else "not fixable",
+            origin="from this change" if finding in introduced else "from the base",
+        )
+        for group in groups
+        for finding in group.findings
+    }
+    changed = [(page, _facets(page)) for page in report.changes]
+    remarked = [(e, _facets(e.place.page)) for _, e in entries if e.keys.get("remark")]
+    unchecked = [
+        (noun, entry, _facets(entry.place.page, status=entry.status))
+        for noun, entry in entries
+        if entry.status in _NOT_IN_FULL
+    ]
+    left = {
+        reason: [(place, _facets(place.page, status="left alone")) for place in places]
+        for reason, places in report.left.items()
+    }
+    rows: Iterable[tuple[Any, ...]] = chain(changed, remarked, unchecked, *left.values())
+    items = [*findings.values(), *(row[-1] for row in rows)]
 
-    def tally(key: str) -> list[tuple[str, int, int]]:
-        """Each value, its count, and how many of those are fixable."""
-        counts = Counter(of[finding][key] for finding in order)
-        can = Counter(of[finding][key] for finding in order if finding in fixed)
+    def overview(key: str) -> list[tuple[str, int, int]]:
+        """Each value, its count among the findings, and how many of those are fixable."""
+        can = Counter(findings[finding][key] for finding in fixed)
+        counts = Counter(facets[key] for facets in findings.values())
         return [(value, count, can[value]) for value, count in counts.most_common()]
 
-    unchecked = [(noun[1], entry) for noun, entry in entries if entry.status in _NOT_IN_FULL]
     context: dict[str, Any] = {
         "report": report,
         "site": site,
-        "headline": totals_line(report),
+        "headline": f"{findings_line(report)} {coverage_line(report.results)}",
         "totals": totals(report.results),
         "groups": groups,
-        "opened": [finding for group in groups for finding in group.findings][:5],
-        "facets": of,
-        "tally": tally,
+        "findings": findings,
+        "ids": box_ids(report.findings),
+        "opened": list(findings)[:_OPEN_AT_FIRST],
+        "overview": overview,
+        "options": lambda key: Counter(each[key] for each in items if key in each).most_common(),
         "fixed": counted(len(fixed), FINDINGS) if fixed else "",
         "caveat": fixable.caveat(fixed),
-        "remarked": [entry for _, entry in entries if entry.keys.get("remark")],
+        "changed": changed,
+        "remarked": remarked,
         "unchecked": unchecked,
-        "unchecked_kinds": Counter(noun for noun, _ in unchecked).most_common(),
-        "unchecked_statuses": Counter(entry.status for _, entry in unchecked).most_common(),
+        "left": left,
         "slowest": sorted(timed.values(), key=lambda entry: -entry.keys["seconds"])[:_SLOWEST],
     }
     return printable(_templates().get_template("report.html.jinja").render(context))
+
+
+def _facets(page: str, **more: str) -> _Facets:
+    return {"page": page, "folder": posixpath.dirname(page) or "(top)", **more}
 
 
 @cache

@@ -47,7 +47,12 @@ def _inputs(report: Report, data: bytes, site: SiteLinks | None) -> str:
         own_digest(),
         hashlib.sha256(data).hexdigest(),
         [site, report.addresses, report.preview_url, report.srcdir, str(Path.cwd())],
-        [[e.ref, e.place.path] for entries in report.results.entries.values() for e in entries],
+        [
+            [e.ref, report.name(e.place.path)]
+            for own in report.results.entries.values()
+            for e in own
+        ],
+        [report.name(finding.place.path) for finding in report.findings],
         [edit.seen for finding in report.fixable for edit in finding.edits],
         baseline and baseline.digest,
         base and [list(base.faults.items()), base.quotes is None],

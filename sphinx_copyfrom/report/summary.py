@@ -23,6 +23,7 @@ def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
     remarks = report.results.remarks
     blocks = (markdown_block(shorten(remark, _MOST_CHARACTERS)) for remark in remarks)
     parts += _fitting(blocks, len(remarks), most_bytes // 8)
+    parts += _left(report, most_bytes // 16)
     if report.preview_url:
         site = _url(report.preview_url)
         parts.append(f"[Preview]({site}) · [Full report]({site}{PUBLISHED}/index.html)")
@@ -56,19 +57,30 @@ def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def _left(report: Report, room: int) -> Iterator[str]:
+    if report.left:
+        reasons = (f"- {len(own)}: {markdown_code(why)}" for why, own in report.left.items())
+        yield "<details><summary>Why blocks were left alone</summary>"
+        yield "\n".join(_fitting(reasons, len(report.left), room))
+        yield "</details>"
+
+
 def _fixes(report: Report) -> Iterator[str]:
     if fixed := report.patch.fixed:
         known = sum(finding.known for finding in fixed)
+        patch = "`fixes.patch`, beside the report"
+        if report.preview_url:
+            patch = f"[fixes.patch]({_url(report.preview_url)}{PUBLISHED}/fixes.patch)"
         yield (
             f"`sphinx-copyfrom fix` can correct {counted(len(fixed), FINDINGS)}"
             + (f" ({known} known)" if known else "")
-            + ". The edits are also in `fixes.patch`, beside the report."
+            + f". The edits are also in {patch}."
             + fixable.caveat(fixed)
         )
 
 
 def _finding(report: Report, finding: Finding) -> str:
-    where = markdown_code(f"{report.file(finding.place)}:{finding.place.line}")
+    where = markdown_code(report.where(finding.place))
     if report.preview_url and (address := report.address(finding)):
         where = f"[{where}]({_url(report.preview_url + address)})"
     # A refusal names files, so only our own sentence is taken.

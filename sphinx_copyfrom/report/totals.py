@@ -9,6 +9,7 @@ from ..engine.step import Results
 from .data import Report
 
 FINDINGS = ("finding", "findings")
+BLOCKS = ("Python block", "Python blocks")
 PAGES = ("page", "pages")
 
 
@@ -45,5 +46,14 @@ def findings_line(report: Report) -> str:
     return f"{found}. {counted(silent, ('is', 'are'))} suppressed." if silent else f"{found}."
 
 
+def coverage_line(results: Results) -> str:
+    """So that "0 findings" is never taken for "all is well" where nothing was checked."""
+    counts = results.coverage.counts()
+    shown = counted(counts["shown"], BLOCKS)
+    uses = ": {run} run, {read} only read, {left} left alone".format_map(counts)
+    return f"The site shows {shown}{uses if counts['shown'] else ''}."
+
+
 def totals_line(report: Report) -> str:
-    return "; ".join([*checked(report.results), findings_line(report)])
+    found = "; ".join([*checked(report.results), findings_line(report)])
+    return f"{found} {coverage_line(report.results)}"

@@ -16,7 +16,7 @@ from ..core.text import printable
 from ..core.words import Phrase
 from ..pages.nodes import code, paragraph, preformatted
 from ..report.changes import PageChange
-from ..report.data import PUBLISHED, Report
+from ..report.data import PUBLISHED, Report, by_page
 from ..report.page import SiteLinks, html
 from ..report.totals import checked, findings_line
 from .boxes import pages_in
@@ -25,6 +25,8 @@ from .state import Build, current_build
 _ASSETS = Path(__file__).with_name("preview_static")
 _MOST_LISTED_PAGES = 20
 _PREVIEW = Phrase("Preview", "预览")
+_ON_THIS_PAGE = Phrase("Findings on this page: ", "本页的问题：")
+_WHOLE_SITE = Phrase("Whole site: ", "全站：")
 _LINKS = {
     "#totals": Phrase("Totals", "总计"),
     "#changed": Phrase("Changed pages", "有改动的页面"),
@@ -74,9 +76,11 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
         f'<a href="{folder}index.html{fragment}">{words.said_in(language)}</a>'
         for fragment, words in _LINKS.items()
     )
-    totals = pages = ""
+    totals = pages = own = ""
+    if name in build.digests and app.builder.name != "singlehtml":
+        own = f'<p hidden data-page="{escape(name)}">{_ON_THIS_PAGE.said_in(language)}</p>'
     if name == app.config.root_doc:
-        totals = escape("; ".join(checked(build.results)))
+        totals = escape("".join(f"{each}; " for each in checked(build.results)))
         changed = list(build.changes)
         items = [
             f'<li><a href="{escape(pathto(page))}">{escape(page)}</a></li>'
@@ -88,7 +92,8 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
         pages = f"<p>{heading}</p><ul>{''.join(items)}</ul>" if items else ""
     bar = (
         f'<nav class="copyfrom-preview"><p><strong>{_PREVIEW.said_in(language)}</strong> {links}'
-        f'</p><p class="copyfrom-totals">{totals}</p>{pages}</nav>'
+        f'</p>{own}<p hidden class="copyfrom-totals">{_WHOLE_SITE.said_in(language)}{totals}</p>'
+        f"{pages}</nav>"
     )
     # The index and the search page have no body of their own. There the script places the bar.
     spare = "" if "body" in context else f' data-bar="{escape(bar)}"'
@@ -113,6 +118,7 @@ def publish(report: Report, folder: Path, outdir: Path) -> None:
             shutil.copyfile(folder / name, published / name)
     files.write(published / "preview.css", (_ASSETS / "preview.css").read_bytes())
     script = (_ASSETS / "preview.js").read_text(encoding="utf-8")
-    files.write(
-        published / "preview.js", script.replace("FOUND", json.dumps(findings_line(report)))
-    )
+    own = by_page(report.findings)
+    counts = {page: [len(own[page]), report.addresses.get(page)] for page in own}
+    found = {"site": findings_line(report), "pages": counts}
+    files.write(published / "preview.js", script.replace("FOUND", json.dumps(found)))

@@ -1,4 +1,4 @@
-// Gives a page one search over all its indexes. Without this they are plain tables.
+// Gives a page one filter over all its indexes. Without this they are plain tables.
 (() => {
   "use strict";
   const SHORTEST = 10;
@@ -16,7 +16,7 @@
   );
   if (entries.length < SHORTEST) return;
 
-  // The search goes above everything that it can hide: a table, its wrappers, and its section.
+  // What the filter can hide: a table, its wrappers, and its section.
   const block = (table) => table.closest(".copyfrom-table") ?? table;
   let first = block(tables[0]);
   while (!first.parentElement.contains(tables.at(-1))) first = first.parentElement;
@@ -59,27 +59,67 @@
     }
     count.value = `${shown} / ${entries.length}`;
   };
+  // The filter is kept in the address, for Back, reload and sharing.
+  const controls = Object.entries({ filter: text, category });
+  const load = () => {
+    const query = new URLSearchParams(location.search);
+    for (const [name, control] of controls) control.value = query.get(name) ?? "";
+    if (category.selectedIndex < 0) category.value = "";
+    apply();
+  };
   const update = () => {
     apply();
-    // A browser would bring the values back after Back, but tell no script that it has.
-    history.replaceState({ ...history.state, copyfrom: [text.value, category.value] }, "");
+    const address = new URL(location);
+    const query = address.searchParams;
+    for (const [name, { value }] of controls) value ? query.set(name, value) : query.delete(name);
+    history.replaceState(history.state, "", address);
   };
 
+  // It starts right under the title, however long the text before the first table.
   const bar = make("div", { className: "copyfrom-filter", role: "search" });
+  const slot = make("div", { className: "copyfrom-filter-slot" });
   bar.append(text, category, count);
-  bar.addEventListener("input", update);
-  first.before(bar);
-  [text.value, category.value] = history.state?.copyfrom ?? ["", ""];
-  apply();
-  addEventListener("pageshow", apply);
-  // A link to a section that the search has hidden must still get there.
-  addEventListener("hashchange", () => {
-    const target = document.querySelector(".copyfrom-unmatched:target, .copyfrom-unmatched :target");
-    if (!target) return;
+  slot.append(bar);
+  const title = first.closest("section:has(> h1)")?.querySelector("h1");
+  title && !first.contains(title) ? title.after(slot) : first.before(slot);
+
+  /** Keep it in sight, below a theme's own header. Sticky fails in a theme that clips its page. */
+  const follow = () => {
+    const { top, left, width } = slot.getBoundingClientRect();
+    const isHeader = (each) =>
+      each !== bar &&
+      each.offsetHeight < innerHeight / 2 &&
+      /fixed|sticky/.test(getComputedStyle(each).position);
+    const header = document.elementsFromPoint(left + width / 2, 1).find(isHeader);
+    const edge = header?.getBoundingClientRect().bottom ?? 0;
+    slot.style.height = `${bar.offsetHeight}px`;
+    bar.style = top < edge ? `position: fixed; top: ${edge}px; left: ${left}px; width: ${width}px` : "";
+  };
+  /** The first match may lie far below the filter, or above where the reader has scrolled to. */
+  const showMatch = () => {
+    const { top } = (entries.find(({ row }) => !row.hidden)?.row ?? slot).getBoundingClientRect();
+    if (top < bar.getBoundingClientRect().top || top > innerHeight * 0.8) {
+      scrollBy({ top: top - innerHeight / 3, behavior: "instant" });
+    }
+  };
+  bar.addEventListener("input", () => {
+    update();
+    showMatch();
+  });
+  for (const event of ["scroll", "resize"]) addEventListener(event, follow);
+  addEventListener("popstate", load);
+  load();
+
+  // A link to a section that the filter has hidden must still get there. A second click on one
+  // link changes no address, so the click is what tells.
+  addEventListener("click", ({ target }) => {
+    const link = target.closest("a[href*='#']");
+    if (link?.pathname !== location.pathname) return;
+    const goal = document.getElementById(decodeURIComponent(link.hash.slice(1)));
+    if (!goal?.closest(".copyfrom-unmatched")) return;
     text.value = category.value = "";
     update();
-    target.scrollIntoView();
-  });
+  }, { capture: true });
 
   // Let a long name wrap after a dot, before it has to break anywhere else.
   for (const table of tables) {
