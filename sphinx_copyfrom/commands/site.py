@@ -27,7 +27,6 @@ from ..core.edits import TextFiles
 from ..core.findings import Finding
 from ..core.settings import EVERY_LIBRARY, Settings
 from ..core.trees import is_installed
-from ..engine.check import Entry
 from ..sphinxext.state import builds
 from .project import UsageError
 
@@ -46,8 +45,6 @@ class Site:
     all_on: bool = True
     #: The interpreter whose libraries are tried, or nothing for each library's own.
     python: str = ""
-    #: Pages to read in the place of the site's own.
-    stand_in: Path | None = None
 
     @classmethod
     def at(cls, srcdir: Path, confdir: Path | None, defines: list[str], **more: Any) -> Site:
@@ -74,13 +71,11 @@ class Site:
 class CheckedSite:
     #: All but those that ``suppress_warnings`` hides.
     findings: list[Finding]
-    entries: list[Entry]
     settings: Settings
     baseline: Baseline
     files: TextFiles
     #: The files and folders that the verdicts rest on, and that somebody may edit.
     inputs: list[str]
-    extensions: list[str]
     #: What the build imported of Sphinx and its parts.
     modules: list[str]
 
@@ -106,14 +101,14 @@ class _Application(Sphinx):
     def __init__(self, site: Site, quiet: bool) -> None:
         self._site = site
         # Sphinx reads all pages again when a setting changes, so each command has its doctrees.
-        work = site.home / ("stand-in" if site.stand_in else "check" if site.all_on else "fix")
+        work = site.home / ("check" if site.all_on else "fix")
         self._work = work
         folders = {
             "copyfrom_cache_dir": site.home / "cache",
             "copyfrom_report_dir": work / "report",
         }
         super().__init__(
-            site.stand_in or site.srcdir,
+            site.srcdir,
             site.confdir,
             work / "out",
             work / "doctrees",
@@ -143,7 +138,7 @@ class _Application(Sphinx):
                 name: {**keys, "python": self._site.python} if isinstance(keys, dict) else keys
                 for name, keys in {EVERY_LIBRARY: {}, **libraries}.items()
             }
-        if not self._site.stand_in and any(map(_GENERATORS.search, self.extensions)):
+        if any(map(_GENERATORS.search, self.extensions)):
             suffixes = {".rst", ".md", *_suffixes(config.source_suffix)}
             self.srcdir = type(self.srcdir)(mirror.update(self._site.srcdir, self._work, suffixes))
 
@@ -210,11 +205,9 @@ def _checked(app: Sphinx, site: Site) -> CheckedSite:
     parts = ("sphinx", "docutils", "myst_parser", "markdown_it", "jinja2", "pygments")
     return CheckedSite(
         [finding for finding in report.findings if not report.is_suppressed(finding)],
-        [entry for entries in results.entries.values() for entry in entries],
         build.settings,
         build.baseline,
         build.files,
         sorted(path for path in inputs if path and not is_installed(Path(path))),
-        list(app.extensions),
         [name for name in sys.modules if name.partition(".")[0] in parts],
     )

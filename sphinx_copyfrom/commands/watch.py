@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 from .changes import short_path
-from .edited_docstrings import EditedDocstrings
 from .project import UsageError
 from .site import CheckedSite, Site, check_site
 
@@ -29,13 +28,12 @@ def watch(site: Site) -> int:
     for name in checked.modules:  # Each later check is forked from here, and finds them loaded.
         with contextlib.suppress(Exception):
             importlib.import_module(name)
-    docstrings, seen, fresh = EditedDocstrings(site), _Stamps(), False
+    seen, fresh = _Stamps(), False
     contents: dict[str, int | None] = {}
     while True:
         now = _stamps(checked)
         # A file that is first heard of after a check may have been saved during it.
         seen = {path: stamp for path, stamp in now.items() if stamp[0] < began} | seen
-        docstrings.remember(path for path in now if seen.get(path) == now[path])
         print("copyfrom: watching for changes. Ctrl-C ends it.", flush=True)
         changed: list[str] = []
         while not changed:
@@ -46,7 +44,6 @@ def watch(site: Site) -> int:
         print(f"\ncopyfrom: {short_path(min(changed))}{more} changed.", flush=True)
         began, fresh = time.time_ns(), fresh or _are_imported_here(changed)
         try:
-            docstrings.check_first(changed, checked, fresh)
             checked = check_site(site, fresh=fresh)
         except UsageError as error:  # Such as a conf.py that is half written.
             print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
