@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import io
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from . import __version__
-from .commands.project import UsageError, load_settings
 
 __all__ = ["main"]
 
@@ -28,7 +25,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sphinx-copyfrom",
         parents=[common],
-        epilog="Exit status: 0 fine, 1 findings, 2 wrong usage.",
+        epilog="Exit status: 0 fine, 1 findings, 2 wrong usage or a site that cannot be built.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -38,7 +35,25 @@ def _parser() -> argparse.ArgumentParser:
 
     def site_command(name: str, does: str) -> argparse.ArgumentParser:
         each = command(name, does)
-        each.add_argument("sourcedir", metavar="SOURCEDIR", type=Path)
+        each.add_argument(
+            "paths",
+            metavar="PATH",
+            type=Path,
+            nargs="*",
+            help="a site, or pages, modules and folders; by default the working directory",
+        )
+        each.add_argument(
+            "--changed",
+            metavar="REV",
+            nargs="?",
+            const="HEAD",
+            help="only the files that differ from a git revision, by default HEAD",
+        )
+        each.add_argument(
+            "--force-exclude",
+            action="store_true",
+            help="leave out named files as if they were met in a folder, as hooks need",
+        )
         each.add_argument(
             "-D",
             dest="defines",
@@ -49,7 +64,8 @@ def _parser() -> argparse.ArgumentParser:
         )
         return each
 
-    each = site_command("check", "check a site's examples and signatures, with no change to it")
+    each = site_command("check", "check a site, some of its pages, or files outside any site")
+    each.add_argument("--all", action="store_true", help="print every finding, however many")
     each.add_argument("--report", metavar="DIR", type=Path, help="write the report there")
     each.add_argument(
         "--python", metavar="PATH", default="", help="try the libraries of another environment"
@@ -79,40 +95,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run(arguments: argparse.Namespace, confdir: Path | None) -> int:
-    # Imported here, so that --help and a mistake in the arguments are answered at once.
-    from .commands import accept, check, draft, fix, migrate, show
-    from .commands.site import Site
-
-    match arguments.command:
-        case "check":
-            site = Site.at(arguments.sourcedir, confdir, arguments.defines)
-            return check.check(
-                site, arguments.report, arguments.python, arguments.compare_to, arguments.watch
-            )
-        case "fix":
-            site = Site.at(arguments.sourcedir, confdir, arguments.defines, all_on=False)
-            return fix.fix(site, arguments.only, arguments.write)
-        case "accept":
-            return accept.accept(arguments.report, arguments.baseline)
-        case "migrate":
-            if confdir is None and (arguments.sourcedir / "conf.py").is_file():
-                confdir = arguments.sourcedir
-            return migrate.migrate(arguments.sourcedir, arguments.write, *load_settings(confdir))
-        case "show":
-            return show.show(arguments.ref, arguments.run, load_settings(confdir)[0])
-        case _:
-            return draft.draft(arguments.source, arguments.target, load_settings(confdir)[0])
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        return _run(arguments, getattr(arguments, "confdir", None))
-    except (UsageError, OSError) as error:
-        print(f"sphinx-copyfrom: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
+    # Imported here, so that --help and a mistake in the arguments are answered at once.
+    from .commands.dispatch import run
+
+    return run(arguments)

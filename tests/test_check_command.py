@@ -2,6 +2,7 @@
 
 import json
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,11 @@ def report(project):
     return json.loads((project.root / "report/report.json").read_bytes())
 
 
+def places(project):
+    found = (each for each in report(project)["findings"] if not each["known"])
+    return [f"{Path(each['file']).name}:{each['line']} {each['kind']}" for each in found]
+
+
 def test_it_checks_a_site_that_does_not_list_us_and_writes_nothing_there(project):
     project.conf(["sphinx.ext.autodoc"]).library(function("f", ">>> 1 + 1\n2", parameters="a"))
     project.page(f"{WRONG_SIGNATURE}\n\n.. automodule:: lib\n   :members:\n   :no-index:\n\n`bad")
@@ -22,7 +28,7 @@ def test_it_checks_a_site_that_does_not_list_us_and_writes_nothing_there(project
     first = project.cli("check", "docs", "--report", "report")
     assert first.returncode == 1
     assert "index.rst:4: WARNING" in first.stderr and first.stderr.count("WARNING") == 1
-    assert "reading sources" not in first.stdout and "1 finding" in first.stdout
+    assert "Running Sphinx" not in first.stdout and "1 finding" in first.stdout
     assert [(e["status"], e["cached"]) for e in report(project)["examples"]] == [("passed", False)]
 
     second = project.cli("check", "docs", "--report", "report", "-D", "copyfrom_check_signatures=0")
@@ -57,10 +63,104 @@ def test_folders_that_conf_py_names_are_not_written_to(project):
     assert project.files() == before
 
 
-def test_what_autodoc_cannot_import_is_shown(project):
-    project.conf(["sphinx.ext.autodoc"]).page(".. automodule:: absent")
+def test_what_autodoc_cannot_import_is_one_finding_for_each_cause(project):
+    project.conf(["sphinx.ext.autosummary"], libraries={"extra": {"optional": True}})
+    project.library(function("f", "Text.")).with_name("plots.py").write_text("import not_there")
+    directives = "automodule:: lib.plots", "autofunction:: lib.plots.draw", "automodule:: extra"
+    directives += "autofunction:: lib.gone", "autosummary::\n\n   lib.f\n   lib.lost"
+    project.page("".join(f".. {each}\n\n" for each in directives))
     for _ in range(2):
-        assert "failed to import" in project.cli("check", "docs").stderr
+        assert project.cli("check", "docs", "--report", "report").returncode == 1
+        assert places(project) == [f"index.rst:{line} import" for line in (4, 10, 15)]
+        assert "No module named 'not_there'" in report(project)["findings"][0]["message"]
+
+
+def test_prompts_that_the_parser_drops_are_found_in_any_build(project):
+    project.myst(check_examples=True)
+    project.page(
+        ".. tab:: One\n\n   >>> 1\n   1\n\n.. tab:: No code\n\n.. code:: pycon\n\n   >>> 2\n   2"
+    )
+    project.page(
+        "```{tab} One\n>>> 1\n1\n```\n\n```{code-block}\n:lineno:\n\n>>> 2\n2\n```", "b.md"
+    )
+    build = project.build(builder="copyfrom")
+    assert [(f["file"], f["line"], f["kind"]) for f in build.findings] == [
+        ("b.md", 4, "syntax"),
+        ("index.rst", 4, "syntax"),
+    ]
+    assert build.statuses() == ["passed", "passed"]
+
+
+EXTENSION = r"""
+import os, subprocess, sys
+from docutils.parsers.rst import Directive
+from sphinx.util.docutils import SphinxDirective
+
+class Plot(Directive):
+    has_content = True
+    def run(self):
+        try:
+            exec("\n".join(self.content).replace(">>> ", ""), {})
+        except Exception:
+            pass
+        return []
+
+class Shell(Directive):
+    def run(self):
+        subprocess.run([sys.executable, "-c", "open('ran.txt', 'w')"])
+        return []
+
+class Box(SphinxDirective):
+    has_content = True
+    def run(self):
+        import dataclasses, fractions
+        dataclasses.make_dataclass("Made", ["x"])
+        return self.parse_content_to_nodes()
+
+def gallery(app):
+    for name in ("made.rst", "old.txt"):
+        (app.srcdir / name).write_text(">>> 5\n5")
+    exec("open('ran.txt', 'w')")
+
+def setup(app):
+    for each in (Plot, Shell, Box):
+        app.add_directive(each.__name__.lower(), each)
+    app.connect("builder-inited", gallery)
+    app.connect("build-finished", lambda *_: 1 / 0)
+"""
+
+
+def test_no_other_extension_runs_code_or_writes_in_the_source_tree(project):
+    project.conf(["acting"]).write("lib/acting.py", EXTENSION)
+    project.write("docs/old.txt", "From an earlier build.")
+    plots = (
+        ".. plot::\n\n   open('ran.txt', 'w')\n\n.. box::\n\n   .. plot::\n\n      >>> 1\n      2"
+    )
+    project.page(f"{plots}\n\n.. shell::")
+    before = project.files()
+    done = project.cli("check", "docs", "--report", "report")
+    assert places(project) == ["index.rst:12 example-output"], done.stderr
+    assert [entry["page"] for entry in report(project)["examples"]] == ["index", "made"]
+    assert "code: the directive plot, the directive shell, the handler gallery." in done.stdout
+    assert project.files() == before and not list(project.root.rglob("ran.txt"))
+
+
+def test_many_findings_are_told_by_their_causes(project):
+    project.library("def f(n): raise ValueError('too large')")
+    project.page("\n\n".join(f">>> import lib; lib.f({n})" for n in range(30)) + "\n\n>>> 1\n2")
+    brief = project.cli("check", "docs")
+    assert brief.stdout.startswith("copyfrom: checking docs") and len(brief.stderr.splitlines()) < 9
+    assert "30 findings: ValueError: too large" in brief.stderr and "index.rst:64" in brief.stderr
+    assert project.cli("check", "docs", "--all").stderr.count("WARNING") == 31
+
+
+def test_a_failing_conf_py_is_told_with_its_line_and_the_log(project):
+    project.conf(extra="print('Hello.')\nimport absent").page("")
+    done = project.cli("check", "docs")
+    assert done.returncode == 2 and "No module named 'absent'" in done.stderr
+    assert "docs/conf.py:6" in done.stderr and "Traceback" not in done.stderr
+    log = Path(done.stderr.rpartition("The full log: ")[2].strip()).read_text()
+    assert "Hello." in log and "Traceback" in log and "Hello." not in done.stdout
 
 
 def test_python_tries_the_library_of_another_environment(project):
@@ -77,8 +177,9 @@ def test_python_tries_the_library_of_another_environment(project):
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [
-        (["nowhere"], "nowhere is not a folder"),
-        (["."], "Did you mean docs?"),
+        (["nowhere"], "nowhere does not exist"),
+        (["docs", "-c", "."], "has no conf.py"),
+        (["--changed"], "needs a git repository"),
         (["docs", "-D", "copyfrom_run"], "expected NAME=VALUE"),
         (["docs", "-D", "copyfrom_rnu=0"], "Did you mean 'copyfrom_run'?"),
         (["docs", "-D", "extensions=absent"], "Install what the site's own build needs"),

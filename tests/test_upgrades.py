@@ -7,11 +7,9 @@ import sys
 
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import given
-from hypothesis import strategies as st
 
 from sphinx_copyfrom.engine.check import Quote
-from sphinx_copyfrom.report import marks, quotes
+from sphinx_copyfrom.report import quotes
 
 from .distributions import installed
 from .project import function, offline
@@ -42,19 +40,6 @@ def test_a_moved_example_is_told_from_an_edited_one(before, after, said):
     stored = json.loads(json.dumps(quotes.to_json({"page": old})))
     [difference] = quotes.differences(quotes.from_json(stored)["page"], new, is_edited=False)
     assert said in difference.note and bool(said) == bool(difference.note)
-
-
-@given(st.text("ab <&\n.-+", max_size=30), st.text("ab <&\n.-+", max_size=30))
-def test_colour_changes_no_text(old, new):
-    def text(html):
-        return BeautifulSoup(f"<pre>{html}</pre>", "html.parser").get_text()
-
-    marked = marks.sides(old, new)
-    assert tuple(map(text, marked)) == (old, new)
-    assert text(marks.diff(old)) == text(marks.message(old)) == old
-    kept = [BeautifulSoup(f"<pre>{html}</pre>", "html.parser").pre for html in marked]
-    same = ["".join("".join(pre.find_all(string=True, recursive=False)).split()) for pre in kept]
-    assert same[0] == same[1]
 
 
 def library(project, numbered, edited, default, gone):

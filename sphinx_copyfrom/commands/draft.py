@@ -12,9 +12,10 @@ from ..core.names import is_dotted_name
 from ..core.settings import Settings
 from ..engine.step import check
 from ..library.libraries import Libraries
-from ..porting.mappings.model import MappingRequest, MappingResult, Row, Side
 from ..porting.mappings.notes import GUESS
 from ..porting.mappings.rows import spelt
+from ..porting.model.mapping import MappingRequest, Row
+from ..porting.model.result import MappingResult
 from .project import UsageError, print_findings
 
 
@@ -22,7 +23,7 @@ def draft(source: str, target: str, settings: Settings) -> int:
     for name in (source, target):
         if not is_dotted_name(name):
             raise UsageError(f"'{name}' is not a dotted name.")
-    request = MappingRequest(NOWHERE, Side(source), Side(target))
+    request = MappingRequest(NOWHERE, source, target)
     with Libraries(settings) as libraries:
         results = check([request], built_in(), libraries)
         if results.findings:

@@ -11,9 +11,12 @@ from ..core.names import plain
 from ..core.patches import Patch
 from ..core.text import printable
 from ..report.fixable import MAY_REGRESS, takes_output
-from .changes import print_patch, short_path, write_files
+from ..report.totals import FINDINGS, counted
+from .changes import print_patch, write_files
+from .listing import one_line
 from .project import UsageError
-from .site import CheckedSite, Site, check_site
+from .sites.model import CheckedSite, Site
+from .sites.process import check_site
 
 #: One fix can uncover the next, as a corrected name does the example behind it.
 _MOST_ROUNDS = 4
@@ -66,10 +69,8 @@ def _conclude(
     refused = dict(last.refused)
     left = [finding for finding in checked.new_findings if finding not in gone]
     for finding in left:
-        first = finding.message.partition("\n")[0]
         why = f" It was not fixed: {refused[finding]}." if finding in refused else ""
-        at = f"{short_path(finding.place.path)}:{finding.place.line}"
-        print(printable(f"  {at}: {first}{why} [copyfrom.{finding.kind}]"))
+        print(printable(f"  {one_line(finding)}{why} [copyfrom.{finding.kind}]"))
     known = sum(finding.known and finding not in gone for finding in checked.findings)
     also = f" The baseline has {known} more." if known else ""
     print(f"Left for a person: {_counted(left)}.{also}")
@@ -80,5 +81,4 @@ def _conclude(
 def _counted(findings: Iterable[Finding]) -> str:
     counts = Counter(str(finding.kind) for finding in findings)
     kinds = ", ".join(f"{number} {kind}" for kind, number in counts.most_common())
-    total = counts.total()
-    return f"{total} finding{'s' * (total != 1)}" + (f" ({kinds})" if kinds else "")
+    return counted(counts.total(), FINDINGS) + (f" ({kinds})" if kinds else "")

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import importlib
 import os
+import re
 import sys
+import tomllib
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..core.findings import Finding
-from ..core.settings import SettingError, Settings, read_settings
+from ..core.settings import EVERY_LIBRARY, PREFIX, SettingError, Settings, read_settings
 from ..core.text import printable
 
 
@@ -41,6 +43,57 @@ def load_settings(confdir: Path | None) -> tuple[Settings, dict[str, Any]]:
         return replace(read_settings(values, file.parent), cache_dir=""), values
     except (ConfigError, SettingError, ImportError) as error:
         raise UsageError(f"{file}: {error}") from None
+
+
+def tool_settings(root: Path) -> dict[str, Any]:
+    """The table ``[tool.copyfrom]``, under the names that ``conf.py`` would use."""
+    file = root / "pyproject.toml"
+    try:
+        tools = tomllib.loads(file.read_text("utf-8-sig")).get("tool", {}) if file.is_file() else {}
+        table = tools.get("copyfrom", {})
+        if not isinstance(table, dict):
+            raise UsageError(f"{file}: tool.copyfrom must be a table.")
+        values = {PREFIX + name.replace("-", "_"): value for name, value in table.items()}
+        return _with_absolute_paths(values, root)
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise UsageError(f"{file}: {error}") from None
+    except SettingError as error:
+        said = str(error).replace(PREFIX, "").replace("True or False (1 or 0 with -D)", "a boolean")
+        raise UsageError(f"{file}: [tool.copyfrom] {said}") from None
+
+
+def _with_absolute_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Validated, and with the same meaning in a build whose ``conf.py`` lies elsewhere."""
+    settings = read_settings(values, folder)
+    for name in ("baseline", "compare_to"):
+        if PREFIX + name in values:
+            values[PREFIX + name] = getattr(settings, name)
+    for name, keys in values.get(f"{PREFIX}libraries", {}).items():
+        keys |= {
+            key: getattr(settings.library(name), key) for key in {"python", "source"} & {*keys}
+        }
+    return values
+
+
+def conf_folder_of(root: Path) -> Path | None:
+    """The site of a project, if its settings are those for the project's other files too."""
+    confs = (file for pattern in ("doc*/conf.py", "doc*/*/conf.py") for file in root.glob(pattern))
+    telling = re.compile(rb"copyfrom_[a-z_]+ *[=:]|sphinx_copyfrom\.|doctest_global_setup")
+    found = (file.parent for file in sorted(confs) if telling.search(file.read_bytes()))
+    return None if tool_settings(root) else next(found, None)
+
+
+def settings_without_site(root: Path, confdir: Path) -> tuple[Path, dict[str, Any]]:
+    """The settings for files that are no site's pages, and the folder that they are from."""
+    values = tool_settings(root)
+    if not (confdir / "conf.py").is_file():
+        return root, values
+    conf = load_settings(confdir)[1]
+    values |= {k: v for k, v in conf.items() if k.startswith(PREFIX) or k == "suppress_warnings"}
+    if setup := conf.get("doctest_global_setup"):
+        libraries = values.setdefault(f"{PREFIX}libraries", {})
+        libraries.setdefault(EVERY_LIBRARY, {}).setdefault("setup", setup)
+    return confdir, values
 
 
 def print_findings(findings: Iterable[Finding]) -> None:

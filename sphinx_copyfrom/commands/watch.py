@@ -3,48 +3,51 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib
 import os
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
+from ..core.mirror import is_made
 from .changes import short_path
+from .check import check
 from .project import UsageError
-from .site import CheckedSite, Site, check_site
+from .sites.model import CheckedSite, Site
 
 _POLL_SECONDS = 0.05
-_NOT_WATCHED = ("__pycache__", "_build", "build", "node_modules")
 
 #: By file, what tells one saved state from the next.
 _Stamps = dict[str, tuple[int, int]]
 
 
-def watch(site: Site) -> int:
-    """Ends only by Ctrl-C."""
-    began = time.time_ns()
-    checked = check_site(site)
-    for name in checked.modules:  # Each later check is forked from here, and finds them loaded.
-        with contextlib.suppress(Exception):
+def watch(find: Callable[[], list[Site]], paths: Iterable[Path], in_full: bool) -> int:
+    """Ends only by Ctrl-C. ``find`` is asked each time, since a folder may gain a file."""
+    began, named = time.time_ns(), [str(path.resolve()) for path in paths]
+    checked = check(find(), in_full)
+    for name in (name for each in checked for name in each.modules):
+        with contextlib.suppress(Exception):  # Each later check is forked from here.
             importlib.import_module(name)
     seen, fresh = _Stamps(), False
     contents: dict[str, int | None] = {}
     while True:
-        now = _stamps(checked)
+        look = functools.partial(_stamps, named, checked)
         # A file that is first heard of after a check may have been saved during it.
-        seen = {path: stamp for path, stamp in now.items() if stamp[0] < began} | seen
+        seen = {path: stamp for path, stamp in look().items() if stamp[0] < began} | seen
         print("copyfrom: watching for changes. Ctrl-C ends it.", flush=True)
         changed: list[str] = []
         while not changed:
-            before, seen = seen, _await_change(checked, seen)
+            before, seen = seen, _await_change(look, seen)
             saved = (path for path in {*before, *seen} if before.get(path) != seen.get(path))
             changed = [path for path in saved if _has_new_content(path, contents)]
         more = f" and {len(changed) - 1} more" if changed[1:] else ""
         print(f"\ncopyfrom: {short_path(min(changed))}{more} changed.", flush=True)
         began, fresh = time.time_ns(), fresh or _are_imported_here(changed)
         try:
-            checked = check_site(site, fresh=fresh)
+            checked = check(find(), in_full, fresh)
         except UsageError as error:  # Such as a conf.py that is half written.
             print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
 
@@ -60,35 +63,33 @@ def _has_new_content(path: str, contents: dict[str, int | None]) -> bool:
     return now != before
 
 
-def _await_change(checked: CheckedSite, seen: _Stamps) -> _Stamps:
+def _await_change(look: Callable[[], _Stamps], seen: _Stamps) -> _Stamps:
     while True:
         start = time.monotonic()
-        if (now := _stamps(checked)) != seen:
+        if (now := look()) != seen:
             return now
         # A large tree is looked at less often, so that waiting never takes much of a core.
         time.sleep(max(_POLL_SECONDS, 5 * (time.monotonic() - start)))
 
 
-def _stamps(checked: CheckedSite) -> _Stamps:
-    stamps, ours = {}, (checked.settings.report_dir, checked.settings.cache_dir)
-    for path in _files(checked.inputs, ours):
+def _stamps(named: list[str], checked: list[CheckedSite]) -> _Stamps:
+    stamps, inputs = {}, {*named, *(path for each in checked for path in each.inputs)}
+    ours = [each.settings.report_dir for each in checked]
+    ours += [os.path.dirname(each.settings.cache_dir) for each in checked]  # It has the log too.
+    for path in _files(inputs, ours):
         with contextlib.suppress(OSError):
             status = os.stat(path)
             stamps[path] = (max(status.st_mtime_ns, status.st_ctime_ns), status.st_size)
     return stamps
 
 
-def _files(inputs: Iterable[str], ours: tuple[str, ...]) -> Iterator[str]:
+def _files(inputs: Iterable[str], ours: list[str]) -> Iterator[str]:
     for path in inputs:
         if not os.path.isdir(path) and "_build" not in path.split(os.sep):
             yield path
         for parent, folders, files in os.walk(path):
-            folders[:] = [
-                name
-                for name in folders
-                if name[0] != "." and name not in _NOT_WATCHED
-                if os.path.join(parent, name) not in ours
-            ]
+            inside = {name: os.path.join(parent, name) for name in folders}
+            folders[:] = [n for n, path in inside.items() if not (path in ours or is_made(path))]
             # Editors keep their drafts under names such as .page.rst.swp and page.rst~.
             yield from (os.path.join(parent, n) for n in files if n[0] != "." and n[-1] != "~")
 

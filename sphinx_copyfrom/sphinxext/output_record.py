@@ -5,6 +5,7 @@ Builders share a doctree folder, so the environment cannot remember this for the
 
 from __future__ import annotations
 
+import contextlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,12 +13,13 @@ from typing import Any
 
 from sphinx.builders import Builder
 
-from ..core import files
+from ..core import files, folders
 from ..core.codec import digest
 
 
 def state_file(builder: Builder, name: str) -> Path:
-    return Path(builder.doctreedir, "copyfrom-written", name)
+    home = folders.unpublished(builder.srcdir, builder.confdir, builder.outdir, builder.doctreedir)
+    return home / "copyfrom-written" / name
 
 
 def _is_entry(entry: Any) -> bool:
@@ -47,7 +49,7 @@ class OutputRecord:
         self.fresh: set[str] = set()
         if len(self._pages) < len(before):
             # If this build is interrupted, nobody knows what these pages hold.
-            files.write(self._file, json.dumps(self._pages))
+            self._write()
 
     def note(self, page: str) -> None:
         self.fresh.add(page)
@@ -56,6 +58,10 @@ class OutputRecord:
         for page in self.fresh & self._wanted.keys():
             self._pages[page] = (self._wanted[page], leftovers.get(page, []))
         if self.fresh:
+            self._write()
+
+    def _write(self) -> None:
+        with contextlib.suppress(OSError):  # Then the next build only writes these pages again.
             files.write(self._file, json.dumps(self._pages))
 
     @property

@@ -27,12 +27,10 @@ def show(names: Iterable[str], what: str, count: int) -> Iterator[str]:
 
 
 def _on_terminal(names: Iterable[str], what: str, count: int) -> Iterator[str]:
-    width = shutil.get_terminal_size().columns - 1  # A line that wraps cannot be written over.
     logger.info("%s", f"{what}... [0/{count}]", nonl=True)
     try:
         for done, name in enumerate(names, 1):
-            line = f"{what}... [{done}/{count}] {_one_line(name)}"
-            logger.info("%s", _CLEAR + shorten(line, max(width, 20)), nonl=True)
+            logger.info("%s", over_the_last(f"{what}... [{done}/{count}] {name}"), nonl=True)
             yield name
     finally:
         logger.info("")
@@ -42,11 +40,22 @@ def _in_log(names: Iterable[str], what: str, count: int) -> Iterator[str]:
     logger.info("%s", f"{what}... [0/{count}]")
     step, spoke = max(25, -(-count // _LOG_LINES)), time.monotonic()
     for done, name in enumerate(names, 1):
+        line = in_log(f"{what}... [{done}/{count}] {name}")
         if done % step == 0 or done == count or time.monotonic() - spoke > _MOST_SILENT_SECONDS:
-            line = f"{what}... [{done}/{count}] {shorten(_one_line(name), 100)}"
-            logger.info("%s", github.defused(line.rstrip()))
+            logger.info("%s", line)
             spoke = time.monotonic()
+        else:
+            logger.verbose("%s", line)
         yield name
+
+
+def over_the_last(line: str) -> str:
+    width = shutil.get_terminal_size().columns - 1  # A line that wraps cannot be written over.
+    return _CLEAR + shorten(_one_line(line), max(width, 20))
+
+
+def in_log(line: str) -> str:
+    return github.defused(shorten(_one_line(line), 140))
 
 
 def _one_line(name: str) -> str:

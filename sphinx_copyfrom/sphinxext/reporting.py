@@ -12,7 +12,7 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.util import logging
 
-from ..core import mirror
+from ..core import files, mirror
 from ..core.findings import Finding
 from ..core.kinds import LEFTOVER
 from ..core.text import printable
@@ -40,11 +40,15 @@ def say(text: str) -> None:
     logger.info("copyfrom: %s", github.defused(printable(text)))
 
 
+def warning_text(finding: Finding, advice: Mapping[Finding, str]) -> str:
+    text = "\n".join(filter(None, (finding.message, advice.get(finding))))
+    return github.defused(printable(text).replace("\n", "\n  "))
+
+
 def warn(findings: Iterable[Finding], advice: Mapping[Finding, str]) -> None:
     for finding in findings:
         if not finding.known:
-            text = "\n".join(filter(None, (finding.message, advice.get(finding))))
-            message = github.defused(printable(text).replace("\n", "\n  "))
+            message = warning_text(finding, advice)
             # A string: Sphinx would take a tuple's path for a document's name.
             at = f"{finding.place.path}:{finding.place.line}"
             logger.warning("%s", message, type="copyfrom", subtype=str(finding.kind), location=at)
@@ -68,13 +72,29 @@ def conclude(app: Sphinx, build: Build) -> Report:
         baseline=build.baseline,
     )
     warn(late, report.advice if any(f.edits and not f.known for f in late) else {})
-    folder = Path(settings.report_dir)
-    render.write_all(report, folder, _site(builder, report, folder), state_file(builder, "report"))
+    where = _write(app, report, Path(settings.report_dir))
+    github.publish(report)
+    _last_lines(app, build, report, where)
+    return report
+
+
+def _write(app: Sphinx, report: Report, folder: Path) -> str:
+    """Returns the sentence that says where the report is."""
+    builder = app.builder
+    try:
+        site = _site(builder, report, folder)
+        render.write_all(report, folder, site, state_file(builder, "report"))
+    except OSError as error:
+        # The default may be in a home folder, which a container need not have.
+        if app.config.copyfrom_report_dir or report.preview_url:
+            raise
+        return (
+            f"The report was not written to {folder}, since {files.reason(error)}. "
+            "Pass -d, or set copyfrom_report_dir."
+        )
     if writes_html(builder):
         preview.publish(report, folder, Path(builder.outdir))
-    github.publish(report)
-    _last_lines(app, build, report)
-    return report
+    return f"Report: {_relative(folder / 'index.html')}"
 
 
 def _late_findings(app: Sphinx, build: Build) -> list[Finding]:
@@ -90,7 +110,7 @@ def _late_findings(app: Sphinx, build: Build) -> list[Finding]:
     return [*late, *build.baseline.faults, *stale]
 
 
-def _last_lines(app: Sphinx, build: Build, report: Report) -> None:
+def _last_lines(app: Sphinx, build: Build, report: Report, where: str) -> None:
     settings, remarks = build.settings, build.results.remarks
     if settings.compare_to and not report.base:
         say(f"{settings.compare_to} does not exist, so no pages are compared.")
@@ -103,7 +123,7 @@ def _last_lines(app: Sphinx, build: Build, report: Report) -> None:
         if "\n" in remark:
             say(remark)
     sentences = [totals_line(report), *(remark for remark in remarks if "\n" not in remark)]
-    say(f"{' '.join(sentences)} Report: {_relative(Path(settings.report_dir, 'index.html'))}")
+    say(f"{' '.join(sentences)} {where}")
 
 
 def _relative(path: os.PathLike[str], start: str | Path = os.curdir) -> str:

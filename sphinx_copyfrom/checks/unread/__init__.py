@@ -1,0 +1,111 @@
+"""What a page was to show, and no other check can see because Sphinx left it out."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sphinx.application import Sphinx
+from sphinx.util.logging import is_suppressed_warning
+
+from ...core.findings import Place, Problem, quote
+from ...core.kinds import IMPORT
+from ...core.names import top_level
+from ...engine.check import Check, Context
+from ...pages import cells, records
+from . import dropped
+
+#: How autodoc and autosummary begin their warnings.
+_FAILED = re.compile(
+    r"failed to import (?:\w+ )?'?(?P<name>[\w.]*\w)'?(?: from module '(?P<module>[\w.]+)')?"
+)
+_RAISED = re.compile(r"^(?:\* )?((?:\w+\.)*\w*(?:Error|Exception|Exit|Skipped)\b(?::.*)?)$", re.M)
+_ABSENT = re.compile(r"has no attribute|^AttributeError|^ValueError: not enough values|^KeyError")
+
+
+@dataclass(frozen=True)
+class NotImported:
+    place: Place
+    name: str
+    #: The exception's last line.
+    raised: str
+
+
+def not_imported(place: Place, name: str, said: str) -> NotImported:
+    """Autosummary lists what each of its guesses raised. Most say only that it guessed wrong."""
+    raised = _RAISED.findall(said)[::-1] or [said.strip().rpartition("\n")[2]]
+    telling = (each for each in raised if not _is_about(name, each))
+    return NotImported(place, name, next(telling, min(raised)))
+
+
+def _is_about(name: str, raised: str) -> bool:
+    """Whether the name is wrong, and not something that its module needs."""
+    absent = re.search(r"No module named '([\w.]+)'|no module named ([\w.]+)", raised)
+    parts = {*(absent[1] or absent[2]).split(".")} if absent else set()
+    return bool(_ABSENT.search(raised)) or (bool(parts) and parts <= {*name.split(".")})
+
+
+class _Warnings(logging.Handler):
+    """In a build they fail ``-W`` by themselves. ``check`` shows no warning of Sphinx's."""
+
+    def __init__(self, app: Sphinx) -> None:
+        super().__init__(logging.WARNING)
+        self._app = app
+
+    def emit(self, record: logging.LogRecord) -> None:
+        env, said = self._app.env, record.getMessage()
+        kind = getattr(record, "type", ""), getattr(record, "subtype", "")
+        found = _FAILED.search(said)
+        if not (found and env.current_document.docname):
+            return
+        if not is_suppressed_warning(*kind, env.config.suppress_warnings):
+            name = ".".join(filter(None, (found["module"], found["name"])))
+            records.ask(env, not_imported(_place_of(self._app, name), name, said))
+
+
+def _place_of(app: Sphinx, name: str) -> Place:
+    """Autodoc's warning has no line."""
+    lines = records.source_text(app.env).split("\n")
+    named = re.compile(rf"(?:auto\w+(?:::|\}})|^) +[\w.~]*\b{name.rpartition('.')[2]}\b")
+    line = next((number for number, text in enumerate(lines, 1) if named.search(text)), 1)
+    return records.place_of(app.env, None, line)
+
+
+class Unread(Check[NotImported, None]):
+    request_types = (NotImported,)
+    order = 950
+
+    def setup(self, app: Sphinx) -> None:
+        app.connect("doctree-read", dropped.report)
+        if cells.is_command(app):
+            logging.getLogger("sphinx.sphinx.ext").handlers = [_Warnings(app)]
+
+    def judge(
+        self, requests: Sequence[NotImported], context: Context
+    ) -> Mapping[NotImported, None]:
+        for each in requests:
+            library = top_level(each.name)
+            is_absent = f"No module named '{library}'" in each.raised
+            if context.skips.why(each.place, each.name):
+                continue
+            if is_absent and context.settings.library(library).optional:
+                continue
+            is_wrong = _is_about(each.name, each.raised) and not is_absent
+            advice = (
+                "Correct the name." if is_wrong else "Install what it needs, or cure the error."
+            )
+            message = (
+                f"{each.name} cannot be imported, so its docstrings are not checked:\n"
+                f"{quote(each.raised)}\n{advice}"
+            )
+            if is_wrong:
+                context.reporter.add(each.place, each.name, Problem(IMPORT, message, each.name))
+            else:  # All that fails for the same reason is one finding.
+                detail = re.sub(r" \(.*", "", each.raised)
+                context.reporter.add_once(each.place, library, Problem(IMPORT, message, detail))
+        return dict.fromkeys(requests)
+
+
+CHECK = Unread()

@@ -1,0 +1,50 @@
+"""What ``check`` prints: each finding in full if they are few, and else their causes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+
+from ..core.findings import Finding, shorten
+from ..core.text import printable
+from ..report import causes, github
+from ..report.totals import FINDINGS, counted
+from ..sphinxext.reporting import warning_text
+from .changes import short_path
+from .sites.model import CheckedSite
+
+_MOST_IN_FULL = 20
+_MOST_CAUSES = 15
+#: The findings that are named for a cause, and for a kind whose findings share no cause.
+_MOST_ALIKE, _MOST_UNLIKE = 2, 5
+
+
+def print_result(checked: CheckedSite, in_full: bool) -> None:
+    findings = checked.new_findings
+    if in_full or len(findings) <= _MOST_IN_FULL:
+        for each in findings:  # As Sphinx prints them, which editors and CI services can read.
+            at, text = f"{each.place.path}:{each.place.line}", warning_text(each, checked.advice)
+            print(f"{printable(at)}: WARNING: {text} [copyfrom.{each.kind}]", file=sys.stderr)
+    else:
+        print(github.defused(printable("\n".join(_by_cause(findings)))), file=sys.stderr)
+    sys.stderr.flush()
+    print(*checked.last_lines, sep="\n", flush=True)
+
+
+def one_line(finding: Finding) -> str:
+    first = finding.message.partition("\n")[0]
+    return f"{short_path(finding.place.path)}:{finding.place.line}: {first}"
+
+
+def _by_cause(findings: list[Finding]) -> Iterator[str]:
+    groups = causes.groups(findings)
+    # Those that share no cause are the likeliest to be real faults, so they are never cut off.
+    listed = [each for n, each in enumerate(groups) if n < _MOST_CAUSES or not each.cause]
+    for group in listed:
+        count, most = len(group.findings), _MOST_ALIKE if group.cause else _MOST_UNLIKE
+        cause = group.cause or "no shared cause"
+        yield f"{counted(count, FINDINGS)}: {cause} [copyfrom.{group.kind}]"
+        yield from (f"  {shorten(one_line(each), 160)}" for each in group.findings[:most])
+    if rest := len(findings) - sum(len(each.findings) for each in listed):
+        yield f"{counted(rest, FINDINGS)}: {len(groups) - len(listed)} further causes"
+    yield "The report has each finding in full, and --all prints them here."

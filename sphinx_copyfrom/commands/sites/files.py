@@ -1,0 +1,118 @@
+"""A build of files that no site has. It loads no theme, no writer and no other extension."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.parsers import Parser
+from sphinx.project import Project
+
+from ..project import settings_without_site
+from . import modules, notebooks, outline
+from .application import Application
+from .model import Site
+
+_OUTLINED = "copyfrom-outline"
+FILE_TYPES = {
+    **dict.fromkeys((".rst", ".rest", ".txt"), "restructuredtext"),
+    **dict.fromkeys((".md", ".markdown", ".py"), _OUTLINED),
+    ".ipynb": notebooks.FILE_TYPES[1],
+}
+#: The parts of Sphinx that only write pages. That of gettext also has settings for reading.
+_NOT_LOADED = (
+    "sphinx.builders.",
+    "sphinxcontrib.",
+    "alabaster",
+    "sphinx.transforms.post_",
+    "sphinx.transforms.compact",
+)
+
+
+class FilesApplication(Application):
+    has_conf = False
+
+    def __init__(self, site: Site) -> None:
+        self._folder, defaults = settings_without_site(site.root, site.confdir)
+        for file in site.files:
+            if file.suffix == ".py":
+                modules.make_importable(file)
+        # As under `python`, a page's examples find the project's own packages.
+        folders = [each for each in (site.root, site.root / "src") if each.is_dir()]
+        sys.path += [str(each) for each in folders if str(each) not in sys.path]
+        packages = (file.parent.name for each in folders for file in each.glob("*/__init__.py"))
+        #: The project's own packages.
+        self.packages = {*packages} - {"test", "tests"}
+        suffixes = {file.suffix: FILE_TYPES[file.suffix.lower()] for file in site.files}
+        #: The files that were left out because importing them would run them.
+        self.scripts: list[Path] = []
+        #: The names of the pages that are modules.
+        self.modules: set[str] = set()
+        super().__init__(site, {**defaults, "source_suffix": suffixes})
+
+    def setup_extension(self, extname: str) -> None:
+        if extname == "sphinx.builders.gettext" or not extname.startswith(_NOT_LOADED):
+            super().setup_extension(extname)
+
+    def preload_builder(self, name: str) -> None:
+        self.confdir = type(self.confdir)(self._folder)
+        self.add_event("html-page-context")
+        if not any(name.startswith("sphinx.ext.auto") for name in self.extensions):
+            self.add_event(modules.EVENT)
+        self.add_source_parser(type("Outliner", (_OutlineParser,), {"application": self}))
+        self.connect("doctree-read", _keep_dropped_code, priority=0)
+        super().preload_builder(name)
+
+    def find_pages(self) -> Project:
+        site = self.site
+        unnamed = (each for each in site.files if each.suffix == ".py" and each in site.found)
+        self.scripts = list(filter(modules.is_script, unnamed))
+        pages: dict[str, Path] = {}
+        for file in (each for each in site.files if each not in self.scripts):
+            path = file.relative_to(site.root)
+            name = (
+                modules.locate(file)[1] if file.suffix == ".py" else path.with_suffix("").as_posix()
+            )
+            is_taken = name in pages or (site.parts != () and any(site.srcdir.glob(f"{name}.*")))
+            pages[path.as_posix() if is_taken else name] = path
+        self.modules = {name for name, path in pages.items() if path.suffix == ".py"}
+        return _Files(site.root, pages)
+
+
+class _Files(Project):
+    def __init__(self, root: Path, pages: Mapping[str, Path]) -> None:
+        super().__init__(root, dict.fromkeys(path.suffix for path in pages.values()))
+        self.docnames = set(pages)
+        self._docname_to_path = dict(pages)
+        self._path_to_docname = {path: name for name, path in pages.items()}
+
+    def discover(
+        self, exclude_paths: Iterable[str] = (), include_paths: Iterable[str] = ()
+    ) -> set[str]:
+        return self.docnames
+
+
+class _OutlineParser(Parser):
+    supported = (_OUTLINED,)
+    application: Sphinx
+
+    def parse(self, inputstring: str, document: nodes.document) -> None:
+        source = document["source"]
+        if source.endswith(".py"):
+            document += list(modules.read(self.application, Path(source)))
+        else:
+            document += outline.of_markdown(inputstring, source)
+
+
+def _keep_dropped_code(app: Sphinx, doctree: nodes.document) -> None:
+    """With no site, a directive such as ``doctest`` or ``tab`` is unknown and yet no mistake."""
+    for message in list(doctree.findall(nodes.system_message)):
+        if "Unknown directive" in message[0].astext():
+            text = "\n".join(each.astext() for each in message.children[1:])
+            found = outline.of_docstring(text, message["source"], "", "")
+            for node in found:
+                node.line = (node.line or 1) + message["line"] - 1
+            message.parent.replace(message, found)

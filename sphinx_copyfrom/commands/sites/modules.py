@@ -1,0 +1,159 @@
+"""Read a module as a page that shows the docstrings of all its public objects."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import importlib
+import inspect
+import sys
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util.docstrings import prepare_docstring
+
+from ...checks import unread
+from ...pages import docstrings, records
+from ...worker.describe.origins import attribute
+from . import outline
+
+EVENT = "autodoc-process-docstring"
+_DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+def locate(file: Path) -> tuple[Path, str]:
+    """The folder from which a file is imported, and its name there."""
+    base = next(each for each in file.parents if not (each / "__init__.py").is_file())
+    # A namespace package has no __init__.py.
+    base = next((each for each in base.parents[:2] if each.name == "src"), base)
+    return base, ".".join(file.relative_to(base).with_suffix("").parts).removesuffix(".__init__")
+
+
+def make_importable(file: Path) -> None:
+    base, name = locate(file)
+    if str(base) not in sys.path:
+        sys.path.insert(0, str(base))
+    top = name.partition(".")[0]
+    loaded = attribute(sys.modules.get(top), "__file__")
+    if loaded and not Path(loaded).resolve().is_relative_to(base):  # Sphinx uses another copy.
+        for each in [each for each in sys.modules if each.partition(".")[0] == top]:
+            del sys.modules[each]
+
+
+@functools.cache
+def _tree(file: Path) -> ast.Module:
+    try:
+        return ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):  # Its import will say why.
+        return ast.Module([], [])
+
+
+def is_script(file: Path) -> bool:
+    """Whether importing it would do some work. What its own package imports is no script."""
+    name = locate(file)[1]
+    if file.name == "__init__.py":
+        return False
+    if "." in name:
+        _import(name.rpartition(".")[0])
+    return name not in sys.modules and any(
+        isinstance(each, ast.For | ast.While | ast.With)
+        or (isinstance(each, ast.Expr) and isinstance(each.value, ast.Call))
+        for each in _tree(file).body
+    )
+
+
+@functools.cache
+def _import(name: str) -> ModuleType | str:
+    """The module, or what was raised. Test helpers raise more than exceptions."""
+    try:
+        return importlib.import_module(name)
+    except KeyboardInterrupt:
+        raise
+    except BaseException:
+        return traceback.format_exc()
+
+
+def read(app: Sphinx, file: Path) -> Iterator[nodes.Element]:
+    name = locate(file)[1]
+    module = _import(name)
+    if isinstance(module, str):
+        records.ask(app.env, unread.not_imported(records.place_of(app.env, None, 1), name, module))
+        return
+    for what, shown, cls, target in _objects(module, file):
+        text = attribute(target, "__doc__")
+        if isinstance(text, str) and text.strip():
+            lines = prepare_docstring(text)
+            app.events.emit(EVENT, what, shown, target, {}, lines)
+            source = f"{file}:docstring of {docstrings.of_page(app.env)[-1].label}"
+            # A docstring counts as shown once a node is from it.
+            start = nodes.paragraph()
+            start.source, start.line = source, 1
+            yield start
+            yield from outline.of_docstring("\n".join(lines), source, name, cls)
+
+
+def _objects(module: ModuleType, file: Path) -> Iterator[tuple[str, str, str, object]]:
+    """Each as autodoc would announce it: its kind, its name, its class's name, and itself."""
+    yield "module", module.__name__, "", module
+    listed = vars(module).get("__all__")
+    for name, target in list(vars(module).items()):
+        is_public = name in listed if isinstance(listed, list | tuple) else name[0] != "_"
+        if is_public and callable(target) and _is_defined_in(module, file, name, target):
+            yield from _with_members(_public_module(module.__name__, name, target), name, target)
+
+
+def _is_defined_in(module: ModuleType, file: Path, name: str, target: object) -> bool:
+    if not (inspect.isclass(target) or isinstance(attribute(target, "__name__"), str)):
+        return False  # An instance has only its class's docstring.
+    owner = attribute(target, "__module__")
+    if owner == module.__name__:
+        return attribute(target, "__name__") == name or name in _defined(file)
+    if not isinstance(owner, str) or owner.partition(".")[0] != module.__name__.partition(".")[0]:
+        return owner is None and name in _defined(file)
+    # A compiled object has no file of its own. A decorator may have rewritten __module__.
+    is_compiled = not str(attribute(sys.modules.get(owner), "__file__")).endswith(".py")
+    return is_compiled or (attribute(target, "__name__") == name and name in _defined(file))
+
+
+@functools.cache
+def _defined(file: Path) -> set[str]:
+    return {each.name for each in _tree(file).body if isinstance(each, _DEFINITIONS)}
+
+
+def _public_module(module: str, name: str, target: object) -> str:
+    """An object of a private module goes by the name that a package above gives it."""
+    parts = module.split(".")
+    public = next((n for n, part in enumerate(parts) if part[0] == "_"), 0)
+    above = (".".join(parts[:length]) for length in range(public, 0, -1))
+    return next((each for each in above if vars(sys.modules[each]).get(name) is target), module)
+
+
+def _with_members(module: str, name: str, target: Any) -> Iterator[tuple[str, str, str, object]]:
+    if not inspect.isclass(target):
+        yield "function", f"{module}.{name}", "", target
+        return
+    yield "class", f"{module}.{name}", name, target
+    for key, member in list(vars(target).items()):
+        if key[0] == "_" and not (key.endswith("__") and inspect.isfunction(member)):
+            continue
+        shown = f"{module}.{name}.{key}"
+        if inspect.isclass(member):
+            if member.__qualname__ == f"{target.__qualname__}.{key}":
+                yield from _with_members(module, f"{name}.{key}", member)
+        elif isinstance(member, property | functools.cached_property):
+            yield "property", shown, name, member
+        elif inspect.isroutine(member) and _has_own_docstring(target, key):
+            yield "method", shown, name, attribute(target, key)
+
+
+def _has_own_docstring(cls: type, key: str) -> bool:
+    """Not a method that ``dataclass``, ``Enum`` or ``attrs`` has put there."""
+    method = attribute(cls, key)
+    file = attribute(attribute(method, "__code__"), "co_filename") or ""
+    package = str(attribute(method, "__module__") or cls.__module__).partition(".")[0]
+    return not file.startswith("<") and package == cls.__module__.partition(".")[0]

@@ -1,0 +1,90 @@
+"""Read cells in the place of the extensions that run them, and that need a kernel or pandoc."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.parsers import Parser
+from sphinx.util.docutils import SphinxDirective
+
+from ...core.findings import Finding, Problem
+from ...core.kinds import SYNTAX
+from ...pages import cells, records
+from . import outline
+
+#: MyST-NB's and nbsphinx's names for their files.
+FILE_TYPES = ("myst-nb", "jupyter_notebook")
+_OPTIONS = re.compile(r"---+\n(.*?)^---+$|((?::[\w-]+:(?: .*?)?$\n?)*)", re.DOTALL | re.MULTILINE)
+_OPTION = re.compile(r"^:?([\w-]+):(.*(?:\n[ -].*)*)", re.MULTILINE)
+
+
+def take_over(app: Sphinx, config: Config) -> None:
+    for name in ("ipython", "code-cell", "jupyter-execute"):
+        app.add_directive(name, _CellDirective, override=True)
+    app.add_source_parser(_NotebookParser, override=True)
+
+
+class _CellDirective(SphinxDirective):
+    """It reads its own options, since each extension has others and a cell's may be any YAML."""
+
+    optional_arguments = 1
+    final_argument_whitespace = True
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        # Docutils takes the options for a part of the argument, and MyST for one of the content.
+        argument, head = re.split(r"(?m)^(?=:)|\Z", "".join(self.arguments), maxsplit=1)
+        text = "\n".join([*head.splitlines(), *self.content])
+        found = _OPTIONS.match(text)
+        assert found
+        options = {
+            name: value.strip() for name, value in _OPTION.findall(found[1] or found[2] or "")
+        }
+        cell = cells.Cell(self.name.lower(), argument.strip(), options)
+        node = cells.block(text[found.end() :].strip("\n"), cell)
+        self.set_source_info(node)
+        return [node] if node.rawsource else []
+
+
+class _NotebookParser(Parser):
+    supported = FILE_TYPES
+
+    def parse(self, inputstring: str, document: nodes.document) -> None:
+        source = document["source"]
+        if source.lower().endswith(".ipynb"):
+            try:
+                document += list(_cells(inputstring, source))
+            except (ValueError, LookupError, TypeError, AttributeError) as error:
+                env = document.settings.env
+                place = records.place_of(env, source, getattr(error, "lineno", 1))
+                message = f"This is not a notebook of format 4: {error}.\nSave it with Jupyter."
+                records.ask(env, Finding(place, env.docname, Problem(SYNTAX, message, "notebook")))
+        elif "myst_heading_anchors" in document.settings.env.config:
+            from myst_parser.parsers.sphinx_ import MystParser
+
+            MystParser().parse(inputstring, document)
+        else:
+            document += outline.of_markdown(inputstring, source)
+
+
+def _cells(text: str, source: str) -> Iterator[nodes.Element]:
+    notebook = json.loads(text)
+    language = notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python")
+    starts = [n for n, line in enumerate(text.split("\n"), 2) if re.match(r' {3}"source":', line)]
+    for number, cell in enumerate(notebook["cells"]):
+        code, tags = "".join(cell["source"]), cell.get("metadata", {}).get("tags", ())
+        found: list[nodes.Element] = []
+        if cell["cell_type"] == "markdown":
+            found = outline.of_markdown(code, source)
+        elif cell["cell_type"] == "code" and code.strip():
+            argument = "ipython3" if language == "python" else language
+            found = [cells.block(code, cells.Cell("code-cell", argument, {"tags": " ".join(tags)}))]
+        for node in found:  # As Jupyter saves it, each line of a cell is a line of the file.
+            first = starts[number] if number < len(starts) else 1
+            node.source, node.line = source, first + (node.line or 1) - 1
+        yield from found

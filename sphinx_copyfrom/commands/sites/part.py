@@ -1,0 +1,183 @@
+"""A build of some pages of a site, with the verdicts that they get in the whole."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sphinx.project import Project
+
+from ...core import mirror
+from ...core.baseline import BaselineEntry
+from ...core.findings import Finding
+from ...core.kinds import MISSING_OBJECT
+from ...engine.coverage import Coverage
+from ...pages import records
+from ...porting.index import CHECK as INDEXES
+from ...sphinxext.state import builds
+from ..project import UsageError
+from .application import Application
+from .files import FILE_TYPES
+from .model import RetryError, Site
+
+_INCLUDE = r"(?:(?:include|code)(?:::|\}) +|:(?:file|load): +)(?:\S*/)?"
+_DESCRIPTION = (
+    r"\b(?:module|function|class|exception|method|attribute|property|data)(?:::|\}) +[\w.]*\b"
+)
+_LIBRARY = re.compile(
+    rb"(?:module(?:::|\}) +|(?:function|class|exception|method|data)(?:::|\}) +(?=\w+\.))(\w+)"
+)
+
+
+class PartApplication(Application):
+    def find_pages(self) -> Project:
+        earlier = getattr(self.config, "copyfrom_continue", None) or {}
+        project = _Part(self.srcdir, self.config.source_suffix, self.site, dict(earlier))
+        self.env.domains.python_domain.clear_doc("")  # The libraries that the last run noted.
+        self.connect("env-updated", lambda *_: self._tell_of_the_rest(project), priority=0)
+        return project
+
+    def _tell_of_the_rest(self, project: _Part) -> None:
+        """What the checks must know of the pages that were not read."""
+        # A fix must not change text that one of them includes.
+        project.docnames.update(project.paths)
+        if self.config.copyfrom_check_names:
+            texts = (text for _, text in project.texts)
+            self.note_libraries(top.decode() for text in texts for top in _LIBRARY.findall(text))
+
+
+class _Part(Project):
+    def __init__(
+        self, srcdir: Path, suffixes: Iterable[str], site: Site, earlier: Mapping[str, str]
+    ) -> None:
+        super().__init__(srcdir, suffixes)
+        self._site, self._earlier = site, earlier
+        #: Every page of the site, with its path from the source folder.
+        self.paths: dict[str, str] = {}
+        #: The pages that were asked for. The others are read only for their sake.
+        self.chosen: set[str] = set()
+
+    def discover(
+        self, exclude_paths: Iterable[str] = (), include_paths: Iterable[str] = ("**",)
+    ) -> set[str]:
+        site = self._site
+        if not self.paths or self.srcdir != site.srcdir:  # Only a mirror gains pages.
+            super().discover(exclude_paths, include_paths)
+            self.paths = {name: str(path) for name, path in self._docname_to_path.items()}
+        self.chosen = self._within(site.parts or ())
+        pages = {site.srcdir / self.paths[name] for name in self.chosen}
+        if strangers := [each for each in site.parts or () if each.is_file() and each not in pages]:
+            raise RetryError(self._without(strangers))
+        names = list(self.chosen)
+        for name in names:
+            if name in self._earlier and self._earlier[name] not in names:
+                names.append(self._earlier[name])
+        self.docnames = {*names, *self._within(site.context or ())} & self.paths.keys()
+        return self.docnames
+
+    def _within(self, places: Iterable[Path]) -> set[str]:
+        names = {str(each.relative_to(self._site.srcdir)) for each in places}
+        folders = tuple("" if name == "." else name + os.sep for name in names)
+        return {n for n, path in self.paths.items() if path in names or path.startswith(folders)}
+
+    @property
+    def texts(self) -> Iterator[tuple[str, bytes]]:
+        """Of each page that somebody has written."""
+        for name, path in self.paths.items():
+            with contextlib.suppress(OSError), open(f"{self._site.srcdir}/{path}", "rb") as file:
+                yield name, file.read()
+
+    def mentioning(self, pattern: str) -> dict[str, Path]:
+        search = re.compile(pattern.encode()).search
+        return {n: self._site.srcdir / self.paths[n] for n, text in self.texts if search(text)}
+
+    def _without(self, strangers: Collection[Path]) -> Site:
+        """A file that is no page is checked in the pages that include it, or else by itself."""
+        site = self._site
+        parts, files = [each for each in site.parts or () if each not in strangers], [*site.files]
+        for file in strangers:
+            if pages := self.mentioning(rf"{_INCLUDE}{re.escape(file.name)}(?!\S)"):
+                parts += pages.values()
+            elif file in site.found:
+                continue
+            elif file.suffix.lower() in FILE_TYPES:
+                files.append(file)
+            else:
+                raise UsageError(f"{file} is no page of its site, and no page includes it.")
+        return replace(site, parts=tuple(dict.fromkeys(parts)), files=tuple(files))
+
+
+def widen(app: Application) -> None:
+    """Start again with more pages, if a verdict may be another once they are read."""
+    site, project, read = app.site, app.project, records.of(app.env)
+    if not isinstance(project, _Part) or site.context is not None:
+        return
+    requests = (request for page in project.chosen for request in read[page].requests)
+    if any(isinstance(request, INDEXES.request_types) for request in requests):
+        raise RetryError(replace(site, context=(site.srcdir,)))
+    # A name that the library lacks may be one that another page describes.
+    missing = (each for each in builds[app.env].results.findings if each.kind == MISSING_OBJECT)
+    if names := {re.escape(each.problem.detail.rpartition(".")[2]) for each in missing}:
+        pages = project.mentioning(rf"{_DESCRIPTION}(?:{'|'.join(names)})\b")
+        if pages.keys() - read.keys():
+            raise RetryError(replace(site, context=tuple(pages.values())))
+
+
+def chosen_pages(app: Application) -> set[str]:
+    return app.project.chosen if isinstance(app.project, _Part) else app.project.docnames
+
+
+@dataclass
+class _PartCoverage(Coverage):
+    #: As the baseline spells them. What belongs to no page may come from any of the others.
+    pages: Collection[str] = ()
+
+    def covers(self, entry: BaselineEntry) -> bool:
+        return entry.page in self.pages and super().covers(entry)
+
+
+def narrow(app: Application, pages: Collection[str], modules: Collection[str]) -> None:
+    """Leave out what is of other pages, and claim nothing about them."""
+    build = builds[app.env]
+    results = build.results
+    findings = [each for each in results.findings if each.whole_library or each.place.page in pages]
+    spelt = {BaselineEntry.make("", page, "", "").page for page in pages}
+    coverage = results.coverage
+    if app.site.parts is not None:
+        coverage = _PartCoverage(**vars(coverage), pages=spelt)
+        coverage.blocks = {at: use for at, use in coverage.blocks.items() if at.page in pages}
+    results = replace(
+        results,
+        findings=list(_as_on_the_site(findings, modules, build.baseline.counts)),
+        entries={
+            section: [each for each in entries if each.place.page in pages]
+            for section, entries in results.entries.items()
+        },
+        coverage=coverage,
+    )
+    builds[app.env] = replace(build, results=results)
+
+
+def _as_on_the_site(
+    findings: list[Finding], modules: Collection[str], listed: Iterable[BaselineEntry]
+) -> Iterator[Finding]:
+    """A docstring's fault is the same one, whether its module or a page has shown it."""
+
+    def fault(entry: BaselineEntry) -> tuple[str, ...]:
+        # A page may know the object by a shorter path.
+        return entry.kind, entry.ref.rpartition(".")[2], entry.detail
+
+    def spot(finding: Finding) -> tuple[object, ...]:
+        return mirror.original(finding.place.path), finding.place.line, finding.kind
+
+    known = {fault(entry) for entry in listed if entry.page not in modules}
+    shown = {spot(each) for each in findings if each.place.page not in modules}
+    for each in findings:
+        if each.place.page not in modules:
+            yield each
+        elif spot(each) not in shown:
+            yield replace(each, known=each.known or fault(BaselineEntry.of(each)) in known)

@@ -1,0 +1,167 @@
+"""``check`` and ``fix`` on pages, modules and files, and from git and pre-commit."""
+
+import json
+import os
+import shutil
+import sys
+
+import pytest
+
+from .project import ROOT, function
+from .test_check_command import places, report
+from .watcher import Watcher
+
+WRONG = ">>> 1 + 1\n3"
+RUNS = "open(__file__ + '.ran', 'w')\n"
+
+
+def check(project, *arguments):
+    shutil.rmtree(project.root / "report", ignore_errors=True)
+    done = project.cli("check", *arguments, "--report", "report")
+    assert done.returncode < 2, done.stderr
+    return done
+
+
+def commit(project):
+    identity = ["-c", "user.name=a", "-c", "user.email=a@example.org"]
+    for command in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "Start"]):
+        assert project.run(["git", *command]).returncode == 0
+
+
+def test_a_part_reads_no_other_page_and_leaves_the_whole_as_it_was(project):
+    note = "def setup(app):\n    app.connect('source-read', lambda a, name, s: print('READ', name))"
+    project.conf(extra=note, baseline="known.txt").page(WRONG)
+    project.page(">>> 2\n2\n\n.. include:: ../shared.inc", "guide/a [1].rst")
+    project.write("docs/shared.inc", ">>> 4\n5\n")
+    project.page(">>> 6\n6", "guide/b.rst")
+    check(project, "docs")
+    project.cli("accept", "report/report.json", "docs/known.txt")
+    known = (project.root / "docs/known.txt").read_text()
+    assert project.cli("check", "docs").returncode == 0
+    [whole] = project.root.glob("caches/*/*/site")
+    before = {file: file.read_bytes() for file in whole.rglob("*") if file.is_file()}
+
+    assert "partial run, of 2 pages" in check(project, "docs/guide").stdout
+    assert [entry["cached"] for entry in report(project)["examples"]] == [True] * 3
+    assert "READ index" not in (whole.parent / "part/build.log").read_text()
+    project.cli("accept", "report/report.json", "docs/known.txt")
+    assert (project.root / "docs/known.txt").read_text() == known
+
+    project.edit("docs/shared.inc", "5", "4")
+    project.edit("docs/index.rst", "3", "2")
+    assert "partial run, of 1 page" in check(project, "docs/shared.inc").stdout
+    assert [(f["kind"], f["page"]) for f in report(project)["findings"]] == [
+        ("baseline", "guide/a [1]")
+    ]
+    assert all(file.read_bytes() == content for file, content in before.items())
+
+
+def test_a_package_gives_its_public_docstrings_and_no_script_is_imported(project):
+    method = "    def m(self):\n        '''\n        >>> 7\n        8\n        '''\n"
+    project.library("from ._impl import f\nfrom . import loud")
+    project.write("lib/lib/_impl.py", function("f", WRONG) + function("_private", WRONG))
+    project.write("lib/lib/loud.py", f"class C:\n{method}len('')")
+    project.write("lib/lib/listed.py", "__all__ = []\n" + function("g", WRONG))
+    project.write("lib/lib/broken.py", "import not_there")
+    for name in ("__main__", "tool", "conftest", "tests/__init__", "test_f", "../setup"):
+        project.write(f"lib/lib/{name}.py", function("h", WRONG) + RUNS)
+    done = check(project, "lib")
+    assert sorted(places(project)) == [
+        "_impl.py:3 example-output",
+        "broken.py:1 import",
+        "loud.py:4 example-output",
+    ]
+    assert {entry["ref"] for entry in report(project)["examples"]} == {"lib.f", "lib.loud.C.m"}
+    assert "run them: lib/lib/tool.py." in done.stdout and not list(project.root.rglob("*.ran"))
+    check(project, "lib/lib/tool.py")
+    assert places(project) == ["tool.py:3 example-output"]
+
+
+def test_pages_modules_and_other_files_make_one_report(project):
+    project.conf(["sphinx.ext.autodoc"], libraries={"*": {"setup": "n = 1"}}, baseline="known.txt")
+    project.library(function("shown", ">>> n\n2") + function("hidden", ">>> n\n3"))
+    project.page(".. autofunction:: lib.shown")
+    project.write("docs/README.md", "```python\n>>> n\n4\n```\n")
+    project.write("NOTES.rst", "Notes\n\n.. doctest::\n\n   >>> n\n   1\n   >>> 5\n   6\n")
+    project.write("pyproject.toml", "")
+    found = ["NOTES.rst:7", "README.md:2", "__init__.py:11", "__init__.py:3"]
+    check(project, "docs/index.rst", "docs/README.md", "NOTES.rst", "lib/lib/__init__.py")
+    assert sorted(places(project)) == [f"{each} example-output" for each in found]
+
+    check(project, "docs")
+    project.cli("accept", "report/report.json", "docs/known.txt")
+    check(project, "lib/lib")
+    assert places(project) == ["__init__.py:11 example-output"]
+    assert project.cli("fix", "--write").returncode == 0
+    assert (project.root / "lib/lib/__init__.py").read_text().count(">>> n\n    1\n") == 2
+
+
+def test_markdown_gets_the_same_verdict_however_it_was_saved(project):
+    text = "# T\n\n- item\n\n  ```pycon\n  >>> 1 + 1\n  2\n  ```\n\n~~~\n>>> 3\n4\n~~~\n"
+    project.write("a.md", text)
+    project.write("B.MD", b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
+    check(project, "a.md", "B.MD")
+    assert places(project) == ["B.MD:11 example-output", "a.md:11 example-output"]
+
+
+def test_a_notebook_needs_no_extension(project):
+    cells = [
+        {"cell_type": "markdown", "metadata": {}, "source": ["```\n", ">>> 1\n", "2\n", "```"]}
+    ]
+    project.write("a.ipynb", json.dumps({"cells": cells}, indent=1))
+    project.write("b.ipynb", "{\n\n]")
+    check(project, "a.ipynb", "b.ipynb")
+    assert places(project) == ["a.ipynb:8 example-output", "b.ipynb:3 syntax"]
+
+
+def test_changed_takes_what_git_lists_and_we_can_check(project):
+    project.page(WRONG)
+    project.page(WRONG, "gone.rst")
+    project.write(".gitignore", "caches\nreport\n")
+    commit(project)
+    (project.root / "docs/gone.rst").unlink()
+    project.write("setup.py", RUNS)
+    project.write("docs/logo.svg", "<svg/>")
+    assert "nothing to check" in check(project, "--changed").stdout
+    unknown = project.cli("check", "--changed", "main~99")
+    assert unknown.returncode == 2 and "no revision 'main~99'" in unknown.stderr
+    project.conf(timeout=9)
+    check(project, "--changed")
+    assert places(project) == ["index.rst:4 example-output"]
+
+
+def test_watch_takes_a_folder_and_sees_a_new_module(project):
+    project.library(function("f", ">>> 1\n1"))
+    with Watcher(project, "lib") as watcher:
+        assert "0 findings" in watcher.until()
+        project.write("lib/lib/new.py", function("g", WRONG))
+        assert "new.py:3" in watcher.until("1 finding")
+
+
+def test_the_hooks_work_under_pre_commit(project):
+    pytest.importorskip("pre_commit")
+    hooks = project.tmp / "hooks"
+    hooks.mkdir()
+    shutil.copy(ROOT / ".pre-commit-hooks.yaml", hooks)
+    commit(type(project)(hooks))
+    revision = project.run(["git", "-C", hooks, "rev-parse", "HEAD"]).stdout.strip()
+    # The environment is the project's own: its library can be imported there and nowhere else.
+    project.env["PYTHONPATH"] = str(project.root / "lib")
+    project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
+    used = [{"id": "copyfrom-check"}, {"id": "copyfrom-fix"}]
+    config = {"repos": [{"repo": str(hooks), "rev": revision, "hooks": used}]}
+    project.write(".pre-commit-config.yaml", json.dumps(config))
+    project.library("N = 9")
+    project.page("")
+    readme = project.write("README.md", "```pycon\n>>> import lib\n>>> lib.N\n8\n```\n")
+    project.write("setup.py", RUNS)
+    commit(project)
+
+    def run(*arguments):
+        return project.run([sys.executable, "-m", "pre_commit", "run", *arguments])
+
+    first = run("--all-files")
+    assert first.returncode == 1 and "README.md:3" in first.stdout, first.stdout + first.stderr
+    assert "files were modified" in first.stdout and "lib.N\n9\n" in readme.read_text()
+    assert run("copyfrom-check", "--files", "README.md", "setup.py").returncode == 0
+    assert not list(project.root.rglob("*.ran"))
