@@ -10,7 +10,6 @@ from ..core.blocks import Form, Piece, indent_of, scan
 from ..core.names import is_dotted_name
 
 _DIRECTIVE = re.compile(r"(?:\.\. +([\w:-]+?) ?::|[`:~]{3,}\{([\w:-]+)\}) *([\w.]*)")
-_FENCE = re.compile(r"`{3,}|:{3,}|~{3,}")
 #: Directives whose content is known to be parsed as markup. Any other may show it as it is.
 _PARSED = re.compile(
     r"(?:py:|auto)?(?:module|class|exception|function|(?:class|static)?method|decorator|property"
@@ -45,8 +44,8 @@ def find_inline(lines: list[str]) -> Iterator[Inline]:
     holder_indent = 0
     # The margin of the comment or literal block that the line is in, if it is in one.
     quoted: int | None = None
-    # The directives that the line is in: the name, the margin, and for MyST the fence.
-    around: list[tuple[str, int, str]] = []
+    # The reST directives that the line is in, with their margins. A piece knows its MyST one.
+    around: list[tuple[str, int]] = []
     index = 0
     while index < len(lines):
         line, text = lines[index], lines[index].strip()
@@ -57,16 +56,16 @@ def find_inline(lines: list[str]) -> Iterator[Inline]:
             index += 1
             continue
         directive = _DIRECTIVE.match(text)
-        _leave(around, line)
+        around = [each for each in around if each[1] < indent_of(line)]
         if piece:
             if piece.is_python:
-                yield Inline(
-                    piece, tuple(filter(is_dotted_name, (member, owner))), _verbatim(around)
-                )
+                name = around[-1][0] if around else piece.inside
+                verbatim = "" if _PARSED.fullmatch(name.lower()) else name
+                yield Inline(piece, tuple(filter(is_dotted_name, (member, owner))), verbatim)
         elif directive:
             role, name = (directive[1] or directive[2]).removeprefix("py:"), directive[3]
-            fence = _FENCE.match(text)
-            around.append((role, indent_of(line), fence[0] if fence else ""))
+            if directive[1]:
+                around.append((role, indent_of(line)))
             if role in _MODULES:
                 module = owner = "" if name == "None" else name
                 member = holder = ""
@@ -85,15 +84,3 @@ def find_inline(lines: list[str]) -> Iterator[Inline]:
             if text.startswith("#") or _UNDERLINE.fullmatch(below):
                 member = f"{holder}.{title[1]}"
         index = piece.end if piece else index + 1
-
-
-def _leave(around: list[tuple[str, int, str]], line: str) -> None:
-    """Drop the directives that end at this line."""
-    while around and not around[-1][2] and indent_of(line) <= around[-1][1]:
-        around.pop()
-    if around and around[-1][2] and _FENCE.fullmatch(line.strip()) and around[-1][2] in line:
-        around.pop()
-
-
-def _verbatim(around: list[tuple[str, int, str]]) -> str:
-    return next((name for name, _, _ in around[-1:] if not _PARSED.fullmatch(name.lower())), "")
