@@ -93,7 +93,7 @@ class Application(Sphinx):
         return builder
 
     def note_libraries(self, names: Iterable[str]) -> None:
-        """Have names looked up in these, as in the libraries that a page which is read describes."""
+        """Have names looked up in these, as in the libraries that the pages describe."""
         objects = self.env.domains.python_domain.objects
         objects.update(
             dict.fromkeys({*names} - objects.keys(), ObjectEntry("", "", "module", False))

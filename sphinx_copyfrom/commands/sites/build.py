@@ -38,7 +38,7 @@ def build(site: Site) -> CheckedSite:
             files = FilesApplication(site)
             if site.parts == ():
                 return _build(files, files)
-            # They are read apart from the site, whose extensions are not theirs, and judged with it.
+            # Read apart from the site, whose extensions are not theirs, and judged with it.
             for name in sorted(files.env.found_docs):
                 files.builder.read_doc(name)
     with patch_docutils(site.confdir), docutils_namespace():
