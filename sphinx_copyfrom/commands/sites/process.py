@@ -92,8 +92,8 @@ def _logged_build(site: Site, quiet: bool) -> CheckedSite:
         raise
     except (Exception, SystemExit) as error:
         if isinstance(first := _first(error), OSError) and first.errno in _NO_ROOM:
-            name = first.filename or site.home
-            raise UsageError(f"{name} cannot be written, since {files.reason(first)}.") from None
+            path = first.filename or site.home
+            raise UsageError(f"{path} cannot be written, since {files.reason(first)}.") from None
         failure = _failure(site, _cause(error))
         traceback.print_exception(error)
         raise failure from None
