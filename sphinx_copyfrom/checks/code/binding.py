@@ -8,7 +8,7 @@ from ...core.findings import Problem, did_you_mean
 from ...library.description import ObjectKind
 from ...signatures.fit import Mismatch
 from ...signatures.live import Live
-from ...signatures.model import Passing, Signature, SignatureOrigin
+from ...signatures.model import Passing, Signature
 from .model import CODE, Call
 
 
@@ -28,12 +28,12 @@ def judge_call(call: Call, live: Live, on_instance: bool) -> Problem | str:
     if not faults:
         unseen = next((name for name in call.keywords if not live.has(name)), "")
         return unseen and f"the signature of {found.name} does not show '{unseen}'"
-    is_sure = found.is_direct and (nearest.origin is SignatureOrigin.LIVE or live.is_complete)
+    is_sure = found.is_direct and (nearest.is_live or live.is_complete)
     if not is_sure or any(fault.about in found.aliases for fault in faults):
         return f"{found.name} may take more than its signature shows"
     lines = [f"This call of {found.name} cannot bind its arguments:"]
     lines += [f"- {fault.sentence}" for fault in faults]
-    lines.append(f"The library has:  {found.name}{nearest}")
+    lines.append(f"{nearest.source.capitalize()} has:  {found.name}{nearest}")
     lines.append("Correct the call, or put copyfrom-skip before a block that shows an old API.")
     return Problem(CODE, "\n".join(lines), " ".join(sorted(fault.about for fault in faults)))
 

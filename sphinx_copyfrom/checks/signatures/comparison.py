@@ -135,8 +135,7 @@ class SignatureComparison:
         doubts = [doubt for fit in self.fits.values() for doubt in fit.doubts]
         doubts += self._list.doubts if self._list else ()
         is_open = any(
-            each.takes_any_keyword
-            or (each.origin is not SignatureOrigin.LIVE and each.starred(Passing.STAR))
+            each.takes_any_keyword or (not each.is_live and each.starred(Passing.STAR))
             for each in self.live.signatures
         )
         if not self.live.exact or (is_open and not self.live.is_complete):
@@ -154,7 +153,10 @@ class SignatureComparison:
         for each in dict.fromkeys(shown or others):
             is_ready = not any(map(each.is_placeholder, each.parameters))
             advice = ", and the page should have" if is_ready else ", under names of your choice"
-            lines.append(f"The library has{advice}:  {self.name}{each}")
+            advice = "" if is_ready and not each.is_live else advice
+            lines.append(f"{each.source.capitalize()} has{advice}:  {self.name}{each}")
+        if not self.live.is_live:
+            lines.append("That may be wrong too. If the page is right, list it in copyfrom_skip.")
         detail = " ".join(sorted({fault.about for fault in self.faults} - {""}))
         return Problem(SIGNATURE, "\n".join(lines), detail)
 

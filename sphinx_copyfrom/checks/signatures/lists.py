@@ -87,10 +87,9 @@ class ListFit:
     def faults(self) -> list[Mismatch]:
         unlisted = [each.name for each in self._unlisted]
         own = {actual: name for name, actual in self._chosen.items()}
+        source = self.real.source
         return [
-            Mismatch(
-                n, f"the list has '{n}', which the library does not.{did_you_mean(n, unlisted)}"
-            )
+            Mismatch(n, f"the list has '{n}', which {source} does not.{did_you_mean(n, unlisted)}")
             for n in self._invented
         ] + [Mismatch(p.name, f"the list lacks '{own.get(p.name, p.name)}'") for p in self._lacking]
 
@@ -101,6 +100,8 @@ class ListFit:
     @cached_property
     def changes(self) -> ListChanges:
         gone = {each.name for fit in self.fits for each in fit.invented}
+        if (gone or self._invented) and not self.real.is_live:
+            return ListChanges()  # Only a stub says that they do not exist.
         stale = [name for name in self._unknown if name in gone or name in self._invented]
         unlisted = [each.name for each in self._unlisted if not each.is_variadic]
         told = {old: new.name for fit in self.fits for old, new in renames(fit).items()}
