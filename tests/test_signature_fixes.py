@@ -34,6 +34,7 @@ class Pool:
         name : str
             What it is called.
         """
+    def drain(self, timeout, *, force=False): ...
 def bare(a, b=2): ...
 LIMIT = 1
 def split(first_weight=None, first_bias=None, last_weight=None):
@@ -115,6 +116,21 @@ PAGES = {
 
         -.. py:data:: lib.limit
         +.. py:data:: lib.LIMIT
+    """,
+    "titles.rst": r"""
+         .. py:class:: lib.Pool(size, name='pool')
+            :no-index:
+
+         Methods
+         -------
+
+        -drain(wait)
+        -~~~~~~~~~~~
+        +drain(timeout, \*, force=False)
+        +~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~
+
+         drain()
+         ~~~~~~~
     """,
     "undescribed.rst": """
         -.. py:function:: lib.bare(a)

@@ -21,6 +21,7 @@ LIMIT = 3
 """
 RIGHT = ".. py:function:: lib.f(a, b=1, *, c=[1, 2])\n"
 K = ".. py:class:: lib.K(size=0)\n\n   "
+METHODS = ".. py:class:: lib.K(size=0)\n\n方法\n----\n\n"
 FIELDS = "\n   :param int a: A.\n   :param b: B.\n   :keyword c: C.\n"
 BULLETS = "\n- **a** (int) - A.\n- **b**（int）- B.\n- **c (list)** - C.\n"
 
@@ -56,6 +57,10 @@ PAGES = {
     "autodoc": (".. currentmodule:: lib\n.. automethod:: K.grow(n)", "no parameter 'n'"),
     "autodoc_right": (".. autofunction:: lib.f(a, b=1, *, c=(1, 2))\n.. autoclass:: lib.K()", ""),
     "autodoc_shown": ("::\n\n   .. autofunction:: lib.f(z)\n\n.. autofunction:: lib.f", ""),
+    "title": (METHODS + "grow(n)\n~~~~~~~", "no parameter 'n'"),
+    "title_absent": (METHODS + "shrink()\n~~~~~~~~", "lib.K has no 'shrink'"),
+    "title_s_list": (METHODS + "grow()\n~~~~~~\n\n**参数**\n\n- **n** - N.", "the list has 'n'"),
+    "title_of_no_method": (METHODS + "grow(by)\n~~~~~~~~\n\nOthers\n------\n\nf(a)\n~~~~", ""),
     "bold_heading": (RIGHT + "\n**Parameters**\n" + BULLETS + "- **d** - D.", "the list has 'd'"),
 }  # fmt: skip
 

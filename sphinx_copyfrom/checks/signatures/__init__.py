@@ -10,7 +10,7 @@ from ...core.findings import Verdict
 from ...core.settings import Settings
 from ...engine.check import Check, Context, Entry
 from ...library.description import Detail
-from . import reading
+from . import list_reading, reading
 from .model import SIGNATURE, SignatureRequest
 
 
@@ -22,7 +22,7 @@ class Signatures(Check[SignatureRequest, Verdict]):
     kinds = (SIGNATURE,)
 
     def setup(self, app: Sphinx) -> None:
-        app.connect("object-description-transform", reading.note_fields)
+        app.connect("object-description-transform", list_reading.note_fields)
         app.add_transform(reading.ReadSignatures)
         app.connect("doctree-read", reading.request_signatures)
 

@@ -6,6 +6,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from docutils.utils import column_width
+
 from ...core.edits import Edit, TextFile, TextFiles
 from ...library.description import Description
 from ...signatures.rewrite import rewrite
@@ -13,8 +15,11 @@ from . import entries
 from .comparison import SignatureComparison
 from .descriptions import Described
 from .list_fixes import ListFix
+from .model import SignatureRequest
 
 _DIRECTIVE = re.compile(r"\.\. +[\w:]+ ?::|(?:```|~~~|:::) *\{[\w:]+\}")
+#: What markup would take for its own in a title.
+_MARKUP = re.compile(r"[*|]|(?<=\w)_(?![\w(])")
 #: Stands for the backslash that continues a line, and is white space to the signature's reader.
 _CONTINUES = "\f"
 
@@ -34,6 +39,8 @@ class _Head:
     text: str
     spans: Sequence[slice]
     is_markdown: bool
+    #: If so, it is a section's title and any underline.
+    is_title: bool = False
 
 
 def fix(
@@ -45,7 +52,7 @@ def fix(
     """``found`` is what the page's own name leads to."""
     request = comparison.request
     file = files.get(request.place.path)
-    head = file and _find_head(file, request.place.line, request.written)
+    head = file and (_title(file, request) or _find_head(file, request.place.line, request.written))
     if not file or not head or any(fault.about == "unreadable" for fault in comparison.faults):
         return Fix()
     texts = [head.text[span] for span in head.spans]
@@ -57,6 +64,7 @@ def fix(
     for span, new in reversed(list(zip(head.spans, fixed, strict=True))):
         text = f"{text[: span.start]}{new}{text[span.stop :]}"
     lines = text.replace(_CONTINUES, "\\").split("\n")
+    lines = _as_title(lines) if head.is_title else lines
     edits = [file.edit(head.first + 1, head.text.count("\n") + 1, lines)] * (text != head.text)
 
     changes = comparison.list_changes
@@ -88,6 +96,25 @@ def _fixed(
         return None  # That part of the name is its module's or its class's.
     parts[index] = found.respelt
     return ".".join(parts) + name[len(name.rstrip()) :] + bracket + rest
+
+
+def _title(file: TextFile, request: SignatureRequest) -> _Head | None:
+    first, written = request.place.line - 1, request.written[0]
+    line, under = (*file.lines[first : first + 2], "", "")[:2]
+    line = line.replace("\\", "")
+    if not re.fullmatch(rf"(?:#+ +)?{re.escape(written)}(?:\(\))? *", line):
+        return None
+    is_markdown, start = line.startswith("#"), line.index(written)
+    is_overlined = first and file.lines[first - 1] == under
+    if not is_markdown and (is_overlined or not re.fullmatch(r"(\W)\1+ *", under)):
+        return None
+    text = line if is_markdown else f"{line}\n{under}"
+    return _Head(first, text, [slice(start, start + len(written))], is_markdown, True)
+
+
+def _as_title(lines: Sequence[str]) -> list[str]:
+    title, under = _MARKUP.sub(r"\\\g<0>", lines[0]), lines[1:]
+    return [title, *(each.rstrip().ljust(column_width(title), each[0]) for each in under)]
 
 
 def _find_head(file: TextFile, line: int, written: Sequence[str]) -> _Head | None:

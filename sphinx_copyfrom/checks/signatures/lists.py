@@ -52,7 +52,8 @@ class ListFit:
                 chosen[fit.page.parameters[0].name] = ""
         for name, actual in zip(self._listed, self.real.positional, strict=False):
             is_free = actual.name not in self._listed and not self.live.has(name)
-            if is_free and self.real.goes_by_position(actual):
+            is_alias = name in self.live.description.aliases
+            if is_free and (is_alias or self.real.goes_by_position(actual)):
                 chosen.setdefault(name, actual.name)
         return chosen
 
@@ -63,7 +64,8 @@ class ListFit:
     @cached_property
     def _invented(self) -> list[str]:
         takes_more = any(parameter.is_variadic for parameter in self.real.parameters)
-        return [name for name in self._unknown if self.live.lacks(name) and not takes_more]
+        unknown = (name for name in self._unknown if name not in self.live.description.aliases)
+        return [name for name in unknown if self.live.lacks(name) and not takes_more]
 
     @cached_property
     def _unlisted(self) -> list[Parameter]:
