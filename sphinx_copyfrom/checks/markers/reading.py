@@ -38,7 +38,7 @@ class ExpandMarkers(SphinxTransform):
 
     def apply(self, **kwargs: Any) -> None:
         holders = (node for node in walk(self.document) if isinstance(node, _HOLDERS))
-        for holder in [each for each in holders if MARKER.search(each.rawsource)]:
+        for holder in [each for each in holders if MARKER.search(_written(each))]:
             lines = _lines(holder)
             if any(line.reference is not None for line in lines):
                 self._expand(holder, lines)
@@ -92,6 +92,11 @@ class ExpandMarkers(SphinxTransform):
                 referrers[:] = [each for each in referrers if each is not node]
 
 
+def _written(holder: nodes.TextElement) -> str:
+    # recommonmark keeps no source text.
+    return holder.astext() if holder.rawsource is None else holder.rawsource
+
+
 def _position(holder: nodes.Element) -> tuple[str | None, int]:
     node = holder
     while node.line is None and node.parent is not None:
@@ -133,7 +138,7 @@ def _lines(holder: nodes.TextElement) -> list[_Line]:
             lines += [_Line()] if child["format"] == "html" else []  # Markdown's hard break.
         else:
             lines[-1].children.append(child)
-    written = holder.rawsource.split("\n")
+    written = _written(holder).split("\n")
     offset = 0
     for line in lines:
         shown = "".join(child.astext() for child in line.children)
