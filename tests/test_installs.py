@@ -47,15 +47,12 @@ def test_an_install_builds_the_example_site(tmp_path, form):
         cwd=tmp_path,
     )
     shutil.copytree(ROOT / "example_docs/quickstart", tmp_path / "docs")
-    run(python, "-m", "sphinx", "-W", "-Dlanguage=zh_CN", "docs", "out", cwd=tmp_path)
+    options = "-W", "-Dlanguage=zh_CN", "-Dcopyfrom_report_dir=../report"
+    run(python, "-m", "sphinx", *options, "docs", "out", cwd=tmp_path)
 
     assert "参数默认值不一致" in (tmp_path / "out/mappings.html").read_text(encoding="utf-8")
-    for file in (
-        "_static/copyfrom.css",
-        "_static/copyfrom.js",
-        ".doctrees/copyfrom-report/index.html",
-    ):
-        assert (tmp_path / "out" / file).stat().st_size
+    for file in ("out/_static/copyfrom.css", "out/_static/copyfrom.js", "report/index.html"):
+        assert (tmp_path / file).stat().st_size
     assert ">>> mean(" in run(
         tmp_path / "env/bin/sphinx-copyfrom", "show", "statistics.mean", cwd=tmp_path
     )
