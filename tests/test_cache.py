@@ -28,7 +28,7 @@ def database(project):
 
 
 def holds_a_run(project):
-    with database(project) as cache:
+    with database(project) as cache, contextlib.suppress(sqlite3.OperationalError):  # No table yet.
         query = "SELECT 1 FROM entries WHERE key LIKE 'run %'"
         return bool(cache.execute(query).fetchall())
 
@@ -210,18 +210,14 @@ def test_a_failure_runs_again_unless_it_is_known(project):
 
 @pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
 def test_an_interrupted_build_keeps_its_results(project, end):
-    first, second = project.root / "first", project.root / "second"
-    second_hangs = f"""
-        >>> import os, threading
-        >>> if os.path.exists({str(first)!r}) and not os.path.exists({str(second)!r}):
-        ...     open({str(second)!r}, 'w'); threading.Event().wait()
-        >>> _ = open({str(first)!r}, 'w')
-        """
-    build = project.conf(jobs=1).examples(a=second_hangs, b=second_hangs + ">>> b = 1").start()
-    wait_until(lambda: second.exists() and holds_a_run(project))
+    hangs = ">>> import os, threading\n>>> if 'HANG' in os.environ: threading.Event().wait()"
+    project.env["HANG"] = "1"
+    build = project.conf(jobs=2).examples(a=">>> 1", b=hangs).start()
+    wait_until(lambda: list((project.root / CACHE).glob("*.sqlite")) and holds_a_run(project))
     build.send_signal(end)
     build.wait()
-    assert ran(project.build().passes()) in (["lib.a"], ["lib.b"])
+    del project.env["HANG"]
+    assert ran(project.build(builder="copyfrom").passes()) == ["lib.b"]
 
 
 @pytest.mark.parametrize(

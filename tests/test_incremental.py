@@ -1,6 +1,9 @@
 """A later build shows and reports what a first one would."""
 
+import textwrap
+
 from .project import function
+from .test_cache import quietly_replace
 
 BUILDERS = {"html": "index.html", "text": "index.txt", "singlehtml": "index.html", "man": "test.1"}
 
@@ -53,3 +56,56 @@ def test_an_example_runs_once_and_fails_on_each_page_until_that_is_removed(proje
     assert runs.read_text() == "x\n"
     other.unlink()
     assert project.build().finding["page"] == "index"
+
+
+_BORROWS = """
+import os, pathlib
+from base import Base
+from ._texts import TEMPLATE, borrowed
+borrowed.__module__ = __name__
+def templated(): ...
+def from_a_file(): ...
+def from_a_variable(): ...
+def late(): ...
+templated.__doc__ = TEMPLATE
+from_a_file.__doc__ = pathlib.Path(__file__).parent.with_name("text.txt").read_text()
+from_a_variable.__doc__ = f">>> {os.environ['SUM']}\\n2"
+class Child(Base):
+    def method(self): ...
+"""
+
+
+def test_a_page_is_read_again_when_its_text_differs_wherever_that_comes_from(project):
+    example = ">>> 1 + 1\n2"
+    project.conf(["sphinx.ext.autodoc", "sphinx_copyfrom"], check_examples=True)
+    project.library(_BORROWS)
+    project.write("lib/other.py", function("f", example))
+    method = textwrap.indent(function("method", example, parameters="self"), "    ")
+    files = [
+        project.write("lib/base.py", f"class Base:\n{method}"),
+        project.write(
+            "lib/lib/_texts.py", f"TEMPLATE = {example!r}\n" + function("borrowed", example)
+        ),
+        project.write("lib/text.txt", example),
+        project.write("docs/part.txt", example),
+        project.page(example, "written.rst"),
+    ]
+    pages = {
+        **{n: f".. autofunction:: lib.{n}" for n in ("templated", "from_a_file", "from_a_variable")},
+        "borrowed": ".. autofunction:: lib.borrowed",
+        "inherited": ".. automethod:: lib.Child.method",
+        "included": ".. include:: part.txt",
+    }  # fmt: skip
+    for name, text in pages.items():
+        project.page(text, f"{name}.rst")
+    project.page(".. autofunction:: lib.late\n\n.. autofunction:: other.f")
+    # Python itself would give autodoc the old bytecode, in a cold build too.
+    project.env.update(SUM="1 + 1", PYTHONDONTWRITEBYTECODE="1")
+    project.build(builder="copyfrom").passes()
+    for file in files:
+        quietly_replace(file, b"1 + 1", b"1 + 2")
+    project.env["SUM"] = "1 + 2"
+    build = project.build(builder="copyfrom")
+    assert {finding["page"] for finding in build.findings} == {*pages, "written"}
+    assert f"0 added, {len(pages) + 1} changed" in build.stdout
+    assert "0 added, 0 changed" in project.build(builder="copyfrom").stdout

@@ -7,21 +7,23 @@ import os
 import subprocess
 import tempfile
 import threading
-from collections.abc import Collection
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 from typing import TypeVar
 
 from ..core.codec import digest
+from ..core.own_code import own_digest
+from ..worker.dependencies.hashing import Hasher
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Tracing
 from ..worker.protocol.probe import Probe, Probed, Survey, Surveyed
 from .cache import CacheScope
 from .interpreter import Interpreter
+from .roots import Roots
+from .surroundings import KINDS, Surroundings
 
 T = TypeVar("T")
 
-#: Results also depend on our own code, such as the rules that compare outputs.
-_OURSELVES = str(Path(__file__).parent.parent)
 _MOST_HASHES = 2000
 _PROBE_SECONDS = 600
 
@@ -31,13 +33,16 @@ class InterpreterError(Exception):
 
 
 class Fingerprints:
-    """Digests of packages by name, from a probe that works in the background from the start."""
+    """Digests of inputs by name. Packages' come from a probe that works from the start."""
 
     def __init__(
         self, interpreter: Interpreter, library: str, notes: CacheScope, tracing: Tracing
     ) -> None:
         self._library = library
+        self._interpreter = interpreter
         self._notes = notes
+        self._hasher = Hasher(notes.get("hashes", {}))
+        self._portable = cache(lambda name: self._surroundings.portable(name))
         self._digests: dict[str, str | None] = {}
         self._surveyed: Surveyed | None = None
         self._failure = ""
@@ -48,7 +53,7 @@ class Fingerprints:
             )
         except OSError as error:
             self._probe, self._failure = None, f"it cannot be started: {error.strerror}"
-        likely = Probe((_OURSELVES, *notes.get("watched", [])))
+        likely = Probe(tuple(notes.get("watched", [])))
         self._send(Survey(interpreter.path, library, tracing, notes.get("hashes", {}), likely))
 
     @property
@@ -61,10 +66,19 @@ class Fingerprints:
                 self._surveyed = surveyed
             return self._surveyed
 
-    @property
+    @cached_property
+    def _surroundings(self) -> Surroundings:
+        roots = Roots(self._interpreter.site, self.survey)
+        return Surroundings(self._interpreter, roots, self._hasher)
+
+    @cached_property
     def footing(self) -> str:
-        """A digest of all that every run depends on: the state, less what a run may not use."""
-        return digest(self.survey.interpreter, self.survey.rest, self._digests[_OURSELVES])
+        """A digest of all that every run depends on: the state, less what a run may not use.
+
+        That includes our own code, such as the rules that compare outputs.
+        """
+        common = self._surroundings.of_every_job(self.survey.path)
+        return digest(self.survey.interpreter, self.survey.rest, own_digest(), common)
 
     @property
     def sources(self) -> dict[str, str]:
@@ -79,16 +93,34 @@ class Fingerprints:
     def path_of(self, source: str) -> str:
         return os.path.join(os.path.dirname(self.survey.place), *source.split("/"))
 
-    def of(self, names: Collection[str]) -> dict[str, str | None]:
-        """The digest of each module's files, or None for one that cannot be imported."""
+    def portable(self, names: Iterable[str]) -> list[str]:
+        """Inputs as the cache names them. The library is not one: it is the state."""
+        return sorted(set(map(self._portable, names)) - {"", self._library})
+
+    def of(self, names: Sequence[str]) -> list[str | None]:
+        """The digest of each input. None is for a module that cannot be imported."""
         with self._lock:
             assert self.survey
-            if unknown := [name for name in names if name not in self._digests]:
-                self._send(Probe(tuple(unknown)))
+            new = [name for name in names if name not in self._digests]
+            self._digests.update(
+                (n, self._surroundings.digest(n)) for n in new if n.startswith(KINDS)
+            )
+            if packages := tuple(name for name in new if not name.startswith(KINDS)):
+                self._send(Probe(packages))
                 self._learn()
-                watched = sorted(set(self._digests) - {_OURSELVES, self._library})
+                watched = sorted(
+                    n for n in self._digests if not n.startswith(KINDS) and n != self._library
+                )
                 self._notes.put("watched", watched[:_MOST_HASHES])
-            return {name: self._digests[name] for name in sorted(names)}
+            return [self._digests[name] for name in names]
+
+    def look_again(self) -> None:
+        """Forget the digests of variables and files."""
+        with self._lock:
+            self._digests = {
+                n: known for n, known in self._digests.items() if not n.startswith(KINDS)
+            }
+            self._note_hashes(self._hasher.learnt)
 
     def close(self) -> None:
         if probe := self._probe:
@@ -126,6 +158,9 @@ class Fingerprints:
     def _learn(self) -> None:
         answer = self._receive(Probed)
         self._digests.update(answer.digests)
-        if answer.hashes:
-            hashes = {**self._notes.get("hashes", {}), **answer.hashes}
+        self._note_hashes(answer.hashes)
+
+    def _note_hashes(self, new: dict[str, list[str]]) -> None:
+        if new:
+            hashes = {**self._notes.get("hashes", {}), **new}
             self._notes.put("hashes", dict(list(hashes.items())[-_MOST_HASHES:]))

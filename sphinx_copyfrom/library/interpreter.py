@@ -6,7 +6,8 @@ import os
 import site
 import subprocess
 import sys
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,38 +35,45 @@ class Interpreter:
     python: str
     #: The ``sys.path`` to use, or None for the interpreter's own.
     path: tuple[str, ...] | None
+    variables: dict[str, str]
+    #: The folder of ``conf.py``, and when the build began, in nanoseconds.
+    site: str
+    since: int
 
     @classmethod
-    def named(cls, python: str) -> Interpreter:
-        if python:
-            return cls(python, None)
-        return cls(sys.executable, tuple(os.path.abspath(entry) for entry in sys.path))
+    def of_this_build(cls, site: str) -> Interpreter:
+        """Taken before any page is read, since what autodoc imports may change it in one build."""
+        path = tuple(os.path.abspath(entry) for entry in sys.path)
+        return cls(sys.executable, path, _variables(), os.path.abspath(site), time.time_ns())
+
+    def named(self, python: str) -> Interpreter:
+        return replace(self, python=python, path=None) if python else self
 
     def start(self, role: str, folder: str = "", **options: Any) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             [self.python, str(_WORKER), role],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=self._environment(folder),
+            # Forked examples share this folder, or each would spend seconds on listing the fonts.
+            env={**self.variables, "MPLCONFIGDIR": os.path.join(folder, "plotting")},
             # Out of reach of Ctrl-C: the worker ends in good order when its stdin closes.
             start_new_session=True,
             **options,
         )
 
-    def _environment(self, folder: str) -> dict[str, str]:
-        inherited = {key: value for key, value in os.environ.items() if key not in _NOT_PASSED_ON}
-        if "PYTHONPATH" in inherited:
-            entries = inherited["PYTHONPATH"].split(os.pathsep)
-            inherited["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, entries))
-        return {
-            **dict.fromkeys(_THREAD_COUNTS, "1"),
-            # Found by way of the real home, so it must be named before the home changes.
-            "PYTHONUSERBASE": site.getuserbase(),
-            **inherited,
-            "PYTHONHASHSEED": "0",
-            "PYTHONUNBUFFERED": "1",
-            "PYTHONUTF8": "1",
-            "MPLBACKEND": "Agg",
-            # Shared by forked examples, or each would spend seconds on listing the fonts.
-            "MPLCONFIGDIR": os.path.join(folder, "plotting"),
-        }
+
+def _variables() -> dict[str, str]:
+    inherited = {key: value for key, value in os.environ.items() if key not in _NOT_PASSED_ON}
+    if "PYTHONPATH" in inherited:
+        entries = inherited["PYTHONPATH"].split(os.pathsep)
+        inherited["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, entries))
+    return {
+        **dict.fromkeys(_THREAD_COUNTS, "1"),
+        # Found by way of the real home, so it must be named before the home changes.
+        "PYTHONUSERBASE": site.getuserbase(),
+        **inherited,
+        "PYTHONHASHSEED": "0",
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONUTF8": "1",
+        "MPLBACKEND": "Agg",
+    }

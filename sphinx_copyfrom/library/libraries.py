@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ from ..core.names import top_level
 from ..core.settings import Settings
 from .cache import Cache
 from .description import Description, Detail
+from .interpreter import Interpreter
 from .library import Library
 from .slots import Slots
 
@@ -37,9 +39,13 @@ class Libraries:
         settings: Settings,
         progress: Progress | None = None,
         notify: Callable[[str], object] = lambda notice: None,
+        site: str = os.curdir,
     ) -> None:
         """``notify`` is told what the user should know, but is no fault of the pages."""
+        self._interpreter = Interpreter.of_this_build(site)
         self.settings = settings
+        #: When the build began, in nanoseconds.
+        self.since = self._interpreter.since
         self._progress = progress
         self._cache = Cache(Path(settings.cache_dir) if settings.cache_dir else None, notify)
         self._slots = Slots(settings.jobs)
@@ -60,7 +66,9 @@ class Libraries:
         """The library that a dotted name belongs to. Asking first starts its background work."""
         top = top_level(name)
         if top not in self._libraries:
-            self._libraries[top] = Library(top, self.settings, self._cache, self._slots)
+            self._libraries[top] = Library(
+                top, self.settings, self._interpreter, self._cache, self._slots
+            )
         return self._libraries[top]
 
     def describe(self, names: Iterable[str], detail: Detail) -> dict[str, Description]:

@@ -34,10 +34,12 @@ class Library:
     ``run`` is safe to call from many threads. All else is for the main thread.
     """
 
-    def __init__(self, name: str, settings: Settings, cache: Cache, slots: Slots) -> None:
+    def __init__(
+        self, name: str, settings: Settings, interpreter: Interpreter, cache: Cache, slots: Slots
+    ) -> None:
         self.name = name
         self.settings = settings.library(name)
-        self.interpreter = Interpreter.named(self.settings.python)
+        self.interpreter = interpreter.named(self.settings.python)
         #: Hints that outlive a change to the library, and on which no verdict rests.
         self.notes = cache.scope(f"notes:{name}", f"notes:{name}")
         #: The files that the pages use, to be held against the ``source`` checkout.
@@ -129,17 +131,20 @@ class Library:
         return bool(self._store) and not self._problem
 
     def has_module(self, name: str) -> bool:
-        return self._fingerprints.of([name])[name] is not None
+        return self._fingerprints.of([name]) != [None]
 
     def recall(self, cls: type[T], key: str) -> T | None:
+        return self._recall(cls, key)[0]
+
+    def _recall(self, cls: type[T], key: str) -> tuple[T | None, frozenset[str]]:
         with self._lock:
-            return self._store.recall(cls, key) if self._store else None
+            return self._store.recall(cls, key) if self._store else (None, frozenset())
 
     def remember(self, key: str, value: object, imports: Iterable[str] = ()) -> None:
         """Store a result that rests on the descriptions given so far, and on ``imports``."""
         with self._lock:
             if self._store:
-                rests_on = self._describer.imports.union(imports) - {self.name}
+                rests_on = self._describer.imports.union(imports)
                 self._store.remember(key, value, rests_on)
 
     def expect(self, name: str, detail: Detail, then: Listener | None = None) -> None:
@@ -152,13 +157,13 @@ class Library:
     def describe(self, names: Collection[str], detail: Detail) -> dict[str, Description]:
         """Docstrings and sources are not cached: they are large, and what is made of them is."""
         small = detail not in (Detail.DOCSTRING, Detail.SOURCE)
-        found = {}
+        found, rested_on = {}, set()
         for name in names if small else ():
-            if description := self.recall(Description, f"{detail.value}:{name}"):
+            description, inputs = self._recall(Description, f"{detail.value}:{name}")
+            if description:
                 found[name] = description
-        if found and self._store:
-            with self._lock:
-                self._describer.imports |= self._store.imports
+                rested_on.add(inputs)
+        self._describer.imports.update(*rested_on)
         if self.is_available and not self.has_module(self.name):
             # No process is needed to learn this, so a rebuild starts none.
             self._problem = not_installed(self.name, self.interpreter.python)
@@ -241,9 +246,10 @@ class Library:
 
     def finish(self) -> None:
         """Complete what only a later build needs."""
-        if self._runs:
+        if self._results and self._runs:
             with self._lock:
                 self._runs.finish()
+                self._results.drop_overtaken()
 
     def stop(self) -> None:
         """End its processes, which frees the threads that wait on them."""

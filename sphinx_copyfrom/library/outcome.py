@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ..worker.protocol import wire
-from ..worker.protocol.jobs import Done, Ended, Ending, OutputLimitPassed, Started
+from ..worker.protocol.jobs import Done, Ended, Ending, InputsRead, OutputLimitPassed
 
 _SCRATCH = r"(?:[/\\]job-\d+)?"
 
@@ -25,6 +25,8 @@ class Outcome:
     log: str = ""
     events: tuple[object, ...] = ()
     folder: str = ""
+    #: All that the job read, as ``protocol/inputs.py`` names it.
+    imports: frozenset[str] = frozenset()
 
     @classmethod
     def read(cls, answer: bytes) -> Outcome:
@@ -32,15 +34,17 @@ class Outcome:
             ended: Ended = wire.load(answer.splitlines()[-1])
         except (ValueError, IndexError):
             return cls(Ending.LOST)
-        events = []
+        told = []
         for line in ended.events.splitlines():
             with contextlib.suppress(ValueError):  # A kill can cut the last line short.
-                events.append(wire.load(line))
+                told.append(wire.load(line))
+        events = tuple(event for event in told if not isinstance(event, InputsRead))
+        inputs = frozenset[str]().union(*(e.names for e in told if isinstance(e, InputsRead)))
         ending = Ending.OUTPUT if OutputLimitPassed() in events else ended.ending
-        return cls(ending, ended.status, ended.seconds, ended.log, tuple(events), ended.folder)
+        return cls(ending, ended.status, ended.seconds, ended.log, events, ended.folder, inputs)
 
     def dump(self) -> str:
-        """What ``read`` reads."""
+        """What ``read`` reads, without the inputs."""
         events = b"".join(map(wire.dump, self.events)).decode()
         ended = Ended(self.ending, self.status, self.seconds, self.folder, events, self.log)
         return wire.dump(ended).decode()
@@ -54,11 +58,6 @@ class Outcome:
     @property
     def finished(self) -> bool:
         return bool(self.events) and isinstance(self.events[-1], Done)
-
-    @property
-    def imports(self) -> frozenset[str]:
-        told = (event for event in self.events if isinstance(event, Started | Done))
-        return frozenset(name for event in told for name in event.imports)
 
     @property
     def cause(self) -> str:

@@ -67,8 +67,9 @@ class RunStore:
         self._store_stage = cache(self._stored_stage)
 
     def recall(self, key: str) -> Outcome | None:
-        if kept := self._results.recall(_Kept, f"run {key}"):
-            return Outcome.read(kept.outcome.encode())
+        kept, inputs = self._results.recall(_Kept, f"run {key}")
+        if kept:
+            return replace(Outcome.read(kept.outcome.encode()), imports=inputs)
         for earlier in self._earlier:
             if outcome := self._carry_over(key, earlier):
                 return outcome
@@ -79,7 +80,7 @@ class RunStore:
             events = tuple(event for event in outcome.events if event is not traced)
             self._keep(key, replace(outcome, events=events), traced.stages)
         else:
-            known = self._results.recall(_Kept, f"run {key}")
+            known, _ = self._results.recall(_Kept, f"run {key}")
             if not known or known.outcome != outcome.dump():  # Else it would lose its stages.
                 self._keep(key, outcome, ())
 
@@ -129,12 +130,12 @@ class RunStore:
         ]
 
     def _carry_over(self, key: str, earlier: _EarlierState) -> Outcome | None:
-        kept = earlier.results.recall(_Kept, f"run {key}")
+        kept, inputs = earlier.results.recall(_Kept, f"run {key}")
         if not kept:
             return None
         outcome = Outcome.read(kept.outcome.encode())
         stages = [stage for name in kept.stages if (stage := earlier.stage(name))]
-        # One that was cut short has not told all that it imported.
+        # One that was cut short has not told all that it ran.
         if not outcome.finished or len(stages) < len(kept.stages):
             return None
         if revision := earlier.revision:
@@ -142,6 +143,7 @@ class RunStore:
             if not revision.spares(stages, ended):
                 return None
             outcome = Outcome.read(wire.dump(revision.ended_now(ended)))
+        outcome = replace(outcome, imports=inputs)
         self._keep(key, outcome, [earlier.stage_now(name) for name in kept.stages])
         return outcome
 

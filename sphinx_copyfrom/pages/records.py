@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import hashlib
 import os
 from collections.abc import Iterable
@@ -17,9 +16,11 @@ from sphinx.environment import BuildEnvironment
 
 from ..core.codec import digest
 from ..core.findings import Place
+from ..core.names import top_level
+from ..core.settings import CHECKS, PREFIX
 from ..engine.check import Request
 from ..engine.skips import Skip
-from . import definitions, docstrings
+from . import docstrings
 from .nodes import walk
 
 #: The attribute in which a placeholder carries its request, and so finds its own result.
@@ -28,6 +29,7 @@ REQUEST = "copyfrom"
 SKIPPED = "copyfrom_skipped"
 
 _CODE_SUFFIXES = {".py", ".pyc", ".pyi", ".so", ".pyd", ".mo"}
+_IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"}
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,9 @@ class PageRecord:
     #: Digests of what the author wrote or included, and of what autodoc added.
     written: str
     generated: str
-    #: The files in which its places in docstrings were looked up, as they then were.
-    files: tuple[tuple[str, definitions.Stamp], ...] = ()
+    #: The files that its text and its places come from, and the objects whose docstrings it shows.
+    files: tuple[str, ...]
+    objects: tuple[str, ...]
 
 
 def of(env: BuildEnvironment) -> dict[str, PageRecord]:
@@ -88,6 +91,20 @@ def source_text(env: BuildEnvironment) -> str:
     return str(env.current_document.get("copyfrom_source", ""))
 
 
+def listen_to_autodoc(app: Sphinx, config: object) -> None:
+    def note(app: Sphinx, what: str, name: str, *details: object) -> None:
+        if top_level(name).isidentifier():
+            _documented(app.env)[name] = None
+
+    if "autodoc-process-docstring" in app.events.events:
+        app.connect("autodoc-process-docstring", note)
+
+
+def _documented(env: BuildEnvironment) -> dict[str, None]:
+    """Also the objects that have no docstring yet."""
+    return cast("dict[str, None]", env.current_document.setdefault("copyfrom_documented", {}))
+
+
 def is_autodoc(description: addnodes.desc) -> bool:
     # Sphinx 8 names the docstring as the source of a generated signature, Sphinx 9 nothing.
     source = description[0].source
@@ -107,28 +124,23 @@ def record(app: Sphinx, doctree: nodes.document) -> None:
         node.attributes.pop(SKIPPED, None)
     requests += _asked(env)
     # Autodoc depends on whole modules, whose edits need not change the page.
-    files = (Path(env.srcdir, name) for name in env.dependencies.get(env.docname, ()))
+    files = sorted(Path(env.srcdir, name) for name in env.dependencies.get(env.docname, ()))
     included += sorted(
         hashlib.sha256(file.read_bytes()).hexdigest()
         for file in files
         if file.suffix not in _CODE_SUFFIXES and file.is_file()
     )
     written = digest(source_text(env).splitlines(), included)
-    stamps = tuple(docstrings.files_used(env).items())
-    of(env)[env.docname] = PageRecord(tuple(requests), written, digest(generated), stamps)
+    texts = (file for file in files if file.suffix.lower() not in _IMAGE_SUFFIXES)
+    paths = tuple(map(str, (env.doc2path(env.docname), *texts, *docstrings.files_used(env))))
+    is_checked = docstrings.files_used(env) or any(app.config[PREFIX + name] for name in CHECKS)
+    objects = tuple(_documented(env)) if is_checked else ()
+    of(env)[env.docname] = PageRecord(tuple(requests), written, digest(generated), paths, objects)
 
 
 def moved(app: Sphinx, env: BuildEnvironment, *changes: object) -> list[str]:
-    """The pages to read again, because a file has changed in which they have places.
-
-    Autodoc does not know the file of an inherited or borrowed docstring.
-    """
-    now = functools.cache(definitions.stamp)
-    return [
-        name
-        for name, page in of(env).items()
-        if name in env.found_docs and any(now(path) != then for path, then in page.files)
-    ]
+    """``sphinxext/outdated.py`` finds these pages. This goes when nothing connects it any more."""
+    return []
 
 
 def purge(app: Sphinx, env: BuildEnvironment, docname: str) -> None:

@@ -11,7 +11,7 @@ from ..core.settings import defaults
 from ..engine.check import Check
 from ..engine.registry import Registry
 from ..pages import records, skip
-from . import assets, boxes, build, fill, preview, settings
+from . import assets, boxes, build, fill, outdated, preview, settings
 from .builder import CheckBuilder
 from .state import registries
 
@@ -35,13 +35,15 @@ def register(app: Sphinx) -> None:
         add_check(app, check)
     app.add_directive("copyfrom-skip", skip.CopyfromSkip)
     app.connect("doctree-read", skip.mark_covered, priority=100)
+    app.connect("config-inited", records.listen_to_autodoc)
     app.connect("source-read", records.keep_source, priority=900)
     app.connect("doctree-read", records.record, priority=900)
     app.connect("env-purge-doc", records.purge)
+    app.connect("env-purge-doc", outdated.purge)
     app.connect("env-merge-info", records.merge)
 
     # Checking. The libraries start up while pages are still being read.
-    app.connect("env-before-read-docs", build.begin)
+    app.connect("env-get-outdated", build.begin)
     app.connect("doctree-read", build.look_ahead, priority=901)
     app.connect("env-merge-info", build.look_ahead_of_merged, priority=901)
     app.connect("env-updated", build.check_all, priority=900)

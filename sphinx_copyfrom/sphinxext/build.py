@@ -15,16 +15,16 @@ from sphinx.errors import ConfigError
 
 from ..core.baseline import Baseline, BaselineError
 from ..core.codec import digest
-from ..core.edits import TextFiles
 from ..core.patches import Patch
 from ..engine.check import Request, SiteFacts
 from ..engine.step import Results, announce, check, libraries_named
 from ..library.libraries import Libraries
 from ..pages import records
+from ..pages.text_files import text_files
 from ..report import changes, fixable, quotes
 from ..report.data import box_ids, status_of
 from ..report.totals import checked
-from . import assets, progress, reporting, settings
+from . import assets, outdated, progress, reporting, settings
 from .output_record import OutputRecord
 from .state import Box, Build, builds, registries
 
@@ -32,10 +32,14 @@ from .state import Box, Build, builds, registries
 _starting: WeakKeyDictionary[BuildEnvironment, tuple[Libraries, int]] = WeakKeyDictionary()
 
 
-def begin(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+def begin(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
+    """Returns the pages to read besides those that Sphinx has found changed."""
     builds.pop(env, None)
-    _starting[env] = Libraries(settings.current(app), progress.show, reporting.say), os.getpid()
-    _start_libraries(app, env, records.of(env).keys() - docnames)
+    libraries = Libraries(settings.current(app), progress.show, reporting.say, str(app.confdir))
+    _starting[env] = libraries, os.getpid()
+    known = set[str]().union(*changes)
+    _start_libraries(app, env, records.of(env).keys() - known)
+    return outdated.pages(env, libraries, known)
 
 
 def look_ahead(app: Sphinx, doctree: nodes.document) -> None:
@@ -76,9 +80,10 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         except (BaselineError, changes.BaseReportError) as error:
             raise ConfigError(str(error)) from None
         requests = (request for page in read.values() for request in page.requests)
-        files = TextFiles(app.config.source_encoding, str(app.srcdir))
+        files = text_files(env, read)
         site = SiteFacts(str(app.confdir / "conf.py"), env.domains.python_domain.objects)
         results = check(requests, registries[app], libraries, baseline, files, site)
+        outdated.note_read(env, libraries)
     is_html = assets.writes_html(app.builder)
     is_preview = is_html and bool(config.preview_url)
     suppressed = reporting.suppressed_kinds(app)

@@ -1,18 +1,21 @@
-"""Learn what the processes that a job starts have imported."""
+"""Learn what the processes that a job starts have read."""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 import shutil
 import sys
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from ..inherited import sitecustomize
-from ..protocol.probe import UNKNOWN
+from ..protocol.inputs import UNKNOWN
 from . import audit
+from .inputs import InputLog
 
 if hasattr(os, "fork"):
     import resource
@@ -44,40 +47,42 @@ def activity() -> object:
 
 
 class Children:
-    def __init__(self) -> None:
+    def __init__(self, log: InputLog) -> None:
+        self._log = log
         self._file = ""
         self._pid = 0
         self._interpreters = 0
-        self._activity: object = None
         audit.listen(_COMMANDS, self._on_start)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._on_fork)
 
-    def begin(self, file: str) -> None:
+    @contextlib.contextmanager
+    def followed(self, file: str) -> Iterator[None]:
+        """Add to the log what they tell in this file."""
         if file != self._file:
-            os.environ[sitecustomize.VARIABLE] = file
+            lists = map(os.pathsep.join, (self._log.path, self._log.ignored))
+            os.environ[sitecustomize.VARIABLE] = "\n".join([file, *lists])
         self._file, self._pid, self._interpreters = file, os.getpid(), 0
-        self._activity = activity()
         if not _is_inherited():
             theirs = os.environ.get("PYTHONPATH")
             os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (_INHERITED, theirs)))
-
-    def end(self) -> set[str]:
-        """The modules and places that they have told of since ``begin``."""
-        self._pid = 0
-        lines = []
-        if os.access(self._file, os.R_OK):
-            with open(self._file, "rb") as file:
-                lines = os.fsdecode(file.read()).split("\n")
-        # One that is isolated, or has an environment of its own, tells nothing.
-        was_silent = lines.count("+") < self._interpreters
-        if was_silent or (not _is_inherited() and activity() != self._activity):
-            lines.append(UNKNOWN)
-        return set(lines) - {"", "+"}
+        before = activity()
+        try:
+            yield
+        finally:
+            self._pid, told = 0, []
+            with contextlib.suppress(OSError), open(file, "rb") as stream:
+                told = os.fsdecode(stream.read()).split("\0")
+            # One that is isolated, or has an environment of its own, tells nothing.
+            was_silent = told.count(sitecustomize.GREETING) < self._interpreters
+            if was_silent or (not _is_inherited() and activity() != before):
+                told.append(UNKNOWN)
+            for name in set(told) - {"", sitecustomize.GREETING}:
+                self._log.add(name)
 
     def _on_fork(self) -> None:
         if os.getppid() == self._pid:
-            sys.meta_path.insert(0, sitecustomize.Informer(self._file))
+            self._log.tell = functools.partial(sitecustomize.tell, self._file)
 
     def _on_start(self, event: str, arguments: tuple[Any, ...]) -> None:
         frame = audit.caller()

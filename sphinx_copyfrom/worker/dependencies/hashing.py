@@ -87,5 +87,5 @@ class Hasher:
         digest = content.hexdigest()[:32]
         # On Windows ctime is the time of creation, so it does not reveal an edit.
         if settled and os.name == "posix":
-            self.learnt[files[0].path] = [stamp, digest]
+            self._known[files[0].path] = self.learnt[files[0].path] = [stamp, digest]
         return digest

@@ -32,6 +32,14 @@ def homes(name: str) -> list[str] | None:
     return list(spec.submodule_search_locations or ()) or file
 
 
+def hiding_the_standard_library() -> list[str]:
+    """The modules on the path that have the name of one of Python's own."""
+    standard = os.path.dirname(os.__file__)
+    path = [each for each in sys.path if is_installed(each) or not each.startswith(standard)]
+    specs = (PathFinder.find_spec(name, path) for name in sorted(sys.stdlib_module_names))
+    return [spec.origin for spec in specs if spec and spec.origin]
+
+
 def with_companions(name: str, found: list[str]) -> list[str]:
     """Adds its stubs, and the shared libraries that wheels keep beside a package."""
     stems = [place if os.path.isdir(place) else os.path.splitext(place)[0] for place in found]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from itertools import chain
 
 from ..protocol import wire
-from ..protocol.probe import DISTRIBUTION, ENTRY_POINTS, Probed, Survey, Surveyed
+from ..protocol.inputs import DISTRIBUTION, ENTRY_POINTS
+from ..protocol.probe import Probed, Survey, Surveyed
 from . import places
 from .hashing import Hasher, chunks, digest_of, files_in, stamp_of
 from .installs import Installs
@@ -48,7 +48,10 @@ def _survey(survey: Survey, hasher: Hasher, installs: Installs) -> Surveyed:
             sys.platform,
             hasher.digest([file._replace(name="") for file in program]),
             hasher.digest(files_in(_run_at_start())),
+            hasher.digest(files_in(places.hiding_the_standard_library())),
         ),
+        sys.prefix,
+        tuple(sys.path),
         (*installs.versions(), hasher.digest(files_in(installs.stubs))),
         homes[0] if homes else "",
         sources,
@@ -73,8 +76,6 @@ def _digest(name: str, hasher: Hasher, installs: Installs) -> str | None:
         return installs.metadata(name.removeprefix(DISTRIBUTION))
     if name.startswith(ENTRY_POINTS):
         return installs.entry_points(name.removeprefix(ENTRY_POINTS))
-    if os.path.isabs(name):
-        return hasher.digest(files_in([name])) if os.path.exists(name) else None
     homes = places.homes(name)
     if homes is None:
         return None

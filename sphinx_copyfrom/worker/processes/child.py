@@ -42,7 +42,7 @@ def main() -> None:
         events.abort(ImportFailed(errors.summary(error)))
     imports.base.update(sys.modules)
     if isinstance(job.task, Serve):
-        events.emit(Started(()))
+        events.emit(Started())
         bytecode.share(os.path.join(scratch.root, "bytecode"))
         Server(job, scratch, worker).serve(socket.socket(fileno=job.task.socket))
     else:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import sys
 from collections.abc import Iterator
 from types import ModuleType
 
-from ..dependencies import imports, places
+from ..dependencies import places
+from ..dependencies.children import Children
+from ..dependencies.inputs import InputLog
 from ..dependencies.tracing import Tracer
 from ..protocol.describe import Describe
 from ..protocol.forks import Import
-from ..protocol.jobs import Done, Job, NetworkRefused, Serve, Started, Task
+from ..protocol.jobs import Done, InputsRead, Job, NetworkRefused, Serve, Started, Task
 from ..protocol.run import Run
 from ..protocol.trace import Traced
 from ..scratch import Events, Scratch
@@ -29,15 +32,17 @@ def load_performers(task: Task) -> None:
 
 
 class Worker:
-    """One for each interpreter. A fork carries on from what its parent has noted."""
+    """One for each interpreter."""
 
     def __init__(self, job: Job, scratch: Scratch) -> None:
         self._tracer = Tracer(places.traced(job.library, job.tracing))
-        self._witness = imports.Witness(scratch.root)
+        # The library's own files are its state, and are judged function by function.
+        self._inputs = InputLog(sys.path, [scratch.root, *(places.homes(job.library) or ())])
+        self._children = Children(self._inputs)
 
     @contextlib.contextmanager
     def _noting(self, scratch: Scratch, module: str = "") -> Iterator[None]:
-        with self._witness.following_children(scratch.children), self._tracer.stage(module):
+        with self._children.followed(scratch.children), self._tracer.stage(module):
             yield
 
     def load(self, step: Import, scratch: Scratch) -> None:
@@ -49,19 +54,21 @@ class Worker:
     def prepare(self, scratch: Scratch) -> None:
         """Do once what would be the same in each job that is forked from here."""
         self._tracer.prepare()
-        with self._witness.following_children(scratch.children):
+        with self._children.followed(scratch.children):
             pass
 
     def perform(self, job: Job, scratch: Scratch, events: Events) -> None:
         """Do one job. The process is to be thrown away afterwards."""
         task = job.task
-        events.emit(Started(imports.sought()))
+        events.emit(Started())
+        events.emit(InputsRead(tuple(self._inputs.names)))
+        self._inputs.tell = lambda name: events.emit(InputsRead((name,)))
         if not task.runs_code:
             self._tracer.stop()
         elif not job.network:
             network.forbid(lambda host: events.emit(NetworkRefused(host)))
-        with self._noting(scratch) if task.runs_code else contextlib.nullcontext():
+        with self._noting(scratch):
             _performer(task).perform(task, job, scratch, events)
         if self._tracer.stages:
             events.emit(Traced(tuple(self._tracer.stages)))
-        events.emit(Done(imports.sought()))
+        events.emit(Done())

@@ -91,14 +91,19 @@ class Raised:
 
 @dataclass(frozen=True)
 class Started:
-    """The library is imported. With it, these packages were imported or looked for."""
+    """The library is imported."""
 
-    imports: tuple[str, ...]
+
+@dataclass(frozen=True)
+class InputsRead:
+    """They are named as ``inputs`` says, and told at once, since the job may crash."""
+
+    names: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Done:
-    imports: tuple[str, ...]
+    pass
 
 
 @dataclass(frozen=True)

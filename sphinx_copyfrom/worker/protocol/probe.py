@@ -6,13 +6,6 @@ from dataclasses import dataclass
 
 from .jobs import Tracing
 
-#: Besides modules and absolute paths, a result can rest on these. Each is followed by a name, or
-#: by nothing for all of its kind.
-DISTRIBUTION = "distribution:"
-ENTRY_POINTS = "entry points:"
-#: A result that rests on this cannot be kept.
-UNKNOWN = "unknown:"
-
 
 @dataclass(frozen=True)
 class Survey:
@@ -29,8 +22,11 @@ class Survey:
 
 @dataclass(frozen=True)
 class Surveyed:
-    #: The interpreter, and the code that it runs as it starts.
+    #: The interpreter, the code that it runs as it starts, and what hides its own modules.
     interpreter: tuple[str, ...]
+    #: Its ``sys.prefix`` and ``sys.path``.
+    prefix: str
+    path: tuple[str, ...]
     #: Every distribution and every folder of stubs.
     installed: tuple[str, ...]
     #: The library's folder or file, if it has one.

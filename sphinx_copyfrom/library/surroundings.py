@@ -1,0 +1,80 @@
+"""Digests of the variables and files that jobs read. No process is needed for them."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterable
+
+from ..core.codec import digest
+from ..worker.dependencies.hashing import File, Hasher
+from ..worker.protocol import inputs
+from ..worker.protocol.inputs import ABSENT, FILE, FOLDER, PRESENT, UNKNOWN
+from .interpreter import Interpreter
+from .roots import Roots
+
+_OF_VARIABLES = (inputs.VARIABLE, inputs.VARIABLES, inputs.VARIABLE_NAMES)
+_OF_PATHS = (FILE, FOLDER, PRESENT, ABSENT)
+#: The inputs that are answered here.
+KINDS = (*_OF_VARIABLES, *_OF_PATHS, UNKNOWN)
+#: The interpreter, the C library and common runtimes read variables that begin so, unseen.
+_ALWAYS_READ = (
+    *("PYTHON", "TZ", "LANG", "LC_", "LD_", "DYLD_"),
+    *("OMP_", "MKL_", "OPENBLAS_", "NPY_", "CUDA_", "FLAGS_"),
+)
+
+
+class Surroundings:
+    def __init__(self, interpreter: Interpreter, roots: Roots, hasher: Hasher) -> None:
+        self._variables = interpreter.variables
+        self._began = interpreter.since
+        self._roots = roots
+        self._hasher = hasher
+
+    def portable(self, name: str) -> str:
+        """An input as the cache names it. Nothing for the folders that merely lead to a root."""
+        if name.startswith(PRESENT) and self._roots.lie_below(name.removeprefix(PRESENT)):
+            return ""
+        return self._roots.portable(name) if name.startswith(_OF_PATHS) else name
+
+    def of_every_job(self, path: Iterable[str]) -> str:
+        """``sys.path``, and the variables that any job may read."""
+        # `python -m sphinx` adds the folder that it was started in, which may be below no root.
+        entries = ["" if each == os.getcwd() else self._roots.portable(each) for each in path]
+        return digest(entries, [self.digest(inputs.VARIABLES + each) for each in _ALWAYS_READ])
+
+    def digest(self, name: str) -> str:
+        """``UNKNOWN`` if it need not be as a job of this build would have found it."""
+        kind, colon, rest = name.partition(":")
+        if name.startswith(_OF_VARIABLES):
+            return self._of_variables(kind + colon, rest)
+        return UNKNOWN if name == UNKNOWN else self._of_path(kind + colon, self._roots.local(rest))
+
+    def _of_variables(self, kind: str, text: str) -> str:
+        if kind == inputs.VARIABLE:
+            key = text.upper() if os.name == "nt" else text
+            names = [key] if key in self._variables else []
+        else:
+            begin_so = (name for name in self._variables if name.startswith(text))
+            names = sorted(
+                n for n in begin_so if not (inputs.is_of_one_run(n) or inputs.is_ours(n))
+            )
+        if kind == inputs.VARIABLE_NAMES:
+            return digest(names)
+        return digest([(name, self._roots.portable(self._variables[name])) for name in names])
+
+    def _of_path(self, kind: str, path: str) -> str:
+        is_link = os.path.islink(path)
+        try:
+            status = os.stat(path)
+            names = os.listdir(path) if kind == FOLDER else []
+        except OSError:
+            return digest(is_link) if kind == ABSENT else UNKNOWN
+        if kind == ABSENT or (kind != PRESENT and status.st_ctime_ns >= self._began):
+            return UNKNOWN
+        is_read = kind == FILE and stat.S_ISREG(status.st_mode)
+        return digest(
+            (is_link, stat.S_IFMT(status.st_mode), bool(status.st_mode & stat.S_IXUSR)),
+            self._hasher.digest([File("", path, status)] if is_read else []),
+            sorted((n, os.path.isdir(os.path.join(path, n))) for n in names if n != "__pycache__"),
+        )
