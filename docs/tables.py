@@ -12,10 +12,10 @@ PAGE = Path(__file__).with_name("reference.md")
 
 def _settings(cls, prefix):
     yield "Name", "Default", "Meaning"
-    for field in fields(cls):
+    for field in (each for each in fields(cls) if each.metadata):
         default = "[]" if field.default == () else repr(field.default).replace("'", '"')
         shown = field.metadata["shown"] or f"`{default}`"
-        yield f"`{prefix}{field.name}`", shown, field.metadata["meaning"]
+        yield f"`{prefix}{field.name.removesuffix('_')}`", shown, field.metadata["meaning"]
 
 
 def _findings():

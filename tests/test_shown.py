@@ -204,10 +204,7 @@ def test_a_baseline_outlasts_insertions_and_the_setting_being_off(project):
     project.build(builder="copyfrom").passes()
 
     off = project.build("-D", "copyfrom_check_examples=0", builder="copyfrom").passes()
-    assert (
-        "0 findings. 4 examples are shown and not checked: set copyfrom_check_examples"
-        in off.stdout
-    )
+    assert "4 examples are shown and not checked: set copyfrom_check_examples" in off.stdout
 
     project.edit("docs/index.rst", "41", "42")
     assert project.build(builder="copyfrom").warnings == ["baseline"]

@@ -55,6 +55,10 @@ def is_checker(value: Any) -> bool:
     return value == "" or (is_dotted_name(module) and is_dotted_name(name))
 
 
+def is_pages(value: object) -> bool:
+    return isinstance(value, dict) and all(isinstance(n, str) for n in (*value, *value.values()))
+
+
 def is_carriers(value: Any) -> bool:
     return isinstance(value, dict) and all(
         kind in ("array", "column", "table") and isinstance(name, str) and is_dotted_name(name)

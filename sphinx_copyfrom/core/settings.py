@@ -8,6 +8,7 @@ import shutil
 import sys
 from collections.abc import Collection, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -151,6 +152,21 @@ class Settings:
     check_deprecations: bool = _setting(
         False, rules.SWITCH, "Report examples that use something deprecated."
     )
+    runner: str = _setting(
+        "auto",
+        rules.one_of("auto", "none"),
+        '`"auto"`: examples get the set-up of the project\'s pytest, doctestplus or Sybil. '
+        '`"none"`: none is read.',
+    )
+    run_code: tuple[str, ...] = _setting(
+        (), rules.NAMES, "Patterns of pages whose Python blocks without prompts are run too."
+    )
+    continue_: tuple[tuple[str, str], ...] = _setting(
+        (),
+        Rule("a dict from a page's name to that of the page which it continues", rules.is_pages),
+        "Pages that start with the names that another page ends with.",
+        "`{}`",
+    )
     replay: bool = _setting(
         True, rules.SWITCH, "Try each mapping on the calls that docstrings make."
     )
@@ -191,12 +207,16 @@ class Settings:
     compare_to: str = _setting(
         "", rules.PATH, "The `report.json` of the build that a preview is compared with."
     )
+    #: No setting: the folder that the settings are from.
+    confdir: str = ""
 
     def library(self, name: str) -> LibrarySettings:
         return self.libraries.get(name) or self.libraries.get(EVERY_LIBRARY, _UNLISTED)
 
 
 _UNLISTED = LibrarySettings()
+#: By their names in ``conf.py``.
+FIELDS = {PREFIX + f.name.removesuffix("_"): f for f in fields(Settings) if f.metadata}
 #: The switches whose default is the value of ``check_all``.
 CHECKS = tuple(
     f.name for f in fields(Settings) if f.name.startswith("check_") and f.name != "check_all"
@@ -208,8 +228,8 @@ def defaults() -> dict[str, Any]:
 
     The default of a check's switch is ``None``, which leaves it to ``check_all``.
     """
-    own = {**vars(Settings()), **dict.fromkeys(CHECKS)}
-    values = {PREFIX + name: value for name, value in own.items()}
+    own = {**vars(Settings()), **dict.fromkeys(CHECKS), "continue_": {}}
+    values = {name: own[spec.name] for name, spec in FIELDS.items()}
     return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items()}
 
 
@@ -221,8 +241,7 @@ def read_settings(
     given = {
         k: v for k, v in given.items() if v is not None or k.removeprefix(PREFIX) not in CHECKS
     }
-    known = {PREFIX + spec.name: spec for spec in fields(Settings)}
-    settings = Settings(**_validate(given, known, "{}", confdir, from_command_line))
+    settings = Settings(**_validate(given, FIELDS, "{}", confdir, from_command_line))
     unset = (name for name in CHECKS if PREFIX + name not in given)
     settings = replace(settings, **dict.fromkeys(unset, settings.check_all))  # type: ignore[arg-type]
     shared = _read_library(EVERY_LIBRARY, settings.libraries.get(EVERY_LIBRARY, {}), confdir)
@@ -230,7 +249,16 @@ def read_settings(
         name: _read_library(name, keys, confdir, shared)
         for name, keys in settings.libraries.items()
     }
-    return replace(settings, libraries=libraries)
+    _refuse_circles(dict(settings.continue_))
+    return replace(settings, libraries=libraries, confdir=str(confdir))
+
+
+def _refuse_circles(earlier: dict[str, str]) -> None:
+    try:
+        TopologicalSorter({page: [other] for page, other in earlier.items()}).prepare()
+    except CycleError as error:
+        circle = " -> ".join(reversed(error.args[1]))
+        raise SettingError(f"{PREFIX}continue has a circle: {circle}. Take one out.") from None
 
 
 def _read_library(
@@ -277,7 +305,7 @@ def _validate(
             value = os.path.abspath(confdir / os.path.expanduser(value))
         elif rule is rules.SWITCH:
             value = bool(value)
-        elif rule.accepts is rules.is_carriers:
+        elif rule.accepts in (rules.is_carriers, rules.is_pages):
             value = tuple(value.items())
         elif isinstance(value, list | tuple):
             value = tuple(item if isinstance(item, str) else tuple(item) for item in value)

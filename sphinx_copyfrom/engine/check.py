@@ -87,6 +87,10 @@ class Context:
     def settings(self) -> Settings:
         return self.libraries.settings
 
+    def remark(self, text: str) -> None:
+        if text not in self.remarks:
+            self.remarks.append(text)
+
     def requests_of(self, cls: type[T]) -> list[T]:
         return [request for request in self.requests if isinstance(request, cls)]
 

@@ -9,7 +9,7 @@ from ..core.settings import EVERY_LIBRARY, Settings
 from ..library.library import Library
 from ..library.outcome import Outcome
 from ..worker.protocol.jobs import Ending, Raised, SetupFailed
-from ..worker.protocol.run import CheckerFailed, UnknownFlag
+from ..worker.protocol.run import CheckerFailed, Run, RunnerFailed, UnknownFlag
 from .flags import not_a_flag
 from .kinds import EXAMPLE_CRASH, EXAMPLE_NETWORK, EXAMPLE_TIMEOUT
 
@@ -81,6 +81,28 @@ def library_fault(library: Library, outcome: Outcome) -> Problem | None:
         "checker",
         setting=(owner, "checker"),
     )
+
+
+def runner_problem(task: Run, outcome: Outcome) -> Problem | None:
+    """Why the project's runner could not do its set-up, which an example that fails may need."""
+    failed = outcome.first(RunnerFailed)
+    if failed is None or task.pytest is None:
+        return None
+    where = f"Raised at {failed.error.frame}\n" if failed.error.frame else ""
+    message = (
+        "The project's pytest cannot set its examples up, so those that fail without it were not "
+        f"judged:\n{quote(failed.error.text)}\n{where}"
+        "Fix it, install what the project's tests need, or set copyfrom_runner = 'none'."
+    )
+    return Problem(IMPORT, outcome.without_scratch(message), "runner")
+
+
+def absent_problem(package: str) -> Problem:
+    message = (
+        f"{package} is not installed, so the examples that need it were skipped.\n"
+        f"Install it, correct the import, or add `# doctest: +REQUIRES(module:{package})`."
+    )
+    return Problem(IMPORT, message)
 
 
 def flags_problem(library: Library, why: str) -> Problem:

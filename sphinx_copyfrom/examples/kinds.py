@@ -34,5 +34,10 @@ EXAMPLE_NETWORK = Kind(
     "An example fails because it may not use the network.",
     "Add `# doctest: +SKIP('why')`, or set `copyfrom_network`.",
 )
+EXAMPLE_DEPRECATED = Kind(
+    "example-deprecated",
+    "A statement of an example uses something that warns of being deprecated.",
+    "Show what takes its place, or add `# doctest: +IGNORE_WARNINGS`.",
+)
 
 OF_A_RUN = (EXAMPLE_ERROR, EXAMPLE_OUTPUT, EXAMPLE_TIMEOUT, EXAMPLE_CRASH, EXAMPLE_NETWORK)

@@ -88,7 +88,7 @@ class Matcher:
         if self._rules.exact or self._rules.has_checker:
             return [last.output]
         printed = "".join(step.printed for step in earlier)
-        readings = [last.logged, last.printed, last.displayed]
+        readings = [last.logged, last.printed, last.displayed, last.pretty]
         readings += ["".join(step.output for step in self._steps)]
         readings += ["".join(step.logged or step.output for step in self._steps)]
         readings += [printed + last.output, printed + last.printed]

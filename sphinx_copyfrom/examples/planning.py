@@ -9,6 +9,8 @@ from ..core.settings import Settings
 from ..library.library import Library
 from ..worker.protocol.run import Code, Run
 from .compare.tokens import Tolerance
+from .dialects.default import Dialect
+from .dialects.pytest import dialect_for
 from .flags import Flags, starting_flags
 from .requirements import is_met
 from .session import Example, Role, Session
@@ -48,6 +50,9 @@ class Part:
     #: Flags that the library has to register, and their lines.
     foreign: tuple[tuple[str, int], ...] = ()
     bad_flag: MalformedError | None = None
+    #: The code of the statements that do not run, and how many of the others precede the first.
+    left_out: tuple[str, ...] = ()
+    before_skip: int | None = None
 
     @property
     def steps(self) -> int:
@@ -58,6 +63,7 @@ class Part:
 @dataclass(frozen=True)
 class Plan:
     session: Session
+    dialect: Dialect
     rules: Rules
     parts: tuple[Part, ...]
     task: Run
@@ -68,7 +74,8 @@ class Plan:
 
 def plan_of(session: Session, settings: Settings) -> Plan:
     """Raises ``MalformedError`` if the library's ``flags`` cannot be read."""
-    own = session.dialect.settings(session.library.settings)
+    dialect = session.dialect or dialect_for(settings, session.page, session.module)
+    own = dialect.settings(session.library.settings)
     tolerance = Tolerance(own.rtol, own.atol, own.normalize)
     compare = session.compare or own.compare
     rules = Rules(compare, tolerance, bool(own.checker), session.library.name, session.module)
@@ -85,24 +92,23 @@ def plan_of(session: Session, settings: Settings) -> Plan:
         *(session.preload if in_module or not session.module else ()),
     ]
     task = Run(
-        statements=tuple(
-            code
-            for part in running
-            for code in _codes(part, rules, session.dialect.goes_on or part is not running[-1])
-        ),
+        statements=tuple(code for part in running for code in _codes(part, rules)),
         binds_library=in_module,
         names_from=session.module if in_module else "",
         preload=tuple(filter(None, preload)),
         checker=checker,
+        hears_deprecations=settings.check_deprecations,
         needs=tuple(name for name, _ in start.foreign),
     )
+    task = dialect.task(task, [code for part in parts for code in part.left_out])
     flags = [statement.flags for part in parts for statement in part.statements]
     seconds = max((each.timeout for each in flags), default=0) or None
     return Plan(
         session,
+        dialect,
         rules,
         parts,
-        session.dialect.task(task),
+        task,
         any("SOLO" in each.on for each in flags),
         seconds,
     )
@@ -111,28 +117,35 @@ def plan_of(session: Session, settings: Settings) -> Plan:
 def _part(
     example: Example, start: Flags, rules: Rules, settings: Settings, library: Library
 ) -> Part:
-    if example.skip:
-        return Part(example, skips=(example.skip,))
     try:
         statements = example.statements(start, rules.exact and example.role is not Role.QUESTION)
     except MalformedError as error:
-        return Part(example, bad_flag=error)
+        return Part(
+            example, skips=(example.skip,), bad_flag=None if example.skip else error, before_skip=0
+        )
+    if example.skip:
+        left_out = tuple(each.code for each in statements)
+        return Part(example, skips=(example.skip,), left_out=left_out, before_skip=0)
     own = (statement for statement in statements if not statement.is_aside)
     foreign = tuple(dict.fromkeys(flag for statement in own for flag in statement.flags.foreign))
     if not settings.run:
         return Part(example, skips=("copyfrom_run is off",), foreign=foreign)
     asked = {item for statement in statements for item in statement.flags.requires}
     met = {item: is_met(item, settings, library) for item in sorted(asked)}
-    running, skips = [], []
-    for statement in statements:
-        why = _why_skipped(statement.flags, met, settings)
-        if not why:
-            running.append(statement)
-        elif not statement.unseen:
-            skips.append(why)
+    whys = [each.why_skipped or _why_skipped(each.flags, met, settings) for each in statements]
+    pairs = list(zip(statements, whys, strict=True))
+    running = [each for each, why in pairs if not why]
     if all(statement.unseen or statement.is_comment for statement in running):
         running = []
-    return Part(example, tuple(running), tuple(dict.fromkeys(skips)), tuple(met.items()), foreign)
+    return Part(
+        example,
+        tuple(running),
+        tuple(dict.fromkeys(why for each, why in pairs if why and not each.unseen)),
+        tuple(met.items()),
+        foreign,
+        left_out=tuple(each.code for each, why in pairs if why),
+        before_skip=next((n for n, why in enumerate(whys) if why), None),
+    )
 
 
 def _why_skipped(flags: Flags, met: dict[str, bool], settings: Settings) -> str:
@@ -145,7 +158,7 @@ def _why_skipped(flags: Flags, met: dict[str, bool], settings: Settings) -> str:
     return ""
 
 
-def _codes(part: Part, rules: Rules, goes_on: bool) -> list[Code]:
+def _codes(part: Part, rules: Rules) -> list[Code]:
     needs, role = tuple(dict.fromkeys(name for name, _ in part.foreign)), part.example.role
     shows = (n for n, each in enumerate(part.statements) if each.want or each.more or each.verbatim)
     last_shown, codes = max(shows, default=-1), []
@@ -158,14 +171,15 @@ def _codes(part: Part, rules: Rules, goes_on: bool) -> list[Code]:
                 each.code,
                 observed=each.shows_all or index <= last_shown or role is Role.QUESTION,
                 compared=is_compared,
-                # As under doctest, a later block gets all the names that this one can still give.
-                may_raise=role is not Role.SETUP
-                and (error is not None or each.is_aside or goes_on),
+                # A fault must not hide the next, which a baseline may not know.
+                may_raise=role is not Role.SETUP,
                 flags=tuple(sorted(each.flags.on if asks else each.flags.on & _FOR_THE_WORKER)),
                 needs=needs,
                 want=(each.verbatim or each.want) if asks else None,
                 want_error=error if asks else None,
                 is_script=each.is_script,
+                is_ipython=each.is_ipython,
+                is_offered=role is Role.OFFERED,
                 file=each.file,
                 resets=bool(each.file) and not index,
             )

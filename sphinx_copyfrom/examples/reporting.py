@@ -4,27 +4,34 @@ from __future__ import annotations
 
 from ..core.findings import Place, Status
 from ..engine.check import Context
+from ..engine.coverage import BlockUse
+from .failures import absent_problem
 from .fix.edits import edits_for
 from .session import Result, SourceMap
 from .setup_advice import advise_setup
 
 
 def report(
-    checked: Result,
-    origin: SourceMap,
-    place: Place,
-    ref: str,
-    library: str,
-    context: Context,
-    setup_setting: str = "",
+    checked: Result, origin: SourceMap, place: Place, ref: str, library: str, context: Context
 ) -> None:
     reporter = context.reporter
     if checked.library_fault:
         reporter.add_once(place, library, checked.library_fault)
-    if checked.status is Status.SKIPPED or not all(met for _, met in checked.requirements):
+    is_unmet = not all(met for _, met in checked.requirements)
+    if checked.status is Status.SKIPPED or is_unmet or not checked.is_complete:
         context.coverage.skip(place, ref)
     if checked.problem:
         edits = edits_for(origin, checked.corrections, context.files)
         reporter.add(place, ref, checked.problem, edits)
     if checked.undefined:
-        advise_setup(context, library, checked.undefined, setup_setting)
+        advise_setup(context, library, checked.undefined, checked.setup_setting)
+    if (absent := checked.absent) and absent.extra:
+        context.remark(f"Some examples need {absent.package}: install {absent.extra} to run them.")
+    elif absent and not context.settings.library(absent.package).optional:
+        reporter.add_once(place, absent.package, absent_problem(absent.package))
+
+
+def note_use(result: Result, place: Place, context: Context) -> None:
+    """Count the block at this place as run, or as left alone."""
+    is_left = result.status in (Status.SKIPPED, Status.MISSING)
+    context.coverage.note(place, BlockUse("left", result.reason) if is_left else BlockUse("run"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
@@ -10,10 +10,14 @@ from ..core.findings import Place, Problem, Status
 from ..library.description import Description
 from ..library.library import Library
 from ..library.staleness import in_checkout
+from ..worker.protocol.run import Absent
 from .dialects.default import Dialect
 from .flags import Flags
 from .sources.selection import Selection
 from .statements import Statement, parse
+
+#: The reason of an example that ran, if at all, only for the sake of others.
+NOT_JUDGED = "it is not judged"
 
 
 @dataclass(frozen=True)
@@ -70,8 +74,10 @@ class Role(Enum):
     TEST = auto()
     #: If it fails, nothing after it is judged.
     SETUP = auto()
-    #: It runs for the sake of what follows, and is not judged.
+    #: It runs for the sake of what follows, and is judged only if the project's runner runs it.
     CONTEXT = auto()
+    #: It runs, and is judged, only if the project's own runner would run it.
+    OFFERED = auto()
     #: An expression whose value is asked for.
     QUESTION = auto()
 
@@ -89,6 +95,8 @@ class Example:
     skip: str = ""
     #: What a message calls it, if not "The example".
     title: str = ""
+    #: Whether it speaks of other releases, and so may use what is deprecated.
+    is_history: bool = False
 
     def statements(self, start: Flags, exact: bool) -> list[Statement]:
         """Raises ``MalformedError`` at the line that cannot be read."""
@@ -115,7 +123,10 @@ class Session:
     preload: tuple[str, ...] = ()
     #: In the place of the library's ``compare``.
     compare: str = ""
-    dialect: Dialect = field(default_factory=Dialect)
+    #: None for that of the project's own runner, or else ours.
+    dialect: Dialect | None = None
+    #: The file of the page whose own blocks it holds.
+    page: str = ""
 
     @classmethod
     def of(cls, found: Description, selection: Selection, library: Library) -> Session:
@@ -157,6 +168,12 @@ class Result:
     corrections: tuple[Correction, ...] = ()
     #: A fault of the library's ``setup``, ``checker`` or ``flags``, for which nothing was judged.
     library_fault: Problem | None = None
+    #: If not, some of its statements were never judged, and may have faults.
+    is_complete: bool = True
+    #: The package for want of which it was skipped, at ``line``.
+    absent: Absent | None = None
+    #: The setting of ``conf.py`` that could define ``undefined``, if not a library's ``setup``.
+    setup_setting: str = ""
     #: The value of a question, as a prompt would display it.
     answer: str = ""
     #: The packages that the run depended on.

@@ -55,6 +55,14 @@ class Statement:
     is_whole: bool = False
     #: What tracebacks call its file under the project's runner.
     file: str = ""
+    is_ipython: bool = False
+    #: Whether the page lets it raise any exception, and give any warning.
+    may_raise: bool = False
+    may_warn: bool = False
+    #: Why its notation keeps it from running.
+    why_skipped: str = ""
+    #: What stands before each line of its output in the page.
+    output_prefix: str = ""
 
     @property
     def expected_error(self) -> str | None:

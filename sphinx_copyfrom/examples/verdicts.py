@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from ..core.findings import MalformedError, Status
 from ..core.settings import Settings
 from ..library.outcome import Outcome
 from ..worker.protocol.jobs import NetworkRefused
-from ..worker.protocol.run import Step
+from ..worker.protocol.run import Absent, HiddenFailed, Step
 from . import failures
+from .consequences import EVERY_NAME, Consequences
 from .fix.corrections import correct
 from .flags import not_a_flag
 from .matching import Matcher, Mismatch
 from .planning import Part, Plan
-from .session import Correction, Result, Role
+from .session import NOT_JUDGED, Correction, Result, Role
 from .statements import Statement
 from .wording import Fault, Wording, unreadable
 
@@ -26,96 +26,180 @@ _NOT_COMPARED = "some output is not compared"
 def verdicts(plan: Plan, outcome: Outcome | None, settings: Settings) -> list[Result]:
     """A plan with nothing to run has no outcome. The corrections are not yet confirmed."""
     judge = _Judge(plan, outcome, settings) if outcome else None
-    results, start, is_cut_off = [], 0, False
+    results, is_cut_off = [], False
     for part in plan.parts:
+        checked = judge.next(part) if judge else _not_run(part)
         if is_cut_off and not part.example.skip:
             checked = Result(Status.SKIPPED, NO_SETUP)
-        elif part.bad_flag:
-            checked = unreadable(part.example, part.bad_flag)
-        elif judge and part.steps:
-            checked = judge.of(part, start)
-        else:
-            checked = _not_run(part)
         results.append(replace(checked, requirements=part.requirements))
-        start += part.steps
-        is_cut_off |= part.example.role is Role.SETUP and checked.status is Status.FAILED
+        is_cut_off |= part.example.role is Role.SETUP and bool(checked.problem or checked.absent)
     return results
 
 
 def _not_run(part: Part) -> Result:
+    if part.bad_flag and part.example.role in (Role.CONTEXT, Role.OFFERED):
+        return Result(Status.SKIPPED, NOT_JUDGED)
+    if part.bad_flag:
+        return unreadable(part.example, part.bad_flag)
     return Result(Status.SKIPPED, "; ".join(part.skips) or "it has no code")
 
 
+@dataclass
+class _Tally:
+    """What the statements of one example have come to."""
+
+    faults: list[Fault] = field(default_factory=list)
+    deprecations: list[Fault] = field(default_factory=list)
+    #: Why statements were not compared or not run, and why others could not be judged.
+    unchecked: list[str] = field(default_factory=list)
+    blocked: list[str] = field(default_factory=list)
+    absent: tuple[Absent, int] | None = None
+    ran: int = 0
+
+
 class _Judge:
+    """It is given the parts of a plan in order."""
+
     def __init__(self, plan: Plan, outcome: Outcome, settings: Settings) -> None:
         self._plan = plan
         self._outcome = outcome
         self._settings = settings
         self._library_fault = failures.library_fault(plan.session.library, outcome)
+        self._consequences = Consequences()
+        #: Whether all so far has run as the page has it. If not, no output is fit for a fix.
+        self._is_intact = True
+        self._start = 0
         self._steps: list[Step] = []
-        #: By step, a host that it tried to reach.
+        #: By step, a host that it tried to reach, and hidden code that failed before it.
         self._hosts: dict[int, str] = {}
+        self._hidden: dict[int, HiddenFailed] = {}
         for event in outcome.events:
             if isinstance(event, Step):
                 self._steps.append(event)
             elif isinstance(event, NetworkRefused):
                 self._hosts.setdefault(len(self._steps), event.host)
+            elif isinstance(event, HiddenFailed):
+                self._hidden.setdefault(min(len(self._steps), len(plan.task.statements) - 1), event)
 
-    def of(self, part: Part, start: int) -> Result:
+    def next(self, part: Part) -> Result:
+        result = self._result(part, self._start) if part.steps else _not_run(part)
+        self._start += part.steps
+        self._is_intact &= part.before_skip is None
+        if result.problem and (fault := failures.runner_problem(self._plan.task, self._outcome)):
+            return Result(Status.SKIPPED, "the project's runner fails", library_fault=fault)
+        return result
+
+    def _result(self, part: Part, start: int) -> Result:
+        role, steps = part.example.role, self._steps[start : start + part.steps]
         if fault := self._library_fault:
             return Result(
                 Status.SKIPPED, f"the library's {fault.detail} fails", library_fault=fault
             )
+        is_judged = role not in (Role.CONTEXT, Role.OFFERED) or any(s.is_collected for s in steps)
         if start > len(self._steps):
-            return Result(Status.SKIPPED, "an earlier block ended the run")
-        if start < len(self._steps) and (flag := self._steps[start].unknown_flag):
+            return Result(
+                Status.SKIPPED, "an earlier block ended the run" if is_judged else NOT_JUDGED
+            )
+        if is_judged and steps and (flag := steps[0].unknown_flag):
             error = MalformedError(not_a_flag(flag), dict(reversed(part.foreign))[flag])
             return unreadable(part.example, error)
         if not part.statements:
             return _not_run(part)
-        if part.example.role is Role.CONTEXT and start + part.steps <= len(self._steps):
-            return Result(Status.SKIPPED, "it runs only for the sake of what follows")
-        words = Wording(part.example, self._plan, self._outcome)
-        unchecked = list(part.skips)
-        if faults := list(self._faults(part, start, words, unchecked)):
-            checked = words.failed(faults)
-            corrections = tuple(fault.correction for fault in faults if fault.correction)
-            is_whole = len(corrections) == len(faults)
-            return replace(checked, corrections=corrections) if is_whole else checked
-        answer = self._steps[start].displayed if part.example.role is Role.QUESTION else ""
-        reason = "; ".join(dict.fromkeys(unchecked))
-        return Result(Status.PARTIAL if unchecked else Status.PASSED, reason, answer=answer)
+        words, tally = Wording(part.example, self._plan, self._outcome), _Tally()
+        tally.unchecked += part.skips
+        is_ended = self._follow(part, start, words, tally)
+        if not is_judged:
+            return Result(Status.SKIPPED, NOT_JUDGED)
+        if tally.faults or tally.deprecations:
+            result = words.failed([*tally.faults, *tally.deprecations])
+            corrections = tuple(fault.correction for fault in tally.faults if fault.correction)
+            if len(corrections) == len(tally.faults):
+                result = replace(result, corrections=corrections)
+            return replace(result, is_complete=is_ended and not tally.blocked)
+        if tally.blocked or not tally.ran:
+            absent, line = tally.absent or (None, 0)
+            return Result(
+                Status.SKIPPED, [*tally.blocked, *tally.unchecked][0], line=line, absent=absent
+            )
+        reason = "; ".join(dict.fromkeys(tally.unchecked))
+        answer = steps[0].displayed if role is Role.QUESTION else ""
+        return Result(Status.PARTIAL if reason else Status.PASSED, reason, answer=answer)
 
-    def _faults(
-        self, part: Part, start: int, words: Wording, unchecked: list[str]
-    ) -> Iterator[Fault]:
-        """Up to an exception, after which the rest would only repeat it."""
-        since, rules = start, self._plan.rules
+    def _follow(self, part: Part, start: int, words: Wording, tally: _Tally) -> bool:
+        """Returns whether all of its statements were judged."""
+        since = start
         for index, statement in enumerate(part.statements, start):
+            self._is_intact &= index - start != part.before_skip
+            if hidden := self._hidden.get(index):
+                tally.faults.append(words.hidden(hidden))
+                self._consequences.lose("it needs what hidden code failed to make", EVERY_NAME)
+                self._is_intact = False
             if index == len(self._steps):
-                yield self._stopped(statement, index)
-                return
-            step = self._steps[index]
-            if step.error and statement.expected_error is None and not statement.is_aside:
-                yield self._offline(statement, index) or words.raised(statement, step, step.error)
-                if self._plan.session.dialect.goes_on and part.example.role is not Role.SETUP:
-                    continue
-                return
-            shows = statement.want or statement.more or statement.verbatim
-            if not rules.compares(statement):
-                if (statement.want or statement.more) and not statement.unseen:
-                    unchecked.append(_NOT_COMPARED)
-            elif shows or statement.shows_all:
-                matcher = Matcher(statement, self._steps[since : index + 1], rules)
-                if mismatch := self._mismatch(statement, step, matcher, unchecked):
-                    fault = self._offline(statement, index) or words.differs(mismatch, step)
-                    yield replace(fault, correction=_correction(part, fault, matcher))
-                    if "FAIL_FAST" in statement.flags.on:
-                        return
-            if statement.want or rules.exact:
+                # After an exception, a statement may well hang for want of what was to be made.
+                if all(fault.mismatch for fault in tally.faults):
+                    tally.faults.append(self._stopped(statement, index))
+                return False
+            known = len(tally.faults)
+            self._judge(part, statement, range(since, index + 1), words, tally)
+            is_last = "FAIL_FAST" in statement.flags.on or part.example.role is Role.SETUP
+            if is_last and len(tally.faults) > known:
+                return False
+            if statement.want or self._plan.rules.exact:
                 since = index + 1
         if start + part.steps == len(self._plan.task.statements) and not self._outcome.finished:
-            yield self._stopped(part.statements[-1], len(self._steps))
+            tally.faults.append(self._stopped(part.statements[-1], len(self._steps)))
+        return True
+
+    def _judge(
+        self, part: Part, statement: Statement, since: range, words: Wording, tally: _Tally
+    ) -> None:
+        """``since`` are the steps after the last expected output, ending with its own."""
+        index, code = since[-1], statement.code
+        step = self._steps[index]
+        if step.skipped:
+            tally.unchecked.append(step.skipped)
+            self._is_intact &= part.example.role is Role.OFFERED and not step.is_collected
+            if statement.is_ipython:  # A magic may define any name.
+                self._consequences.lose(step.skipped, EVERY_NAME)
+            return
+        tally.ran += 1
+        fault = self._fault(part, statement, since, words, tally)
+        why = fault and self._consequences.cause_of(code, step)
+        if fault and not why and step.absent and not self._hosts.get(index):
+            why = f"{step.absent.package} is not installed"
+            tally.absent = tally.absent or (step.absent, statement.line)
+        if why:
+            tally.blocked.append(why)
+        elif fault:
+            tally.faults.append(fault)
+        elif deprecation := words.deprecated(statement, step):
+            tally.deprecations.append(deprecation)
+        if step.error and fault:
+            self._consequences.failed(code, step, why or "", is_for_effect=not statement.want)
+            self._is_intact = False
+        else:
+            self._consequences.passed(code)
+
+    def _fault(
+        self, part: Part, statement: Statement, since: range, words: Wording, tally: _Tally
+    ) -> Fault | None:
+        index = since[-1]
+        step = self._steps[index]
+        may_raise = (
+            statement.expected_error is not None or statement.is_aside or statement.may_raise
+        )
+        if step.error and not may_raise:
+            return self._offline(statement, index) or words.raised(statement, step, step.error)
+        if not self._plan.rules.compares(statement):
+            if (statement.want or statement.more) and not statement.unseen:
+                tally.unchecked.append(_NOT_COMPARED)
+        elif statement.want or statement.more or statement.verbatim or statement.shows_all:
+            matcher = Matcher(statement, self._steps[since.start : since.stop], self._plan.rules)
+            if mismatch := self._mismatch(statement, step, matcher, tally.unchecked):
+                fault = self._offline(statement, index) or words.differs(mismatch, step)
+                correction = _correction(part, fault, matcher) if self._is_intact else None
+                return replace(fault, correction=correction)
+        return None
 
     def _mismatch(
         self, statement: Statement, step: Step, matcher: Matcher, unchecked: list[str]
@@ -150,13 +234,20 @@ def _correction(part: Part, fault: Fault, matcher: Matcher) -> Correction | None
     statement, mismatch = fault.statement, fault.mismatch
     # With text after a blank line, or flags among the output, it is open what the output is.
     is_plain = not (statement.more or statement.verbatim) and statement.expected_error is None
-    if not part.example.output_origin.path or not mismatch or not is_plain:
+    if not (part.example.output_origin.path and mismatch and is_plain) or statement.is_ipython:
         return None
-    return correct(
+    correction = correct(
         statement.want,
         matcher.as_doctest_spells(mismatch.got),
         matcher.agrees,
         line=statement.want_line,
         after=statement.last_written,
-        blank="" if statement.is_whole else "<BLANKLINE>",
+        blank="" if statement.is_whole or statement.output_prefix else "<BLANKLINE>",
     )
+    if not correction or not statement.output_prefix:
+        return correction
+    old, new = (
+        tuple((statement.output_prefix + line).rstrip() for line in lines)
+        for lines in (correction.old, correction.new)
+    )
+    return replace(correction, old=old, new=new)

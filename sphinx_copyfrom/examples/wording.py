@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 
 from ..core.findings import MalformedError, Problem, Status, quote, shorten
 from ..core.kinds import SYNTAX, Kind
 from ..library.outcome import Outcome
 from ..worker.protocol.jobs import Raised
-from ..worker.protocol.run import Step
+from ..worker.protocol.run import HiddenFailed, Step
 from . import failures
 from .compare import difference
 from .compare.output import Tolerance, agrees
 from .compare.tracebacks import same_class
 from .fix.prose import lost_prose
-from .kinds import EXAMPLE_CRASH, EXAMPLE_ERROR, EXAMPLE_OUTPUT
+from .kinds import EXAMPLE_CRASH, EXAMPLE_DEPRECATED, EXAMPLE_ERROR, EXAMPLE_OUTPUT
 from .matching import Mismatch
 from .planning import Plan
 from .session import Correction, Example, Result, Role
@@ -57,7 +58,7 @@ class Wording:
         self._origin = example.origin
         self._noun = example.origin.noun
         self._rules = plan.rules
-        self._dialect = plan.session.dialect
+        self._dialect = plan.dialect
         self._outcome = outcome
 
     def raised(self, statement: Statement, step: Step, error: Raised) -> Fault:
@@ -81,6 +82,30 @@ class Wording:
         )
         happened = f"raised {name}"
         return Fault(statement, EXAMPLE_ERROR, happened, advice, evidence, undefined=step.undefined)
+
+    def hidden(self, failed: HiddenFailed) -> Fault:
+        line = failed.line - self._origin.line_of(0)
+        statement = Statement(failed.source.strip("\n"), line, is_whole=True)
+        happened = f"goes with hidden code that raised {failures.exception_name(failed.error)}"
+        advice = "Fix that code, which the project's own runner runs too."
+        return Fault(statement, EXAMPLE_ERROR, happened, advice, quote(failed.error.text))
+
+    def deprecated(self, statement: Statement, step: Step) -> Fault | None:
+        """None where the page shows the warning, or is about the deprecated thing itself."""
+        origin = self._origin
+        if not step.deprecation or statement.unseen or self._example.is_history:
+            return None
+        *_, owner, name = ["", *origin.name.partition(":")[0].split(".")]
+        own = {name, owner * owner[:1].isupper()} & set(re.findall(r"\w+", statement.code))
+        if (
+            own
+            or "deprecated::" in origin.text
+            or "Warning" in statement.want
+            or statement.may_warn
+        ):
+            return None
+        happened, evidence = "uses something that is deprecated", quote(step.deprecation)
+        return Fault(statement, EXAMPLE_DEPRECATED, happened, EXAMPLE_DEPRECATED.cure, evidence)
 
     def differs(self, mismatch: Mismatch, step: Step) -> Fault:
         mismatch = replace(mismatch, got=self._outcome.without_scratch(mismatch.got))
@@ -131,7 +156,10 @@ class Wording:
             problem = replace(problem, expected=expected, actual=actual)
         undefined = tuple(dict.fromkeys(name for fault in faults for name in fault.undefined))
         line = first.statement.line
-        return Result(Status.FAILED, first.happened, problem, line, undefined=undefined)
+        setting = self._dialect.setup_setting
+        return Result(
+            Status.FAILED, first.happened, problem, line, undefined=undefined, setup_setting=setting
+        )
 
     def _compared(self, mismatch: Mismatch) -> tuple[str, str, Tolerance, frozenset[str], bool]:
         rules, flags = self._rules, mismatch.statement.flags.on

@@ -9,11 +9,12 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.environment import BuildEnvironment
 
 from ..core.blocks import has_prompts as has_prompts
@@ -23,6 +24,7 @@ from . import docstrings, records
 from .docstrings import Docstring
 from .text_files import read_source
 
+PYTHON = {"python", "python3", "py", "py3", "pycon", "pycon3", "ipython", "ipython3"}
 _PROSE = nodes.paragraph | nodes.term
 _MOST_OPTION_LINES = 12
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -42,6 +44,23 @@ class Block:
     #: If not, ``lines`` are only near, as for generated text, and nothing there may be edited.
     is_exact: bool
     docstring: Docstring | None = None
+    #: In lower case, with that of ``highlight`` or ``highlight_language`` if it names none.
+    language: str = ""
+
+    @property
+    def is_python(self) -> bool:
+        """Whether the page shows it as code, and calls that Python."""
+        return self.is_code and self.language in PYTHON
+
+    @property
+    def may_be_python(self) -> bool:
+        """Sphinx tries Python for such a block, and it may be anything."""
+        return self.is_python or (self.is_code and self.language in ("default", "guess"))
+
+    @property
+    def is_of_a_conversion(self) -> bool:
+        """Its own check runs it."""
+        return not {"copyfrom-side", "copyfrom-given"}.isdisjoint(self.node.parent["classes"])
 
     @property
     def is_code(self) -> bool:
@@ -149,16 +168,17 @@ class _Search:
         self._texts: dict[object, _Text] = {}
 
     def blocks(self, doctree: nodes.document) -> Iterator[Block]:
-        latest = self._page
+        latest, language = self._page, self._env.config.highlight_language
         prose: Block | None = None
         for node in elements(doctree):
+            language = node["lang"] if isinstance(node, addnodes.highlightlang) else language
             text = text_of(node)
             block = None if text is None else self._locate(node, text.removesuffix("\n"), latest)
             latest = node.source or latest
             if block is None or (prose and _is_within(block, prose)):
                 continue
             prose = block if isinstance(node, _PROSE) else None
-            yield block
+            yield replace(block, language=str(node.get("language", language)).lower())
 
     def _locate(self, node: nodes.Element, text: str, latest: str) -> Block | None:
         wanted = [_squeezed(line) for line in text.split("\n")]

@@ -8,18 +8,18 @@ from dataclasses import replace
 
 from ...core.pysource import Lexer
 from ...examples.session import Result
-from .model import Shown
+from .model import ShownBlock
 
 _VERSION = '>>> __import__("platform").python_version()'
 _OWN_VERSION = "{}.{}.{}".format(*sys.version_info)
 
 
-def _skipif(block: Shown) -> str:
+def _skipif(block: ShownBlock) -> str:
     code = " ".join(line[: Lexer().feed(line)] for line in block.skipif.split("\n"))
     return f">>> bool({code.strip()})"
 
 
-def questions(blocks: Sequence[Shown], is_other_python: bool) -> Iterator[Shown]:
+def questions(blocks: Sequence[ShownBlock], is_other_python: bool) -> Iterator[ShownBlock]:
     """For each condition of a block, the block with one line that asks for its value."""
     for block in blocks:
         asked = [_skipif(block)] * bool(block.skipif)
@@ -29,13 +29,13 @@ def questions(blocks: Sequence[Shown], is_other_python: bool) -> Iterator[Shown]
             yield replace(block, text=code, lines=(line,), is_exact=False)
 
 
-def decided(block: Shown, answers: Mapping[str, Result]) -> Shown:
+def decided(block: ShownBlock, answers: Mapping[str, Result]) -> ShownBlock:
     """``answers`` are by the text of the question. A block that a condition leaves out says so."""
     if holds := answers.get(_skipif(block)):
         if not holds.answer:
             return replace(block, is_refused=True)
         if holds.answer.strip() == "True":
-            return replace(block, skip=f":skipif: {block.skipif}", groups=())
+            return replace(block, skip=f":skipif: {block.skipif}", is_left_out=True)
     if block.pyversion and not block.skip:
         from packaging.specifiers import SpecifierSet
 

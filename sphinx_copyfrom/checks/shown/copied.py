@@ -16,7 +16,7 @@ from ...engine.check import Context
 from ...examples.lines import display
 from ...examples.session import Result
 from ..markers.model import ExampleRequest, ExampleResult
-from .model import Shown
+from .model import ShownBlock
 
 _MARKER = re.compile(rb"copy-from", re.IGNORECASE)
 
@@ -42,7 +42,7 @@ class Copied:
                 self._by_name[result.ref.partition(":")[0]].append(result)
                 self._by_name[result.qualname].append(result)
 
-    def results(self, blocks: Sequence[Shown]) -> dict[Shown, Result]:
+    def results(self, blocks: Sequence[ShownBlock]) -> dict[ShownBlock, Result]:
         """For all the blocks of a docstring, or for none: one may need another's names."""
         first, results = blocks[0], {}
         path, parts = Path(first.place.path).as_posix(), first.docstring.split(".")

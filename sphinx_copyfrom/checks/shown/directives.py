@@ -15,17 +15,17 @@ from sphinx.application import Sphinx
 from ...core.findings import Problem, did_you_mean, shorten
 from ...core.kinds import SYNTAX
 from ...pages.directive import Directive
-from . import rules
-from .model import Role
+from . import runners
+from .model import DIRECTIVES, BlockType
 
 #: Attributes of a node: its first fault, whether Sphinx would drop it for one, and its specifier.
 FAULT, REFUSED, PYVERSION = "copyfrom_fault", "copyfrom_refused", "copyfrom_pyversion"
 
 
 def watch(app: Sphinx) -> None:
-    if not (app.config.copyfrom_check_examples and rules.apply(app)):
+    if not (app.config.copyfrom_check_examples and runners.apply(app)):
         return
-    for role in Role:
+    for role in DIRECTIVES:
         # Another extension may have put a directive of its own in the place of Sphinx's.
         base: Any = directives.directive(role.value, en, None)[0]  # type: ignore[arg-type]
         if not issubclass(base, _Watching):
@@ -48,7 +48,7 @@ class _Watching:
             flags = (self.options["options"] or "").replace(",", " ").split()
             self.options["options"] = " ".join(filter(self._is_flag, flags))
         # The version that counts is that of the interpreter which will run the block.
-        specifier = self.options.pop("pyversion", "") if self.name == Role.SESSION else ""
+        specifier = self.options.pop("pyversion", "") if self.name == BlockType.SESSION else ""
         if specifier and not self._is_specifier(specifier):
             specifier = ""
         made: list[nodes.Node] = super().run()  # type: ignore[misc]
@@ -71,7 +71,7 @@ class _Watching:
             self._note(name, f"'{written}' cannot be used: {error}.\nCorrect the option.")
 
     def _is_flag(self, flag: str) -> bool:
-        known = rules.flags_by_name()
+        known = runners.flags_by_name()
         if flag[0] not in "+-":
             message = f"'{shorten(flag)}' has no sign.\nWrite +{shorten(flag)} to turn it on."
         elif flag[1:] not in known:

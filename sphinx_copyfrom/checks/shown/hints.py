@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import sys
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import replace
+from posixpath import dirname
 
 from ...engine.check import Context
+from ...examples.consequences import defined_by
 from ...examples.session import Result
-from .model import BlockSession, Shown
+from .continuing import Sessions, is_own
+from .model import ShownBlock
+from .sessions import code_of
 
 _NO_ATTRIBUTE = re.compile(r"\| AttributeError: module '([\w.]+)' has no attribute '(\w+)'")
 _UNDEFINED = re.compile(r"\| NameError: name '(\w+)' is not defined")
+_UNIMPORTED = "Add `import {}`. Under -b doctest, Sphinx or another page has imported it."
+_ON_A_PAGE = "'{}' is defined in the page '{}'. If this page continues it, set copyfrom_continue."
 _WRITTEN_FOR_PYTEST = (
     "Some docstrings fail on the name of their own object, which -b doctest does not define.\n"
     "If they are written for pytest or `python -m doctest`, take sphinx.ext.doctest out of "
@@ -20,30 +27,44 @@ _WRITTEN_FOR_PYTEST = (
 )
 
 
-def added(block: Shown, result: Result, site: Sequence[BlockSession], context: Context) -> Result:
-    if not result.problem or not block.groups:
-        return result
-    message, hint = result.problem.message, ""
-    if (found := _NO_ATTRIBUTE.search(message)) and (
-        name := ".".join(found.groups())
-    ) in sys.modules:
-        hint = f"Add `import {name}`. Under -b doctest, Sphinx or another page has imported it."
-    elif found := _UNDEFINED.search(message):
-        if found[1] in block.docstring.split(".")[1:]:
-            context.remarks.extend({_WRITTEN_FOR_PYTEST} - {*context.remarks})
-            return replace(result, undefined=())
-        hint = _where_defined(found[1], block, site)
-    return replace(result, problem=replace(result.problem, message=f"{message}\n{hint}".rstrip()))
+class Hints:
+    def __init__(self, site: Sessions, context: Context) -> None:
+        self._site = site
+        self._context = context
 
+    @functools.cached_property
+    def _definers(self) -> dict[str, list[ShownBlock]]:
+        definers = defaultdict(list)
+        own = (each for sessions in self._site.values() for each in sessions if is_own(each))
+        for block in dict.fromkeys(b for each in own for b in each.blocks if b and not b.setting):
+            for name in defined_by(code_of(block)):
+                definers[name].append(block)
+        return definers
 
-def _where_defined(name: str, block: Shown, site: Sequence[BlockSession]) -> str:
-    binds = re.compile(
-        rf"^(?:>>> |\.\.\. )?(?:{name} *=|(?:def|class|.*\bimport\b.*) {name}\b)", re.MULTILINE
-    )
-    others = (other for each in site if block not in each.blocks for other in each.blocks)
-    for other in sorted(others, key=lambda each: each.place.page != block.place.page):
-        if binds.search(other.text):
-            is_here = other.place.page == block.place.page and other.groups
-            where = f"group '{other.groups[0]}'" if is_here else f"page '{other.place.page}'"
-            return f"'{name}' is defined in the {where}, but groups and pages share no names."
-    return ""
+    def added(self, block: ShownBlock, result: Result) -> Result:
+        if not result.problem or (block.docstring and not block.groups):
+            return result
+        message, hint = result.problem.message, ""
+        if found := _NO_ATTRIBUTE.search(message):
+            module = ".".join(found.groups())
+            hint = _UNIMPORTED.format(module) if block.groups and module in sys.modules else ""
+        elif found := _UNDEFINED.search(message):
+            if found[1] in block.docstring.split(".")[1:]:
+                self._context.remark(_WRITTEN_FOR_PYTEST)
+                return replace(result, undefined=())
+            hint = self._where_defined(found[1], block)
+        problem = replace(result.problem, message=f"{message}\n{hint}".rstrip())
+        return replace(result, problem=problem)
+
+    def _where_defined(self, name: str, block: ShownBlock) -> str:
+        page = block.place.page
+        others = [
+            b for b in self._definers[name] if (b.place.page, b.groups) != (page, block.groups)
+        ]
+        if not others:
+            return ""
+        other = max(others, key=lambda b: dirname(b.place.page) == dirname(page))
+        if other.place.page != page:
+            return _ON_A_PAGE.format(name, other.place.page)
+        where = f"the group '{other.groups[0]}'" if other.groups else f"line {other.place.line}"
+        return f"'{name}' is defined in {where}, which shares no names with this block."

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 
 from ...core.names import top_level
 from ...core.settings import Settings
-from .model import Page
+from .model import ShownPage
 
 #: The library of code that belongs to none. Importing it does nothing, and its settings are "*".
 NO_LIBRARY = "builtins"
@@ -66,13 +66,13 @@ def _exists(name: str) -> bool:
         return False
 
 
-def library_of(page: Page, settings: Settings) -> str:
+def library_of(page: ShownPage, settings: Settings) -> str:
     """It gives the page its settings, and is imported once, before any process is forked."""
     listed = (name for name in page.imports if name in settings.libraries)
     return next(listed, page.early or NO_LIBRARY)
 
 
-def is_on_doctest_path(page: Page, name: str) -> bool:
+def is_on_doctest_path(page: ShownPage, name: str) -> bool:
     """Then only the page's own process can import the right copy."""
-    folders = list(page.rules.path) if page.rules else []
+    folders = list(page.doctest.path) if page.doctest else []
     return bool(folders) and PathFinder.find_spec(name, folders) is not None

@@ -6,18 +6,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from ...core.findings import Status
+from ...core.findings import Problem, Status, did_you_mean
+from ...core.kinds import SYNTAX
+from ...core.settings import Settings
 from ...engine.check import Context
-from ...examples.reporting import report
+from ...examples.reporting import note_use, report
 from ...examples.runner import run_units
-from ...examples.session import Example, Result, Session
+from ...examples.session import NOT_JUDGED, Example, Result, Session
 from ...examples.verdicts import NO_SETUP
 from ...examples.wording import detail_of
 from ...library.description import Detail
-from . import conditions, hints, sessions
+from . import conditions, sessions
+from .continuing import Sessions, continued
 from .copied import Copied
+from .hints import Hints
 from .imports import NO_LIBRARY
-from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, BlockSession, Page, Shown
+from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, BlockSession, BlockType, ShownBlock, ShownPage
 
 #: A block of several groups has the first of these that any of them gave it.
 _WORST_FIRST = (Status.FAILED, Status.SKIPPED, Status.PARTIAL, Status.PASSED)
@@ -25,41 +29,62 @@ _WORST_FIRST = (Status.FAILED, Status.SKIPPED, Status.PARTIAL, Status.PASSED)
 
 @dataclass(frozen=True)
 class _Judged:
-    block: Shown
+    block: ShownBlock
     example: Example
     session: Session
     result: Result
 
 
 class SiteJudge:
-    def __init__(self, pages: Sequence[tuple[Page, list[Shown]]], context: Context) -> None:
+    def __init__(
+        self, pages: Sequence[tuple[ShownPage, list[ShownBlock]]], context: Context
+    ) -> None:
         self._pages = pages
         self._context = context
         self._copied = Copied(context)
         self._judged: dict[tuple[str, int], list[_Judged]] = defaultdict(list)
 
     def results(self) -> dict[tuple[str, int], Result]:
-        """By each block's ``key``."""
+        """By each block's ``key``. One that is no example has the reason ``NOT_JUDGED``."""
         context, pages = self._context, self._with_conditions()
-        ready = [
-            each
+        site = {
+            page.place.page: list(sessions.of_page(page, blocks, context.libraries, context.files))
             for page, blocks in pages
-            for each in sessions.of_page(page, blocks, context.libraries, context.files)
-        ]
-        fails_fast, is_over = any(p.rules and p.rules.fail_fast for p, _ in pages), False
+        }
+        earlier = self._earlier(site)
+        ready = [each for page in site for each in continued(page, site, earlier)]
+        hints = Hints(site, context)
+        fails_fast, is_over = any(p.doctest and p.doctest.fail_fast for p, _ in pages), False
         for each in self._run(ready):
-            block, result = each.block, hints.added(each.block, each.result, ready, context)
+            block, result = each.block, hints.added(each.block, each.result)
             if is_over:
                 result = Result(Status.SKIPPED, "doctest_fail_fast")
             elif fails_fast and result.problem:
                 is_over = not context.reporter.is_known(block.place, block.ref, result.problem)
             self._keep(replace(each, result=result))
-        return {block.key: self._result(block) for _, blocks in pages for block in blocks}
+        results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
+        if (project := pages[0][0].project) and context.settings.run:
+            context.remark(f"The project's {project.name} gives its examples their set-up.")
+        return results
 
-    def _with_conditions(self) -> list[tuple[Page, list[Shown]]]:
+    def _earlier(self, site: Sessions) -> dict[str, str]:
+        earlier = dict(self._context.settings.continue_)
+        for page, _ in self._pages:
+            if (other := earlier.get(page.place.page)) and other not in site:
+                message = (
+                    f"copyfrom_continue has '{page.place.page}' continue '{other}', which is no "
+                    f"page with examples.{did_you_mean(other, site)}\n"
+                    "Give its name without the suffix."
+                )
+                self._context.reporter.add_once(
+                    page.place, other, Problem(SYNTAX, message, "continue")
+                )
+        return earlier
+
+    def _with_conditions(self) -> list[tuple[ShownPage, list[ShownBlock]]]:
         asked: list[BlockSession] = []
         for page, blocks in self._pages:
-            if page.rules and any(block.skipif or block.pyversion for block in blocks):
+            if page.doctest and any(block.skipif or block.pyversion for block in blocks):
                 from .groups import Groups
 
                 groups = Groups(page, self._context.libraries, self._context.files)
@@ -78,7 +103,7 @@ class SiteJudge:
         return [
             (
                 page,
-                [conditions.decided(b, answers[b.key]) for b in blocks] if page.rules else blocks,
+                [conditions.decided(b, answers[b.key]) for b in blocks] if page.doctest else blocks,
             )
             for page, blocks in self._pages
         ]
@@ -91,12 +116,13 @@ class SiteJudge:
         for each, known in zip(ready, settled, strict=True):
             session = each.session
             for parts in zip(each.blocks, session.blocks, known or next(ran), strict=True):
-                yield _Judged(parts[0], parts[1], session, parts[2])
+                if parts[0]:
+                    yield _Judged(parts[0], parts[1], session, parts[2])
 
     def _without_running(self, ready: BlockSession) -> list[Result]:
         """Its results, if a marker's run answers for it or nothing can run in its library."""
         context, library = self._context, ready.session.library
-        live = [block for block in ready.blocks if not (block.skip or block.setting)]
+        live = [block for block in ready.blocks if block and not (block.skip or block.setting)]
         if not live or not context.settings.run:
             return [Result(Status.SKIPPED, "copyfrom_run is off")] * len(ready.blocks)
         is_docstring = bool(ready.session.module) and len(live) == len(ready.blocks)
@@ -124,28 +150,51 @@ class SiteJudge:
         elif result.status is Status.SKIPPED:
             context.coverage.skip_library(GLOBAL_SETUP, GLOBAL_CLEANUP)
 
-    def _result(self, block: Shown) -> Result:
+    def _result(self, block: ShownBlock) -> Result:
         context, own = self._context, self._judged[block.key]
-        if block.is_refused or (not own and block.role != "testoutput") or block.skip:
+        own = [each for each in own if each.result.reason != NOT_JUDGED]
+        if block.fault and not block.skip:
+            place = replace(block.place, line=block.fault_line, last=0)
+            context.reporter.add(place, block.ref, block.fault)
+            result = Result(Status.FAILED, "bad option")
+        elif own and not block.skip:
+            result = self._reported(block, own)
+        else:
+            result = Result(Status.SKIPPED, _why_not_run(block, context.settings))
+        is_wanted = (
+            block.is_example
+            or block.is_passed_over
+            or (block.groups and block.type != "testoutput")
+        )
+        if block.is_refused or (is_wanted and result.status is Status.SKIPPED):
             context.coverage.skip(block.place, block.ref)
-        if block.skip:
-            return Result(Status.SKIPPED, block.skip)
-        if block.fault:
-            context.reporter.add(
-                replace(block.place, line=block.fault_line, last=0), block.ref, block.fault
-            )
-            return Result(Status.FAILED, "bad option")
-        if not own:
-            is_alone = "*" in block.groups
-            return Result(
-                Status.SKIPPED, "it is for every group, and none runs" if is_alone else NO_SETUP
-            )
+        if (
+            block.is_example
+            or block.is_passed_over
+            or block.type is BlockType.PLAIN
+            or (own and not block.groups)
+        ):
+            note_use(result, block.place, context)
+        is_listed = block.is_example or (own and not block.groups)
+        return result if is_listed else replace(result, reason=NOT_JUDGED)
+
+    def _reported(self, block: ShownBlock, own: Sequence[_Judged]) -> Result:
         worst = min(own, key=lambda each: _WORST_FIRST.index(each.result.status))
-        result, place, session = worst.result, block.place, worst.session
+        result, place = worst.result, block.place
         if any(each.result.corrections != result.corrections for each in own):
             result = replace(result, corrections=())
-        if result.problem:
+        if result.problem or result.absent:
             place = replace(place, line=worst.example.origin.line_of(result.line), last=0)
-        origin, setting = worst.example.output_origin, session.dialect.setup_setting
-        report(result, origin, place, block.ref, session.library.name, context, setting)
+        library = worst.session.library.name
+        report(result, worst.example.output_origin, place, block.ref, library, self._context)
         return result
+
+
+def _why_not_run(block: ShownBlock, settings: Settings) -> str:
+    if reason := block.skip or (not block.groups and block.history):
+        return reason
+    if block.is_passed_over:
+        return "sphinx.ext.doctest does not run it"
+    if block.groups:
+        return "it is for every group, and none runs" if "*" in block.groups else NO_SETUP
+    return "it has no prompts" + ", and copyfrom_check_code is off" * (not settings.check_code)

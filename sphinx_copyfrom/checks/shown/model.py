@@ -7,24 +7,33 @@ from enum import StrEnum
 
 from ...core.blocks import piece_of
 from ...core.findings import Place, Problem
+from ...examples.dialects.pytest import Project
 from ...examples.session import Session, SourceMap
 from ...examples.sources.selection import Selection
 
 GLOBAL_SETUP, GLOBAL_CLEANUP = "doctest_global_setup", "doctest_global_cleanup"
 
 
-class Role(StrEnum):
-    """The directives of ``sphinx.ext.doctest``. Any block with prompts is a ``doctest``."""
-
+class BlockType(StrEnum):
+    #: The directives of ``sphinx.ext.doctest``. Any block with prompts is a ``doctest``.
     SETUP = "testsetup"
     SESSION = "doctest"
     CODE = "testcode"
     OUTPUT = "testoutput"
     CLEANUP = "testcleanup"
+    #: ``In [1]:``, a cell that another extension would run, and Python without prompts.
+    IPYTHON = "ipython"
+    CELL = "cell"
+    PLAIN = "plain"
+    #: Without prompts or a language, though it reads as Python.
+    UNLABELLED = "unlabelled"
+
+
+DIRECTIVES = tuple(BlockType)[:5]
 
 
 @dataclass(frozen=True, slots=True)
-class Shown:
+class ShownBlock:
     """One block."""
 
     place: Place
@@ -41,7 +50,13 @@ class Shown:
     whole: str = ""
     #: The reason of a ``copyfrom-skip`` that covers it.
     skip: str = ""
-    role: Role = Role.SESSION
+    type: BlockType = BlockType.SESSION
+    #: Why it is not held against the installed release, unless the project's runner does that.
+    history: str = ""
+    #: Whether it has prompts that the site's ``sphinx.ext.doctest`` does not run.
+    is_passed_over: bool = False
+    #: A cell's directive, and those of its options and tags that bear on running it.
+    cell: tuple[str, ...] = ()
     #: The rest is for ``sphinx.ext.doctest``.
     groups: tuple[str, ...] = ()
     options: tuple[tuple[str, bool], ...] = ()
@@ -52,6 +67,8 @@ class Shown:
     fault: Problem | None = None
     fault_line: int = 0
     is_refused: bool = False
+    #: Whether its ``:skipif:`` holds, so that Sphinx would not even see it.
+    is_left_out: bool = False
     #: The name of the setting of ``conf.py`` whose code it is, if it is no block of a page.
     setting: str = ""
 
@@ -66,7 +83,9 @@ class Shown:
 
     @property
     def is_example(self) -> bool:
-        return self.role in (Role.SESSION, Role.CODE)
+        """Whether it is there to be run."""
+        kinds = BlockType.SESSION, BlockType.CODE, BlockType.IPYTHON, BlockType.CELL
+        return self.type in kinds and not self.is_passed_over
 
     @property
     def origin(self) -> SourceMap:
@@ -92,14 +111,14 @@ class Shown:
 
 @dataclass(frozen=True)
 class BlockSession:
-    """A session, and the block that each of its examples was made from."""
+    """A session, and the block that each of its examples was made from, if it is this page's."""
 
     session: Session
-    blocks: tuple[Shown, ...]
+    blocks: tuple[ShownBlock | None, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Rules:
+class DoctestConfig:
     """The ``doctest_*`` settings of a site that lists ``sphinx.ext.doctest``."""
 
     setup: str
@@ -114,18 +133,18 @@ class Rules:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class ShownPage:
     """What holds for all the blocks of one page."""
 
     place: Place
     #: None if the site does not list ``sphinx.ext.doctest``.
-    rules: Rules | None
+    doctest: DoctestConfig | None
     #: The top-level packages that its blocks import, in order.
     imports: tuple[str, ...]
     #: One of them that may be imported before the page's process is forked.
     early: str
-    #: The ref of each block with prompts that ``sphinx.ext.doctest`` does not run.
-    passed_over: tuple[str, ...] = ()
+    #: The project's own runner, as it was when the page was read.
+    project: Project | None = None
     #: Whether any page of the site may have a marker.
     among_markers: bool = False
 
@@ -136,5 +155,7 @@ class Unchecked:
 
     place: Place
     count: int
+    #: Of all its Python blocks.
+    places: tuple[Place, ...]
     #: What their findings would be called.
     refs: tuple[str, ...]

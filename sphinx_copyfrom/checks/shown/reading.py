@@ -11,17 +11,28 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from ...core import limits
-from ...core.blocks import scan
+from ...core.blocks import has_prompts, scan
 from ...core.findings import Finding, Place, Problem
 from ...core.kinds import SYNTAX
 from ...core.names import top_level
 from ...core.pysource import parses
-from ...pages import blocks, docstrings, records
+from ...examples.sources.ipython import is_session
+from ...pages import blocks, cells, docstrings, records, shown_docstrings
 from ...pages.blocks import Block
 from ...pages.docstrings import Docstring
+from ...pages.history import why_history
 from ...pages.nodes import PLACE, walk
-from . import copied, directives, imports, rules
-from .model import Page, Role, Rules, Shown, Unchecked
+from . import copied, directives, imports, runners
+from .model import BlockType, DoctestConfig, ShownBlock, ShownPage, Unchecked
+
+_CELL_OPTIONS = (
+    "okexcept",
+    "okwarning",
+    "verbatim",
+    "raises",
+    "raises-exception",
+    "skip-execution",
+)
 
 
 def read(app: Sphinx, doctree: nodes.document) -> None:
@@ -29,45 +40,84 @@ def read(app: Sphinx, doctree: nodes.document) -> None:
     if not app.config.copyfrom_check_examples:
         _count(env, doctree)
         return
-    found, site = blocks.of_page(env, doctree), rules.current(app)
-    passed_over: list[str] = []
-    if site:
-        tested = [each for each in found if _is_tested(each, site)]
-        shown = [_of_directive(each, site) for each in tested]
-        others = (b for b in found if b.is_code and _is_session(b) and not _is_tested(b, site))
-        passed_over = [_of_block(each).ref for each in others]
-    else:
-        tested = [each for each in found if _is_session(each)]
-        shown = [_of_block(each) for each in tested if not each.docstring]
-        for docstring, reason in _docstrings_shown(env, doctree, tested).items():
-            own = [each for each in tested if each.docstring is docstring]
+    found = [each for each in blocks.of_page(env, doctree) if not each.is_of_a_conversion]
+    site, project = runners.current(app), runners.project(app)
+    with_directives = {each.docstring for each in found if "testnodetype" in each.node}
+
+    def is_for_sphinx(docstring: Docstring | None) -> bool:
+        """What the project's other runner would collect is that runner's, bar directives."""
+        if not site or not project or docstring in with_directives:
+            return bool(site)
+        return not (project.runs(docstring.module) if docstring else project.runs_pages)
+
+    shown = []
+    for block in found:
+        if site and is_for_sphinx(block.docstring) and _is_tested(block, site):
+            shown.append(_of_directive(env, block, site))
+        elif kind := _type_of(block):
+            is_prompted = kind in (BlockType.SESSION, BlockType.IPYTHON)
+            if kind is BlockType.SESSION and block.docstring and not is_for_sphinx(block.docstring):
+                continue  # It is taken from the docstring as its author wrote it.
+            is_left = bool(site and is_prompted and not _is_tested(block, site))
+            if block.is_code or not is_left:
+                shown.append(replace(_of_block(env, block), type=kind, is_passed_over=is_left))
+    for docstring, reason in shown_docstrings.of_page(env, doctree).items():
+        own = [each for each in found if each.docstring is docstring and _is_session(each)]
+        if not is_for_sphinx(docstring) and (own or _has_prompts(docstring.written)):
             shown += _of_docstring(env, docstring, own, reason)
-    for each in tested:
-        each.node[PLACE] = each.place
-    if shown or passed_over:
-        records.ask(env, _page(env, shown, site, tuple(passed_over)))
-    for number, block in enumerate(shown):
-        records.ask(env, _within_limit(replace(block, number=number)))
+    for each in found:
+        if "testnodetype" in each.node or cells.of(each.node) or _is_session(each):
+            each.node[PLACE] = each.place
+    if shown:
+        records.ask(env, replace(_page(env, shown, site), project=project))
+    for number, made in enumerate(shown):
+        records.ask(env, _within_limit(replace(made, number=number)))
+
+
+def _type_of(block: Block) -> BlockType | None:
+    if cell := cells.of(block.node):
+        return BlockType.CELL if "python" in (cell.argument or "python").lower() else None
+    if _is_session(block):
+        return BlockType.SESSION
+    if block.may_be_python and is_session(block.text):
+        return BlockType.IPYTHON
+    if block.is_python:
+        return BlockType.PLAIN
+    return BlockType.UNLABELLED if block.may_be_python and parses(block.text) else None
 
 
 def _count(env: BuildEnvironment, doctree: nodes.document) -> None:
-    """It looks nothing up, since most sites pay for it on every page."""
-    shown = sum(
-        node["testnodetype"] in (Role.SESSION, Role.CODE)
-        if "testnodetype" in node
-        else not isinstance(node, nodes.comment | nodes.raw) and blocks.has_prompts(node.astext())
+    """It looks nothing up unless another check does, since most sites pay for it on every page."""
+    texts = [
+        node
         for node in walk(doctree)
         if isinstance(node, nodes.FixedTextElement)
-        if not isinstance(node.parent, nodes.system_message)
-    )
-    names = [each.name for each in docstrings.of_page(env) if shown or _has_prompts(each.written)]
-    if shown or names or ">>>" in records.source_text(env):
-        records.ask(env, Unchecked(records.place_of(env, None, 1), shown, (env.docname, *names)))
+        if not isinstance(node.parent, nodes.system_message) and records.REQUEST not in node
+    ]
+    examples = [
+        node
+        for node in texts
+        if (
+            node["testnodetype"] in (BlockType.SESSION, BlockType.CODE)
+            if "testnodetype" in node
+            else not isinstance(node, nodes.comment | nodes.raw) and has_prompts(node.astext())
+        )
+    ]
+    python = {*examples, *(node for node in texts if node.get("language") in blocks.PYTHON)}
+    page = records.place_of(env, None, 1)
+    places = [replace(page, line=-number) for number in range(len(python))]
+    if env.config.copyfrom_check_code:
+        places = [b.place for b in blocks.of_page(env, doctree) if b.node in python or b.is_python]
+    names = [d.name for d in docstrings.of_page(env) if examples or _has_prompts(d.written)]
+    if places or names or ">>>" in records.source_text(env):
+        records.ask(env, Unchecked(page, len(examples), tuple(places), (env.docname, *names)))
 
 
-def _within_limit(block: Shown) -> Shown | Finding:
+def _within_limit(block: ShownBlock) -> ShownBlock | Finding:
     if block.skip or len(block.text) <= limits.DOCSTRING_CHARACTERS:
         return block
+    if not (block.is_example or block.groups):
+        return replace(block, text="", skip="it is too long")
     message = (
         f"The block is longer than the limit of {limits.DOCSTRING_CHARACTERS:,} characters.\n"
         "Shorten it, or leave it out with copyfrom-skip."
@@ -76,48 +126,58 @@ def _within_limit(block: Shown) -> Shown | Finding:
 
 
 def _page(
-    env: BuildEnvironment, shown: Sequence[Shown], site: Rules | None, passed_over: tuple[str, ...]
-) -> Page:
-    texts = [each.text for each in shown if not each.skip and (site or not each.docstring)]
+    env: BuildEnvironment, shown: Sequence[ShownBlock], site: DoctestConfig | None
+) -> ShownPage:
+    is_grouped = any(each.groups for each in shown)
+    own = [b for b in shown if not b.skip and (b.groups or (b.is_example and not b.docstring))]
+    texts = [each.text for each in own or shown]
     named = imports.packages([site.setup if site else "", *texts])
-    if site:
-        named += tuple({top_level(each.docstring): None for each in shown if each.docstring})
-    early = imports.already_imported(named) if site else imports.leading("\n".join(texts[:3]))
-    return Page(
-        records.place_of(env, None, 1), site, named, early, passed_over, copied.has_markers(env)
-    )
+    if is_grouped:
+        named += tuple({top_level(each.docstring): None for each in own if each.docstring})
+    early = imports.already_imported(named) if is_grouped else imports.leading("\n".join(texts[:3]))
+    place = records.place_of(env, None, 1)
+    return ShownPage(place, site, named, early, among_markers=copied.has_markers(env))
 
 
 def _has_prompts(lines: Sequence[str]) -> bool:
-    return blocks.has_prompts("\n".join(lines))
+    return has_prompts("\n".join(lines))
 
 
 def _is_session(block: Block) -> bool:
     """Source code may have prompts too, in its docstrings. The page does not show those at work."""
     text = block.text
-    return blocks.has_prompts(text) and (text.lstrip().startswith(">>>") or not parses(text))
+    return has_prompts(text) and (text.lstrip().startswith(">>>") or not parses(text))
 
 
-def _is_tested(block: Block, site: Rules) -> bool:
+def _is_tested(block: Block, site: DoctestConfig) -> bool:
     return "testnodetype" in block.node or bool(site.bare_group and blocks.is_bare(block.node))
 
 
-def _of_block(block: Block) -> Shown:
-    skip = records.why_skipped(block.node)
-    shown = Shown(block.place, 0, block.text, block.lines, block.is_exact, skip=skip)
+def _of_block(env: BuildEnvironment, block: Block) -> ShownBlock:
+    cell = cells.of(block.node)
+    shown = ShownBlock(
+        block.place,
+        0,
+        block.text,
+        block.lines,
+        block.is_exact,
+        skip=records.why_skipped(block.node),
+        history=why_history(env, block.node),
+        cell=(cell.directive, *filter(cell.has, _CELL_OPTIONS)) if cell else (),
+    )
     return _from(block.docstring, shown) if block.docstring else shown
 
 
-def _from(docstring: Docstring, block: Shown) -> Shown:
+def _from(docstring: Docstring, block: ShownBlock) -> ShownBlock:
     return replace(block, docstring=docstring.name, module=docstring.module, whole=docstring.text)
 
 
-def _of_directive(block: Block, site: Rules) -> Shown:
-    node, names = block.node, {bit: name for name, bit in rules.flags_by_name().items()}
+def _of_directive(env: BuildEnvironment, block: Block, site: DoctestConfig) -> ShownBlock:
+    node, names = block.node, {bit: name for name, bit in runners.flags_by_name().items()}
     fault = node.attributes.pop(directives.FAULT, None)
     return replace(
-        _of_block(block),
-        role=Role(node.get("testnodetype", Role.SESSION)),
+        _of_block(env, block),
+        type=BlockType(node.get("testnodetype", BlockType.SESSION)),
         groups=tuple(node.get("groups", [site.bare_group])),
         options=tuple((names[bit], on) for bit, on in node.attributes.get("options", {}).items()),
         skipif=node.get("skipif", ""),
@@ -136,42 +196,16 @@ def _line_of_option(block: Block, option: str) -> int:
     return next(found, block.place.line)
 
 
-def _docstrings_shown(
-    env: BuildEnvironment, doctree: nodes.document, found: Sequence[Block]
-) -> dict[Docstring, str]:
-    """Those with prompts, and why each is skipped. Autosummary's extracts do not count."""
-    # Of one that the page shows twice, a showing that is not skipped counts.
-    skipped_first = sorted(found, key=lambda each: not records.why_skipped(each.node))
-    seen = {(d.name, d.written): d for each in skipped_first if (d := each.docstring)}
-    counting = set(seen.values())
-    shown = {each.docstring: "" for each in found if each.docstring in counting and each.docstring}
-    others = [
-        each
-        for each in docstrings.of_page(env)
-        if (each.name, each.written) not in seen and _has_prompts(each.written)
-    ]
-    # A directive may have made something else of their blocks, such as a plot.
-    sources: dict[str, str] = {}
-    for node in blocks.elements(doctree) if others else ():
-        if docstrings.is_source(node.source):
-            sources.setdefault(str(node.source), records.why_skipped(node))
-    for source, reason in sources.items():
-        for each in docstrings.behind(env, source):
-            if each in others and (each.name, each.written) not in seen:
-                seen[each.name, each.written] = each
-                shown[each] = reason
-    return shown
-
-
 def _of_docstring(
     env: BuildEnvironment, docstring: Docstring, own: Sequence[Block], reason: str
-) -> Iterator[Shown]:
+) -> Iterator[ShownBlock]:
     """Its pieces as a marker would find them, in the text that its author wrote."""
     if _has_prompts(docstring.written):
         text, lines = docstring.written, docstring.written_lines
     else:  # A handler has put them in.
         text, lines = tuple(docstring.shown), docstring.shown_lines
     reasons = {line: records.why_skipped(each.node) for each in own for line in each.lines}
+    histories = {line: why_history(env, each.node) for each in own for line in each.lines}
     if reasons and all(reasons.values()):
         reason = next(iter(reasons.values()))
     for piece in scan("\n".join(text)):
@@ -182,5 +216,5 @@ def _of_docstring(
         numbers = numbers if docstring.is_found else [first] * len(numbers)
         place = Place(env.docname, path, first, numbers[-1] if numbers[-1] > first else 0)
         skip = reason or (reasons.get(first, "") if docstring.is_found else "")
-        block = Shown(place, 0, piece.code, tuple(numbers), docstring.is_found, skip=skip)
-        yield _from(docstring, block)
+        block = ShownBlock(place, 0, piece.code, tuple(numbers), docstring.is_found, skip=skip)
+        yield _from(docstring, replace(block, history=histories.get(first, "")))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ...core.settings import LibrarySettings
 from ...worker.protocol.run import Run
 
@@ -16,15 +18,13 @@ _ADVICE = {
 class Dialect:
     #: The setting of ``conf.py`` that defines names for all examples, if not a library's ``setup``.
     setup_setting = ""
-    #: Whether the statements after one that raises are still judged.
-    goes_on = False
 
     def settings(self, own: LibrarySettings) -> LibrarySettings:
         """A library's settings, as they hold under this runner."""
         return own
 
-    def task(self, task: Run) -> Run:
-        """The task, with all else that this runner would give the code."""
+    def task(self, task: Run, left_out: Sequence[str]) -> Run:
+        """The task, with all else that this runner would give it. ``left_out`` must not run."""
         return task
 
     def advice(self, exception: str) -> str:

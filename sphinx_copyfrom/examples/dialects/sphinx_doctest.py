@@ -5,6 +5,7 @@ from __future__ import annotations
 import doctest
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...core.findings import MalformedError
@@ -37,13 +38,12 @@ class SphinxDoctest(Dialect):
     confdir: str
 
     setup_setting = "doctest_global_setup"
-    goes_on = True
 
     def settings(self, own: LibrarySettings) -> LibrarySettings:
         compare = "none" if own.compare == "none" else "exact"
         return replace(own, compare=compare, flags=(*self.flags, *own.flags), namespace="empty")
 
-    def task(self, task: Run) -> Run:
+    def task(self, task: Run, left_out: Sequence[str]) -> Run:
         texts = (each.source for each in task.statements)
         files = data_files.named_in(texts, os.curdir, self.confdir)
         return replace(task, is_bare=True, path=self.path, files=files)

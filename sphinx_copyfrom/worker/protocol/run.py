@@ -31,6 +31,25 @@ class Code:
     file: str = ""
     #: Whether ``sys.stdout`` and the display hook are first put back, as doctest does for a block.
     resets: bool = False
+    #: Whether it may have IPython's magics, and shows values as IPython does.
+    is_ipython: bool = False
+    #: If so, it runs only if the project's runner would run it.
+    is_offered: bool = False
+
+
+@dataclass(frozen=True)
+class PytestFile:
+    """A file for the project's pytest to collect and set up."""
+
+    #: Its root folder and, from there, its file of settings if it has one.
+    root: str
+    settings: str
+    arguments: tuple[str, ...]
+    #: A page, from the root, or else a module's dotted name.
+    page: str = ""
+    module: str = ""
+    #: Statements that we leave out, and that must not run as hidden ones either.
+    left_out: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +68,8 @@ class Run(Task):
     path: tuple[str, ...] = ()
     #: Data files to lay in the working directory: each one's name, and its bytes in Base64.
     files: tuple[tuple[str, str], ...] = ()
+    pytest: PytestFile | None = None
+    hears_deprecations: bool = False
     #: The name whose value is told at the end.
     result: str = ""
     #: ``module:name`` of the ``doctest.OutputChecker`` that judges each ``want``.
@@ -57,6 +78,14 @@ class Run(Task):
     needs: tuple[str, ...] = ()
     #: It only keeps a second run's outcome apart from the first's in the cache.
     is_repeat: bool = False
+
+
+@dataclass(frozen=True)
+class Absent:
+    """A package that is not installed, and the library's extra that would bring it."""
+
+    package: str
+    extra: str = ""
 
 
 @dataclass(frozen=True)
@@ -79,6 +108,32 @@ class Step:
     unknown_flag: str = ""
     #: After a ``NameError``: all that the example reads and nothing defines, as ``np.array``.
     undefined: tuple[str, ...] = ()
+    #: Set if the error is for want of a package.
+    absent: Absent | None = None
+    #: The first deprecation that it caused, if the task asks for them.
+    deprecation: str = ""
+    #: Why it did not run, if the project's runner or its notation ruled that out.
+    skipped: str = ""
+    #: Whether the project's runner would run it too.
+    is_collected: bool = False
+    #: How IPython would display its value.
+    pretty: str = ""
+
+
+@dataclass(frozen=True)
+class RunnerFailed:
+    """The project's runner could not do its set-up, and the statements run without it."""
+
+    error: Raised
+
+
+@dataclass(frozen=True)
+class HiddenFailed:
+    """Code that only the project's runner sees has raised, before the next statement."""
+
+    source: str
+    line: int
+    error: Raised
 
 
 @dataclass(frozen=True)

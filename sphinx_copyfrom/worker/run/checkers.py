@@ -7,7 +7,7 @@ import importlib
 import sys
 from typing import Any
 
-from ..protocol.run import Code, Step
+from ..protocol.run import Step
 
 
 def load(name: str) -> Any:
@@ -24,13 +24,18 @@ def unregistered(flags: tuple[str, ...]) -> str:
     return next((flag for flag in flags if flag not in known), "")
 
 
-def accepts(checker: Any, statement: Code, step: Step, module: str) -> bool:
-    """Ask it what doctest's runner would ask."""
+def bits(flags: tuple[str, ...]) -> int:
     import doctest  # Slow to import, and most libraries have no checker.
 
-    flags = sum(map(doctest.register_optionflag, statement.flags))
+    return sum(map(doctest.register_optionflag, flags))
 
-    def asks(want: str | None, got: str) -> bool:
+
+def accepts(
+    checker: Any, want: str, want_error: str | None, flags: int, step: Step, module: str
+) -> bool:
+    """Ask it what doctest's runner would ask."""
+
+    def asks(want: str, got: str) -> bool:
         # Under doctest, what an example defines belongs to the module whose names it sees.
         spellings = dict.fromkeys([got, got.replace("__main__.", module and f"{module}.")])
         return any(checker.check_output(want, text, flags) for text in spellings)
@@ -38,9 +43,9 @@ def accepts(checker: Any, statement: Code, step: Step, module: str) -> bool:
     if step.error is None:
         outputs = [step.output, *filter(None, [step.logged])]
         ended = (text if not text or text.endswith("\n") else text + "\n" for text in outputs)
-        return any(asks(statement.want, text) for text in ended)
-    if not statement.want_error:
+        return any(asks(want, text) for text in ended)
+    if not want_error:
         return False
-    texts = statement.want_error, step.error.text
+    texts = want_error, step.error.text
     names = (text.partition("\n")[0].partition(":")[0].rpartition(".")[2] for text in texts)
-    return asks(*texts) or bool(flags & doctest.IGNORE_EXCEPTION_DETAIL and asks(*names))
+    return asks(*texts) or bool(flags & bits(("IGNORE_EXCEPTION_DETAIL",)) and asks(*names))

@@ -14,7 +14,7 @@ import traceback
 import types
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
@@ -22,11 +22,13 @@ from .. import errors
 from ..protocol.jobs import Job, SetupFailed
 from ..protocol.run import CheckerFailed, Code, Result, Run, Step, UnknownFlag
 from ..replay import values
+from ..runners.harness import Harness
 from ..scratch import Events, Scratch
-from . import checkers
+from . import checkers, ipython, packages
 from .capture import Capture
+from .deprecations import Deprecations
 from .namespace import of_run
-from .undefined import UndefinedNames
+from .undefined import undefined
 
 
 def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
@@ -37,11 +39,16 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
         stream.write(source.encode("utf-8", "backslashreplace"))
     # Doctest, too, takes no notice of a hook that importing the library has set.
     sys.displayhook = sys.__displayhook__
+    deprecations = Deprecations(file) if task.hears_deprecations else None
     try:
-        namespace = of_run(task, job, file)
+        harness = Harness(task, of_run(task, job, file))
     except BaseException as error:
         events.emit(SetupFailed(errors.summary(error)))
         return
+    if task.pytest:
+        from ..runners.pytest_session import harness_for
+
+        harness = harness_for(task, harness.names, job.setup, events)
     try:
         checker = checkers.load(task.checker) if task.checker else None
     except BaseException as error:
@@ -50,56 +57,87 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
     if flag := checkers.unregistered(task.needs):
         events.emit(UnknownFlag(flag))
         return
-    capture = Capture(job.limits.output_bytes, events)
-    lines = accumulate((each.source.count("\n") + 1 for each in task.statements), initial=0)
-    names = UndefinedNames([each.source for each in task.statements])
-    for statement, line in zip(task.statements, lines, strict=False):
+    _Execution(harness, job, file, events, checker, deprecations).run()
+    harness.close()
+
+
+@dataclass
+class _Execution:
+    harness: Harness
+    job: Job
+    file: str
+    events: Events
+    checker: Any
+    deprecations: Deprecations | None
+
+    def run(self) -> None:
+        task, names = self.harness.task, self.harness.names
+        capture = Capture(self.job.limits.output_bytes, self.events)
+        lines = accumulate((each.source.count("\n") + 1 for each in task.statements), initial=0)
+        for index, (statement, line) in enumerate(zip(task.statements, lines, strict=False)):
+            self.harness.before(index)
+            capture.take()  # What hidden code or a checker prints is not the statement's.
+            step = self._step(index, statement, line, capture)
+            try:
+                step = replace(step, accepted=self._accepted(index, statement, step))
+            except BaseException as error:
+                self.events.emit(CheckerFailed(errors.summary(error), was_imported=True))
+                return
+            self.events.emit(step)
+            if step.error and not statement.may_raise:
+                return
+        self.harness.before(len(task.statements))
+        if task.result in names:
+            self.events.emit(Result(values.snapshot(names[task.result], self.job.limits)))
+
+    def _step(self, index: int, statement: Code, line: int, capture: Capture) -> Step:
         if flag := checkers.unregistered(statement.needs):
-            events.emit(Step(unknown_flag=flag))
-            continue
+            return Step(unknown_flag=flag)
         if statement.resets:
             capture.reset()
         capture.displaying, capture.strict = statement.observed, statement.compared
-        step = _attempt(statement, file, line, namespace, task.is_script or statement.is_script)
-        events.leave_if_forked()
-        output = capture.take()
+        step = self.harness.run(index, lambda: self._attempt(statement, line))
+        self.events.leave_if_forked()
         if statement.observed:
-            step = replace(step, **output)
+            step = replace(step, **capture.take())
+        if statement.is_ipython and statement.compared and step.displayed:
+            step = replace(step, pretty=step.printed + ipython.pretty())
         if step.error:
-            step = replace(step, undefined=names.undefined(step.error, namespace))
-        if checker is not None and statement.want is not None:
-            try:
-                step = replace(
-                    step, accepted=checkers.accepts(checker, statement, step, task.names_from)
-                )
-            except BaseException as error:
-                events.emit(CheckerFailed(errors.summary(error), was_imported=True))
-                return
-            capture.take()  # What the checker prints is not the next statement's.
-        events.emit(step)
-        if step.error and not statement.may_raise:
-            return
-    if task.result in namespace:
-        events.emit(Result(values.snapshot(namespace[task.result], job.limits)))
+            sources = [each.source for each in self.harness.task.statements]
+            step = replace(step, undefined=undefined(step.error, sources, self.harness.names))
+        return replace(step, deprecation=self.deprecations.take()) if self.deprecations else step
 
+    def _accepted(self, index: int, statement: Code, step: Step) -> bool | None:
+        """A library's checker decides alone. What the project's runner refuses, we may accept."""
+        if self.checker is not None and statement.want is not None and not step.skipped:
+            wanted = statement.want, statement.want_error, checkers.bits(statement.flags)
+            return checkers.accepts(self.checker, *wanted, step, self.harness.task.names_from)
+        is_asked = step.is_collected and statement.compared and not step.skipped
+        return (is_asked and self.harness.accepts(index, step)) or None
 
-def _attempt(
-    statement: Code, file: str, line: int, namespace: dict[str, Any], is_script: bool
-) -> Step:
-    code = None
-    if statement.file:
-        file, line, lines = statement.file, 0, f"{statement.source}\n".splitlines(keepends=True)
-        linecache.cache[file] = len(statement.source), None, lines, file
-    try:
-        code = _compile(statement.source, file, line, namespace, is_script)
-        with _warnings_as_flagged(statement.flags):
-            _execute(code, namespace)
-    except BaseException as error:
-        if code is None and isinstance(error, SyntaxError):
-            return Step(error=errors.summary(error), syntax_line=(error.lineno or 1) - 1)
-        own = (n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_code is code)
-        return Step(error=errors.summary(error), error_line=(next(own, 0) or line + 1) - line - 1)
-    return Step()
+    def _attempt(self, statement: Code, line: int) -> Step:
+        code, file, source, names = None, self.file, statement.source, self.harness.names
+        if statement.file:
+            file, line, lines = statement.file, 0, f"{source}\n".splitlines(keepends=True)
+            linecache.cache[file] = len(source), None, lines, file
+        try:
+            source = ipython.as_python(source, names) if statement.is_ipython else source
+            is_script = self.harness.task.is_script or statement.is_script
+            code = _compile(source, file, line, names, is_script)
+            with _warnings_as_flagged(statement.flags):
+                _execute(code, names)
+        except ipython.NotRunError as why:
+            return Step(skipped=str(why))
+        except BaseException as error:
+            if code is None and isinstance(error, SyntaxError):
+                return Step(error=errors.summary(error), syntax_line=(error.lineno or 1) - 1)
+            own = (n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_code is code)
+            return Step(
+                error=errors.summary(error),
+                error_line=(next(own, 0) or line + 1) - line - 1,
+                absent=packages.absent(error, self.job.library),
+            )
+        return Step()
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""The settings of ``sphinx.ext.doctest``, which pages record when they are read."""
+"""The settings of the site's own runners, which pages record when they are read."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ import sphinx
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from ...examples.dialects.pytest import Project, project_of
 from ...pages import records
-from .model import Page, Rules
+from .model import DoctestConfig, ShownPage
 
 
 def apply(app: Sphinx) -> bool:
@@ -22,12 +23,12 @@ def flags_by_name() -> dict[str, int]:
     return dict(sys.modules["doctest"].OPTIONFLAGS_BY_NAME)
 
 
-def current(app: Sphinx) -> Rules | None:
+def current(app: Sphinx) -> DoctestConfig | None:
     if not apply(app):
         return None
     config, known = app.config, flags_by_name()
     bare_group = str(config.doctest_test_doctest_blocks or "")
-    return Rules(
+    return DoctestConfig(
         setup=config.doctest_global_setup or "",
         cleanup=config.doctest_global_cleanup or "",
         flags=tuple(name for name, bit in known.items() if bit & int(config.doctest_default_flags)),
@@ -44,12 +45,16 @@ def _folder(entry: str, app: Sphinx) -> str:
     return os.path.abspath(entry if os.path.exists(entry) else os.path.join(app.confdir, entry))
 
 
+def project(app: Sphinx) -> Project | None:
+    return project_of(app.config.copyfrom_runner, str(app.confdir))
+
+
 def changed(app: Sphinx, env: BuildEnvironment, *changes: object) -> list[str]:
-    """The pages that were read under other settings. Sphinx would not read them again."""
-    now = current(app) if app.config.copyfrom_check_examples else None
+    """The pages that were read under other runners' settings. Sphinx would not read them again."""
+    now = (current(app), project(app)) if app.config.copyfrom_check_examples else None
     return [
         name
         for name, page in (records.of(env).items() if now else ())
         if name in env.found_docs
-        and any(isinstance(each, Page) and each.rules != now for each in page.requests)
+        and any(isinstance(r, ShownPage) and (r.doctest, r.project) != now for r in page.requests)
     ]

@@ -1,0 +1,80 @@
+"""Tell a statement that fails by its own fault from one that fails because an earlier one did."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import re
+
+from ..core.pysource import parse
+from ..worker.identifiers import dotted_name, identifiers
+from ..worker.protocol.run import Step
+
+_UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
+_DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+#: Stands for all names, after code of which we cannot tell what it would have defined.
+EVERY_NAME = "*"
+
+
+def defined_by(code: str) -> dict[str, str]:
+    """The names that code leaves behind, each with what an import has made it."""
+    names: dict[str, str] = {}
+    with contextlib.suppress(SyntaxError):
+        for node in parse(code).body:
+            names |= {node.name: ""} if isinstance(node, _DEFINITIONS) else identifiers(node).bound
+    return names
+
+
+def undefined_in(step: Step) -> str:
+    found = _UNDEFINED.match(step.error.text) if step.error else None
+    return found[1] if found else ""
+
+
+class Consequences:
+    """It is told of each statement of a session, in order."""
+
+    def __init__(self) -> None:
+        #: Names that are missing, or that lack the value which the page gives them, and why.
+        self._lost: dict[str, str] = {}
+        self._passed: list[str] = []
+
+    def cause_of(self, code: str, step: Step) -> str:
+        """Why a statement that fails is not at fault, or nothing."""
+        if not self._lost:
+            return ""
+        names = identifiers(code).read
+        if undefined := undefined_in(step):
+            names = [undefined, EVERY_NAME]
+        return next((self._lost[name] for name in names if name in self._lost), "")
+
+    def lose(self, why: str, *names: str) -> None:
+        self._lost |= dict.fromkeys(names, why)
+
+    def failed(self, code: str, step: Step, why: str = "", is_for_effect: bool = False) -> None:
+        """If it shows no output, a call of an object's method is there to change that object."""
+        why = why or "it needs what an earlier statement failed to make"
+        self.lose(why, *defined_by(code))
+        if undefined := undefined_in(step):
+            self._lost.setdefault(undefined, f"it needs '{undefined}', which nothing defines")
+        if is_for_effect and (changed := _receiver(code)):
+            made = identifiers(*self._passed).bound
+            self.lose(why, *[changed] * (made.get(changed) == ""))
+
+    def passed(self, code: str) -> None:
+        self._passed.append(code)
+        if why := self.cause_of(code, Step()):
+            self.lose(why, *defined_by(code))
+        elif self._lost:
+            for name in defined_by(code):
+                self._lost.pop(name, None)
+
+
+def _receiver(code: str) -> str:
+    """The ``rows`` of ``rows.extend(more)``, ``rows[0] = 1`` and ``rows.size = 1``."""
+    with contextlib.suppress(SyntaxError):
+        match parse(code).body:
+            case [ast.Expr(ast.Call(ast.Attribute(target)))]:
+                return dotted_name(target).partition(".")[0]
+            case [ast.Assign([ast.Attribute(target) | ast.Subscript(target)])]:
+                return dotted_name(target).partition(".")[0]
+    return ""

@@ -1,0 +1,105 @@
+"""IPython's ``In [1]:`` sessions, and the cells of notebooks and of the ``ipython`` directive."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ...core.blocks import piece_of
+from ..flags import Flags
+from ..session import Example
+from ..statements import Statement, parse
+from .selection import Selection
+
+_INPUT = re.compile(r"\s*In \[\d* ?\]: ?(.*)")
+_MORE = re.compile(r"\s*\.{3,}: ?(.*)")
+_OUTPUT = re.compile(r"^\s*Out ?\[\d*\]: ?")
+_TRACEBACK = re.compile(r"^(?:([\w.]+) +Traceback \(most recent|(\w+(?:Error|Exception)): )", re.M)
+_VARIES = re.compile(r"\s*(?:%|.*\?$)")
+#: The ``ipython`` directive's notes on the statement that follows.
+_DECORATOR = re.compile(r"\s*@(savefig|suppress|doctest|verbatim|okexcept|okwarning)\b")
+
+
+def is_session(text: str) -> bool:
+    return "In [" in text and any(map(_INPUT.match, text.split("\n")))
+
+
+@dataclass(frozen=True)
+class IPythonSession(Example):
+    def statements(self, start: Flags, exact: bool) -> list[Statement]:
+        piece = self.selection.shown[0]
+        return list(_inputs(piece.code, piece.code_start, start))
+
+
+def _inputs(text: str, first: int, flags: Flags) -> Iterator[Statement]:
+    lines = text.split("\n")
+    starts = [n for n, line in enumerate(lines) if _INPUT.match(line)]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        last = next((n for n in range(start + 1, end) if not _MORE.match(lines[n])), end)
+        code = "\n".join(_INPUT.sub(r"\1", _MORE.sub(r"\1", each)) for each in lines[start:last])
+        output = [_OUTPUT.sub("", each) for each in lines[last:end]]
+        # A comment between two inputs is no output.
+        while output and output[-1].lstrip()[:1] in ("", "#"):
+            output.pop()
+        want = "".join(f"{each}\n" for each in output).lstrip("\n")
+        # Its tracebacks have frames and colours of their own, so only the class is compared.
+        raised = _TRACEBACK.search(want)
+        own = flags.after("# doctest: +IGNORE_EXCEPTION_DETAIL") if raised else flags
+        yield Statement(
+            code.rstrip(),
+            first + start,
+            want,
+            own.after(code.partition("\n")[0], first + start),
+            uncompared=bool(_VARIES.match(code)),
+            traceback=raised and ("", f"{raised[1] or raised[2]}\n"),
+            is_ipython=True,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodeCell(Example):
+    """Its own extension makes its output anew in each build, so none is compared."""
+
+    may_raise: bool = False
+    may_warn: bool = False
+    #: The ``ipython`` directive goes on after a statement that raises, and a notebook does not.
+    is_whole: bool = True
+
+    def statements(self, start: Flags, exact: bool) -> list[Statement]:
+        piece = self.selection.shown[0]
+        if self.is_whole:
+            found = [Statement(piece.code, piece.code_start, flags=start, is_whole=True)]
+        else:
+            found = list(_of_directive(piece.code, piece.code_start, start))
+        return [
+            replace(
+                each,
+                want="",
+                traceback=None,
+                is_script=True,
+                is_ipython=True,
+                may_raise=each.may_raise or self.may_raise,
+                may_warn=each.may_warn or self.may_warn,
+            )
+            for each in found
+            if each.code
+        ]
+
+
+def _of_directive(text: str, first: int, flags: Flags) -> Iterator[Statement]:
+    lines = text.split("\n")
+    notes = {n: m[1] for n, line in enumerate(lines, first) if (m := _DECORATOR.match(line))}
+    bare = "\n".join("" if n in notes else line for n, line in enumerate(lines, first))
+    if is_session(bare):
+        found = list(_inputs(bare, first, flags))
+    else:
+        found = parse(Selection((piece_of(bare, first),)), flags)
+    for before, statement in zip([-1, *(each.line for each in found)], found, strict=False):
+        own = {note for line, note in notes.items() if before < line < statement.line}
+        yield replace(
+            statement,
+            may_raise="okexcept" in own,
+            may_warn="okwarning" in own,
+            why_skipped="@verbatim" * ("verbatim" in own),
+        )

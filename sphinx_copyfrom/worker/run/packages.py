@@ -1,0 +1,41 @@
+"""Tell when code fails only because a package is not installed."""
+
+from __future__ import annotations
+
+import re
+
+from ..protocol.run import Absent
+
+
+def absent(error: BaseException, library: str) -> Absent | None:
+    """Libraries often raise an ``ImportError`` of their own from the one that names the package."""
+    cause: BaseException | None = error
+    for _ in range(10):
+        if isinstance(cause, ModuleNotFoundError) and cause.name and "." not in cause.name:
+            return Absent(cause.name, _extra_with(cause.name, library))
+        if not isinstance(cause, ImportError):
+            break
+        cause = cause.__cause__ or cause.__context__
+    return None
+
+
+def _extra_with(package: str, library: str) -> str:
+    from importlib import metadata  # Slow to import.
+
+    try:
+        owner = metadata.distribution(library)
+    except metadata.PackageNotFoundError:
+        owners = [] if library == "builtins" else metadata.packages_distributions().get(library)
+        if not owners:
+            return ""
+        owner = metadata.distribution(owners[0])
+    for requirement in owner.requires or ():
+        found = re.match(r"""([\w.-]+).*\bextra *== *['"](.+?)['"]""", requirement)
+        if found and _plain(found[1]) == _plain(package):
+            return f"{owner.metadata['Name']}[{found[2]}]"
+    return ""
+
+
+def _plain(name: str) -> str:
+    """PyYAML gives ``yaml``, and python-dateutil ``dateutil``."""
+    return re.sub(r"^py(?:thon)?|[-_.]", "", name.lower())

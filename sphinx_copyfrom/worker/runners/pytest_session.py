@@ -1,0 +1,104 @@
+"""Have the project's pytest collect one file, with its settings, plugins and ``conftest.py``."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from .. import errors
+from ..protocol.jobs import Raised
+from ..protocol.run import PytestFile, Run, RunnerFailed
+from ..scratch import Events
+from .doctest_items import DoctestHarness
+from .harness import Harness, why_skipped
+from .sybil_items import SybilHarness
+
+#: Nothing is written in the project, and what examples print stays ours to capture.
+_OURS = ("-o", "addopts=", "-q", "--no-header", "--capture=no", "--assert=plain")
+
+
+def harness_for(task: Run, names: dict[str, Any], setup: str, events: Events) -> Harness:
+    assert task.pytest
+    try:
+        # What plugins and conftest.py print is nothing that an example has written.
+        with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
+            items = _collect(task.pytest)
+        if items is None:
+            return Harness(task, names, "the project's pytest ignores its file")
+        if found := [item for item in items if type(item).__name__ == "SybilItem"]:
+            return SybilHarness(task, names, found, events)
+        if found := [item for item in items if _is_doctest(item, task.pytest)]:
+            return DoctestHarness(task, names, found, setup, events)
+    except BaseException as error:
+        raised = _summary(error)
+        if skip := why_skipped(raised):
+            return Harness(task, names, skip)
+        events.emit(RunnerFailed(raised))
+    return Harness(task, names)
+
+
+def _is_doctest(item: Any, file: PytestFile) -> bool:
+    """Pytest takes any text file that it is given by name, which the project's own run may not."""
+    patterns = getattr(item.config.option, "doctestglob", ())
+    is_wanted = not file.page or any(map(item.path.match, patterns))
+    return type(item).__name__ == "DoctestItem" and is_wanted
+
+
+def _summary(error: BaseException) -> Raised:
+    if name := getattr(error, "argname", ""):
+        return Raised(f"fixture '{name}' not found\n")
+    # Pytest wraps what a conftest.py raises.
+    return errors.summary(getattr(error, "cause", None) or error)
+
+
+class _Failures:
+    """A plugin that keeps what collecting raises, which pytest would only report."""
+
+    def __init__(self) -> None:
+        self.raised: list[BaseException] = []
+
+    def pytest_exception_interact(self, call: Any) -> None:
+        self.raised.append(call.excinfo.value)
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.skipped:
+            reason = report.longrepr[-1].removeprefix("Skipped: ")
+            self.raised.append(sys.modules["pytest"].skip.Exception(reason))
+
+
+def _collect(file: PytestFile) -> list[Any] | None:
+    """None if pytest ignores the file."""
+    pytest, root, failures = importlib.import_module("pytest"), Path(file.root), _Failures()
+    path = root / (file.page or str(importlib.import_module(file.module).__file__))
+    arguments = [*_OURS, "-o", f"cache_dir={Path.cwd() / '.pytest'}", f"--rootdir={root}"]
+    arguments += ["-c", str(root / file.settings) if file.settings else os.devnull]
+    arguments += [f"--confcutdir={root}", *(a.replace("{root}", file.root) for a in file.arguments)]
+    # pytest.main would undo all this before it returned, and there is no public half of it.
+    prepare = importlib.import_module("_pytest.config")._prepareconfig
+    config = prepare([*arguments, str(path)], [failures])
+    config._do_configure()
+    session = pytest.Session.from_config(config)
+    config.hook.pytest_sessionstart(session=session)
+    if _is_ignored(path, session):
+        return None
+    items = []
+    with contextlib.suppress(pytest.UsageError):  # No plugin takes such a file.
+        items = list(session.perform_collect([str(path)]))
+    if failures.raised:
+        raise failures.raised[0]
+    return items
+
+
+def _is_ignored(path: Path, session: Any) -> bool:
+    """Pytest does not ask this of a file that it is given by name."""
+    config = session.config
+    folders = [each for each in path.parents if config.rootpath in each.parents]
+    folders += [each for each in path.parents if (each / "__init__.py").exists()]
+    return any(
+        session.gethookproxy(each.parent).pytest_ignore_collect(collection_path=each, config=config)
+        for each in (*reversed(folders), path)
+    )

@@ -1,0 +1,109 @@
+"""Run statements as the examples of a Sybil document, between the regions that only Sybil sees."""
+
+from __future__ import annotations
+
+import contextlib
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from .. import errors
+from ..protocol.run import HiddenFailed, Run, Step
+from ..scratch import Events
+from .harness import Harness, Pairing, is_accepted, why_skipped
+
+_SKIPPED = "the project's runner skips it"
+
+
+class SybilHarness(Harness):
+    def __init__(self, task: Run, names: dict[str, Any], items: list[Any], events: Events) -> None:
+        assert task.pytest
+        # Several Sybils may each read the file, such as one that runs it and one that lints it.
+        documents: dict[object, list[Any]] = {}
+        for item in items:
+            documents.setdefault(item.example.document, []).append(item)
+        found = [(Pairing(task, list(map(_source, own))), own) for own in documents.values()]
+        self._pairing, self._items = max(found, key=lambda each: len(each[0].theirs))
+        self._is_page, self._events = bool(task.pytest.page), events
+        super().__init__(task, self._items[0].example.namespace)
+        self.names.update((name, each) for name, each in names.items() if not name.startswith("__"))
+        self._set_up = self._items[0]
+        self._set_up.ihook.pytest_runtest_setup(item=self._set_up)
+
+    def before(self, index: int) -> None:
+        for number, is_hidden in self._pairing.before(index):
+            item = self._items[number]
+            is_due = not _source(item) or (is_hidden and self._is_page)
+            # One that we leave out still uses up a "skip: next".
+            step = self._evaluate(item, None if is_due else Step)
+            if step.error:
+                line = item.example.line
+                self._events.emit(HiddenFailed(_source(item), line, step.error))
+
+    def run(self, index: int, attempt: Callable[[], Step]) -> Step:
+        if index not in self._pairing.theirs:
+            return super().run(index, lambda: self._at_a_prompt(attempt))
+        item = self._items[self._pairing.theirs[index]]
+        ours = (lambda: self._at_a_prompt(attempt)) if _is_doctest(item) else None
+        return replace(self._evaluate(item, ours), is_collected=True)
+
+    def _at_a_prompt(self, attempt: Callable[[], Step]) -> Step:
+        """Sybil's doctests have this name, and its code blocks have none."""
+        if "__name__" in self.names:
+            return attempt()
+        self.names["__name__"] = "__test__"
+        step = attempt()
+        self.names.pop("__name__", None)
+        return step
+
+    def _evaluate(self, item: Any, ours: Callable[[], Step] | None) -> Step:
+        """Through the document, whose ``skip`` may never call the region's evaluator."""
+        region, steps = item.example.region, []
+        evaluator = region.evaluator
+
+        def noting(example: Any) -> Any:
+            steps.append(ours() if ours else Step())
+            return None if ours else evaluator(example)
+
+        # A skip knows its own regions by their evaluator, and those hold no code.
+        region.evaluator = noting if _source(item) and evaluator else evaluator
+        try:
+            if item is not self._set_up:
+                before, self._set_up = self._set_up, item
+                before.ihook.pytest_runtest_teardown(item=before, nextitem=item)
+                item.ihook.pytest_runtest_setup(item=item)
+            item.example.evaluate()
+        except BaseException as error:
+            steps = [Step(error=errors.summary(error), error_line=_line_in(item.example, error))]
+        finally:
+            region.evaluator = evaluator
+        step = steps[0] if steps else Step(skipped=_SKIPPED)
+        return Step(skipped=skip) if (skip := why_skipped(step.error)) else step
+
+    def accepts(self, index: int, step: Step) -> bool:
+        example = self._items[self._pairing.theirs[index]].example
+        runner = getattr(example.region.evaluator, "runner", None)
+        return runner is not None and is_accepted(runner, example.parsed, step, "")
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):
+            self._set_up.ihook.pytest_runtest_teardown(item=self._set_up, nextitem=None)
+
+
+def _is_doctest(item: Any) -> bool:
+    return hasattr(item.example.parsed, "want")
+
+
+def _source(item: Any) -> str:
+    """Nothing for a region that is no code, such as a ``skip`` or a ``capture``."""
+    parsed = item.example.parsed
+    return str(parsed.source if _is_doctest(item) else parsed if isinstance(parsed, str) else "")
+
+
+def _line_in(example: Any, error: BaseException) -> int:
+    """Counted from 0 in a code block, which Sybil compiles at its lines in the file."""
+    first = example.line + getattr(example.parsed, "line_offset", 0) + 1
+    frames = traceback.walk_tb(error.__traceback__)
+    own = (line for frame, line in frames if frame.f_code.co_filename == example.path)
+    return max(0, int(next(own, first) - first))
