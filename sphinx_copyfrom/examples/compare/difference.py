@@ -10,7 +10,7 @@ from unicodedata import east_asian_width
 
 from ...core.findings import shorten
 from . import pytest_flags
-from .deciding import Clash, clashes
+from .clashes import Clash, clashes
 from .output import prepared
 from .tokens import Tolerance
 
