@@ -8,13 +8,14 @@ from pathlib import Path
 
 from ..core import files
 from ..core.baseline import Baseline, BaselineEntry, BaselineError, entries_in
+from ..core.kinds import BASELINE
 from .project import UsageError
 
 
 def accept(report: Path, target: Path) -> int:
     try:
         data = json.loads(report.read_bytes())
-        found = entries_in(data)
+        found = Counter({e: n for e, n in entries_in(data).items() if e.kind != BASELINE})
         unchecked = {BaselineEntry(*each) for each in data.get("unchecked_entries", ())}
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise UsageError(

@@ -56,7 +56,6 @@ def entries_in(report: Mapping[str, Any]) -> Counter[BaselineEntry]:
         )
         for each in report["findings"]
         for fault in (each, *each.get("further", ()))
-        if each["kind"] != BASELINE
     )
 
 
