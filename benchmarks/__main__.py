@@ -16,7 +16,7 @@ from tests.paddle_site import SITE
 from tests.project import ROOT
 from tests.real_sites import SITES
 
-from . import builds, examples, parsers, replay, rerun, shown, watch
+from . import builds, examples, parsers, paths, replay, rerun, shown
 
 GROUPS = {
     "shown": shown.against_the_doctest_builder,
@@ -30,7 +30,10 @@ GROUPS = {
     "replay": replay.mapping_calls,
     "tracing": rerun.tracing,
     "prose": rerun.one_word_of_prose,
-    "watch": watch.first_verdict,
+    "start": paths.start_up,
+    "page": paths.one_page,
+    "modules": paths.modules,
+    "watch": paths.watching,
     "scale": builds.many_markers,
     "parsers": parsers.growth,
 }
@@ -38,6 +41,7 @@ GROUPS = {
 
 def _download():
     installed(*rerun.SCIKIT_LEARN)
+    installed(paths.PYDOCLINT), source_tree(paths.NETWORKX)
     for subject in SUBJECTS:
         installed(subject.pin, dependencies=False)
     for name in ("attrs", "packaging", "cachetools", "more-itertools"):

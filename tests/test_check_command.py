@@ -50,6 +50,9 @@ def test_pages_that_an_extension_generates_are_checked_outside_the_source_tree(p
     assert "mirror" not in done.stderr
     assert project.files() == before
 
+    project.cli("check", "docs/generated/lib.f.rst", "--report", "report")
+    assert places(project) == ["__init__.py:3 example-output"]
+
     other.unlink()
     assert project.cli("fix", "docs", "--write").returncode == 0
     assert ">>> 0\n0\n" in (project.root / "docs/index.rst").read_text()
@@ -179,6 +182,7 @@ def test_python_tries_the_library_of_another_environment(project):
     [
         (["nowhere"], "nowhere does not exist"),
         (["docs", "-c", "."], "has no conf.py"),
+        (["docs/empty"], "holds no page of its site"),
         (["--changed"], "needs a git repository"),
         (["docs", "-D", "copyfrom_run"], "expected NAME=VALUE"),
         (["docs", "-D", "copyfrom_rnu=0"], "Did you mean 'copyfrom_run'?"),
@@ -188,7 +192,7 @@ def test_python_tries_the_library_of_another_environment(project):
     ],
 )
 def test_wrong_usage(project, arguments, says):
-    project.page("")
+    project.page("").with_name("empty").mkdir()
     done = project.cli("check", *arguments)
     assert done.returncode == 2 and says in done.stderr and "Traceback" not in done.stderr
 

@@ -62,6 +62,7 @@ def test_a_package_gives_its_public_docstrings_and_no_script_is_imported(project
     project.write("lib/lib/_impl.py", function("f", WRONG) + function("_private", WRONG))
     project.write("lib/lib/loud.py", f"class C:\n{method}len('')")
     project.write("lib/lib/listed.py", "__all__ = []\n" + function("g", WRONG))
+    project.write("lib/lib/old.py", "# coding: latin-1\n'Caf\xe9.'".encode("latin-1"))
     project.write("lib/lib/broken.py", "import not_there")
     for name in ("__main__", "tool", "conftest", "tests/__init__", "test_f", "../setup"):
         project.write(f"lib/lib/{name}.py", function("h", WRONG) + RUNS)
@@ -123,6 +124,8 @@ def test_changed_takes_what_git_lists_and_we_can_check(project):
     project.write("setup.py", RUNS)
     project.write("docs/logo.svg", "<svg/>")
     assert "nothing to check" in check(project, "--changed").stdout
+    project.write("docs/notes.txt", "No page includes this.")
+    assert "of no page" in check(project, "--changed").stdout
     unknown = project.cli("check", "--changed", "main~99")
     assert unknown.returncode == 2 and "no revision 'main~99'" in unknown.stderr
     project.conf(timeout=9)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..core.mirror import is_made
+from ..core.mirror import is_made, twin_of
 from .project import UsageError, conf_folder_of
 from .sites.files import FILE_TYPES
 from .sites.model import Site
@@ -28,10 +28,10 @@ def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True)
     confdir = confdir and confdir.resolve()
     found: list[Site] = []
     for path in paths:
-        if not path.exists():
-            raise UsageError(f"{path} does not exist.")
         # A page may be a link to a file outside its site.
         real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        if not (path.exists() or _was_generated(real, confdir)):
+            raise UsageError(f"{path} does not exist.")
         own = list(_of_path(real, confdir, named))
         if named and not own:
             raise UsageError(
@@ -39,7 +39,13 @@ def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True)
                 " Scripts and tests are left out."
             )
         found += own
-    return _merged(found)
+    return list(_merged(found, confdir))
+
+
+def _was_generated(path: Path, confdir: Path | None) -> bool:
+    """Whether an extension made it in an earlier run, so that the report may have named it."""
+    site = _site_round(path, confdir)
+    return bool(site and twin_of(path, site.home).exists())
 
 
 def _of_path(path: Path, confdir: Path | None, named: bool) -> Iterator[Site]:
@@ -52,11 +58,10 @@ def _of_path(path: Path, confdir: Path | None, named: bool) -> Iterator[Site]:
     elif path.is_dir():
         for entry in sorted(path.iterdir()):
             if not (entry.is_dir() and (entry.is_symlink() or is_made(str(entry)))):
-                yield from _of_path(entry, confdir if _is_code(path) else None, False)
+                yield from _of_path(entry, None, False)
     elif _is_checked(path, named):
         root = _root_of(path.parent)
-        folder = confdir or conf_folder_of(root) or root
-        yield Site(root, folder, folder, (), (path,), unnamed)
+        yield Site(root, root, root, (), (path,), unnamed)
 
 
 def _is_checked(file: Path, named: bool) -> bool:
@@ -87,7 +92,11 @@ def _is_code(path: Path) -> bool:
 
 def _is_site(folder: Path) -> bool:
     is_package = (folder / "__init__.py").is_file()
-    return (folder / "conf.py").is_file() and (not is_package or any(folder.glob("index.*")))
+    return (folder / "conf.py").is_file() and (not is_package or _has_index(folder))
+
+
+def _has_index(folder: Path) -> bool:
+    return any((folder / f"index{suffix}").is_file() for suffix in FILE_TYPES if suffix != ".py")
 
 
 def _site_round(path: Path, confdir: Path | None) -> Site | None:
@@ -96,9 +105,11 @@ def _site_round(path: Path, confdir: Path | None) -> Site | None:
     root = _root_of(path if path.is_dir() else path.parent)
     around = [each for each in (path, *path.parents) if each.is_relative_to(root)]
     srcdir = next(filter(_is_site, around), None)
-    if confdir and srcdir != path:  # The pages may lie below conf.py, or anywhere else.
-        tops = [each for each in around if each.is_dir() and any(each.glob("index.*"))]
-        srcdir = tops[-1] if tops else path if path.is_dir() else srcdir
+    # With -c the pages may lie anywhere, and a folder of them is the source folder.
+    if confdir and path.is_dir():
+        srcdir = path if _has_index(path) or not any(path.glob("*/__init__.py")) else None
+    elif confdir:
+        srcdir = next(filter(_has_index, reversed(around)), srcdir)
     return Site(_root_of(srcdir), srcdir, confdir or srcdir) if srcdir else None
 
 
@@ -108,31 +119,30 @@ def _root_of(folder: Path) -> Path:
     signs = ("pyproject.toml", "setup.py", ".git")
     found = (each for each in around if any(os.path.exists(each / sign) for sign in signs))
     here = Path.cwd().resolve()
-    unmarked = next(filter(_is_site, around), here if here in around else folder)
+    outside = next((each for each in around if not _is_code(each)), folder)
+    unmarked = next(filter(_is_site, around), here if here in around else outside)
     return next(found, unmarked)
 
 
-def _merged(found: Iterable[Site]) -> list[Site]:
+def _merged(found: Iterable[Site], confdir: Path | None) -> Iterator[Site]:
     """One build for each site. Other files join that of their project's first site."""
-    groups: list[list[Site]] = []
+    groups: dict[Path, list[Site]] = {}
     for site in sorted(found, key=lambda each: bool(each.files)):
-        same = (
-            group
-            for group in groups
-            if (group[0].root == site.root if site.files else group[0].srcdir == site.srcdir)
+        joined = (key for key, group in groups.items() if site.files and group[0].root == site.root)
+        groups.setdefault(next(joined, site.srcdir), []).append(site)
+    for site, *others in groups.values():
+        parts, files, unnamed = list(site.parts or ()), [*site.files], {*site.found}
+        for each in others:
+            parts += each.parts or ()
+            files += each.files
+            unnamed |= each.found
+        if site.files:  # The site whose settings they take also has their cache.
+            folder = confdir or conf_folder_of(site.root) or site.root
+            site = replace(site, srcdir=folder, confdir=folder)
+        is_all = any(each.parts is None for each in (site, *others))
+        yield replace(
+            site,
+            parts=None if is_all else tuple(dict.fromkeys(parts)),
+            files=tuple(dict.fromkeys(files)),
+            found=frozenset(unnamed),
         )
-        if group := next(same, None):
-            group.append(site)
-        else:
-            groups.append([site])
-    return [
-        replace(
-            group[0],
-            parts=None
-            if any(each.parts is None for each in group)
-            else tuple(dict.fromkeys(path for each in group for path in each.parts or ())),
-            files=tuple(dict.fromkeys(path for each in group for path in each.files)),
-            found=frozenset(path for each in group for path in each.found),
-        )
-        for group in groups
-    ]

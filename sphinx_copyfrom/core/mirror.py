@@ -43,9 +43,13 @@ def original(path: str) -> str:
     return real if os.path.exists(real) else path
 
 
+def twin_of(path: Path, home: Path) -> Path:
+    return home / FOLDER / quote(path.drive, safe="") / path.relative_to(path.anchor)
+
+
 def update(source: Path, home: Path) -> Path:
     """Files are copied, so that writing over one harms nothing. What was generated stays."""
-    mirror = home / FOLDER / quote(source.drive, safe="") / source.relative_to(source.anchor)
+    mirror = twin_of(source, home)
     listing = home / "mirrored.json"
     before: dict[str, list[int]] = {}
     with contextlib.suppress(OSError, ValueError):

@@ -39,13 +39,13 @@ class Application(Sphinx):
             site.srcdir if self.has_conf else site.root,
             site.confdir if self.has_conf else None,
             site.work / "out",
-            site.work / "doctrees",
+            site.work / ("doctrees" if self.has_conf else "files"),
             "copyfrom",
             {**folders, **site.overrides},
             status=sys.stdout,
             warning=sys.stderr,
-            # What other files than pages ask is not kept with the environment.
-            freshenv=bool(site.files),
+            # A module's docstrings may come from any file that it imports.
+            freshenv=not self.has_conf,
             tags=[COMMAND_TAG],
             verbosity=1,
         )
@@ -87,6 +87,7 @@ class Application(Sphinx):
     def create_builder(self, name: str) -> Builder:
         """Sphinx calls this once it has an environment, and before it looks for pages."""
         self.project = self.env.project = self.find_pages()
+        self.env.domains.python_domain.clear_doc("")  # The libraries that the last run noted.
         builder = super().create_builder(name)
         if not self.fresh_env_used:  # Else autosummary would know only the last build's pages.
             self.env.find_files(self.config, builder)

@@ -40,6 +40,7 @@ def build(site: Site) -> CheckedSite:
                 return _build(files, files)
             # Read apart from the site, whose extensions are not theirs, and judged with it.
             for name in sorted(files.env.found_docs):
+                files.events.emit("env-purge-doc", files.env, name)
                 files.builder.read_doc(name)
     with patch_docutils(site.confdir), docutils_namespace():
         kind = Application if site.parts is None else part.PartApplication
@@ -53,7 +54,9 @@ def _build(app: Application, files: FilesApplication | None) -> CheckedSite:
     def gather(_: object, env: BuildEnvironment, docnames: list[str]) -> None:
         records.of(env).update(others)
         app.note_libraries(files.packages if files else ())
-        env.all_docs.setdefault(app.config.root_doc, 0)  # Sphinx insists on a root page.
+        # Sphinx insists on a root page. The next run finds these gone, and drops what they asked.
+        for name in (app.config.root_doc, *others):
+            env.all_docs.setdefault(name, 0)
 
     def narrow(_: object, env: BuildEnvironment) -> None:
         part.widen(app)

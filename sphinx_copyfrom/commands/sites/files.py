@@ -8,6 +8,7 @@ from pathlib import Path
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.parsers import Parser
 from sphinx.project import Project
 
@@ -64,7 +65,12 @@ class FilesApplication(Application):
             self.add_event(modules.EVENT)
         self.add_source_parser(type("Outliner", (_OutlineParser,), {"application": self}))
         self.connect("doctree-read", _keep_dropped_code, priority=0)
+        self.connect("env-purge-doc", self._choose_encoding)
         super().preload_builder(name)
+
+    def _choose_encoding(self, app: Sphinx, env: BuildEnvironment, name: str) -> None:
+        """Sphinx is about to decode the file. A module may be in any encoding, and is imported."""
+        env.settings["input_encoding"] = "latin-1" if name in self.modules else "utf-8-sig"
 
     def find_pages(self) -> Project:
         site = self.site

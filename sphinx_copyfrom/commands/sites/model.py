@@ -48,7 +48,7 @@ class Site:
     @property
     def work(self) -> Path:
         """A partial run leaves the whole site's doctrees and report as they are."""
-        return self.home / ("site" if self.is_whole else "part")
+        return self.home / ("site" if self.parts is None else "part")
 
     @property
     def log(self) -> Path:

@@ -19,6 +19,7 @@ from ...engine.coverage import Coverage
 from ...pages import records
 from ...porting.index import CHECK as INDEXES
 from ...sphinxext.state import builds
+from ..changes import short_path
 from ..project import UsageError
 from .application import Application
 from .files import FILE_TYPES
@@ -37,12 +38,14 @@ class PartApplication(Application):
     def find_pages(self) -> Project:
         earlier = getattr(self.config, "copyfrom_continue", None) or {}
         project = _Part(self.srcdir, self.config.source_suffix, self.site, dict(earlier))
-        self.env.domains.python_domain.clear_doc("")  # The libraries that the last run noted.
         self.connect("env-updated", lambda *_: self._tell_of_the_rest(project), priority=0)
         return project
 
     def _tell_of_the_rest(self, project: _Part) -> None:
         """What the checks must know of the pages that were not read."""
+        for named in set(self.site.parts or ()) - self.site.found:
+            if not project.within([named]):
+                raise UsageError(f"{short_path(str(named))} holds no page of its site.")
         # A fix must not change text that one of them includes.
         project.docnames.update(project.paths)
         if self.config.copyfrom_check_names:
@@ -68,7 +71,7 @@ class _Part(Project):
         if not self.paths or self.srcdir != site.srcdir:  # Only a mirror gains pages.
             super().discover(exclude_paths, include_paths)
             self.paths = {name: str(path) for name, path in self._docname_to_path.items()}
-        self.chosen = self._within(site.parts or ())
+        self.chosen = self.within(site.parts or ())
         pages = {site.srcdir / self.paths[name] for name in self.chosen}
         if strangers := [each for each in site.parts or () if each.is_file() and each not in pages]:
             raise RetryError(self._without(strangers))
@@ -76,10 +79,10 @@ class _Part(Project):
         for name in names:
             if name in self._earlier and self._earlier[name] not in names:
                 names.append(self._earlier[name])
-        self.docnames = {*names, *self._within(site.context or ())} & self.paths.keys()
+        self.docnames = {*names, *self.within(site.context or ())} & self.paths.keys()
         return self.docnames
 
-    def _within(self, places: Iterable[Path]) -> set[str]:
+    def within(self, places: Iterable[Path]) -> set[str]:
         names = {str(each.relative_to(self._site.srcdir)) for each in places}
         folders = tuple("" if name == "." else name + os.sep for name in names)
         return {n for n, path in self.paths.items() if path in names or path.startswith(folders)}
@@ -107,7 +110,9 @@ class _Part(Project):
             elif file.suffix.lower() in FILE_TYPES:
                 files.append(file)
             else:
-                raise UsageError(f"{file} is no page of its site, and no page includes it.")
+                raise UsageError(
+                    f"{short_path(str(file))} is no page of its site, and no page includes it."
+                )
         return replace(site, parts=tuple(dict.fromkeys(parts)), files=tuple(files))
 
 

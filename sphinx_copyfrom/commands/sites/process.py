@@ -15,6 +15,8 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import TextIO
 
+import docutils
+import sphinx
 from sphinx.errors import SphinxError
 
 from ...core import files, mirror
@@ -52,7 +54,7 @@ def check_site(site: Site, *, quiet: bool = False, fresh: bool = False) -> Check
 
 def _show_progress(future: Future[CheckedSite], log: Path, stream: TextIO) -> None:
     start, is_terminal = time.monotonic(), stream.isatty()
-    doing, pause = "starting Sphinx...", 0.2 if is_terminal else 4
+    doing, pause = "starting Sphinx...", 0.2 if is_terminal else 3
     try:
         while wait([future], pause).not_done:
             doing = [doing, *_DOING.findall(_end_of(log))][-1]
@@ -88,10 +90,10 @@ def _logged_build(site: Site, quiet: bool) -> CheckedSite:
     os.dup2(log.fileno(), 2)
     try:
         return build(site)
-    except (RetryError, UsageError):
-        raise
     except (Exception, SystemExit) as error:
-        if isinstance(first := _first(error), OSError) and first.errno in _NO_ROOM:
+        if isinstance(first := _first(error), RetryError | UsageError):
+            raise first from None
+        if isinstance(first, OSError) and first.errno in _NO_ROOM:
             path = first.filename or site.home
             raise UsageError(f"{path} cannot be written, since {files.reason(first)}.") from None
         failure = _failure(site, _cause(error))
@@ -122,11 +124,8 @@ def _cause(error: BaseException) -> str:
 
 def _is_machinery(path: str) -> bool:
     is_standard = path.startswith(sysconfig.get_path("stdlib")) and "site-packages" not in path
-    return (
-        is_standard
-        or path.startswith("<")
-        or not {"sphinx", "docutils"}.isdisjoint(Path(path).parts[-5:])
-    )
+    folders = (*sphinx.__path__, *docutils.__path__, os.path.dirname(__file__))
+    return is_standard or path.startswith(("<", *(each + os.sep for each in folders)))
 
 
 def _failure(site: Site, cause: str) -> UsageError:

@@ -1,0 +1,134 @@
+"""How soon ``check`` answers for one page, a README or a package.
+
+Times are the processor's, with all children, where the work does not depend on having cores.
+"""
+
+import os
+import resource
+import shutil
+import sys
+
+from tests.distributions import installed, source_tree
+from tests.paddle_site import SITE, copy_pages
+from tests.project import Project
+from tests.real_sites import lay_out
+from tests.watcher import Watcher
+
+from .measure import Row, timed
+
+NETWORKX, PYDOCLINT = "networkx==3.6.1", "pydoclint"
+_CPU = "s of CPU"
+_RIGHT, _WRONG = "[[1, 2, 3], [4, 5, 6], [7, 8]]", "[[1, 2, 3], [4, 5, 6], [7, 9]]"
+_HELP = "import argparse; argparse.ArgumentParser().parse_args()"
+
+
+def _cpu(project, *arguments, cold=False):
+    def spent():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    if cold:
+        _forget(project)
+    before = spent()
+    done = project.run([sys.executable, *arguments])
+    assert done.returncode < 2, done.stdout[-2000:] + done.stderr[-2000:]
+    return spent() - before
+
+
+def _check(project, *arguments, cold=True):
+    return _cpu(project, "-m", "sphinx_copyfrom", "check", *arguments, cold=cold)
+
+
+def _forget(project):
+    """All but bytecode, which the other tools keep too."""
+    for folder in project.root.glob("caches/sphinx-copyfrom/*/*"):
+        if folder.name != "bytecode" and folder.is_dir():
+            shutil.rmtree(folder)
+
+
+def _best(repeat, *sides):
+    rounds = [[side() for side in sides] for _ in range(repeat)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def _pytest(project, *arguments):
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    return _cpu(project, "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments)
+
+
+def start_up(folder, repeat):
+    project = Project(folder)
+    times = _best(
+        3 * repeat,
+        lambda: _cpu(project, "-m", "sphinx_copyfrom", "--help"),
+        lambda: _cpu(project, "-c", _HELP, "--help"),
+    )
+    yield Row("`sphinx-copyfrom --help`", *times, "a bare script with argparse", _CPU, at_most=2)
+
+    blocks = (f"```pycon\n>>> sorted({{{n}, 0}})\n[0, {n}]\n\n```\n" for n in range(1, 11))
+    project.write("README.md", "\n".join(blocks))
+    times = _best(
+        repeat + 1,
+        lambda: _check(project, "README.md"),
+        lambda: _pytest(project, "--doctest-glob=*.md", "README.md"),
+    )
+    yield Row("a README's 10 examples", *times, "`pytest --doctest-glob`", _CPU, at_most=1.0)
+
+
+def one_page(folder, repeat):
+    page = "api/paddle/abs_cn.rst"
+    whole, alone = Project(folder / "whole"), Project(folder / "alone")
+    for project, pages in ((whole, [*SITE.glob("[am]*/**/*.*")]), (alone, [SITE / page])):
+        copy_pages(pages, project.root / "docs")
+        project.myst(["sphinx_copyfrom.paddle"], "language = 'zh_CN'").page("")
+    times = _best(repeat, lambda: _check(whole, f"docs/{page}"), lambda: _check(alone, "docs"))
+    yield Row("one page of Paddle's 3,000", *times, "a site of that page", _CPU, at_most=1.3)
+    times = _best(
+        repeat + 1,
+        lambda: _check(whole, f"docs/{page}", cold=False),
+        lambda: _cpu(whole, "-c", "import sphinx.application"),
+    )
+    yield Row("the same page again", *times, "importing Sphinx", _CPU, at_most=3)
+
+
+def modules(folder, repeat):
+    project = Project(folder)
+    shutil.copytree(source_tree(NETWORKX), folder, dirs_exist_ok=True)
+    only = ["-Dcopyfrom_check_all=0", "-Dcopyfrom_check_docstrings=1"]
+    linter = Project(folder)
+    linter.env["PYTHONPATH"] = os.fspath(installed(PYDOCLINT))
+    lint = ["-c", "from pydoclint.main import main; main()", "-q", "--exclude=tests", "networkx"]
+    _check(project, "networkx", *only)  # It compiles the bytecode.
+    times = _best(repeat, lambda: _check(project, "networkx", *only), lambda: _cpu(linter, *lint))
+    yield Row("networkx's docstrings against their objects", *times, "pydoclint", _CPU, at_most=1.0)
+
+    only = ["-Dcopyfrom_check_all=0", "-Dcopyfrom_check_examples=1"]
+    doctests = ["--doctest-modules", "--ignore-glob=*/tests/*", "networkx"]
+    ours, theirs = _best(
+        repeat,
+        lambda: timed(lambda: _check(project, "networkx", *only)),
+        lambda: timed(lambda: _pytest(project, *doctests)),
+    )
+    against = "`pytest --doctest-modules`"
+    yield Row("networkx's docstring examples", ours, theirs, against, at_most=1.0)
+    line = "    return G.has_edge(u, v)"
+    with open(folder / "networkx/algorithms/reciprocity.py", "a") as file:
+        file.write(f"\n\ndef is_linked(G, u, v):\n{line}\n")
+    _check(project, "networkx", *only, cold=False)
+    project.edit("networkx/algorithms/reciprocity.py", line, f"{line} is True")
+    ours = timed(lambda: _check(project, "networkx", *only, cold=False))
+    yield Row("the same, after an edit to one function", ours, theirs, against, at_most=0.2)
+
+
+def watching(folder, repeat):
+    project = lay_out(Project(folder), "more-itertools", extension=False)
+    cold = min(timed(lambda: _check(project, "docs")) for _ in range(repeat))
+    for path in ("more_itertools/more.py", "docs"):
+        with Watcher(project, path) as watcher:
+            watcher.until()
+            times = []
+            for old, new in [(_RIGHT, _WRONG), (_WRONG, _RIGHT)] * repeat:
+                project.edit("more_itertools/more.py", old, new)
+                times.append(timed(watcher.until))
+        work = f"`check {path} --watch` on more-itertools, from saving a docstring to the verdict"
+        yield Row(work, min(times), cold, "a cold `check`")
