@@ -1,6 +1,7 @@
 """What every fix shares: edits, the patch, writing, and the ``fix`` command."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ from sphinx_copyfrom.core.findings import NOWHERE, Finding, Problem
 from sphinx_copyfrom.core.kinds import SYNTAX
 from sphinx_copyfrom.core.patches import Patch
 
+from .generated_site import fix_twice
 from .project import function, linux_only
 
 
@@ -113,6 +115,15 @@ def test_bytes_that_their_encoding_would_write_otherwise_stay(tmp_path, encoding
     files = TextFiles(encoding)
     list(Patch.of([finding(files.get(str(page)).edit(2, 1, ["2"]))], files).write())
     assert page.read_bytes() == kept + wide + b"2"
+
+
+def test_a_patch_names_files_that_lie_far_apart(tmp_path):
+    """On Windows the temporary folder may be on another drive than this file."""
+    (page := tmp_path / "page.rst").write_bytes(b"1\n")
+    files, patch = TextFiles(), Patch()
+    patch.add([files.get(path).edit(1, 1, ["2"]) for path in (str(page), __file__)], files)
+    names = re.findall(rb"^--- a/(.*)", patch.diff(), re.MULTILINE)
+    assert len(names) == 2 and not any(re.search(rb"^/|:|\\", name) for name in names)
 
 
 def rewritten(*paths, text="2"):
@@ -247,6 +258,12 @@ def test_the_patch_fixes_known_findings_and_drops_their_entries(faulty):
         "",
     ]
     faulty.build(builder="copyfrom").passes()
+
+
+@pytest.mark.oldest
+def test_fix_changes_only_what_it_names_and_only_once(project):
+    counts, faulty = fix_twice(project, 16, "sample")
+    assert faulty == {} and counts["fixed"] >= 30 and counts["left for prose"]
 
 
 def test_nothing_installed_or_outside_the_project_is_written(project):
