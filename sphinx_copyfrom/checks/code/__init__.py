@@ -19,7 +19,7 @@ def _read(app: Sphinx, doctree: nodes.document) -> None:
         request_blocks(app, doctree)
 
 
-class CodeCheck(Check[CodeRequest, CodeResult]):
+class CodeCheck(Check[CodeRequest, CodeResult | None]):
     request_types = (CodeRequest,)
     order = 350
     section = "code"
@@ -34,14 +34,16 @@ class CodeCheck(Check[CodeRequest, CodeResult]):
 
     def judge(
         self, requests: Sequence[CodeRequest], context: Context
-    ) -> Mapping[CodeRequest, CodeResult]:
+    ) -> Mapping[CodeRequest, CodeResult | None]:
         if not requests:
             return {}
         from .judge import check_code
 
         return check_code(requests, context)
 
-    def entry(self, request: CodeRequest, result: CodeResult) -> Entry:
+    def entry(self, request: CodeRequest, result: CodeResult | None) -> Entry | None:
+        if result is None:
+            return None
         ref = result.names[0] if result.names else "code block"
         keys = {"ref": ref, "names": list(result.names)}
         return Entry(request.place, ref, result.status, result.reason, keys)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ...core.findings import Place, Problem, Status
 from ...engine.check import Context
+from ...engine.coverage import BlockUse
 from ...library.description import Description, Detail, ObjectKind
 from ...library.libraries import Libraries
 from ...library.presence import find_names
@@ -18,7 +19,20 @@ from .model import CodeRequest, CodeResult, Use
 from .reach import Reach
 
 
-def check_code(requests: Sequence[CodeRequest], context: Context) -> dict[CodeRequest, CodeResult]:
+def check_code(
+    requests: Sequence[CodeRequest], context: Context
+) -> dict[CodeRequest, CodeResult | None]:
+    """A block that another check has run has no result: the run has said it all."""
+    run = {place for place, done in context.coverage.blocks.items() if done.use == "run"}
+    results = _results([each for each in requests if each.place not in run], context)
+    for request, result in results.items():
+        is_left = result.status is Status.SKIPPED and not result.names
+        reason = result.reason if is_left else "" if request.syntax else request.obstacle
+        context.coverage.note(request.place, BlockUse("left" if reason else "read", reason))
+    return {each: results.get(each) for each in requests}
+
+
+def _results(requests: Sequence[CodeRequest], context: Context) -> dict[CodeRequest, CodeResult]:
     libraries, skips = context.libraries, context.skips
     # A skipped block's own libraries are not imported for it.
     read = [each for each in requests if not skips.why(each.place)]

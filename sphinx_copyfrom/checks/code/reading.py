@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from docutils import nodes
-from sphinx import addnodes
 from sphinx.application import Sphinx
 
 from ...core import limits
+from ...core.blocks import has_prompts
 from ...engine.skips import Skip
 from ...pages import blocks, records
 from ...pages.blocks import Block
@@ -21,9 +21,7 @@ from .model import CodeRequest, Use
 from .names import Names, follow
 
 _PROGRAMS = {"python", "python3", "py", "py3"}
-_PYTHON = {*_PROGRAMS, "pycon", "pycon3", "ipython", "ipython3"}
-#: Sphinx tries Python for such a block, and it may be anything.
-_PERHAPS = {"default", "guess"}
+_TOO_LONG = f"it is longer than the limit of {limits.DOCSTRING_CHARACTERS:,} characters"
 
 
 def request_blocks(app: Sphinx, doctree: nodes.document) -> None:
@@ -31,12 +29,10 @@ def request_blocks(app: Sphinx, doctree: nodes.document) -> None:
     page, of_docstrings = Names(), dict[object, Names]()
     if has_runner:
         follow(source.read(app.config.doctest_global_setup), page)
-    for block, language in _with_languages(app, doctree):
+    for block in blocks.of_page(app.env, doctree):
         is_run = "testnodetype" in block.node or blocks.is_bare(block.node)
-        is_run = is_run or (not has_runner and blocks.has_prompts(block.text))
-        if _is_checked_already(block.node):
-            continue
-        if not is_run and not (block.is_code and language in _PYTHON | _PERHAPS):
+        is_run = is_run or (not has_runner and has_prompts(block.text))
+        if block.is_of_a_conversion or not (is_run or block.may_be_python):
             continue
         names = page
         if block.docstring:
@@ -48,29 +44,11 @@ def request_blocks(app: Sphinx, doctree: nodes.document) -> None:
             request = CodeRequest(block.place, (), _TOO_LONG)
         else:
             request = _request(block, names)
-        is_known = language in _PYTHON or any(use.imported for use in request.uses)
+        is_known = block.is_python or any(use.imported for use in request.uses)
         if not is_run and (is_known or any(use.call for use in request.uses)):
             records.ask(app.env, request, block.node)
             if reason := why_history(app.env, block.node):
                 records.ask(app.env, Skip(block.place, reason))
-
-
-_TOO_LONG = f"it is longer than the limit of {limits.DOCSTRING_CHARACTERS:,} characters"
-
-
-def _is_checked_already(node: nodes.Element) -> bool:
-    """Whether it is a side of a conversion, whose own check would report the same names."""
-    return "copyfrom-side" in node.parent["classes"] or "copyfrom-given" in node.parent["classes"]
-
-
-def _with_languages(app: Sphinx, doctree: nodes.document) -> Iterator[tuple[Block, str]]:
-    found = {id(each.node): each for each in blocks.of_page(app.env, doctree)}
-    language = app.config.highlight_language
-    for node in blocks.elements(doctree) if found else ():
-        if isinstance(node, addnodes.highlightlang):
-            language = node["lang"]
-        elif id(node) in found:
-            yield found[id(node)], str(node.get("language", language)).lower()
 
 
 def _request(block: Block, names: Names) -> CodeRequest:
