@@ -56,7 +56,10 @@ class Fit:
         pairs = {each.name: real.by_name[each.name] for each in named if each.name in real.by_name}
         for written, actual in zip(page.parameters, real.positional, strict=False):
             is_free = written.name not in pairs and actual.name not in page.by_name
-            is_own = real.goes_by_position(actual) or self._names_a_role(written, actual)
+            is_alias = written.name in self.live.description.aliases
+            is_own = (
+                is_alias or real.goes_by_position(actual) or self._names_a_role(written, actual)
+            )
             if is_free and is_own and not written.is_variadic:
                 pairs[written.name] = actual
         for passing in (Passing.STAR, Passing.DOUBLE_STAR):

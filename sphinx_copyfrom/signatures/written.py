@@ -22,7 +22,9 @@ def read(text: str, live: Live) -> Signature | None:
         return Signature((Parameter(inside, Passing.DOUBLE_STAR, is_elision=True),))
     page = parse_parameters(inside)
     first = page.parameters[0].name if page.parameters else ""
-    if first in ("self", "cls") and not live.has(first):
+    if first and not live.is_live and all(each.is_variadic for each in page.parameters):
+        return None  # That is the function's own signature, and the others are only claims.
+    if first and first in ("self", "cls", live.description.self_name) and not live.has(first):
         return replace(page, parameters=page.parameters[1:])
     return page
 

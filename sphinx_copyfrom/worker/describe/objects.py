@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-import os
 import sys
 import textwrap
 from dataclasses import replace
@@ -16,7 +15,7 @@ from ..dependencies import imports
 from ..protocol.describe import Broken, Describe, Detail, Facts, ObjectKind, Version
 from ..protocol.jobs import Job, Limits
 from ..scratch import Events, Scratch
-from . import origins, signatures
+from . import docstrings, origins, signatures
 from .resolve import BrokenModuleError, Trail, resolve
 
 
@@ -53,7 +52,9 @@ def _describe(trail: Trail, detail: Detail, limits: Limits) -> Facts:
     path, line = origins.definition(target)
     if not (path and line):
         path, line = str(origins.attribute(home, "__file__") or ""), 0
-    facts = Facts(".".join(trail.parts), ObjectKind.UNKNOWABLE, _relative(path, trail), line)
+    facts = Facts(
+        ".".join(trail.parts), ObjectKind.UNKNOWABLE, docstrings.relative(path, trail), line
+    )
     if not trail.complete:
         if trail.is_only_known_when_running():
             return facts
@@ -62,11 +63,12 @@ def _describe(trail: Trail, detail: Detail, limits: Limits) -> Facts:
         return replace(facts, kind=ObjectKind.MISSING, longest=found, near=near)
     facts = replace(facts, kind=signatures.kind(trail), receiver=trail.receiver)
     if detail is Detail.DOCSTRING:
-        doc = _docstring(target)[: limits.docstring_characters + 1]
+        doc = docstrings.text_of(target)[: limits.docstring_characters + 1]
         needed = {trail.module.__name__, home.__name__}
+        if (written := docstrings.locate(doc, target, trail)).shifts:
+            facts = replace(facts, file=written.file, line=written.line, shifts=written.shifts)
         return replace(
             facts,
-            **_whereabouts(doc, target, trail),
             text=doc,
             qualname=str(getattr(origins.unwrap(target), "__qualname__", "")),
             module=home.__name__,
@@ -75,35 +77,16 @@ def _describe(trail: Trail, detail: Detail, limits: Limits) -> Facts:
     if detail is Detail.SOURCE:
         with contextlib.suppress(OSError, TypeError):
             return replace(facts, text=_dedent(inspect.getsource(origins.unwrap(target))))
-    if detail is Detail.SIGNATURE:
+    if detail is Detail.CLAIMS and callable(target) and facts.kind is not ObjectKind.VALUE:
+        most = limits.docstring_characters + 1
+        facts = replace(facts, **docstrings.with_claims(trail, target, most))
+    if detail is Detail.SIGNATURE or facts.docstrings:
         # A signature in the docstring of a partial's function is not the partial's.
-        own_doc = _docstring(target) if target is trail.objects[-1] else ""
+        own_doc = docstrings.text_of(target) if target is trail.objects[-1] else ""
         return replace(facts, **signatures.describe(trail, own_doc))
     if detail is Detail.MEMBERS:
         return replace(facts, members=tuple(_members(target)))
     return facts
-
-
-def _relative(path: str, trail: Trail) -> str:
-    """From the package's name down, which is the same on every machine."""
-    folders = vars(trail.objects[0]).get("__path__", [])
-    roots = [*map(os.path.dirname, folders), *sorted(sys.path, key=len, reverse=True)]
-    root = next((root for root in roots if path.startswith(root + os.sep)), None)
-    return (path[len(root) + 1 :] if root else os.path.basename(path)).replace(os.sep, "/")
-
-
-def _whereabouts(doc: str, target: Any, trail: Trail) -> dict[str, Any]:
-    """The fields of ``Facts`` that say where a docstring stands, if it is found."""
-    parent = trail.objects[-2] if len(trail.objects) > 1 else None
-    found = origins.find_docstring(doc.split("\n"), ".".join(trail.parts), target, parent)
-    shifts: list[tuple[int, int]] = []
-    for index, line in sorted(found.pairs.items()):
-        if not shifts or line + 1 - index != shifts[-1][1] - shifts[-1][0]:
-            shifts.append((index, line + 1))
-    if not shifts:
-        return {}
-    file = _relative(found.path, trail)
-    return {"file": file, "line": found.line or shifts[0][1], "shifts": tuple(shifts)}
 
 
 def _documented(target: Any) -> Any:
@@ -130,14 +113,6 @@ def _home(trail: Trail, target: Any) -> Any:
         if isinstance(name, str) and name in sys.modules and is_own:
             return sys.modules[name]
     return trail.module
-
-
-def _docstring(target: Any) -> str:
-    if inspect.isclass(target):
-        doc = vars(target).get("__doc__")
-        doc = target.__doc__ if doc is not None else None
-        return inspect.cleandoc(doc) if isinstance(doc, str) else ""
-    return inspect.getdoc(target) or ""
 
 
 def _dedent(source: str) -> str:

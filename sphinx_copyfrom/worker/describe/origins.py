@@ -21,6 +21,7 @@ from typing import Any
 from .alignment import SourceLines, key
 
 _MOST_OTHER_FILES = 20
+_TITLE = re.compile(r"[-=]*|(?:Param|Arg|Return|Raise|Note|Example|SeeAlso)\w*:?")
 _METHOD_TYPES = (FunctionType, property, classmethod, staticmethod)
 
 
@@ -153,7 +154,9 @@ def find_docstring(
         tried += (DocstringOrigin(path, 0, read(path).find(keys, 0)) for path in paths)
     best = max(tried, key=lambda each: len(each.pairs), default=nowhere)
     # A few lines in common, such as the titles of sections, may be any docstring's.
-    return best if len(best.pairs) * 3 > wanted else nowhere
+    telling = {n for n, each in enumerate(keys) if not _TITLE.fullmatch(each)}
+    is_found = len(best.pairs) * 3 > wanted and (not telling or telling & best.pairs.keys())
+    return best if is_found else nowhere
 
 
 def _holders(member: str, target: object, parent: object) -> Iterator[object]:

@@ -55,12 +55,14 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
     found = _telling(
         SignatureOrigin.LIVE, live + [parameters.of_live(each, True) for each in makers]
     )
-    if not found:
+    # A signature that was assigned to a function may be only one of its forms.
+    if not found or (inspect.isfunction(function) and "__signature__" in vars(function)):
         is_bound = has_self or inspect.ismethod(target)
         overloads = [parameters.of_live(each, is_bound) for each in _overloads(function)]
-        found = _telling(
+        found += _telling(
             SignatureOrigin.OVERLOAD, (o and parameters.by_convention(o) for o in overloads)
         )
+    if not found or found[0].origin is not SignatureOrigin.LIVE:
         found = found or _telling(SignatureOrigin.STUB, stubs.find(trail))
         names = {trail.parts[-1], str(getattr(target, "__name__", "")), "__init__"}
         docs = [doc, inspect.getdoc(function) or ""] if is_class else [doc]
@@ -69,11 +71,12 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
             for d in docs
             for t in _in_docstring(d, names)
         ]
-    aliases = set(_words_in_wrappers(function))
+    aliases, self_name = set(_words_in_wrappers(function)), ""
     if is_class:
         aliases.update(filter(str.isupper, dir(target)))  # A table may pair their constants.
     elif has_self and inspect.isfunction(inner := origins.unwrap(target)):
-        aliases.update(inner.__code__.co_varnames[: min(1, inner.__code__.co_argcount)])
+        self_name = "".join(inner.__code__.co_varnames[: min(1, inner.__code__.co_argcount)])
+        aliases.update(filter(None, [self_name]))
     if (
         found and found[0].origin is SignatureOrigin.STUB
     ):  # Stubs are often written by hand, and lag.
@@ -86,6 +89,7 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
         "wrapped": hasattr(function, "__wrapped__"),
         "is_direct": not is_steered and all(map(_is_direct, (target, *makers))),
         "bases": tuple(each.__name__ for each in target.__mro__[1:]) if is_class else (),
+        "self_name": self_name,
         "aliases": tuple(sorted(aliases)),
     }
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from .jobs import Raised, Task
-from .signatures import LiveSignature
+from .signatures import LiveParameter, LiveSignature
 
 
 class Detail(str, Enum):
@@ -15,6 +15,8 @@ class Detail(str, Enum):
     SOURCE = "source"
     SIGNATURE = "signature"
     MEMBERS = "members"
+    #: The signatures, and the docstrings that describe them.
+    CLAIMS = "claims"
 
 
 class ObjectKind(str, Enum):
@@ -63,6 +65,20 @@ class Importing:
 
 
 @dataclass(frozen=True)
+class WrittenDocstring:
+    """Its place is given as in ``Facts``, if it was found."""
+
+    text: str
+    file: str = ""
+    line: int = 0
+    shifts: tuple[tuple[int, int], ...] = ()
+    #: Whether it stands in the definition of the object that has it.
+    is_own: bool = False
+    #: The qualified name of that object, which for an inherited member has its base class.
+    qualname: str = ""
+
+
+@dataclass(frozen=True)
 class Facts:
     name: str
     kind: ObjectKind
@@ -84,11 +100,20 @@ class Facts:
     is_direct: bool = False
     #: For a name behind an accessor, such as ``Series.str.contains``: the class that has it.
     receiver: str = ""
+    #: What a method calls the instance, which its signatures leave out.
+    self_name: str = ""
     is_property: bool = False
     #: The names of a class's base classes.
     bases: tuple[str, ...] = ()
     #: Names that no signature shows, but that a page is not wrong to use.
     aliases: tuple[str, ...] = ()
+    #: Its own docstring, and those of a class's constructors.
+    docstrings: tuple[WrittenDocstring, ...] = ()
+    #: For a docstring that it inherits or borrows: the parameters of the function that wrote it.
+    written_for: tuple[LiveParameter, ...] | None = None
+    #: Further names that a docstring may describe, and parameters that it need not.
+    also_taken: tuple[str, ...] = ()
+    implied: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
     #: For a missing object: the longest part of the name that exists, and near names in it.
     longest: str = ""

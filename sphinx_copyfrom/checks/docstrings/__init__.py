@@ -1,0 +1,67 @@
+"""What docstrings say of parameters, against their live objects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from docutils import nodes
+from sphinx.application import Sphinx
+
+from ...core.names import is_dotted_name
+from ...core.settings import Settings
+from ...engine.check import Check, Context, Entry
+from ...engine.skips import Skip
+from ...library.description import Detail
+from ...pages import records, shown_docstrings
+from .model import DOCSTRING, UNDOCUMENTED, DocstringRequest, DocstringResult
+
+_WITH_PARAMETERS = ("function", "decorator", "method", "class", "exception")
+
+
+def _read(app: Sphinx, doctree: nodes.document) -> None:
+    if not app.config.copyfrom_check_docstrings:
+        return
+    shown = shown_docstrings.of_page(app.env, doctree)
+    # Autodoc may show the docstring of __init__ after that of its class.
+    for name, docstring in {each.name: each for each in reversed(shown)}.items():
+        if docstring.what in _WITH_PARAMETERS and is_dotted_name(name):
+            place = shown_docstrings.place_of(app.env, docstring)
+            records.ask(app.env, DocstringRequest(place, name))
+            if shown[docstring]:
+                records.ask(app.env, Skip(place, shown[docstring]))
+
+
+class Docstrings(Check[DocstringRequest, DocstringResult]):
+    request_types = (DocstringRequest,)
+    order = 410
+    section = "docstrings"
+    nouns = ("docstring", "docstrings")
+    kinds = (DOCSTRING, UNDOCUMENTED)
+
+    def setup(self, app: Sphinx) -> None:
+        app.connect("doctree-read", _read)
+
+    def is_on(self, settings: Settings) -> bool:
+        return settings.check_docstrings
+
+    def asks(self, request: DocstringRequest) -> Iterator[tuple[str, Detail]]:
+        yield request.name, Detail.CLAIMS
+
+    def judge(
+        self, requests: Sequence[DocstringRequest], context: Context
+    ) -> Mapping[DocstringRequest, DocstringResult]:
+        if not requests:
+            return {}
+        from .judge import check_docstrings
+
+        return check_docstrings(requests, context)
+
+    def entry(self, request: DocstringRequest, result: DocstringResult) -> Entry | None:
+        if result.status is None:
+            return None
+        return Entry(
+            request.place, request.name, result.status, result.reason, {"ref": request.name}
+        )
+
+
+CHECK = Docstrings()
