@@ -33,10 +33,6 @@ class BaselineEntry(NamedTuple):
     def make(cls, kind: str, page: str, ref: str, detail: str) -> BaselineEntry:
         return cls(str(kind), *map(_field, (page, ref, detail)))
 
-    @classmethod
-    def of(cls, finding: Finding) -> BaselineEntry:
-        return next(iter(entries_of(finding)))
-
 
 def entries_of(finding: Finding) -> Counter[BaselineEntry]:
     """One for each statement that fails."""

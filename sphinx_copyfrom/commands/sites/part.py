@@ -12,7 +12,7 @@ from pathlib import Path
 from sphinx.project import Project
 
 from ...core import mirror
-from ...core.baseline import BaselineEntry
+from ...core.baseline import BaselineEntry, entries_of
 from ...core.findings import Finding
 from ...core.kinds import MISSING_OBJECT
 from ...engine.coverage import Coverage
@@ -185,4 +185,4 @@ def _as_on_the_site(
         if each.place.page not in modules:
             yield each
         elif spot(each) not in shown:
-            yield replace(each, known=each.known or fault(BaselineEntry.of(each)) in known)
+            yield replace(each, known=each.known or known.issuperset(map(fault, entries_of(each))))
