@@ -25,8 +25,11 @@ _NEWER = re.compile(
     r"""(?:def|class) \w+\[|\b(?:[ft]r?|r[ft])["']|except [\w.]+,|^\s*(?:type|lazy) \w""",
     re.IGNORECASE,
 )
-#: Parts of Python that pages show by themselves: arguments, items, and the heads of definitions.
-_FRAMES = ("f(\n{}\n)", "def f(\n{}\n): 0", "{{\n{}\n}}", "{}: 0", "def {}: 0", "if 1:\n {}")
+_CALL = re.compile(r"\s*[\w.]+\(")
+#: What only a signature has, or a notation such as ``old(x) -> new(x)``.
+_NOTATION = re.compile(r"[(,]\s*(?:[*/]\s*[,)]|\w+ *:)|->|=>| ~ |→")
+#: Parts of Python that pages show by themselves: arguments, and the head of a definition.
+_FRAMES = ("f(\n{}\n)", "def f(\n{}\n): 0", "{}: 0")
 
 
 def fault_of(code: Source) -> tuple[int, Problem] | None:
@@ -40,8 +43,12 @@ def fault_of(code: Source) -> tuple[int, Problem] | None:
     is_cut_off = "indented block" in error.msg or text.endswith((",", "(", "[", "{", "\\"))
     if is_cut_off or not (_STATEMENT.match(own) and _STATEMENT.match(statements[0][1])):
         return None
-    is_head = own == statements[-1][1] or not own.lstrip().startswith(("def ", "class "))
-    if _NEWER.search(own) or (is_head and _is_a_part(own.strip())):
+    # Calls alone are how pages show signatures, in notations of their own.
+    if _NEWER.search(own) or all(_CALL.match(lines) for _, lines in statements):
+        return None
+    if own == statements[-1][1] and any(parses(frame.format(own.strip())) for frame in _FRAMES):
+        return None
+    if not re.match(r"\s*(?:async )?def ", own) and _NOTATION.search(own):
         return None
     message = (
         f"This block is labelled Python and does not parse: {error.msg}\n"
@@ -62,9 +69,3 @@ def _statements(lines: list[str]) -> list[tuple[int, str]]:
         elif code:
             found.append((number, code))
     return found
-
-
-def _is_a_part(statement: str) -> bool:
-    is_signature = bool(re.search(r"[(,]\s*(?:[*/]\s*[,)]|\w+ *:)|\) *->", statement))
-    frames = (each for each in _FRAMES if each != "def {}: 0" or is_signature)
-    return not parses(statement) and any(parses(frame.format(statement)) for frame in frames)
