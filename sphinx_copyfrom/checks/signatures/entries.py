@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ...signatures.descriptions import FIELDS, Described
 from ...signatures.model import Parameter
 from . import markup
-from .descriptions import Described
-from .model import FIELDS, ListItem
+from .model import ListItem
 
 #: How far from the line that the parser gave an entry is looked for.
 _REACH = 20

@@ -10,10 +10,10 @@ from docutils.utils import column_width
 
 from ...core.edits import Edit, TextFile, TextFiles
 from ...library.description import Description
+from ...signatures.descriptions import Described
 from ...signatures.rewrite import rewrite
 from . import entries
 from .comparison import SignatureComparison
-from .descriptions import Described
 from .list_fixes import ListFix
 from .model import SignatureRequest
 

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from ...core.edits import Edit, TextFile
+from ...signatures.descriptions import Described
 from ...signatures.expressions import constant, is_constant, normal
-from .descriptions import Described
 from .entries import EntryWriter, ListEntry
 from .lists import ListChanges
 

@@ -11,7 +11,8 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 
 from ...core.names import plain
-from .model import FIELDS, ListItem
+from ...signatures.descriptions import FIELDS
+from .model import ListItem
 
 _HEADING = re.compile(r"(?:keyword |other )?(?:parameters?|params|args|arguments)|(?:关键字)?参数")
 #: A title after which a parameter list is some member's.

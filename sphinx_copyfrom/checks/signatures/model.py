@@ -13,9 +13,6 @@ SIGNATURE = Kind(
     "Run `sphinx-copyfrom fix`, or paste the corrected signature and bring the list in line.",
 )
 
-#: The labels of fields that describe a parameter.
-FIELDS = ("param", "parameter", "arg", "argument", "keyword", "kwarg", "kwparam")
-
 
 @dataclass(frozen=True, slots=True)
 class ListItem:
