@@ -132,6 +132,14 @@ PAGES = {
          drain()
          ~~~~~~~
     """,
+    "stated.rst": """
+         .. py:function:: lib.bare(a, b=2)
+            :no-index:
+
+            :param a: 甲。
+        -   :param b: 乙。默认值为 3。
+        +   :param b: 乙。默认值为 2。
+    """,
     "undescribed.rst": """
         -.. py:function:: lib.bare(a)
         +.. py:function:: lib.bare(a, b=2)

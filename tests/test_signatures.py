@@ -61,6 +61,9 @@ PAGES = {
     "title_absent": (METHODS + "shrink()\n~~~~~~~~", "lib.K has no 'shrink'"),
     "title_s_list": (METHODS + "grow()\n~~~~~~\n\n**参数**\n\n- **n** - N.", "the list has 'n'"),
     "title_of_no_method": (METHODS + "grow(by)\n~~~~~~~~\n\nOthers\n------\n\nf(a)\n~~~~", ""),
+    "stated": (RIGHT + FIELDS.replace("B.", "Bee. Defaults to 2."), "gives the default 2, but it is 1"),
+    "stated_in_chinese": (RIGHT + "\n**参数**\n" + BULLETS.replace("B.", "乙，默认值为 ``0``。"), "default 0, but"),
+    "stated_rightly": (RIGHT + FIELDS.replace("B.", "Bee. Defaults to 1.0.\n\n      - Default is 3."), ""),
     "bold_heading": (RIGHT + "\n**Parameters**\n" + BULLETS + "- **d** - D.", "the list has 'd'"),
 }  # fmt: skip
 

@@ -123,7 +123,8 @@ def _of_absent(found: Description) -> Verdict:
 
 
 def _key(request: SignatureRequest, ignored: Sequence[str]) -> str:
-    said = (request.written, request.listed, request.mentioned, request.beside)
+    listed = [(item.names, item.text) for item in request.items]
+    said = (request.written, listed, request.mentioned, request.beside)
     return digest("signature", request.name, said, ignored)
 
 

@@ -20,6 +20,7 @@ _MEMBERS = re.compile(r"methods?|attributes?|properties|方法|属性|[\w.]+ ?\(
 _NAME = r"[*`\\]*+[^\W\d]\w*+[*`\\]*+"
 _ITEM = re.compile(rf"{_NAME}(?: ?[,、/] ?{_NAME})*")
 _MENTION = re.compile(r"(?:^[-*` ]*+|\*\*)([A-Za-z_][A-Za-z_0-9]*)", re.MULTILINE)
+_INDENTED = (nodes.block_quote, nodes.definition_list, nodes.definition_list_item, nodes.definition)
 #: The attribute that holds a description's fields until its signature is read.
 LISTED = "copyfrom_listed"
 
@@ -33,14 +34,24 @@ def note_fields(app: Sphinx, domain: str, objtype: str, content: addnodes.desc_c
             label = field.children[0].astext().split()
             if len(label) > 1 and label[0] in FIELDS:
                 names = (w.strip("*\\,") for w in (*filter(_is_first, label[1:-1]), label[-1]))
-                items.append(_item(tuple(names), field, ""))
+                items.append(_item(tuple(names), field, "", field.children[1]))
         if items:
             content[LISTED] = tuple(items)
 
 
-def _item(names: tuple[str, ...], node: nodes.Node, start: str) -> ListItem:
+def _item(names: tuple[str, ...], node: nodes.Node, start: str, body: nodes.Node) -> ListItem:
     path = str(Path(node.source).absolute()) if node.source else ""
-    return ListItem(names, path, node.line or 0, start)
+    text = " ".join(" ".join(_prose(body)).split())
+    return ListItem(names, path, node.line or 0, start, text * ("efault" in text or "默认" in text))
+
+
+def _prose(node: nodes.Node) -> Iterator[str]:
+    """Docutils takes a line that is indented further for a definition or a quotation."""
+    for child in node.children:
+        if isinstance(child, nodes.paragraph | nodes.term):
+            yield child.rawsource
+        elif isinstance(child, _INDENTED):
+            yield from _prose(child)
 
 
 def _is_first(word: str) -> bool:
@@ -111,7 +122,8 @@ def _bullets(block: nodes.Node) -> Iterator[ListItem]:
         is_code = text.startswith("`") and isinstance(first[0], nodes.literal)  # In Markdown.
         if names and names[0].isascii() and (is_code or text.startswith(("**", "``"))):
             start = first.rawsource.strip().partition("\n")[0]
-            yield _item(tuple(re.findall(r"\w+", names[0])), first if first.line else item, start)
+            own = tuple(re.findall(r"\w+", names[0]))
+            yield _item(own, first if first.line else item, start, item)
 
 
 def _emphasized(block: nodes.Node) -> Iterator[str]:

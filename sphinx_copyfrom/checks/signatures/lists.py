@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...core.findings import did_you_mean
+from ...signatures.descriptions import Descriptions
 from ...signatures.fit import Fit, Mismatch, may_be_left_out
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature
 from ...signatures.renames import alike, in_place, renames
+from ...signatures.stated_defaults import StatedDefault, corrected, denied
 from .model import SignatureRequest
 
 
@@ -23,7 +25,7 @@ class ListChanges:
     added: Sequence[Parameter] = ()
     #: The library's parameters in order, under the names that the list will have.
     order: Sequence[str] = ()
-    #: ``(the page's, the library's)`` for each name whose default the signature had wrong.
+    #: ``(the page's, the library's)`` for each name whose default the page had wrong.
     defaults: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
@@ -41,7 +43,8 @@ class ListFit:
 
     @cached_property
     def _listed(self) -> list[str]:
-        return [n for n in self.request.listed if n not in ("self", "cls") or self.live.has(n)]
+        receivers = ("self", "cls", self.live.description.self_name)
+        return [n for n in self.request.listed if n not in receivers or self.live.has(n)]
 
     @cached_property
     def _chosen(self) -> dict[str, str]:
@@ -90,10 +93,30 @@ class ListFit:
         unlisted = [each.name for each in self._unlisted]
         own = {actual: name for name, actual in self._chosen.items()}
         source = self.real.source
-        return [
+        faults = [
             Mismatch(n, f"the list has '{n}', which {source} does not.{did_you_mean(n, unlisted)}")
             for n in self._invented
-        ] + [Mismatch(p.name, f"the list lacks '{own.get(p.name, p.name)}'") for p in self._lacking]
+        ]
+        faults += [
+            Mismatch(p.name, f"the list lacks '{own.get(p.name, p.name)}'") for p in self._lacking
+        ]
+        for name, (stated, actual) in self._misstated.items():
+            truth = "it is required" if actual.is_required else f"it is {actual.shown_default}"
+            sentence = f"the entry of '{name}' gives the default {stated.text}, but {truth}"
+            faults.append(Mismatch(name, sentence))
+        return faults
+
+    @cached_property
+    def _misstated(self) -> dict[str, tuple[StatedDefault, Parameter]]:
+        """For each entry that states a default which no overload has."""
+        found = {}
+        for item in (each for each in self.request.items if each.text and len(each.names) == 1):
+            name = item.names[0]
+            actual = [each.by_name[name] for each in self.live.exact if name in each.by_name]
+            text = Descriptions(f":param x: {item.text}")
+            if stated := denied(text, text.entries[0], [p for p in actual if not p.is_variadic]):
+                found[name] = stated, actual[0]
+        return found
 
     @property
     def doubts(self) -> list[str]:
@@ -125,6 +148,10 @@ class ListFit:
             [each for each in self._lacking if each.name not in renamed.values()],
             [own.get(each.name, each.name) for each in self.real.parameters],
             {
+                name: (stated.text, corrected(stated, [actual]) or "...")
+                for name, (stated, actual) in self._misstated.items()
+            }
+            | {
                 each.name: (each.default, fit.pairs[each.name].shown_default or "...")
                 for fit in self.fits
                 for each in fit.page.parameters

@@ -24,6 +24,8 @@ class ListItem:
     line: int
     #: A bullet's first line, without the bullet. Nothing for a field.
     start: str
+    #: Its words on one line, less any nested list or note, if they may state a default.
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
