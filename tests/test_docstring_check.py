@@ -158,8 +158,8 @@ def test_fix_changes_those_words_and_no_other_byte(project):
 def test_a_name_is_enough_and_a_library_that_cannot_be_imported_is_skipped(tmp_path):
     (tmp_path / "faulty.py").write_text(WRONG, "utf-8")
     (tmp_path / "mocked.py").write_text("import only_mocked_in_conf")
-    (tmp_path / "claimed.py").write_text('def f(*args, **kwargs):\n    """:param type: It."""')
-    (tmp_path / "claimed.pyi").write_text("def f(dtype): ...")
+    claims = "from typing import overload\n@overload\ndef f(dtype): ...\ndef f(*args, **kwargs):"
+    (tmp_path / "claimed.py").write_text(f'{claims}\n    """:param type: It."""')
     results = sweep(["faulty.renamed", "mocked.f", "faulty.absent", "claimed.f"], [tmp_path])
     statuses = [entry.status for entry in results.entries["docstrings"]]
     assert statuses == ["failed", "skipped", "skipped", "unverified"]

@@ -15,6 +15,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from ..worker.describe import alignment, origins
+from ..worker.describe.docstring_search import DocstringOrigin, find_docstring
 from . import definitions
 
 _EVENT = "autodoc-process-docstring"
@@ -90,9 +91,9 @@ class Docstring:
         return [index + 1 for index in alignment.spread(pairs, length, first, last)]
 
     @cached_property
-    def _found(self) -> origins.DocstringOrigin:
+    def _found(self) -> DocstringOrigin:
         parent = definitions.parent_of(self.name)
-        return origins.find_docstring(self.written, self.name, self._target, parent)
+        return find_docstring(self.written, self.name, self._target, parent)
 
 
 def setup(app: Sphinx) -> None:

@@ -108,8 +108,8 @@ def _may_stand_for(actual: object, said: object, written: str) -> bool:
         is_stand_in = actual in _STAND_INS[3:] or (
             actual in _STAND_INS and not isinstance(said, str)
         )
-        if len(actual) == 1 and str(said).lower().startswith(actual.lower()):
-            return True  # "E" for "end".
+        if len(actual) == 1 and len(str(said)) > 2 and actual.lower() in str(said).lower():
+            return isinstance(said, str)  # "E" for "end".
         # The docstring's own escapes have changed such characters.
         return is_stand_in or not actual or not actual.isprintable() or "\\" in actual + written
     if isinstance(actual, float) and isinstance(said, float):

@@ -141,8 +141,10 @@ class DocstringComparison:
         if next(each for each in sharing if self._parameters(each)) != name:
             return
         actual = [parameter for each in sharing for parameter in self._parameters(each)]
-        if claim := stated_defaults.denied(text, entry, actual):
-            is_required = actual[0].is_required
+        is_required = actual[0].is_required
+        # The default that a setter states is that of what it sets.
+        is_setter = is_required and ".set_" in self.live.description.name
+        if not is_setter and (claim := stated_defaults.denied(text, entry, actual)):
             truth = "it is required" if is_required else f"it is {actual[0].shown_default}"
             sentence = f"gives {claim.text} as the default of '{name}', but {truth}"
             new = stated_defaults.corrected(claim, actual)
@@ -164,10 +166,12 @@ class DocstringComparison:
     def _of_left_out(self) -> Iterator[Disagreement]:
         found = self.live.description
         excused = {*self._renamed.values(), *self.ignored, *found.implied, *found.aliases}
+        has_others = not all(map(self.live.has, self._described))
         names = [
             name
             for name, parameter in self._undescribed.items()
             if name not in excused
+            if not (has_others and self.live.signatures[0].goes_by_position(parameter))
             if omissions.is_left_out(parameter, self.docstrings, found.kind is ObjectKind.CLASS)
         ]
         if any(name not in self.live.names for name in self._described if name in found.also_taken):

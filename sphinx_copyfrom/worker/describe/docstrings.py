@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dis
 import inspect
 import os
@@ -12,9 +13,12 @@ from typing import Any
 
 from ..protocol.describe import ObjectKind, WrittenDocstring
 from . import hints, origins, parameters, signatures
+from .docstring_search import find_docstring, lender
 from .resolve import Trail
 
 _WARNS = re.compile("deprecat|renamed", re.IGNORECASE)
+#: Every title of a list of parameters, and every field for one, has such a word.
+_MAY_LIST = re.compile(r"(?im):(?:param|arg|k)|(?:arg(?:ument)?|param(?:eter)?)s?[*: ]*$")
 _DEFINES = re.compile(r"\s*(?:async +)?(?:def|class) ")
 
 
@@ -36,7 +40,7 @@ def relative(path: str, trail: Trail) -> str:
 
 def locate(text: str, target: Any, trail: Trail) -> WrittenDocstring:
     parent = trail.objects[-2] if len(trail.objects) > 1 else None
-    found = origins.find_docstring(text.split("\n"), ".".join(trail.parts), target, parent)
+    found = find_docstring(text.split("\n"), ".".join(trail.parts), target, parent)
     shifts: list[tuple[int, int]] = []
     for index, line in sorted(found.pairs.items()):
         if not shifts or line + 1 - index != shifts[-1][1] - shifts[-1][0]:
@@ -62,20 +66,26 @@ def with_claims(trail: Trail, target: Any, most: int) -> dict[str, Any]:
             if inspect.isfunction(maker := getattr(target, name)) and maker.__doc__:
                 inside = Trail([*trail.parts, name], [*trail.objects, maker])
                 texts.append((text_of(maker), maker, inside))
+    if not any(_MAY_LIST.search(text) for text, _, _ in texts):
+        return {}
     author = _author(trail, target)
     is_method = signatures.kind(trail) is ObjectKind.METHOD
+    has_self = _arguments(origins.unwrap(author))[:1] == ("self",) and not inspect.ismethod(author)
     makers = (target.__init__, target.__new__) if inspect.isclass(target) else ()
     implied = [_implied(each, True) for each in makers] or [_implied(target, is_method)]
+    # No stub gives a finding, and the search for one may parse a whole package.
+    is_compiled = not origins.definition(target)[1]
     return {
+        **signatures.describe(trail, texts[0][0], reads_stubs=is_compiled),
         "docstrings": tuple(locate(text[:most], *rest) for text, *rest in texts if text),
-        "written_for": None if author is None else parameters.of_live(author, is_method) or (),
+        "written_for": None if author is None else parameters.of_live(author, has_self) or (),
         "also_taken": tuple(sorted(set(_also_taken(target)))),
         "implied": tuple(sorted({name for each in implied for name in each})),
     }
 
 
 def _author(trail: Trail, target: Any) -> Any:
-    """The function whose docstring it has, if it is an override or a partial."""
+    """The function whose docstring it has, if that is not its own."""
     if target is not trail.objects[-1]:
         return target
     owner, name = trail.objects[-2], trail.parts[-1]
@@ -84,7 +94,7 @@ def _author(trail: Trail, target: Any) -> Any:
         is_other = inspect.isroutine(other) and origins.unwrap(other) is not origins.unwrap(target)
         if is_other and other.__doc__ and text_of(other) == text_of(target):
             return other
-    return None
+    return lender(target, ".".join(trail.parts))
 
 
 def _also_taken(target: Any) -> Iterator[str]:
@@ -113,8 +123,8 @@ def _implied(function: Any, has_self: bool) -> Iterator[str]:
     if inner is outer:
         return
     own = _arguments(inner)
-    shown = parameters.of_live(outer, False) or ()
-    yield from (each.name for each in shown if each.name not in inner.__code__.co_varnames)
+    with contextlib.suppress(TypeError, ValueError):
+        yield from set(hints.signature(outer).parameters) - set(inner.__code__.co_varnames)
     if inspect.isfunction(outer) and not hasattr(outer, "__signature__"):
         code = outer.__code__
         if not code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):

@@ -79,8 +79,8 @@ def _describe(trail: Trail, detail: Detail, limits: Limits) -> Facts:
             return replace(facts, text=_dedent(inspect.getsource(origins.unwrap(target))))
     if detail is Detail.CLAIMS and callable(target) and facts.kind is not ObjectKind.VALUE:
         most = limits.docstring_characters + 1
-        facts = replace(facts, **docstrings.with_claims(trail, target, most))
-    if detail is Detail.SIGNATURE or facts.docstrings:
+        return replace(facts, **docstrings.with_claims(trail, target, most))
+    if detail is Detail.SIGNATURE:
         # A signature in the docstring of a partial's function is not the partial's.
         own_doc = docstrings.text_of(target) if target is trail.objects[-1] else ""
         return replace(facts, **signatures.describe(trail, own_doc))

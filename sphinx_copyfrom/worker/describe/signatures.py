@@ -38,7 +38,7 @@ def kind(trail: Trail) -> ObjectKind:
     return ObjectKind.FUNCTION
 
 
-def describe(trail: Trail, doc: str) -> dict[str, Any]:
+def describe(trail: Trail, doc: str, reads_stubs: bool = True) -> dict[str, Any]:
     """The fields of ``Facts`` that are about calling the object."""
     target = trail.objects[-1]
     if not callable(target):
@@ -63,7 +63,8 @@ def describe(trail: Trail, doc: str) -> dict[str, Any]:
             SignatureOrigin.OVERLOAD, (o and parameters.by_convention(o) for o in overloads)
         )
     if not found or found[0].origin is not SignatureOrigin.LIVE:
-        found = found or _telling(SignatureOrigin.STUB, stubs.find(trail))
+        if reads_stubs and not found:
+            found = _telling(SignatureOrigin.STUB, stubs.find(trail))
         names = {trail.parts[-1], str(getattr(target, "__name__", "")), "__init__"}
         docs = [doc, inspect.getdoc(function) or ""] if is_class else [doc]
         found += [

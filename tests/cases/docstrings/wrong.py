@@ -201,3 +201,10 @@ class Outer:
         @classmethod
         def make(cls, color=None):
             """:param colour: Which."""
+
+
+def borrower(graph, steps=5):
+    pass
+
+
+borrower.__doc__ = renamed.__doc__
