@@ -249,16 +249,17 @@ def read_settings(
         name: _read_library(name, keys, confdir, shared)
         for name, keys in settings.libraries.items()
     }
-    _refuse_circles(dict(settings.continue_))
+    if circle := circle_in(dict(settings.continue_)):
+        raise SettingError(f"{PREFIX}continue has a circle: {circle}. Take one of them out.")
     return replace(settings, libraries=libraries, confdir=str(confdir))
 
 
-def _refuse_circles(earlier: dict[str, str]) -> None:
+def circle_in(earlier: Mapping[str, str]) -> str:
     try:
         TopologicalSorter({page: [other] for page, other in earlier.items()}).prepare()
     except CycleError as error:
-        circle = " -> ".join(reversed(error.args[1]))
-        raise SettingError(f"{PREFIX}continue has a circle: {circle}. Take one out.") from None
+        return " -> ".join(reversed(error.args[1]))
+    return ""
 
 
 def _read_library(

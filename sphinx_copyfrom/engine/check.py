@@ -66,6 +66,8 @@ class SiteFacts:
     conf: str = ""
     #: The dotted names of the Python objects that its pages describe.
     documented: Collection[str] = ()
+    #: Gives the names of its pages in the order of the table of contents.
+    contents: Callable[[], Iterable[str]] = tuple
 
 
 @dataclass(frozen=True)

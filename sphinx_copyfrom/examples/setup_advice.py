@@ -13,6 +13,7 @@ from ..engine.reporter import Reporter
 from ..library.description import Detail, ObjectKind
 from ..library.library import Library
 from ..worker.protocol.imports_for import FindImport, FoundImport
+from .advice import advise
 from .failures import key_of
 
 #: Advice is given once this many examples lack one name. It covers each that two of them lack.
@@ -27,7 +28,6 @@ class _Tally:
     counts: Counter[str] = field(default_factory=Counter)
     attributes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     imports: dict[str, str] = field(default_factory=dict)
-    remark: str = ""
 
 
 #: One build's tallies, by library and setting. All its checks add to the same ones.
@@ -50,10 +50,7 @@ def advise_setup(context: Context, library: str, names: Iterable[str], setting: 
         # An example that calls `glom(...)` does not mean the package of that name.
         is_doubtful = not found or (found == f"import {name}" and not task.attributes)
         tally.imports[name] = (is_doubtful and _from_the_site(name, context)) or found
-    if tally.remark:
-        context.remarks.remove(tally.remark)
-    tally.remark = _remark(common, tally.imports, context.libraries.of(library), setting)
-    context.remarks.append(tally.remark)
+    _advise(common, tally.imports, context.libraries.of(library), setting, context)
 
 
 def _import_of(task: FindImport, library: Library) -> str:
@@ -79,19 +76,19 @@ def _from_the_site(name: str, context: Context) -> str:
     return ""
 
 
-def _remark(counts: dict[str, int], imports: dict[str, str], library: Library, setting: str) -> str:
+def _advise(
+    counts: dict[str, int],
+    imports: dict[str, str],
+    library: Library,
+    setting: str,
+    context: Context,
+) -> None:
     names = ", ".join(f"{name} in {count}" for name, count in counts.items())
-    lines = [f"Many examples fail on names that nothing defines: {names}."]
-    found = sorted(imports[name] for name in counts if imports[name])
-    where = setting or "'setup' in copyfrom_libraries"
-    if found and setting:
-        code = "\n".join(found)
-        lines.append(f"Add these imports to {setting} in conf.py:\n  {setting} = {code!r}")
-    elif found:
-        code = "\n".join(filter(None, [library.settings.setup.strip(), *found]))
-        libraries = {key_of(library.name): {"setup": code}}
-        lines.append("Add this setup to the settings in conf.py:")
-        lines.append(f"  copyfrom_libraries = {libraries!r}")
+    why = f"Many examples fail on names that nothing defines: {names}."
     if unknown := [name for name in counts if not imports[name]]:
-        lines.append(f"Define {', '.join(unknown)} under {where}.")
-    return "\n".join(lines)
+        where = setting or "'setup' in copyfrom_libraries"
+        why += f"\nDefine {', '.join(unknown)} under {where}."
+    found = sorted(imports[name] for name in counts if imports[name])
+    so_far = "" if setting else library.settings.setup
+    code = "\n".join(filter(None, [so_far.strip(), *found])) if found else None
+    advise(context, (setting,) if setting else (key_of(library.name), "setup"), why, code)

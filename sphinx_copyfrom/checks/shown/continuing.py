@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 
+from ...core.findings import Status
+from ...core.settings import circle_in
+from ...engine.check import Context
+from ...examples.advice import advise
+from ...examples.consequences import defined_by
+from ...examples.runner import run_units
 from . import sessions
 from .imports import NO_LIBRARY
 from .model import BlockSession
 
+#: Advice is tried before it is given, and each try runs a page again.
+_MOST_PAGES, _MOST_TRIED, _MOST_IN_A_CHAIN = 40, 2, 10
 #: By the name of their page.
 Sessions = Mapping[str, list[BlockSession]]
 
@@ -33,3 +42,66 @@ def _after(ready: BlockSession, before: list[BlockSession]) -> BlockSession:
     libraries = (each.session.library for each in (ready, *before))
     library = next((each for each in libraries if each.name != NO_LIBRARY), ready.session.library)
     return replace(ready, session=replace(ready.session, library=library))
+
+
+def advise_continuing(site: Sessions, lacking: Mapping[str, set[str]], context: Context) -> None:
+    """Try the pages that each page may continue, if it lacks names that they define."""
+    if not lacking:
+        return
+    given, found = dict(context.settings.continue_), dict[str, str]()
+    defines = {page: _defined(own) for page, own in site.items()}
+    order = [page for page in dict.fromkeys([*context.site.contents(), *site]) if defines.get(page)]
+    for page in [each for each in dict.fromkeys([*order, *lacking]) if each in lacking][
+        :_MOST_PAGES
+    ]:
+        earlier = found | given
+        tries = [{}, *_candidates(page, lacking[page], order, defines, earlier)]
+        if len(tries) > 1 and page not in given:
+            faults = [_faults(continued(page, site, each | earlier), context) for each in tries]
+            found = tries[faults.index(min(faults))] | found
+    if found := {page: found[page] for page in sorted(found.keys() - given.keys())}:
+        why = "Some pages fail less if they start with the names that another page ends with."
+        advise(context, ("copyfrom_continue",), why, found)
+
+
+def _defined(own: list[BlockSession]) -> set[str]:
+    """Imports are left to the advice on ``setup``."""
+    blocks = (block for each in own if is_own(each) for block in each.blocks if block)
+    names = (defined_by(sessions.code_of(block)) for block in blocks if not block.setting)
+    return {name for each in names for name, imported in each.items() if not imported}
+
+
+def _candidates(
+    page: str,
+    names: set[str],
+    order: list[str],
+    defines: Mapping[str, set[str]],
+    earlier: dict[str, str],
+) -> Iterator[dict[str, str]]:
+    """The pages that lead up to it, and those that define the most of what it lacks."""
+    before = order[: order.index(page)] if page in order else []
+    chain, wanted = [page], {name for name in names if any(name in defines[p] for p in before)}
+    while wanted and len(chain) < _MOST_IN_A_CHAIN:
+        chain.append(before[-len(chain)])
+        wanted -= defines[chain[-1]]
+    chains = [chain] if len(chain) > 1 and not wanted else []
+    others = (other for other in order if other != page and names & defines[other])
+    best = sorted(others, key=lambda other: -len(names & defines[other]))[:_MOST_TRIED]
+    for each in (*chains, *([page, other] for other in best)):
+        links = dict(pairwise(each))
+        if not circle_in(links | earlier):
+            yield links
+
+
+def _faults(ready: list[BlockSession], context: Context) -> int:
+    """How many of the page's own blocks do not pass."""
+    own = [each for each in ready if is_own(each)]
+    ran = run_units([each.session for each in own], context.libraries)
+    pairs = (
+        pair
+        for each, results in zip(own, ran, strict=True)
+        for pair in zip(each.blocks, results, strict=True)
+    )
+    return sum(
+        bool(block) and result.status in (Status.FAILED, Status.SKIPPED) for block, result in pairs
+    )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from ...core.findings import Problem, Status, did_you_mean
 from ...core.kinds import SYNTAX
+from ...core.names import top_level
 from ...core.settings import Settings
 from ...engine.check import Context
 from ...examples.reporting import note_use, report
@@ -16,8 +17,8 @@ from ...examples.session import NOT_JUDGED, Example, Result, Session
 from ...examples.verdicts import NO_SETUP
 from ...examples.wording import detail_of
 from ...library.description import Detail
-from . import conditions, sessions
-from .continuing import Sessions, continued
+from . import conditions, markup, sessions
+from .continuing import Sessions, advise_continuing, continued
 from .copied import Copied
 from .hints import Hints
 from .imports import NO_LIBRARY
@@ -42,6 +43,7 @@ class SiteJudge:
         self._pages = pages
         self._context = context
         self._copied = Copied(context)
+        self._markup: list[str] = []
         self._judged: dict[tuple[str, int], list[_Judged]] = defaultdict(list)
 
     def results(self) -> dict[tuple[str, int], Result]:
@@ -62,6 +64,15 @@ class SiteJudge:
             elif fails_fast and result.problem:
                 is_over = not context.reporter.is_known(block.place, block.ref, result.problem)
             self._keep(replace(each, result=result))
+        failed = [
+            (e.result.problem, e) for own in self._judged.values() for e in own if e.result.problem
+        ]
+        self._markup = markup.found_in(((p, e.session.library) for p, e in failed), context)
+        lacking: dict[str, set[str]] = defaultdict(set)
+        for _, each in failed:
+            if each.result.undefined and not each.block.docstring:
+                lacking[each.block.place.page].update(map(top_level, each.result.undefined))
+        advise_continuing(site, lacking, context)
         results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
         if (project := pages[0][0].project) and context.settings.run:
             context.remark(f"The project's {project.name} gives its examples their set-up.")
@@ -181,7 +192,8 @@ class SiteJudge:
     def _reported(self, block: ShownBlock, own: Sequence[_Judged]) -> Result:
         worst = min(own, key=lambda each: _WORST_FIRST.index(each.result.status))
         result, place = worst.result, block.place
-        if any(each.result.corrections != result.corrections for each in own):
+        is_disputed = any(each.result.corrections != result.corrections for each in own)
+        if is_disputed or any(tag in block.text for tag in self._markup):
             result = replace(result, corrections=())
         if result.problem or result.absent:
             place = replace(place, line=worst.example.origin.line_of(result.line), last=0)
