@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +11,7 @@ from .. import errors
 from ..identifiers import identifiers
 from ..protocol.run import HiddenFailed, Run, Step
 from ..scratch import Events
-from .harness import Harness, Pairing, is_accepted, why_skipped
+from .harness import Harness, Pairing, is_accepted, set_up, tear_down, why_skipped
 
 
 class DoctestHarness(Harness):
@@ -27,7 +26,7 @@ class DoctestHarness(Harness):
         self._pairing, self._examples = pairings[self._item], self._item.dtest.examples
         self._module, self._events, self._is_skipping = task.pytest.module, events, False
         own = dict(self._item.dtest.globs)
-        self._item.ihook.pytest_runtest_setup(item=self._item)
+        set_up(self._item)
         given = {k: v for k, v in self._item.dtest.globs.items() if own.get(k, own) is not v}
         names.update((k, given[k]) for k in given.keys() - identifiers(setup).bound.keys())
 
@@ -65,8 +64,7 @@ class DoctestHarness(Harness):
         return is_accepted(self._item.runner, example, step, self._module)
 
     def close(self) -> None:
-        with contextlib.suppress(Exception):
-            self._item.ihook.pytest_runtest_teardown(item=self._item, nextitem=None)
+        tear_down(self._item)
 
 
 def _likeness(pairing: Pairing, item: Any) -> tuple[int, int]:

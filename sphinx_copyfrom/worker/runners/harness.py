@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
+import sys
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from typing import Any
@@ -67,6 +69,24 @@ class Pairing:
 
 def _key(source: str) -> str:
     return "".join(_NO_CODE.sub("", source).split())
+
+
+def set_up(item: Any) -> None:
+    _phase(item, "setup")
+
+
+def tear_down(item: Any, next_item: Any = None) -> None:
+    """What a fixture raises at its end is the project's to find, and no fault of a page."""
+    with contextlib.suppress(Exception):
+        _phase(item, "teardown", nextitem=next_item)
+
+
+def _phase(item: Any, when: str, **more: Any) -> None:
+    hook = getattr(item.ihook, f"pytest_runtest_{when}")
+    call = sys.modules["pytest"].CallInfo.from_call(lambda: hook(item=item, **more), when)
+    item.ihook.pytest_runtest_makereport(item=item, call=call)  # Fixtures may look for it.
+    if call.excinfo:
+        raise call.excinfo.value
 
 
 def why_skipped(error: Raised | None) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,7 +10,7 @@ from typing import Any
 from .. import errors
 from ..protocol.run import HiddenFailed, Run, Step
 from ..scratch import Events
-from .harness import Harness, Pairing, is_accepted, why_skipped
+from .harness import Harness, Pairing, is_accepted, set_up, tear_down, why_skipped
 
 _SKIPPED = "the project's runner skips it"
 
@@ -28,8 +27,8 @@ class SybilHarness(Harness):
         self._is_page, self._events = bool(task.pytest.page), events
         super().__init__(task, self._items[0].example.namespace)
         self.names.update((name, each) for name, each in names.items() if not name.startswith("__"))
-        self._set_up = self._items[0]
-        self._set_up.ihook.pytest_runtest_setup(item=self._set_up)
+        self._current = self._items[0]
+        set_up(self._current)
 
     def before(self, index: int) -> None:
         for number, is_hidden in self._pairing.before(index):
@@ -69,10 +68,10 @@ class SybilHarness(Harness):
         # A skip knows its own regions by their evaluator, and those hold no code.
         region.evaluator = noting if _source(item) and evaluator else evaluator
         try:
-            if item is not self._set_up:
-                before, self._set_up = self._set_up, item
-                before.ihook.pytest_runtest_teardown(item=before, nextitem=item)
-                item.ihook.pytest_runtest_setup(item=item)
+            if item is not self._current:
+                tear_down(self._current, item)
+                self._current = item
+                set_up(item)
             item.example.evaluate()
         except BaseException as error:
             steps = [Step(error=errors.summary(error), error_line=_line_in(item.example, error))]
@@ -87,8 +86,7 @@ class SybilHarness(Harness):
         return runner is not None and is_accepted(runner, example.parsed, step, "")
 
     def close(self) -> None:
-        with contextlib.suppress(Exception):
-            self._set_up.ihook.pytest_runtest_teardown(item=self._set_up, nextitem=None)
+        tear_down(self._current)
 
 
 def _is_doctest(item: Any) -> bool:

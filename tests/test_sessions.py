@@ -1,0 +1,183 @@
+"""More kinds of example, and one finding for one cause. Each test has many pages in one build."""
+
+import re
+
+from .project import function
+from .test_shown_doctest import marked, of_page, places
+
+PAGES = {
+    "lost.rst": """
+        >>> rows = []
+        >>> rows.extend(range(3), 1)  # fails
+        >>> [][0]
+
+        >>> len(rows)
+        3
+
+        >>> total = len(rows)
+
+        >>> total
+        3
+
+        >>> rows = [1]
+        >>> rows  # fails
+        [2]
+    """,
+    "undefined.rst": """
+        >>> nowhere  # fails
+
+        >>> nowhere.size
+        1
+
+        >>> from os import gone, sep  # fails
+
+        >>> sep
+        '/'
+    """,
+    "optional.rst": ">>> import lib\n>>> lib.plot()\n1",
+    "ipython.rst": """
+        .. code-block:: ipython
+
+           In [1]: type(1)
+           Out[1]: int
+
+           # A comment.
+           In [2]: for n in range(2):
+              ...:     print(n)
+              ...:
+           0
+           1
+
+           In [3]: %timeit -n1 -r1 n
+           1 ns per loop
+
+           In [4]: 1 / 0
+           ---------------------------------------------------------------------------
+           ZeroDivisionError                         Traceback (most recent call last)
+           ZeroDivisionError: in other words
+
+        .. code-block:: ipython
+
+           In [5]: [n] * 2  # fails
+           Out[5]:
+           [1, 2]
+
+        .. code-block:: ipython
+
+           In [6]: !touch made
+    """,
+    "context.rst": """
+        ::
+
+           import os; os._exit(1)
+
+        ::
+
+           base = 40
+
+        .. code-block:: python
+
+           total = base + 2
+           broken = 1 / 0
+
+        >>> total
+        42
+
+        >>> broken
+        1
+    """,
+    "code.rst": """
+        .. code-block:: python
+
+           for n in range(2):
+               print(n)
+               #> 0
+               #> 1
+           print("unshown")
+
+        .. code-block:: python
+
+           n = n + 1
+           print(n)  # fails
+           #> 3
+    """,
+    "CHANGES.rst": ">>> gone()\n1",
+}
+
+
+def test_each_cause_is_one_finding_at_its_line(project):
+    project.conf(check_examples=True, run_code=["code"])
+    project.library("def plot():\n    import plotting\n")
+    project.write(
+        "lib/lib-1.dist-info/METADATA",
+        "Name: lib\nVersion: 1\nRequires-Dist: Plotting>=2; extra == 'plot'\n",
+    )
+    project.page("")
+    for name, text in PAGES.items():
+        project.page(text, name)
+    build = project.build(builder="copyfrom")
+    assert places(build) == marked(project)
+    assert of_page(build, "lost") == ["failed", "skipped", "passed", "skipped", "failed"]
+    assert of_page(build, "undefined") == ["failed", "skipped", "failed", "skipped"]
+    assert of_page(build, "optional", "reason") == ["plotting is not installed"]
+    assert of_page(build, "ipython") == ["partial", "failed", "skipped"]
+    assert of_page(build, "context") == ["passed", "skipped"]
+    assert of_page(build, "code") == ["passed", "failed"]
+    assert of_page(build, "CHANGES") == ["skipped"]
+    assert "install lib[plot]" in build.stdout
+    # An exception hides no later fault from the baseline, and no fix comes after it.
+    first, last = (each for each in build.findings if each["page"] == "lost")
+    assert [each["detail"] for each in first["further"]] == ["[][0]"] and not last["fix"]
+
+
+def test_the_advice_is_one_block_that_cures_what_it_is_about(project):
+    project.conf(check_examples=True, libraries={"lib": {"setup": "ready = 1"}}).library("")
+    project.page(".. toctree::\n\n   start\n   more\n   last")
+    pages = {
+        "start": ">>> import lib\n>>> rows = []",
+        "more": ">>> rows.append(ready)",
+        "last": ">>> rows\n[1]",
+    }
+    for name, text in pages.items():
+        project.write(f"docs/{name}.rst", f"{name}\n=====\n\n{text}\n")
+    project.page(">>> import lib\n" + ">>> 1\n{stop}1\n\n" * 5 + ">>> 2\n{go}2", "markup.rst")
+    for number in range(3):
+        project.page(">>> import lib\n>>> json.dumps(ready)\n'1'", f"json{number}.rst")
+    build = project.build(builder="copyfrom")
+    assert not any(each["fix"] for each in build.findings)
+    [block] = re.findall(r"end of conf.py:\n((?:  .*\n)+)", build.stdout)
+    with open(project.root / "docs/conf.py", "a") as conf:
+        conf.write("\n" + re.sub(r"(?m)^  ", "", block))
+    assert set(project.build(builder="copyfrom").passes().statuses()) == {"passed"}
+
+
+def test_a_circle_of_pages_is_refused(project):
+    project.conf(check_examples=True, **{"continue": {"a": "b", "b": "a"}}).page("")
+    build = project.build(builder="copyfrom")
+    assert build.status == 2 and "copyfrom_continue has a circle: " in build.stderr
+
+
+def test_only_the_example_s_own_use_of_something_deprecated_counts(project):
+    project.conf(check_examples=True, check_deprecations=True)
+    warns = "__import__('warnings').warn('use new', {})"
+    project.library(
+        function("old", ">>> old()", warns.format("DeprecationWarning, 2"))
+        + function("careless", "", warns.format("FutureWarning"))
+        + function("new", "", "old(); careless()")
+    )
+    project.page("""
+        COPY-FROM: lib.old
+
+        >>> import lib, warnings
+        >>> lib.old()  # fails
+
+        >>> lib.new()
+
+        >>> lib.old()  # doctest: +IGNORE_WARNINGS
+
+        >>> with warnings.catch_warnings(action="ignore"): lib.old()
+    """)
+    project.page(">>> import lib\n>>> lib.careless()  # fails", "other.rst")
+    build = project.build(builder="copyfrom")
+    assert places(build) == marked(project)
+    assert build.warnings == ["example-deprecated"] * 2
