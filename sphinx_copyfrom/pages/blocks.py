@@ -17,11 +17,11 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.environment import BuildEnvironment
 
-from ..core.blocks import has_prompts as has_prompts
-from ..core.blocks import is_fence
+from ..core.blocks import has_prompts, is_fence
 from ..core.findings import Place
 from . import docstrings, records
 from .docstrings import Docstring
+from .history import ancestry
 from .text_files import read_source
 
 PYTHON = {"python", "python3", "py", "py3", "pycon", "pycon3", "ipython", "ipython3"}
@@ -199,7 +199,7 @@ class _Search:
             return self._block(node, text, source, indices, not loosely)
         if isinstance(node, _PROSE) and not has_prompts(node.rawsource):
             return None
-        located = (n for n in _ancestry(node) if n.source and n.line)
+        located = (n for n in ancestry(node) if n.source and n.line)
         near = next((n for n in located if records.is_written(str(n.source))), node)
         place = records.place_of(self._env, near.source, near.line)
         owners = docstrings.behind(self._env, near.source or "")
@@ -216,7 +216,7 @@ class _Search:
             for text in own:
                 before = text.docstring.offset if text.docstring else 0
                 yield text, max(text.cursor, line - before), False
-        around = (each.source for each in _ancestry(node))
+        around = (each.source for each in ancestry(node))
         near = [*own, *(t for s in dict.fromkeys((latest, *around)) for t in self._sources(s))]
         yield from ((text, text.cursor, False) for text in near)
         if not own:  # It may be all that its docstring has.
@@ -267,9 +267,3 @@ def elements(root: nodes.Element) -> Iterator[nodes.Element]:
         # A field list's items, and other blocks that Sphinx makes, may stand in a paragraph.
         if not isinstance(node, nodes.FixedTextElement | nodes.Inline | nodes.system_message):
             stack += [each for each in reversed(node.children) if isinstance(each, nodes.Element)]
-
-
-def _ancestry(node: nodes.Element) -> Iterator[nodes.Element]:
-    while node is not None:
-        yield node
-        node = node.parent

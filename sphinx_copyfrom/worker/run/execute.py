@@ -48,7 +48,7 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
     if task.pytest:
         from ..runners.pytest_session import harness_for
 
-        harness = harness_for(task, harness.names, job.setup, events)
+        harness = harness_for(task, harness.names, job, events)
     try:
         checker = checkers.load(task.checker) if task.checker else None
     except BaseException as error:

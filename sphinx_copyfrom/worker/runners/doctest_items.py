@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import errors
 from ..identifiers import identifiers
+from ..protocol.jobs import Job
 from ..protocol.run import HiddenFailed, Run, Step
 from ..scratch import Events
 from .harness import Harness, Pairing, is_accepted, set_up, tear_down, why_skipped
@@ -16,7 +17,7 @@ from .harness import Harness, Pairing, is_accepted, set_up, tear_down, why_skipp
 
 class DoctestHarness(Harness):
     def __init__(
-        self, task: Run, names: dict[str, Any], items: list[Any], setup: str, events: Events
+        self, task: Run, names: dict[str, Any], items: list[Any], job: Job, events: Events
     ) -> None:
         super().__init__(task, names)
         assert task.pytest
@@ -28,7 +29,7 @@ class DoctestHarness(Harness):
         own = dict(self._item.dtest.globs)
         set_up(self._item)
         given = {k: v for k, v in self._item.dtest.globs.items() if own.get(k, own) is not v}
-        names.update((k, given[k]) for k in given.keys() - identifiers(setup).bound.keys())
+        names.update((k, given[k]) for k in given.keys() - identifiers(job.setup).bound.keys())
 
     def before(self, index: int) -> None:
         for number, is_hidden in self._pairing.before(index):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import errors
-from ..protocol.jobs import Raised
+from ..protocol.jobs import Job, Raised
 from ..protocol.run import PytestFile, Run, RunnerFailed
 from ..scratch import Events
 from .doctest_items import DoctestHarness
@@ -21,7 +21,7 @@ from .sybil_items import SybilHarness
 _OURS = ("-o", "addopts=", "-q", "--no-header", "--capture=no", "--assert=plain")
 
 
-def harness_for(task: Run, names: dict[str, Any], setup: str, events: Events) -> Harness:
+def harness_for(task: Run, names: dict[str, Any], job: Job, events: Events) -> Harness:
     assert task.pytest
     try:
         # What plugins and conftest.py print is nothing that an example has written.
@@ -30,9 +30,9 @@ def harness_for(task: Run, names: dict[str, Any], setup: str, events: Events) ->
         if items is None:
             return Harness(task, names, "the project's pytest ignores its file")
         if found := [item for item in items if type(item).__name__ == "SybilItem"]:
-            return SybilHarness(task, names, found, events)
+            return SybilHarness(task, names, found, job, events)
         if found := [item for item in items if _is_doctest(item, task.pytest)]:
-            return DoctestHarness(task, names, found, setup, events)
+            return DoctestHarness(task, names, found, job, events)
     except BaseException as error:
         raised = _summary(error)
         if skip := why_skipped(raised):

@@ -8,7 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from .. import errors
+from ..protocol.jobs import Job
 from ..protocol.run import HiddenFailed, Run, Step
+from ..run import packages
 from ..scratch import Events
 from .harness import Harness, Pairing, is_accepted, set_up, tear_down, why_skipped
 
@@ -16,7 +18,9 @@ _SKIPPED = "the project's runner skips it"
 
 
 class SybilHarness(Harness):
-    def __init__(self, task: Run, names: dict[str, Any], items: list[Any], events: Events) -> None:
+    def __init__(
+        self, task: Run, names: dict[str, Any], items: list[Any], job: Job, events: Events
+    ) -> None:
         assert task.pytest
         # Several Sybils may each read the file, such as one that runs it and one that lints it.
         documents: dict[object, list[Any]] = {}
@@ -24,7 +28,7 @@ class SybilHarness(Harness):
             documents.setdefault(item.example.document, []).append(item)
         found = [(Pairing(task, list(map(_source, own))), own) for own in documents.values()]
         self._pairing, self._items = max(found, key=lambda each: len(each[0].theirs))
-        self._is_page, self._events = bool(task.pytest.page), events
+        self._is_page, self._events, self._library = bool(task.pytest.page), events, job.library
         super().__init__(task, self._items[0].example.namespace)
         self.names.update((name, each) for name, each in names.items() if not name.startswith("__"))
         self._current = self._items[0]
@@ -74,7 +78,8 @@ class SybilHarness(Harness):
                 set_up(item)
             item.example.evaluate()
         except BaseException as error:
-            steps = [Step(error=errors.summary(error), error_line=_line_in(item.example, error))]
+            line, absent = _line_in(item.example, error), packages.absent(error, self._library)
+            steps = [Step(error=errors.summary(error), error_line=line, absent=absent)]
         finally:
             region.evaluator = evaluator
         step = steps[0] if steps else Step(skipped=_SKIPPED)
