@@ -25,9 +25,10 @@ PINS = {
     "matplotlib": ("matplotlib==3.11.2",),
 }
 
-#: It writes a page for each public module, with the objects that no page before it has.
+#: It writes a page for each public module, with the objects that no page before it has. Those
+#: that mention nothing are left out, to save time.
 _CONF = """
-import importlib, inspect, pkgutil, warnings
+import importlib, inspect, pkgutil, re, warnings
 warnings.simplefilter("ignore")
 default_role = "py:obj"
 napoleon_use_param = napoleon_use_rtype = False
@@ -39,24 +40,31 @@ def modules(name):
         return
     yield module
     for each in pkgutil.iter_modules(getattr(module, "__path__", ())):
-        if not each.name.startswith(("_", "test", "conftest", "externals")):
+        if not each.name.startswith(("_", "test", "conftest", "externals", "bin", "cli")):
             yield from modules(name + "." + each.name)
+def mentions(member):
+    doc = str(getattr(member, "__doc__", ""))
+    return re.search(rf":`|`[~.]|`{LIBRARY}[.]|See [Aa]lso|pip install", doc)
 seen = set()
 for module in modules(LIBRARY):
     lines = [":orphan:", ".. automodule:: " + module.__name__]
     for name in getattr(module, "__all__", None) or dir(module):
         member = vars(module).get(name)
         is_own = str(getattr(member, "__module__", "")).partition(".")[0] == LIBRARY
-        if is_own and callable(member) and name[0] != "_" and id(member) not in seen:
+        parts = [member, *(vars(member).values() if is_own and inspect.isclass(member) else ())]
+        is_wanted = is_own and callable(member) and name[0] != "_" and any(map(mentions, parts))
+        if is_wanted and id(member) not in seen:
             seen.add(id(member))
             kind = "class:: {}\\n   :members:" if inspect.isclass(member) else "function:: {}"
             lines.append(".. auto" + kind.format(name))
-    with open(f"api-{module.__name__}.rst", "w") as page:
-        page.write("\\n\\n".join(lines))
+    if lines[2:] or mentions(module):
+        with open(f"api-{module.__name__}.rst", "w") as page:
+            page.write("\\n\\n".join(lines))
 def note(app, doctree):
     with open(app.srcdir / "../shown.txt", "a", encoding="utf-8") as file:
         print(doctree.astext(), file=file)
 def setup(app):
+    app.connect("autodoc-skip-member", lambda *told: None if mentions(told[3]) else True)
     app.connect("doctree-read", note)
 """
 #: A role's target, or the start of a line under See Also. This is not how the check finds them.
@@ -85,6 +93,7 @@ def plant(package, count, seed=0):
         left, letter, right = word[:at], word[at], word[at + 1 :]
         slips = (left + right, left + letter * 2 + right, left + right[0] + letter + right[1:])
         if (slip := chance.choice(slips)) not in defined:
+            defined.add(slip)
             texts[file] = texts[file][:start] + head + dot + slip + texts[file][end:]
             file.write_text(texts[file], encoding="utf-8")
             planted.append(head + dot + slip)
@@ -103,8 +112,8 @@ def measure(project, library, site_packages, count=0):
     extensions = ["sphinx_copyfrom", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
     project.conf(extensions, f"LIBRARY = {library!r}\n{_CONF}", check_names=True).page("")
     build = project.build(builder="copyfrom")
-    shown = set(re.findall(r"\w+", (project.root / "shown.txt").read_text(encoding="utf-8")))
-    return build, [name for name in planted if name.rpartition(".")[2] in shown]
+    shown = (project.root / "shown.txt").read_text(encoding="utf-8")
+    return build, [name for name in planted if re.search(rf"\b{name.split('.')[-1]}s?\b", shown)]
 
 
 def main():

@@ -41,11 +41,11 @@ def find_names(library: Library, queries: Iterable[NameQuery]) -> dict[NameQuery
     answers = {q: told for q, key in keys.items() if (told := library.recall(NameAnswer, key))}
     while waiting := [query for query in keys if query not in answers]:
         outcome = library.run(FindNames(queries=tuple(waiting)))
-        told_now = outcome.all(NameAnswer)
+        told_now, imports = outcome.all(NameAnswer), outcome.imports
         for query, answer in zip(waiting, told_now, strict=False):
             answers[query] = answer
             if outcome.finished:  # Only then is it known what the answers rest on.
-                library.remember(keys[query], answer, outcome.imports)
+                library.remember(keys[query], answer, imports)
         for query in waiting[len(told_now) :][:1]:
             answers[query] = NameAnswer(query.name, doubt="looking for it ends the process")
     return answers

@@ -24,7 +24,7 @@ _LITERAL = re.compile(r"(\w+(?:\.\w+)+)(\(.*\))?")
 _ROLE = re.compile(r":([\w:+.-]+):`")
 #: A sentence with one of these may name a thing in order to say that it is not there.
 _GONE = re.compile(
-    r"\b(?:removed|renamed|moved|replace[sd]|replacement|dropped|no longer|former(?:ly)?|"
+    r"\b(?:removed|renamed|moved|replace[sd]|dropped|no longer|former(?:ly)?|"
     r"previously|used to be|deprecated|(?:does not|doesn't|not) exist|there is no|"
     r"(?:older|earlier|previous|prior to) (?:\w+ )?(?:versions?|releases?))\b",
     re.IGNORECASE,

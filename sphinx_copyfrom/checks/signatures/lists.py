@@ -101,9 +101,8 @@ class ListFit:
             Mismatch(p.name, f"the list lacks '{own.get(p.name, p.name)}'") for p in self._lacking
         ]
         for name, (stated, actual) in self._misstated.items():
-            truth = "it is required" if actual.is_required else f"it is {actual.shown_default}"
-            sentence = f"the entry of '{name}' gives the default {stated.text}, but {truth}"
-            faults.append(Mismatch(name, sentence))
+            said = f"the entry of '{name}' gives the default {stated.text}"
+            faults.append(Mismatch(name, f"{said}, but it is {actual.shown_default}"))
         return faults
 
     @cached_property
@@ -113,8 +112,10 @@ class ListFit:
         for item in (each for each in self.request.items if each.text and len(each.names) == 1):
             name = item.names[0]
             actual = [each.by_name[name] for each in self.live.exact if name in each.by_name]
+            # The entry of a required one may speak of the default of something else.
+            actual = [each for each in actual if each.default is not None]
             text = Descriptions(f":param x: {item.text}")
-            if stated := denied(text, text.entries[0], [p for p in actual if not p.is_variadic]):
+            if stated := denied(text, text.entries[0], actual):
                 found[name] = stated, actual[0]
         return found
 
