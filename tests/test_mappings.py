@@ -261,7 +261,7 @@ def test_the_index_follows_other_pages_and_links_to_them(project):
     project.page(directive("a b", "") + "\n\n" + directive("D.m b", ""), "sub/other.rst")
     build = project.build().passes()
     assert build.table() == [
-        ["lib.a", "lib.b", "No parameters", "Details", "Signatures only"],
+        ["lib.a", "lib.b", "No parameters", "Details", "Verified (Signatures only)"],
         ["lib.D", "—", "Not mapped", "", ""],
         ["lib.b", "—", "Not mapped", "", ""],
     ]
@@ -349,7 +349,9 @@ def test_an_unknown_side_gives_no_category_and_hides_no_parameter(project):
     build = project.build().passes()
     assert build.table() == [["a", "x", ""], ["b=1", "?", ""], ["c=2", "?", ""]]
     assert "Category" not in build.html().select_one(".copyfrom-mapping").get_text()
-    assert build.table(number=1) == [["lib.abc", "lib.unknown", "—", "Details", "Names only"]]
+    assert build.table(number=1) == [
+        ["lib.abc", "lib.unknown", "—", "Details", "Not verified (Names only)"]
+    ]
 
 
 def test_overloads_past_the_limit_are_a_finding_and_those_before_it_count(project):
@@ -386,13 +388,53 @@ def test_readers_are_told_what_was_run_and_random_calls_change_no_page(project):
     blocks = [directive("draw same", ""), directive("plain same", ""), ".. api-mapping-index::"]
     project.page("\n\n".join(blocks))
     build = project.build().passes()
-    told = ["Run: the results agree", "Signatures only"]
-    assert [p.get_text() for p in build.html().select("p.copyfrom-checked")] == [
-        f"Checked: {each}" for each in told
-    ]
+    told = ["Verified (Run: the results agree)", "Verified (Signatures only)"]
+    assert [p.get_text() for p in build.html().select("p.copyfrom-checked")] == told
     assert [row[-1] for row in build.table(number=2)] == told
 
     base = project.write("base.json", (build.reports / "report.json").read_bytes())
     again = project.build(f"-Dcopyfrom_compare_to={base}", doctrees="cold", out="out/cold").passes()
     assert again.report["mappings"][0]["calls"] != build.report["mappings"][0]["calls"]
     assert again.report["pages"] == build.report["pages"]
+
+
+def test_readers_get_the_outcome_first_and_what_differs(project):
+    project.library(
+        function("one", ">>> _ = one(2)", "return x", "x")
+        + "def same(x): return x\ndef more(x): return x + 1\n"
+        + function("home", ">>> _ = home()", "return '/secret'")
+        + "def away(): return '/other'\n"
+    )
+    explained = "- returns -> returns: Another one."
+    bodies = {"one same": "- x -> y", "one more": explained, "home away": explained}
+    project.page(
+        "\n\n".join([*(directive(*each) for each in bodies.items()), ".. api-mapping-index::"])
+    )
+    build = project.build()
+    told = [
+        "Contradicted by the libraries (Signatures only)",
+        "Verified (Run: the results differ; the values differ: 2 (int) against 3 (int))",
+        "Verified (Run: the results differ; the values differ)",
+    ]
+    assert [each.p.get_text() for each in build.html().select(".copyfrom-mapping")] == told
+    assert sorted(row[-1] for row in build.table(number=3)) == sorted(told)
+
+
+def test_a_call_decides_what_only_a_stub_denies(project):
+    def compiled(name, example):
+        return function(name, example, "return _takes(*args, **kwargs)", "*args, **kwargs")
+
+    project.library(
+        "def _takes(input, layout=None): return input\ndef target(x): return x\n"
+        + "".join(compiled(name, f">>> _ = {name}(1)") for name in ("renamed", "further", "wrong"))
+        + function("silent", "", "return 1", "*args, **kwargs")
+    )
+    names = ("renamed", "further", "wrong", "silent")
+    stubs = "".join(f"def {name}(tensor): ...\n" for name in names)
+    project.write("lib/lib/__init__.pyi", stubs)
+    rows = ("- input -> x", "- tensor -> x\n- layout -> none", "- tensors -> x", "- tensors -> x")
+    project.page("\n\n".join(directive(f"{n} target", r) for n, r in zip(names, rows, strict=True)))
+    build = project.build(builder="copyfrom")
+    assert build.statuses("mappings") == ["unverified", "unverified", "failed", "failed"]
+    assert [bool(each.get("fix")) for each in build.findings] == [True, False]
+    assert all("stub" in f["message"] and "Live: lib.s" not in f["message"] for f in build.findings)

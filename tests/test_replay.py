@@ -71,11 +71,18 @@ CASES = {
     "variant_is_garbage": ("x", "x if x == 1 else random.random()", "@(1)", "x", "x + 1", "", "differs", True, "2"),
     "spread": ("x", "numpy.floor(x)", "@(numpy.array([0.5, 1.5]))", "x", "numpy.trunc(x)", "", "differs", True, "[-7.7, 8.6]"),
     "spread_keeps_order": ("x", "x", "@(numpy.array([0.5, 1.5, 4.0]))", "x", "numpy.sort(x)", "", "agrees", False, ""),
-    "spread_keeps_labels": ("x, y", "x * y", "@(numpy.array([0.5, 1.5]), numpy.array([1.0, -1.0]))", "x, y", "x / y", "", "agrees", False, ""),
+    "spread_keeps_labels": ("x, y", "1.0 * x * y", "@(numpy.array([0.5, 1.5]), numpy.array([1.0, -1.0]))", "x, y", "x / y", "", "agrees", False, ""),
     "spread_out_of_domain": ("x", "numpy.sqrt(x)", "@(numpy.array([0.5, 1.5]))", "x", "numpy.sqrt(abs(x))", "", "agrees", False, ""),
     "spread_crashes": ("x", "x", "@(numpy.array([0.5, 1.5]))", "x", "os.abort() if x[0] < 0 else x", "", "agrees", False, ""),
     "reshaped": ("x", "numpy.vsplit(x, 2)", "@(numpy.eye(2))", "x", "numpy.dsplit(x, 2)", "", "differs", True, "shape [2, 2, 2]"),
     "reshaped_alike": ("x", "x.sum()", "@(numpy.arange(3))", "x", "x.reshape(8).sum()", "", "untried", False, "new raised"),
+    "with_nan": ("x", "x.max()", "@(numpy.array([0.5, 1.5]))", "x", "numpy.nanmax(x)", "", "differs", True, "NaN in its input"),
+    "with_infinity": ("x", "x", "@([0.5, 1.5])", "x", "[min(each, 1e308) for each in x]", "", "differs", True, "infinities in its input"),
+    "with_integers": ("x", "x / 2", "@(numpy.array([0.5, 1.5]))", "x", "(x / 2).astype(x.dtype)", "", "differs", True, "integers as its input"),
+    "with_nothing": ("x", "x.prod()", "@(numpy.array([0.5, 1.5]))", "x", "x.prod() * bool(len(x))", "", "differs", True, "empty input"),
+    "special_rejected": ("x", "x", "@(numpy.array([0.5, 1.5]))", "x", "numpy.asarray_chkfinite(x)", "", "agrees", False, ""),
+    "special_noted": ("x", "x.max()", "@(numpy.array([0.5, 1.5]))", "x", "numpy.nanmax(x)", "- x -> x: NaN is passed over.", "agrees", False, ""),
+    "special_crashes": ("x", "numpy.floor(x)", "@(numpy.array([0.5, 1.5]))", "x", "numpy.trunc(x) if len(x) else os.abort()", "", "differs", True, "[-7.7, 8.6]"),
     "spoils": ("x", "STATE.append(x) or 1", "@(1)", "x", "1", "", "agrees", False, ""),
     "unspoilt": ("x", "len(STATE)", "@(1)", "x", "0", "", "agrees", False, ""),
     "left_out": ("x", "x", "@(1)", "x", "os.abort()", "", "untried", False, ""),
@@ -182,6 +189,40 @@ _PAGE = """
       old.same(n)
       # new
       n + n
+
+.. api-mapping:: old.nan_given new.same
+   :category: usage-differs
+
+   .. api-conversion:: old new
+
+      # old
+      old.nan_given(n)
+      # new
+      new.same(unknown, axis=0)
+
+   .. api-conversion:: old new
+
+      # old
+      old.nan_given(n)
+      # new
+      new.flip(n, axis=0)
+
+   .. api-conversion:: old new
+
+      # old
+      for _ in [old.nan_given(n)]: pass
+      # new
+      pass
+
+.. api-mapping:: old.other
+   :category: composite
+
+   .. api-conversion:: old new
+
+      # old
+      [old.other(n), 0.0]
+      # new
+      [n + n, 0 * float("inf")]
 """
 
 
@@ -262,7 +303,7 @@ def test_a_function_borrows_no_calls_from_the_class_that_it_points_to(build):
 
 
 def test_conversions_take_recorded_values_and_count_as_calls(build):
-    right, wrong, open_, _, prints, calm = build.report["conversions"]
+    right, wrong, open_, _, prints, calm = build.report["conversions"][:6]
     assert (prints["status"], calm["status"]) == ("verified", "unverified")
     assert "does not raise" in calm["reason"]
     assert (right["status"], right["reason"]) == ("verified", "by value, on recorded values")
@@ -270,6 +311,14 @@ def test_conversions_take_recorded_values_and_count_as_calls(build):
     assert "v = old.asarray([1, 3, 2])" in wrong["reason"] and "differ" in wrong["reason"]
     assert "never defines" in open_["reason"]
     assert _found(build, "old.bare", None)[0]["behavior"] == "agrees"
+
+
+def test_what_no_other_input_would_cure_fails_a_conversion(build):
+    mapped, other, no_result, nan = build.report["conversions"][6:]
+    assert [each["status"] for each in (mapped, other, nan)] == ["failed"] * 3
+    assert "'axis'" in mapped["reason"] and "'axis'" in other["reason"]
+    assert "against nan" in nan["reason"]
+    assert no_result["reason"] == "on recorded values, there is no value to compare"
 
 
 def test_the_calls_that_differ_can_be_pasted(site, build):

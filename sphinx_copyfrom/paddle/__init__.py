@@ -7,9 +7,11 @@ from sphinx.config import Config
 from sphinx.util.typing import ExtensionMetadata
 
 from .. import __version__
-from ..sphinxext import settings
-from . import index_page, mapping_page
+from ..sphinxext import add_check, settings
+from . import index_page, mapping_page, markdown
+from .aliases import Aliases
 from .defaults import with_defaults
+from .missing import MissingApis
 
 __all__ = ["setup"]
 
@@ -24,7 +26,10 @@ def _apply_defaults(app: Sphinx, config: Config) -> None:
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.setup_extension("sphinx_copyfrom")
     app.connect("config-inited", _apply_defaults, priority=600)
-    app.connect("doctree-read", mapping_page.read)
+    app.connect("source-read", markdown.keep_text, priority=1)
+    add_check(app, Aliases())
+    add_check(app, MissingApis())
+    app.connect("doctree-read", mapping_page.read, priority=400)  # Before code is looked for.
     app.connect("doctree-read", index_page.read)
     app.add_post_transform(index_page.ExpandRows)
     return {

@@ -10,7 +10,10 @@ from ..core.findings import MalformedError, Place
 from ..core.names import is_dotted_name, top_level
 from ..porting.model.conversion import ConversionRequest
 
-_SIDE = re.compile(r"[#＃].*?(?<![A-Za-z_])([A-Za-z_]++) *+(?:中的)?写法")
+_SIDE = re.compile(
+    r"[#＃].*?(?<![A-Za-z_])([A-Za-z_]++) *+(?:中的)?写法"
+    r"|[#＃]+ *(?i:((?:py)?torch|paddle(?:paddle)?)) *[:：]?$"
+)
 #: A sentence that introduces the next pair in the same fence.
 _CAPTION = re.compile(r"[^#'\"]*[\u4e00-\u9fff] ?[:：]")
 #: These pages cannot carry options, so what the code needs is told from the code.
@@ -19,6 +22,8 @@ _NEEDS = {
     "env:XPU": re.compile(r"xpu", re.IGNORECASE),
     "env:DISTRIBUTED": re.compile(r"\.distributed\b"),
 }
+#: One that is shown with nothing to decorate is still an expression.
+_LONE_DECORATOR = re.compile(r"(?m)^@(?=.*\s*\Z)")
 _UNINITIALISED = re.compile(r"\b(?:new_)?empty(?:_like|_strided)?\(")
 
 
@@ -35,7 +40,7 @@ def read(fence: str, place: Place, source: str, target: str) -> Iterator[Convers
     sides: list[tuple[int, list[str]]] = []
     for number, line in enumerate(fence.split("\n"), 1):
         if side := _SIDE.match(line.strip()):
-            if side[1].lower().startswith("paddle") != bool(len(sides) % 2):
+            if (side[1] or side[2]).lower().startswith("paddle") != bool(len(sides) % 2):
                 expected = "Paddle" if len(sides) % 2 else "PyTorch"
                 raise MalformedError(
                     f"'{line.strip()}' is out of turn.\nExpected '# {expected} 写法' here.", number
@@ -55,6 +60,7 @@ def read(fence: str, place: Place, source: str, target: str) -> Iterator[Convers
         before, left, right = (
             "\n".join(lines).strip("\n") for lines in (given, sides[index][1], sides[index + 1][1])
         )
+        left, right = (_LONE_DECORATOR.sub("", side) for side in (left, right))
         code = re.sub(r"#.*", "", "\n".join((before, left, right)))
         yield ConversionRequest(
             Place(place.page, place.path, place.line + (sides[index][0] if index else 0)),
@@ -63,4 +69,5 @@ def read(fence: str, place: Place, source: str, target: str) -> Iterator[Convers
             before,
             compare="shape" if _UNINITIALISED.search(code) else "value",
             requires=tuple(need for need, sign in _NEEDS.items() if sign.search(code)),
+            may_elide=True,
         )

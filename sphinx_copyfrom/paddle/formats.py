@@ -10,7 +10,8 @@ from ..core.names import plain
 from ..porting.model.labels import category_label
 from ..porting.model.mapping import Category, Row
 from ..signatures.text import ascii_punctuation, parse_parameters, split_call
-from .notes import explains
+from .markdown import cells
+from .notes import explains, tells_of_defaults
 
 _LABELS = {
     category_label(each, "zh", "torch", "paddle").replace(" ", ""): (each, False)
@@ -23,6 +24,19 @@ _LABELS = {
     "涉及上下文修改": (Category.COMPOSITE, False),
     "对应api不在主框架": (Category.MISSING, False),
 }
+SAME, CALLED_OTHERWISE = "API 完全一致", "仅 API 调用方式不一致"
+#: On today's site each category that has pages has a folder.
+FOLDERS = {
+    Category.IDENTICAL: "invok_only_diff",
+    Category.RENAMED: "args_name_diff",
+    Category.TARGET_EXTRA: "paddle_more_args",
+    Category.DEFAULTS_DIFFER: "args_default_value_diff",
+    Category.SOURCE_EXTRA: "torch_more_args",
+    Category.USAGE_DIFFERS: "input_args_usage_diff",
+    Category.TYPES_DIFFER: "input_args_type_diff",
+    Category.RETURNS_DIFFER: "output_args_type_diff",
+    Category.COMPOSITE: "composite_implement",
+}
 _NOTHING = re.compile(r"[-–—]*|无")
 _NAME = re.compile(r"\*{0,2}[A-Za-z_][A-Za-z_0-9]*")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
@@ -34,13 +48,25 @@ def api_name(text: str) -> str:
 
 def category(label: str) -> tuple[Category | None, bool]:
     """The category, and whether it is only an upper bound."""
-    key = "".join(plain(label).lower().split())
-    if key not in _LABELS and re.fullmatch(r"[a-z_]+参数更多", key):
-        key = "torch参数更多"  # Any source library.
+    key = folded(label)
     if key not in _LABELS:
         known = ", ".join(category_label(each, "zh", "torch", "paddle") for each in Category)
         raise MalformedError(f"'{shorten(label, 60)}' is not a category.\nExpected one of {known}.")
     return _LABELS[key]
+
+
+def label_of_folder(folder: str, library: str = "torch") -> str:
+    """Empty for a folder that is no category's."""
+    held = next((each for each, name in FOLDERS.items() if name == folder), None)
+    if held is Category.IDENTICAL:
+        return CALLED_OTHERWISE
+    return category_label(held, "zh", library, "paddle") if held else ""
+
+
+def folded(label: str) -> str:
+    """One spelling of a label, whichever the source library."""
+    key = "".join(plain(label).lower().split())
+    return re.sub(r"^(?!paddle)[a-z_]+(?=参数更多$)", "torch", key)
 
 
 def signatures(fence: str) -> tuple[tuple[str, ...], list[str]]:
@@ -67,11 +93,6 @@ def signatures(fence: str) -> tuple[tuple[str, ...], list[str]]:
     return tuple(found), faults
 
 
-def cells(line: str) -> list[str]:
-    parts = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
-    return [part.strip() for part in (parts if parts[-1].strip() else parts[:-1])]
-
-
 def is_parameter_table(header: str) -> bool:
     names = cells(header)
     return len(names) == 3 and names[1].lower().startswith("paddle")
@@ -90,7 +111,8 @@ def row(texts: list[str], line: int) -> list[Row]:
     in_words = any(_CHINESE.search(side) and not _NOTHING.fullmatch(side) for side in sides)
     if not (source or target or in_words):
         return []
-    return [Row(line, source, target, texts[2], in_words, explains=explains(texts[2]))]
+    note = texts[2]
+    return [Row(line, source, target, note, in_words, "", explains(note), tells_of_defaults(note))]
 
 
 def _names(side: str) -> tuple[str, ...]:

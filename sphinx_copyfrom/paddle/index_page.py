@@ -1,10 +1,11 @@
-"""Expand the macro rows of the site's mapping index."""
+"""Read the site's mapping index, expand its macro rows, and give each row its outcome."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, cast
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -14,13 +15,16 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 from ..core.findings import Finding, MalformedError, Place, Problem, shorten
 from ..core.kinds import SYNTAX
 from ..core.names import is_dotted_name
+from ..engine.check import Request
 from ..pages import records
-from ..pages.nodes import code, paragraph, table_row, walk
+from ..pages.nodes import code, paragraph, table, table_row, walk
 from ..porting.index.model import IndexItem, IndexRequest, IndexResult
 from ..porting.index.table import CATEGORY, category_of, link_to
-from ..porting.model.labels import category_label, word
-from ..porting.model.mapping import Category
+from ..porting.model.labels import word
 from ..sphinxext.state import current_build
+from .formats import api_name
+from .markdown import Markdown, cells, lines_as_written
+from .missing import MissingApi
 
 _FORMS = {
     "REFERENCE-MAPPING-TABLE": "(`prefix`) or (`prefix`, max_depth=N)",
@@ -30,28 +34,86 @@ _FORMS = {
 }
 _MACRO = re.compile("|".join(_FORMS), re.IGNORECASE)
 _IN_DEVELOPMENT = "映射关系开发中"
+_MISSING = "功能缺失"
 _COLUMNS = 5
+#: The attribute in which a row carries what it asked for.
+_REQUESTS = "copyfrom_row"
 
 
 def read(app: Sphinx, doctree: nodes.document) -> None:
-    source = records.source_text(app.env).upper()
-    if not any(macro in source for macro in _FORMS):
+    env = app.env
+    path = str(env.doc2path(env.docname))
+    if not path.lower().endswith(".md"):
         return
-    for table in doctree.findall(nodes.table):
-        rows = list(table.findall(nodes.row))
-        for offset, row in enumerate(rows[1:], 2):
-            cell = row.next_node(nodes.paragraph)
-            if cell is None or not _MACRO.match(cell.rawsource):
-                continue
-            place = records.place_of(app.env, table.source, (table.line or 0) + offset)
-            try:
-                if len(row) != _COLUMNS:
-                    raise MalformedError(f"Expected this row in a table of {_COLUMNS} columns.")
-                row[records.REQUEST] = _request(cell.rawsource.strip(), place)
-            except MalformedError as error:
-                problem = Problem(SYNTAX, str(error), shorten(cell.rawsource, 120))
-                records.ask(app.env, Finding(place, "", problem))
-            table["classes"] = list(dict.fromkeys([*table["classes"], "copyfrom-index"]))
+    rows = read_rows(Place(env.docname, path, 1), lines_as_written(env))
+    for request in (request for row in rows for request in row):
+        records.ask(env, request)
+    if not rows:
+        return
+    for raw in [each for each in doctree.findall(nodes.raw) if each.astext().startswith("<table")]:
+        if _MACRO.search(raw.astext()) or _MISSING in raw.astext():
+            raw.replace_self(_from_html(raw.astext()))
+    shown = [row for row in doctree.findall(nodes.row) if _is_ours([c.astext() for c in row])]
+    # A parser that makes no tables of them leaves the rows as text. They are checked all the same.
+    for row, requests in zip(shown, rows, strict=True) if len(shown) == len(rows) else ():
+        row[_REQUESTS] = requests
+        whole = row.parent.parent.parent
+        whole["classes"] = list(dict.fromkeys([*whole["classes"], "copyfrom-index"]))
+
+
+def _is_ours(texts: Sequence[str]) -> bool:
+    is_missing = len(texts) == _COLUMNS and texts[3].strip() == _MISSING
+    return is_missing or bool(texts and _MACRO.match(texts[0]))
+
+
+def read_rows(top: Place, lines: Sequence[str]) -> list[list[Request]]:
+    """What each row asks for that is a macro, or that says that Paddle lacks an API."""
+    if not any(_MISSING in line or _MACRO.search(line) for line in lines):
+        return []
+    page, rows = Markdown(lines), []
+    for header, last in page.tables.items():
+        for number in range(header + 2, last + 1):
+            if _is_ours(texts := cells(page.line(number))):
+                place, columns = replace(top, line=number), len(cells(page.line(header)))
+                rows.append(list(_requests(texts, columns, place)))
+    return rows
+
+
+def _requests(texts: list[str], columns: int, place: Place) -> Iterator[Request]:
+    is_macro = bool(_MACRO.match(texts[0]))
+    try:
+        if columns != _COLUMNS:
+            raise MalformedError(f"Expected this row in a table of {_COLUMNS} columns.")
+        if is_macro:
+            yield (request := _request(texts[0], place))
+            if isinstance(request, IndexItem) and request.label == _MISSING:
+                yield MissingApi(place, request.name)
+        elif is_dotted_name(name := api_name(re.sub(r"^\[|\]\(.*", "", texts[1]))):
+            yield MissingApi(place, name)
+        else:
+            raise MalformedError(f"'{shorten(name, 100)}' is no API.\nExpected [dotted.name](url).")
+    except MalformedError as error:
+        yield Finding(place, "", Problem(SYNTAX, str(error), shorten(texts[not is_macro], 120)))
+
+
+def _from_html(html: str) -> nodes.Node:
+    """sphinx_markdown_tables hands a table over as HTML, whose rows could not be filled."""
+    from bs4 import BeautifulSoup, Tag
+
+    def inline(part: Any) -> nodes.Node:
+        if not isinstance(part, Tag):
+            return nodes.Text(str(part))
+        if part.name == "a":
+            return nodes.reference("", "", *map(inline, part.children), refuri=part.get("href", ""))
+        return code(part.get_text()) if part.name == "code" else nodes.Text(part.get_text())
+
+    soup = BeautifulSoup(html, "html.parser")
+    headings = [each.get_text() for each in soup.select("th")]
+    rows = (
+        table_row([paragraph(*map(inline, cell.children))] for cell in row.select("td"))
+        for row in soup.select("tbody tr")
+    )
+    return table(headings, [1] + [3] * (len(headings) - 1), rows)
 
 
 def _request(text: str, place: Place) -> IndexRequest | IndexItem:
@@ -68,8 +130,7 @@ def _request(text: str, place: Place) -> IndexRequest | IndexItem:
         if macro == "ALIAS-REFERENCE-ITEM" and len(rest) == 1:
             return IndexItem(place, name, alias_of=rest[0].strip("`"))
         if macro == "NOT-IMPLEMENTED-ITEM" and rest:
-            label = category_label(Category.MISSING, "zh", name)
-            return IndexItem(place, name, url=rest[0], label=label, remark="".join(rest[1:]))
+            return IndexItem(place, name, url=rest[0], label=_MISSING, remark="".join(rest[1:]))
         if macro == "IN-DEVELOPMENT-PATTERN" and len(rest) == 1:
             return IndexItem(place, name, url=rest[0], label=_IN_DEVELOPMENT)
     raise MalformedError(
@@ -88,20 +149,28 @@ class ExpandRows(SphinxPostTransform):
             rows: list[nodes.Node] = []
             for row in body.children:
                 assert isinstance(row, nodes.row)
-                if isinstance(request := row.get(records.REQUEST), IndexRequest | IndexItem):
+                made = [row]
+                for request in row.attributes.pop(_REQUESTS, ()):
                     build.written.note(request.place.page)
-                    for cells in _rows(request, build.results.of[request], build.builder):
-                        cells.insert(0, [str(len(rows) + 1)])
-                        texts = [paragraph(*cell) for cell in cells]
-                        texts[3]["classes"].append(CATEGORY)
-                        rows.append(table_row([text] for text in texts))
-                else:
-                    rows.append(row)
+                    result: Any = build.results.of.get(request)
+                    if isinstance(request, IndexRequest | IndexItem):
+                        found = enumerate(_rows(request, result, build.builder), len(rows) + 1)
+                        made = [_numbered(number, each) for number, each in found]
+                    elif isinstance(request, MissingApi) and result.said:
+                        said = paragraph(result.said, classes=["copyfrom-checked"])
+                        cast(nodes.entry, made[0][-1]).insert(0, said)
+                rows += made
             # LaTeX cannot write a table with no rows.
             body[:] = rows or [table_row([] for _ in range(_COLUMNS))]
 
 
 _Cell = list[nodes.Node | str]
+
+
+def _numbered(number: int, rest: list[_Cell]) -> nodes.row:
+    texts = [paragraph(str(number)), *(paragraph(*cell) for cell in rest)]
+    texts[3]["classes"].append(CATEGORY)
+    return table_row([text] for text in texts)
 
 
 def _api(name: str, url: str) -> _Cell:
@@ -120,9 +189,9 @@ def _rows(
         remark: _Cell = [link_to(builder, request.place.page, mapping, word("details", "zh"))]
         if isinstance(request, IndexItem):
             name, remark = request.name, [code(name), " 别名，", *remark]
-        # The page's own table has five columns, so this shares the last one.
-        checked = f"（{word(listed.checked, 'zh')}）"
-        remark.append(nodes.inline(checked, checked, classes=["copyfrom-checked"]))
+        # The page's own table has five columns, so the outcome shares the last one.
+        outcome = listed.outcome.chinese
+        remark[:0] = [nodes.inline(outcome, outcome, classes=["copyfrom-checked"]), "，"]
         target = _api(mapping.target, mapping.url(1)) if mapping.target else []
         for side in mapping.further:
             target += [" + ", code(side)]

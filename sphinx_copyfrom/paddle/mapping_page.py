@@ -1,31 +1,33 @@
-"""Read one of the site's Markdown mapping pages. The page keeps its own text.
-
-The parsed page gives the structure and the source gives the words, since Markdown changes names
-such as ``__init__`` and silently pads or cuts a row with the wrong number of cells.
-"""
+"""Read one of the site's Markdown mapping pages. It keeps its text, and gains the outcome."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.environment import BuildEnvironment
 
 from ..core import limits
 from ..core.findings import Finding, MalformedError, Place, Problem, shorten
-from ..core.kinds import SYNTAX
-from ..core.names import is_dotted_name
+from ..core.kinds import SYNTAX, Kind
+from ..core.names import is_dotted_name, top_level
+from ..engine.check import Request
 from ..pages import records
-from ..porting.model.mapping import MappingRequest, Row
+from ..porting.model.mapping import MAPPING, Category, MappingRequest, Row
 from . import conversions, formats, notes
+from .fix.lines import Layout, digest_of
+from .markdown import Markdown, cells, lines_as_written
 from .model import PagePair
-from .page_lines import Layout, digest_of
 
 _TITLE = re.compile(r"#{1,3}\s*[\[【［]([^\]】］]*)[\]】］]\s*([^\s(].*)")
 _API = re.compile(r"#{2,4}\s*\[([^\]]*)\](?:\s*[(（](.*)[)）])?")
 _FOLDER, _OPTIONAL_FOLDER = "api_difference", "api_difference_third_party"
+_NO_TABLE = (
+    "No table of parameters can be read below this heading.\n"
+    "Expected '| PyTorch | PaddlePaddle | 备注 |', and under it '| --- | --- | --- |'."
+)
 
 
 @dataclass
@@ -45,67 +47,103 @@ class _Pair:
     conversions: list[Place] = field(default_factory=list)
     #: The lines of the header and of the last row.
     table: tuple[int, int] | None = None
+    table_heading: int = 0
     is_damaged: bool = False
 
 
 def read(app: Sphinx, doctree: nodes.document) -> None:
-    if app.env.doc2path(app.env.docname).suffix.lower() == ".md":
-        _Reader(app.env).read(doctree)
+    env = app.env
+    requests = read_page(env.docname, str(env.doc2path(env.docname)), lines_as_written(env))
+    outcomes = []
+    for request in requests:
+        if isinstance(request, MappingRequest):
+            outcomes.append(nodes.container("", **{records.REQUEST: request}))
+        else:
+            records.ask(env, request)
+    if outcomes:
+        title = doctree.next_node(nodes.title)
+        holder, index = (title.parent, 1) if title else (doctree, 0)
+        holder.insert(index, outcomes)
+        # Its fences are signatures and conversions, which the other checks must not take for code.
+        for block in list(doctree.findall(nodes.literal_block)):
+            side = nodes.container(classes=["copyfrom-side"])
+            block.parent.replace(block, side)
+            side += block
 
 
-class _Reader:
-    def __init__(self, env: BuildEnvironment) -> None:
-        self._env = env
-        self._path = str(env.doc2path(env.docname))
-        self._lines = re.split(r"\r\n?|\n", records.source_text(env))
-        self._digest = digest_of(self._lines)
-        self._folders = env.docname.split("/")[:-1]
+def read_page(page: str, path: str, lines: Sequence[str]) -> list[Request]:
+    """Nothing for a page that neither looks like a mapping nor lies where they do."""
+    *folders, stem = page.split("/")
+    belongs = "." in stem and bool(
+        {_FOLDER, _OPTIONAL_FOLDER, *formats.FOLDERS.values()} & {*folders}
+    )
+    if not (belongs or path.lower().endswith(".md")):
+        return []
+    reader = _PageReader(Place(page, path, 1), lines, folders)
+    reader.read(belongs)
+    return reader.requests
+
+
+class _PageReader:
+    def __init__(self, top: Place, lines: Sequence[str], folders: list[str]) -> None:
+        self.requests: list[Request] = []
+        self._top = top
+        self._page = Markdown(lines)
+        self._digest = digest_of(lines)
+        self._folders = folders
+        #: The category that the page's folder stands for, if it stands for one.
+        self._filed_as = formats.label_of_folder("".join(folders[-1:]))
         self._name = ""
         self._pairs: list[_Pair] = []
         #: Whether the next fence holds the signature of the heading above it.
         self._awaits_signature = False
 
-    def _line(self, number: int | None) -> str:
-        return self._lines[number - 1].strip() if number and number <= len(self._lines) else ""
+    def _place(self, line: int) -> Place:
+        return replace(self._top, line=line)
 
-    def _place(self, line: int | None) -> Place:
-        return records.place_of(self._env, self._path, line)
+    def _fault(self, line: int, message: str, detail: str, kind: Kind = SYNTAX) -> None:
+        problem = Problem(kind, message, shorten(detail, 120))
+        self.requests.append(Finding(self._place(line), self._name, problem))
 
-    def _fault(self, line: int | None, message: str, detail: str) -> None:
-        problem = Problem(SYNTAX, message, shorten(detail, 120))
-        records.ask(self._env, Finding(self._place(line), self._name, problem))
+    @property
+    def _is_optional(self) -> bool:
+        """Pages about other libraries than PyTorch once had a folder of their own."""
+        is_third = bool(self._filed_as) and top_level(self._name) != "torch"
+        return is_third or _OPTIONAL_FOLDER in self._folders
 
-    def read(self, doctree: nodes.document) -> None:
-        first = doctree.next_node(nodes.title)
-        line = first.line if first else 1
-        title = _TITLE.fullmatch(self._line(line))
-        stem = self._env.docname.rpartition("/")[2]
-        belongs = "." in stem and bool({_FOLDER, _OPTIONAL_FOLDER} & {*self._folders})
+    def read(self, belongs: bool) -> None:
+        page = self._page
+        line = page.headings[0].line if page.headings else 1
+        title = _TITLE.fullmatch(page.line(line))
         if not title:
             if belongs:
-                self._fault(
-                    line, "Expected the page to start with '## [ 分类 ]source.api'.", "title"
-                )
+                message = "Expected the page to start with '## [ 分类 ]source.api'."
+                self._fault(line, message, "title")
             return
         label, self._name = " ".join(title[1].split()), formats.api_name(title[2])
         category, at_most = None, False
         try:
             category, at_most = formats.category(label)
+            self._compare_with_folder(line, label, category)
         except MalformedError as error:
             if not belongs:
                 return
             self._fault(line, str(error), "category")
-        kinds = (nodes.title, nodes.literal_block, nodes.table)
-        for node in doctree.findall(lambda node: isinstance(node, kinds) and node is not first):
-            if node.source == self._path:
-                self._take(node)
+        for number in sorted({*(each.line for each in page.headings), *page.fences, *page.tables}):
+            if number != line:
+                self._take(number)
         if not self._pairs:
             self._fault(line, f"Expected a heading '### [{self._name}](url)'.", "source")
         for ordinal, pair in enumerate(self._pairs):
             target = pair.sides[1].name if pair.sides[1:] else None
-            if not (target or ordinal) and category and not category.needs_no_target:
+            # A constant is "called otherwise" by writing a literal, which its conversion shows.
+            is_shown = at_most and bool(pair.conversions)
+            if not (target or ordinal or is_shown) and category and not category.needs_no_target:
                 message = f"{label} needs a target.\nExpected a heading '### [paddle.api](url)'."
                 self._fault(pair.line, message, "target")
+            if pair.table_heading and not pair.table:
+                pair.is_damaged = True
+                self._fault(pair.table_heading, _NO_TABLE, "table")
             request = MappingRequest(
                 self._place(pair.line if ordinal else line),
                 pair.sides[0].name,
@@ -114,9 +152,21 @@ class _Reader:
                 category if pair.table or not ordinal else None,
                 is_damaged=pair.is_damaged,
                 inside=tuple(pair.conversions),
-                handwritten=self._handwritten(ordinal, label, line or 1, at_most),
+                handwritten=self._handwritten(ordinal, label, line, at_most),
             )
-            records.ask(self._env, request)
+            self.requests.append(request)
+
+    def _compare_with_folder(self, line: int, label: str, category: Category | None) -> None:
+        if not self._filed_as or formats.folded(label) == formats.folded(self._filed_as):
+            return
+        folder = formats.FOLDERS.get(category, "") if category else ""
+        has_pages = formats.folded(formats.label_of_folder(folder)) == formats.folded(label)
+        advice = f"move the page to {folder}" if has_pages else f"remove the page: {label} has none"
+        message = (
+            f"The title says {label}, but the folder {self._folders[-1]} is for {self._filed_as}.\n"
+            f"Correct the title, or {advice}."
+        )
+        self._fault(line, message, "folder", MAPPING)
 
     def _handwritten(self, ordinal: int, label: str, title: int, at_most: bool) -> PagePair:
         pair, *later = self._pairs[ordinal : ordinal + 2]
@@ -124,34 +174,40 @@ class _Reader:
         layout = Layout(
             title,
             pair.line,
-            later[0].line - 1 if later else len(self._lines),
+            later[0].line - 1 if later else len(self._page.lines),
             tuple(side.fence for side in pair.sides),
             pair.table or (0, 0),
             is_shared,
+            bool(self._filed_as),
             self._digest,
         )
         return PagePair(
-            label,
-            tuple(pair.cells),
-            tuple(side.url for side in pair.sides),
-            tuple(side.signatures for side in pair.sides),
-            at_most or is_shared,
-            ordinal == 0,
-            _OPTIONAL_FOLDER in self._folders,
-            layout,
+            label=label,
+            cells=tuple(pair.cells),
+            urls=tuple(side.url for side in pair.sides),
+            signatures=tuple(side.signatures for side in pair.sides),
+            at_most=at_most or is_shared,
+            is_first=ordinal == 0,
+            optional=self._is_optional,
+            language="zh",
+            counts_aliases=layout.is_filed,
+            layout=layout,
         )
 
-    def _take(self, node: nodes.Node) -> None:
+    def _take(self, line: int) -> None:
         awaited, self._awaits_signature = self._awaits_signature, False
-        if isinstance(node, nodes.title):
-            if (heading := _API.fullmatch(self._line(node.line))) and heading[1].strip():
-                self._heading(node.line or 1, formats.api_name(heading[1]), heading[2] or "")
-        elif isinstance(node, nodes.table):
-            self._table(node)
-        elif awaited and not conversions.is_conversion(node.astext()):
-            self._signatures(node)
+        page = self._page
+        if line in page.tables:
+            self._table(line)
+        elif line not in page.fences:
+            if (heading := _API.fullmatch(page.line(line))) and heading[1].strip():
+                self._heading(line, formats.api_name(heading[1]), heading[2] or "")
+            elif self._pairs and page.line(line).strip("# ：:") == "参数映射":
+                self._pairs[-1].table_heading = line
+        elif awaited and not conversions.is_conversion(page.code(line)):
+            self._signatures(line)
         else:
-            self._conversions(node)
+            self._conversions(line)
 
     def _heading(self, line: int, name: str, url: str) -> None:
         side = _Side(name, url.strip())
@@ -168,48 +224,47 @@ class _Reader:
             self._fault(line, f"'{shorten(name)}' is no API.\nExpected a dotted name.", name)
         self._awaits_signature = True
 
-    def _signatures(self, fence: nodes.Node) -> None:
+    def _signatures(self, fence: int) -> None:
         sides = self._pairs[-1].sides
-        sides[-1].signatures, faults = formats.signatures(fence.astext())
-        sides[-1].fence = fence.line or 0
+        sides[-1].signatures, faults = formats.signatures(self._page.code(fence))
+        sides[-1].fence = fence
         for fault in faults:
             message = (
                 f"The signature of {sides[-1].name} cannot be read: {fault}.\n"
                 "Expected name(parameter, parameter=default)."
             )
-            self._fault(fence.line, message, f"signature of {sides[-1].name}")
+            self._fault(fence, message, f"signature of {sides[-1].name}")
 
-    def _table(self, table: nodes.table) -> None:
-        start = table.line or 1
+    def _table(self, start: int) -> None:
         pair = self._pairs[-1] if self._pairs else None
-        if not pair or pair.table or not formats.is_parameter_table(self._line(start)):
+        if not pair or pair.table or not formats.is_parameter_table(self._page.line(start)):
             return
-        count = len(list(table.findall(nodes.row))) - 1
-        pair.table = start, start + 1 + count
+        pair.table = start, self._page.tables[start]
+        count = pair.table[1] - start - 1
         if count > limits.MAPPING_ROWS:
             pair.is_damaged = True
             limit = f"the limit of {limits.MAPPING_ROWS:,} rows"
             self._fault(start, f"The table has more than {limit}.\nShorten it.", "rows")
             return
-        asked = notes.asked_to_set("\n".join(self._lines[pair.line : start - 1]))
+        asked = notes.asked_to_set("\n".join(self._page.lines[pair.line : start - 1]))
         for line in range(start + 2, start + 2 + count):
-            cells = formats.cells(self._line(line))
-            pair.cells.append((*cells, "", "")[:3])
+            texts = cells(self._page.line(line))
+            pair.cells.append((*texts, "", "")[:3])
             try:
-                for row in formats.row(cells, line):
+                for row in formats.row(texts, line):
                     is_asked = not row.source and not asked.isdisjoint(row.target)
                     pair.rows.append(replace(row, explains=True) if is_asked else row)
             except MalformedError as error:
                 pair.is_damaged = True
-                self._fault(line, str(error), " ".join(cells[:2]))
+                self._fault(line, str(error), " ".join(texts[:2]))
 
-    def _conversions(self, fence: nodes.Node) -> None:
+    def _conversions(self, fence: int) -> None:
         sides = self._pairs[-1].sides if self._pairs else []
         target = sides[1].name if sides[1:] else ""
-        place, optional = self._place(fence.line), _OPTIONAL_FOLDER in self._folders
+        place = self._place(fence)
         try:
-            for request in conversions.read(fence.astext(), place, self._name, target):
-                records.ask(self._env, replace(request, optional=optional))
+            for request in conversions.read(self._page.code(fence), place, self._name, target):
+                self.requests.append(replace(request, optional=self._is_optional))
                 for pair in self._pairs[-1:]:
                     pair.conversions.append(request.place)
         except MalformedError as error:

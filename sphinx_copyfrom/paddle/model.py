@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from ..core.edits import Edit, TextFile
 from ..porting.model.mapping import Handwritten, MappingRequest
-from .page_lines import Layout, PageLines
+from .fix.lines import Layout, PageLines
+from .formats import SAME
 
 if TYPE_CHECKING:
     from ..porting.mappings.fix.plan import FixPlan
@@ -20,11 +21,17 @@ class PagePair(Handwritten):
     layout: Layout
 
     def fix(self, request: MappingRequest, plan: FixPlan, file: TextFile) -> list[Edit]:
-        from .fixes import fix
+        from .fix.page import fix
 
         return fix(request, plan, PageLines(file, self.layout))
 
     def rename(self, request: MappingRequest, old: str, new: str, file: TextFile) -> list[Edit]:
-        from .fixes import rename
+        from .fix.page import rename
 
         return rename(old, new, PageLines(file, self.layout))
+
+    def advice(self, request: MappingRequest, plan: FixPlan) -> str:
+        from .fix.page import needs_no_page
+
+        is_spent = needs_no_page(plan, self.layout)
+        return f"Remove this page: the mapping is now {SAME}, which has none." * is_spent

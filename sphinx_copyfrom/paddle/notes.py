@@ -7,6 +7,7 @@ import re
 from ..porting.mappings.notes import as_text
 
 ONLY_THE_NAME = "仅参数名不一致"
+NEEDS_CONVERSION, NO_CONVERSION = "需要转写", "暂无转写方式"
 
 #: Stock phrases that leave a reader sure that the two APIs agree.
 _NEUTRAL = re.compile(

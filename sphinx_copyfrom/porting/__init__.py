@@ -4,8 +4,8 @@ from typing import Any
 
 from ..engine.check import Check
 from .conversions import Conversions
-from .index import Indexes
+from .index import CHECK as INDEXES
 from .mappings import Mappings
 from .replay import Replays
 
-CHECKS: tuple[Check[Any, Any], ...] = (Mappings(), Conversions(), Replays(), Indexes())
+CHECKS: tuple[Check[Any, Any], ...] = (Mappings(), Conversions(), Replays(), INDEXES)

@@ -42,6 +42,8 @@ class Api:
     #: Whether it has a receiver, and whether it is read instead of called.
     is_member: bool
     is_read: bool
+    #: Every keyword that it may take, where the object itself tells.
+    keywords: frozenset[str] | None = None
 
     @classmethod
     def of(cls, live: Live, chosen: Signature | None, written: Iterable[str]) -> Api:
@@ -51,7 +53,11 @@ class Api:
         is_member = found.kind is ObjectKind.METHOD or found.is_property or bool(found.receiver)
         is_read = found.kind in (ObjectKind.VALUE, ObjectKind.MODULE)
         owner = found.receiver or found.name.rpartition(".")[0]
-        return cls(found.name, owner, tuple(dict.fromkeys(signatures)), is_member, is_read)
+        is_told = live.is_complete and live.is_live
+        keywords = frozenset({*live.names, *found.aliases}) if is_told else None
+        return cls(
+            found.name, owner, tuple(dict.fromkeys(signatures)), is_member, is_read, keywords
+        )
 
     @property
     def path(self) -> tuple[str, ...]:
@@ -67,6 +73,9 @@ class Api:
 
     def takes(self, name: str) -> bool:
         return bool(self.parameter(name)) or any(s.takes_any_keyword for s in self.signatures)
+
+    def lacks(self, keyword: str) -> bool:
+        return self.keywords is not None and keyword not in self.keywords
 
     def bind(self, arguments: Arguments) -> Bound:
         positional, named = list(arguments.positional), dict(arguments.named)

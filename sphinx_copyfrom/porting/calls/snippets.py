@@ -12,7 +12,7 @@ from ...core.names import top_level
 from ...core.pysource import parse
 from ...library.library import Library
 from ...worker.identifiers import Identifiers, identifiers
-from .last_value import keeping_result
+from .last_value import RESULT, keeping_result
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,11 @@ class Snippet:
     @property
     def code(self) -> str:
         return "\n".join(filter(None, (self.given, self.own)))
+
+    @property
+    def program(self) -> str:
+        """The code, ending in its result as an expression, which is None if it has none."""
+        return f"{RESULT} = None\n{self.code}\n{RESULT}"
 
 
 def names_given_by(library: Library) -> set[str]:

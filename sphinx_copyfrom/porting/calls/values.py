@@ -9,6 +9,7 @@ from typing import Any
 
 from ...core.findings import shorten
 
+RTOL, ATOL = 1e-4, 1e-5
 #: What long sums may lose, as a part of the largest number in a result: in 32 bits, and in 16.
 _ROUNDING, _COARSE_ROUNDING = 1e-5, 1e-2
 #: Rows that sorting does not pair are searched for, which takes time with the square of this.

@@ -35,10 +35,8 @@ class Conversions(Check[ConversionRequest, ConversionResult]):
         return check_conversions(requests, context)
 
     def entry(self, request: ConversionRequest, result: ConversionResult) -> Entry:
-        return Entry(request.place, request.ref, result.status, result.reason, {"ref": request.ref})
+        keys = {"ref": request.ref, "title": request.title}
+        return Entry(request.place, request.ref, result.status, result.reason, keys)
 
     def assets(self, request: ConversionRequest) -> Iterable[str]:
         return ("copyfrom.css",)
-
-
-CHECK = Conversions()

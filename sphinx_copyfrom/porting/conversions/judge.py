@@ -25,6 +25,7 @@ from ..model.conversion import CONVERSION, ConversionRequest, ConversionResult
 from ..model.result import Behavior
 
 _NUMBER = re.compile(r"(-?\d+\.\d*(?:e[-+]?\d+)?|-?\d+(?:e[-+]?\d+)?)")
+_ELIDED = re.compile(r"missing \d+ required positional argument")
 
 
 def _unverified(reason: str, behavior: Behavior = Behavior.UNTRIED) -> ConversionResult:
@@ -111,7 +112,7 @@ class ConversionJudge:
 
     def _is_random(self, side: int, value: Any) -> bool:
         """Two forks draw the same numbers, so it runs as a replay does: reseeded, and twice."""
-        trial = Trial((), (f"{self.snippets[side].code}\n{RESULT}",))
+        trial = Trial((), (self.snippets[side].program,))
         most = limits.VALUE_ELEMENTS
         task = Replay(trials=(trial,), preload=self._preload(side), times=2, most_elements=most)
         tried = self.runs.of(self.libraries[side], task).first(Tried)
@@ -144,9 +145,10 @@ class ConversionJudge:
         return ConversionResult(Status.VERIFIED, self.request.verified_by, behavior=behavior)
 
     def _differ(self, difference: str, advice: str) -> ConversionResult:
-        lines = [f"The two sides of the conversion do not agree: {difference}."]
-        for name, code in zip(self.request.libraries, self.request.code, strict=True):
-            lines += [f"{name}:", quote(code)]
+        lines = [
+            f"The two sides of the conversion do not agree: {difference}.",
+            self.request.quoted,
+        ]
         detail = f"differs: {shorten(' '.join(self.request.code[0].split()), 120)}"
         problem = Problem(CONVERSION, "\n".join([*lines, f"Fix the code. {advice}"]), detail)
         return ConversionResult(Status.FAILED, "the results differ", problem, Behavior.DIFFERS)
@@ -179,6 +181,8 @@ class ConversionJudge:
     def _lacks_a_name(self, side: int, error: Raised) -> str:
         if failures.exception_name(error) == "NameError":
             return shorten(error.text.strip(), 100)  # In "x = x + 1", x only looks defined.
+        if self.request.may_elide and side == 0 and _ELIDED.search(error.text):
+            return "it leaves out required arguments"
         doubtful = self.snippets[side].doubtful
         if doubtful and "builtin_function_or_method" in error.text:
             return f"it never defines {', '.join(doubtful)}"

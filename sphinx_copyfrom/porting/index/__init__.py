@@ -44,7 +44,7 @@ class Indexes(Check[_Request, IndexResult]):
         for each in result.listed:
             mapping = each.mapping
             sides = [(side, mapping.url(n)) for n, side in enumerate(mapping.sides)]
-            yield sides, mapping.label, each.category, each.checked
+            yield sides, mapping.label, each.category, each.outcome
             yield mapping.place.page, mapping.anchor
 
     def fill(

@@ -10,8 +10,8 @@ from ...core.names import is_dotted_name
 from ...engine.reporter import Reporter
 from ...library.description import Detail
 from ...library.libraries import Libraries
-from ..model.labels import how_checked
 from ..model.mapping import MAPPING, MappingRequest
+from ..model.outcome import outcome_of
 from ..model.result import MappingResult
 from .model import IndexItem, IndexRequest, IndexResult, Listed
 
@@ -24,7 +24,7 @@ def build_indexes(
 ) -> dict[IndexRequest | IndexItem, IndexResult]:
     everything = sorted(
         (
-            Listed(m, result.category, how_checked(m, result))
+            Listed(m, result.category, outcome_of(m, result))
             for m, result in mappings.items()
             if m.is_first
         ),

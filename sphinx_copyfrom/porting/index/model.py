@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ...core.findings import Place
+from ...core.words import Phrase
 from ..model.mapping import Category, MappingRequest
 
 
@@ -38,8 +39,7 @@ class IndexItem:
 class Listed:
     mapping: MappingRequest
     category: Category | None
-    #: The key of the words for how it was checked.
-    checked: str
+    outcome: Phrase
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,8 +39,8 @@ def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) ->
         targets = [line for link in links[1:] for line in link] or [paragraph(NOTHING)]
         details = link_to(builder, page, mapping, word("details", language))
         category = paragraph(category_of(listed, language) or NOTHING, classes=[CATEGORY])
-        checked = paragraph(word(listed.checked, language))
-        return table_row([links[0], targets, [category], [paragraph(details)], [checked]])
+        outcome = paragraph(listed.outcome.said_in(language))
+        return table_row([links[0], targets, [category], [paragraph(details)], [outcome]])
 
     rows = [row(listed) for listed in result.listed]
     for name in result.unmapped:
@@ -56,5 +56,5 @@ def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) ->
         parts.append(paragraph(text))
     if not rows:
         return [*parts, paragraph(word("empty", language))]
-    headings = [word(key, language) for key in ("source", "target", "category", "link", "checked")]
+    headings = [word(key, language) for key in ("source", "target", "category", "link", "outcome")]
     return [*parts, table(headings, (27, 27, 19, 10, 17), rows)]

@@ -62,9 +62,12 @@ class Mappings(Check[MappingRequest, MappingResult]):
         return {"mappings.json": export.mappings(results, file_of)}
 
     def shown(self, request: MappingRequest, result: MappingResult) -> Iterator[object]:
+        from ..model.outcome import outcome_of
         from .table import mapping_text
 
-        if request.handwritten is None:
+        if request.handwritten:
+            yield outcome_of(request, result)
+        else:
             yield mapping_text(request, result), [row.defaults_differ for row in result.rows]
 
     def quote(self, request: MappingRequest, result: MappingResult) -> Quote | None:
@@ -75,13 +78,15 @@ class Mappings(Check[MappingRequest, MappingResult]):
     def fill(
         self, node: nodes.Element, request: MappingRequest, result: MappingResult, builder: Builder
     ) -> None:
-        from .table import mapping_nodes
+        from .table import mapping_nodes, outcome_line
 
-        notes = node.pop(0).children
-        node[:0] = mapping_nodes(request, result, notes, builder)
+        if request.handwritten:
+            line = outcome_line(request, result, request.handwritten.language)
+            if not request.is_first:
+                line.insert(0, nodes.Text(f"{request.ref}: "))
+            node += line
+        else:
+            node[:0] = mapping_nodes(request, result, node.pop(0).children, builder)
 
     def assets(self, request: MappingRequest) -> Iterable[str]:
         return ("copyfrom.css",)
-
-
-CHECK = Mappings()

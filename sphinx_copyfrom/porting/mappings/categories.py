@@ -94,13 +94,13 @@ def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
                 pair=pair,
             )
         both_starred = all(parameter.is_variadic for parameter in (*pair.source, *pair.target))
-        is_renamed = left.lstrip("*") != right.lstrip("*") and not both_starred
-        if (
-            is_renamed
-        ):  # With no row they are paired by position, and the name is the page's choice.
+        is_renamed = left.lstrip("*") != right.lstrip("*") and not (both_starred or pair.is_alias)
+        # With no row they are paired by position, and the name is the page's choice.
+        is_optional = pair.row is None or pair.is_alias is None
+        if is_renamed:
             sentence = f"'{left}' is called '{right}'"
-            yield Ground(Category.RENAMED, left, sentence, is_optional=pair.row is None)
-        if not (is_renamed and pair.row):
+            yield Ground(Category.RENAMED, left, sentence, is_optional=is_optional)
+        if is_optional or not is_renamed:
             yield Ground(Category.IDENTICAL, left, f"both have '{left}'")
         return
     category, (first, *_), has, lacks = (
@@ -115,6 +115,8 @@ def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
         lacks.is_complete
         # Of a partial set of overloads, the one that fits the rows best may not be the one meant.
         and (has.is_complete or all(first.name in each.by_name for each in has.signatures))
+        # Beside **kwargs, *args only hands a call on.
+        and (has.is_complete or not first.is_variadic)
         and first.passing is not Passing.DOUBLE_STAR
         and not first.name.startswith("_")
         and not lacks.has(first.name)

@@ -13,23 +13,30 @@ from ...signatures.model import Agreement, Parameter, SignatureOrigin, compare_d
 class Defaults:
     source: Live
     target: Live
-    #: A default that only the target has is no difference, as no ported call meets it.
-    one_way: bool = False
+    #: Such a page speaks of ported calls, and of the values that are in effect in them.
+    is_handwritten: bool = False
     #: The narrower rule that baselines are written by.
     literals_only: bool = False
 
-    def same(self, a: Parameter, b: Parameter) -> bool | None:
-        """None where that cannot be told."""
+    def same(self, a: Parameter, b: Parameter, is_told: bool) -> bool | None:
+        """None where that cannot be told. ``is_told`` if the page says that they differ."""
         if not (self.source.has(a.name) and self.target.has(b.name)):
             return True  # That a name is not seen is a doubt of its own.
         if self.literals_only:
             return not literals_differ(a, b)
-        if a.is_variadic or b.is_variadic or (a.is_required and (b.is_required or self.one_way)):
+        if (
+            a.is_variadic
+            or b.is_variadic
+            or (a.is_required and (b.is_required or self.is_handwritten))
+        ):
             return True
         if a.is_required or b.is_required:
             parameter, live = (a, self.source) if a.is_required else (b, self.target)
             return False if _is_always_required(parameter.name, live) else None
         agreement = compare_defaults(a, b)
+        is_open = self.is_handwritten and not is_told and "None" in (a.default, b.default)
+        if is_open and agreement is Agreement.DIFFERENT:
+            return None  # None often stands for the other side's value. A call will show.
         if agreement is not Agreement.UNKNOWN:
             return agreement is Agreement.SAME
         # In one module, one name is one object, even if it is only a sentinel.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...core.findings import Problem, Status
 from ...signatures.live import Live
@@ -13,6 +13,7 @@ from ..model.pairing import Matched, Pair
 from ..model.result import MappingResult, TableRow
 from .categories import Derivation, compared, derive
 from .notes import says_only_the_name
+from .pairing import Aliases
 from .rules import Evidence, contradictions, unseen_name
 from .sides import match
 
@@ -32,9 +33,10 @@ class MappingJudge:
     #: The source, the target and any further ones. An absent or unavailable one has no signatures.
     lives: Sequence[Live]
     ignored: Collection[str]
+    aliases: Aliases = field(default_factory=dict)
 
     def weigh(self, request: MappingRequest, literals_only: bool = False) -> Judgement:
-        matched = match(request, self.lives, self.ignored, literals_only)
+        matched = match(request, self.lives, self.ignored, self.aliases, literals_only)
         derivation = derive(matched)
         return Judgement(request, matched, derivation, contradictions(request, matched, derivation))
 
@@ -47,18 +49,22 @@ class MappingJudge:
             matched,
             "the libraries contradict it" if evidence else doubt,
             _table(matched) if request.target else (),
+            is_contradicted=bool(evidence),
         )
 
-    def problem(self, judgement: Judgement) -> Problem:
+    def problem(self, judgement: Judgement, advice: str) -> Problem:
         request, evidence = judgement.request, judgement.evidence
         distinct = {item.detail + item.sentence.partition(" ")[0]: item for item in evidence}
         lines = [f"The libraries contradict the mapping {request.ref}:"]
         lines += [f"- {item.sentence}" for item in distinct.values()]
-        for side, shown in zip(request.sides, judgement.matched.shown, strict=False):
-            if shown:
-                lines.append(f"Live: {side}{shown}")
-        if request.further:
-            lines.append("Correct the page.")
+        matched = judgement.matched
+        several = [each.signatures[0] if each.signatures else None for each in matched.targets]
+        chosen = (matched.pairing.source, *(several or [matched.pairing.target]))
+        for side, shown, signature in zip(request.sides, matched.shown, chosen, strict=False):
+            if shown and signature:
+                lines.append(f"{signature.origin.value.capitalize()}: {side}{shown}")
+        if advice or request.further or request.handwritten:
+            lines.append(advice or "Correct the page.")
         elif request.target:
             draft = f"sphinx-copyfrom map {request.source} {request.target}"
             lines.append(f"Correct the page. `{draft}` prints a fresh draft.")

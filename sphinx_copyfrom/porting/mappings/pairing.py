@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...core import limits
@@ -11,9 +11,12 @@ from ...library.description import ObjectKind
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
 from ..model.mapping import Row
-from ..model.pairing import Pair, Pairing
+from ..model.pairing import Matched, Pair, Pairing
 from .defaults import Defaults
 from .notes import says_same_default
+
+#: A name of the source and the target's parameter that takes it too: whether a page must count so.
+Aliases = Mapping[tuple[str, ...], bool]
 
 
 def distinct_overloads(live: Live) -> list[Signature]:
@@ -25,12 +28,17 @@ def distinct_overloads(live: Live) -> list[Signature]:
 
 
 def pair_up(
-    source: Live, target: Live, rows: tuple[Row, ...], ignored: Collection[str], defaults: Defaults
+    source: Live,
+    target: Live,
+    rows: tuple[Row, ...],
+    ignored: Collection[str],
+    defaults: Defaults,
+    aliases: Aliases,
 ) -> Pairing:
     lefts = _candidates(source, [name for row in rows for name in row.source])
     rights = _candidates(target, [name for row in rows for name in row.target])
     options = (
-        _with_defaults(_pair(source, target, left, right, rows, ignored), defaults)
+        _with_defaults(_pair(source, target, left, right, rows, ignored, aliases), defaults)
         for left, right in itertools.product(lefts, rights)
     )
     return min(options, key=_misfit)
@@ -50,7 +58,10 @@ def _with_defaults(pairing: Pairing, defaults: Defaults) -> Pairing:
         is_settled = row and (row.expression or says_same_default(row.note))
         if is_settled or len(pair.source) != len(pair.target):
             return pair
-        answers = {defaults.same(a, b) for a, b in zip(pair.source, pair.target, strict=True)}
+        is_told = bool(row and row.tells_of_defaults)
+        answers = {
+            defaults.same(a, b, is_told) for a, b in zip(pair.source, pair.target, strict=True)
+        }
         if answers <= {True}:
             return pair
         return replace(pair, same_defaults=False if False in answers else None)
@@ -82,6 +93,12 @@ def positional(signature: Signature | None, receiver: str) -> list[str]:
     return [each.name for each in parameters if each.is_positional and each.name != receiver]
 
 
+def unpaired(matched: Matched, side: int) -> list[Parameter]:
+    """The parameters of one side that neither a row nor a name pairs."""
+    pairs = [(pair.source, pair.target) for pair in matched.pairing.pairs if pair.row is None]
+    return [pair[side][0] for pair in pairs if not pair[1 - side]]
+
+
 def _pair(
     source: Live,
     target: Live,
@@ -89,6 +106,7 @@ def _pair(
     right: Signature | None,
     rows: tuple[Row, ...],
     ignored: Collection[str],
+    aliases: Aliases,
 ) -> Pairing:
     receivers = [receiver_of(target, source, left), receiver_of(source, target, right)]
     pairs = []
@@ -107,7 +125,8 @@ def _pair(
     nameless = {
         a: b
         for a, b in facing
-        if any(s and s.goes_by_position(s.by_name[name]) for s, name in ((left, a), (right, b)))
+        if (a, b) in aliases
+        or any(s and s.goes_by_position(s.by_name[name]) for s, name in ((left, a), (right, b)))
     }
     pairs += _by_themselves(rest_left, rest_right, nameless)
 
@@ -115,7 +134,11 @@ def _pair(
         everyone = (*pair.source, *pair.target)
         return pair.row is None and all(p.name in ignored and not p.is_required for p in everyone)
 
-    kept = tuple(pair for pair in pairs if not is_ignored(pair))
+    def with_alias(pair: Pair) -> Pair:
+        names = tuple(each.name for each in pair.one_to_one or ())
+        return replace(pair, is_alias=aliases[names] or None) if names in aliases else pair
+
+    kept = tuple(with_alias(pair) for pair in pairs if not is_ignored(pair))
     return Pairing(left, right, kept, (receivers[0], receivers[1]))
 
 

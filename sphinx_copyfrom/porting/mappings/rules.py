@@ -25,6 +25,8 @@ class Evidence:
     row: Row | None = None
     side: int = 0
     name: str = ""
+    #: It is the word of a stub, which may be wrong.
+    is_claim: bool = False
 
     @property
     def rule(self) -> str:
@@ -37,7 +39,7 @@ def contradictions(
     evidence = []
     for number, live in enumerate((matched.source, matched.target)[: len(request.sides)]):
         for name in absent_from_signatures(request.written(number), live):
-            evidence.append(_no_such(name, live, "in the page's signature"))
+            evidence.append(_no_such(name, live, "in the page's signature", number))
     for pair in matched.pairing.pairs:
         evidence += _in_row(pair, matched, request.at_most)
     # Parameters that a faulty or doubtful row leaves unpaired say nothing about the category.
@@ -50,9 +52,10 @@ def _is_absent(name: str, live: Live) -> bool:
     return live.lacks(name) and name != "self" and name not in live.description.aliases
 
 
-def _no_such(name: str, live: Live, where: str) -> Evidence:
-    sentence = f"{live.description.name} has no parameter '{name}' ({where})."
-    return Evidence(f"no:{name}", sentence + did_you_mean(name, live.names))
+def _no_such(name: str, live: Live, where: str, side: int) -> Evidence:
+    holder = live.description.name + f", by {live.source}," * (not live.is_live)
+    sentence = f"{holder} has no parameter '{name}' ({where}).{did_you_mean(name, live.names)}"
+    return Evidence(f"no:{name}", sentence, None, side, name, not live.is_live)
 
 
 def absent_from_signatures(written: Collection[str], live: Live) -> Iterator[str]:
@@ -91,7 +94,7 @@ def _in_row(pair: Pair, matched: Matched, one_overload: bool) -> Iterator[Eviden
             # "*size" may describe a call that a list parameter also accepts.
             is_about_stars = name in ("args", "kwargs") or written != name
             if _is_absent(name, live) and not (is_about_stars and _has_stars(live)):
-                yield replace(_no_such(name, live, at), row=row, side=side, name=written)
+                yield replace(_no_such(name, live, at, side), row=row, name=written)
             elif not other and not row.returns and _is_free(name, overloads, pairing):
                 claim, holder = f"{at} says that {across.description.name} lacks '{name}'", "it"
                 if not (chosen and name in chosen.by_name):  # The message shows only that one.
@@ -145,6 +148,8 @@ def in_category(
         reasons.append(f"and {len(grounds) - _MOST_GROUNDS} more")
     if is_too_strong:
         reasons = [_NOT_SO[stated]]
+        if aliases := [f"'{pair.source[0].name}'" for pair in pairing.pairs if pair.is_alias]:
+            reasons.append(f"the target also takes {', '.join(aliases)}")
     label = f"{request.label} ({stated})" if request.handwritten else stated
     sentence = f"the category is given as {label}, but it is {derived}: {'; '.join(reasons)}."
     about = ",".join(sorted({ground.about for ground in grounds})).replace(" ", "")

@@ -10,13 +10,14 @@ from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
 from ..model.mapping import MappingRequest, Row
 from ..model.pairing import Matched
 from .defaults import Defaults
-from .pairing import pair_up, positional, receiver_of
+from .pairing import Aliases, pair_up, positional, receiver_of
 
 
 def match(
     request: MappingRequest,
     lives: Sequence[Live],
     ignored: Collection[str],
+    aliases: Aliases,
     literals_only: bool = False,
 ) -> Matched:
     """``lives`` are the source, the target and any further targets."""
@@ -27,7 +28,7 @@ def match(
     source = _as_the_rows_name_it(source, target, request.rows)
     target = _as_the_rows_name_it(target, source, flipped)
     defaults = Defaults(source, target, request.handwritten is not None, literals_only)
-    pairing = pair_up(source, target, request.rows, ignored, defaults)
+    pairing = pair_up(source, target, request.rows, ignored, defaults, aliases)
     return Matched(source, target, pairing, tuple(lives[1:]) if further else ())
 
 

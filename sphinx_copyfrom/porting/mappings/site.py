@@ -13,9 +13,11 @@ from ...core.names import is_dotted_name
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...signatures.live import Live
+from ..calls.keywords import try_keywords
 from ..model import expressions
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import MappingResult
+from . import keywords
 from .fix.directive import DirectiveFixer
 from .fix.plan import Fixer, plan_fix
 from .judge import Judgement, MappingJudge
@@ -27,7 +29,19 @@ def check_mappings(
 ) -> dict[MappingRequest, MappingResult]:
     site = _MappingSite(context)
     site.learn([side for request in requests for side in request.sides])
-    return {request: site.check(request) for request in requests}
+    judges = {request: site.judge_of(request) for request in requests}
+    judgements = {request: judge.weigh(request) for request, judge in judges.items()}
+    open_ = {
+        request: own for request in requests if (own := keywords.questions(judgements[request]))
+    }
+    asked = {keyword: request.place for request, own in open_.items() for keyword in own}
+    verdicts = try_keywords(asked, context)
+    for request, own in open_.items():
+        judges[request] = keywords.informed(judges[request], judgements[request], verdicts)
+        judgements[request] = judges[request].weigh(request)
+        if any(verdicts[each].status is Status.SKIPPED for each in own):
+            context.coverage.skip(request.place, request.ref)
+    return {r: site.check(judgements[r], judges[r], verdicts) for r in requests}
 
 
 class _MappingSite:
@@ -42,7 +56,7 @@ class _MappingSite:
         )
         self._lives.update((name, Live.of(each)) for name, each in described.items())
 
-    def _judge_of(self, request: MappingRequest) -> MappingJudge:
+    def judge_of(self, request: MappingRequest) -> MappingJudge:
         # A target may be absent, or a literal such as 'bilinear'.
         names = [*request.sides] + [""] * (request.target is None)
         lives = [
@@ -51,9 +65,10 @@ class _MappingSite:
         settings = [self._context.libraries.of(n).settings for n in names if n in self._lives]
         return MappingJudge(lives, {name for each in settings for name in each.ignore_parameters})
 
-    def check(self, request: MappingRequest) -> MappingResult:
-        reporter, judge = self._context.reporter, self._judge_of(request)
-        judgement = judge.weigh(request)
+    def check(
+        self, judgement: Judgement, judge: MappingJudge, verdicts: keywords.Verdicts
+    ) -> MappingResult:
+        reporter, request = self._context.reporter, judgement.request
         result = judge.result(judgement)
         found = [self._lives[s].description for s in request.sides if s in self._lives]
         missing = [each for each in found if each.kind is ObjectKind.MISSING]
@@ -62,12 +77,15 @@ class _MappingSite:
         reporter.require(request.place, request.ref, *found, optional=optional, edits=edits)
         if missing:
             reason = f"{missing[0].name} does not exist"
-            result = replace(result, status=Status.FAILED, reason=reason)
+            result = replace(result, status=Status.FAILED, reason=reason, is_contradicted=True)
         for place, fault, reason in _unreadable(judgement, judge):
             reporter.add(place, request.ref, fault)
             if result.status is Status.VERIFIED:
                 result = replace(result, status=Status.UNVERIFIED, reason=reason)
-        problem = judge.problem(judgement) if judgement.evidence else None
+        is_sure = judgement.evidence and not keywords.rests_on_a_stub(judgement, verdicts)
+        plan = plan_fix(judgement, judge) if is_sure else None
+        advice = _fixer(request).advice(request, plan) if plan else ""
+        problem = judge.problem(judgement, advice) if judgement.evidence else None
         earlier = self._first.setdefault(request.ref, request)
         if earlier is not request and (
             request.is_first or earlier.place.page != request.place.page
@@ -75,14 +93,10 @@ class _MappingSite:
             reporter.add(request.place, request.ref, _twice(request, earlier, problem))
             return replace(result, status=Status.FAILED, reason="it is mapped twice")
         if problem:
-            reporter.add(request.place, request.ref, problem, self._fix(judgement, judge))
+            file = self._context.files.get(request.place.path) if plan else None
+            edits = _fixer(request).fix(request, plan, file) if plan and file else []
+            reporter.add(request.place, request.ref, problem, edits)
         return result
-
-    def _fix(self, judgement: Judgement, judge: MappingJudge) -> list[Edit]:
-        request = judgement.request
-        plan = plan_fix(judgement, judge)
-        file = self._context.files.get(request.place.path) if plan else None
-        return _fixer(request).fix(request, plan, file) if plan and file else []
 
     def _respell(self, request: MappingRequest, missing: list[Description]) -> list[Edit]:
         """Fix a name that is wrong only in its letter case, if the mapping then holds."""
@@ -97,7 +111,7 @@ class _MappingSite:
         is_taken = any(each.ref == fixed.ref for each in self._context.requests_of(MappingRequest))
         if is_taken or not self._lives[new].description.exists:
             return []
-        if self._judge_of(fixed).weigh(fixed).evidence:
+        if self.judge_of(fixed).weigh(fixed).evidence:
             return []
         return _fixer(request).rename(request, old, new, file)
 

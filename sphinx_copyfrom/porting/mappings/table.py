@@ -7,12 +7,16 @@ from collections.abc import Sequence
 from docutils import nodes
 from sphinx.builders import Builder
 
-from ...core.findings import Status
 from ...core.names import top_level
 from ...pages.nodes import NOTHING, Cell, api_link, code, paragraph, table, table_row
-from ..model.labels import category_label, how_checked, word
+from ..model.labels import category_label, word
 from ..model.mapping import MappingRequest
+from ..model.outcome import outcome_of
 from ..model.result import MappingResult, TableRow
+
+
+def outcome_line(request: MappingRequest, result: MappingResult, language: str) -> nodes.paragraph:
+    return paragraph(outcome_of(request, result).said_in(language), classes=["copyfrom-checked"])
 
 
 def mapping_nodes(
@@ -20,7 +24,7 @@ def mapping_nodes(
 ) -> list[nodes.Node]:
     language = builder.config.language
     names = request.sides
-    parts: list[nodes.Element] = []
+    parts: list[nodes.Element] = [outcome_line(request, result, language)]
     for name, shown in zip(names, result.matched.shown, strict=False):
         line = paragraph(api_link(name, request.place.page), classes=["copyfrom-signature"])
         if shown:  # The text builder puts each literal in quotes.
@@ -31,10 +35,6 @@ def mapping_nodes(
     if result.category:
         label = category_label(result.category, language, *names[:2])
         parts.append(paragraph(f"{word('category', language)}: ", nodes.strong(label, label)))
-    checked = f"{word('checked', language)}: {word(how_checked(request, result), language)}"
-    parts.append(paragraph(checked, classes=["copyfrom-checked"]))
-    if result.status is Status.UNVERIFIED:
-        parts[-2 if result.category else -1] += nodes.Text(f" ({word('unverified', language)})")
     if result.rows:
         headings = [top_level(name) for name in names[:2]]
         if headings[0] == headings[1]:
@@ -53,10 +53,8 @@ def mapping_text(request: MappingRequest, result: MappingResult) -> str:
     shown = zip(request.sides, result.matched.shown, strict=False)
     lines = [each + (signature or "") for each, signature in shown]
     if result.category:
-        lines.append(f"category: {result.category}")
-    lines.append(f"checked: {word(how_checked(request, result), 'en')}")
-    if result.status is Status.UNVERIFIED:
-        lines.append("unverified")
+        lines.append(f"Category: {category_label(result.category, 'en', *request.sides[:2])}")
+    lines.append(outcome_of(request, result).english)
     lines += [f"- {side(row.source, row)} -> {side(row.target, row)}" for row in result.rows]
     return "\n".join(lines)
 

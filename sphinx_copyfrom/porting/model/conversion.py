@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.findings import Place, Problem, Status
-from ...core.kinds import Kind
+from ...core.findings import Place, Problem, Status, quote, shorten
+from ...core.kinds import SYNTAX, Kind
 from .result import Behavior
 
 CONVERSION = Kind(
@@ -29,10 +29,22 @@ class ConversionRequest:
     optional: bool = False
     #: With "loose", integers may equal floats.
     kinds: str = "strict"
+    #: Its calls may show only the arguments that it is about, and leave out required ones.
+    may_elide: bool = False
 
     @property
     def ref(self) -> str:
         return " -> ".join(self.libraries)
+
+    @property
+    def title(self) -> str:
+        """What tells it from others in a report: the last line of each side."""
+        return " -> ".join(shorten(code.strip().rpartition("\n")[2], 60) for code in self.code)
+
+    @property
+    def quoted(self) -> str:
+        sides = zip(self.libraries, self.code, strict=True)
+        return "\n".join(f"{name}:\n{quote(code)}" for name, code in sides)
 
     @property
     def verified_by(self) -> str:
@@ -49,3 +61,8 @@ class ConversionResult:
     behavior: Behavior = Behavior.UNTRIED
     #: It could be compared, given values for its undefined names or for calling its result.
     lacks_input: bool = False
+
+    @property
+    def is_contradicted(self) -> bool:
+        """Code that is not Python has failed before any library had a say."""
+        return self.status is Status.FAILED and not (self.problem and self.problem.kind == SYNTAX)

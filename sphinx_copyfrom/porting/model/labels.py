@@ -5,8 +5,7 @@ from __future__ import annotations
 from ...core.findings import MalformedError, did_you_mean, shorten
 from ...core.names import top_level
 from ...core.words import Phrase
-from .mapping import Category, MappingRequest
-from .result import Behavior, MappingResult
+from .mapping import Category
 
 _WORDS = {
     Category.NO_PARAMETERS: ("No parameters", "无参数"),
@@ -28,8 +27,11 @@ _WORDS = {
     "target": ("Target", "目标 API"),
     "link": ("Link", "链接"),
     "details": ("Details", "详细对比"),
-    "unverified": ("unverified", "未验证"),
-    "checked": ("Checked", "检查方式"),
+    "outcome": ("Outcome", "检查结果"),
+    "verified": ("Verified", "已验证"),
+    "unverified": ("Not verified", "未验证"),
+    "contradicted": ("Contradicted by the libraries", "与库不符"),
+    "run": ("Run on some calls", "已运行部分调用"),
     "agrees": ("Run: the results agree", "已运行：结果一致"),
     "shape": ("Run: the shapes agree", "已运行：形状一致"),
     "differs": ("Run: the results differ", "已运行：结果不一致"),
@@ -48,17 +50,6 @@ _WORDS = {
 
 def word(key: str, language: str | None) -> str:
     return Phrase(*_WORDS[key]).said_in(language)
-
-
-def how_checked(request: MappingRequest, result: MappingResult) -> str:
-    """The key of the words that tell a reader how far to trust the mapping."""
-    matched = result.matched
-    if result.behavior is not Behavior.UNTRIED:
-        return result.behavior.value
-    if matched.is_known:
-        return "signatures"
-    lives = (matched.source, *(matched.targets or [matched.target]))[: len(request.sides)]
-    return "names" if all(live.description.exists for live in lives) else "unchecked"
 
 
 def category_label(category: Category, language: str | None, source: str, target: str = "") -> str:

@@ -61,6 +61,8 @@ class Row:
     expression: str = ""
     #: Whether the note could explain a difference in what the two APIs do.
     explains: bool = False
+    #: Whether the note says that the defaults differ.
+    tells_of_defaults: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,10 @@ class Handwritten:
     is_first: bool
     #: A library that is not installed is no finding here.
     optional: bool
+    #: The language that the format is written in, whatever the site's is.
+    language: str
+    #: The category must count a parameter that the target takes by an alias as having that name.
+    counts_aliases: bool
 
 
 @dataclass(frozen=True, slots=True)

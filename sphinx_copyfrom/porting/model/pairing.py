@@ -20,6 +20,8 @@ class Pair:
     number: int | None = None
     #: None where the defaults cannot be compared.
     same_defaults: bool | None = True
+    #: Whether the target takes the source's name too. None if the page may count it either way.
+    is_alias: bool | None = False
 
     @property
     def one_to_one(self) -> tuple[Parameter, Parameter] | None:

@@ -57,5 +57,9 @@ class MappingResult:
     rows: tuple[TableRow, ...] = ()
     behavior: Behavior = Behavior.UNTRIED
     calls: tuple[TriedCall, ...] = ()
-    #: What differed in a call, where the page explains it.
+    #: What differed in a call and what on the page explains it, if something does.
     remark: str = ""
+    #: What differed in a call, explained or not.
+    difference: str = ""
+    #: The libraries speak against it or one of its conversions. Being mapped twice is not that.
+    is_contradicted: bool = False

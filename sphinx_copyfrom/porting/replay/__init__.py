@@ -20,6 +20,3 @@ class Replays(Check[Request, None]):
 
             try_mappings(context)
         return {}
-
-
-CHECK = Replays()

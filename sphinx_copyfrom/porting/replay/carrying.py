@@ -26,7 +26,12 @@ class Link:
     source: tuple[str, ...]
     target: tuple[str, ...]
     row: Row | None = None
-    defaults_differ: bool = False
+    #: None where the signatures cannot tell.
+    same_defaults: bool | None = True
+
+    @property
+    def defaults_differ(self) -> bool:
+        return self.same_defaults is False
 
     @property
     def expression(self) -> str:
@@ -62,7 +67,7 @@ class Bridge:
             return cls(request, source, None, (), ignored)
         target = Api.of(matched.target, pairing.target, request.written(1))
         links = [
-            Link(_names(pair.source), _names(pair.target), pair.row, pair.defaults_differ)
+            Link(_names(pair.source), _names(pair.target), pair.row, pair.same_defaults)
             for pair in pairing.pairs
             if not (pair.row and pair.row.returns)
         ]

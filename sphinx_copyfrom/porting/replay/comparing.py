@@ -16,11 +16,10 @@ from ...worker.protocol.jobs import SetupFailed
 from ...worker.protocol.replay import Replay, Trial, Tried, ValueForm
 from ..calls import limits
 from ..calls.runs import Runs
-from ..calls.values import ValueComparison, is_all_nan, is_empty
+from ..calls.values import ATOL, RTOL, ValueComparison, is_all_nan, is_empty
 from ..model.conversion import ConversionRequest
 from ..model.result import Behavior
 
-RTOL, ATOL = 1e-4, 1e-5
 #: Such a call gives the same each time, and yet each library has numbers of its own.
 _ARBITRARY = re.compile(r"\b(?:seed|random_state)=(?!None)|(?:\b|_)empty(?:_\w+)?\(")
 

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...core.findings import Status, shorten
+from ...core.findings import Problem, Status, shorten
 from ...worker.protocol.replay import Called, Trial
 from ..calls import limits
 from ..calls.api import Bound, DroppedError
-from ..model.conversion import ConversionRequest
+from ..calls.keywords import refuses
+from ..model.conversion import CONVERSION, ConversionRequest
 from ..model.result import Behavior, TriedCall
 from . import wording
 from .carrying import Bridge
 from .comparing import Bench, Judged, StoppedError, overall
 from .inputs import Inputs
+
+#: The source has an answer for this input, so it is in the domain, whatever the author had in mind.
+_NAN_FOR_A_NUMBER = re.compile(r" against nan \(float\)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +29,20 @@ class Filled:
     reason: str = ""
     status: Status = Status.UNVERIFIED
     call: TriedCall | None = None
+    problem: Problem | None = None
+
+
+def on_recorded_values(request: ConversionRequest, message: str) -> Problem:
+    code = shorten(" ".join(request.code[0].split()), 120)
+    return Problem(CONVERSION, message, f"recorded: {code}")
 
 
 def fill(
     request: ConversionRequest, bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench
 ) -> Filled:
     inputs = Inputs(request, bridge, bench)
+    for api, name in inputs.unknown[:1]:
+        return _failed(request, f"{api.name} takes no keyword '{name}'")
     pairs: dict[tuple[Trial, Trial], None] = {}
     for side, calls in enumerate(recorded):
         for called in calls:
@@ -45,11 +58,23 @@ def fill(
         judged = bench.judge(chosen)
     except StoppedError as why:
         return Filled(f"on recorded values, {why}")
+    for side, tried in (told for each in judged for told in enumerate(each.tried)):
+        # No other input would cure that.
+        for name in re.findall(r"(\w+) *=(?!=)", request.code[side]):
+            if refuses(tried.refusal, name):
+                return _failed(request, f"the {request.libraries[side]} side {tried.refusal}")
     decisive = overall([each.behavior for each in judged])
     for trials, found in zip(chosen, judged, strict=True):
         if found.behavior is decisive:
             return _verdict(request, trials, found)
     return Filled()
+
+
+def _failed(request: ConversionRequest, reason: str, call: TriedCall | None = None) -> Filled:
+    message = (
+        f"The conversion does not hold: {reason.rstrip('.?')}.\n{request.quoted}\nFix the code."
+    )
+    return Filled(reason, Status.FAILED, call, on_recorded_values(request, message))
 
 
 def _verdict(request: ConversionRequest, trials: tuple[Trial, Trial], found: Judged) -> Filled:
@@ -61,9 +86,11 @@ def _verdict(request: ConversionRequest, trials: tuple[Trial, Trial], found: Jud
     if found.behavior is (Behavior.SHAPE if request.compare == "shape" else Behavior.AGREES):
         return Filled(f"{request.verified_by}, on recorded values", Status.VERIFIED, call)
     if found.behavior is Behavior.DIFFERS:
-        # The author may have had other input in mind, so this says nothing of the mapping.
         values = "; ".join(shorten(line, 160) for line in found.tried[0].prelude.split("\n")[1:])
         reason = f"on recorded values ({values}), {found.remark}"
+        if found.is_of_value and _NAN_FOR_A_NUMBER.search(found.remark):
+            return _failed(request, reason, call)
+        # The author may have had other input in mind, so this says nothing of the mapping.
         return Filled(reason, call=replace(call, behavior=Behavior.UNTRIED))
     agreement = "; the shapes agree" * (found.behavior is Behavior.SHAPE)
     return Filled(f"on recorded values, {found.remark}{agreement}", call=call)

@@ -46,7 +46,7 @@ class Inputs:
             read_snippet(request.given, code, tops, names)
             for code, names in zip(request.code, known, strict=True)
         ]
-        self._programs = [f"{snippet.code}\n{RESULT}" for snippet in self._snippets]
+        self._programs = [snippet.program for snippet in self._snippets]
         if observer := _OBSERVERS.get(request.compare):
             sides = enumerate(request.code, 1)
             self._programs = [request.given + observer.format(code=c, side=n) for n, c in sides]
@@ -59,6 +59,8 @@ class Inputs:
         #: For each side, the modules of the API that the code names without importing them.
         self._modules: list[list[tuple[str, Value]]] = [[], []]
         self._free: set[str] = set()
+        #: The keywords in the code that the mapped API is certain not to take.
+        self.unknown: list[tuple[Api, str]] = []
         for side, api in enumerate((bridge.source, bridge.target)):
             modules = _modules_of(api) if api else {}
             for name in self._snippets[side].free:
@@ -75,6 +77,9 @@ class Inputs:
             with contextlib.suppress(DroppedError):
                 bound = self._bridge.back(arguments, whole=False) if side else api.bind(arguments)
                 self._written += [(name, _node(value)) for name, value in bound.values.items()]
+            called = ast.unparse(getattr(node, "func", node))
+            if called == api.name or (api.is_member and top_level(called) not in self._known):
+                self.unknown += [(api, name) for name, _ in arguments.named if api.lacks(name)]
             self._of_instance += _arguments_of_instance(node, tree)
             for out in [k for k in getattr(node, "keywords", ()) if k.arg == OUT and not side]:
                 names = [getattr(e, "id", "") for e in getattr(out.value, "elts", [out.value])]

@@ -25,6 +25,7 @@ class Replayed:
     calls: tuple[TriedCall, ...] = ()
     #: What differed, where the page explains it.
     remark: str = ""
+    difference: str = ""
     problem: Problem | None = None
     #: A side crashed or hung, so nothing is known.
     is_stopped: bool = False
@@ -54,9 +55,10 @@ def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -
     if not differing:
         return Replayed((*calls, *dropped))
     call, found = min(differing, key=lambda each: (bool(each[0].excuse), _size(each[0].trials[0])))
+    replayed = Replayed((*calls, *dropped), difference=found.remark)
     if call.excuse:
-        return Replayed((*calls, *dropped), f"{found.remark}; {call.excuse}")
-    return Replayed((*calls, *dropped), problem=wording.problem(bridge.request, call.trials, found))
+        return replace(replayed, remark=f"{found.remark}; {call.excuse}")
+    return replace(replayed, problem=wording.problem(bridge.request, call.trials, found))
 
 
 def _judge(bridge: Bridge, carried: list[Carried], bench: Bench) -> dict[Carried, Judged]:
@@ -67,14 +69,17 @@ def _judge(bridge: Bridge, carried: list[Carried], bench: Bench) -> dict[Carried
 
     # Most mappings have these variants, and processes cost more than calls, so they share them.
     by_size = sorted(carried, key=lambda call: _size(call.trials[0]))
-    varied = [*variants.stretched(bridge, carried), *variants.altered(bridge, by_size)]
-    varied = [each for each in varied if each.call not in carried]
-    try:
-        found = judge([*carried, *(each.call for each in varied)], len(varied))
-    except StoppedError:
-        if not varied:
-            raise
-        found, varied = judge(carried), []
+    usual = [*variants.stretched(bridge, carried), *variants.altered(bridge, by_size)]
+    usual += variants.defaulted(bridge, by_size)
+    # A variant may crash a side, and a special one most likely.
+    for batch in ([*usual, *variants.special(bridge, by_size)], usual, []):
+        varied = [each for each in batch if each.call not in carried]
+        try:
+            found = judge([*carried, *(each.call for each in varied)], len(varied))
+            break
+        except StoppedError:
+            if not varied:
+                raise
     verdicts = {call: found[call] for call in carried}
     if _are_rejected(verdicts):
         # Libraries differ most in the types of element that they take.

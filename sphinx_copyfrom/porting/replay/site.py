@@ -20,7 +20,7 @@ from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import Behavior, MappingResult, TriedCall
 from .carrying import Bridge
 from .comparing import Bench, overall
-from .conversion import Filled, fill
+from .conversion import Filled, fill, on_recorded_values
 from .mapping import Replayed, replay
 from .wording import DETAIL
 
@@ -55,6 +55,7 @@ class _ReplaySite:
             if self._context.settings.replay and self._context.settings.run:
                 jobs[request] = self._jobs(request)
             else:
+                jobs[request] = []
                 self._leave_untried(request)
         waiting = []
         for job in (job for own in jobs.values() for job in own):
@@ -76,6 +77,9 @@ class _ReplaySite:
             request.place, request.ref, Problem(MAPPING, "", DETAIL)
         ):
             self._context.coverage.skip(request.place, request.ref)
+        for each in self._inside(request):
+            if self._context.reporter.is_known(each.place, each.ref, on_recorded_values(each, "")):
+                self._context.coverage.skip(each.place, each.ref)
 
     def _result(self, request: MappingRequest) -> MappingResult:
         return cast(MappingResult, self._context.results[request])
@@ -88,7 +92,7 @@ class _ReplaySite:
         if not matched.source.description.exists:
             return []
         rows = [replace(row, line=0, note="") for row in request.rows]
-        pairs = [pair.defaults_differ for pair in matched.pairing.pairs]
+        pairs = [pair.same_defaults for pair in matched.pairing.pairs]
         written = request.handwritten and request.handwritten.signatures
         about = request.sides, written, rows, pairs, request.category
 
@@ -166,14 +170,26 @@ class _ReplaySite:
                 replayed = found
             elif found.reason:
                 filled[job.conversion] = found.call
-                results[job.conversion] = ConversionResult(found.status, found.reason)
-        calls = list(replayed.calls)
+                results[job.conversion] = ConversionResult(
+                    found.status, found.reason, found.problem
+                )
+                if found.problem and job.conversion:
+                    place, ref = job.conversion.place, job.conversion.ref
+                    self._context.reporter.add(place, ref, found.problem)
+        calls, result = list(replayed.calls), self._result(request)
+        is_contradicted = result.is_contradicted or bool(replayed.problem)
         for each in self._inside(request):
-            if call := filled[each] if each in filled else _as_call(each, results[each]):
-                calls.append(call)
+            is_contradicted |= results[each].is_contradicted
+            call = filled[each] if each in filled else _as_call(each, results[each])
+            calls += [call] if call and self._context.settings.replay else []
         behavior = overall([] if replayed.is_stopped else [call.behavior for call in calls])
         result = replace(
-            self._result(request), behavior=behavior, calls=tuple(calls), remark=replayed.remark
+            result,
+            behavior=behavior,
+            calls=tuple(calls),
+            remark=replayed.remark,
+            difference=replayed.difference,
+            is_contradicted=is_contradicted,
         )
         if replayed.is_stopped:
             self._leave_untried(request)

@@ -5,25 +5,24 @@ No author chose this input, so a variant counts only if it shows a difference be
 
 from __future__ import annotations
 
-import ast
 import contextlib
 import itertools
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ...worker.protocol.replay import Arguments, Value, ValueForm
 from ..calls import limits
 from ..calls.api import OUT, DroppedError
-from ..calls.values import ValueComparison, leaves
+from ..calls.values import ATOL, RTOL, ValueComparison, leaves
 from ..model.result import Behavior
+from . import data
 from .carrying import Bridge, Carried, Link
-from .comparing import ATOL, RTOL, Judged
+from .comparing import Judged
 
-#: Past the usual thresholds, and such that each way of rounding gives another pair.
-_LOW, _HIGH = -7.7, 8.6
 #: Equal sides suit matrix products, broadcasting and a split along any axis alike.
 _SHAPES = ((2, 2, 2), (2, 2), (1,))
 _OPPOSITE = {"True": "False", "False": "True"}
@@ -38,12 +37,18 @@ class Variant:
     change: str
     #: A flag such as ``sorted=False`` may leave the order to the library.
     is_order_free: bool = False
+    #: It is there to show what becomes of NaN and the like.
+    is_special: bool = False
+    has_nan: bool = False
 
     def difference(self, found: Judged) -> Judged | None:
         if found.behavior is not Behavior.DIFFERS:
             return None
         a, b = ([each.result, each.watched] for each in found.tried)
-        if not _is_finite([a, b]):  # The input is out of the domain.
+        if not (self.is_special or _is_finite([a, b])):  # The input is out of the domain.
+            return None
+        is_rejected = any(isinstance(leaf, float) and math.isnan(leaf) for leaf in leaves(a))
+        if is_rejected and not self.has_nan:  # By NaN the source says so of special input too.
             return None
         if self.is_order_free and found.is_of_value and _hold_the_same(a, b):
             return None
@@ -55,15 +60,46 @@ def stretched(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
 
     The others may be labels or weights, which have a narrow domain.
     """
-    change = f"its numbers spread from {_LOW} to {_HIGH}"
+    return _with_data(
+        bridge, calls, data.stretch, f"its numbers spread from {data.LOW} to {data.HIGH}"
+    )
+
+
+def special(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
+    """Calls with the input on which libraries part most often, and that examples seldom have."""
+    with_nan = _with_data(bridge, calls, partial(data.with_one, "nan"), "NaN in its input")
+    found = [
+        *(replace(each, has_nan=True) for each in with_nan),
+        *_with_data(bridge, calls, partial(data.with_one, "inf"), "infinities in its input"),
+        *_with_data(bridge, calls, partial(data.with_one, "-inf"), "infinities in its input"),
+        *_with_data(bridge, calls, data.as_integers, "integers as its input", is_for_all=True),
+        *_with_data(bridge, calls, data.emptied, "empty input", is_for_all=True),
+    ]
+    return [replace(each, is_special=True) for each in found]
+
+
+def _with_data(
+    bridge: Bridge,
+    calls: Sequence[Carried],
+    changed: Callable[[Value], Value | None],
+    change: str,
+    is_for_all: bool = False,
+) -> list[Variant]:
+    """The first call whose first argument can be changed so, and maybe its other arrays too."""
     for call in calls:
         values, then = dict(call.bound.values), call.then
-        if then and then.positional and (data := _stretch(then.positional[0])):
-            then = replace(then, positional=(data, *then.positional[1:]))
-        elif not then and values and (data := _stretch(values[first := next(iter(values))])):
-            values[first] = data
-        else:
+        given = then.positional if then else tuple(values.values())
+        if not (given and (first := changed(given[0]))):
             continue
+        rest = (
+            (changed(each) if is_for_all and each.form is ValueForm.ARRAY else None) or each
+            for each in given[1:]
+        )
+        new = (first, *rest)
+        if then:
+            then = replace(then, positional=new)
+        else:
+            values = dict(zip(values, new, strict=True))
         if found := _variant(bridge, call, values, then, change):
             return [found]
     return []
@@ -84,6 +120,18 @@ def altered(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
                 (flags if other in _OPPOSITE else numbers).append(replace(one, is_order_free=True))
                 break
     return flags[: limits.FLAGS_FLIPPED] + numbers[: limits.NUMBERS_VARIED]
+
+
+def defaulted(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
+    """Calls that leave out an argument whose defaults cannot be compared, as None and True."""
+    found = []
+    for name in (
+        name for link in bridge.links if link.same_defaults is None for name in link.source
+    ):
+        for call in [each for each in calls if name in each.bound.values][:1]:
+            values = {other: value for other, value in call.bound.values.items() if other != name}
+            found.append(_variant(bridge, call, values, call.then, f"{name} left out"))
+    return [each for each in found if each][: limits.FLAGS_FLIPPED]
 
 
 def _another(code: str) -> str:
@@ -113,7 +161,7 @@ def weighted(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
     first = next((each for each in given if each.form is ValueForm.ARRAY), None)
     if not first or "float" not in first.dtype:
         return []
-    shape = _shape(_items(first))
+    shape = data.shape_of(data.items_in(first))
     lengths = dict.fromkeys([*shape[-1:], *shape[1:2]])
     found = []
     for name, length in itertools.product(names[: limits.ARRAYS_ADDED], lengths):
@@ -132,17 +180,14 @@ def _is_optional_array(bridge: Bridge, link: Link) -> bool:
     return is_optional and link.source != (OUT,) and bool(_ARRAY_TYPE.search(types))
 
 
-def _shape(items: Any) -> list[int]:
-    return [len(items), *_shape(items[0])] if isinstance(items, list) and items else []
-
-
 def reshaped(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
     """Calls whose arrays all have one shape, and are filled with their own elements."""
     found = {}
     for call, shape in itertools.product(calls, _SHAPES):
-        values = {name: _reshape(value, shape) for name, value in call.bound.values.items()}
+        values = {name: data.reshape(value, shape) for name, value in call.bound.values.items()}
         then = call.then and replace(
-            call.then, positional=tuple(_reshape(value, shape) for value in call.then.positional)
+            call.then,
+            positional=tuple(data.reshape(value, shape) for value in call.then.positional),
         )
         if one := _variant(bridge, call, values, then, f"arrays of shape {list(shape)}"):
             found[one.call] = one
@@ -169,44 +214,6 @@ def _differing_defaults(bridge: Bridge, given: Mapping[str, Value]) -> dict[str,
         for each in (bridge.source.parameter(name) for name in names if name not in given)
         if each and each.has_literal_default
     }
-
-
-def _items(value: Value) -> Any:
-    """An array's or a column's nested lists. None if they hold more than literals, as with NaN."""
-    if value.form in (ValueForm.ARRAY, ValueForm.COLUMN):
-        with contextlib.suppress(ValueError):
-            return ast.literal_eval(value.code)
-    return None
-
-
-def _stretch(value: Value) -> Value | None:
-    """The order of the elements stays, so what was sorted or symmetric still is."""
-    if value.dtype not in ("", "float32", "float64"):  # Fewer bits would round some to a tie.
-        return None
-    items = _items(value)
-    numbers = leaves(items)
-    if {*map(type, numbers)} != {float}:
-        return None
-    low, span = min(numbers), max(numbers) - min(numbers)
-
-    def moved(part: Any) -> Any:
-        if isinstance(part, list):
-            return [moved(each) for each in part]
-        return float(f"{_LOW + (part - low) / span * (_HIGH - _LOW):.7g}")
-
-    return replace(value, code=repr(moved(items))) if 0 < span < math.inf else None
-
-
-def _reshape(value: Value, shape: tuple[int, ...]) -> Value:
-    items = _items(value) if value.form is ValueForm.ARRAY else None
-    if not isinstance(items, list) or not (elements := leaves(items)[::-1]):
-        return value
-    supply = itertools.cycle(elements)
-
-    def filled(sides: tuple[int, ...]) -> Any:
-        return [filled(sides[1:]) for _ in range(sides[0])] if sides else next(supply)
-
-    return replace(value, code=repr(filled(shape)))
 
 
 def _is_finite(value: Any) -> bool:

@@ -31,6 +31,9 @@ class DirectiveFixer:
                 return [file.edit(number, 1, [name.sub(new, line)])]
         return []
 
+    def advice(self, request: MappingRequest, plan: FixPlan) -> str:
+        return ""
+
 
 def _head(request: MappingRequest, file: TextFile) -> list[tuple[int, str]]:
     """The directive's lines as far as the first blank one: its argument and its options."""

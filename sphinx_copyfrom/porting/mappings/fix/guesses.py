@@ -7,16 +7,10 @@ import difflib
 from ....signatures.model import Agreement, Parameter, SignatureOrigin, compare_defaults
 from ...model.mapping import MappingRequest, parsed
 from ...model.pairing import Matched
-from ..pairing import positional
+from ..pairing import positional, unpaired
 from ..rules import Evidence
 
 _NEARLY = 0.8
-
-
-def unpaired(matched: Matched, side: int) -> list[Parameter]:
-    """The parameters of one side that neither a row nor a name pairs."""
-    pairs = [(pair.source, pair.target) for pair in matched.pairing.pairs if pair.row is None]
-    return [pair[side][0] for pair in pairs if not pair[1 - side]]
 
 
 def _order(matched: Matched, side: int) -> list[str]:

@@ -13,8 +13,9 @@ from ....core.edits import Edit, TextFile
 from ....signatures.model import Parameter
 from ...model.mapping import Category, MappingRequest, Row
 from ..judge import Judgement, MappingJudge
+from ..pairing import unpaired
 from ..rules import Evidence, in_category, unseen_name
-from .guesses import may_hide_a_rename, new_names, unpaired
+from .guesses import may_hide_a_rename, new_names
 
 #: A respelt name may prove to be one that the other side has, which takes a second round.
 _ROUNDS = 3
@@ -47,6 +48,10 @@ class FixPlan:
     after: Judgement
     ignored: frozenset[str]
 
+    @property
+    def final(self) -> Category:
+        return self.category or self.after.request.category or self.after.derivation.at_least
+
 
 @runtime_checkable
 class Fixer(Protocol):
@@ -56,6 +61,9 @@ class Fixer(Protocol):
 
     def rename(self, request: MappingRequest, old: str, new: str, file: TextFile) -> list[Edit]:
         """Give one of the mapped APIs its right name."""
+
+    def advice(self, request: MappingRequest, plan: FixPlan) -> str:
+        """What to do that no edit does, or nothing."""
 
 
 def plan_fix(before: Judgement, judge: MappingJudge) -> FixPlan | None:

@@ -3,33 +3,46 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
-from ..core.findings import MalformedError
-from ..core.text import markdown_code
-from ..porting.mappings.fix.plan import FixPlan, RowChange, RowFix
-from ..porting.mappings.notes import says_only_the_name
-from ..porting.model.mapping import Category, Row
-from ..porting.model.pairing import Pair
-from . import formats, notes
-from .page_lines import PageLines
+from ...core.findings import MalformedError
+from ...core.text import markdown_code
+from ...porting.mappings.fix.plan import FixPlan, RowChange, RowFix
+from ...porting.mappings.notes import says_only_the_name
+from ...porting.model.mapping import Category, Row
+from ...porting.model.pairing import Pair
+from .. import formats, notes
+from ..markdown import cells
+from .lines import PageLines, TwoReadingsError
 
 _BAR = re.compile(r"(?<!\\)\|")
 _HEAD = "### 参数映射\n\n| {source} | PaddlePaddle | 备注 |\n| ------- | ------------ | ---- |"
-
-
-class TwoReadingsError(Exception):
-    """The page says something that only a person can put right."""
+_MAY_GO = "一般对网络训练结果影响不大，可直接删除"
+#: What the site says, page after page, of these parameters, and what to do if Paddle lacks one.
+STOCK = {
+    "out": ("表示输出的 Tensor", notes.NEEDS_CONVERSION),
+    "device": ("表示 Tensor 存放设备位置", notes.NEEDS_CONVERSION),
+    "dtype": ("表示数据类型", notes.NEEDS_CONVERSION),
+    "requires_grad": ("表示是否计算梯度", notes.NEEDS_CONVERSION),
+    "pin_memory": ("表示是否使用锁页内存", notes.NEEDS_CONVERSION),
+    "layout": ("表示布局方式", _MAY_GO),
+    "memory_format": ("表示内存格式", _MAY_GO),
+    "generator": ("用于采样的伪随机数生成器", _MAY_GO),
+    "data_format": ("表示输入数据的格式", notes.NO_CONVERSION),
+    "inplace": ("表示是否原地修改", _MAY_GO),
+}
 
 
 def fix_rows(plan: FixPlan, page: PageLines, source: str) -> Iterator[Pair]:
-    """Yields each pair whose row has changed or is new."""
+    """Yields each pair whose row has changed, or that needs one."""
     pairs = plan.after.matched.pairing.pairs
     by_line = {pair.row.line: pair for pair in pairs if pair.row}
     fixes = {fix.old.line: fix for fix in plan.rows}
     wanted = _grounds(plan)
     for pair in wanted:
-        if pair.row and pair.defaults_differ and not notes.tells_of_defaults(pair.row.note):
+        if pair.row and pair.defaults_differ and not pair.row.tells_of_defaults:
             fixes.setdefault(pair.row.line, RowFix(pair.row, pair.row))
     for line, fix in fixes.items():
         if line in by_line:
@@ -37,16 +50,25 @@ def fix_rows(plan: FixPlan, page: PageLines, source: str) -> Iterator[Pair]:
             yield by_line[line]
         else:
             page.remove([line])
-    added = [pair for pair in wanted if pair.row is None]
-    if added:
-        _add(added, plan, page, source)
-    yield from added
+    yield from (pair for pair in wanted if pair.row is None)
+
+
+def complete_notes(plan: FixPlan, page: PageLines) -> None:
+    """Add the words that the rule book wants in a note, where they follow from the row."""
+    for pair in plan.after.matched.pairing.pairs:
+        if (row := pair.row) and (note := cells(page[row.line])[2]):
+            is_renamed = plan.final is Category.RENAMED and pair.one_to_one and not row.returns
+            if is_renamed and row.source != row.target and notes.ONLY_THE_NAME not in note:
+                note = notes.with_claim(note, notes.ONLY_THE_NAME, same_names=False)
+            elif not note.endswith("。"):
+                note = note.rstrip(" .，,；") + "。"
+            as_it_is = replace(row, note=cells(page[row.line])[2])
+            page[row.line] = _rewritten(page[row.line], RowFix(as_it_is, row), note)
 
 
 def _grounds(plan: FixPlan) -> list[Pair]:
     """The pairs that the category rests on. The site's rule book has the table show them."""
-    category = plan.category or plan.after.request.category
-    grounds = plan.after.derivation.grounds
+    category, grounds = plan.final, plan.after.derivation.grounds
     if plan.category and plan.after.request.category is Category.NO_PARAMETERS:
         counted = {ground.about for ground in grounds if ground.is_certain}
         pairs = plan.after.matched.pairing.pairs
@@ -60,8 +82,12 @@ def _grounds(plan: FixPlan) -> list[Pair]:
 
 
 def _claim(pair: Pair, source: str) -> str:
-    if not (pair.source and pair.target):
-        return f"{'Paddle' if pair.source else source} 无此参数"
+    if not pair.target:
+        return f"Paddle 无此参数，{STOCK.get(pair.source[0].name, ('', notes.NO_CONVERSION))[1]}"
+    if not pair.source:
+        if any(each.is_required for each in pair.target):
+            raise TwoReadingsError  # Only a person can say what to pass.
+        return f"{source} 无此参数，Paddle 保持默认即可"
     if not pair.defaults_differ:
         return ""
     if not pair.one_to_one:
@@ -74,11 +100,11 @@ def _claim(pair: Pair, source: str) -> str:
         else "默认为 " + markdown_code(p.shown_default or "").replace("|", r"\|")
         for p in pair.one_to_one
     )
-    return "参数默认值不一致，{} {}，Paddle {}".format(source, *said)
+    return "参数默认值不一致，{0} {1}，Paddle {2}，Paddle 需设置为与 {0} 一致".format(source, *said)
 
 
 def _of_names(are_same: bool) -> str:
-    return "参数名相同" if are_same else notes.ONLY_THE_NAME
+    return "参数完全一致" if are_same else notes.ONLY_THE_NAME
 
 
 def _note(fix: RowFix, pair: Pair, source: str) -> str:
@@ -141,35 +167,45 @@ def _padded(cell: str, text: str, keeps_width: bool = True) -> str:
 
 def _require(line: str, row: Row) -> None:
     try:
-        read = formats.row(formats.cells(line), row.line)
+        read = formats.row(cells(line), row.line)
     except MalformedError:
         raise TwoReadingsError from None
     if [(each.source, each.target) for each in read] != [(row.source, row.target)]:
         raise TwoReadingsError
 
 
-def _add(pairs: list[Pair], plan: FixPlan, page: PageLines, source: str) -> None:
-    header, last = page.layout.table
+def add_rows(pairs: Collection[Pair], plan: FixPlan, page: PageLines, source: str) -> None:
+    """The source's parameters go in their order, and the target's own after them."""
+    header = page.layout.table[0]
+    pairing = plan.after.matched.pairing
+    order = list(pairing.source.by_name) if pairing.source else []
+
+    def rank(names: tuple[str, ...]) -> int:
+        return next(
+            (order.index(n) for n in (n.lstrip("*") for n in names) if n in order), len(order)
+        )
+
     model = _BAR.split(page[header + 1].strip().strip("|")) if header else [" " * 9, " " * 14]
-    lines = []
-    for pair in pairs:
+    rows = [row for row in plan.after.request.rows if row.source or not row.returns]
+    below: dict[int, list[str]] = defaultdict(list)
+    for pair in sorted(pairs, key=lambda pair: rank(tuple(p.name for p in pair.source))):
         sides = [tuple(p.starred_name for p in side) for side in (pair.source, pair.target)]
         left, right = (
             f" {''.join(s) or '-'} ".ljust(len(m)) for s, m in zip(sides, model, strict=False)
         )
         claim = _claim(pair, source) or _of_names(sides[0] == sides[1])
-        lines.append(f"|{left}|{right}| {claim}。 |")
-        _require(lines[-1], Row(0, sides[0], sides[1]))
+        about = STOCK.get((pair.source or pair.target)[0].name, ("", ""))[0]
+        line = f"|{left}|{right}| {'，'.join(filter(None, (about, claim)))}。 |"
+        _require(line, Row(0, sides[0], sides[1]))
+        before = (row.line for row in rows if rank(row.source) <= rank(sides[0]))
+        below[max(before, default=header + 1)].append(line)
     if header:
-        results = [
-            row.line - 1 for row in plan.after.request.rows if row.returns and not row.source
-        ]
-        at = results[-1] if results and results[-1] + 1 == last else last
-        page[at] = "\n".join(filter(None, (page[at], *lines)))
-        return
-    said = [number for number in page.summary if page[number].strip()]
-    if not said:
-        raise TwoReadingsError
-    lead = page[said[-1]].rstrip()
-    lead = lead if lead.endswith((":", "：")) else f"{lead.rstrip('。.')}，具体如下："
-    page[said[-1]] = "\n".join((lead, "", _HEAD.format(source=source), *lines))
+        for at, lines in below.items():
+            page[at] = "\n".join(filter(None, (page[at], *lines)))
+    elif below:
+        said = [number for number in page.summary if page[number].strip()]
+        if not said:
+            raise TwoReadingsError
+        lead = page[said[-1]].rstrip()
+        lead = lead if lead.endswith((":", "：")) else f"{lead.rstrip('。.')}，具体如下："
+        page[said[-1]] = "\n".join((lead, "", _HEAD.format(source=source), *below[1]))

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..core.codec import digest
-from ..core.edits import Edit, TextFile
-
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+from ...core.codec import digest
+from ...core.edits import Edit, TextFile
+from ..markdown import Markdown
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +25,14 @@ class Layout:
     table: tuple[int, int]
     #: Whether other pairs share the title.
     is_shared: bool
-    #: Of the text that was read, which an extension may have changed from the file's.
+    #: Whether the page lies in a category's folder, and so under today's rule book.
+    is_filed: bool
+    #: Of the text that was read.
     digest: str
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
-    line: int
-    level: int
-    text: str
+class TwoReadingsError(Exception):
+    """The page says something that only a person can put right."""
 
 
 def digest_of(lines: Iterable[str]) -> str:
@@ -48,19 +44,9 @@ class PageLines:
         self.file, self.layout = file, layout
         self._new: dict[int, list[str]] = {}
         self.lines = range(layout.first, min(layout.last, len(file.lines)) + 1)
-        #: The closing line of each fence, by its opening one.
-        self.fences: dict[int, int] = {}
-        self.headings: list[Heading] = []
-        opened, mark = 0, ""
-        for number, line in enumerate(file.lines, 1):
-            if opened:
-                if line.strip().startswith(mark) and not line.strip().strip(mark[0]):
-                    self.fences[opened], opened = number, 0
-            elif fence := _FENCE.match(line):
-                opened, mark = number, fence[1]
-            elif (heading := _HEADING.match(line)) and number in self.lines:
-                self.headings.append(Heading(number, len(heading[1]), heading[2].strip()))
-        self.in_code = {n for first, last in self.fences.items() for n in range(first, last + 1)}
+        read = Markdown(file.lines)
+        self.fences, self.in_code = read.fences, read.in_code
+        self.headings = [each for each in read.headings if each.line in self.lines]
 
     @property
     def is_as_read(self) -> bool:
@@ -75,6 +61,18 @@ class PageLines:
 
     def text(self, numbers: Iterable[int]) -> str:
         return "\n".join(self[number] for number in numbers if self._new.get(number) != [])
+
+    def append(self, text: str) -> None:
+        """After the last line of the pair that is not blank."""
+        last = max(number for number in self.lines if self[number].strip())
+        self[last] = f"{self[last]}\n\n{text}"
+
+    def trim(self) -> None:
+        """Leave no blank lines at the end of the file, where something was taken from there."""
+        last = max(number for number in self.lines if self[number].strip())
+        rest = range(last + 1, self.lines.stop)
+        if self.lines.stop > len(self.file.lines) and any(n in self._new for n in rest):
+            self.remove(rest)
 
     def remove(self, numbers: Iterable[int]) -> None:
         self._new.update((number, []) for number in numbers)

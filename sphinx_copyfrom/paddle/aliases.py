@@ -1,0 +1,134 @@
+"""The other names (别名) that an API page gives a parameter, tried on the live function."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from docutils import nodes
+from sphinx.addnodes import desc_signature
+from sphinx.application import Sphinx
+
+from ..checks.signatures.model import SIGNATURE
+from ..core.findings import Place, Problem, Status, Verdict
+from ..core.names import is_dotted_name
+from ..core.settings import Settings
+from ..engine.check import Check, Context, Entry
+from ..library.description import Detail
+from ..pages import records
+from ..porting.model.keywords import Keyword
+from .markdown import lines_as_written
+
+_OBJECT = re.compile(r"\s*\.\. +py:(function|class|method) ?:: *([\w.]+)(.*)")
+_METHOD_TITLE = re.compile(r"([A-Za-z_]\w*) ?([(（].*[)）])\s*")
+_UNDERLINE = re.compile(r"([^\w\s])\1{2,}\s*")
+_ENTRY = re.compile(r"\s*[-*+] +\*\*([A-Za-z_]\w*)\*\*")
+_NAME = r"``[A-Za-z_]\w*``"
+_NAMES = rf"{_NAME}(?: *(?:（[^（）]*）)? *[,，、和与或] *{_NAME}(?! *(?:可替代|是|为)))*"
+#: Each gives the aliases, the parameter, or both. What it leaves out is the name of the entry.
+_CLAIMS = re.compile(
+    rf"(?P<instead>{_NAME}(?: *[、和与或] *{_NAME})*) *可以?[替代]{{2}} *(?P<of>{_NAME})"
+    rf"|(?:(?P<this>{_NAME}) *[是为]|-) *(?P<whose>{_NAME}) *的别名"
+    rf"|别名[为是]? *[:：]? *(?P<listed>{_NAMES}|[A-Za-z_]\w*(?= *(?:。|$)))",
+    re.ASCII,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class AliasRequest:
+    place: Place
+    keyword: Keyword
+
+
+def read_aliases(top: Place, lines: Sequence[str]) -> list[AliasRequest]:
+    """A note and an entry often say the same, which is then asked once."""
+    found: dict[Keyword, AliasRequest] = {}
+    api = owner = signature = entry = ""
+    for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
+        if directive := _OBJECT.match(line):
+            kind, name, signature = directive.groups()
+            api = f"{owner}.{name}" if "." not in name else name
+            owner, entry = api if kind == "class" else owner, ""
+        elif line.strip() and _UNDERLINE.fullmatch(below):
+            entry = ""
+            if owner and (method := _METHOD_TITLE.fullmatch(line)):
+                api, signature = f"{owner}.{method[1]}", method[2]
+        elif listed := _ENTRY.match(line):
+            entry = listed[1]
+        elif line[:1].strip():
+            entry = ""
+        if "别名" in line or "可替代" in line:
+            for alias, parameter in _claims(line, entry, signature) if is_dotted_name(api) else ():
+                # A layer's page also lists what its instances are called with.
+                is_input = api == owner and parameter not in re.findall(r"\w+", signature)
+                keyword = Keyword(api + ".forward" * is_input, alias, parameter)
+                found.setdefault(keyword, AliasRequest(replace(top, line=number), keyword))
+    return list(found.values())
+
+
+def _claims(line: str, entry: str, signature: str) -> Iterator[tuple[str, str]]:
+    for claim in _CLAIMS.finditer(line):
+        aliases = re.sub(
+            "（.*?）", "", claim["instead"] or claim["this"] or claim["listed"] or entry
+        )
+        parameter = (claim["of"] or claim["whose"] or entry).strip("`")
+        # The same words also say that one API is another's alias, or may be used in its place.
+        is_of_parameters = claim["listed"] or (claim["of"] and "别名" in line)
+        if parameter and (is_of_parameters or parameter in re.findall(r"\w+", signature)):
+            yield from (
+                (a, parameter) for a in re.findall(r"\w+", aliases, re.ASCII) if a != parameter
+            )
+
+
+class Aliases(Check[AliasRequest, Verdict]):
+    request_types = (AliasRequest,)
+    order = 450
+    section = "aliases"
+    nouns = ("alias", "aliases")
+
+    def setup(self, app: Sphinx) -> None:
+        app.connect("doctree-read", _read)
+
+    def is_on(self, settings: Settings) -> bool:
+        return settings.check_signatures
+
+    def asks(self, request: AliasRequest) -> Iterator[tuple[str, Detail]]:
+        yield request.keyword.api, Detail.SIGNATURE
+
+    def judge(
+        self, requests: Sequence[AliasRequest], context: Context
+    ) -> Mapping[AliasRequest, Verdict]:
+        from ..porting.calls.keywords import try_keywords
+
+        verdicts = try_keywords({each.keyword: each.place for each in requests}, context)
+        for each in requests:
+            keyword, verdict = each.keyword, verdicts[each.keyword]
+            if verdict.status is Status.FAILED:
+                message = (
+                    f"{keyword.api} does not take '{keyword.name}' as an alias of "
+                    f"'{keyword.parameter}': {verdict.reason}.\nCorrect the alias, or remove it."
+                )
+                problem = Problem(SIGNATURE, message, f"alias:{keyword.name}:{keyword.parameter}")
+                context.reporter.add(each.place, _ref(keyword), problem)
+            elif verdict.status is not Status.VERIFIED:
+                context.coverage.skip(each.place, _ref(keyword))
+        return {each: verdicts[each.keyword] for each in requests}
+
+    def entry(self, request: AliasRequest, result: Verdict) -> Entry:
+        ref = _ref(request.keyword)
+        return Entry(request.place, ref, result.status, result.reason, {"ref": ref})
+
+
+def _ref(keyword: Keyword) -> str:
+    return f"{keyword.api}({keyword.name}=)"
+
+
+def _read(app: Sphinx, doctree: nodes.document) -> None:
+    env, lines = app.env, lines_as_written(app.env)
+    if app.config.copyfrom_check_signatures and any("别名" in line for line in lines):
+        top = Place(env.docname, str(env.doc2path(env.docname)), 1)
+        # A copyfrom-skip before a signature covers what the page says of its parameters.
+        signatures = {each.get("fullname"): each for each in doctree.findall(desc_signature)}
+        for request in read_aliases(top, lines):
+            records.ask(env, request, signatures.get(request.keyword.api))

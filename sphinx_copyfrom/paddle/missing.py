@@ -1,0 +1,125 @@
+"""Rows of the index that say 功能缺失: PyTorch must have the API, and Paddle lack it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from .. import porting
+from ..core.findings import Place, Problem, Status
+from ..engine import step
+from ..engine.check import Check, Context, Entry
+from ..engine.registry import Registry
+from ..library.description import Description, Detail, ObjectKind
+from ..porting.model.labels import word
+from ..porting.model.mapping import MAPPING, MappingRequest, Row
+from ..porting.model.result import Behavior
+from ..signatures.live import Live
+
+_MOST_NAMED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class MissingApi:
+    place: Place
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class MissingApiResult:
+    status: Status
+    reason: str = ""
+    #: What the row tells its reader, if there is anything to tell.
+    said: str = ""
+
+
+class MissingApis(Check[MissingApi, MissingApiResult]):
+    request_types = (MissingApi,)
+    order = 950
+    section = "missing_apis"
+    nouns = ("missing API", "missing APIs")
+
+    def asks(self, request: MissingApi) -> Iterator[tuple[str, Detail]]:
+        yield request.name, Detail.EXISTENCE
+
+    def judge(
+        self, requests: Sequence[MissingApi], context: Context
+    ) -> Mapping[MissingApi, MissingApiResult]:
+        sources = context.libraries.describe([each.name for each in requests], Detail.EXISTENCE)
+        checked = (each for each in requests if not context.skips.why(each.place, each.name))
+        guesses = _guesses([each for each in checked if sources[each.name].exists], context)
+        tried = step.check(guesses.values(), Registry(porting.CHECKS), context.libraries).of
+        results, alike = {}, []
+        for row in requests:
+            guess = guesses.get(row)
+            results[row] = _of_source(row, sources[row.name], context)
+            if guess and tried[guess].behavior is Behavior.AGREES:
+                results[row] = _contradicted(row, guess, context)
+            elif guess:
+                alike.append(str(guess.target))
+                if tried[guess].behavior is Behavior.UNTRIED:
+                    context.coverage.skip(row.place, row.name)
+                said = f"{word('unverified', 'zh')}（Paddle 有同名的 {guess.target}）"
+                results[row] = MissingApiResult(Status.UNVERIFIED, f"{guess.target} exists", said)
+        if alike:
+            names = ", ".join(alike[:_MOST_NAMED]) + ", …" * (len(alike) > _MOST_NAMED)
+            context.remarks.append(
+                f"Paddle has a like name for {len(alike)} of the rows that say 功能缺失, but was "
+                f"not seen to do the same: {names}. See whether they need a page."
+            )
+        return results
+
+    def entry(self, request: MissingApi, result: MissingApiResult) -> Entry:
+        keys = {"ref": request.name}
+        return Entry(request.place, request.name, result.status, result.reason, keys)
+
+    def shown(self, request: MissingApi, result: MissingApiResult) -> Iterator[object]:
+        yield result.said
+
+
+def _of_source(row: MissingApi, source: Description, context: Context) -> MissingApiResult:
+    if source.exists:
+        return MissingApiResult(Status.VERIFIED)
+    if source.kind is ObjectKind.MISSING:
+        advice = "The index says that Paddle lacks it. If it is gone, remove the row."
+        context.reporter.require(row.place, row.name, source, advice=advice)
+        said = f"{word('contradicted', 'zh')}（{row.name} 不存在）"
+        return MissingApiResult(Status.FAILED, f"{row.name} does not exist", said)
+    # Nobody need install a package only to be told that Paddle has nothing like it.
+    context.coverage.skip(row.place, row.name)
+    return MissingApiResult(Status.UNVERIFIED, source.why_unchecked)
+
+
+def _guesses(rows: list[MissingApi], context: Context) -> dict[MissingApi, MappingRequest]:
+    """A mapping onto Paddle's API of the same name, in any letter case, where there is one."""
+    describe = context.libraries.describe
+    names = {row: "paddle." + row.name.partition(".")[2] for row in rows}
+    found = describe(names.values(), Detail.EXISTENCE)
+    names = {r: n if found[n].exists else found[n].respelt_name for r, n in names.items()}
+    pairs = {row: (row.name, name) for row, name in names.items() if name}
+    sides = describe([name for pair in pairs.values() for name in pair], Detail.SIGNATURE)
+    return {
+        row: MappingRequest(row.place, source, target, _by_position(sides[source], sides[target]))
+        for row, (source, target) in pairs.items()
+        if sides[target].exists
+    }
+
+
+def _by_position(source: Description, target: Description) -> tuple[Row, ...]:
+    """Rows for the leading parameters, as far as their names do not pair them."""
+    left, right = (
+        [each.name for signature in Live.of(side).signatures[:1] for each in signature.positional]
+        for side in (source, target)
+    )
+    facing = zip(left, right, strict=False)
+    return tuple(Row(0, (a,), (b,)) for a, b in facing if a not in right and b not in left)
+
+
+def _contradicted(row: MissingApi, guess: MappingRequest, context: Context) -> MissingApiResult:
+    message = (
+        f"The index says that Paddle lacks {row.name}, but {guess.target} exists, and gives the "
+        "same results for the calls in their docstrings.\nRemove the row, and map the API."
+    )
+    context.reporter.add(row.place, row.name, Problem(MAPPING, message, "not-missing"))
+    said = f"{word('contradicted', 'zh')}（Paddle 已有 {guess.target}）"
+    return MissingApiResult(Status.FAILED, f"{guess.target} does the same", said)

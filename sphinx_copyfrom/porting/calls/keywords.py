@@ -1,0 +1,167 @@
+"""Let a call decide whether an API takes a keyword.
+
+The call is one that its docstring makes. It is made with the parameter's own name, with the
+keyword, and with a made-up keyword, which shows what the API does with one that it does not know.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ...core.findings import Place, Status, Verdict, shorten
+from ...engine.check import Context
+from ...library.description import Detail
+from ...signatures.live import Live
+from ...signatures.model import Passing, SignatureOrigin
+from ...worker.protocol.replay import Arguments, Called, Replay, Trial, Tried, Value, ValueForm
+from ..model.keywords import Keyword
+from . import limits
+from .api import SELF, Api
+from .recording import record
+from .runs import Runs, SharedVerdict
+from .values import ATOL, RTOL, ValueComparison
+
+_UNKNOWN = re.compile(r"(?:unexpected|invalid|unknown) keyword arguments?(?:\(s\))?:? ([^.]*)")
+_UNDECIDED = Verdict(Status.UNVERIFIED, "no call tells")
+
+
+@dataclass(frozen=True)
+class _Verdicts:
+    each: tuple[Verdict, ...]
+
+
+def refuses(refusal: str, name: str) -> bool:
+    """Whether an error says in so many words that there is no such keyword."""
+    said = _UNKNOWN.search(refusal)
+    return bool(said and name in re.findall(r"\w+", said[1]))
+
+
+def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keyword, Verdict]:
+    """``VERIFIED`` if it is taken, and ``FAILED`` if it is not."""
+    libraries, settings = context.libraries, context.settings
+    if not settings.run:
+        return dict.fromkeys(asked, Verdict(Status.SKIPPED, "copyfrom_run is off"))
+    verdicts = dict.fromkeys(asked, _UNDECIDED)
+    described = libraries.describe([each.api for each in asked], Detail.SIGNATURE)
+    by_api: dict[str, list[Keyword]] = defaultdict(list)
+    for keyword, place in sorted(asked.items()):
+        if not described[keyword.api].exists:
+            verdicts[keyword] = Verdict(Status.UNVERIFIED, f"{keyword.api} cannot be called")
+        elif not context.skips.why(place, keyword.api):
+            by_api[keyword.api].append(keyword)
+    waiting: dict[Api, SharedVerdict] = {}
+    for name, keywords in by_api.items():
+        shared = SharedVerdict([libraries.of(name)] * 2, settings, keywords, settings.skip)
+        if known := shared.recall(_Verdicts):
+            verdicts.update(zip(keywords, known.each, strict=True))
+        else:
+            live = Live.of(described[name])
+            waiting[Api.of(live, next(iter(live.signatures), None), ())] = shared
+    recordings = record(((api, asked[by_api[api.name][0]]) for api in waiting), context)
+
+    def work(api: Api) -> tuple[_Verdicts, Runs]:
+        library, runs = libraries.of(api.name), Runs()
+        ways = [list(_ways(api, each, recordings[api.name].calls)) for each in by_api[api.name]]
+        trials = tuple(dict.fromkeys(trial for own in ways for way in own for trial in way))
+        task = Replay(
+            trials=trials,
+            names=(api.name,),
+            carry=library.settings.carry,
+            times=2,
+            most_elements=limits.RESULT_ELEMENTS,
+        )
+        # What was told before a crash still holds.
+        tried = dict(zip(trials, runs.of(library, task).all(Tried), strict=False))
+
+        def verdict(keyword: Keyword, own: list[tuple[Trial, ...]]) -> Verdict:
+            made = ([tried[t] for t in way] for way in own if all(t in tried for t in way))
+            return next(filter(None, (_decide(keyword, *way) for way in made)), _UNDECIDED)
+
+        return _Verdicts(tuple(map(verdict, by_api[api.name], ways))), runs
+
+    for api, (found, runs) in libraries.each(work, list(waiting), "trying keywords"):
+        verdicts.update(zip(by_api[api.name], found.each, strict=True))
+        if all(outcome.finished for _, outcome in runs.outcomes):
+            waiting[api].remember(found, [runs, recordings[api.name].runs])
+    return verdicts
+
+
+def _ways(api: Api, keyword: Keyword, calls: Sequence[Called]) -> Iterator[tuple[Trial, ...]]:
+    """The three trials of each call to try, the most telling first."""
+    own = keyword.parameter
+    signature = next((s for s in api.signatures if own in s.by_name), None)
+    slots = [SELF] * api.is_member + [p.name for p in (signature.positional if signature else ())]
+    cut = slots.index(own) if own in slots else len(slots)
+    default = signature.by_name[own] if signature else None
+    blank = _plain(default.shown_default if default and default.has_literal_default else None)
+
+    def passes_it(arguments: Arguments) -> bool:
+        return (own in slots and cut < len(arguments.positional)) or own in dict(arguments.named)
+
+    usable = [c.arguments for c in calls if not _is_stuck(c.arguments)]
+    # With no example, an unknown keyword is still refused before a missing argument is.
+    bare = Arguments((_plain(None),) * api.is_member)
+    for given in [*sorted(usable, key=passes_it, reverse=True)[:1], bare]:
+        moved = given.positional[cut:] if own in slots else ()
+        if len(moved) > len(slots[cut:]):
+            continue
+        leading = given.positional[: len(given.positional) - len(moved)]
+        named = {**dict(zip(slots[cut:], moved, strict=False)), **dict(given.named)}
+        value = named.pop(own, blank)
+        # Once all the others are passed, an alias of one of them cannot pass for this one's.
+        others = {
+            each.name: _plain(each.shown_default)
+            for each in (signature.parameters if signature else ())
+            if each.has_literal_default and each.passing is not Passing.POSITION_ONLY
+            if signature and signature.origin is SignatureOrigin.LIVE and given is not bare
+            if each.name not in (own, keyword.name, *slots[: len(leading)])
+        }
+        for rest in [others | named] * bool(others) + [named]:
+            names = own, keyword.name, _made_up(keyword)
+            yield tuple(_trial(api, leading, rest | ({n: value} if n else {})) for n in names)
+
+
+def _plain(code: str | None) -> Value:
+    return Value(ValueForm.PLAIN, code or "None")
+
+
+def _made_up(keyword: Keyword) -> str:
+    """As long as the keyword, so that two messages are cut at the same place."""
+    return "Q" * len(keyword.name)
+
+
+def _is_stuck(arguments: Arguments) -> bool:
+    values = (*(("", each) for each in arguments.positional), *arguments.named)
+    return any(part.form is ValueForm.STUCK for part in Trial(values, ()).parts)
+
+
+def _trial(api: Api, leading: Sequence[Value], named: dict[str, Value]) -> Trial:
+    values = tuple((f"data{n}", each) for n, each in enumerate([*leading, *named.values()]))
+    labels = [*[""] * len(leading), *(f"{name}=" for name in named)]
+    texts = (label + name for label, (name, _) in zip(labels, values, strict=True))
+    return Trial(values, (f"{api.name}({', '.join(texts)})",))
+
+
+def _decide(keyword: Keyword, own: Tried, claimed: Tried, made_up: Tried) -> Verdict | None:
+    def differ(a: Tried, b: Tried) -> bool:
+        comparison = ValueComparison(RTOL, ATOL).add(a.result, b.result)
+        return not (a.again or b.again) and bool(comparison.difference)
+
+    if keyword.parameter and refuses(own.refusal, keyword.parameter):
+        return None  # The parameter belongs to another overload, if to any.
+    is_comparable = bool(keyword.parameter) and not own.refusal
+    if claimed.refusal:
+        if refuses(claimed.refusal, keyword.name) or is_comparable:
+            return Verdict(Status.FAILED, f"a call with it {shorten(claimed.refusal).rstrip('.')}")
+        either = rf"\b(?:{keyword.name}|{_made_up(keyword)})\b"
+        # It minds the value, or another argument, and so knows the name.
+        is_known = re.sub(either, "", claimed.refusal) != re.sub(either, "", made_up.refusal)
+        is_known &= bool(made_up.refusal) and not keyword.parameter
+        return Verdict(Status.VERIFIED) if is_known else None
+    if is_comparable and differ(own, claimed):
+        return Verdict(Status.FAILED, "a call with it gives another result")
+    is_heeded = made_up.refusal or (is_comparable and differ(claimed, made_up))
+    return Verdict(Status.VERIFIED) if is_heeded else None

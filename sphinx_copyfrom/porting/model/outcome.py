@@ -1,0 +1,69 @@
+"""Tell a reader what came of a mapping: the outcome first, then how far it was tried."""
+
+from __future__ import annotations
+
+import re
+
+from ...core.findings import Status
+from ...core.words import Phrase
+from .labels import word
+from .mapping import MappingRequest
+from .result import Behavior, MappingResult
+
+_FORM = Phrase("{} ({})", "{}（{}）")
+_DIFFERENCE = Phrase("{}; {}", "{}；{}")
+#: Text in a result may be the build machine's own, such as a path or a token.
+_WITH_TEXT = re.compile(r": .*\((?:str|bytes)\).*")
+#: A difference is worded once, for findings. These are its parts, the longer ones first.
+_IN_CHINESE = {
+    r"after the call, (\w+) is not the same: ": r"调用后 \1 的",
+    r"the values differ": "数值不同",
+    r"the shapes differ": "形状不同",
+    r"the kinds differ": "类型不同",
+    r"the lengths differ": "长度不同",
+    r"the (?:keys|columns) differ": "键不同",
+    r"(?<=不同) at (\S+?)(?=: |$)": r"，位于 \1",
+    r", in an example's call with (.*)": r"，调用条件：\1",
+    r"its numbers spread from (\S+) to (\S+)": r"输入取值于 \1 至 \2",
+    r"an array for (\w+)": r"传入 \1",
+    r"(\w+) left out": r"不传 \1",
+    r"arrays of shape": "输入形状为",
+    r"NaN in its input": "输入含 NaN",
+    r"infinities in its input": "输入含无穷大",
+    r"integers as its input": "输入为整数",
+    r"empty input": "输入为空",
+    r"\ba sequence": "序列",
+    r"\ba (?:dict|table)": "字典",
+    r" against ": " 对 ",
+    r": ": "：",
+}
+
+
+def outcome_of(request: MappingRequest, result: MappingResult) -> Phrase:
+    is_verified = result.status is Status.VERIFIED
+    key = "contradicted" if result.is_contradicted else "verified" if is_verified else "unverified"
+    english = chinese = _WITH_TEXT.sub("", result.difference)
+    for pattern, words in _IN_CHINESE.items() if english else ():
+        chinese = re.sub(pattern, words, chinese)
+
+    def said(language: str, difference: str) -> str:
+        how = word(_how_far(request, result), language)
+        how = _DIFFERENCE.said_in(language).format(how, difference) if difference else how
+        return _FORM.said_in(language).format(word(key, language), how)
+
+    return Phrase(said("en", english), said("zh", chinese))
+
+
+def _how_far(request: MappingRequest, result: MappingResult) -> str:
+    matched = result.matched
+    if result.behavior in (Behavior.AGREES, Behavior.SHAPE):
+        # That some calls agree must not read as if a faulty mapping did.
+        is_faulty = result.is_contradicted or result.status is Status.FAILED
+        return "run" if is_faulty else result.behavior.value
+    if result.behavior is Behavior.DIFFERS:
+        return "differs"
+    if matched.is_known:
+        return "signatures"
+    lives = (matched.source, *(matched.targets or [matched.target]))[: len(request.sides)]
+    is_seen = result.is_contradicted or all(live.description.exists for live in lives)
+    return "names" if is_seen else "unchecked"
