@@ -11,10 +11,8 @@ import ast
 import builtins
 import contextlib
 import functools
-import importlib
 import inspect
 import sys
-import types
 from typing import Any
 
 from .. import errors
@@ -22,6 +20,7 @@ from ..identifiers import identifiers
 from ..protocol.jobs import Job, SetupFailed
 from ..protocol.replay import Arguments, Called, Record
 from ..run import seeds
+from ..run.namespace import after_setup, main_module
 from ..scratch import Events, Scratch
 from .packing import pack
 
@@ -30,7 +29,7 @@ _SPY = "_copyfrom_spy"
 
 def perform(task: Record, job: Job, scratch: Scratch, events: Events) -> None:
     try:
-        names = namespace(job, task.names_from)
+        names = after_setup(vars(main_module(job.library, task.names_from)), job)
     except BaseException as error:
         events.emit(SetupFailed(errors.summary(error)))
         return
@@ -57,18 +56,6 @@ def perform(task: Record, job: Job, scratch: Scratch, events: Events) -> None:
         with contextlib.suppress(BaseException):
             exec(compile(tree, "<example>", "exec", dont_inherit=True), names)
         events.leave_if_forked()
-
-
-def namespace(job: Job, names_from: str = "") -> dict[str, Any]:
-    """A new ``__main__`` in which the library is bound and its ``setup`` has run."""
-    module = sys.modules["__main__"] = types.ModuleType("__main__")
-    names = vars(module)
-    names[job.library] = sys.modules[job.library]
-    if names_from:
-        own = vars(importlib.import_module(names_from))
-        names.update((name, each) for name, each in own.items() if not name.startswith("__"))
-    exec(compile(job.setup, "<setup>", "exec", dont_inherit=True), names)
-    return names
 
 
 def _guess_modules(trees: list[ast.Module], names: dict[str, Any], library: str, home: str) -> None:

@@ -17,10 +17,10 @@ from ..dependencies import imports
 from ..protocol.jobs import Job, SetupFailed
 from ..protocol.replay import Replay, Trial, Tried, Value, ValueForm
 from ..run import seeds
+from ..run.namespace import after_setup, main_module
 from ..scratch import Events, Scratch
 from . import values, weights
 from .packing import pack
-from .record import namespace
 from .unpacking import CannotRebuildError, ValueWriter
 
 _MOST_REPR_CHARACTERS = 2000
@@ -28,7 +28,7 @@ _MOST_REPR_CHARACTERS = 2000
 
 def perform(task: Replay, job: Job, scratch: Scratch, events: Events) -> None:
     try:
-        names = namespace(job)
+        names = after_setup(vars(main_module(job.library)), job)
     except BaseException as error:
         events.emit(SetupFailed(errors.summary(error)))
         return
