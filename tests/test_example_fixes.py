@@ -83,6 +83,10 @@ def test_as_little_changes_as_will_do(want, got, new):
         "```",
         "结果是四",
         "y_i = 2 x_i",
+        "**Syntax**",
+        "is_even, is_odd, is_zero",
+        "|\\Gamma(u)|",
+        "match(a, b).",
     ],
 )
 @pytest.mark.parametrize(

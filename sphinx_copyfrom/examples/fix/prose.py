@@ -12,20 +12,20 @@ from ...core.blocks import is_fence
 #: Strings, and the brackets in which a value is printed, innermost first.
 _DATA = re.compile(
     r"""(?<!\w)[bu]?(?:'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+")(?!\w)
-      | \[[^][]*+\] | \{[^{}]*+\} | <\w[^<>]*+> | (?<![\w.])[\w.]++\([^()]*+\)
+      | \[[^][]*+\] | \{[^{}]*+\} | <\w[^<>]*+> | (?<![\w.\\])[\w.]++\([^()]*+\)
     """,
     re.VERBOSE,
 )
 _MARKUP = re.compile(
     r"""(?:^|\s)(?:\#|//|<-+|←)          # a comment or a remark
       | ^(?::\w|@\w|\.\.(?!\.)|<!--|%\s)  # a field, a directive, or a comment of the markup
-      | `                                 # inline markup
+      | ` | ^\*\*\w | \\[A-Za-z]{3}        # inline markup, or a formula
     """,
     re.VERBOSE,
 )
 _CHINESE = "\u2e80-\u9fff"
 #: Chinese has no spaces, so two characters count as a word.
-_WORD = re.compile(rf"[{_CHINESE}]{{1,2}}|(?<![\w.=])[^\W\d_{_CHINESE}]{{2,}}+(?![\w=(\[]|\.\w)")
+_WORD = re.compile(rf"[{_CHINESE}]{{1,2}}|(?<![\w.=])[^\W\d{_CHINESE}]{{2,}}+(?![\w=(\[]|\.\w)")
 _VALUES = {"True", "False", "None", "nan", "NaN", "NaT", "inf"}
 _ENDS_A_SENTENCE = re.compile(r"[^\W\d_]\)?[.:!?。：！？]$")
 _UNDERLINE = re.compile(r"([-=~^*])\1{2,}")
@@ -55,6 +55,8 @@ def _is_output(line: str, successor: str, actual: Sequence[str]) -> bool:
         return True
     if _UNDERLINE.fullmatch(line):
         return bool(_UNDERLINE.fullmatch(successor))
+    if line.endswith((").", "].")) and not successor.endswith("."):  # A sentence's last words.
+        return False
     is_alike = _shares(line, [successor])[0] >= 0.5
     if is_fence(line) or _MARKUP.search(text):
         is_marked_alike = _MARKUP.findall(text) == _MARKUP.findall(_without_data(successor))
@@ -79,7 +81,7 @@ def _without_data(line: str) -> str:
 
 def _is_data(line: str) -> bool:
     """Nothing but numbers, strings and other values."""
-    return _VALUES.issuperset(re.findall(r"(?<![\w.])[^\W\d_]+", _without_data(line)))
+    return _VALUES.issuperset(re.findall(r"(?<![\w.])[^\W\d]+", _without_data(line)))
 
 
 def _words(line: str) -> list[str]:
