@@ -111,7 +111,7 @@ def test_an_index_has_one_filter_that_stays_in_sight_and_in_the_address(themed, 
     assert text.evaluate(IS_SEEN) and rows.count() == 14 and not rows.first.evaluate(IS_SEEN)
     for size in (PHONE, DESK):  # The second click on a link changes no address.
         page.set_viewport_size(size)
-        text.fill("THREE.nn")
+        text.press_sequentially("EE.n")
         assert rows.count() == 2 and page.locator("section h2:visible").count() == 1
         wait_to_see(rows.first)
         wait_to_see(text)

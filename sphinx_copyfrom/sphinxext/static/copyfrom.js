@@ -83,6 +83,10 @@
   const title = first.closest("section:has(> h1)")?.querySelector("h1");
   title && !first.contains(title) ? title.after(slot) : first.before(slot);
 
+  const colourOf = (part) => {
+    const colour = part ? getComputedStyle(part).backgroundColor : "Canvas";
+    return colour === "rgba(0, 0, 0, 0)" ? colourOf(part.parentElement) : colour;
+  };
   /** Keep it in sight, below a theme's own header. Sticky fails in a theme that clips its page. */
   const follow = () => {
     const { top, left, width } = slot.getBoundingClientRect();
@@ -93,7 +97,8 @@
     const header = document.elementsFromPoint(left + width / 2, 1).find(isHeader);
     const edge = header?.getBoundingClientRect().bottom ?? 0;
     slot.style.height = `${bar.offsetHeight}px`;
-    bar.style = top < edge ? `position: fixed; top: ${edge}px; left: ${left}px; width: ${width}px` : "";
+    const place = `top: ${edge}px; left: ${left}px; width: ${width}px`;
+    bar.style = top < edge ? `position: fixed; ${place}; background: ${colourOf(slot)}` : "";
   };
   /** The first match may lie far below the filter, or above where the reader has scrolled to. */
   const showMatch = () => {
@@ -105,6 +110,7 @@
   bar.addEventListener("input", () => {
     update();
     showMatch();
+    follow(); // At once, or the browser would scroll back to the caret.
   });
   for (const event of ["scroll", "resize"]) addEventListener(event, follow);
   addEventListener("popstate", load);
