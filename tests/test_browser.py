@@ -120,11 +120,12 @@ def test_an_index_has_one_filter_that_stays_in_sight_and_in_the_address(themed, 
     text.fill("two.")
     page.select_option(".copyfrom-filter select", "Defaults differ")
     assert (rows.count(), page.inner_text(".copyfrom-filter output")) == (3, "3 / 14")
-    shared = page.url
+    shared = page.url.partition("#")[0]
     with page.expect_navigation():
         rows.locator("a").first.click()
     page.goto(shared)
     assert (text.input_value(), rows.count()) == ("two.", 3)
+    wait_to_see(rows.first)
 
 
 def test_a_preview_leads_from_every_page_to_the_report_and_back_to_a_box(themed, page):

@@ -115,6 +115,9 @@
   for (const event of ["scroll", "resize"]) addEventListener(event, follow);
   addEventListener("popstate", load);
   load();
+  // After Back or reload the browser knows where the reader was.
+  const isShared = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+  if (isShared && !location.hash && (text.value || category.value)) showMatch();
 
   // A link to a section that the filter has hidden must still get there. A second click on one
   // link changes no address, so the click is what tells.
