@@ -38,7 +38,10 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        # An emulated GPU and animated scrolling would take much of the tests' time.
+        off = ("quic", "gpu", "software-rasterizer", "smooth-scrolling")
+        options = [f"--disable-{name}" for name in off]
+        chromium = playwright.chromium.launch(executable_path=path, args=options)
         yield chromium
         chromium.close()
 

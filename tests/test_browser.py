@@ -52,8 +52,7 @@ def page(browser):
 
 
 def wait_to_see(locator):
-    """Some themes scroll slowly."""
-    locator.page.wait_for_function(IS_SEEN, arg=locator.element_handle())
+    locator.page.wait_for_function(IS_SEEN, arg=locator.element_handle(), polling=100)
 
 
 @pytest.fixture(scope="module", params=["alabaster", "furo", "sphinx_rtd_theme"])
@@ -266,7 +265,7 @@ def test_back_reload_and_a_shared_address_keep_the_view(report, page):
     finding = page.locator(".item[data-kind=signature]").nth(70)
     finding.locator(".tag").click()
     before, shared = view(), page.url
-    assert len(before[3]) == 2 and "token=kept" in shared
+    assert finding.get_attribute("id") == before[3][-1] and "token=kept" in shared
 
     with page.expect_navigation():
         finding.locator("a").click()

@@ -53,6 +53,35 @@ def test_junit_is_read_by_a_real_parser(project):
     assert (xml.tests, xml.failures) == (sum(suite.tests for suite in xml), 3)
 
 
+def test_every_format_has_the_sections_the_coverage_and_what_was_left(project):
+    project.conf(["sphinx_copyfrom", "sphinx.ext.autodoc"], check_all=True)
+    project.library(function("f", "Does.\n\n:param gone: Nothing."))
+    project.page(
+        ">>> 1\n1\n\n.. code-block:: python\n\n   import lib\n   lib.f()\n\n"
+        ">>> 2  # doctest: +SKIP('<b>slow</b>')\n\n>>> 3  # doctest: +SKIP('<b>slow</b>')\n\n"
+        ".. autofunction:: lib.f\n\nSee :func:`lib.lost`."
+    )
+    build = project.build(builder="copyfrom")
+    summary = (build.reports / "summary.md").read_text()
+    page = BeautifulSoup((build.reports / "index.html").read_bytes(), "html.parser")
+    suites = {suite.name: suite for suite in JUnitXml.fromfile(str(build.reports / "junit.xml"))}
+    counts = {"shown": 4, "run": 1, "read": 1, "left": 2}
+    assert build.report["coverage"] == counts
+    assert {each.name: int(each.value) for each in suites["coverage"].properties()} == counts
+    for text in (build.stdout, summary, page.header.get_text()):
+        assert "4 Python blocks: 1 run, 1 only read, 2 left alone." in text
+        assert "1 docstring" in text and "1 name" in text
+    assert (suites["docstrings"].failures, suites["names"].failures) == (1, 1)
+
+    [reason] = {each["reason"] for each in build.report["left"]}
+    places = ["docs/index.rst:12", "docs/index.rst:14"]
+    assert "<b>slow</b>" in reason and f"- 2: `{reason}`" in summary
+    assert page.select_one("#left summary").get_text() == f"2 {reason}"
+    assert [each.get_text() for each in page.select("#left li")] == places
+    [case] = suites["coverage"]
+    assert case.result[0].text.splitlines() == [f"2 Python blocks: {reason}", *places]
+
+
 def test_markup_and_workflow_commands_stay_text(project):
     job_summary = project.write("job.md", "")
     project.env.update(GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=str(job_summary))

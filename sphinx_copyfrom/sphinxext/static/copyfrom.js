@@ -97,6 +97,7 @@
     const header = document.elementsFromPoint(left + width / 2, 1).find(isHeader);
     const edge = header?.getBoundingClientRect().bottom ?? 0;
     slot.style.height = `${bar.offsetHeight}px`;
+    slot.parentElement.style.setProperty("--copyfrom-covered", `${edge + bar.offsetHeight}px`);
     const place = `top: ${edge}px; left: ${left}px; width: ${width}px`;
     bar.style = top < edge ? `position: fixed; ${place}; background: ${colourOf(slot)}` : "";
   };
@@ -118,6 +119,7 @@
   // After Back or reload the browser knows where the reader was.
   const isShared = performance.getEntriesByType("navigation")[0]?.type === "navigate";
   if (isShared && !location.hash && (text.value || category.value)) showMatch();
+  follow();
 
   // A link to a section that the filter has hidden must still get there. A second click on one
   // link changes no address, so the click is what tells.
