@@ -68,14 +68,14 @@ def test_folders_that_conf_py_names_are_not_written_to(project):
 
 def test_what_autodoc_cannot_import_is_one_finding_for_each_cause(project):
     project.conf(["sphinx.ext.autosummary"], libraries={"extra": {"optional": True}})
-    project.library(function("f", "Text.")).with_name("plots.py").write_text("import not_there")
+    project.library(function("f", "Text.")).with_name("plots.py").write_text("import plots")
     directives = "automodule:: lib.plots", "autofunction:: lib.plots.draw", "automodule:: extra"
     directives += "autofunction:: lib.gone", "autosummary::\n\n   lib.f\n   lib.lost"
     project.page("".join(f".. {each}\n\n" for each in directives))
     for _ in range(2):
         assert project.cli("check", "docs", "--report", "report").returncode == 1
         assert places(project) == [f"index.rst:{line} import" for line in (4, 10, 15)]
-        assert "No module named 'not_there'" in report(project)["findings"][0]["message"]
+        assert "No module named 'plots'\nInstall plots" in report(project)["findings"][0]["message"]
 
 
 def test_prompts_that_the_parser_drops_are_found_in_any_build(project):
@@ -150,9 +150,11 @@ def test_no_other_extension_runs_code_or_writes_in_the_source_tree(project):
 
 def test_many_findings_are_told_by_their_causes(project):
     project.library("def f(n): raise ValueError('too large')")
-    project.page("\n\n".join(f">>> import lib; lib.f({n})" for n in range(30)) + "\n\n>>> 1\n2")
+    project.page("\n\n".join(f">>> __import__('lib').f({n})" for n in range(30)) + "\n\n>>> 1\n2")
     brief = project.cli("check", "docs")
-    assert brief.stdout.startswith("copyfrom: checking docs") and len(brief.stderr.splitlines()) < 9
+    assert (
+        brief.stdout.startswith("copyfrom: checking docs") and len(brief.stderr.splitlines()) < 16
+    )
     assert "30 findings: ValueError: too large" in brief.stderr and "index.rst:64" in brief.stderr
     assert project.cli("check", "docs", "--all").stderr.count("WARNING") == 31
 

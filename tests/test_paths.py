@@ -56,6 +56,17 @@ def test_a_part_reads_no_other_page_and_leaves_the_whole_as_it_was(project):
     assert all(file.read_bytes() == content for file, content in before.items())
 
 
+def test_a_page_alone_knows_what_it_needs_of_other_pages(project):
+    project.conf(**{"continue": {"c": "b", "b": "index"}}).library("def f(): ...")
+    project.page(f">>> n = 1\n\n{WRONG}")
+    project.page(">>> n += 1", "b.rst")
+    project.page(">>> n\n2\n\nSee ``lib.gone()`` and :py:data:`lib.MADE`.", "c.rst")
+    project.page(".. copyfrom-skip:: made at run time\n\n.. py:data:: lib.MADE", "api.rst")
+    assert "This part shows 1 Python block" in check(project, "docs/c.rst").stdout
+    assert [(f["page"], f["ref"]) for f in report(project)["findings"]] == [("c", "lib.gone")]
+    assert [entry["status"] for entry in report(project)["examples"]] == ["passed"]
+
+
 def test_a_package_gives_its_public_docstrings_and_no_script_is_imported(project):
     method = "    def m(self):\n        '''\n        >>> 7\n        8\n        '''\n"
     project.library("from ._impl import f\nfrom . import loud")
@@ -105,14 +116,27 @@ def test_markdown_gets_the_same_verdict_however_it_was_saved(project):
     assert places(project) == ["B.MD:11 example-output", "a.md:11 example-output"]
 
 
-def test_a_notebook_needs_no_extension(project):
-    cells = [
-        {"cell_type": "markdown", "metadata": {}, "source": ["```\n", ">>> 1\n", "2\n", "```"]}
+def test_cells_need_no_extension(project):
+    text = {"cell_type": "markdown", "metadata": {}, "source": ["```\n", ">>> 1\n", "2\n", "```"]}
+    code = [
+        {"cell_type": "code", "metadata": {"tags": tags}, "source": ["n = 1\n", "n.gone"]}
+        for tags in (["raises-exception"], [])
     ]
-    project.write("a.ipynb", json.dumps({"cells": cells}, indent=1))
+    project.write("a.ipynb", json.dumps({"cells": [text, *code]}, indent=1))
     project.write("b.ipynb", "{\n\n]")
-    check(project, "a.ipynb", "b.ipynb")
-    assert places(project) == ["a.ipynb:8 example-output", "b.ipynb:3 syntax"]
+    project.myst().page(
+        ".. ipython:: python\n   :okexcept:\n\n   1 / 0\n\n.. ipython::\n\n   In [1]: ().gone"
+    )
+    tagged = "```{code-cell} ipython3\n---\ntags:\n  - raises-exception\n---\n1 / 0\n```"
+    project.page(f"{tagged}\n\n```{{code-cell}}\n:tags: [remove-cell]\n\n[].gone\n```", "c.md")
+    check(project, "a.ipynb", "b.ipynb", "docs")
+    assert sorted(places(project)) == [
+        "a.ipynb:32 example-error",
+        "a.ipynb:8 example-output",
+        "b.ipynb:3 syntax",
+        "c.md:15 example-error",
+        "index.rst:11 example-error",
+    ]
 
 
 def test_changed_takes_what_git_lists_and_we_can_check(project):

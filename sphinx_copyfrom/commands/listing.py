@@ -15,8 +15,8 @@ from .sites.model import CheckedSite
 
 _MOST_IN_FULL = 20
 _MOST_CAUSES = 15
-#: The findings that are named for a cause, and for a kind whose findings share no cause.
-_MOST_ALIKE, _MOST_UNLIKE = 2, 5
+#: About how many findings are named under their causes.
+_MOST_NAMED = 50
 
 
 def print_result(checked: CheckedSite, in_full: bool) -> None:
@@ -40,11 +40,13 @@ def _by_cause(findings: list[Finding]) -> Iterator[str]:
     groups = causes.groups(findings)
     # Those that share no cause are the likeliest to be real faults, so they are never cut off.
     listed = [each for n, each in enumerate(groups) if n < _MOST_CAUSES or not each.cause]
-    for group in listed:
-        count, most = len(group.findings), _MOST_ALIKE if group.cause else _MOST_UNLIKE
+    sizes = [len(each.findings) for each in listed]
+    fitting = (n for n in range(10, 2, -1) if sum(min(n, size) for size in sizes) <= _MOST_NAMED)
+    most = next(fitting, 2)
+    for group, count in zip(listed, sizes, strict=True):
         cause = group.cause or "no shared cause"
         yield f"{counted(count, FINDINGS)}: {cause} [copyfrom.{group.kind}]"
-        yield from (f"  {shorten(one_line(each), 160)}" for each in group.findings[:most])
-    if rest := len(findings) - sum(len(each.findings) for each in listed):
+        yield from (f"  {shorten(one_line(each), 240)}" for each in group.findings[:most])
+    if rest := len(findings) - sum(sizes):
         yield f"{counted(rest, FINDINGS)}: {len(groups) - len(listed)} further causes"
     yield "The report has each finding in full, and --all prints them here."

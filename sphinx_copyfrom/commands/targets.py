@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,6 +27,8 @@ def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True)
     if confdir and not (confdir / "conf.py").is_file():
         raise UsageError(f"{confdir} has no conf.py. -c names the folder that has it.")
     confdir = confdir and confdir.resolve()
+    _is_site.cache_clear()  # --watch asks again after each change.
+    _root_of.cache_clear()
     found: list[Site] = []
     for path in paths:
         # A page may be a link to a file outside its site.
@@ -90,6 +93,7 @@ def _is_code(path: Path) -> bool:
     return is_python and (folder / "__init__.py").is_file() and not _is_site(folder)
 
 
+@functools.cache
 def _is_site(folder: Path) -> bool:
     is_package = (folder / "__init__.py").is_file()
     return (folder / "conf.py").is_file() and (not is_package or _has_index(folder))
@@ -103,7 +107,7 @@ def _site_round(path: Path, confdir: Path | None) -> Site | None:
     if _is_code(path):
         return None
     root = _root_of(path if path.is_dir() else path.parent)
-    around = [each for each in (path, *path.parents) if each.is_relative_to(root)]
+    around = [path, *path.parents][: len(path.parts) - len(root.parts) + 1]
     srcdir = next(filter(_is_site, around), None)
     # With -c the pages may lie anywhere, and a folder of them is the source folder.
     if confdir and path.is_dir():
@@ -113,6 +117,7 @@ def _site_round(path: Path, confdir: Path | None) -> Site | None:
     return Site(_root_of(srcdir), srcdir, confdir or srcdir) if srcdir else None
 
 
+@functools.cache
 def _root_of(folder: Path) -> Path:
     """The project's folder. With no sign of one, the working directory if it lies above."""
     around = (folder, *folder.parents)
@@ -120,8 +125,8 @@ def _root_of(folder: Path) -> Path:
     found = (each for each in around if any(os.path.exists(each / sign) for sign in signs))
     here = Path.cwd().resolve()
     outside = next((each for each in around if not _is_code(each)), folder)
-    unmarked = next(filter(_is_site, around), here if here in around else outside)
-    return next(found, unmarked)
+    site = next(filter(_is_site, around), outside)
+    return next(found, here if site.is_relative_to(here) else site)
 
 
 def _merged(found: Iterable[Site], confdir: Path | None) -> Iterator[Site]:

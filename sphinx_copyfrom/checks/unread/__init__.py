@@ -15,6 +15,7 @@ from ...core.kinds import IMPORT
 from ...core.names import top_level
 from ...engine.check import Check, Context
 from ...pages import cells, records
+from ...worker.run import packages
 from . import dropped
 
 #: How autodoc and autosummary begin their warnings.
@@ -42,9 +43,15 @@ def not_imported(place: Place, name: str, said: str) -> NotImported:
 
 def _is_about(name: str, raised: str) -> bool:
     """Whether the name is wrong, and not something that its module needs."""
-    absent = re.search(r"No module named '([\w.]+)'|no module named ([\w.]+)", raised)
-    parts = {*(absent[1] or absent[2]).split(".")} if absent else set()
-    return bool(_ABSENT.search(raised)) or (bool(parts) and parts <= {*name.split(".")})
+    module = _absent_module(raised)
+    # Autosummary also tries the name below the current module.
+    is_guess = "." in module and module.rpartition(".")[2] in name.split(".")
+    return bool(_ABSENT.search(raised)) or is_guess or f"{name}.".startswith(f"{module}.")
+
+
+def _absent_module(raised: str) -> str:
+    found = re.search(r"(?i)no module named '?([\w.]*\w)", raised)
+    return found[1] if found else ""
 
 
 class _Warnings(logging.Handler):
@@ -86,26 +93,26 @@ class Unread(Check[NotImported, None]):
         self, requests: Sequence[NotImported], context: Context
     ) -> Mapping[NotImported, None]:
         for each in requests:
-            library = top_level(each.name)
-            is_absent = f"No module named '{library}'" in each.raised
-            if context.skips.why(each.place, each.name):
-                continue
-            if is_absent and context.settings.library(library).optional:
-                continue
-            is_wrong = _is_about(each.name, each.raised) and not is_absent
-            advice = (
-                "Correct the name." if is_wrong else "Install what it needs, or cure the error."
-            )
-            message = (
-                f"{each.name} cannot be imported, so its docstrings are not checked:\n"
-                f"{quote(each.raised)}\n{advice}"
-            )
-            if is_wrong:
-                context.reporter.add(each.place, each.name, Problem(IMPORT, message, each.name))
-            else:  # All that fails for the same reason is one finding.
-                detail = re.sub(r" \(.*", "", each.raised)
-                context.reporter.add_once(each.place, library, Problem(IMPORT, message, detail))
+            if not context.skips.why(each.place, each.name):
+                _report(each, context)
         return dict.fromkeys(requests)
+
+
+def _report(failure: NotImported, context: Context) -> None:
+    place, name, raised = failure.place, failure.name, failure.raised
+    library, package = top_level(name), _absent_module(raised)
+    said = f"{name} cannot be imported, so its docstrings are not checked:\n{quote(raised)}\n"
+    if package != library and _is_about(name, raised):
+        context.reporter.add(place, name, Problem(IMPORT, f"{said}Correct the name.", name))
+        return
+    absent = packages.absent(ModuleNotFoundError(name=package), library)
+    if absent and absent.extra:
+        context.remark(f"Some modules need {package}: install {absent.extra} to check them.")
+    elif not (package and context.settings.library(top_level(package)).optional):
+        advice = f"Install {package}, or check its spelling." if package else "Cure that error."
+        # All that fails for the same reason is one finding.
+        problem = Problem(IMPORT, said + advice, re.sub(r" \(.*", "", raised))
+        context.reporter.add_once(place, library, problem)
 
 
 CHECK = Unread()

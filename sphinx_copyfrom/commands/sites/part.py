@@ -36,8 +36,9 @@ _LIBRARY = re.compile(
 
 class PartApplication(Application):
     def find_pages(self) -> Project:
-        earlier = getattr(self.config, "copyfrom_continue", None) or {}
-        project = _Part(self.srcdir, self.config.source_suffix, self.site, dict(earlier))
+        project = _Part(
+            self.srcdir, self.config.source_suffix, self.site, self.config.copyfrom_continue
+        )
         self.connect("env-updated", lambda *_: self._tell_of_the_rest(project), priority=0)
         return project
 
