@@ -8,6 +8,9 @@ import sys
 
 import pytest
 
+from measurements import moved_cache, stale_passes
+
+from . import test_paddle_site as paddle_tests
 from .project import Project, function
 from .test_cache import CACHE, ran
 from .test_rerun import Checkout, task
@@ -204,3 +207,21 @@ def test_a_cache_that_has_moved_follows_the_files_and_holds_no_value(tmp_path):
     shutil.copytree(first.root / CACHE, second.root / CACHE)
     build = second.build(builder="copyfrom")
     assert (ran(build), build.warnings) == (["lib.rate"], ["example-output"])
+
+
+def test_seeded_edits_of_inputs_give_a_cold_builds_verdicts(tmp_path):
+    tally = stale_passes.Site(tmp_path, 40, seed=0).measure(20, alone=0)
+    assert (tally["failures of the cold builds"], tally["differ"]) == (20, 0)
+    assert tally["recalled"] >= 15
+
+
+@pytest.mark.parametrize(
+    ("site", "every"),
+    [
+        pytest.param("networkx", 30, marks=pytest.mark.real),
+        pytest.param("paddle", 100, marks=paddle_tests.pytestmark),
+    ],
+)
+def test_a_real_librarys_cache_serves_the_next_ci_run(tmp_path, site, every):
+    count, again = moved_cache.measure(site, every, tmp_path)
+    assert count > 5 and again == []
