@@ -1,24 +1,12 @@
-"""Where an object that autodoc has imported belongs, and whether its file has changed."""
+"""Where an object that autodoc has imported belongs."""
 
 from __future__ import annotations
 
 import functools
 import inspect
-import os
 import sys
 
 from ..worker.describe.origins import attribute, unwrap
-
-#: A file's size and times. They tell of an edit even if it set the file's time back.
-Stamp = tuple[int, ...]
-
-
-def stamp(path: str) -> Stamp:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ()
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def module_of(name: str, target: object) -> str:

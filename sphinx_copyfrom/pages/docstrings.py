@@ -154,14 +154,12 @@ def place(env: BuildEnvironment, docstring: Docstring, line: int) -> tuple[str, 
     """A line of its file, on which the page now depends. With no file, the page's own line."""
     if not docstring.path:
         return _on_page(env, docstring.name)
-    stamps = files_used(env)
-    if docstring.path not in stamps:
-        stamps[docstring.path] = definitions.stamp(docstring.path)
+    files_used(env)[docstring.path] = None
     return docstring.path, line
 
 
-def files_used(env: BuildEnvironment) -> dict[str, definitions.Stamp]:
-    return cast("dict[str, Any]", env.current_document.setdefault("copyfrom_stamps", {}))
+def files_used(env: BuildEnvironment) -> dict[str, None]:
+    return cast("dict[str, Any]", env.current_document.setdefault("copyfrom_files", {}))
 
 
 def _on_page(env: BuildEnvironment, name: str) -> tuple[str, int]:

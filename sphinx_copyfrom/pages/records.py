@@ -138,11 +138,6 @@ def record(app: Sphinx, doctree: nodes.document) -> None:
     of(env)[env.docname] = PageRecord(tuple(requests), written, digest(generated), paths, objects)
 
 
-def moved(app: Sphinx, env: BuildEnvironment, *changes: object) -> list[str]:
-    """``sphinxext/outdated.py`` finds these pages. This goes when nothing connects it any more."""
-    return []
-
-
 def purge(app: Sphinx, env: BuildEnvironment, docname: str) -> None:
     of(env).pop(docname, None)
 
