@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import replace
 
 from ..core import limits
@@ -9,6 +10,7 @@ from ..core.settings import Settings
 from ..worker.dependencies.hashing import digest_of
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Ending, Job, Limits, Started, Task, Tracing
+from ..worker.protocol.run import Run
 from .interpreter import Interpreter
 from .outcome import Outcome
 from .processes import Processes
@@ -52,8 +54,20 @@ class Dispatcher:
 
     def key(self, job: Job, fresh: bool) -> str:
         """Equal for two runs that differ at most in the folder that the project is in."""
-        bare = replace(job, path=None, tracing=Tracing.NEVER)
+        bare = replace(job, task=self._movable(job.task), path=None, tracing=Tracing.NEVER)
         return digest_of(wire.dump(bare) + bytes([fresh, self.forks]))
+
+    def _movable(self, task: Task) -> Task:
+        def relative(path: str) -> str:
+            try:
+                return os.path.relpath(path, self.interpreter.site)
+            except ValueError:  # On another drive.
+                return path
+
+        if not (isinstance(task, Run) and (task.path or task.pytest)):
+            return task
+        file = task.pytest and replace(task.pytest, root=relative(task.pytest.root))
+        return replace(task, path=tuple(map(relative, task.path)), pytest=file)
 
     def before_import(self, task: Task) -> Outcome:
         """Do a task in an interpreter that has not imported the library."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -39,10 +38,9 @@ class Libraries:
         settings: Settings,
         progress: Progress | None = None,
         notify: Callable[[str], object] = lambda notice: None,
-        site: str = os.curdir,
     ) -> None:
         """``notify`` is told what the user should know, but is no fault of the pages."""
-        self._interpreter = Interpreter.of_this_build(site)
+        self._interpreter = Interpreter.of_this_build(settings.confdir)
         self.settings = settings
         #: When the build began, in nanoseconds.
         self.since = self._interpreter.since

@@ -156,7 +156,7 @@ class Library:
 
     def describe(self, names: Collection[str], detail: Detail) -> dict[str, Description]:
         """Docstrings and sources are not cached: they are large, and what is made of them is."""
-        small = detail not in (Detail.DOCSTRING, Detail.SOURCE)
+        small = detail not in (Detail.DOCSTRING, Detail.SOURCE, Detail.CLAIMS)
         found, rested_on = {}, set()
         for name in names if small else ():
             description, inputs = self._recall(Description, f"{detail.value}:{name}")

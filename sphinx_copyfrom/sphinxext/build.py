@@ -35,7 +35,7 @@ _starting: WeakKeyDictionary[BuildEnvironment, tuple[Libraries, int]] = WeakKeyD
 def begin(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
     """Returns the pages to read besides those that Sphinx has found changed."""
     builds.pop(env, None)
-    libraries = Libraries(settings.current(app), progress.show, reporting.say, str(app.confdir))
+    libraries = Libraries(settings.current(app), progress.show, reporting.say)
     _starting[env] = libraries, os.getpid()
     known = set[str]().union(*changes)
     _start_libraries(app, env, records.of(env).keys() - known)
@@ -81,7 +81,9 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
             raise ConfigError(str(error)) from None
         requests = (request for page in read.values() for request in page.requests)
         files = text_files(env, read)
-        site = SiteFacts(str(app.confdir / "conf.py"), env.domains.python_domain.objects)
+        site = SiteFacts(
+            str(app.confdir / "conf.py"), env.domains.python_domain.objects, env.collect_relations
+        )
         results = check(requests, registries[app], libraries, baseline, files, site)
         outdated.note_read(env, libraries)
     is_html = assets.writes_html(app.builder)

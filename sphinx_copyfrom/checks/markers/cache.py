@@ -10,6 +10,7 @@ from ...core.codec import digest
 from ...core.findings import Place
 from ...core.trees import is_installed
 from ...engine.check import Context
+from ...examples.dialects.pytest import project_of
 from ...examples.flags import registered_here
 from ...examples.requirements import is_met
 from ...library.library import Library
@@ -50,8 +51,10 @@ class MarkerCache:
         library = self._library(excerpt)
         if library not in self._conditions:
             build, own = self._context.settings, library.settings
+            project = project_of(build.runner, build.confdir)
             self._conditions[library] = digest(
                 (build.run, build.timeout, build.memory_mb, build.network),
+                (build.check_deprecations, project and replace(project, root=None)),
                 (own.setup, own.namespace, own.rtol, own.atol, own.normalize, own.isolation),
                 (own.flags, own.checker, registered_here()),
                 # A fix is worked out only where it could be made.

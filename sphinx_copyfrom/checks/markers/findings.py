@@ -8,7 +8,7 @@ from ...core.findings import Problem
 from ...core.kinds import MISSING_OBJECT, SYNTAX
 from ...engine.check import Context
 from ...examples.kinds import MISSING_EXAMPLE
-from ...examples.reporting import report
+from ...examples.reporting import note_use, report
 from ...examples.session import SourceMap, editable_path
 from ...examples.sources.reference import Reference
 from ...library.library import Library
@@ -40,6 +40,8 @@ def record(
         if result.origin:
             origin = replace(result.origin, path=editable_path(library, result.file))
         report(result.checked, origin, place, result.ref, library.name, context)
+    if result.code and result.language in ("python", "pycon"):
+        note_use(result.checked, place, context)
     if result.code and request.emphasized > (length := result.code.count("\n") + 1):
         message = _PAST_THE_END.format(request.emphasized, result.ref, length)
         reporter.add(place, result.ref, Problem(SYNTAX, message, "emphasize"))
