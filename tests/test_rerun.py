@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from typing import NamedTuple
 
 import pytest
@@ -12,7 +13,7 @@ import pytest
 from measurements import rerun
 from sphinx_copyfrom.core.settings import LibrarySettings, Settings
 from sphinx_copyfrom.library.libraries import Libraries
-from sphinx_copyfrom.worker.protocol.run import Code, Run, Step
+from sphinx_copyfrom.worker.protocol.run import Code, PytestFile, Run, Step
 
 from .distributions import installed
 from .project import ROOT, function, offline
@@ -90,6 +91,12 @@ WARNS = "import warnings\ndef f():\n    warnings.warn('old')\n"
 RAISES = (
     "def f():\n    try:\n        1 / 0\n    except Exception as e:\n        raise KeyError from e\n"
 )
+NOTES = """
+import inspect
+of = lambda function: function.__code__.co_firstlineno
+of_caller = lambda: inspect.currentframe().f_back.f_lineno
+of(of), of_caller()
+"""
 LOWER = ("def f", "# A comment.\ndef f")
 
 CHANGES = {
@@ -142,6 +149,8 @@ CHANGES = {
     "first line": Case(ONE, *LOWER, "m.f.__code__.co_firstlineno"),
     "line of a frame": Case("import sys\ndef f():\n    return sys._getframe().f_lineno", *LOWER),
     "line at import": Case("import sys\n" + ONE + "X = sys._getframe().f_lineno", *LOWER, "m.X"),
+    "line that another package takes from a frame": Case("import notes\nX = notes.of_caller()\n" + ONE, "import", "#\nimport", "m.X"),
+    "line that another package takes from code": Case("import notes\n" + ONE + "X = notes.of(f)", *LOWER, "m.X"),
     "line in a warning": Case(WARNS, *LOWER, "import sys; sys.stderr = sys.stdout\nm.f()"),
     "line in a log": Case(
         "import logging\ndef f():\n    logging.error('')\n",
@@ -155,6 +164,7 @@ SPARES = {
     "comment above an exception": Case(RAISES, *LOWER),
     "comment above a warning": Case(WARNS, *LOWER),
     "comment above a class": Case(CLASS, "class C", "# A comment.\nclass C", "m.C().f()"),
+    "comment above another package's own lines": Case("import notes\n" + ONE, *LOWER),
     "other function": Case(TWO, "return 2", "x = 3\n    return x"),
     "other method": Case(CLASS, "return 2", "return 3", "m.C().f()"),
     "other method of a dataclass with slots": Case(SLOTS, "return 2", "return 3", "m.C().f()"),
@@ -224,7 +234,9 @@ def test_an_edit_runs_what_it_changes_and_spares_the_rest(project, monkeypatch, 
     cases, tasks = CHANGES | SPARES, {}
     if not preloaded:  # An import in the example itself that handles docstrings is a reader.
         del cases["prose put aside"], cases["handler of forks"]
+        del cases["comment above another package's own lines"]
     project.library("")
+    project.write("lib/notes.py", NOTES)
     for number, (name, case) in enumerate(cases.items()):
         project.write(f"lib/lib/m{number}.py", case.source)
         tasks[name] = task(case.example, f"lib.m{number}", (f"lib.m{number}",) * preloaded)
@@ -272,6 +284,26 @@ def test_a_run_is_followed_through_one_edit_after_another(project, monkeypatch, 
     assert checkout.build(tasks)[1] == {"f", "g"}
     project.edit(file, "return 1", "return 3")
     assert checkout.build(tasks)[1] == {"g"}
+
+
+def test_pytest_sets_up_once_and_only_an_edited_docstring_of_its_module_concerns_it(checkout):
+    project, starts = checkout.project, checkout.project.root / "starts"
+    project.write("conftest.py", f"print(end='x', file=open({str(starts)!r}, 'a'), flush=True)")
+    project.library("")
+    tasks = {}
+    for name in ("code", "prose"):
+        source = function("f", "Text.\n\n>>> f()\n1", "return 1") + function(
+            "g", ">>> 2", "return 2"
+        )
+        project.write(f"lib/lib/{name}.py", source)
+        file = PytestFile(str(project.root), "", ("--doctest-modules",), module=f"lib.{name}")
+        for call in "fg":
+            tasks[f"{name}.{call}"] = replace(task(f"m.{call}()", f"lib.{name}"), pytest=file)
+    checkout.build(tasks)
+    assert starts.read_text() == "x"
+    project.edit("lib/lib/code.py", "return 1", "return 3")
+    project.edit("lib/lib/prose.py", "Text.", "Other text.")
+    assert checkout.build(tasks)[1] == {"code.g"}
 
 
 def test_an_edit_during_a_build_leaves_nothing_behind(checkout):

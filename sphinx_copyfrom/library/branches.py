@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ..worker.protocol import wire
-from ..worker.protocol.forks import BRANCH, RUNNER, AlreadyImported, Branch, Branched, Import
+from ..worker.protocol.forks import BRANCH, RUNNER, AlreadyImported, Branch, Branched, Prelude
 from ..worker.protocol.jobs import Job
 from .first_imports import first_imports
 
@@ -27,11 +27,11 @@ class Parent:
         self.control = control
         self.grown = frozenset(grown)
         #: What comes of each import: itself if that does nothing, and None if it cannot be shared.
-        self.after: dict[Import, Parent | None] = {}
+        self.after: dict[Prelude, Parent | None] = {}
         #: Those that an example has made itself, within its limits.
-        self.proven: set[Import] = set()
+        self.proven: set[Prelude] = set()
         #: Held while an import is tried.
-        self.trying: dict[Import, threading.Lock] = {}
+        self.trying: dict[Prelude, threading.Lock] = {}
 
     def is_gone(self) -> bool:
         try:
@@ -47,7 +47,7 @@ class Parent:
             socket.send_fds(self.control, [role], [theirs.fileno()])
         return ours
 
-    def branch(self, step: Import, wanted: bool, seconds: float) -> Parent | None:
+    def branch(self, step: Prelude, wanted: bool, seconds: float) -> Parent | None:
         channel, answer = self.connect(BRANCH), None
         channel.settimeout(min(seconds, 1e6))
         with contextlib.suppress(OSError, ValueError), channel.makefile("rb") as answers:
@@ -69,7 +69,7 @@ class Runner:
     parent: Parent
     channel: socket.socket
     #: The first import that its job has to make itself.
-    next_import: Import | None = None
+    next_import: Prelude | None = None
 
 
 class Branches:
@@ -123,7 +123,7 @@ class Branches:
         del self._branches[branch]
         branch.control.close()
 
-    def _after(self, parent: Parent, step: Import, seconds: float) -> Parent | None:
+    def _after(self, parent: Parent, step: Prelude, seconds: float) -> Parent | None:
         with self._lock:
             # An import that only one example makes is not worth a process, and nothing here
             # would hold one that never ends to the example's limits.

@@ -5,16 +5,21 @@ from __future__ import annotations
 import ast
 import functools
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate, takewhile
 
-from ..worker.protocol.forks import Import
+from ..worker.protocol.forks import Call, Import, Prelude
 from ..worker.protocol.jobs import Job
 from ..worker.protocol.run import Run
 
 
-def first_imports(job: Job) -> Iterator[Import]:
+def first_imports(job: Job) -> Iterator[Prelude]:
     """In the order that the job itself would keep."""
     task = job.task
+    if isinstance(task, Run) and task.pytest:
+        file = replace(task.pytest, left_out=())
+        yield Call("runners.pytest_session", "start", (file.outermost,))
+        yield Call("runners.pytest_session", "collect", (file,))
     for module in task.preload:
         yield from map(Import, _with_parents(module))
     if isinstance(task, Run):

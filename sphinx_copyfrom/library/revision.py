@@ -91,7 +91,7 @@ class Revision:
             return False
         if not edit.docstrings:
             return True
-        if any(stage.reads_docstrings for stage in stages):
+        if any(stage.reads_docstrings or file in stage.collected for stage in stages):
             return False
         if any(_as_told(opening) in told for opening in edit.openings):
             return False

@@ -54,7 +54,7 @@ class MarkerCache:
             project = project_of(build.runner, build.confdir)
             self._conditions[library] = digest(
                 (build.run, build.timeout, build.memory_mb, build.network),
-                (build.check_deprecations, project and replace(project, root=None)),
+                (build.check_deprecations, project and replace(project, root=Path())),
                 (own.setup, own.namespace, own.rtol, own.atol, own.normalize, own.isolation),
                 (own.flags, own.checker, registered_here()),
                 # A fix is worked out only where it could be made.

@@ -11,7 +11,7 @@ from os import fsdecode, sep
 from os import stat as unwatched_stat
 from os.path import abspath, dirname, realpath
 from stat import S_ISDIR, S_ISREG
-from types import FrameType
+from types import BuiltinFunctionType, FrameType
 from typing import Any
 
 from ..inherited.copyfrom_bytecode import is_installed
@@ -24,8 +24,8 @@ _OURS = dirname(dirname(__file__))
 _DEVICES = ("/proc", "/sys", "/dev")
 #: Bytecode follows from its source, and metadata is noted by the name of its distribution.
 _COVERED = (f"{sep}__pycache__{sep}", f".dist-info{sep}", f".egg-info{sep}")
-#: What these list the path for is noted by name.
-_FINDERS = ("importlib", "_frozen_importlib", "pkg_resources")
+#: These list folders in search of what is then noted by its name.
+_FINDERS = ("importlib", "_frozen_importlib", "pkg_resources", "_pytest")
 #: Audit events whose first argument is a path, and how much they learn of it.
 _EVENTS = {
     **dict.fromkeys(("os.listdir", "os.scandir"), FOLDER),
@@ -112,10 +112,13 @@ class FileWatcher:
         """No audit event tells of these, through which ``os.path`` and ``pathlib`` look."""
         for name in ("stat", "lstat", "access"):
             usual = getattr(os, name)
-            setattr(os, name, watched := _WatchedFunction(usual, self.look))
+            setattr(os, name, watched := _WatchedFunction(os, usual, self.look))
             for ability in ("fd", "dir_fd", "follow_symlinks", "effective_ids"):
                 if usual in (able := getattr(os, f"supports_{ability}")):
                     able.add(watched)
+        for name in _ASK_THE_KIND:  # On Windows some of these are compiled.
+            if isinstance(usual := getattr(os.path, name, None), BuiltinFunctionType):
+                setattr(os.path, name, _WatchedFunction(os.path, usual, self.look))
         # Python 3.10's `pathlib` keeps the function that it found.
         if accessor := getattr(sys.modules.get("pathlib"), "_NormalAccessor", None):
             accessor.stat = os.stat
@@ -124,18 +127,18 @@ class FileWatcher:
 class _WatchedFunction:
     """No ``def``, which would become a method in a class, as a built-in function does not."""
 
-    def __init__(self, usual: Any, look: Callable[[str, Any], None]) -> None:
+    def __init__(self, module: Any, usual: Any, look: Callable[[str, Any], None]) -> None:
         functools.update_wrapper(self, usual)
-        self.__module__ = "os"
+        self.__module__ = module.__name__  # Where pickle finds it.
         self._usual, self._look = usual, look
 
     def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
-        is_brief = self._usual.__name__ == "access" or _asks_the_kind(sys._getframe().f_back)
+        is_brief = "stat" not in self._usual.__name__ or _asks_the_kind(sys._getframe().f_back)
         self._look(PRESENT if is_brief else FILE, path)
         return self._usual(path, *arguments, **options)
 
-    def __reduce__(self) -> str:
-        return str(self._usual.__name__)
+    def __reduce__(self) -> Any:
+        return self._usual.__name__
 
     def __repr__(self) -> str:
         return repr(self._usual)

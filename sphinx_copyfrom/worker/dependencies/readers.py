@@ -23,6 +23,8 @@ _HARMLESS = {
     *("functools", "importlib", "json", "linecache", "re", "sre_constants", "tokenize"),
     *("traceback", "types", "typing", "warnings", "_py_warnings"),
 }
+#: These read docstrings and lines to find examples and to report on them.
+_OF_A_RUNNER = re.compile(r"[/\\](_pytest|pluggy|sybil)[/\\]")
 _STANDARD = os.path.dirname(os.__file__) + os.sep
 _OURS = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
@@ -50,7 +52,7 @@ def standard_module(file: str) -> str:
 
 
 def is_harmless(file: str) -> bool:
-    return is_ours(file) or standard_module(file) in _HARMLESS
+    return is_ours(file) or standard_module(file) in _HARMLESS or bool(_OF_A_RUNNER.search(file))
 
 
 def reads_docstrings(code: CodeType) -> bool:

@@ -27,6 +27,14 @@ _READ_ONLY_THE_HEADER = {
 }
 
 
+_recording: Tracer | None = None
+
+
+def runner_at_work() -> contextlib.AbstractContextManager[None]:
+    """For a test runner's set-up, which reads docstrings and lines only to find the examples."""
+    return _recording.aside() if _recording else contextlib.nullcontext()
+
+
 class Tracer:
     def __init__(self, place: str) -> None:
         """``place`` is the library's folder or file. Without one, nothing is recorded."""
@@ -37,7 +45,12 @@ class Tracer:
         self._is_harmless = functools.cache(readers.is_harmless)
         self._is_recording = self._is_blind = self._has_asked = False
         self._handled: list[CodeType] = []
+        self._earlier: list[CodeType] = []
         self._opened: set[str] = set()
+        self._collected: set[str] = set()
+        #: Code of other packages that the library has let see its frames or its functions' code.
+        self._onlookers: set[CodeType] = set()
+        self._awaits_frames = False
         if place:
             from . import calls
 
@@ -46,6 +59,7 @@ class Tracer:
                 audit.listen((*_BLINDING, *calls.BLINDING), self._on_blinding)
                 audit.listen(["open"], self._on_open)
                 audit.listen(["object.__getattr__"], self._on_attribute)
+                audit.listen(["sys._getframe"], self._on_frame)
 
     @contextlib.contextmanager
     def stage(self, module: str = "") -> Iterator[None]:
@@ -53,26 +67,48 @@ class Tracer:
         if self.stages is None:
             yield
             return
-        activity = children.activity()
+        global _recording
+        _recording, activity = self, children.activity()
         # Between stages the library can still run: in a thread, or as a handler of forks.
-        self._handled = self._calls.take()
+        self._handled, self._earlier, self._collected = self._calls.take(), [], set()
         self._is_blind = self._has_asked = False
-        self._is_recording, self._opened = True, set()
+        self._is_recording, self._opened, self._onlookers = True, set(), set()
+        self._awaits_frames = bool(module)
         try:
             yield
         except BaseException:
             self._is_blind = True
             raise
         finally:
-            self._is_recording = False
+            self._is_recording = self._awaits_frames = False
+            _recording = None
             # The threads that compiled code starts on being imported are pools, waiting for work.
             in_a_thread = not module and self._calls.missed_a_thread()
-            codes = self._calls.take(goes_on=bool(module))
+            codes = self._earlier + self._calls.take(goes_on=bool(module))
             in_a_child = children.activity() != activity and not self._has_asked
             if self._is_blind or in_a_thread or in_a_child:
                 self.stop()
             else:
                 self.stages.append(wire.dump(self._summary(module, codes)).decode())
+
+    @contextlib.contextmanager
+    def aside(self) -> Iterator[None]:
+        """Of what happens here, record only the library's functions that run, and the files."""
+        self._earlier += self._so_far()
+        before = self._handled, self._opened, self._onlookers
+        self._handled, self._opened, self._onlookers = [], set(), set()
+        try:
+            yield
+        finally:
+            self._earlier += [code for code in self._so_far() if self._name(code.co_filename)]
+            self._collected |= self._opened
+            self._handled, self._opened, self._onlookers = before
+
+    def _so_far(self) -> list[CodeType]:
+        self._is_recording = False  # Our own use of the profiler blinds nobody.
+        codes = self._calls.take()
+        self._is_recording = True
+        return codes
 
     def prepare(self) -> None:
         """Work out once, before the forks, what each of them would ask about the loaded files."""
@@ -96,11 +132,14 @@ class Tracer:
             if is_def and code.co_name != "__annotate__":
                 lines.add(code.co_firstlineno)
         # What an import does with a docstring is found out when that docstring changes.
-        suspects = own if module else [c for c in codes if not self._is_harmless(c.co_filename)]
+        seen = self._onlookers if module else codes
+        suspects = [c for c in seen if not self._is_harmless(c.co_filename)]
+        suspects += own if module else []
         return Stage(
             module,
             {name: sorted(ran[name]) for name in sorted(ran)},
             tuple(sorted(self._opened)),
+            tuple(sorted(self._collected)),
             reads_docstrings=not module and any(map(readers.reads_docstrings, suspects)),
             reads_lines=any(map(readers.reads_lines, suspects)),
         )
@@ -134,6 +173,22 @@ class Tracer:
                 return  # It is the line below.
             if not frame or frame.f_code.co_name not in _READ_ONLY_THE_HEADER:
                 self._handled.append(target.__code__)
+                if frame and self._name(self._handled[-1].co_filename):
+                    self._onlookers.add(frame.f_code)
+
+    def _on_frame(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """During an import, most code that asks for a line asks for one of another package."""
+        if not self._awaits_frames:
+            return
+        self._awaits_frames = False  # The next line raises this very event.
+        frame, called = audit.caller(), list[CodeType]()
+        while frame and not readers.is_ours((code := frame.f_code).co_filename):
+            if self._name(code.co_filename):
+                self._onlookers.update(called)
+                break
+            called.append(code)
+            frame = None if code.co_name == "<module>" else frame.f_back
+        self._awaits_frames = True
 
 
 def _spellings(path: str) -> Iterator[str]:

@@ -11,9 +11,9 @@ from types import ModuleType
 from ..dependencies import places
 from ..dependencies.children import Children
 from ..dependencies.inputs import InputLog
-from ..dependencies.tracing import Tracer
+from ..dependencies.tracing import Tracer, runner_at_work
 from ..protocol.describe import Describe
-from ..protocol.forks import Import
+from ..protocol.forks import Call, Prelude
 from ..protocol.jobs import Done, InputsRead, Job, NetworkRefused, Serve, Started, Task
 from ..protocol.run import Run
 from ..protocol.trace import Traced
@@ -21,14 +21,14 @@ from ..scratch import Events, Scratch
 from . import network
 
 
-def _performer(task: Task | type[Task]) -> ModuleType:
-    return importlib.import_module(f"..{task.performer}", __package__)
+def _worker_module(name: str) -> ModuleType:
+    return importlib.import_module(f"..{name}", __package__)
 
 
 def load_performers(task: Task) -> None:
     """Import our own code before the library is, or before a fork, so that no job pays for it."""
     for each in (Describe, Run) if isinstance(task, Serve) else (task,):
-        _performer(each)
+        _worker_module(each.performer)
 
 
 class Worker:
@@ -45,7 +45,12 @@ class Worker:
         with self._children.followed(scratch.children), self._tracer.stage(module):
             yield
 
-    def load(self, step: Import, scratch: Scratch) -> None:
+    def load(self, step: Prelude, scratch: Scratch) -> None:
+        if isinstance(step, Call):
+            function = getattr(_worker_module(step.module), step.function)
+            with self._noting(scratch, "builtins"), runner_at_work():  # It counts as an import.
+                function(*step.arguments)
+            return
         with self._noting(scratch, f"{step.module} {step.name}".strip()):
             importlib.import_module(step.module)
             if step.name:
@@ -68,7 +73,7 @@ class Worker:
         elif not job.network:
             network.forbid(lambda host: events.emit(NetworkRefused(host)))
         with self._noting(scratch):
-            _performer(task).perform(task, job, scratch, events)
+            _worker_module(task.performer).perform(task, job, scratch, events)
         if self._tracer.stages:
             events.emit(Traced(tuple(self._tracer.stages)))
         events.emit(Done())

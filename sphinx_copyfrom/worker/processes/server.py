@@ -12,7 +12,7 @@ import os
 import socket
 
 from ..protocol import wire
-from ..protocol.forks import RUNNER, AlreadyImported, Branch, Branched, Branching, Import
+from ..protocol.forks import RUNNER, AlreadyImported, Branch, Branched, Branching, Import, Prelude
 from ..protocol.jobs import Job
 from ..scratch import Scratch
 from . import early_imports, runner
@@ -42,12 +42,12 @@ class Server:
                     pass
 
     def _answer(self, branch: Branch, control: socket.socket, channel: socket.socket) -> None:
-        if early_imports.is_done(branch.step):
+        if isinstance(branch.step, Import) and early_imports.is_done(branch.step):
             channel.sendall(wire.dump(AlreadyImported()))
         elif branch.wanted:
             runner.fork(control, self._be_branch, branch.step, channel)
 
-    def _be_branch(self, step: Import, control: socket.socket) -> None:
+    def _be_branch(self, step: Prelude, control: socket.socket) -> None:
         def load() -> None:
             self._worker.load(step, self._scratch)
 

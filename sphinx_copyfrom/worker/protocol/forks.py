@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 #: The byte that comes with a socket, and says what is to serve it.
 RUNNER = b"r"
@@ -19,8 +20,23 @@ class Import:
 
 
 @dataclass(frozen=True)
+class Call:
+    """Of a function of the worker that keeps its result, and that each job then calls again."""
+
+    #: The module is named as a task's performer is.
+    module: str
+    function: str
+    arguments: tuple[object, ...]
+    is_own: ClassVar[bool] = False
+
+
+#: What is done once for all the jobs that begin with it.
+Prelude = Import | Call
+
+
+@dataclass(frozen=True)
 class Branch:
-    step: Import
+    step: Prelude
     #: If not, it is only asked whether there is anything to import.
     wanted: bool
 

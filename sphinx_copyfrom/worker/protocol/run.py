@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .jobs import Raised, Task
@@ -50,6 +50,12 @@ class PytestFile:
     module: str = ""
     #: Statements that we leave out, and that must not run as hidden ones either.
     left_out: tuple[str, ...] = ()
+
+    @property
+    def outermost(self) -> PytestFile:
+        """Its package or its folder, for all of whose files pytest starts alike."""
+        folder = self.page and (self.page.rpartition("/")[0] or ".")
+        return replace(self, page=folder, module=self.module.partition(".")[0], left_out=())
 
 
 @dataclass(frozen=True, kw_only=True)

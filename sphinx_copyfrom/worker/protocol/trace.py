@@ -20,6 +20,8 @@ class Stage:
     ran: dict[str, list[int]]
     #: Files that were read as text.
     opened: tuple[str, ...]
+    #: Those in whose docstrings a test runner has looked for examples.
+    collected: tuple[str, ...]
     #: Whether code ran that looks at docstrings, or at line numbers.
     reads_docstrings: bool
     reads_lines: bool

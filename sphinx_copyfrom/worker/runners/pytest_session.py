@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib
+import io
 import os
 import sys
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .. import errors
+from ..dependencies.tracing import runner_at_work
 from ..protocol.jobs import Job, Raised
 from ..protocol.run import PytestFile, Run, RunnerFailed
 from ..scratch import Events
@@ -24,9 +29,8 @@ _OURS = ("-o", "addopts=", "-q", "--no-header", "--capture=no", "--assert=plain"
 def harness_for(task: Run, names: dict[str, Any], job: Job, events: Events) -> Harness:
     assert task.pytest
     try:
-        # What plugins and conftest.py print is nothing that an example has written.
-        with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
-            items = _collect(task.pytest)
+        with runner_at_work():
+            items = collect(replace(task.pytest, left_out=()))
         if items is None:
             return Harness(task, names, "the project's pytest ignores its file")
         if found := [item for item in items if type(item).__name__ == "SybilItem"]:
@@ -70,24 +74,43 @@ class _Failures:
             self.raised.append(sys.modules["pytest"].skip.Exception(reason))
 
 
-def _collect(file: PytestFile) -> list[Any] | None:
-    """None if pytest ignores the file."""
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """What plugins and ``conftest.py`` print is nothing that an example has written."""
+    with contextlib.redirect_stdout(io.StringIO()):
+        yield
+
+
+def _path_of(file: PytestFile) -> Path:
+    return Path(file.root, file.page or str(importlib.import_module(file.module).__file__))
+
+
+# This and `collect` are also called before the fork, once for all the jobs that need the same.
+@functools.cache
+@_quietly()
+def start(file: PytestFile) -> tuple[Any, _Failures]:
     pytest, root, failures = importlib.import_module("pytest"), Path(file.root), _Failures()
-    path = root / (file.page or str(importlib.import_module(file.module).__file__))
     arguments = [*_OURS, "-o", f"cache_dir={Path.cwd() / '.pytest'}", f"--rootdir={root}"]
     arguments += ["-c", str(root / file.settings) if file.settings else os.devnull]
     arguments += [f"--confcutdir={root}", *(a.replace("{root}", file.root) for a in file.arguments)]
     # pytest.main would undo all this before it returned, and there is no public half of it.
     prepare = importlib.import_module("_pytest.config")._prepareconfig
-    config = prepare([*arguments, str(path)], [failures])
+    config = prepare([*arguments, str(_path_of(file))], [failures])
     config._do_configure()
     session = pytest.Session.from_config(config)
     config.hook.pytest_sessionstart(session=session)
-    if _is_ignored(path, session):
-        return None
-    items = []
-    with contextlib.suppress(pytest.UsageError):  # No plugin takes such a file.
+    return session, failures
+
+
+@functools.cache
+@_quietly()
+def collect(file: PytestFile) -> list[Any] | None:
+    """None if pytest ignores the file."""
+    (session, failures), path, items = start(file.outermost), _path_of(file), []
+    with contextlib.suppress(sys.modules["pytest"].UsageError):  # No plugin takes such a file.
         items = list(session.perform_collect([str(path)]))
+    if _is_ignored(path, session):  # Only now is each conftest.py on the way loaded.
+        return None
     if failures.raised:
         raise failures.raised[0]
     return items
