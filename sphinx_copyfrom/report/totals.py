@@ -51,7 +51,7 @@ def coverage_line(results: Results) -> str:
     counts = results.coverage.counts()
     shown = counted(counts["shown"], BLOCKS)
     uses = ": {run} run, {read} only read, {left} left alone".format_map(counts)
-    return f"The site shows {shown}{uses if counts['shown'] else ''}."
+    return f"The pages show {shown}{uses if counts['shown'] else ''}."
 
 
 def totals_line(report: Report) -> str:
