@@ -1,10 +1,13 @@
 """``sphinx-copyfrom check``, on sites that may never have heard of the extension."""
 
 import json
+import os
 import venv
 from pathlib import Path
 
 import pytest
+
+from sphinx_copyfrom.core import mirror
 
 from .project import function
 from .watcher import Watcher
@@ -57,6 +60,31 @@ def test_pages_that_an_extension_generates_are_checked_outside_the_source_tree(p
     assert project.cli("fix", "docs", "--write").returncode == 0
     assert ">>> 0\n0\n" in (project.root / "docs/index.rst").read_text()
     assert project.files().keys() == before.keys() - {other}
+
+
+def test_the_copy_of_a_source_folder_follows_it_and_never_writes_into_it(tmp_path):
+    source, home = tmp_path / "a/b/c/docs", tmp_path / "home"
+    (source / "tool").mkdir(parents=True)
+    for name in ("gone.rst", "tool/pyvenv.cfg", "tool/page.rst"):
+        (source / name).write_text("old")
+    copy = mirror.update(source, home)
+    assert (copy / "tool").is_symlink()
+    (copy / "generated.rst").write_text("")
+
+    times = (source / "tool/page.rst").stat()
+    for name in ("gone.rst", "tool/pyvenv.cfg"):
+        (source / name).unlink()
+    listing = home / "mirrored.json"
+    listing.write_text(listing.read_text().replace('"tool"', '"lost"'))  # As after Ctrl-C.
+    mirror.update(source, home)
+    (copy / "tool/page.rst").write_text("generated")
+    assert (source / "tool/page.rst").read_text() == "old"
+
+    (source / "tool/page.rst").write_text("new")
+    os.utime(source / "tool/page.rst", ns=(times.st_atime_ns, times.st_mtime_ns))
+    mirror.update(source, home)
+    assert (copy / "tool/page.rst").read_text() == "new"
+    assert sorted(each.name for each in copy.iterdir()) == ["generated.rst", "tool"]
 
 
 def test_folders_that_conf_py_names_are_not_written_to(project):

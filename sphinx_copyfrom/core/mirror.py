@@ -55,15 +55,16 @@ def update(source: Path, home: Path) -> Path:
     with contextlib.suppress(OSError, ValueError):
         before = json.loads(listing.read_bytes()) if mirror.exists() else {}
     now = dict(_entries(str(source), "", str(home)))
-    for name in before.keys() - now.keys():
-        (mirror / name).unlink(missing_ok=True)
     mirror.mkdir(parents=True, exist_ok=True)
+    for name in before.keys() - now.keys():
+        _unlinked(mirror, name).unlink(missing_ok=True)
     for name in (name for name, stamp in now.items() if before.get(name) != stamp):
-        twin = mirror / name
+        twin = _unlinked(mirror, name)
         twin.parent.mkdir(parents=True, exist_ok=True)
         if now[name] and now[name][0] <= _MOST_COPIED_BYTES:
-            twin.unlink(missing_ok=True)  # It may be a link, which a copy would write through.
-            shutil.copyfile(source / name, twin)
+            # Never through a link, and never half of it for another run that is reading.
+            draft = twin.with_name(f".copy-{os.getpid()}")
+            os.replace(shutil.copyfile(source / name, draft), twin)
         else:
             _link(source / name, twin)
     if now != before:
@@ -72,6 +73,15 @@ def update(source: Path, home: Path) -> Path:
         for entry in real.iterdir() if os.access(real, os.R_OK) else ():
             _link(entry, stand_in / entry.name)
     return mirror
+
+
+def _unlinked(mirror: Path, name: str) -> Path:
+    """A path that does not lead into the source through a folder that was once linked."""
+    for folder in reversed(Path(name).parents[:-1]):
+        with contextlib.suppress(OSError):
+            os.readlink(mirror / folder)  # It also tells a junction.
+            os.unlink(mirror / folder)
+    return mirror / name
 
 
 def _entries(folder: str, prefix: str, home: str) -> Iterator[tuple[str, list[int]]]:
