@@ -42,6 +42,7 @@ FINDINGS = [
     ("dispatched", "docstring", "gone", "gone: For", None),
     ("templated", "docstring", "extra", "extra : int", None),
     ("overloaded", "docstring", "valeu", ":param valeu:", ":param value:"),
+    ("compiled", "docstring", "rel_tol default", ":param rel_tol:", None),
     ("OnClass", "docstring", "widht", "widht : int", "width : int"),
     ("OnInit", "undocumented", "height", "width: Across.", None),
     ("Fields", "docstring", "tries default", "Defaults to 9.", "Defaults to 7."),

@@ -27,6 +27,7 @@ _HEAD = re.compile(rf"\s*(?:[-*] +)?(?P<names>{_NAMES}) *(?=[(:]|$)")
 _FIELD_HEAD = re.compile(
     rf"(?:(?P<type>.*?[^,\s]) +)??(?P<names>{_NAMES})(?: *\((?P<after>.*)\))? *$"
 )
+_TYPE_THEN_TEXT = re.compile(r" :.*[^.\n]\n\s*[A-Z]")
 _LONGEST_HEAD = 300
 _MOST_BRACES = 3
 
@@ -104,8 +105,8 @@ class Descriptions:
             return []
         at = colon.end()
         # NumPy's form is also met under Google's titles.
-        is_spaced = self.text[at - 2 : at] == " :" and end > index + 1
-        if not kind.stop and (is_numpy or is_spaced):
+        is_numpy |= bool(_TYPE_THEN_TEXT.match(self.text, at - 2, stop))
+        if is_numpy and not kind.stop:
             kind, at = slice(at, line_end), line_end
         entries = self._named(head.span("names"), index, kind, slice(at, stop))
         return [replace(each, has_colon=bool(colon[1])) for each in entries]

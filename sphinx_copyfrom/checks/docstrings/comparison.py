@@ -104,8 +104,9 @@ class DocstringComparison:
 
     @property
     def doubt(self) -> str:
-        unsure = (entry for _, entry in self._unknown if not _NO_NAME.fullmatch(entry.name))
-        return next((f"the signature does not show '{entry.name}'" for entry in unsure), "")
+        unsure = (entry.name for _, entry in self._unknown if not self._is_certain(entry))
+        name = next((each for each in unsure if not _NO_NAME.fullmatch(each)), "")
+        return name and f"the signature does not show '{name}'"
 
     @cached_property
     def faults(self) -> list[Disagreement]:
@@ -113,12 +114,7 @@ class DocstringComparison:
         for text, entry in self._entries:
             found += self._of_entry(text, entry)
         # An entry that is in doubt may stand for any of them.
-        if not any(self._may_stand_in(pair[1]) for pair in self._unknown if pair not in self._gone):
-            found += self._of_left_out()
-        return found
-
-    def _may_stand_in(self, entry: Described) -> bool:
-        return not _NO_NAME.fullmatch(entry.name)
+        return found if self.doubt else [*found, *self._of_left_out()]
 
     def _of_gone(self, text: Descriptions, entry: Described) -> Disagreement:
         sentence = f"describes '{entry.name}', which is not one of its parameters"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import functools
 import inspect
 import linecache
 import re
@@ -30,7 +31,7 @@ def of_live(function: Any, has_self: bool, home: object = None) -> tuple[LivePar
         live = list(hints.signature(function).parameters.values())
     except (TypeError, ValueError):
         return None
-    source = origins.unwrap(function)
+    source = origins.unwrap(function.func if type(function) is functools.partial else function)
     if inspect.isclass(source):
         makers = map(origins.unwrap, (source.__init__, source.__new__))
         source = next(filter(inspect.isfunction, makers), source)

@@ -14,6 +14,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from types import ModuleType
 from typing import Any
 
 from ..protocol.signatures import DefaultValue, ValueKind
@@ -107,8 +108,10 @@ def _files_that_bind(
         yield from (origins.definition(each)[0] for each in inspect.getmro(owner))
     # However it was imported, the module that assigns it still has it.
     for module in list(sys.modules.values()):
-        own = inspect.getattr_static(module, "__dict__", None) and vars(module)
-        if own and own.get(_last_name(node), own) is default:
+        # vars() would load a lazy module.
+        is_module = issubclass(type(module), ModuleType)
+        own = object.__getattribute__(module, "__dict__") if is_module else {}
+        if own.get(_last_name(node), own) is default:
             yield origins.file_of(module)
 
 

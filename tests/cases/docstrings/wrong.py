@@ -2,6 +2,7 @@ import dataclasses
 import enum
 import functools
 import inspect
+import math
 from typing import Literal, overload
 
 
@@ -208,3 +209,13 @@ def borrower(graph, steps=5):
 
 
 borrower.__doc__ = renamed.__doc__
+
+
+compiled = _logged(math.isclose)
+compiled.__module__ = __name__
+compiled.__doc__ = """Compare, with the signature of a C function.
+
+:param a,b: The numbers.
+:param rel_tol: Defaults to 1e-5.
+:param abs_tol: Defaults to 0.
+"""
