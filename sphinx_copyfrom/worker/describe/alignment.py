@@ -14,6 +14,8 @@ _QUOTING = re.compile(r"""[\s\\"']+""")
 #: A line that a file has more often than this says little about where a text stands.
 _MOST_REPEATS = 200
 _CANDIDATES = 4
+#: The most lines of a file that backslashes make into one of a docstring.
+_MOST_JOINED = 12
 #: Rewriting may move sections, and each pass finds only lines that kept their order.
 _PASSES = 3
 #: The fine comparison can be quadratic, so a longer text gets only the line-by-line one.
@@ -103,7 +105,21 @@ class SourceLines:
         # Backslashes that join lines split the votes of the right place.
         nearest = sorted(start for start in votes if start >= after)[:1]
         tried = [self._around(text, start) for start in (*nearest, *starts[:_CANDIDATES])]
-        return max(tried, key=len, default={})
+        return max((self._with_joined(text, each) for each in tried), key=len, default={})
+
+    def _with_joined(self, text: Sequence[str], pairs: dict[int, int]) -> dict[int, int]:
+        """Add the lines that the file breaks with a backslash, each at its first part."""
+        found, at = dict(pairs), len(self.lines)
+        for index, each in enumerate(text):
+            if index in pairs:
+                at = pairs[index] + 1
+            elif each:
+                for n in range(at, min(at + _MOST_JOINED, len(self.lines))):
+                    start = self.lines[n].endswith("\\") and self.keys[n]
+                    if start and each.startswith(start):
+                        found[index], at = n, n + 1
+                        break
+        return found
 
     def _just_after(self, text: Sequence[str], after: int) -> dict[int, int]:
         """Most docstrings stand whole under their definition, which spares keying the file."""

@@ -63,6 +63,8 @@ def continued(how="left"):
     ----------
     how : {"left", "right"}, \
             default="right"
+    order : {"up", "down"}, \
+            optional
         Which side.
     """
 
