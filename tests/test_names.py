@@ -28,7 +28,7 @@ class Frame(Base):
         load, Reader.read_all
         Frame.mel : Nearly, and unlike load_lazily.
         load_lazily
-        numpy.ndarray : Another library's.
+        numpy.ndarray, grep : Another library's, and a program.
 
         Parameters
         ----------
@@ -42,6 +42,8 @@ class _Settings:
     def armed(self):
         open(__file__ + ".called", "w")
 settings = _Settings()
+def borrowed(): ...
+borrowed.__doc__ = f"Unlike :func:`{'xama'[::-1]}`."
 '''
 FILES = {
     "io.py": "class Reader:\n    def read_all(self): ...",
@@ -74,7 +76,8 @@ TEXTS = {
     "file": ("``lib.toml`` ``lib.readthedocs.io``", "unverified " * 2, "a file, a host"),
     "parameter": (":func:`hook`", "unverified", "only uses the word"),
     "own_code": ("::\n\n   def mine(): ...\n\n:func:`mine`", "unverified", "own code"),
-    "foreign": (":class:`other.Thing` :func:`io.open` :func:`np.sum`", "unverified " * 3, "another library"),
+    "foreign": (":class:`other.Thing` :func:`io.open` :func:`np.sum` :mod:`load2.x`", "unverified " * 4, "another library"),
+    "borrowed": (".. autofunction:: borrowed", "unverified", "written for another library"),
     "no_library": ("``other.thing()`` ``self.x`` :func:`!lib.gone` :file:`lib.gone`", "", ""),
     "broken": (":func:`lib.broken.g`", "unverified", "lib.broken cannot be imported"),
     "crash": (":func:`lib.crash.g`", "unverified", "ends the process"),

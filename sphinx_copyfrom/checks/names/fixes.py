@@ -12,8 +12,7 @@ from .model import Mention
 
 def respelt(mention: Mention, answer: NameAnswer) -> str:
     """The name as it would be written with the one near name that differs only by case."""
-    parts = mention.name.split(".")
-    absent = answer.name.removeprefix(answer.longest).strip(".").split(".")
+    parts, absent = mention.name.split("."), answer.absent
     same = [name for name in answer.near if name.lower() == absent[0].lower()]
     if not answer.longest and absent[0][0].isupper():  # It may be another library's class.
         same = [name for name in same if name[0].isupper()]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import difflib
 import functools
 import sys
 from collections.abc import Iterable, Sequence
@@ -18,14 +17,9 @@ from ...library.description import Detail
 from ...library.presence import as_missing, find_names, is_library
 from ...worker.protocol.names import NameAnswer, NameQuery, Sought
 from . import extras, fixes
+from .doubts import doubt_about
 from .model import Markup, Mention
 
-#: What follows a library's name in that of a file or a host.
-_SUFFIXES = {
-    *("cfg", "com", "conf", "css", "csv", "db", "dev", "dll", "exe", "html", "ini", "io", "ipynb"),
-    *("js", "json", "lock", "log", "md", "net", "org", "pdf", "png", "pth", "py", "pyc", "pyd"),
-    *("pyi", "rst", "sh", "so", "svg", "toml", "txt", "xml", "yaml", "yml", "zip"),
-}
 _ADVICE = "If the text speaks of another release, add its page to copyfrom_history."
 
 
@@ -87,7 +81,7 @@ class _NamesJudge:
 
     def names(self, mentions: Sequence[Mention]) -> dict[Mention, Verdict]:
         answers = self._ask(mentions)
-        doubts = {each: answers[each].doubt or _doubt(each, answers[each]) for each in mentions}
+        doubts = {each: doubt_about(each, answers[each]) for each in mentions}
         absent = [each for each in mentions if not (answers[each].exists or doubts[each])]
         right = {each: name for each in absent if (name := fixes.respelt(each, answers[each]))}
         meant = self._ask([replace(each, name=name) for each, name in right.items()])
@@ -159,25 +153,3 @@ def _query(mention: Mention, top: str) -> NameQuery:
         scopes = ()
     sought = Sought.DEFINITION if is_defined else Sought.ANYTHING
     return NameQuery(mention.name, sought, tuple(dict.fromkeys((*scopes, top))))
-
-
-def _doubt(mention: Mention, answer: NameAnswer) -> str:
-    """Why the text may be right although no library has the name."""
-    if answer.exists or mention.excuse:
-        return "" if answer.exists else mention.excuse
-    first, *rest = mention.name.split(".")
-    is_full = answer.longest and answer.name == mention.name
-    if not is_full and mention.is_local and not answer.longest:
-        return f"the page's own code has '{first}'"
-    absent = top_level(answer.name.removeprefix(answer.longest).strip("."))
-    is_slip = bool(difflib.get_close_matches(absent, answer.near, cutoff=0.8))
-    is_slip |= any(each.rpartition(".")[2].lower() == absent.lower() for each in answer.near)
-    if mention.markup is Markup.LITERAL and absent.islower():
-        if rest[-1] in _SUFFIXES or (answer.longest == first and not is_slip):
-            return "it may be the name of a file, a host or a key"
-    elif not is_full and not is_slip:
-        # Such as "np.ndarray", or ":const:`O_RDONLY`".
-        is_foreign = bool(rest) and (first.islower() or not answer.longest)
-        if is_foreign or (mention.markup is Markup.ROLE and not answer.longest):
-            return "it may be another library's"
-    return ""

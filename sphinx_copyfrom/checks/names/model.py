@@ -37,8 +37,8 @@ class Mention:
     skipped: str = ""
     #: Why it is no fault if it is not found.
     excuse: str = ""
-    #: Whether the page's own code or signatures have its first part.
-    is_local: bool = False
+    #: Why it is none if not even its first part is found.
+    unplaced: str = ""
 
     @property
     def ref(self) -> str:

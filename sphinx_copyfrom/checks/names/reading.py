@@ -29,6 +29,8 @@ _GONE = re.compile(
     r"(?:older|earlier|previous|prior to) (?:\w+ )?(?:versions?|releases?))\b",
     re.IGNORECASE,
 )
+#: How many characters from the name such a word may stand.
+_REACH = 60
 _UNSEEN = (nodes.system_message, nodes.substitution_definition, nodes.comment, nodes.raw)
 _CODE = (nodes.literal_block, nodes.doctest_block, addnodes.desc_signature)
 _INLINE = (addnodes.pending_xref, nodes.literal, nodes.title_reference)
@@ -110,7 +112,7 @@ class _PageMentions:
         for distribution, extra in extras.in_commands(text):
             before = rf"{re.escape(distribution)}\\?\[[\w\s,.-]*(?<![\w.-])"
             for mention in self._found(node, extra, Markup.EXTRA, before, r"\s*[,\\\]]"):
-                yield replace(mention, distribution=distribution, scopes=(), is_local=False)
+                yield replace(mention, distribution=distribution, scopes=())
 
     def _found(
         self, node: nodes.Element, name: str, markup: Markup, before: str, after: str
@@ -118,13 +120,17 @@ class _PageMentions:
         if not (spot := self._locator.find(node, name, before, after, markup is Markup.SEE_ALSO)):
             return
         starts = [".".join(filter(None, (node.get("py:module"), node.get("py:class"))))]
-        if spot.docstring:
+        first = top_level(name)
+        unplaced = f"the page's own code has '{first}'" * (first in self._own_words)
+        if docstring := spot.docstring:
             # An inherited docstring was written for the class that defines it.
-            starts = [spot.docstring.name, spot.docstring.label, *starts]
+            is_own = top_level(docstring.label) == top_level(docstring.name)
+            starts = [docstring.name, docstring.label * is_own, *starts]
+            if not (is_own and docstring.is_found):
+                unplaced = "its docstring may have been written for another library"
         scopes = tuple(dict.fromkeys(each for start in starts for each in _outwards(start)))
-        is_local = top_level(name) in self._own_words
         excuse = self._excuse(node, name)
-        yield Mention(spot.place, name, markup, spot.nth, scopes, "", "", excuse, is_local)
+        yield Mention(spot.place, name, markup, spot.nth, scopes, excuse=excuse, unplaced=unplaced)
 
     def _excuse(self, node: nodes.Element, name: str) -> str:
         for each in ancestry(node):
@@ -132,9 +138,13 @@ class _PageMentions:
                 title = each[0].rawsource
                 if pattern_for(title, self._env.config.copyfrom_history):
                     return f"its section, '{title}', may speak of other releases"
-            elif isinstance(each, nodes.paragraph):
-                sentences = re.split(r"\.\s", " ".join(each.rawsource.split()))
-                if any(name in sentence and _GONE.search(sentence) for sentence in sentences):
+            elif isinstance(each, nodes.paragraph) and _GONE.search(
+                text := " ".join(each.rawsource.split())
+            ):
+                sentences = text.split(". ")
+                around = re.compile(rf".{{0,{_REACH}}}{re.escape(name)}.{{0,{_REACH}}}")
+                near = (words for sentence in sentences for words in around.findall(sentence))
+                if any(map(_GONE.search, near)):
                     return "its sentence may speak of another release"
         return ""
 

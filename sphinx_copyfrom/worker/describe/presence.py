@@ -9,20 +9,18 @@ import importlib.util
 import inspect
 import re
 import sys
+import typing
 from collections.abc import Iterable
 from importlib.machinery import PathFinder
 from typing import Any
 
 from ..dependencies import imports
 from ..protocol.jobs import Job, Raised
-from ..protocol.names import FindNames, NameAnswer, NameQuery, Sought
+from ..protocol.names import ALIKE, FindNames, NameAnswer, NameQuery, Sought
 from ..scratch import Events, Scratch
 from . import hints, instances
 from .resolve import BrokenModuleError, Trail, resolve
 from .vocabulary import Vocabulary, code_of
-
-#: How alike two names are if one is a slip for the other.
-_ALIKE = 0.8
 
 
 def perform(task: FindNames, job: Job, scratch: Scratch, events: Events) -> None:
@@ -109,6 +107,7 @@ class _NameSearch:
     def _doubt(self, trail: Trail, sought: Sought) -> str:
         """Why the first part that was not found may exist all the same."""
         owner, part = trail.objects[-1], trail.parts[len(trail.objects)]
+        owner = typing.get_origin(owner) or owner
         is_data = sought is not Sought.DEFINITION or len(trail.objects) + 1 < len(trail.parts)
         if ".".join(trail.parts) in self._code.quoted:
             return "the library has it as a string, such as the name of a logger or a key"
@@ -138,18 +137,18 @@ class _NameSearch:
         first, dot, _ = query.name.partition(".")
         if not dot and first in self._code.methods:
             return NameAnswer(query.name, exists=True)
-        if first in self._code.words:
-            return NameAnswer(query.name, doubt=f"the library's code only uses the word '{first}'")
         if doubt := _elsewhere(first, is_module=False):
             return NameAnswer(query.name, doubt=doubt)
+        if first in self._code.words:
+            return NameAnswer(query.name, doubt=f"the library's code only uses the word '{first}'")
         names = {*self._code.homes, *vars(builtins)}
         for scope in query.scopes:
             trail = self._follow(scope.split("."))
             names.update(dir(trail.objects[-1]) if trail.complete else ())
         public = sorted(n for n in names if first.startswith("_") or not n.startswith("_"))
         near = [name for name in public if name.lower() == first.lower()]
-        near = near or difflib.get_close_matches(first, public, cutoff=_ALIKE)
-        near = near or difflib.get_close_matches(first, sorted(self._code.methods), cutoff=_ALIKE)
+        near = near or difflib.get_close_matches(first, public, cutoff=ALIKE)
+        near = near or difflib.get_close_matches(first, sorted(self._code.methods), cutoff=ALIKE)
         return NameAnswer(query.name, near=tuple(near))
 
 

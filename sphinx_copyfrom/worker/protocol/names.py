@@ -7,6 +7,9 @@ from enum import Enum
 
 from .jobs import Task
 
+#: How alike two names are, by ``difflib``, if one is a slip for the other.
+ALIKE = 0.8
+
 
 class Sought(str, Enum):
     #: A function, a class or a module, which importing alone brings about.
@@ -49,6 +52,11 @@ class NameAnswer:
     @property
     def is_absent(self) -> bool:
         return not (self.exists or self.doubt)
+
+    @property
+    def absent(self) -> list[str]:
+        """The parts of the name from the first that was not found."""
+        return self.name.removeprefix(self.longest).strip(".").split(".")
 
 
 @dataclass(frozen=True, kw_only=True)
