@@ -106,6 +106,8 @@ def test_no_fix_takes_an_authors_words_for_output(prose, want, got):
         ("[1, 2, 3]  # in order", "[1, 2, 4]", False),
         ("3\nDone.", "4\n5", False),
         ("wrong", "4", True),
+        ("Table(rows=2, kind=int,\n      [1, 2], flat)", "4", True),
+        ("3\n(see\nabove)", "4", False),
         ("Hello world", "Goodbye moon", True),
         ("Done.", "Finished.", True),
         ("The cart has three items.", "The cart has four items.", True),

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...core.blocks import is_fence
+from ..compare.tokens import tokens_of
 
 #: Strings, and the brackets in which a value is printed, innermost first.
 _DATA = re.compile(
@@ -37,19 +38,30 @@ def lost_prose(old: Sequence[str], new: Sequence[str], actual: Sequence[str]) ->
     before, after = (Counter(line.strip() for line in lines) for lines in (old, new))
     gone, come = list((before - after).elements()), list((after - before).elements())
     printed = " ".join(["", *" ".join(actual).split(), ""])
-    lost = set()
+    lost, wrapped = set(), _wrapped_values(old)
     # Each new line takes the place of one old line: the likest, or else one that is plainly data.
     for line in sorted(gone, key=lambda a: (-max(_shares(a, come), default=0), not _is_data(a))):
         is_same_sort = (_is_data(other) == _is_data(line) for other in come)
         likeness = list(zip(_shares(line, come), is_same_sort, strict=True))
         successor = come.pop(likeness.index(max(likeness))) if come else ""
         is_rewrapped = " ".join(["", *line.split(), ""]) in printed
-        if not (is_rewrapped or _is_output(line, successor, actual)):
+        if not (is_rewrapped or _is_output(line, successor, actual, line in wrapped)):
             lost.add(line)
     return next((line for line in gone if line in lost), "")
 
 
-def _is_output(line: str, successor: str, actual: Sequence[str]) -> bool:
+def _wrapped_values(lines: Sequence[str]) -> set[str]:
+    """The lines over which a pair of brackets reaches."""
+    found: set[str] = set()
+    number = 0
+    for token in tokens_of("\n".join(lines)):
+        start, number = number, number + (token.gap or "").count("\n")
+        if number > start and token.is_bracketed:
+            found.update(line.strip() for line in lines[start : number + 1])
+    return found
+
+
+def _is_output(line: str, successor: str, actual: Sequence[str], is_wrapped: bool) -> bool:
     text, words = _without_data(line), _words(line)
     if any(_without_numbers(line) == _without_numbers(other) for other in actual):
         return True
@@ -66,7 +78,9 @@ def _is_output(line: str, successor: str, actual: Sequence[str]) -> bool:
     # Words that stand far apart are the cells of a table.
     if any(len(_words(cell)) > 2 for cell in re.split(r"\s{2,}", text)):
         return False
-    if any(_shape(line) == _shape(other) for other in actual):
+    if (is_wrapped and not line.startswith("(")) or any(
+        _shape(line) == _shape(other) for other in actual
+    ):
         return True
     is_replaced = bool(successor) and (not words or abs(len(words) - len(_words(successor))) < 2)
     return is_replaced and not _ENDS_A_SENTENCE.search(text)
