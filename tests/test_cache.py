@@ -11,9 +11,9 @@ import sys
 
 import pytest
 
-from sphinx_copyfrom.library.cache import SCOPES_PER_LIBRARY
+from sphinx_copyfrom.library.cache import SCOPES_PER_LIBRARY, Cache
 
-from .project import Project, function, wait_until
+from .project import Project, function, linux_only, wait_until
 
 CACHE = "doctrees/copyfrom"
 
@@ -95,24 +95,24 @@ def test_a_pass_does_not_survive_another_interpreter(tmp_path):
     assert project.conf(libraries={"lib": {"python": other}}).build().warnings == ["example-error"]
 
 
-@pytest.mark.parametrize(
-    "path", ["lib/lib/code.py", "lib/lib/data.txt", "lib/beside.py", "off/path.py"]
-)
-def test_a_pass_does_not_survive_a_quiet_edit_to_what_it_used(project, path):
-    example = (
-        f">>> import pathlib, sys; sys.path.append({str(project.root / 'off')!r})\n"
-        ">>> import beside, path, lib.code\n"
-        ">>> beside.X, path.X, lib.code.X, pathlib.Path(lib.__path__[0], 'data.txt').read_text()\n"
-        "(1, 1, 1, 'X = 1')"
+def test_a_pass_does_not_survive_a_quiet_edit_to_what_it_used(project):
+    project.examples(
+        own=">>> import lib.code\n>>> lib.code.X\n1",
+        beside=">>> import beside\n>>> beside.X\n1",
+        off=f">>> import sys; sys.path.append({str(project.root / 'off')!r})\n"
+        ">>> import path\n>>> path.X\n1",
+        data=">>> open(lib.__path__[0] + '/data.txt').read()\n'X = 1'",
     )
-    project.examples(f=example)
-    for name in ("lib/lib/code.py", "lib/lib/data.txt", "lib/beside.py", "off/path.py"):
-        project.write(name, "X = 1")
+    names = ("lib/lib/code.py", "lib/beside.py", "off/path.py", "lib/lib/data.txt")
+    *code, data = (project.write(name, "X = 1") for name in names)
     # With bytecode, which Python would go on trusting.
     compileall.compile_dir(project.root, quiet=1)
-    project.build().passes()
-    quietly_replace(project.root / path, b"1", b"2")
-    assert project.build().warnings == ["example-output"]
+    project.build(builder="copyfrom").passes()
+    for file in code:
+        quietly_replace(file, b"1", b"2")
+    assert project.build(builder="copyfrom").statuses() == ["failed"] * 3 + ["passed"]
+    quietly_replace(data, b"1", b"2")
+    assert project.build(builder="copyfrom").statuses() == ["failed"] * 4
 
 
 CHILDREN = {
@@ -176,21 +176,19 @@ def test_a_pass_does_not_survive_a_module_that_it_looked_for_in_vain(project):
     assert project.build().warnings == ["example-output"]
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [
+def test_a_pass_does_not_survive_a_setting_that_bears_on_it(project):
+    changes = [
         {"timeout": 30},
         {"memory_mb": 500},
         {"network": True},
         {"capabilities": ["GPU"]},
         {"libraries": {"lib": {"setup": "x = 1"}}},
         {"libraries": {"lib": {"namespace": "empty"}}},
-    ],
-    ids=str,
-)
-def test_a_pass_does_not_survive_a_setting_that_bears_on_it(project, settings):
+    ]
     project.examples(f=">>> 1\n1\n>>> 2  # doctest: +REQUIRES(env:GPU)").build().passes()
-    assert ran(project.conf(**settings).build().passes()) == ["lib.f"]
+    for settings in changes:  # Each differs from the first build in one setting alone.
+        build = project.conf(**settings).build(builder="copyfrom").passes()
+        assert ran(build) == ["lib.f"], settings
 
 
 @pytest.mark.parametrize("lenient", [{"rtol": 0.2}, {"normalize": [("1.1", "1.0")]}], ids=str)
@@ -220,28 +218,54 @@ def test_an_interrupted_build_keeps_its_results(project, end):
     assert ran(project.build(builder="copyfrom").passes()) == ["lib.b"]
 
 
+def stored(folder, **entries):
+    """Add entries to the cache in a folder. Returns what it held before of "old" and "new"."""
+    cache = Cache(folder, print)
+    scope = cache.scope("state", "lib")
+    before = scope.get("old"), scope.get("new")
+    for key, value in entries.items():
+        scope.put(key, value)
+    scope.save()
+    cache.close()
+    return before
+
+
 @pytest.mark.parametrize(
     "damage",
     [
         lambda data: data[: len(data) // 2],
         lambda data: data[:-100],
         lambda data: b"no database" * 1000,
-        lambda data: data.replace(b"'right'", b"'wrong'"),
+        lambda data: data.replace(b"right", b"wrong"),
     ],
     ids=["half", "end", "garbage", "one value"],
 )
-def test_a_damaged_cache_gives_right_results_and_heals(project, damage):
-    project.examples(good=">>> 'right'", bad=">>> 1/0").build()
-    for file in (project.root / CACHE).iterdir():
-        file.write_bytes(damage(file.read_bytes()))
-    build = project.build("-E")
-    assert (build.statuses(), build.code()[0]) == (["passed", "failed"], ">>> 'right'")
-    assert ran(project.build()) == ["lib.bad"]
+def test_a_damaged_cache_gives_nothing_wrong_and_heals(tmp_path, damage):
+    stored(tmp_path, old="right")
+    [file] = tmp_path.iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert stored(tmp_path, old="right", new=1) in (("right", None), (None, None))
+    assert stored(tmp_path) == ("right", 1)
+
+
+@linux_only
+def test_a_full_disk_leaves_the_cache_as_it_was(tmp_path):
+    import resource
+
+    stored(tmp_path, old=1)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        found = stored(tmp_path, new="x" * 100_000)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert found == stored(tmp_path) == (1, None)
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(project):
     project.write("file", "")
-    project.conf(cache_dir="../file/cache").examples(f=">>> 1").build().passes()
+    build = project.conf(cache_dir="../file/cache").examples(f=">>> 1", g=">>> 1/0").build()
+    assert (build.statuses(), build.warnings) == (["passed", "failed"], ["example-error"])
 
 
 def test_a_locked_cache_is_waited_for_once_and_done_without(project):
