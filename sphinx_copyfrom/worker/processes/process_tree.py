@@ -31,6 +31,8 @@ def die_with_parent() -> None:
 
 def private_bytes(pid: int) -> int:
     """A process's resident memory without mapped files, or 0 where there is no ``/proc``."""
+    if sys.platform != "linux":
+        return 0
     try:
         with open(f"/proc/{pid}/statm", "rb") as file:
             _, resident, shared, *_ = map(int, file.read().split())
