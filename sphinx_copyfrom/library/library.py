@@ -13,6 +13,7 @@ from typing import TypeVar
 from ..core.findings import Problem
 from ..core.settings import EVERY_LIBRARY, Settings
 from ..worker.protocol.jobs import Job, Started, Task
+from ..worker.protocol.run import Run
 from .cache import Cache
 from .describer import Describer, Listener
 from .description import Description, Detail, ObjectKind
@@ -215,7 +216,9 @@ class Library:
 
     def _early_key(self, job: Job, fresh: bool) -> str:
         """Two names of one object share a run, whichever modules lead to it."""
-        return self._dispatcher.key(replace(job, task=replace(job.task, preload=())), fresh)
+        if isinstance(job.task, Run) and job.task.names_from:
+            job = replace(job, task=replace(job.task, preload=()))
+        return self._dispatcher.key(job, fresh)
 
     def _perform(self, job: Job, fresh: bool) -> Outcome:
         with self._slots.free:
