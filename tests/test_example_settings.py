@@ -156,7 +156,7 @@ def test_every_mismatch_is_in_one_finding_that_the_first_names(project):
     finding = build.finding
     assert (finding["kind"], finding["detail"]) == ("example-output", "6 * 7")
     assert (finding["expected"], finding["actual"]) == ("41", "42")
-    assert re.findall(r"At lib/__init__.py:(\d+)", finding["message"]) == ["3", "7", "9"]
+    assert re.findall(r"At lib/__init__.py:(\d+)", finding["message"]) == ["3", "7", "9", "10"]
     assert "+ 'AB'" in finding["message"] and "ZeroDivisionError" in finding["message"]
     assert build.examples["lib.f"]["origin"] == "marker"
 
@@ -169,8 +169,8 @@ def test_the_last_lines_give_the_setup_that_fixes_many_examples(project):
     library = {"namespace": "empty", "setup": "import re"}
     build = check(project, source, library=library, a=uses, b=uses + "\n>>> 1", c=uses + "\n>>> 2")
     assert build.statuses() == ["failed"] * 3
-    [advice] = re.findall(r"copyfrom_libraries = (.*)", build.stdout)
-    setup = ast.literal_eval(advice)["lib"]["setup"]
+    [advice] = re.findall(r"copyfrom_libraries.setdefault\('lib', {}\).update(.*)", build.stdout)
+    setup = ast.literal_eval(advice)["setup"]
     assert "import quickmaths as qm" in setup and setup.startswith("import re\n")
     project.conf(libraries={"lib": {**library, "setup": setup}})
     assert "Many examples" not in project.build(builder="copyfrom").passes().stdout

@@ -350,7 +350,7 @@ def test_fail_fast_leaves_the_rest_skipped(project):
 def test_fix_corrects_blocks_testoutput_and_docstrings_but_not_what_varies(project):
     project.myst(EXTENSIONS, check_examples=True).library(LIBRARY)
     project.page(PAGES["api.rst"])
-    project.page(PAGES["markdown.md"], "markdown.md")
+    project.page("```{doctest}\n>>> 1 + 1\n3\n>>> 1 + 2\n4\n```", "markdown.md")
     project.page(">>> print('a\\n\\nb')\n\n>>> import os; os.urandom(8)\nb''", "other.rst")
     project.cli("fix", "docs", "--write")
 

@@ -53,6 +53,11 @@ def run_units(
     return _Runner(libraries, reporter).all(sessions)
 
 
+def try_sessions(sessions: Sequence[Session], libraries: Libraries) -> list[list[Result]]:
+    """To try advice out: what failed is not run again, and no correction is confirmed."""
+    return _Runner(libraries, None).all(sessions, is_trial=True)
+
+
 def begin_units(sessions: Sequence[Session], libraries: Libraries) -> None:
     """Start the runs that ``run_units`` will ask for."""
     for job in _Runner(libraries, None).jobs(sessions) if libraries.settings.run else ():
@@ -65,16 +70,17 @@ class _Runner:
         self._reporter = reporter
         self._results: dict[int, list[Result]] = {}
 
-    def all(self, sessions: Sequence[Session]) -> list[list[Result]]:
+    def all(self, sessions: Sequence[Session], is_trial: bool = False) -> list[list[Result]]:
         jobs, waiting = self.jobs(sessions), []
         for job in jobs:
             if outcome := job.recall():
                 self._results.update(self._judged(job, outcome, cached=True))
-            if not outcome or not all(self._stands(n, plan) for n, plan in job.plans.items()):
+            stands = (is_trial or self._stands(n, plan) for n, plan in job.plans.items())
+            if not outcome or not all(stands):
                 waiting.append(job)
         for job, outcome in self._run(waiting):
             self._take(job, outcome)
-        self._confirm_corrections(jobs)
+        self._confirm_corrections([] if is_trial else jobs)
         return [self._results[number] for number in range(len(sessions))]
 
     def jobs(self, sessions: Sequence[Session]) -> list[_Job]:

@@ -167,7 +167,7 @@ class _Judge:
         why = fault and self._consequences.cause_of(code, step)
         if fault and not why and step.absent and not self._hosts.get(index):
             why = f"{step.absent.package} is not installed"
-            tally.absent = tally.absent or (step.absent, statement.line)
+            tally.absent = tally.absent or (step.absent, fault.statement.line)
         if why:
             tally.blocked.append(why)
         elif fault:

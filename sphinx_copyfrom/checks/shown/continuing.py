@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
+from posixpath import dirname
 
 from ...core.findings import Status
 from ...core.settings import circle_in
 from ...engine.check import Context
 from ...examples.advice import advise
 from ...examples.consequences import defined_by
-from ...examples.runner import run_units
+from ...examples.runner import try_sessions
 from . import sessions
 from .imports import NO_LIBRARY
 from .model import BlockSession
@@ -85,7 +86,8 @@ def _candidates(
         chain.append(before[-len(chain)])
         wanted -= defines[chain[-1]]
     chains = [chain] if len(chain) > 1 and not wanted else []
-    others = (other for other in order if other != page and names & defines[other])
+    others = [other for other in order if other != page and names & defines[other]]
+    others = [other for other in others if dirname(other) == dirname(page)] or others
     best = sorted(others, key=lambda other: -len(names & defines[other]))[:_MOST_TRIED]
     for each in (*chains, *([page, other] for other in best)):
         links = dict(pairwise(each))
@@ -96,7 +98,7 @@ def _candidates(
 def _faults(ready: list[BlockSession], context: Context) -> int:
     """How many of the page's own blocks do not pass."""
     own = [each for each in ready if is_own(each)]
-    ran = run_units([each.session for each in own], context.libraries)
+    ran = try_sessions([each.session for each in own], context.libraries)
     pairs = (
         pair
         for each, results in zip(own, ran, strict=True)

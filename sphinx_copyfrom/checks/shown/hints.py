@@ -9,6 +9,8 @@ from collections import defaultdict
 from dataclasses import replace
 from posixpath import dirname
 
+from ...core.findings import Status
+from ...core.names import top_level
 from ...engine.check import Context
 from ...examples.consequences import defined_by
 from ...examples.session import Result
@@ -31,6 +33,8 @@ class Hints:
     def __init__(self, site: Sessions, context: Context) -> None:
         self._site = site
         self._context = context
+        #: By page, the names that it lacks, if another page defines some of them.
+        self.lacking: dict[str, set[str]] = {}
 
     @functools.cached_property
     def _definers(self) -> dict[str, list[ShownBlock]]:
@@ -52,9 +56,19 @@ class Hints:
             if found[1] in block.docstring.split(".")[1:]:
                 self._context.remark(_WRITTEN_FOR_PYTEST)
                 return replace(result, undefined=())
-            hint = self._where_defined(found[1], block)
+            hint, page = self._where_defined(found[1], block), block.place.page
+            names = set(map(top_level, result.undefined))
+            if hint and page in self.lacking and not block.groups:
+                return Result(Status.SKIPPED, "its page lacks the names of one that it continues")
+            if not block.docstring and any(self._is_made_elsewhere(name, page) for name in names):
+                self.lacking.setdefault(page, names)
+                result = replace(result, undefined=())  # No import would make up for them.
         problem = replace(result.problem, message=f"{message}\n{hint}".rstrip())
         return replace(result, problem=problem)
+
+    def _is_made_elsewhere(self, name: str, page: str) -> bool:
+        others = (each for each in self._definers[name] if each.place.page != page)
+        return any(not defined_by(code_of(each))[name] for each in others)
 
     def _where_defined(self, name: str, block: ShownBlock) -> str:
         page = block.place.page

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 from ...core.findings import Problem, Status, did_you_mean
 from ...core.kinds import SYNTAX
-from ...core.names import top_level
 from ...core.settings import Settings
 from ...engine.check import Context
 from ...examples.reporting import note_use, report
@@ -68,11 +67,7 @@ class SiteJudge:
             (e.result.problem, e) for own in self._judged.values() for e in own if e.result.problem
         ]
         self._markup = markup.found_in(((p, e.session.library) for p, e in failed), context)
-        lacking: dict[str, set[str]] = defaultdict(set)
-        for _, each in failed:
-            if each.result.undefined and not each.block.docstring:
-                lacking[each.block.place.page].update(map(top_level, each.result.undefined))
-        advise_continuing(site, lacking, context)
+        advise_continuing(site, hints.lacking, context)
         results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
         if (project := pages[0][0].project) and context.settings.run:
             context.remark(f"The project's {project.name} gives its examples their set-up.")

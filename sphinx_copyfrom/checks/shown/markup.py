@@ -14,6 +14,7 @@ from ...examples.failures import key_of
 from ...library.library import Library
 
 _TAG = re.compile(r"\{+/?[A-Za-z][\w-]*\}+|</?[a-z][\w-]*>|\[\[[\w-]+\]\]")
+_LOG_PREFIX = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d+ [A-Z]+ [\w.]+ "
 #: With fewer, the library may just have stopped printing it.
 _MANY = 5
 
@@ -26,11 +27,16 @@ def found_in(failed: Iterable[tuple[Problem, Library]], context: Context) -> lis
     # A rare tag is of the same markup if it has the same brackets.
     brackets = {tag[0] for tag in unprinted if counts[tag] >= _MANY}
     tags = [tag for tag in unprinted if tag[0] in brackets]
-    rule = "|".join(map(re.escape, tags)), ""
-    why = f"{', '.join(tags)} in expected outputs is taken for markup, so `fix` leaves those alone."
-    for library in dict.fromkeys(library for _, _, library in pairs) if tags else ():
-        rules = (*library.settings.normalize, rule)
-        own = ((want, got) for want, got, each in pairs if each is library and _TAG.search(want))
-        if any(agrees(want, got, Tolerance(normalize=rules)) for want, got in own):
-            advise(context, (key_of(library.name), "normalize"), why, list(rules))
+    rules = [("|".join(map(re.escape, tags)), "")] * bool(tags)
+    why = [f"{', '.join(tags)} in expected outputs is markup, so `fix` leaves those alone."] * bool(
+        tags
+    )
+    if sum(bool(re.search(_LOG_PREFIX, got)) for _, got, _ in pairs) >= _MANY:
+        rules.append((_LOG_PREFIX, ""))
+        why.append("Many outputs have the time and level of a log, which the pages leave out.")
+    for library in dict.fromkeys(library for _, _, library in pairs) if rules else ():
+        normalize = (*library.settings.normalize, *rules)
+        own = ((want, got) for want, got, each in pairs if each is library and want)
+        if any(agrees(want, got, Tolerance(normalize=normalize)) for want, got in own):
+            advise(context, (key_of(library.name), "normalize"), "\n".join(why), list(normalize))
     return tags

@@ -119,8 +119,13 @@ def collect(file: PytestFile) -> list[Any] | None:
 def _is_ignored(path: Path, session: Any) -> bool:
     """Pytest does not ask this of a file that it is given by name."""
     config = session.config
-    folders = [each for each in path.parents if config.rootpath in each.parents]
-    folders += [each for each in path.parents if (each / "__init__.py").exists()]
+    # An installed copy may lie in the project's own virtual environment, which pytest leaves out.
+    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    folders = [
+        each
+        for each in path.parents
+        if (each / "__init__.py").exists() or (config.rootpath in each.parents and not is_installed)
+    ]
     return any(
         session.gethookproxy(each.parent).pytest_ignore_collect(collection_path=each, config=config)
         for each in (*reversed(folders), path)
