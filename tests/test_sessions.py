@@ -140,7 +140,9 @@ def test_the_advice_is_one_block_that_cures_what_it_is_about(project):
     }
     for name, text in pages.items():
         project.write(f"docs/{name}.rst", f"{name}\n=====\n\n{text}\n")
-    project.page(">>> import lib\n" + ">>> 1\n{stop}1\n\n" * 5 + ">>> 2\n{go}2", "markup.rst")
+    project.page(
+        ">>> import lib\n" + ">>> 1\n{stop}1\n\n" * 5 + ">>> 2\n{go}2\n{stop}>>> 3\n3", "markup.rst"
+    )
     for number in range(3):
         project.page(">>> import lib\n>>> json.dumps(ready)\n'1'", f"json{number}.rst")
     build = project.build(builder="copyfrom")

@@ -12,6 +12,7 @@ from ...core.settings import circle_in
 from ...engine.check import Context
 from ...examples.advice import advise
 from ...examples.consequences import defined_by
+from ...examples.kinds import EXAMPLE_OUTPUT
 from ...examples.runner import try_sessions
 from . import sessions
 from .imports import NO_LIBRARY
@@ -81,6 +82,7 @@ def _candidates(
 ) -> Iterator[dict[str, str]]:
     """The pages that lead up to it, and those that define the most of what it lacks."""
     before = order[: order.index(page)] if page in order else []
+    before = [other for other in before if dirname(other) == dirname(page)]
     chain, wanted = [page], {name for name in names if any(name in defines[p] for p in before)}
     while wanted and len(chain) < _MOST_IN_A_CHAIN:
         chain.append(before[-len(chain)])
@@ -95,15 +97,14 @@ def _candidates(
             yield links
 
 
-def _faults(ready: list[BlockSession], context: Context) -> int:
-    """How many of the page's own blocks do not pass."""
+def _faults(ready: list[BlockSession], context: Context) -> tuple[int, int]:
+    """How many of the page's own blocks cannot run, and how many do not pass."""
     own = [each for each in ready if is_own(each)]
     ran = try_sessions([each.session for each in own], context.libraries)
-    pairs = (
-        pair
-        for each, results in zip(own, ran, strict=True)
-        for pair in zip(each.blocks, results, strict=True)
-    )
-    return sum(
-        bool(block) and result.status in (Status.FAILED, Status.SKIPPED) for block, result in pairs
-    )
+    results = [
+        result
+        for each, found in zip(own, ran, strict=True)
+        for block, result in zip(each.blocks, found, strict=True)
+        if block and result.status in (Status.FAILED, Status.SKIPPED)
+    ]
+    return sum(not r.problem or r.problem.kind != EXAMPLE_OUTPUT for r in results), len(results)

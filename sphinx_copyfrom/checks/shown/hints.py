@@ -48,7 +48,8 @@ class Hints:
     def added(self, block: ShownBlock, result: Result) -> Result:
         if not result.problem or (block.docstring and not block.groups):
             return result
-        message, hint = result.problem.message, ""
+        problem, hint = result.problem, ""
+        message = problem.message
         if found := _NO_ATTRIBUTE.search(message):
             module = ".".join(found.groups())
             hint = _UNIMPORTED.format(module) if block.groups and module in sys.modules else ""
@@ -63,7 +64,7 @@ class Hints:
             if not block.docstring and any(self._is_made_elsewhere(name, page) for name in names):
                 self.lacking.setdefault(page, names)
                 result = replace(result, undefined=())  # No import would make up for them.
-        problem = replace(result.problem, message=f"{message}\n{hint}".rstrip())
+        problem = replace(problem, message=f"{message}\n{hint}".rstrip())
         return replace(result, problem=problem)
 
     def _is_made_elsewhere(self, name: str, page: str) -> bool:

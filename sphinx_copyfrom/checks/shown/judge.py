@@ -66,7 +66,11 @@ class SiteJudge:
         failed = [
             (e.result.problem, e) for own in self._judged.values() for e in own if e.result.problem
         ]
-        self._markup = markup.found_in(((p, e.session.library) for p, e in failed), context)
+        self._markup = markup.found_in(
+            (block.text for _, blocks in pages for block in blocks),
+            ((p, e.session.library) for p, e in failed),
+            context,
+        )
         advise_continuing(site, hints.lacking, context)
         results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
         if (project := pages[0][0].project) and context.settings.run:

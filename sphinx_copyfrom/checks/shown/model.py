@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -11,6 +12,8 @@ from ...examples.dialects.pytest import Project
 from ...examples.session import Session, SourceMap
 from ...examples.sources.selection import Selection
 
+#: A site's own markup, such as ``{stop}``, may end an output where the next prompt begins.
+_TAG_BEFORE_A_PROMPT = re.compile(r"^( *)\{\w+\}(?=>>> )", re.MULTILINE)
 GLOBAL_SETUP, GLOBAL_CLEANUP = "doctest_global_setup", "doctest_global_cleanup"
 
 
@@ -102,7 +105,7 @@ class ShownBlock:
 
     @property
     def selection(self) -> Selection:
-        return Selection((piece_of(self.text),))
+        return Selection((piece_of(_TAG_BEFORE_A_PROMPT.sub(r"\1", self.text)),))
 
     @property
     def askers(self) -> tuple[tuple[Place, str], ...]:
