@@ -181,7 +181,8 @@ def found(project):
     ],
 )
 def test_a_real_site_has_no_false_finding(project, site, faults):
-    assert found(lay_out(project, site, check_code=True, check_signatures=True)) == faults
+    lay_out(project, site, check_code=True, check_signatures=True, check_names=True)
+    assert found(project) == faults
 
 
 @pytest.mark.real

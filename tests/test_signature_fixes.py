@@ -110,7 +110,7 @@ PAGES = {
         +.. py:function:: bare(a, b=2)
     """,
     "autodoc.rst": """
-        -.. autofunction:: lib.bare(a, c=2)
+        -.. autofunction:: lib.bare(a, b=1)
         +.. autofunction:: lib.bare(a, b=2)
             :no-index:
 

@@ -55,7 +55,7 @@ PAGES = {
     "missing_class": (".. py:class:: lib.Gone\n\n   .. py:method:: a()\n\n   .. py:attribute:: b", "lib.Gone does not"),
     "its_members": (".. py:method:: lib.Lost.a()\n.. py:method:: lib.Lost.b()", "lib.Lost.a does not"),
     "autodoc": (".. currentmodule:: lib\n.. automethod:: K.grow(n)", "no parameter 'n'"),
-    "autodoc_right": (".. autofunction:: lib.f(a, b=1, *, c=(1, 2))\n.. autoclass:: lib.K()", ""),
+    "autodoc_right": (".. autofunction:: lib.f(a, *, c=(1, 2))\n.. autoclass:: lib.K()", ""),
     "autodoc_shown": ("::\n\n   .. autofunction:: lib.f(z)\n\n.. autofunction:: lib.f", ""),
     "title": (METHODS + "grow(n)\n~~~~~~~", "no parameter 'n'"),
     "title_absent": (METHODS + "shrink()\n~~~~~~~~", "lib.K has no 'shrink'"),

@@ -56,6 +56,7 @@ def check_signatures(
         found, library = described[request.name], libraries.of(request.name)
         meant = described.get(found.respelt_name, found)
         ignored = library.settings.ignore_parameters
+        ignored += tuple(Live.of(meant).names) if request.is_abridged else ()
         if not meant.exists:
             reporter.require(request.place, request.name, found, advice=_NOT_BY_IMPORT)
             verdicts[request] = _of_absent(found)

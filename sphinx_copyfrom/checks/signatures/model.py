@@ -42,6 +42,8 @@ class SignatureRequest:
     beside: tuple[str, ...] = ()
     #: Whether it is an attribute, a property, data or a module, and so has no parameters.
     is_data: bool = False
+    #: Whether it is given to autodoc, which is how a page hides optional parameters.
+    is_abridged: bool = False
 
     @property
     def listed(self) -> tuple[str, ...]:

@@ -53,7 +53,7 @@ class ReadSignatures(SphinxTransform):
                 continue
             if records.is_autodoc(description):
                 requests = (
-                    SignatureRequest(each.place, name, (each.text,))
+                    SignatureRequest(each.place, name, (each.text,), is_abridged=True)
                     for name, group in (_signatures(description) if given else {}).items()
                     for each in given
                     if each.has_made(name, group[0])
