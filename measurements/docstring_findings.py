@@ -25,7 +25,7 @@ def main(count="60", seed="1", *given):
         own = [each for each in findings if each.kind == kind]
         print(f"\n{min(int(count), len(own))} of {len(own)} findings of the kind {kind}:")
         for each in random.Random(int(seed)).sample(own, min(int(count), len(own))):
-            file = each.place.path.removeprefix(f"{folder}/")
+            file = each.place.path.removeprefix(f"{folder.resolve()}/")
             print(f"{file}:{each.place.line}: {each.message.splitlines()[0]}")
 
 

@@ -19,7 +19,9 @@ _SENDS_ELSEWHERE = re.compile(
     rf"\s{_MANY}|\bsame (?:\w+ )?{_MANY} (?:as|that)\b",
     re.IGNORECASE,
 )
-_NOT_PUBLIC = re.compile(r"deprecat|internal|private|unused|no longer|compatib", re.IGNORECASE)
+_NOT_PUBLIC = re.compile(
+    r"deprecat|internal|private|unused|not used|no longer|compatib", re.IGNORECASE
+)
 _RESULTS = ("return", "yield", "example", "see also")
 
 

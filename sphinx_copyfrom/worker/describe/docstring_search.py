@@ -70,7 +70,12 @@ def lender(target: object, name: str) -> Any:
     if not isinstance(doc, str) or not callable(target) or _own_opening(target):
         return None
     found = _by_opening(name.partition(".")[0], len(sys.modules)).get(_opening(doc), [])
-    return next((each for each in found if each.__doc__.split() == doc.split()), None)
+    lines = _lines(doc)  # The borrower may have added a note.
+    return next((each for each in found if _lines(each.__doc__) <= lines), None)
+
+
+def _lines(doc: str) -> set[str]:
+    return {line.strip() for line in doc.split("\n")}
 
 
 def _opening(doc: str) -> str:

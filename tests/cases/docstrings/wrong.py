@@ -210,7 +210,7 @@ def borrower(graph, steps=5):
     pass
 
 
-borrower.__doc__ = renamed.__doc__
+borrower.__doc__ = renamed.__doc__ + "\n    It wraps `renamed`."
 
 
 compiled = _logged(math.isclose)
