@@ -41,7 +41,7 @@ class Respelling:
 @dataclass(frozen=True, slots=True)
 class DocstringFault:
     problem: Problem
-    #: From the package's name down. There is none if the docstring was not found in a file.
+    #: From the package's name down. There is none for a compiled object.
     file: str
     line: int
     #: Whether the docstring stands in the definition of this name, and not in a base class's.

@@ -47,7 +47,7 @@ def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
         doubt = f"its docstring was written for another function: {faults[0].sentence}"
         faults = [each for each in faults if each.about in shared and parameters]
     placed = tuple(
-        _placed(each, written[each.docstring], found.name)
+        _placed(each, written[each.docstring], found)
         for each in faults
         if not _is_foreign(written[each.docstring], found)
     )
@@ -61,8 +61,8 @@ def _is_foreign(docstring: WrittenDocstring, found: Description) -> bool:
     return bool(package) and package.strip("_") != top_level(found.name).strip("_")
 
 
-def _placed(fault: Disagreement, written: WrittenDocstring, name: str) -> DocstringFault:
-    text = fault.docstring
+def _placed(fault: Disagreement, written: WrittenDocstring, found: Description) -> DocstringFault:
+    text, name = fault.docstring, found.name
     message = f"The docstring of {name} {fault.sentence}.\n{fault.advice}"
     fix = []
     # Text that is written elsewhere may be right for the other objects that have it.
@@ -71,6 +71,8 @@ def _placed(fault: Disagreement, written: WrittenDocstring, name: str) -> Docstr
         before = text.text[text.starts[index] : span.start][-_CONTEXT:].rpartition("  ")[2].lstrip()
         fix.append(Respelling(_line(written, index), before, text.text[span], new))
     problem = Problem(fault.kind, message, fault.about)
+    if not written.shifts:  # It is in no file, so the object's definition stands for it.
+        return DocstringFault(problem, found.file if found.line else "", found.line, False)
     line = _line(written, fault.line)
     author = written.qualname.removesuffix(".__init__").removesuffix(".__new__")
     is_own = written.is_own and name.endswith(f".{author}")
@@ -79,8 +81,6 @@ def _placed(fault: Disagreement, written: WrittenDocstring, name: str) -> Docstr
 
 def _line(written: WrittenDocstring, index: int) -> int:
     """Lines that a template filled in get the line of the file that stands for them."""
-    if not written.shifts:
-        return 0
     start, line = max((s for s in written.shifts if s[0] <= index), default=written.shifts[0])
     later = [each - 1 for at, each in written.shifts if at > index and each > line]
     return max(line, min([line + index - start, *later[:1]]))
