@@ -54,7 +54,10 @@ FINDINGS = [
 
 def site(project, extensions=("sphinx.ext.napoleon",), extra=""):
     project.myst((*AUTODOC, *extensions), extra, check_docstrings=True)
-    project.library("from . import right, wrong")
+    # Autosummary imports it in Sphinx's process on every build.
+    note = f"os.mkdir(f'{project.root}/imports/{{os.getpid()}}')"
+    project.library(f"import os, sys\nif 'sphinx' not in sys.modules: {note}")
+    (project.root / "imports").mkdir()
     project.write("lib/lib/right.py", RIGHT)
     project.write("lib/lib/wrong.py", WRONG)
     options = "\n   :members:\n   :inherited-members: dict, int, Enum, tuple\n"
@@ -113,15 +116,10 @@ def test_what_could_not_be_checked_is_not_passed(built):
 
 def test_a_rebuild_reports_the_same_and_does_not_import_the_library(built):
     project, _ = built
-    project.edit(
-        "lib/lib/__init__.py", "from", "import os; open(os.environ['LOG'], 'a').write('x')\nfrom"
-    )
-    log = project.root.parent / f"{project.root.name}.log"
-    project.env["LOG"] = str(log)
-    project.build(builder="dummy")
-    log.unlink()
+    imports = sorted(project.root.glob("imports/*"))
+    assert imports
     assert found(project.build(builder="dummy")) == expected()
-    assert not log.exists()
+    assert sorted(project.root.glob("imports/*")) == imports
 
 
 def test_numpydoc_and_autosummary_in_parallel(project):

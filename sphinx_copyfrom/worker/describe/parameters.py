@@ -122,6 +122,8 @@ def _in_source(function: Any) -> Iterator[LiveParameter]:
     path = code.co_filename
     if path.startswith("<frozen "):
         path = function.__globals__.get("__file__", path)
+    elif path.startswith("<"):  # Generated, as by attrs, in words that no author wrote.
+        return
     lines = linecache.getlines(path)[first : first + _MOST_HEADER_LINES]
     header = ""
     for line in lines if code.co_name.isidentifier() else ():
