@@ -53,7 +53,7 @@ def _targets(ref, file, node, lines):
         is_listed = starts and re.search(
             r"Parameters|Args:|:param", "".join(lines[docstring.start : starts[0] + 1])
         )
-        if is_listed and len(starts) == 1 and each.arg[0] != "_":
+        if is_listed and len(starts) == 1 and not re.match("_|self$|cls$", each.arg):
             inside = re.compile(rf"{head.match(lines[starts[0]])[1]} |\s*$")
             later = range(starts[0] + 1, docstring.stop)
             end = next((n for n in later if not inside.match(lines[n])), docstring.stop)
@@ -80,7 +80,7 @@ def targets_of(package, folder):
         located = libraries.describe(public_names(package, [folder]), Detail.EXISTENCE)
     found, by_file = [], defaultdict(dict)
     for name, each in located.items():
-        by_file[each.file][each.line] = name
+        by_file[each.file].setdefault(each.line, []).append(name)
     for file, refs in sorted(by_file.items()):
         if not (file.endswith(".py") and file.startswith(package)):
             continue
@@ -88,7 +88,9 @@ def targets_of(package, folder):
         for node in ast.walk(ast.parse("\n".join(lines))):
             if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
                 firsts = [each.lineno for each in [node, *node.decorator_list[:1]]]
-                if ref := next(filter(None, map(refs.get, firsts)), None):
+                # Not an alias, which has a docstring of its own.
+                names = (name for first in firsts for name in refs.get(first, ()))
+                if ref := next((each for each in names if each.endswith(f".{node.name}")), None):
                     found += _targets(ref, file, node, lines)
     return found
 

@@ -41,6 +41,7 @@ FINDINGS = [
     ("types", "docstring", "ratio type", "ratio : str", None),
     ("decorated", "docstring", "by default", "Defaults to 3.", "Defaults to 2.0."),
     ("dispatched", "docstring", "gone", "gone: For", None),
+    ("validated", "undocumented", "limit", "The only one described", None),
     ("templated", "docstring", "extra", "extra : int", None),
     ("overloaded", "docstring", "valeu", ":param valeu:", ":param value:"),
     ("compiled", "docstring", "rel_tol default", ":param rel_tol:", None),
@@ -55,9 +56,8 @@ FINDINGS = [
 def site(project, extensions=("sphinx.ext.napoleon",), extra=""):
     project.myst((*AUTODOC, *extensions), extra, check_docstrings=True)
     # Autosummary imports it in Sphinx's process on every build.
-    note = f"os.mkdir(f'{project.root}/imports/{{os.getpid()}}')"
+    note = f"os.system('echo >> {project.root}/imports')"
     project.library(f"import os, sys\nif 'sphinx' not in sys.modules: {note}")
-    (project.root / "imports").mkdir()
     project.write("lib/lib/right.py", RIGHT)
     project.write("lib/lib/wrong.py", WRONG)
     options = "\n   :members:\n   :inherited-members: dict, int, Enum, tuple\n"
@@ -116,10 +116,10 @@ def test_what_could_not_be_checked_is_not_passed(built):
 
 def test_a_rebuild_reports_the_same_and_does_not_import_the_library(built):
     project, _ = built
-    imports = sorted(project.root.glob("imports/*"))
+    imports = (project.root / "imports").read_text()
     assert imports
     assert found(project.build(builder="dummy")) == expected()
-    assert sorted(project.root.glob("imports/*")) == imports
+    assert (project.root / "imports").read_text() == imports
 
 
 def test_numpydoc_and_autosummary_in_parallel(project):

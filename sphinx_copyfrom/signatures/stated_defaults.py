@@ -17,7 +17,7 @@ _VALUE = (
 )
 _SAYS = r"defaults?(?:\s+value)?(?:\s*[:=]\s*|\s+(?:is|to)\b:?\s*)"
 _IN_TYPE = re.compile(
-    rf"\b(?:{_SAYS}|default\s+)(?::\w+:)?{_VALUE}(?=\.?\s*(?:$|[)\]]|[,;]\s*optional))",
+    rf"\b(?:{_SAYS}|default\s+)(?::\w+:)?{_VALUE}(?=[.,]?\s*(?:$|[)\]]|[,;]\s*optional))",
     re.IGNORECASE,
 )
 #: It opens a sentence or a bracket and ends it, so that no other words qualify it.

@@ -161,7 +161,7 @@ class DocstringComparison:
 
     def _of_left_out(self) -> Iterator[Disagreement]:
         found = self.live.description
-        excused = {*self._renamed.values(), *self.ignored, *found.implied, *found.aliases}
+        excused = {*self._renamed.values(), *self.ignored, *found.implied}
         has_others = not all(map(self.live.has, self._described))
         names = [
             name

@@ -16,7 +16,7 @@ from . import hints, origins, parameters, signatures
 from .docstring_search import find_docstring, lender
 from .resolve import Trail
 
-_WARNS = re.compile("deprecat|renamed", re.IGNORECASE)
+_WARNS = re.compile("deprecat|rename", re.IGNORECASE)
 #: Every title of a list of parameters, and every field for one, has such a word.
 _MAY_LIST = re.compile(r"(?im):(?:param|arg|k)|(?:arg(?:ument)?|param(?:eter)?)s?[*: ]*$")
 _DEFINES = re.compile(r"\s*(?:async +)?(?:def|class) ")
@@ -127,6 +127,10 @@ def _implied(function: Any, has_self: bool) -> Iterator[str]:
         yield from set(hints.signature(outer).parameters) - set(inner.__code__.co_varnames)
     if inspect.isfunction(outer) and not hasattr(outer, "__signature__"):
         code = outer.__code__
+        # A decorator that only validates holds the names of public parameters too.
+        is_retiring = _WARNS.search(" ".join((os.path.basename(code.co_filename), *code.co_names)))
+        named = signatures.words_in_wrappers(outer) if is_retiring else code.co_consts
+        yield from (each for each in named if isinstance(each, str) and each in own)
         if not code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
             yield from set(own) - set(_arguments(outer))
         elif any(step.opname == "LIST_EXTEND" for step in dis.get_instructions(code)):

@@ -72,7 +72,7 @@ def describe(trail: Trail, doc: str, reads_stubs: bool = True) -> dict[str, Any]
             for d in docs
             for t in _in_docstring(d, names)
         ]
-    aliases, self_name = set(_words_in_wrappers(function)), ""
+    aliases, self_name = set(words_in_wrappers(function)), ""
     if is_class:
         aliases.update(filter(str.isupper, dir(target)))  # A table may pair their constants.
     elif has_self and inspect.isfunction(inner := origins.unwrap(target)):
@@ -157,7 +157,7 @@ def _in_docstring(doc: str, names: set[str]) -> Iterator[str]:
                     break
 
 
-def _words_in_wrappers(function: Any) -> Iterator[str]:
+def words_in_wrappers(function: Any) -> Iterator[str]:
     """Strings that a decorator holds: it may accept them as keywords that no signature shows."""
     decorated = origins.definition(function)[0]
     for _ in range(10):

@@ -114,6 +114,22 @@ def dispatched(graph):
 dispatched.__signature__ = inspect.signature(lambda graph, *, backend=None, **backend_kwargs: 0)
 
 
+def _validated(constraints):
+    def decorate(function):
+        @functools.wraps(function)
+        def call(*args, **kwargs):
+            return constraints and function(*args, **kwargs)
+
+        return call
+
+    return decorate
+
+
+@_validated({"data": list, "limit": int})
+def validated(data, limit=3):
+    """:param data: The only one described."""
+
+
 def templated(data, axis=0):
     """Sum up.
 
