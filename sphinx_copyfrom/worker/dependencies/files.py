@@ -19,6 +19,7 @@ from ..protocol.inputs import ABSENT, FILE, FOLDER, PRESENT, VARIABLES
 from . import audit
 
 _STANDARD = dirname(os.__file__) + sep
+_UP = sep + os.pardir + sep
 _OURS = dirname(dirname(__file__))
 #: These are not files, but the machine's state.
 _DEVICES = ("/proc", "/sys", "/dev")
@@ -61,21 +62,27 @@ class FileWatcher:
         # For a descriptor, or for what is no path, of which the call itself will complain.
         with contextlib.suppress(Exception):
             path = _absolute(given)
-            if (kind, path) not in self._seen and self.matters(path):
+            if (kind, path) not in self._seen and self._matters(path):
                 self._seen.add((kind, path))
                 if kind != PRESENT or path + sep not in self._above:
                     self._note(_as_found(kind, path) + path)
 
-    def matters(self, path: str) -> bool:
-        inside = path + sep
-        return not (
-            inside.startswith(self._ignored)
-            or (inside.startswith(_STANDARD) and not is_installed(path))
-            or any(part in inside for part in _COVERED)
-            or path in self._written
+    def is_ignored(self, given: Any) -> bool:
+        """It is quick, for the many paths that importing asks about, and in doubt says no."""
+        if type(given) is not str or _UP in given + sep:
+            return False
+        inside = given + sep
+        return inside.startswith(self._ignored) or (
+            inside.startswith(_STANDARD) and not is_installed(given)
         )
 
+    def _matters(self, path: str) -> bool:
+        is_covered = any(part in path + sep for part in _COVERED)
+        return not (self.is_ignored(path) or is_covered or path in self._written)
+
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if self.is_ignored(arguments[0]):
+            return
         frame, kind = audit.caller(), _EVENTS[event]
         module = frame.f_globals.get("__name__") if frame else ""
         if kind != FOLDER or not str(module).startswith(_FINDERS):
@@ -83,11 +90,13 @@ class FileWatcher:
 
     def _on_open(self, event: str, arguments: tuple[Any, ...]) -> None:
         given, _, flags = arguments
+        if self.is_ignored(given):
+            return
         if flags & os.O_EXCL or not flags & (os.O_WRONLY | os.O_TRUNC):
             self.look(FILE, given)
             return
         with contextlib.suppress(Exception):
-            if self.matters(path := _absolute(given)):
+            if self._matters(path := _absolute(given)):
                 self.look(PRESENT, dirname(path))
                 if flags & os.O_TRUNC:  # What it reads there from now on is its own.
                     self._written.add(path)
@@ -112,13 +121,13 @@ class FileWatcher:
         """No audit event tells of these, through which ``os.path`` and ``pathlib`` look."""
         for name in ("stat", "lstat", "access"):
             usual = getattr(os, name)
-            setattr(os, name, watched := _WatchedFunction(os, usual, self.look))
+            setattr(os, name, watched := _WatchedFunction(os, usual, self))
             for ability in ("fd", "dir_fd", "follow_symlinks", "effective_ids"):
                 if usual in (able := getattr(os, f"supports_{ability}")):
                     able.add(watched)
         for name in _ASK_THE_KIND:  # On Windows some of these are compiled.
             if isinstance(usual := getattr(os.path, name, None), BuiltinFunctionType):
-                setattr(os.path, name, _WatchedFunction(os.path, usual, self.look))
+                setattr(os.path, name, _WatchedFunction(os.path, usual, self))
         # Python 3.10's `pathlib` keeps the function that it found.
         if accessor := getattr(sys.modules.get("pathlib"), "_NormalAccessor", None):
             accessor.stat = os.stat
@@ -127,14 +136,15 @@ class FileWatcher:
 class _WatchedFunction:
     """No ``def``, which would become a method in a class, as a built-in function does not."""
 
-    def __init__(self, module: Any, usual: Any, look: Callable[[str, Any], None]) -> None:
+    def __init__(self, module: Any, usual: Any, watcher: FileWatcher) -> None:
         functools.update_wrapper(self, usual)
         self.__module__ = module.__name__  # Where pickle finds it.
-        self._usual, self._look = usual, look
+        self._usual, self._watcher = usual, watcher
 
     def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
-        is_brief = "stat" not in self._usual.__name__ or _asks_the_kind(sys._getframe().f_back)
-        self._look(PRESENT if is_brief else FILE, path)
+        if not self._watcher.is_ignored(path):
+            is_brief = "stat" not in self._usual.__name__ or _asks_the_kind(sys._getframe().f_back)
+            self._watcher.look(PRESENT if is_brief else FILE, path)
         return self._usual(path, *arguments, **options)
 
     def __reduce__(self) -> Any:

@@ -43,9 +43,9 @@ class ImportWatcher:
             self._note_package(top)
         # The probe knows of no other folders. What is found in one is noted as it is opened.
         for folder in sys.path if path is None else path:
-            if folder not in self._path and isinstance(folder, str):
-                stem = os.path.join(os.path.abspath(folder), name.rpartition(".")[2])
-                for suffix in ("", ".py", "/__init__.py") if self._files.matters(stem) else ():
+            if not (folder in self._path or self._files.is_ignored(folder)):
+                stem = os.path.join(str(folder), name.rpartition(".")[2])
+                for suffix in ("", ".py", "/__init__.py"):
                     self._files.look(PRESENT, stem + suffix)
 
     def _note_package(self, name: str) -> None:

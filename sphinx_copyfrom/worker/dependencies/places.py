@@ -36,7 +36,13 @@ def hiding_the_standard_library() -> list[str]:
     """The modules on the path that have the name of one of Python's own."""
     standard = os.path.dirname(os.__file__)
     path = [each for each in sys.path if is_installed(each) or not each.startswith(standard)]
-    specs = (PathFinder.find_spec(name, path) for name in sorted(sys.stdlib_module_names))
+    names: set[str] = set()
+    for entry in path:
+        try:
+            names.update(name.partition(".")[0] for name in os.listdir(entry))
+        except OSError:  # An archive may hold any.
+            names.update(sys.stdlib_module_names if os.path.isfile(entry) else ())
+    specs = (PathFinder.find_spec(name, path) for name in sorted(names & sys.stdlib_module_names))
     return [spec.origin for spec in specs if spec and spec.origin]
 
 

@@ -7,6 +7,7 @@ import os
 import sys
 from importlib.machinery import SourceFileLoader
 from importlib.util import source_from_cache
+from os import access, stat  # As they are before a job's use of them is watched.
 
 #: Names the shared folder to the processes that an example starts.
 _VARIABLE = "COPYFROM_BYTECODE"
@@ -41,7 +42,7 @@ def is_installed(path: str) -> bool:
 
 def _may_be_edited(source: str) -> bool:
     # Conda and container images lay down bytecode before its source, so ctime would condemn it all.
-    return os.access(source, os.W_OK) if is_installed(source) else not source.startswith(_STANDARD)
+    return access(source, os.W_OK) if is_installed(source) else not source.startswith(_STANDARD)
 
 
 def _shared_copy(path: str) -> str:
@@ -51,13 +52,14 @@ def _shared_copy(path: str) -> str:
 def _get_data(self: SourceFileLoader, path: str) -> bytes:
     try:
         source = source_from_cache(str(path))
-        edited = os.stat(source).st_ctime_ns if _may_be_edited(source) else -1
+        status = os.stat(source)  # This one is watched: the job depends on the source.
+        edited = status.st_ctime_ns if _may_be_edited(source) else -1
     except (OSError, ValueError):  # Not bytecode, or bytecode with no source.
         return _read(self, path)
     # Python trusts bytecode whose source has the same size and mtime, so it would run the old
     # code after an edit that keeps both. No edit can keep ctime.
     for copy in (_shared_copy(path), path) if _shared else (path,):
-        if os.path.exists(copy) and os.stat(copy).st_ctime_ns > edited:
+        if access(copy, os.F_OK) and stat(copy).st_ctime_ns > edited:
             return _read(self, copy)
     raise FileNotFoundError(path)
 
