@@ -13,10 +13,13 @@ class Site:
     pin: str
     #: The folder of the source tree that holds the package.
     code: str = "src"
+    docs: str = "docs"
     #: What the library or its examples import.
     needs: tuple[str, ...] = ()
     #: Lines for ``conf.py`` that make up for the extensions which are left out.
     conf: str = ""
+    #: Whether its pages import from its tests.
+    keeps_tests: bool = False
 
 
 _ROLES = """
@@ -55,7 +58,7 @@ def lay_out(project, site, *, extension=True, **settings):
     Builds run offline. Settings leave out their prefix.
     """
     site = SITES[site] if isinstance(site, str) else site
-    skipped = shutil.ignore_patterns("tests", "bench", "__pycache__")
+    skipped = shutil.ignore_patterns("bench", "__pycache__", *["tests"] * (not site.keeps_tests))
     shutil.copytree(source_tree(site.pin), project.root, ignore=skipped, dirs_exist_ok=True)
     # What an editable install would add: conf.py often asks for the version.
     name, version = site.pin.split("==")
@@ -69,6 +72,6 @@ def lay_out(project, site, *, extension=True, **settings):
     project.prefix = offline()
     lines = [site.conf, "extensions.append('sphinx_copyfrom')" if extension else ""]
     lines += [f"copyfrom_{name} = {value!r}" for name, value in settings.items()]
-    with open(project.root / "docs/conf.py", "a", encoding="utf-8") as conf:
+    with open(project.root / site.docs / "conf.py", "a", encoding="utf-8") as conf:
         conf.write(_CONF + "\n".join(lines) + "\n")
     return project

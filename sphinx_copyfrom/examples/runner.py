@@ -150,7 +150,7 @@ class _Runner:
             # Long ones first, so that none is left to run alone. Slow ones tend to stand together
             # in the pages, so those of unknown length are shuffled, within the modules they load.
             seconds = durations[job.library].get(job.name, job.seconds or 0)
-            return -int(seconds), job.task.preload, -seconds, digest(job.name)
+            return -int(seconds), job.task.preload, job.task.names_from, -seconds, digest(job.name)
 
         ordered = sorted(jobs, key=order)
         ran = self._libraries.each(_Job.run, ordered, "running examples", lambda job: job.name)

@@ -52,7 +52,11 @@ def advise_continuing(site: Sessions, lacking: Mapping[str, set[str]], context: 
         return
     given, found = dict(context.settings.continue_), dict[str, str]()
     defines = {page: _defined(own) for page, own in site.items()}
-    order = [page for page in dict.fromkeys([*context.site.contents(), *site]) if defines.get(page)]
+    order = [
+        page
+        for page in dict.fromkeys([*context.site.contents(), *site])
+        if any(map(is_own, site.get(page, ())))
+    ]
     for page in [each for each in dict.fromkeys([*order, *lacking]) if each in lacking][
         :_MOST_PAGES
     ]:
