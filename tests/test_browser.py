@@ -41,13 +41,20 @@ CONTRAST = """(all) => {
 }"""
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all tests, since a new one is dear. Furo and the report follow its dark mode."""
+    with browser.new_context(color_scheme="dark") as context:
+        yield context.new_page()
+
+
 @pytest.fixture
-def page(browser):
-    """In dark mode, which Furo and the report follow. An error in a script fails the test."""
-    with browser.new_context(viewport=DESK, color_scheme="dark") as context:
-        page, errors = context.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
+def page(tab):
+    tab.set_viewport_size(DESK)
+    errors = []
+    tab.on("pageerror", note := lambda error: errors.append(error))
+    yield tab
+    tab.remove_listener("pageerror", note)
     assert errors == []
 
 
@@ -84,24 +91,25 @@ def themed(request, tmp_path_factory):
     return build.out
 
 
-def test_tables_fit_and_need_no_script(themed, page, browser):
-    for size in (PHONE, DESK):
-        page.set_viewport_size(size)
-        for name in ("mappings.html", "index.html"):
-            page.goto((themed / name).as_uri())
+def test_tables_fit_and_need_no_script(themed, page):
+    for name in ("mappings.html", "index.html"):
+        page.goto((themed / name).as_uri())
+        for size in (PHONE, DESK):
+            page.set_viewport_size(size)
             assert page.evaluate(SCROLLING) == []
-        cells = page.locator(".copyfrom-index td:last-child")
-        edges = cells.evaluate_all("all => all.map((e) => e.getBoundingClientRect().right)")
-        assert max(edges) <= size["width"]
+            cells = page.locator(".copyfrom-table td:last-child, .copyfrom-index td:last-child")
+            edges = cells.evaluate_all("all => all.map((e) => e.getBoundingClientRect().right)")
+            assert max(edges) <= size["width"]
     links = page.locator(".copyfrom-index a", has_text="Details")
     assert links.evaluate_all("all => all.map((e) => e.offsetHeight < 30)") == [True] * 12
 
-    with browser.new_context(java_script_enabled=False) as context:
-        plain = context.new_page()
-        plain.goto((themed / "index.html").as_uri())
-        assert plain.locator(".copyfrom-index tbody tr:visible").count() == 14
-        assert plain.locator(".copyfrom-filter").count() == 0
-        assert plain.evaluate(SCROLLING) == []
+    session = page.context.new_cdp_session(page)
+    session.send("Emulation.setScriptExecutionDisabled", {"value": True})
+    page.reload()
+    session.send("Emulation.setScriptExecutionDisabled", {"value": False})
+    assert page.locator(".copyfrom-index tbody tr:visible").count() == 14
+    assert page.locator(".copyfrom-filter").count() == 0
+    assert page.evaluate(SCROLLING) == []
 
 
 def test_an_index_has_one_filter_that_stays_in_sight_and_in_the_address(themed, page):
@@ -120,8 +128,7 @@ def test_an_index_has_one_filter_that_stays_in_sight_and_in_the_address(themed, 
     page.select_option(".copyfrom-filter select", "Defaults differ")
     assert (rows.count(), page.inner_text(".copyfrom-filter output")) == (3, "3 / 14")
     shared = page.url.partition("#")[0]
-    with page.expect_navigation():
-        rows.locator("a").first.click()
+    page.goto("about:blank")
     page.goto(shared)
     assert (text.input_value(), rows.count()) == ("two.", 3)
     wait_to_see(rows.first)
@@ -186,8 +193,9 @@ def report(tmp_path_factory):
 
 def test_a_report_of_2000_findings_is_one_file_that_can_be_filtered(project, page):
     address, requested = report_of(project, gone=1918).as_uri(), []
-    page.on("request", lambda request: requested.append(request.url))
+    page.on("request", note := lambda request: requested.append(request.url))
     page.goto(address)
+    page.remove_listener("request", note)
     findings = page.locator("#findings .item:not([hidden])")
     assert (requested, findings.count()) == ([address], 2000)
     page.fill("[name=q]", "gone191")
@@ -242,8 +250,13 @@ def test_the_filter_finds_what_a_reviewer_would_paste(report, page):
         f"{FOLDER}/index.html": {"findings": 80},
         f"https://example.org/en/latest/{FOLDER}/?highlight=x#lib.f1": {"findings": 80},
         "file:///anywhere/many%20more.html gone1": {"findings": 9},
-        "https://example.org/en/latest/index.html": {"findings": 2, "remarks": 1, "unchecked": 1},
-        "ordinary WORDS": {"unchecked": 1},
+        "https://example.org/en/latest/index.html": {
+            "findings": 2,
+            "remarks": 1,
+            "unchecked": 1,
+            "left": 1,
+        },
+        "ordinary WORDS": {"unchecked": 1, "left": 1},
         "(int) against": {"remarks": 1},
     }.items():
         page.fill("[name=q]", text)
@@ -276,17 +289,17 @@ def test_back_reload_and_a_shared_address_keep_the_view(report, page):
         wait_to_see(finding)
 
 
-def test_a_report_links_to_pages_only_where_they_are(project, page):
-    build = project.examples(f=">>> 1/0").build()
-    shutil.copytree(build.reports, project.root / "far/away/alone")
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=project.root)
+def test_a_report_links_to_pages_only_where_they_are(report, page):
+    folder = report.parents[2]
+    shutil.copytree(report.parent, folder / "far/away/alone")
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        for root in (project.root.as_uri(), f"http://127.0.0.1:{server.server_port}"):
-            for folder, count in (("doctrees/copyfrom-report", 1), ("far/away/alone", 0)):
-                page.goto(f"{root}/{folder}/index.html")
+        for root in (folder.as_uri(), f"http://127.0.0.1:{server.server_port}"):
+            for part, count in (("doctrees/copyfrom-report", 100), ("far/away/alone", 0)):
+                page.goto(f"{root}/{part}/index.html")
                 page.evaluate("linkToSite()")
-                assert page.locator("#findings a[href]").count() == count
+                assert page.locator("#findings .item a[href]").count() == count
                 assert "index.rst:4" in page.inner_text("#findings")
         server.shutdown()
 

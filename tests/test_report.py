@@ -26,7 +26,8 @@ def test_report_json_has_its_documented_keys(project):
         "COPY-FROM: lib.f\n\n.. api-mapping:: lib.f lib.f\n\n"
         ".. api-conversion:: math cmath\n\n   # math\n   1\n   # cmath\n   1"
     )
-    report = project.build().report
+    build = project.build()
+    report = build.report
     assert (
         report["version"] == 1
         and report["changed_pages"] == []
@@ -40,6 +41,10 @@ def test_report_json_has_its_documented_keys(project):
         "findings": "kind page line ref message known suppressed fix",
     }.items():
         assert set(fields.split()) <= set(report[key][0])
+    title = report["conversions"][0]["title"]
+    assert title != "math -> cmath"
+    junit = JUnitXml.fromfile(str(build.reports / "junit.xml"))
+    assert f"conversion {title}" in [case.name for suite in junit for case in suite]
 
 
 def test_junit_is_read_by_a_real_parser(project):
