@@ -166,8 +166,10 @@ def test_a_preview_leads_from_every_page_to_the_report_and_back_to_a_box(themed,
 FOLDER = "reference/generated/submodule"
 
 
-def report_of(project, gone):
-    """One with 82 findings, of which one is known, and as many more as there are names gone."""
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """One with 100 findings, of which one is known."""
+    project = Project(tmp_path_factory.mktemp("report"))
     project.conf(check_signatures=True, baseline="baseline.txt").library(
         "".join(f"def f{n}(x, out=None): ...\n" for n in range(80))
         + function("stale", ">>> 'same', 1\n('same', 2)")
@@ -178,7 +180,7 @@ def report_of(project, gone):
     project.write("docs/baseline.txt", "sphinx-copyfrom baseline 1\nmissing-object | index | lib.stales | lib.stales | 1\n")  # fmt: skip
     signatures = "\n\n".join(f".. py:function:: lib.f{n}(x)" for n in range(80))
     project.page(signatures, f"{FOLDER}/index.rst")
-    project.page("\n\n".join(f"COPY-FROM: lib.gone{n}" for n in range(gone)), "many more.rst")
+    project.page("\n\n".join(f"COPY-FROM: lib.gone{n}" for n in range(18)), "many more.rst")
     project.page(
         "".join(f"COPY-FROM: lib.{name}\n\n" for name in ("stale", "off", "stales"))
         + ".. api-mapping:: lib.up lib.down\n   :category: usage-differs\n\n   Add one."
@@ -186,20 +188,17 @@ def report_of(project, gone):
     return project.build().reports / "index.html"
 
 
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    return report_of(Project(tmp_path_factory.mktemp("report")), gone=18)
-
-
 def test_a_report_of_2000_findings_is_one_file_that_can_be_filtered(project, page):
-    address, requested = report_of(project, gone=1918).as_uri(), []
+    project.library("")
+    project.page("\n\n".join(f"COPY-FROM: lib.gone{n % 20}" for n in range(2000)))
+    address, requested = (project.build(builder="copyfrom").reports / "index.html").as_uri(), []
     page.on("request", note := lambda request: requested.append(request.url))
     page.goto(address)
     page.remove_listener("request", note)
     findings = page.locator("#findings .item:not([hidden])")
     assert (requested, findings.count()) == ([address], 2000)
-    page.fill("[name=q]", "gone191")
-    assert findings.count() == 9
+    page.fill("[name=q]", "gone19")
+    assert findings.count() == 100
 
 
 def test_a_maintainer_can_work_through_the_report(report, page):
