@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, takewhile
 
-from ..worker.protocol.forks import Call, Import, Prelude
+from ..worker.protocol.forks import Import, Prelude, SharedCall
 from ..worker.protocol.jobs import Job
 from ..worker.protocol.run import Run
 
@@ -18,8 +18,8 @@ def first_imports(job: Job) -> Iterator[Prelude]:
     task = job.task
     if isinstance(task, Run) and task.pytest:
         file = replace(task.pytest, left_out=())
-        yield Call("runners.pytest_session", "start", (file.outermost,))
-        yield Call("runners.pytest_session", "collect", (file,))
+        yield SharedCall("runners.pytest_session", "start", (file.outermost,))
+        yield SharedCall("runners.pytest_session", "collect", (file,))
     for module in task.preload:
         yield from map(Import, _with_parents(module))
     if isinstance(task, Run):

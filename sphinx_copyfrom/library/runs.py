@@ -11,7 +11,7 @@ from ..core.codec import digest
 from ..worker.dependencies.hashing import stamp_of
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Ended
-from ..worker.protocol.trace import Stage, Traced, Unread, WatchDocstrings
+from ..worker.protocol.trace import DocstringsUnread, Stage, Traced, WatchDocstrings
 from .cache import CacheScope
 from .dispatch import Dispatcher
 from .fingerprints import Fingerprints
@@ -161,4 +161,6 @@ class RunStore:
             modules=tuple(scope.get("modules", ())),
             docstrings={path: docstrings[file] for path, file in files.items()},
         )
-        return {files[each.path] for each in self._dispatcher.before_import(task).all(Unread)}
+        return {
+            files[each.path] for each in self._dispatcher.before_import(task).all(DocstringsUnread)
+        }

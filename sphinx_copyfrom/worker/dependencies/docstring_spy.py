@@ -20,7 +20,7 @@ from typing import Any
 
 from ..protocol.describe import Importing
 from ..protocol.jobs import Job
-from ..protocol.trace import Unread, WatchDocstrings
+from ..protocol.trace import DocstringsUnread, WatchDocstrings
 from ..scratch import Events, Scratch
 from .outline import Parts
 from .readers import DOCSTRING_NAME
@@ -89,7 +89,7 @@ def perform(task: WatchDocstrings, job: Job, scratch: Scratch, events: Events) -
     sys.settrace(None)
     if all(map(_holds_as_a_docstring, gc.get_referrers(_DOCSTRING))):
         for path in loaded:
-            events.emit(Unread(path))
+            events.emit(DocstringsUnread(path))
 
 
 def _with_spies(source: bytes, path: str, positions: list[str]) -> CodeType:

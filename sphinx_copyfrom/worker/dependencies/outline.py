@@ -50,11 +50,11 @@ class Parts:
         self.lines: dict[str, list[int]] = {}
         #: What has a docstring that is not empty.
         self.documented: dict[str, Documented] = {}
-        module = _Part(self, "", 0)
+        module = _Body(self, "", 0)
         module.finish(module.body_of(tree))
 
 
-class _Part:
+class _Body:
     def __init__(self, parts: Parts, position: str, line: int) -> None:
         self._parts = parts
         self._position = position
@@ -112,7 +112,7 @@ class _Part:
         body = self.body_of(node)
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             first = node.decorator_list[0] if node.decorator_list else node
-            function = _Part(self._parts, self._next_position(), first.lineno)
+            function = _Body(self._parts, self._next_position(), first.lineno)
             function.finish(body)
             # Calling a generator function runs none of its body, so this is part of its header.
             self._words.append(function.yields)

@@ -13,7 +13,7 @@ from ..dependencies.children import Children
 from ..dependencies.inputs import InputLog
 from ..dependencies.tracing import Tracer, runner_at_work
 from ..protocol.describe import Describe
-from ..protocol.forks import Call, Prelude
+from ..protocol.forks import Prelude, SharedCall
 from ..protocol.jobs import Done, InputsRead, Job, NetworkRefused, Serve, Started, Task
 from ..protocol.run import Run
 from ..protocol.trace import Traced
@@ -46,7 +46,7 @@ class Worker:
             yield
 
     def load(self, step: Prelude, scratch: Scratch) -> None:
-        if isinstance(step, Call):
+        if isinstance(step, SharedCall):
             function = getattr(_worker_module(step.module), step.function)
             with self._noting(scratch, "builtins"), runner_at_work():  # It counts as an import.
                 function(*step.arguments)

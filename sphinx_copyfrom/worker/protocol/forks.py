@@ -20,7 +20,7 @@ class Import:
 
 
 @dataclass(frozen=True)
-class Call:
+class SharedCall:
     """Of a function of the worker that keeps its result, and that each job then calls again."""
 
     #: The module is named as a task's performer is.
@@ -31,7 +31,7 @@ class Call:
 
 
 #: What is done once for all the jobs that begin with it.
-Prelude = Import | Call
+Prelude = Import | SharedCall
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ class WatchDocstrings(Task):
 
 
 @dataclass(frozen=True)
-class Unread:
+class DocstringsUnread:
     """This file was imported, and its watched docstrings were at most passed on as docstrings."""
 
     path: str
