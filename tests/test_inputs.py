@@ -9,6 +9,8 @@ import sys
 import pytest
 
 from measurements import moved_cache, stale_passes
+from sphinx_copyfrom.core.settings import Settings
+from sphinx_copyfrom.library.libraries import Libraries
 
 from . import test_paddle_site as paddle_tests
 from .project import Project, function
@@ -137,6 +139,20 @@ def test_a_run_that_changes_what_it_read_is_not_kept(checkout):
 def test_a_run_that_crashed_rests_on_what_it_had_read(checkout, monkeypatch):
     tasks = {"it": task("import os\nos.getenv('SOUND') or os._exit(3)")}
     assert checkout.spared_by(lambda: monkeypatch.setenv("SOUND", "yes"), **tasks) == set()
+
+
+def test_a_result_rests_on_those_that_were_recalled_before_it(tmp_path, monkeypatch):
+    def build(unit):
+        monkeypatch.setenv("UNIT", unit)
+        return Libraries(Settings(cache_dir=str(tmp_path)))
+
+    with build("cm") as libraries:
+        libraries.of("json").remember("first", 1, ["variable:UNIT"])
+    with build("cm") as libraries:
+        libraries.of("json").remember("second", libraries.of("json").recall(int, "first") + 1)
+    for unit, second in (("cm", 2), ("inch", None)):
+        with build(unit) as libraries:
+            assert libraries.of("json").recall(int, "second") == second
 
 
 def test_the_path_and_the_time_zone_count_for_every_run(checkout, monkeypatch):

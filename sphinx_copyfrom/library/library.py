@@ -59,6 +59,7 @@ class Library:
         self._runs: RunStore | None = None
         self._ahead: dict[str, Future[Outcome | None]] = {}
         self._runs_ahead = True
+        self._rested_on: set[frozenset[str]] = set()
         # With nothing cached the import is certain to be needed, so it overlaps other work.
         if self._dispatcher.forks and not self.notes.get("seen"):
             with contextlib.suppress(OSError):  # The probe reports an interpreter that is none.
@@ -135,14 +136,19 @@ class Library:
         return self._fingerprints.of([name]) != [None]
 
     def recall(self, cls: type[T], key: str) -> T | None:
-        return self._recall(cls, key)[0]
-
-    def _recall(self, cls: type[T], key: str) -> tuple[T | None, frozenset[str]]:
         with self._lock:
-            return self._store.recall(cls, key) if self._store else (None, frozenset())
+            result, inputs = self._store.recall(cls, key) if self._store else (None, frozenset())
+            self._rest_on(inputs)
+            return result
+
+    def _rest_on(self, inputs: frozenset[str]) -> None:
+        with self._lock:
+            if inputs not in self._rested_on:
+                self._rested_on.add(inputs)
+                self._describer.imports |= inputs
 
     def remember(self, key: str, value: object, imports: Iterable[str] = ()) -> None:
-        """Store a result that rests on the descriptions given so far, and on ``imports``."""
+        """Store a result that rests on ``imports``, and on all that was asked or recalled."""
         with self._lock:
             if self._store:
                 rests_on = self._describer.imports.union(imports)
@@ -158,13 +164,10 @@ class Library:
     def describe(self, names: Collection[str], detail: Detail) -> dict[str, Description]:
         """Docstrings and sources are not cached: they are large, and what is made of them is."""
         small = detail not in (Detail.DOCSTRING, Detail.SOURCE, Detail.CLAIMS)
-        found, rested_on = {}, set()
+        found = {}
         for name in names if small else ():
-            description, inputs = self._recall(Description, f"{detail.value}:{name}")
-            if description:
+            if description := self.recall(Description, f"{detail.value}:{name}"):
                 found[name] = description
-                rested_on.add(inputs)
-        self._describer.imports.update(*rested_on)
         if self.is_available and not self.has_module(self.name):
             # No process is needed to learn this, so a rebuild starts none.
             self._problem = not_installed(self.name, self.interpreter.python)
@@ -193,9 +196,10 @@ class Library:
         """Do a task in a process of its own, or take what ``run_ahead`` has made of it."""
         job = self._dispatcher.job(task, seconds)
         early = self._ahead.pop(self._early_key(job, fresh), None) if self._ahead else None
-        if early and not early.cancel() and (outcome := early.result()):
-            return outcome
-        return self._perform(job, fresh)
+        outcome = (early and not early.cancel() and early.result()) or self._perform(job, fresh)
+        if not task.runs_code:
+            self._rest_on(outcome.imports)
+        return outcome
 
     def run_ahead(self, task: Task, *, fresh: bool = False, seconds: float | None = None) -> None:
         """Begin what ``run`` will be asked for, unless it is cached. It returns at once."""
