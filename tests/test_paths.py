@@ -62,7 +62,7 @@ def test_a_page_alone_knows_what_it_needs_of_other_pages(project):
     project.page(">>> n += 1", "b.rst")
     project.page(">>> n\n2\n\nSee ``lib.gone()`` and :py:data:`lib.MADE`.", "c.rst")
     project.page(".. copyfrom-skip:: made at run time\n\n.. py:data:: lib.MADE", "api.rst")
-    assert "This part shows 1 Python block" in check(project, "docs/c.rst").stdout
+    assert "The pages show 1 Python block" in check(project, "docs/c.rst").stdout
     assert [(f["page"], f["ref"]) for f in report(project)["findings"]] == [("c", "lib.gone")]
     assert [entry["status"] for entry in report(project)["examples"]] == ["passed"]
 

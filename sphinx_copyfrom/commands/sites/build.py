@@ -75,8 +75,6 @@ def _build(app: Application, files: FilesApplication | None) -> CheckedSite:
     if files and files.scripts:
         names = shorten(", ".join(short_path(str(each)) for each in files.scripts), 300)
         notes.append(f"Not imported, since that would run them: {names}. Name one to check it.")
-    if site.parts is not None:
-        said[-1] = said[-1].replace("The site shows", "This part shows")
     return _checked(app, [*said[:-1], *(_SAID + note for note in notes), *said[-1:]])
 
 
