@@ -7,10 +7,13 @@ import shutil
 import textwrap
 from pathlib import Path
 
-from .project import ROOT
+from .project import ROOT, Project, offline
 
 #: A folder with api/, mapping/ and expected/. None of it is part of this project.
 SITE = Path(os.environ.get("PADDLE_DOCS", ROOT.parent / "shared/paddle"))
+#: The same site in May 2026, with api/ and mapping/, and the extensions that read its Markdown.
+TODAY = SITE.with_name(f"{SITE.name}-2026")
+ITS_PARSER = ("recommonmark", "sphinx_markdown_tables")
 
 
 def expected(name):
@@ -20,9 +23,17 @@ def expected(name):
 
 def copy_pages(files, target):
     for file in files:
-        copy = target / file.relative_to(SITE)
+        copy = target / file.relative_to(TODAY if file.is_relative_to(TODAY) else SITE)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
+
+
+def todays_project(root, files, **settings):
+    project = Project(root).conf(["sphinx_copyfrom.paddle", *ITS_PARSER], **settings)
+    project.prefix = offline()
+    project.page("")
+    copy_pages(files, project.root / "docs")
+    return project
 
 
 def expand_markers(folder, libraries):
