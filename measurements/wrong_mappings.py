@@ -90,7 +90,7 @@ def _other_targets(plain):
         yield [
             Seeded(replace(request, target=each), "another target", f"not {request.target}")
             for each in targets
-            if own.isdisjoint(serves[_word(each.name)])
+            if own.isdisjoint(serves[_word(each)])
         ]
 
 
