@@ -25,6 +25,7 @@ from ..model.conversion import CONVERSION, ConversionRequest, ConversionResult
 from ..model.result import Behavior
 
 _NUMBER = re.compile(r"(-?\d+\.\d*(?:e[-+]?\d+)?|-?\d+(?:e[-+]?\d+)?)")
+_NO_FILE = re.compile(r"No such file|\bfile(?:name)? \S+ does not exist")
 _ELIDED = re.compile(r"missing \d+ required positional argument")
 
 
@@ -183,6 +184,8 @@ class ConversionJudge:
             return shorten(error.text.strip(), 100)  # In "x = x + 1", x only looks defined.
         if self.request.may_elide and side == 0 and _ELIDED.search(error.text):
             return "it leaves out required arguments"
+        if self.request.may_elide and side == 0 and _NO_FILE.search(error.text):
+            return "it reads a file that it never makes"
         doubtful = self.snippets[side].doubtful
         if doubtful and "builtin_function_or_method" in error.text:
             return f"it never defines {', '.join(doubtful)}"

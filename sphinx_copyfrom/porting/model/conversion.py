@@ -29,7 +29,7 @@ class ConversionRequest:
     optional: bool = False
     #: With "loose", integers may equal floats.
     kinds: str = "strict"
-    #: Its calls may show only the arguments that it is about, and leave out required ones.
+    #: It may show only what it is about, and leave out required arguments and files.
     may_elide: bool = False
 
     @property
