@@ -52,6 +52,7 @@ FILES = {
     "crash.py": "import os\nos._exit(3)",
     "__main__.py": "open(__file__ + '.called', 'w')",
     "../lib-2.1.dist-info/METADATA": "Name: lib\nVersion: 2.1\nProvides-Extra: fast-io\n",
+    "../swapped.py": "import sys\ndef f():\n    ':func:`swapped.g`'\nsys.modules[__name__].__spec__ = None",
     "../other.py": "open(__file__ + '.called', 'w')",
 }
 
@@ -78,6 +79,8 @@ TEXTS = {
     "own_code": ("::\n\n   def mine(): ...\n\n:func:`mine`", "unverified", "own code"),
     "foreign": (":class:`other.Thing` :func:`io.open` :func:`np.sum` :mod:`load2.x`", "unverified " * 4, "another library"),
     "borrowed": (".. autofunction:: borrowed", "unverified", "written for another library"),
+    "no_spec": (".. currentmodule:: None\n.. autofunction:: swapped.f", "failed", "swapped has no 'g'"),
+    "special": (":meth:`__copy__`", "unverified", "special names"),
     "no_library": ("``other.thing()`` ``self.x`` :func:`!lib.gone` :file:`lib.gone`", "", ""),
     "broken": (":func:`lib.broken.g`", "unverified", "lib.broken cannot be imported"),
     "crash": (":func:`lib.crash.g`", "unverified", "ends the process"),

@@ -16,7 +16,7 @@ from .library import Library
 #: Importing some of them would run a script.
 _THE_READER_S = {
     *("app", "conf", "config", "conftest", "docs", "example", "examples", "main", "manage"),
-    *("models", "noxfile", "settings", "setup", "src", "test", "tests", "utils"),
+    *("models", "noxfile", "settings", "setup", "src", "test", "tests", "utils", "__main__"),
 }
 
 
@@ -31,8 +31,8 @@ def is_library(top: str, libraries: Libraries) -> bool:
         return library.is_available and library.has_module(top)
     try:  # It imports nothing, and spares a process for each of the reader's packages.
         return importlib.util.find_spec(top) is not None
-    except (ImportError, ValueError):
-        return False
+    except ValueError:  # Autodoc has imported it, and it has put a lazy module in its own place.
+        return True
 
 
 def find_names(library: Library, queries: Iterable[NameQuery]) -> dict[NameQuery, NameAnswer]:

@@ -26,6 +26,8 @@ def doubt_about(mention: Mention, answer: NameAnswer) -> str:
     # A near name, or the same one in another module, shows that the library was meant.
     ends = [each.rpartition(".")[2].lower() for each in answer.near]
     is_slip = bool(difflib.get_close_matches(part.lower(), ends, cutoff=ALIKE))
+    if not answer.longest and first.startswith("__") and first.endswith("__"):
+        return "it may be one of Python's special names"
     if not answer.longest:
         return mention.unplaced or _FOREIGN * _may_be_foreign(mention, answer, is_slip)
     if mention.markup is Markup.LITERAL and part.islower():

@@ -108,7 +108,7 @@ class _NamesJudge:
     def _ask(self, mentions: Sequence[Mention]) -> dict[Mention, NameAnswer]:
         """A short name goes from library to library, its own first, while it is absent."""
         turns = {each: self._libraries_for(each) for each in mentions}
-        answers = {}
+        answers: dict[Mention, NameAnswer] = {}
         while turns:
             asked: dict[str, dict[Mention, NameQuery]] = {}
             for each, (top, *_) in ((m, tops) for m, tops in turns.items() if tops):
@@ -119,7 +119,10 @@ class _NamesJudge:
                 told = find_names(library, queries.values()) if is_there else {}
                 for each, query in queries.items():
                     answer = told.get(query, NameAnswer("", doubt=f"{top} cannot be imported"))
-                    if each not in answers or not answer.is_absent:
+                    # Once a library has its first part, another's doubt says nothing.
+                    is_placed = each in answers and answers[each].longest
+                    is_better = answer.exists or not (is_placed or answer.is_absent)
+                    if each not in answers or is_better or (answer.longest and not is_placed):
                         answers[each] = answer
             turns = {m: tops[1:] for m, tops in turns.items() if tops and answers[m].is_absent}
         nowhere = NameAnswer("", doubt="it is in no library of the site")
