@@ -20,9 +20,11 @@ from dataclasses import dataclass
 
 from tests.project import Project
 
-_AT_ONCE = 25
+_MODULES = 100
+_EDITS_OF_A_LIBRARY = 250
 _IMPORTS = "import glob, importlib.util, os, pathlib, runpy, subprocess, sys\n"
-_EXAMPLE = ">>> value()\n'1'"
+#: A wrong output would be run once more in a fresh interpreter, to confirm its fix.
+_EXAMPLE = ">>> assert value() == '1'"
 
 #: For each kind of input, expressions that give "1" until it is edited. `@` is its name or path.
 _READERS = {
@@ -231,13 +233,11 @@ def main():
     parser.add_argument("--edits", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     arguments, tally = parser.parse_args(), Counter()
-    # A new library for each 125 edits, so that few are the same.
-    for number, start in enumerate(range(0, arguments.edits, 5 * _AT_ONCE)):
-        with tempfile.TemporaryDirectory() as folder:
-            site = Site(folder, 2 * _AT_ONCE + 10, f"{arguments.seed} {number}")
-            tally.update(
-                site.measure(min(5 * _AT_ONCE, arguments.edits - start), 0 if number else 6)
-            )
+    with tempfile.TemporaryDirectory() as folder:
+        tally.update(Site(f"{folder}/small", 4, arguments.seed).measure(6, alone=6))
+        while (left := arguments.edits - tally["edits"]) > 0:
+            site = Site(f"{folder}/{left}", _MODULES, f"{arguments.seed} {left}")
+            tally.update(site.measure(min(left, _EDITS_OF_A_LIBRARY), alone=0))
     print(*(f"{what}: {count}" for what, count in sorted(tally.items())), sep="\n")
     return bool(tally["differ"])
 
