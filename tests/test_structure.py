@@ -4,6 +4,8 @@ import ast
 import re
 import shutil
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from xml.etree import ElementTree
 
@@ -36,6 +38,37 @@ def test_parts_import_in_one_direction():
     for number, part in enumerate(order):
         later = tuple(f"sphinx_copyfrom.{name}." for name in [*order[number + 1 :], "cli"])
         assert [each for each in imports(PACKAGE / part) if f"{each[1]}.".startswith(later)] == []
+
+
+def modules():
+    """By its dotted name, the modules of ours that each one imports."""
+    files = {".".join(f.relative_to(ROOT).with_suffix("").parts): f for f in PACKAGE.rglob("*.py")}
+    names = {file: name.removesuffix(".__init__") for name, file in files.items()}
+    graph = {name: set() for name in names.values()}
+    for file, imported in imports(PACKAGE):
+        module = imported if imported in graph else imported.rpartition(".")[0]
+        graph[names[file]] |= {module} & graph.keys()
+    return graph
+
+
+def test_no_files_import_one_another_in_a_circle():
+    TopologicalSorter(modules()).prepare()
+
+
+def test_no_check_imports_another():
+    folders = {type(check).__module__ for check in built_in()}
+
+    def check_of(module):
+        return next((each for each in folders if f"{module}.".startswith(f"{each}.")), None)
+
+    pairs = {(check_of(a), check_of(b)) for a, own in modules().items() for b in own}
+    assert len(folders) > 5 and [(a, b) for a, b in pairs if a and b and a != b] == []
+
+
+def test_no_two_classes_share_a_name():
+    trees = (ast.parse(file.read_bytes()) for file in PACKAGE.rglob("*.py"))
+    names = Counter(n.name for tree in trees for n in ast.walk(tree) if isinstance(n, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_worker_needs_only_the_standard_library():
