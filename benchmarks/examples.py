@@ -9,10 +9,10 @@ import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.checks.markers.model import ExampleRequest
 from sphinx_copyfrom.core.findings import NOWHERE
 from sphinx_copyfrom.core.settings import read_settings
 from sphinx_copyfrom.engine.step import check
+from sphinx_copyfrom.examples.markers import ExampleRequest
 from sphinx_copyfrom.examples.planning import plan_of
 from sphinx_copyfrom.examples.session import Session
 from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference

@@ -91,12 +91,12 @@ def plant(package, count, seed=0):
         head, dot, word = texts[file][start:end].rpartition(".")
         at = chance.randrange(1, len(word) - 1)
         left, letter, right = word[:at], word[at], word[at + 1 :]
-        slips = (left + right, left + letter * 2 + right, left + right[0] + letter + right[1:])
-        if (slip := chance.choice(slips)) not in defined:
-            defined.add(slip)
-            texts[file] = texts[file][:start] + head + dot + slip + texts[file][end:]
+        typos = (left + right, left + letter * 2 + right, left + right[0] + letter + right[1:])
+        if (typo := chance.choice(typos)) not in defined:
+            defined.add(typo)
+            texts[file] = texts[file][:start] + head + dot + typo + texts[file][end:]
             file.write_text(texts[file], encoding="utf-8")
-            planted.append(head + dot + slip)
+            planted.append(head + dot + typo)
     return planted
 
 

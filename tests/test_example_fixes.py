@@ -1,4 +1,4 @@
-"""Fixes of expected output, and of slips in a marker."""
+"""Fixes of expected output, and of typos in a marker."""
 
 import ast
 import doctest
@@ -267,7 +267,7 @@ def test_a_slip_in_a_marker_is_fixed_where_it_has_one_reading(project):
     names = ["with-gap", "example1", "cold", "bold"]
     blocks = "\n\n".join(f".. code-block:: python\n   :name: {name}\n\n   a = 1" for name in names)
     project.library(function("merge", blocks) + "def Twin(): ...\ndef twin(): ...\n")
-    slips = {
+    typos = {
         "COPY-FROM: lib.merge:With_Gap": "COPY-FROM: lib.merge:with-gap",
         "copy-from： lib.merge ： wiht-gap": "copy-from： lib.merge ： with-gap",
         ".. copy-from:: lib.merge:exampl1": ".. copy-from:: lib.merge:example1",
@@ -275,6 +275,6 @@ def test_a_slip_in_a_marker_is_fixed_where_it_has_one_reading(project):
     }
     doubtful = ["merge:example2", "merge:hold", "merge:9", "marge", "TWIN"]
     rest = [f"COPY-FROM: lib.{ref}" for ref in doubtful]
-    page = project.page("\n\n".join([*slips, *rest]))
+    page = project.page("\n\n".join([*typos, *rest]))
     fix(project)
-    assert page.read_text(encoding="utf-8").endswith("\n\n".join([*slips.values(), *rest]) + "\n")
+    assert page.read_text(encoding="utf-8").endswith("\n\n".join([*typos.values(), *rest]) + "\n")

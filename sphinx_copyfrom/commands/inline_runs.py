@@ -9,7 +9,7 @@ from pathlib import Path
 from ..core.blocks import Piece
 from ..core.findings import Status
 from ..core.text import printable
-from ..examples.runner import run_units
+from ..examples.runner import run_sessions
 from ..examples.session import Example, Session, SourceMap
 from ..examples.sources.selection import Examples, Selection
 from ..library.description import Description
@@ -18,7 +18,7 @@ from ..library.libraries import Libraries
 
 def try_out(blocks: list[tuple[Path, Piece, Description]], libraries: Libraries) -> Iterator[str]:
     """Say what to do with each block, and yield the word that it is counted under."""
-    units = [
+    sessions = [
         Session(
             libraries.of(owner.name),
             (Example(SourceMap("page", owner.name, str(path)), Selection((piece,))),),
@@ -27,7 +27,9 @@ def try_out(blocks: list[tuple[Path, Piece, Description]], libraries: Libraries)
         )
         for path, piece, owner in blocks
     ]
-    for (path, piece, owner), [verdict] in zip(blocks, run_units(units, libraries), strict=True):
+    for (path, piece, owner), [verdict] in zip(
+        blocks, run_sessions(sessions, libraries), strict=True
+    ):
         at = f"{path}:{piece.start + 1}"
         if problem := verdict.problem or verdict.library_fault:
             message = textwrap.indent(problem.message, "  ")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..checks import built_in
-from ..checks.markers.model import ExampleRequest, ExampleResult
 from ..core.findings import NOWHERE, MalformedError, Status
 from ..core.settings import Settings
 from ..core.text import printable
 from ..engine.step import check
+from ..examples.markers import ExampleRequest, ExampleResult
 from ..examples.sources.reference import marker_text, parse_reference
 from ..examples.sources.selection import Examples
 from ..library.description import Detail

@@ -194,7 +194,7 @@ def _block(
     first, margin = start + 1, 0
     options: list[tuple[str, list[str]]] = []
     for index in range(start + 1, code_end if has_options else start):
-        # A blank line before the options is a slip too common to lose the name over.
+        # A blank line before the options is a mistake too common to lose the name over.
         line = lines[index]
         if option := _OPTION.fullmatch(line.strip()):
             options.append((option[1].lower(), [(option[2] or "").strip()]))

@@ -16,7 +16,7 @@ from .statements import Statement
 
 
 @dataclass(frozen=True)
-class Mismatch:
+class WrongOutput:
     statement: Statement
     want: str
     got: str
@@ -57,7 +57,7 @@ class Matcher:
             return False
         return self.shows("".join(lines[:-comments]))
 
-    def mismatch(self) -> Mismatch | None:
+    def mismatch(self) -> WrongOutput | None:
         statement, step = self._statement, self._step
         if step.accepted:
             return None
@@ -66,9 +66,9 @@ class Matcher:
         wants = [statement.want, *filter(None, [statement.verbatim])]
         if step.accepted is None and any(map(self.shows, wants)):
             return None
-        return Mismatch(statement, statement.want, self._nearest(statement.want))
+        return WrongOutput(statement, statement.want, self._nearest(statement.want))
 
-    def _of_the_exception(self, raised: str) -> Mismatch | None:
+    def _of_the_exception(self, raised: str) -> WrongOutput | None:
         statement, rules = self._statement, self._rules
         before, expected = statement.traceback or ("", "")
         ignore_detail = "IGNORE_EXCEPTION_DETAIL" in statement.flags.on
@@ -77,9 +77,9 @@ class Matcher:
         ):
             if not (rules.exact or rules.has_checker):
                 raised = in_the_page_s_spelling(expected, raised)
-            return Mismatch(statement, expected, raised, raised=True)
+            return WrongOutput(statement, expected, raised, raised=True)
         if before and not self.shows(before):
-            return Mismatch(statement, before, self._nearest(before))
+            return WrongOutput(statement, before, self._nearest(before))
         return None
 
     def _readings(self) -> list[str]:

@@ -46,7 +46,7 @@ class _Job:
         self.library.keep_run(self.task, outcome, fresh=self.fresh, seconds=self.seconds)
 
 
-def run_units(
+def run_sessions(
     sessions: Sequence[Session], libraries: Libraries, reporter: Reporter | None = None
 ) -> list[list[Result]]:
     """For each session, what came of each of its blocks."""
@@ -58,8 +58,8 @@ def try_sessions(sessions: Sequence[Session], libraries: Libraries) -> list[list
     return _Runner(libraries, None).all(sessions, is_trial=True)
 
 
-def begin_units(sessions: Sequence[Session], libraries: Libraries) -> None:
-    """Start the runs that ``run_units`` will ask for."""
+def begin_sessions(sessions: Sequence[Session], libraries: Libraries) -> None:
+    """Start the runs that ``run_sessions`` will ask for."""
     for job in _Runner(libraries, None).jobs(sessions) if libraries.settings.run else ():
         job.library.run_ahead(job.task, fresh=job.fresh, seconds=job.seconds)
 

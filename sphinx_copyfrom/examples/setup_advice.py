@@ -24,19 +24,21 @@ _MOST_PACKAGES = 2
 
 
 @dataclass
-class _Tally:
+class _UndefinedNames:
     counts: Counter[str] = field(default_factory=Counter)
     attributes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     imports: dict[str, str] = field(default_factory=dict)
 
 
 #: One build's tallies, by library and setting. All its checks add to the same ones.
-_tallies: WeakKeyDictionary[Reporter, dict[tuple[str, str], _Tally]] = WeakKeyDictionary()
+_tallies: WeakKeyDictionary[Reporter, dict[tuple[str, str], _UndefinedNames]] = WeakKeyDictionary()
 
 
 def advise_setup(context: Context, library: str, names: Iterable[str], setting: str = "") -> None:
     """Count one example that failed for want of these names, such as ``np`` or ``np.array``."""
-    tally = _tallies.setdefault(context.reporter, {}).setdefault((library, setting), _Tally())
+    tally = _tallies.setdefault(context.reporter, {}).setdefault(
+        (library, setting), _UndefinedNames()
+    )
     uses = [name.partition(".") for name in names]
     tally.counts.update(list(dict.fromkeys(name for name, _, _ in uses)))
     for name, _, attribute in uses:

@@ -13,7 +13,7 @@ from . import failures
 from .consequences import EVERY_NAME, Consequences
 from .fix.corrections import correct
 from .flags import not_a_flag
-from .matching import Matcher, Mismatch
+from .matching import Matcher, WrongOutput
 from .planning import Part, Plan
 from .session import NOT_JUDGED, Correction, Result, Role
 from .statements import Statement
@@ -203,7 +203,7 @@ class _Judge:
 
     def _mismatch(
         self, statement: Statement, step: Step, matcher: Matcher, unchecked: list[str]
-    ) -> Mismatch | None:
+    ) -> WrongOutput | None:
         rules = self._plan.rules
         if statement.more and not step.error:
             is_free = not rules.exact and not rules.has_checker

@@ -16,7 +16,7 @@ from .compare.output import Tolerance, agrees
 from .compare.tracebacks import same_class
 from .fix.prose import lost_prose
 from .kinds import EXAMPLE_CRASH, EXAMPLE_DEPRECATED, EXAMPLE_ERROR, EXAMPLE_OUTPUT
-from .matching import Mismatch
+from .matching import WrongOutput
 from .planning import Plan
 from .session import Correction, Example, Result, Role
 from .statements import Statement
@@ -35,7 +35,7 @@ class Fault:
     happened: str
     advice: str
     evidence: str = ""
-    mismatch: Mismatch | None = None
+    mismatch: WrongOutput | None = None
     undefined: tuple[str, ...] = ()
     correction: Correction | None = None
 
@@ -107,7 +107,7 @@ class Wording:
         happened, evidence = "uses something that is deprecated", quote(step.deprecation)
         return Fault(statement, EXAMPLE_DEPRECATED, happened, EXAMPLE_DEPRECATED.cure, evidence)
 
-    def differs(self, mismatch: Mismatch, step: Step) -> Fault:
+    def differs(self, mismatch: WrongOutput, step: Step) -> Fault:
         mismatch = replace(mismatch, got=self._outcome.without_scratch(mismatch.got))
         statement, shows = mismatch.statement, f"the {self._noun} shows"
         kind, happened, advice = EXAMPLE_OUTPUT, f"gave other output than {shows}", ""
@@ -161,7 +161,7 @@ class Wording:
             Status.FAILED, first.happened, problem, line, undefined=undefined, setup_setting=setting
         )
 
-    def _compared(self, mismatch: Mismatch) -> tuple[str, str, Tolerance, frozenset[str], bool]:
+    def _compared(self, mismatch: WrongOutput) -> tuple[str, str, Tolerance, frozenset[str], bool]:
         rules, flags = self._rules, mismatch.statement.flags.on
         return mismatch.want, mismatch.got, rules.tolerance, flags, rules.exact
 

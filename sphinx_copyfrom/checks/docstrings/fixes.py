@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from ...core.edits import Edit, TextFile
-from .model import Respelling
+from .model import Replacement
 
 #: What would mean something else in a string literal, or in a template.
 _UNSAFE = re.compile(r"""[\\%{}\n]|'''|\"\"\"""")
@@ -15,13 +15,13 @@ _SINGLE_QUOTES = re.compile(r"""\s*(?:(?:def|class) .*: *)?[rRuU]?(['"])(?!\1\1)
 _TRIPLE_QUOTES = re.compile("'{3,}|\"{3,}")
 
 
-def edits(respellings: Sequence[Respelling], file: TextFile) -> list[Edit]:
+def edits(respellings: Sequence[Replacement], file: TextFile) -> list[Edit]:
     """None at all, unless each can be made."""
     made = [_edit(each, file) for each in respellings]
     return [each for each in made if each and all(made)]
 
 
-def _edit(change: Respelling, file: TextFile) -> Edit | None:
+def _edit(change: Replacement, file: TextFile) -> Edit | None:
     # Backslashes may join several lines of the file into the one of the docstring.
     last = change.line
     while last < len(file.lines) and file.lines[last - 1].endswith("\\"):

@@ -28,7 +28,7 @@ class DocstringRequest:
 
 
 @dataclass(frozen=True, slots=True)
-class Respelling:
+class Replacement:
     """Other words for some on one line of the docstring's file."""
 
     line: int
@@ -46,7 +46,7 @@ class DocstringFault:
     line: int
     #: Whether the docstring stands in the definition of this name, and not in a base class's.
     is_own: bool
-    fix: tuple[Respelling, ...] = ()
+    fix: tuple[Replacement, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

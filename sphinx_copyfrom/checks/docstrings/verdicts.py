@@ -13,7 +13,7 @@ from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature, SignatureOrigin
 from ...worker.protocol.describe import WrittenDocstring
 from .comparison import Disagreement, DocstringComparison
-from .model import DocstringFault, DocstringResult, Respelling
+from .model import DocstringFault, DocstringResult, Replacement
 
 #: Enough of the text before a word to tell it from its like on the same line.
 _CONTEXT = 10
@@ -69,7 +69,7 @@ def _placed(fault: Disagreement, written: WrittenDocstring, found: Description) 
     for span, new in fault.fix if written.is_own else ():
         index = text.line_at(span.start)
         before = text.text[text.starts[index] : span.start][-_CONTEXT:].rpartition("  ")[2].lstrip()
-        fix.append(Respelling(_line(written, index), before, text.text[span], new))
+        fix.append(Replacement(_line(written, index), before, text.text[span], new))
     problem = Problem(fault.kind, message, fault.about)
     if not written.shifts:  # It is in no file, so the object's definition stands for it.
         return DocstringFault(problem, found.file if found.line else "", found.line, False)

@@ -11,10 +11,10 @@ from sphinx.builders import Builder
 from ...core.names import plain
 from ...engine.check import Check, Context, Entry, Quote
 from ...examples.kinds import MISSING_EXAMPLE, OF_A_RUN
+from ...examples.markers import ExampleRequest, ExampleResult
 from ...library.description import Detail
 from ...library.libraries import Libraries
 from .directive import CopyFrom, fill
-from .model import ExampleRequest, ExampleResult
 from .reading import ExpandMarkers
 
 

@@ -12,9 +12,9 @@ from ...core.trees import is_installed
 from ...engine.check import Context
 from ...examples.dialects.pytest import project_of
 from ...examples.flags import registered_here
+from ...examples.markers import ExampleResult, Excerpt
 from ...examples.requirements import is_met
 from ...library.library import Library
-from .model import ExampleResult, Excerpt
 
 
 class MarkerCache:

@@ -9,12 +9,12 @@ from ...core.findings import Place, Problem, Status
 from ...core.kinds import MISSING_OBJECT
 from ...examples.kinds import MISSING_EXAMPLE
 from ...examples.lines import display
+from ...examples.markers import ExampleResult, Excerpt
 from ...examples.session import Example, Result, Session, SourceMap
 from ...examples.sources.selection import Examples, NoExampleError, Selection
 from ...library.description import Description
 from ...library.library import Library
 from . import fixes
-from .model import ExampleResult, Excerpt
 
 _UNKNOWABLE = (
     "{} cannot be reached by importing: it belongs to an instance, or is defined only on other "
@@ -48,7 +48,7 @@ def unfilled(excerpt: Excerpt, found: Description, checked: Result) -> ExampleRe
     return ExampleResult(ref, checked, file=found.file, line=found.line, qualname=found.qualname)
 
 
-def unit_of(
+def session_of(
     excerpt: Excerpt,
     found: Description,
     selection: Selection,

@@ -10,10 +10,10 @@ from docutils.parsers.rst import directives
 from sphinx.directives.code import container_wrapper
 
 from ...core.names import plain
+from ...examples.markers import ExampleRequest, ExampleResult
 from ...pages import records
 from ...pages.directive import Directive, choice
 from ...pages.nodes import remove
-from .model import ExampleRequest, ExampleResult
 
 _RANGE = re.compile(r"([0-9]{0,6})(-?)([0-9]{0,6})")
 

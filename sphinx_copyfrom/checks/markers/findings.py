@@ -8,13 +8,13 @@ from ...core.findings import Problem
 from ...core.kinds import MISSING_OBJECT, SYNTAX
 from ...engine.check import Context
 from ...examples.kinds import MISSING_EXAMPLE
+from ...examples.markers import ExampleRequest, ExampleResult
 from ...examples.reporting import note_use, report
 from ...examples.session import SourceMap, editable_path
 from ...examples.sources.reference import Reference
 from ...library.library import Library
 from ...library.staleness import in_checkout
 from . import checkout, fixes
-from .model import ExampleRequest, ExampleResult
 
 _STALE = "The source checkout has this example, so the install is stale: install it again."
 _PAST_THE_END = (

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ...core.edits import Edit, TextFiles
+from ...examples.markers import ExampleRequest
 from ...examples.sources.reference import Reference
 from ...library.description import Description
-from .model import ExampleRequest
 
-#: In a shorter selector, one slip leaves too little to tell what was meant.
+#: In a shorter selector, one typo leaves too little to tell what was meant.
 _SHORTEST_WITH_A_SLIP = 4
 
 

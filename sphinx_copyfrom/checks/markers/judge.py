@@ -9,11 +9,11 @@ from dataclasses import replace
 from ...core.findings import MalformedError, Problem, Status
 from ...core.kinds import SYNTAX
 from ...engine.check import Context
+from ...examples.markers import ExampleRequest, ExampleResult, Excerpt
 from ...examples.session import Result, Session
 from ...library.description import Description, Detail, ObjectKind
 from . import findings
 from .cache import MarkerCache
-from .model import ExampleRequest, ExampleResult, Excerpt
 
 
 def check_examples(
@@ -47,7 +47,7 @@ class _Results:
         self._context = context
         self._cache = MarkerCache(context)
         self._results: dict[Excerpt, ExampleResult] = {}
-        self._units: dict[Excerpt, Session] = {}
+        self._sessions: dict[Excerpt, Session] = {}
 
     def all(self) -> dict[Excerpt, ExampleResult]:
         for excerpt, places in self._places.items():
@@ -59,12 +59,12 @@ class _Results:
             described = self._context.libraries.describe([e.reference.name for e in own], detail)
             for excerpt in own:
                 self._copy(excerpt, described[excerpt.reference.name])
-        if self._units:
+        if self._sessions:
             self._run()
         return self._results
 
     def _copy(self, excerpt: Excerpt, found: Description) -> None:
-        from .copying import copy, unfilled, unit_of
+        from .copying import copy, session_of, unfilled
 
         ref, places = str(excerpt.reference), self._places[excerpt]
         if found.kind is ObjectKind.UNAVAILABLE:
@@ -79,14 +79,14 @@ class _Results:
             return
         library = self._context.libraries.of(found.name)
         askers = tuple((place, ref) for place in places)
-        self._units[excerpt] = unit_of(excerpt, found, selection, library, askers)
+        self._sessions[excerpt] = session_of(excerpt, found, selection, library, askers)
 
     def _run(self) -> None:
-        from ...examples.runner import run_units
+        from ...examples.runner import run_sessions
 
         context = self._context
-        ran = run_units(list(self._units.values()), context.libraries, context.reporter)
-        for (excerpt, unit), [checked] in zip(self._units.items(), ran, strict=True):
-            origin = replace(unit.blocks[0].origin, path="") if checked.corrections else None
+        ran = run_sessions(list(self._sessions.values()), context.libraries, context.reporter)
+        for (excerpt, session), [checked] in zip(self._sessions.items(), ran, strict=True):
+            origin = replace(session.blocks[0].origin, path="") if checked.corrections else None
             self._results[excerpt] = replace(self._results[excerpt], checked=checked, origin=origin)
             self._cache.put(excerpt, self._results[excerpt])

@@ -11,12 +11,12 @@ from sphinx.transforms import SphinxTransform
 
 from ...core.findings import Finding, Problem
 from ...core.kinds import SYNTAX
+from ...examples.markers import ExampleRequest
 from ...examples.sources.reference import MARKER, marker_text
 from ...pages import records
 from ...pages.nodes import walk
 from . import titles
 from .directive import placeholder
-from .model import ExampleRequest
 
 _HOLDERS = (nodes.paragraph, nodes.term, nodes.title, nodes.line)
 _LOOK_AHEAD = 20

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from functools import partial
 
 from ...core.findings import MalformedError
+from ...examples.markers import ExampleRequest, Excerpt
 from ...library.description import Description, Detail
 from ...library.libraries import Libraries
-from .model import ExampleRequest, Excerpt
 
 
 def begin_examples(requests: Iterable[ExampleRequest], libraries: Libraries) -> None:
@@ -24,8 +24,8 @@ def begin_examples(requests: Iterable[ExampleRequest], libraries: Libraries) -> 
 
 
 def _begin(excerpt: Excerpt, libraries: Libraries, found: Description) -> None:
-    from ...examples.runner import begin_units
-    from .copying import copy, unit_of
+    from ...examples.runner import begin_sessions
+    from .copying import copy, session_of
 
     if found.exists and (selection := copy(excerpt, found)[1]):
-        begin_units([unit_of(excerpt, found, selection, libraries.of(found.name))], libraries)
+        begin_sessions([session_of(excerpt, found, selection, libraries.of(found.name))], libraries)

@@ -41,13 +41,13 @@ class ShownExamples(Check[Request, Result | None]):
         for page, blocks in _pages(requests, Skips((), settings.skip)) if settings.run else ():
             if any(b.skipif or b.pyversion for b in blocks) or page.place.page in continuing:
                 continue
-            from ...examples.runner import begin_units
+            from ...examples.runner import begin_sessions
             from . import sessions
 
             if page.among_markers:
                 blocks = [each for each in blocks if each.groups or not each.docstring]
             ready = sessions.of_page(page, blocks, libraries, TextFiles())
-            begin_units([each.session for each in ready], libraries)
+            begin_sessions([each.session for each in ready], libraries)
 
     def judge(
         self, requests: Sequence[Request], context: Context

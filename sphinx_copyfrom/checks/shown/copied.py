@@ -14,8 +14,8 @@ from ...core.blocks import piece_of
 from ...core.findings import Status
 from ...engine.check import Context
 from ...examples.lines import display
+from ...examples.markers import ExampleRequest, ExampleResult
 from ...examples.session import Result
-from ..markers.model import ExampleRequest, ExampleResult
 from .model import ShownBlock
 
 _MARKER = re.compile(rb"copy-from", re.IGNORECASE)

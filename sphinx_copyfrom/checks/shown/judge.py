@@ -11,7 +11,7 @@ from ...core.kinds import SYNTAX
 from ...core.settings import Settings
 from ...engine.check import Context
 from ...examples.reporting import note_use, report
-from ...examples.runner import run_units
+from ...examples.runner import run_sessions
 from ...examples.session import NOT_JUDGED, Example, Result, Session
 from ...examples.verdicts import NO_SETUP
 from ...examples.wording import detail_of
@@ -122,7 +122,7 @@ class SiteJudge:
         context = self._context
         settled = [self._without_running(each) for each in ready]
         waiting = [each.session for each, known in zip(ready, settled, strict=True) if not known]
-        ran = iter(run_units(waiting, context.libraries, context.reporter))
+        ran = iter(run_sessions(waiting, context.libraries, context.reporter))
         for each, known in zip(ready, settled, strict=True):
             session = each.session
             for parts in zip(each.blocks, session.blocks, known or next(ran), strict=True):

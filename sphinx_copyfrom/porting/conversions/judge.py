@@ -16,7 +16,7 @@ from ...library.library import Library
 from ...library.outcome import Outcome
 from ...worker.protocol.jobs import NetworkRefused, Raised, SetupFailed
 from ...worker.protocol.replay import Replay, Trial, Tried
-from ...worker.protocol.run import Code, Result, Run, Step
+from ...worker.protocol.run import Code, FinalValue, Run, Step
 from ..calls.last_value import RESULT
 from ..calls.runs import Runs
 from ..calls.snippets import Snippet
@@ -55,7 +55,7 @@ class ConversionJudge:
         if not all(outcome.finished for outcome in outcomes):
             # The page's code ended well. It was our reading of its result that crashed or hung.
             return _unverified("both sides ran; a result cannot be read")
-        values = [(told := outcome.first(Result)) and told.value for outcome in outcomes]
+        values = [(told := outcome.first(FinalValue)) and told.value for outcome in outcomes]
         if None in values:
             return _unverified("both sides ran, with no value to compare")
         return self._by_value(values)

@@ -85,7 +85,7 @@ class _NameSearch:
             return None
         if doubt := self._doubt(trail, query.sought):
             return NameAnswer(name, doubt=doubt)
-        # A class that has gone is no slip for the module that held it.
+        # A class that has gone is no typo for the module that held it.
         is_class = reached + 1 == len(parts) and parts[-1][0].isupper()
         near = (n for n in trail.near_names() if not (is_class and _has_submodule(owner, n)))
         return NameAnswer(name, longest=".".join(parts[:reached]), near=tuple(near))

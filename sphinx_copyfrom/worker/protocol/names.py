@@ -7,7 +7,7 @@ from enum import Enum
 
 from .jobs import Task
 
-#: How alike two names are, by ``difflib``, if one is a slip for the other.
+#: How alike two names are, by ``difflib``, if one is a typo for the other.
 ALIKE = 0.8
 
 

@@ -156,6 +156,6 @@ class UnknownFlag:
 
 
 @dataclass(frozen=True)
-class Result:
+class FinalValue:
     #: As ``worker/replay/values.py`` describes it.
     value: Any

@@ -20,7 +20,7 @@ from typing import Any
 
 from .. import errors
 from ..protocol.jobs import Job, SetupFailed
-from ..protocol.run import CheckerFailed, Code, Result, Run, Step, UnknownFlag
+from ..protocol.run import CheckerFailed, Code, FinalValue, Run, Step, UnknownFlag
 from ..replay import values
 from ..runners.harness import Harness
 from ..scratch import Events, Scratch
@@ -88,7 +88,7 @@ class _Execution:
                 return
         self.harness.before(len(task.statements))
         if task.result in names:
-            self.events.emit(Result(values.snapshot(names[task.result], self.job.limits)))
+            self.events.emit(FinalValue(values.snapshot(names[task.result], self.job.limits)))
 
     def _step(self, index: int, statement: Code, line: int, capture: Capture) -> Step:
         if flag := checkers.unregistered(statement.needs):

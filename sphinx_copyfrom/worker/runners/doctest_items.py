@@ -12,7 +12,7 @@ from ..identifiers import identifiers
 from ..protocol.jobs import Job
 from ..protocol.run import HiddenFailed, Run, Step
 from ..scratch import Events
-from .harness import Harness, Pairing, is_accepted, set_up, tear_down, why_skipped
+from .harness import Harness, Lineup, is_accepted, set_up, tear_down, why_skipped
 
 
 class DoctestHarness(Harness):
@@ -21,7 +21,7 @@ class DoctestHarness(Harness):
     ) -> None:
         super().__init__(task, names)
         assert task.pytest
-        pairings = {item: Pairing(task, [e.source for e in item.dtest.examples]) for item in items}
+        pairings = {item: Lineup(task, [e.source for e in item.dtest.examples]) for item in items}
         # Where pytest does not find the docstring, another of its module gives the fixtures.
         self._item = max(items, key=lambda item: _likeness(pairings[item], item))
         self._pairing, self._examples = pairings[self._item], self._item.dtest.examples
@@ -68,7 +68,7 @@ class DoctestHarness(Harness):
         tear_down(self._item)
 
 
-def _likeness(pairing: Pairing, item: Any) -> tuple[int, int]:
+def _likeness(pairing: Lineup, item: Any) -> tuple[int, int]:
     return len(pairing.theirs), -len(item.dtest.examples)
 
 

@@ -43,7 +43,7 @@ class Harness:
         """Tear the runner's fixtures down."""
 
 
-class Pairing:
+class Lineup:
     """Our statements against the runner's examples, by their code."""
 
     def __init__(self, task: Run, sources: Sequence[str]) -> None:

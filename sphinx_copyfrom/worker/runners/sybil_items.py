@@ -12,7 +12,7 @@ from ..protocol.jobs import Job
 from ..protocol.run import HiddenFailed, Run, Step
 from ..run import packages
 from ..scratch import Events
-from .harness import Harness, Pairing, is_accepted, set_up, tear_down, why_skipped
+from .harness import Harness, Lineup, is_accepted, set_up, tear_down, why_skipped
 
 _SKIPPED = "the project's runner skips it"
 
@@ -26,7 +26,7 @@ class SybilHarness(Harness):
         documents: dict[object, list[Any]] = {}
         for item in items:
             documents.setdefault(item.example.document, []).append(item)
-        found = [(Pairing(task, list(map(_source, own))), own) for own in documents.values()]
+        found = [(Lineup(task, list(map(_source, own))), own) for own in documents.values()]
         self._pairing, self._items = max(found, key=lambda each: len(each[0].theirs))
         self._is_page, self._events, self._library = bool(task.pytest.page), events, job.library
         super().__init__(task, self._items[0].example.namespace)

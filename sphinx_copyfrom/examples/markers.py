@@ -1,13 +1,13 @@
-"""What a page asks to have copied, and what came of it."""
+"""What a marker asks to have copied, and what came of it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.findings import MalformedError, Place
-from ...examples.session import Result, SourceMap
-from ...examples.sources.reference import Reference, parse_reference
-from ...library.libraries import Libraries
+from ..core.findings import MalformedError, Place
+from ..library.libraries import Libraries
+from .session import Result, SourceMap
+from .sources.reference import Reference, parse_reference
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,5 +56,5 @@ class ExampleResult:
     qualname: str = ""
     #: What a fix needs of the docstring, with no path of this machine.
     origin: SourceMap | None = None
-    #: The reference that a slip was certainly meant to be.
+    #: The reference that a typo was certainly meant to be.
     meant: str = ""
