@@ -5,7 +5,7 @@ example     build the example site
 test        run the tests; further arguments go to pytest
 lint        run ruff and mypy
 docs        build the manual
-tables      bring the tables of docs/reference.md up to date
+tables      bring the generated tables of the manual up to date
 
 These take longer. Those with * need PaddlePaddle's pages in PADDLE_DOCS.
 

@@ -5,5 +5,6 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "example_docs/quickstart/s
 
 project = "sphinx-copyfrom"
 extensions = ["sphinx_copyfrom", "myst_parser"]
+copyfrom_check_all = True
 myst_heading_anchors = 3
 html_theme_options = {"page_width": "1100px"}

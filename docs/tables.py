@@ -1,4 +1,4 @@
-"""Bring the tables of reference.md, which are made from the code, up to date."""
+"""Bring the tables of the manual that are made from the code up to date."""
 
 import re
 from dataclasses import fields
@@ -7,7 +7,7 @@ from pathlib import Path
 from sphinx_copyfrom.checks import built_in
 from sphinx_copyfrom.core import limits, settings
 
-PAGE = Path(__file__).with_name("reference.md")
+PAGES = [Path(__file__).with_name(name) for name in ("settings.md", "findings.md")]
 
 
 def _settings(cls, prefix):
@@ -53,4 +53,5 @@ def current(text):
 
 
 if __name__ == "__main__":
-    PAGE.write_text(current(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    for page in PAGES:
+        page.write_text(current(page.read_text(encoding="utf-8")), encoding="utf-8")
