@@ -92,7 +92,7 @@ def test_a_pass_does_not_survive_another_interpreter(tmp_path):
     project = Project(tmp_path).examples(f=">>> import tomllib")
     project.env["PYTHONPATH"] = "lib"
     project.build().passes()
-    assert project.conf(libraries={"lib": {"python": other}}).build().warnings == ["example-error"]
+    assert project.conf(libraries={"lib": {"python": other}}).build().warnings == ["import"]
 
 
 def test_a_pass_does_not_survive_a_quiet_edit_to_what_it_used(project):
