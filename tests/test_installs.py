@@ -20,7 +20,7 @@ def test_the_example_site_and_the_manual_build_clean(project):
     site = project.build("-n", source=ROOT / "example_docs/quickstart").passes()
     assert "passed" in site.statuses() and set(site.statuses("mappings")) == {"verified"}
     manual = project.build("-n", source=ROOT / "docs", doctrees="manual", out="out/manual").passes()
-    assert "copyfrom_memory_mb" in manual.html("reference").get_text()
+    assert "copyfrom_memory_mb" in manual.html("settings").get_text()
 
 
 @pytest.mark.install

@@ -143,7 +143,8 @@ def test_damaged_state_is_dropped_and_a_kept_report_is_never_stale(project):
 
 @pytest.mark.parametrize("damage", ["[1]", '{"index": ["a", [5]]}', '{"index": {"0": 1}}', "[" * 10**5, "\0"], ids=range(5))  # fmt: skip
 def test_no_record_of_written_pages_can_crash_a_build(tmp_path, damage):
-    builder = SimpleNamespace(name="html", outdir=tmp_path, doctreedir=tmp_path)
+    folders = {name: tmp_path / name for name in ("srcdir", "confdir", "outdir", "doctreedir")}
+    builder = SimpleNamespace(name="html", **folders)
     record = OutputRecord(builder, {"index": "a"})
     record.note("index")
     record.save({})
