@@ -317,3 +317,13 @@ def test_the_cache_does_not_grow_without_bound(project):
         project.examples(f=f">>> x = '{str(number) * 50_000}'").build(builder="copyfrom").passes()
         sizes.append(sum(file.stat().st_size for file in (project.root / CACHE).iterdir()))
     assert sizes[-1] < sizes[SCOPES_PER_LIBRARY - 1] + 25_000
+
+
+def test_the_version_is_found_by_the_list_of_files_without_looking_for_each(project):
+    project.examples(f=">>> 1\n1")
+    project.write("lib/other_name-7.1.dist-info/METADATA", "Name: other-name\nVersion: 7.1\n")
+    project.write("lib/other_name-7.1.dist-info/RECORD", "lib/__init__.py,,\nlisted-only.txt,,\n")
+    build = project.build(builder="copyfrom").passes()
+    assert [each["version"] for each in build.report["libraries"]] == ["7.1"]
+    [cache] = project.root.glob("doctrees/copyfrom/*.sqlite")
+    assert b"listed-only.txt" not in cache.read_bytes()

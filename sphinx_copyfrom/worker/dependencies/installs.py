@@ -10,8 +10,29 @@ import functools
 import os
 import re
 import sys
+from typing import TYPE_CHECKING
 
 from .hashing import chunks, digest_of
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
+
+
+def distribution_of(module: str) -> Distribution | None:
+    """``packages_distributions`` would take seconds, since it looks for every installed file."""
+    from importlib import metadata
+
+    for namesake in metadata.distributions(name=module):
+        return namesake
+    for each in metadata.distributions():
+        listed = each.read_text("top_level.txt") or each.read_text("RECORD") or ""
+        if module in _top_levels(listed.encode()):
+            return each
+    return None
+
+
+def _top_levels(listed: bytes) -> set[str]:
+    return {top.decode() for top in set(re.findall(rb"\n(\w+)", b"\n" + listed))}
 
 
 def _normal(name: str) -> str:
@@ -56,9 +77,9 @@ class Installs:
     def _owners(self) -> dict[str, set[str]]:
         owners: dict[str, set[str]] = {}
         for project, folders in self._folders.items():
-            listed = b"\n" + (_read(folders[0], "top_level.txt") or _read(folders[0], "RECORD"))
-            for top in set(re.findall(rb"\n(\w+)", listed)):
-                owners.setdefault(top.decode(), set()).add(project)
+            listed = _read(folders[0], "top_level.txt") or _read(folders[0], "RECORD")
+            for top in _top_levels(listed):
+                owners.setdefault(top, set()).add(project)
         return owners
 
     def _required_by(self, project: str) -> set[str]:

@@ -12,6 +12,7 @@ from typing import Any
 
 from .. import errors
 from ..dependencies import imports
+from ..dependencies.installs import distribution_of
 from ..protocol.describe import Broken, Describe, Detail, Facts, ObjectKind, Version
 from ..protocol.jobs import Job, Limits
 from ..scratch import Events, Scratch
@@ -37,12 +38,9 @@ def _version(library: str) -> str:
     with contextlib.suppress(Exception):
         if isinstance(version := sys.modules[library].__version__, str):
             return str(version)
-    from importlib import metadata
-
     with contextlib.suppress(Exception):
-        return metadata.version(library)
-    with contextlib.suppress(Exception):  # Slow, since it reads every distribution's file list.
-        return metadata.version(metadata.packages_distributions()[library][0])
+        if owner := distribution_of(library):
+            return owner.version
     return ""
 
 

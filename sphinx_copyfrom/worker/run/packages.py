@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..dependencies.installs import distribution_of
 from ..protocol.run import Absent
 
 
@@ -20,15 +21,8 @@ def absent(error: BaseException, library: str) -> Absent | None:
 
 
 def _extra_with(package: str, library: str) -> str:
-    from importlib import metadata  # Slow to import.
-
-    try:
-        owner = metadata.distribution(library)
-    except metadata.PackageNotFoundError:
-        owners = [] if library == "builtins" else metadata.packages_distributions().get(library)
-        if not owners:
-            return ""
-        owner = metadata.distribution(owners[0])
+    if library == "builtins" or not (owner := distribution_of(library)):
+        return ""
     for requirement in owner.requires or ():
         found = re.match(r"""([\w.-]+).*\bextra *== *['"](.+?)['"]""", requirement)
         if found and _plain(found[1]) == _plain(package):
