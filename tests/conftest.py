@@ -15,6 +15,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+collect_ignore = [] if "COPYFROM_WINE_PYTHON" in os.environ else ["test_windows.py"]
 
 
 def pytest_addoption(parser):

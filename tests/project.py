@@ -19,6 +19,8 @@ from bs4 import BeautifulSoup
 
 ROOT = Path(__file__).parent.parent
 CASES = Path(__file__).with_name("cases")
+#: What starts the product. `dev.py windows` names one that starts it in Wine.
+PYTHON = os.environ.get("COPYFROM_WINE_PYTHON", sys.executable)
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives this guarantee")
 
@@ -163,7 +165,7 @@ class Project:
         return self
 
     def command(self, *options, builder="html", source="docs", doctrees="doctrees", out=None):
-        sphinx = [*self.prefix, sys.executable, "-m", "sphinx", "-W", "-b", builder]
+        sphinx = [*self.prefix, PYTHON, "-m", "sphinx", "-W", "-b", builder]
         return [*sphinx, "-d", doctrees, str(source), out or f"out/{builder}", *options]
 
     def build(self, *options, builder="html", doctrees="doctrees", out=None, **more):
@@ -184,9 +186,7 @@ class Project:
             signal.signal(signal.SIGINT, before)
 
     def cli(self, *arguments):
-        return self.run(
-            [*self.prefix, sys.executable, "-m", "sphinx_copyfrom", *map(str, arguments)]
-        )
+        return self.run([*self.prefix, PYTHON, "-m", "sphinx_copyfrom", *map(str, arguments)])
 
     def files(self):
         """The content of each file of the pages and the library."""

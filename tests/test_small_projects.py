@@ -15,14 +15,13 @@ then                     further steps in the same project, with the same keys
 import json
 import os
 import re
-import sys
 import tomllib
 
 import pytest
 
 from sphinx_copyfrom.checks import built_in
 
-from .project import CASES
+from .project import CASES, PYTHON
 
 PROJECTS = {
     f"{file.stem}-{name}": case
@@ -47,7 +46,7 @@ def test_it_gets_the_right_verdict(project, name):
     (project.root / "docs/conf.py").unlink()
     project.run(["git", "init", "-q"])
     project.env["ROOT"] = str(project.root)
-    project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
+    project.env["PATH"] = os.pathsep.join([os.path.dirname(PYTHON), project.env["PATH"]])
     project.env["XDG_CACHE_HOME"] = str(project.root / ".cache")
     prepare(project, {"conf": "", "project": {"src/index.rst": "Index\n=====\n"}}, conf)
     for step in [case, *case.get("then", [])]:
@@ -89,8 +88,9 @@ def check_findings(step, report, status, output):
             assert len(kinds) == len(wanted) and all(map(re.fullmatch, wanted, kinds)), output
         assert status == step.get("exit", int(bool(wanted))), output
     said = " ".join(f"{f['file']}:{f['line']} {f['message']}" for f in found)
-    assert [text for text in step.get("says", []) if text not in said] == [], said
-    assert [text for text in step.get("prints", []) if text not in output] == [], output
+    for key, told in (("says", said), ("prints", output)):
+        either = told + told.replace("\\", "/")  # As Windows writes a path.
+        assert [text for text in step.get(key, []) if text not in either] == [], told
 
 
 def check_statuses(step, report):

@@ -15,13 +15,15 @@ if sys.platform == "linux":
 
     _prctl = ctypes.CDLL(None).prctl
 elif sys.platform == "win32":
-    import subprocess
+    from .windows_job import end_descendants_at_exit
 
 
 def adopt_orphans() -> None:
     """Become the parent of any descendant that loses its own, so that none can slip away."""
     if sys.platform == "linux":
         _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    elif sys.platform == "win32":
+        end_descendants_at_exit()
 
 
 def die_with_parent() -> None:
@@ -58,10 +60,9 @@ def descendants() -> list[int]:
 def end_all(leader: int, running: bool) -> None:
     """Kill a job's process, which leads a group, and all that it started."""
     if sys.platform == "win32":
-        if running:
-            # With our stdin it would hang, since a thread of the supervisor is reading that pipe.
-            command = ["taskkill", "/F", "/T", "/PID", str(leader)]
-            subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+        if running:  # The rest end with the supervisor, which does only this one job.
+            with contextlib.suppress(OSError):
+                os.kill(leader, signal.SIGTERM)
         return
     with contextlib.suppress(OSError):
         os.killpg(leader, signal.SIGKILL)
