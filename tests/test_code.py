@@ -177,7 +177,7 @@ def found(project):
         ("attrs", [("api", "attrs.converter")]),  # It is attrs.converters.
         ("packaging", []),
         ("cachetools", []),
-        ("more-itertools", []),
+        ("more-itertools", [("api", "k")]),  # The page gives sample(k=1), but k is required.
     ],
 )
 def test_a_real_site_has_no_false_finding(project, site, faults):

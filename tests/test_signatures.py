@@ -56,6 +56,8 @@ PAGES = {
     "its_members": (".. py:method:: lib.Lost.a()\n.. py:method:: lib.Lost.b()", "lib.Lost.a does not"),
     "autodoc": (".. currentmodule:: lib\n.. automethod:: K.grow(n)", "no parameter 'n'"),
     "autodoc_right": (".. autofunction:: lib.f(a, *, c=(1, 2))\n.. autoclass:: lib.K()", ""),
+    "autodoc_in_effect": (".. autofunction:: lib.f(a, *, name='f')", ""),
+    "autodoc_default": (".. autofunction:: lib.f(a, b=2)", "the default of 'b' is 1, not 2"),
     "autodoc_shown": ("::\n\n   .. autofunction:: lib.f(z)\n\n.. autofunction:: lib.f", ""),
     "title": (METHODS + "grow(n)\n~~~~~~~", "no parameter 'n'"),
     "title_absent": (METHODS + "shrink()\n~~~~~~~~", "lib.K has no 'shrink'"),

@@ -53,6 +53,8 @@ class SignatureComparison:
         return pages, faults
 
     def _with_meaning(self, written: Parameter) -> Parameter:
+        if written.default and self.request.is_abridged and self._is_none(written.name):
+            return replace(written, default="...")  # It was written to show the value in effect.
         meaning = self.meanings.get(name_in(written.default or ""))
         if meaning is None:
             return written
@@ -65,6 +67,10 @@ class SignatureComparison:
                 if own and own.kind is ValueKind.MEMBER and own.text.split(".")[:1] == enum:
                     return replace(written, value=replace(own, text=meaning.name))  # It has gone.
         return replace(written, value=meaning.value)
+
+    def _is_none(self, name: str) -> bool:
+        own = (each.by_name.get(name) for each in self.live.exact)
+        return any(each and each.default == "None" for each in own)
 
     @cached_property
     def fits(self) -> dict[str, Fit]:

@@ -13,7 +13,7 @@ from sphinx.transforms import SphinxTransform
 from ...core.names import is_dotted_name, plain
 from ...pages import docstrings, records
 from ...pages.nodes import walk
-from .autodoc import given_signatures
+from .autodoc import GivenSignature, given_signatures
 from .list_reading import LISTED, list_in
 from .model import ListItem, SignatureRequest
 from .titles import titled_methods
@@ -52,13 +52,7 @@ class ReadSignatures(SphinxTransform):
             if description["domain"] != "py" or description["objtype"] not in _CHECKED | _DATA:
                 continue
             if records.is_autodoc(description):
-                requests = (
-                    SignatureRequest(each.place, name, (each.text,), is_abridged=True)
-                    for name, group in (_signatures(description) if given else {}).items()
-                    for each in given
-                    if each.has_made(name, group[0])
-                )
-                found += [(each, description) for each in requests]
+                found += [(each, description) for each in _given_to(description, given)]
             else:
                 found += [(r, description) for r in self._requests(description, fields, namesakes)]
                 found += self._titled(description) if description["objtype"] == "class" else ()
@@ -109,6 +103,18 @@ def request_signatures(app: Sphinx, doctree: nodes.document) -> None:
     """By now it is known which of them a ``copyfrom-skip`` covers."""
     for request, description in app.env.current_document.get(_FOUND) or ():
         records.ask(app.env, request, description)
+
+
+def _given_to(
+    description: addnodes.desc, given: list[GivenSignature]
+) -> Iterator[SignatureRequest]:
+    for name, group in (_signatures(description) if given else {}).items():
+        for each in given:
+            if each.has_made(name, group[0]):
+                beside = tuple(_beside(description, name))
+                yield SignatureRequest(
+                    each.place, name, (each.text,), beside=beside, is_abridged=True
+                )
 
 
 def _signatures(description: addnodes.desc) -> dict[str, list[addnodes.desc_signature]]:
