@@ -152,10 +152,23 @@ def in_pages(folder, section, count, rng):
     return mutants
 
 
+_SOURCE = """
+import inspect, pkgutil, sys
+api = pkgutil.resolve_name(sys.argv[1])
+print(api.__doc__)
+print(inspect.getsource(api))
+"""
+
+
 def _excused(mutant, project):
-    """A mapping page does not show which parameters are positional-only, so ask the libraries."""
+    """A mapping page shows neither aliases nor what is positional-only, so ask the libraries."""
     text = (SITE / f"{mutant.name}.md").read_text("utf-8")
     apis = re.findall(r"(?m)^### *\[(.*?)\]", text.replace("\\", ""))
+    if (mutant.fault.old, mutant.fault.new) == ("仅参数名不一致", "参数完全一致"):
+        renamed = re.findall(r"(?m)^\| *([a-z]\w*) *\| *(?!\1\b)[a-z]\w* *\|", text)
+        code = project.run([sys.executable, "-c", _SOURCE, apis[1]]).stdout
+        if renamed and all(re.search(rf"(?i)alias.*\b{name}\b", code) for name in renamed):
+            return replace(mutant, fault=replace(mutant.fault, excuse="Paddle takes an alias"))
     draft = project.cli("map", *apis).stdout
     if re.search(rf"[( ]{re.escape(mutant.fault.old)}[,=].* /[,)]", draft):
         return replace(mutant, fault=replace(mutant.fault, excuse=faults.POSITIONAL_ONLY))

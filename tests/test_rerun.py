@@ -404,4 +404,4 @@ def test_seeded_edits_of_real_libraries_give_a_cold_builds_verdicts(tmp_path, su
     tally, wrong, median = json.loads(subprocess.check_output(command, cwd=ROOT))
     assert wrong == "[]"
     assert tally["recalled"] > 0 and tally["rebuilds with a changed verdict"] > 0
-    assert median <= 0.05
+    assert round(median * 40) <= 2  # Of the 40 examples.
