@@ -17,6 +17,8 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
+from . import forked_sphinx
+
 ROOT = Path(__file__).parent.parent
 CASES = Path(__file__).with_name("cases")
 #: What starts the product. `dev.py windows` names one that starts it in Wine.
@@ -198,6 +200,8 @@ class Project:
         assert done.returncode == 0, done.stderr
 
     def run(self, command):
+        if forked_sphinx.can_run(command, self.env):
+            return forked_sphinx.run(command, self.root, self.env, timeout=1500)
         return subprocess.run(
             command,
             cwd=self.root,

@@ -88,7 +88,7 @@ def built(tmp_path_factory):
     return project, project.build(builder="dummy")
 
 
-@pytest.mark.oldest
+@pytest.mark.by_python
 def test_each_fault_is_found_once_at_its_line_and_nothing_else(built):
     assert found(built[1]) == expected()
 

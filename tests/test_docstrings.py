@@ -8,7 +8,7 @@ from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
 
 from .project import function
 
-pytestmark = pytest.mark.oldest
+pytestmark = pytest.mark.by_python
 
 
 def shown(docstring, selector=""):

@@ -13,7 +13,7 @@ import pytest
 
 from .project import Project
 
-pytestmark = pytest.mark.oldest
+pytestmark = pytest.mark.by_python
 
 COUNT = int(os.environ.get("FUZZ_EXAMPLES", 150))
 TRACEBACK = "Traceback (most recent call last):\n"

@@ -13,7 +13,7 @@ import pytest
 
 from .project import Project, function, linux_only
 
-pytestmark = [linux_only, pytest.mark.oldest]
+pytestmark = [linux_only, pytest.mark.by_python]
 
 HANGER = "[sys.executable, '-c', 'import signal; signal.pause()']"
 PIDFD_OPEN = 434

@@ -17,7 +17,7 @@ from .project import Project, function
 from .test_cache import CACHE, ran
 from .test_rerun import Checkout, task
 
-pytestmark = pytest.mark.oldest
+pytestmark = pytest.mark.by_python
 
 _START = "import os, sys, glob, pathlib, runpy, shutil, subprocess; D = pathlib.Path({!r})\n"
 _CHILD = "subprocess.check_output([sys.executable, '-c', {!r}, D])"

@@ -156,7 +156,7 @@ def test_looking_runs_no_property_no_script_and_no_other_package(site, build):
     assert build.findings and not list(site.root.rglob("*.called"))
 
 
-@pytest.mark.oldest
+@pytest.mark.by_python
 def test_numpydoc_gives_the_same_findings(project):
     options = "numpydoc_xref_param_type = True; numpydoc_xref_ignore = set()"
     library(project).conf(["sphinx_copyfrom", "numpydoc"], options, check_names=True)

@@ -6,7 +6,7 @@ import pytest
 
 from .project import Project, function
 
-pytestmark = pytest.mark.oldest
+pytestmark = pytest.mark.by_sphinx
 
 GROWN = ">>> \"grown\"\n'grown'"
 

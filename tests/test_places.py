@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.oldest
+pytestmark = pytest.mark.by_sphinx
 
 #: Lists each block with the places of its lines, and the place of each paragraph.
 LISTING = """

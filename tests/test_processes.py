@@ -9,7 +9,7 @@ from sphinx_copyfrom.worker.protocol.run import Code, Run, Step
 
 from .project import linux_only
 
-pytestmark = [linux_only, pytest.mark.oldest]
+pytestmark = [linux_only, pytest.mark.by_python]
 
 
 @pytest.fixture

@@ -28,7 +28,7 @@ from sphinx_copyfrom.porting.model.mapping import Category
 
 from .project import ROOT
 
-pytestmark = pytest.mark.oldest
+pytestmark = pytest.mark.by_sphinx
 
 COMMIT = "8032f8b"
 RELEASED = ROOT / "tests/released"

@@ -18,7 +18,7 @@ from sphinx_copyfrom.worker.protocol.run import Code, PytestFile, Run, Step
 from .distributions import installed
 from .project import ROOT, function, offline
 
-pytestmark = pytest.mark.oldest
+pytestmark = pytest.mark.by_python
 
 
 class Case(NamedTuple):

@@ -8,7 +8,7 @@ import sphinx
 from . import planting
 from .project import function
 
-pytestmark = pytest.mark.oldest
+pytestmark = pytest.mark.by_sphinx
 
 EXTENSIONS = ("sphinx_copyfrom", "sphinx.ext.doctest", "sphinx.ext.autodoc")
 

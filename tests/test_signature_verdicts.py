@@ -6,7 +6,7 @@ import pytest
 
 from .project import Project
 
-pytestmark = pytest.mark.oldest
+pytestmark = pytest.mark.by_python
 
 LIBRARY = """
 import enum, functools, math, threading, time

@@ -6,7 +6,7 @@ import pytest
 
 from .project import CASES, Project
 
-pytestmark = pytest.mark.oldest
+pytestmark = pytest.mark.by_sphinx
 
 LIBRARY = """
 def f(a, b=1, *, c=(1, 2), name=None): ...

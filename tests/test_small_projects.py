@@ -29,7 +29,7 @@ PROJECTS = {
     for name, case in tomllib.loads(file.read_text(encoding="utf-8")).items()
 }
 SECTIONS = {check.section for check in built_in()} - {""}
-BUILD = "sphinx-build -q -W -b {} -d dt -D copyfrom_report_dir=../report src html"
+BUILD = "-m sphinx -q -W -b {} -d dt -D copyfrom_report_dir=../report src html"
 CONF = """import os, sys
 sys.path.insert(0, os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "lib"))
 extensions = [{}"sphinx_copyfrom"]
@@ -42,7 +42,7 @@ def test_it_gets_the_right_verdict(project, name):
     case = PROJECTS[name]
     # Loading MyST and writing HTML would take half of the time, so only cases about them do.
     conf = CONF.format('"myst_parser", ' * bool(re.search(r"\.md\b|myst", repr(case))))
-    build = BUILD.format("html" if "html" in repr(case) else "copyfrom")
+    build = [PYTHON, *BUILD.format("html" if "html" in repr(case) else "copyfrom").split()]
     (project.root / "docs/conf.py").unlink()
     project.run(["git", "init", "-q"])
     project.env["ROOT"] = str(project.root)
@@ -53,7 +53,7 @@ def test_it_gets_the_right_verdict(project, name):
         prepare(project, step, conf)
         path = project.root / "report/report.json"
         path.unlink(missing_ok=True)
-        done = project.run(["sh", "-c", step.get("run", build)])
+        done = project.run(["sh", "-c", step["run"]] if "run" in step else build)
         output = done.stdout + done.stderr
         report = json.loads(path.read_bytes()) if path.exists() else {}
         check_findings(step, report, done.returncode, output)

@@ -25,6 +25,7 @@ from ...pages.nodes import PLACE, walk
 from . import copied, directives, imports, runners
 from .model import BlockType, DoctestConfig, ShownBlock, ShownPage, Unchecked
 
+_MARKUP = {"rst", "rest", "restructuredtext", "md", "markdown", "myst"}
 _CELL_OPTIONS = (
     "okexcept",
     "okwarning",
@@ -144,9 +145,11 @@ def _has_prompts(lines: Sequence[str]) -> bool:
 
 
 def _is_session(block: Block) -> bool:
-    """Source code may have prompts too, in its docstrings. The page does not show those at work."""
+    """The source of a module or a page may have prompts too. Those are not shown at work."""
     text = block.text
-    return has_prompts(text) and (text.lstrip().startswith(">>>") or not parses(text))
+    if text.lstrip().startswith(">>>"):
+        return has_prompts(text)
+    return has_prompts(text) and block.node.get("language") not in _MARKUP and not parses(text)
 
 
 def _is_tested(block: Block, site: DoctestConfig) -> bool:
