@@ -33,6 +33,8 @@ PAGES = {
     "name_only": (".. py:function:: lib.f", ""),
     "brackets": (".. py:class:: lib.K([size])", ""),
     "open": (".. py:function:: lib.anything(a, colour='red')", ""),
+    "one_use": (".. py:function:: lib.f(..., c=(3, 4))", ""),
+    "wrong_use": (".. py:function:: lib.f(..., d=1)", "no parameter 'd'"),
     "no_module": (".. py:function:: lonely(x)", ""),
     "fields": (RIGHT + FIELDS, ""),
     "bullets": (RIGHT + "\n参数\n::::\n" + BULLETS + "\n返回\n::::\n\n- **out** - The result.", ""),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -35,6 +36,10 @@ class _Job:
     def name(self) -> str:
         origin = next(iter(self.plans.values())).session.blocks[0].origin
         return origin.name or origin.file
+
+    @property
+    def label(self) -> str:
+        return os.path.basename(self.name)
 
     def run(self) -> Outcome:
         return self.library.run(self.task, fresh=self.fresh, seconds=self.seconds)
@@ -153,7 +158,7 @@ class _Runner:
             return -int(seconds), job.task.preload, job.task.names_from, -seconds, digest(job.name)
 
         ordered = sorted(jobs, key=order)
-        ran = self._libraries.each(_Job.run, ordered, "running examples", lambda job: job.name)
+        ran = self._libraries.each(_Job.run, ordered, "running examples", lambda job: job.label)
         for job, outcome in ran:
             if outcome.seconds > _WORTH_NOTING_SECONDS:
                 durations[job.library][job.name] = round(outcome.seconds, 1)
@@ -171,7 +176,7 @@ class _Runner:
         outcomes = {job: outcome for job in again if (outcome := job.recall())}
         waiting = [job for job in again if job not in outcomes]
         what = "running failed examples again"
-        for job, outcome in self._libraries.each(_Job.run, waiting, what, lambda job: job.name):
+        for job, outcome in self._libraries.each(_Job.run, waiting, what, lambda job: job.label):
             outcomes[job] = outcome
             if outcome.finished:
                 job.keep(outcome)

@@ -22,7 +22,7 @@ def of_page(env: BuildEnvironment, doctree: nodes.document) -> dict[Docstring, s
     reasons: dict[str, str] = {}
     for node in walk(doctree) if noted else ():
         if isinstance(node, addnodes.desc_signature):
-            name = ".".join(filter(None, (node.get("module"), node.get("fullname"))))
+            name = name_of(node)
         elif docstrings.is_source(node.source):
             name = docstrings.label_in(str(node.source))
         else:
@@ -32,6 +32,10 @@ def of_page(env: BuildEnvironment, doctree: nodes.document) -> dict[Docstring, s
     distinct = {(each.name, each.written): each for each in noted}.values()
     found = {each: reasons.get(each.name, reasons.get(each.label)) for each in distinct}
     return {each: reason for each, reason in found.items() if reason is not None}
+
+
+def name_of(node: addnodes.desc_signature) -> str:
+    return ".".join(filter(None, (node.get("module"), node.get("fullname"))))
 
 
 def place_of(env: BuildEnvironment, docstring: Docstring, index: int = 0) -> Place:

@@ -92,7 +92,7 @@ class Fit:
             for each in self.unmet
             if not may_be_left_out(each, self.ignored)
             and (each.is_required or not (self.page.takes_any_keyword or each.name in shown))
-            and not any(written.is_elision for written in self.page.parameters[:1])
+            and not self._shows_a_call
         ]
 
     @cached_property
@@ -165,9 +165,14 @@ class Fit:
             there = (each.name for each in self.real.positional if each not in self.unmet)
             yield Mismatch("order", f"the order is {', '.join(there)}")
 
+    @property
+    def _shows_a_call(self) -> bool:
+        """``Axis(..., circular=True)`` gives a keyword's value in one use, and no default."""
+        return any(written.is_elision for written in self.page.parameters[:1])
+
     def default_fault(self, written: Parameter) -> str:
         name, actual = written.name, self.pairs[written.name]
-        if written.is_variadic or actual.is_variadic:
+        if written.is_variadic or actual.is_variadic or self._shows_a_call:
             return ""
         if compare_written(written, actual) is not Agreement.DIFFERENT:
             return ""
@@ -199,7 +204,7 @@ class Fit:
                 return f"the library has '{actual.starred_name}', not '{written.starred_name}'"
         elif written.is_positional and actual.passing is Passing.KEYWORD_ONLY:
             # Where the page spells *args out, it cannot be told where they end.
-            if not self.real.starred(Passing.STAR):
+            if not (self.real.starred(Passing.STAR) or self._shows_a_call):
                 return f"'{name}' is keyword-only, but the page has no * before it"
         elif written.passing is Passing.KEYWORD_ONLY and actual.passing is Passing.POSITION_ONLY:
             return f"'{name}' is positional-only, but the page has it after a *"

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 
 from ...core.names import is_dotted_name
@@ -13,6 +15,7 @@ from ...engine.check import Check, Context, Entry
 from ...engine.skips import Skip
 from ...library.description import Detail
 from ...pages import records, shown_docstrings
+from ...pages.nodes import walk
 from .model import DOCSTRING, UNDOCUMENTED, DocstringRequest, DocstringResult
 
 _WITH_PARAMETERS = ("function", "decorator", "method", "class", "exception")
@@ -22,11 +25,15 @@ def _read(app: Sphinx, doctree: nodes.document) -> None:
     if not app.config.copyfrom_check_docstrings:
         return
     shown = shown_docstrings.of_page(app.env, doctree)
+    signatures: dict[str, str] = defaultdict(str)
+    for node in walk(doctree) if shown else ():
+        if isinstance(node, addnodes.desc_signature):
+            signatures[shown_docstrings.name_of(node)] += "".join(node.rawsource.partition("(")[1:])
     # Autodoc may show the docstring of __init__ after that of its class.
     for name, docstring in {each.name: each for each in reversed(shown)}.items():
         if docstring.what in _WITH_PARAMETERS and is_dotted_name(name):
             place = shown_docstrings.place_of(app.env, docstring)
-            records.ask(app.env, DocstringRequest(place, name))
+            records.ask(app.env, DocstringRequest(place, name, signatures[name]))
             if shown[docstring]:
                 records.ask(app.env, Skip(place, shown[docstring]))
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...core.codec import digest
 from ...core.findings import Place, Status
@@ -12,7 +14,7 @@ from ...engine.check import Context
 from ...examples.session import editable_path
 from ...library.description import Detail, ObjectKind
 from . import fixes
-from .model import DocstringFault, DocstringRequest, DocstringResult
+from .model import UNDOCUMENTED, DocstringFault, DocstringRequest, DocstringResult
 from .verdicts import verdict
 
 
@@ -22,7 +24,7 @@ def check_docstrings(
     reasons = {each: context.skips.why(each.place, each.name) for each in requests}
     by_name = _results([each.name for each in requests if not reasons[each]], context)
     results = {
-        each: DocstringResult(Status.SKIPPED, why) if why else by_name[each.name]
+        each: DocstringResult(Status.SKIPPED, why) if why else _as_shown(each, by_name[each.name])
         for each, why in reasons.items()
     }
     faults = [(each, fault) for each, result in results.items() for fault in result.faults]
@@ -38,6 +40,19 @@ def check_docstrings(
         if result.status is Status.SKIPPED:
             context.coverage.skip(request.place, request.name)
     return results
+
+
+def _as_shown(request: DocstringRequest, result: DocstringResult) -> DocstringResult:
+    """Parameters that the page's signature hides need no entry."""
+    if not (request.shown and result.faults):
+        return result
+    visible = set(re.findall(r"\w+", request.shown))
+    faults = tuple(
+        each
+        for each in result.faults
+        if each.problem.kind != UNDOCUMENTED or visible.intersection(each.problem.detail.split())
+    )
+    return replace(result, faults=faults) if faults else DocstringResult(Status.PASSED)
 
 
 def _results(names: Sequence[str], context: Context) -> dict[str, DocstringResult]:

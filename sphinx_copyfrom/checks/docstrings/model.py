@@ -25,6 +25,8 @@ class DocstringRequest:
 
     place: Place
     name: str
+    #: The signatures that the page shows above it, which may hide parameters.
+    shown: str = ""
 
 
 @dataclass(frozen=True, slots=True)
