@@ -27,7 +27,9 @@ show_missing = true
 
 
 def main(*arguments):
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "coverage>=7.10"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--quiet", "coverage>=7.10"], check=True
+    )
     FOLDER.mkdir(parents=True, exist_ok=True)
     (settings := FOLDER / "settings.ini").write_text(SETTINGS, encoding="utf-8")
     tests = arguments or ("-m", "not paddle and not real and not install")

@@ -78,6 +78,7 @@ CASES = {
     "reshaped_alike": ("x", "x.sum()", "@(numpy.arange(3))", "x", "x.reshape(8).sum()", "", "untried", False, "new raised"),
     "with_nan": ("x", "x.max()", "@(numpy.array([0.5, 1.5]))", "x", "numpy.nanmax(x)", "", "differs", True, "NaN in its input"),
     "with_infinity": ("x", "x", "@([0.5, 1.5])", "x", "[min(each, 1e308) for each in x]", "", "differs", True, "infinities in its input"),
+    "complex_infinity": ("x", "complex(float('inf'), x)", "@(0.5)", "x", "complex(float('inf'), x + 1e-9)", "", "agrees", False, ""),
     "with_integers": ("x", "x / 2", "@(numpy.array([0.5, 1.5]))", "x", "(x / 2).astype(x.dtype)", "", "differs", True, "integers as its input"),
     "with_nothing": ("x", "x.prod()", "@(numpy.array([0.5, 1.5]))", "x", "x.prod() * bool(len(x))", "", "differs", True, "empty input"),
     "special_rejected": ("x", "x", "@(numpy.array([0.5, 1.5]))", "x", "numpy.asarray_chkfinite(x)", "", "agrees", False, ""),

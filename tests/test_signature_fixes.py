@@ -71,7 +71,7 @@ PAGES = {
             :returns: The sum.
     """,
     "bullets.rst": """
-        -.. py:class:: lib.Pool(count)
+        -.. py:class:: lib.Pool(count, name='pool')
         +.. py:class:: lib.Pool(size, name='pool')
 
          参数
@@ -79,7 +79,7 @@ PAGES = {
 
         -    - **count** （int）：数量。
         +    - **size** （int）：数量。
-        +    - **name** （str）：What it is called.
+             - **name** （str）：名称。
 
          返回
          ::::
@@ -198,6 +198,19 @@ def test_only_what_needs_a_person_is_left(fixed):
     assert not any(each.get("fix") for each in build.findings)
     assert "Describe 'b' in the list" in build.findings[1]["message"]
     assert build.stderr.count("WARNING") + build.stderr.count("ERROR") == 2, build.stderr
+
+
+def test_a_chinese_list_gets_a_chinese_entry_or_no_change(project):
+    text = ".. py:class:: lib.Pool(size)\n\n**参数**\n\n- **size** （int）：数量。\n"
+    project.conf(check_signatures=True).library(LIBRARY)
+    page = project.page(text)
+    finding = project.build(builder="copyfrom").finding
+    assert not finding["fix"] and "Describe 'name' in the list, in Chinese" in finding["message"]
+    project.conf(libraries={"lib": {"descriptions": {"name": "名称，默认值为 {}。"}}})
+    assert project.cli("fix", "docs", "--write").returncode == 0
+    assert "数量。\n- **name** （str）：名称，默认值为 'pool'。\n" in page.read_text(
+        encoding="utf-8"
+    )
 
 
 @pytest.mark.paddle

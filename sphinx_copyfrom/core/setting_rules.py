@@ -55,7 +55,7 @@ def is_checker(value: Any) -> bool:
     return value == "" or (is_dotted_name(module) and is_dotted_name(name))
 
 
-def is_pages(value: object) -> bool:
+def is_texts(value: object) -> bool:
     return isinstance(value, dict) and all(isinstance(n, str) for n in (*value, *value.values()))
 
 

@@ -94,6 +94,12 @@ class LibrarySettings:
     ignore_parameters: tuple[str, ...] = _setting(
         (), rules.NAMES, "Left out of mappings and signature checks, unless required or named."
     )
+    descriptions: tuple[tuple[str, str], ...] = _setting(
+        (),
+        Rule("a dict from a parameter's name to its description", rules.is_texts),
+        "What `fix` writes for a parameter that it adds to a list. `{}` stands for the default.",
+        "the docstring's words",
+    )
     isolation: str = _setting(
         "fork" if sys.platform == "linux" else "spawn",
         rules.one_of("fork", "spawn") if hasattr(os, "fork") else rules.one_of("spawn"),
@@ -163,7 +169,7 @@ class Settings:
     )
     continue_: tuple[tuple[str, str], ...] = _setting(
         (),
-        Rule("a dict from a page's name to that of the page which it continues", rules.is_pages),
+        Rule("a dict from a page's name to that of the page which it continues", rules.is_texts),
         "Pages that start with the names that another page ends with.",
         "`{}`",
     )
@@ -306,7 +312,7 @@ def _validate(
             value = os.path.abspath(confdir / os.path.expanduser(value))
         elif rule is rules.SWITCH:
             value = bool(value)
-        elif rule.accepts in (rules.is_carriers, rules.is_pages):
+        elif rule.accepts in (rules.is_carriers, rules.is_texts):
             value = tuple(value.items())
         elif isinstance(value, list | tuple):
             value = tuple(item if isinstance(item, str) else tuple(item) for item in value)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
+
+CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 class Phrase(NamedTuple):

@@ -12,6 +12,14 @@ _PADDLE = {
     # A tensor prints its device, in one of several spellings. The examples hold on any.
     "normalize": [(r"place=(?:Place\([\w:]*\)|\w*Place(?:\(\d*\))?)", "place=Place(cpu)")],
     "ignore_parameters": ["name"],
+    "descriptions": {
+        "out": "用于保存计算结果的 Tensor。默认值为 ``{}``。",
+        "name": "名称，一般无需设置。默认值为 ``{}``。",
+        "device": "结果所在的设备。默认值为 ``{}``。",
+        "requires_grad": "是否为结果记录梯度。默认值为 ``{}``。",
+        "pin_memory": "是否将结果放在锁页内存中。默认值为 ``{}``。",
+        "inplace": "是否原地修改输入。默认值为 ``{}``。",
+    },
     "carry": {"array": "paddle.to_tensor"},
 }
 

@@ -7,6 +7,7 @@ import re
 from ..core import limits
 from ..core.findings import MalformedError, shorten
 from ..core.names import plain
+from ..core.words import CHINESE
 from ..porting.model.labels import category_label
 from ..porting.model.mapping import Category, Row
 from ..signatures.text import ascii_punctuation, parse_parameters, split_call
@@ -39,7 +40,6 @@ FOLDERS = {
 }
 _NOTHING = re.compile(r"[-–—]*|无")
 _NAME = re.compile(r"\*{0,2}[A-Za-z_][A-Za-z_0-9]*")
-_CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 def api_name(text: str) -> str:
@@ -108,7 +108,7 @@ def row(texts: list[str], line: int) -> list[Row]:
     sides = [re.sub(r"<[^<>]*>|[`\\]", "", plain(text)).strip() for text in texts[:2]]
     source, target = (_names(side) for side in sides)
     # Such as 返回值, or a phrase for the tensor that a method is called on.
-    in_words = any(_CHINESE.search(side) and not _NOTHING.fullmatch(side) for side in sides)
+    in_words = any(CHINESE.search(side) and not _NOTHING.fullmatch(side) for side in sides)
     if not (source or target or in_words):
         return []
     note = texts[2]
@@ -116,7 +116,7 @@ def row(texts: list[str], line: int) -> list[Row]:
 
 
 def _names(side: str) -> tuple[str, ...]:
-    if _NOTHING.fullmatch(side) or _CHINESE.search(side):
+    if _NOTHING.fullmatch(side) or CHINESE.search(side):
         return ()
     names = []
     for part in re.split("[,、]", side):

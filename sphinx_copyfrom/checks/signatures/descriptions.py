@@ -1,8 +1,9 @@
-"""What the library's docstrings say of the parameters that a fix adds to a list."""
+"""What the settings, or else the docstrings, say of the parameters that a fix adds to a list."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...library.description import Detail, ObjectKind
 from ...library.libraries import Libraries
@@ -25,7 +26,15 @@ def of(
     for name, found in libraries.describe(unknown, Detail.DOCSTRING).items():
         texts[name] = found.text
         libraries.of(name).remember(f"docstring text:{name}", found.text)
-    return {
+    described = {
         name: {e.name: e for n in own for e in Descriptions(texts[n] or "").entries if e.text}
         for name, own in sources.items()
     }
+    for each in comparisons:
+        usual, own = dict(libraries.of(each.name).settings.descriptions), described[each.name]
+        for parameter in each.list_changes.added:
+            name = parameter.name
+            if name in own and name in usual and not parameter.is_required:
+                text = usual[name].replace("{}", parameter.shown_default)
+                own[name] = replace(own[name], text=text)
+    return described

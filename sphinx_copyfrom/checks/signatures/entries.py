@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ...core.words import CHINESE
 from ...signatures.descriptions import FIELDS, Described
 from ...signatures.model import Parameter
 from . import markup
@@ -58,6 +59,10 @@ def find(items: Sequence[ListItem], lines: Sequence[str], after: int) -> list[Li
         ListEntry(item, span, types.get(item.names[-1], range(0)))
         for item, span in zip(items, spans, strict=True)
     ]
+
+
+def is_chinese(entries: Sequence[ListEntry]) -> bool:
+    return any(CHINESE.search(each.item.start + each.item.text) for each in entries)
 
 
 def _field_name(match: re.Match[str]) -> str:
@@ -137,7 +142,7 @@ class EntryWriter:
         starts = [each.item.start for each in self.entries]
         styles = Counter(match.groups() for match in map(_STYLE.match, starts) if match)
         mark, opening, closing, dash = styles.most_common(1)[0][0] if styles else _USUAL_STYLE
-        if any(re.search("[\u4e00-\u9fff]", start) for start in starts):
+        if is_chinese(self.entries):
             kind = _OPTIONAL.sub("，可选", kind)
         if not (opening and kind):
             return f"{mark}{name}{mark[::-1]}{dash}"

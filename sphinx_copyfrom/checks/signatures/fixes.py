@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from docutils.utils import column_width
 
 from ...core.edits import Edit, TextFile, TextFiles
+from ...core.words import CHINESE
 from ...library.description import Description
 from ...signatures.descriptions import Described
 from ...signatures.rewrite import rewrite
@@ -75,6 +76,12 @@ def fix(
     listed = list_file and entries.find(request.items, list_file.lines, after)
     if not list_file or not listed:
         return Fix(edits, ["Bring the parameter list in line by hand."])
+    if entries.is_chinese(listed):
+        texts = [described[p.name].text if p.name in described else "" for p in changes.added]
+        if names := [
+            p.name for p, t in zip(changes.added, texts, strict=True) if not CHINESE.search(t)
+        ]:
+            return Fix((), [f"Describe {', '.join(map(repr, names))} in the list, in Chinese."])
     is_markdown = head.is_markdown if after >= 0 else list_file.path.endswith(".md")
     in_list = ListFix(list_file, listed, is_markdown)
     return Fix([*edits, *in_list.edits(changes, described)], in_list.remarks)

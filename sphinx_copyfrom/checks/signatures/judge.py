@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...core.codec import digest
-from ...core.edits import Edit, TextFiles
+from ...core.edits import Edit
 from ...core.findings import Problem, Status, Verdict
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
@@ -62,7 +62,7 @@ def check_signatures(
             verdicts[request] = _of_absent(found)
         elif verdict := library.recall(Verdict, _key(request, ignored)):
             verdicts[request] = verdict
-        elif failure := library.recall(_Failure, _failure_key(request, ignored, context.files)):
+        elif failure := library.recall(_Failure, _failure_key(request, ignored, context)):
             failures[request] = failure
         else:
             comparisons[request] = SignatureComparison(
@@ -82,7 +82,7 @@ def check_signatures(
         if problem := verdict.problem:
             problem = replace(problem, message="\n".join((problem.message, *made.remarks)))
         failures[request] = _Failure(problem, tuple(made.edits))
-        library.remember(_failure_key(request, ignored, context.files), failures[request])
+        library.remember(_failure_key(request, ignored, context), failures[request])
 
     for request, failure in failures.items():
         place, name = request.place, request.name
@@ -129,8 +129,9 @@ def _key(request: SignatureRequest, ignored: Sequence[str]) -> str:
     return digest("signature", request.name, said, ignored)
 
 
-def _failure_key(request: SignatureRequest, ignored: Sequence[str], files: TextFiles) -> str:
+def _failure_key(request: SignatureRequest, ignored: Sequence[str], context: Context) -> str:
     """Edits hold only for the very files that they were made for."""
+    files, library = context.files, context.libraries.of(request.name)
     paths = dict.fromkeys((request.place.path, *(each.path for each in request.items)))
     states = [(file.path, file.digest) for path in paths if path and (file := files.get(path))]
-    return digest("signature failure", request, ignored, states)
+    return digest("signature failure", request, ignored, library.settings.descriptions, states)

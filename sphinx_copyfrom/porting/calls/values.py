@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cmath
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -127,8 +128,11 @@ class ValueComparison:
             return bool(a == b)
         x, y = (complex(*side["complex"]) if _is(side, "complex") else side for side in (a, b))
         try:
-            if not (cmath.isfinite(x) and cmath.isfinite(y)):
+            if cmath.isnan(x) or cmath.isnan(y):
                 return cmath.isnan(x) and cmath.isnan(y)
+            if cmath.isinf(x) or cmath.isinf(y):  # Its other part may be finite, and rounded.
+                parts = zip((x.real, x.imag), (y.real, y.imag), strict=True)
+                return all(math.isclose(*p, rel_tol=self.rtol, abs_tol=self.atol) for p in parts)
             return bool(abs(x - y) <= self.atol + self.rtol * abs(x))
         except OverflowError:
             return False
