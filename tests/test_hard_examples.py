@@ -175,6 +175,9 @@ def test_the_network_is_off_until_it_is_switched_on(tmp_path):
         assert "copyfrom_network" in build.stderr
         project.build("-D", "copyfrom_network=1").passes()
         assert server.visits == 2
+        connect = f">>> __import__('socket').create_connection({server.server_address})"
+        project.conf(check_examples=True).page(f"{connect}\n\nOnce more:\n\n{connect}")
+        assert project.build(builder="copyfrom").warnings == ["example-network"] * 2
         server.shutdown()
 
 

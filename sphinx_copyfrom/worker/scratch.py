@@ -99,10 +99,18 @@ class Events:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
         self._pid = getpid()
+        self._just_told: set[object] = set()
 
     def emit(self, event: object) -> None:
+        self._just_told = set()
         if getpid() == self._pid:
             write(self._descriptor, dump(event))
+
+    def emit_once(self, event: object) -> None:
+        """For what a loop may repeat without end. It is told anew after any other event."""
+        if event not in (told := self._just_told):
+            self.emit(event)
+            self._just_told = told | {event}
 
     def leave_if_forked(self) -> None:
         """End a copy of this process that the example made, before it runs the rest again."""

@@ -71,7 +71,7 @@ class Worker:
         if not task.runs_code:
             self._tracer.stop()
         elif not job.network:
-            network.forbid(lambda host: events.emit(NetworkRefused(host)))
+            network.forbid(lambda host: events.emit_once(NetworkRefused(host)))
         with self._noting(scratch):
             _worker_module(task.performer).perform(task, job, scratch, events)
         if self._tracer.stages:

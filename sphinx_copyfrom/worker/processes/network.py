@@ -15,11 +15,10 @@ _WATCHED = {*_LOOK_UPS, "socket.getnameinfo", "socket.connect", "socket.sendto",
 
 
 _tell: Callable[[str], object] | None = None
-_told: set[str] = set()
 
 
 def forbid(tell: Callable[[str], object]) -> None:
-    """``tell`` is given each host once. It takes the place of that of an earlier call."""
+    """``tell`` is given each host. It takes the place of that of an earlier call."""
     global _tell
     if _tell is None:
         audit.listen(_WATCHED, _refuse)
@@ -28,8 +27,7 @@ def forbid(tell: Callable[[str], object]) -> None:
 
 def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
     if host := _host(event, arguments, audit.caller()):
-        if _tell and host not in _told:
-            _told.add(host)
+        if _tell:
             _tell(host)
         raise PermissionError(f"copyfrom_network is off, so {host} cannot be reached")
 
