@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -22,10 +24,12 @@ from ...pages.blocks import Block
 from ...pages.docstrings import Docstring
 from ...pages.history import why_history
 from ...pages.nodes import PLACE, walk
+from ...pages.text_files import read_source
 from . import copied, directives, imports, runners
 from .model import BlockType, DoctestConfig, ShownBlock, ShownPage, Unchecked
 
 _MARKUP = {"rst", "rest", "restructuredtext", "md", "markdown", "myst"}
+_SKIPS_ALL = re.compile(r"^\.\. +doctest-skip-all\b", re.MULTILINE)
 _CELL_OPTIONS = (
     "okexcept",
     "okwarning",
@@ -164,11 +168,20 @@ def _of_block(env: BuildEnvironment, block: Block) -> ShownBlock:
         block.text,
         block.lines,
         block.is_exact,
-        skip=records.why_skipped(block.node),
+        skip=records.why_skipped(block.node) or _why_its_file_is_skipped(env, block),
         history=why_history(env, block.node),
         cell=(cell.directive, *filter(cell.has, _CELL_OPTIONS)) if cell else (),
     )
     return _from(block.docstring, shown) if block.docstring else shown
+
+
+def _why_its_file_is_skipped(env: BuildEnvironment, block: Block) -> str:
+    """Doctestplus takes an included file by itself, so the page's run does not see this there."""
+    is_included = not block.docstring and block.place.path != str(env.doc2path(env.docname))
+    with contextlib.suppress(OSError, ValueError):
+        if is_included and _SKIPS_ALL.search(read_source(env, Path(block.place.path))):
+            return "its file has doctest-skip-all"
+    return ""
 
 
 def _from(docstring: Docstring, block: ShownBlock) -> ShownBlock:
