@@ -61,7 +61,7 @@ def _walk(package):
     modules = _modules(importlib.import_module(package))
     for module in sorted(modules, key=lambda each: each.__name__.count(".")):
         for name, target in list(vars(module).items()):
-            home = f"{getattr(target, '__module__', '')}."
+            home = f"{callable(target) and getattr(target, '__module__', '')}."
             is_here = home.startswith(f"{module.__name__}.") or "._" in home
             if name in getattr(module, "__all__", [name] * is_here):
                 note(f"{module.__name__}.{name}", target)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -177,11 +178,12 @@ def _of_block(env: BuildEnvironment, block: Block) -> ShownBlock:
 
 def _why_its_file_is_skipped(env: BuildEnvironment, block: Block) -> str:
     """Doctestplus takes an included file by itself, so the page's run does not see this there."""
-    is_included = not block.docstring and block.place.path != str(env.doc2path(env.docname))
-    with contextlib.suppress(OSError, ValueError):
-        if is_included and _SKIPS_ALL.search(read_source(env, Path(block.place.path))):
-            return "its file has doctest-skip-all"
-    return ""
+    path = block.place.path
+    skips: Any = env.current_document.setdefault("copyfrom_skips_all", {})
+    if path not in skips and not block.docstring and path != str(env.doc2path(env.docname)):
+        with contextlib.suppress(OSError, ValueError):
+            skips[path] = _SKIPS_ALL.search(read_source(env, Path(path)))
+    return "its file has doctest-skip-all" if skips.get(path) else ""
 
 
 def _from(docstring: Docstring, block: ShownBlock) -> ShownBlock:

@@ -35,6 +35,6 @@ def of(
         for parameter in each.list_changes.added:
             name = parameter.name
             if name in own and name in usual and not parameter.is_required:
-                text = usual[name].replace("{}", parameter.shown_default)
+                text = usual[name].replace("{}", str(parameter.shown_default))
                 own[name] = replace(own[name], text=text)
     return described
