@@ -63,7 +63,7 @@ def _walk(package):
         for name, target in list(vars(module).items()):
             home = f"{callable(target) and getattr(target, '__module__', '')}."
             is_here = home.startswith(f"{module.__name__}.") or "._" in home
-            if name in getattr(module, "__all__", [name] * is_here):
+            if name in vars(module).get("__all__", [name] * is_here):
                 note(f"{module.__name__}.{name}", target)
     return sorted(name for name, _ in found.values())
 
