@@ -21,6 +21,7 @@ from .model import DOCSTRING, UNDOCUMENTED
 
 #: Words that open a line of prose or a misplaced heading, and look like an entry.
 _NO_NAME = re.compile(r"[A-Z][a-z]{2,}|NOTE|TODO|NB|(?:default|note|example|return|warning)s?")
+_DISOWNED = re.compile(r"\b(?:not |un)(?:supported|implemented|available)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class DocstringComparison:
             return False  # **options may be short for them.
         if entry.type in self.live.names and hasattr(builtins, entry.name):
             return False  # Name and type have changed places.
+        if _DISOWNED.search(entry.type):
+            return False  # It tells readers of a like function not to pass it.
         if _NO_NAME.fullmatch(entry.name):
             return entry.name.lower() in self._undescribed
         return entry.has_colon or bool(entry.text and not hasattr(builtins, entry.name))

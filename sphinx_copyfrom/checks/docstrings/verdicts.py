@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 from ...core import limits
@@ -17,6 +18,7 @@ from .model import DocstringFault, DocstringResult, Replacement
 
 #: Enough of the text before a word to tell it from its like on the same line.
 _CONTEXT = 10
+_SAYS_IT_IS_COPIED = re.compile(r"\bdocstring (?:was|is) (?:copied|inherited|taken) from\b")
 
 
 def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
@@ -40,6 +42,8 @@ def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
     doubt = comparison.doubt
     if faults and not live.is_live:
         faults, doubt = [], f"only {live.source} says otherwise: {faults[0].sentence}"
+    elif faults and any(_SAYS_IT_IS_COPIED.search(each.text) for each in written):
+        faults, doubt = [], f"it says that it is another function's: {faults[0].sentence}"
     elif faults and found.written_for is not None:
         parameters = tuple(Parameter(**vars(each)) for each in found.written_for)
         author = Live(found, (Signature(parameters, SignatureOrigin.LIVE),))

@@ -88,6 +88,8 @@ def _author(trail: Trail, target: Any) -> Any:
     """The function whose docstring it has, if that is not its own."""
     if target is not trail.objects[-1]:
         return target
+    if target.__doc__ is type(target).__doc__ and not inspect.isclass(target):
+        return type(target)  # An instance that can be called shows that of its class.
     owner, name = trail.objects[-2], trail.parts[-1]
     for base in owner.__mro__[:0:-1] if inspect.isclass(owner) else ():
         other = origins.attribute(base, name) if name in vars(base) else None
