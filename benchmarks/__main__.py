@@ -16,7 +16,7 @@ from tests.paddle_site import SITE
 from tests.project import ROOT
 from tests.real_sites import SITES
 
-from . import builds, examples, parsers, paths, replay, rerun, shown
+from . import builds, docstrings, examples, parsers, paths, replay, rerun, shown
 
 GROUPS = {
     "shown": shown.against_the_doctest_builder,
@@ -33,6 +33,7 @@ GROUPS = {
     "start": paths.start_up,
     "page": paths.one_page,
     "modules": paths.modules,
+    "docstrings": docstrings.on_networkx,
     "watch": paths.watching,
     "scale": builds.many_markers,
     "parsers": parsers.growth,
@@ -42,6 +43,7 @@ GROUPS = {
 def _download():
     installed(*rerun.SCIKIT_LEARN)
     installed(paths.PYDOCLINT), source_tree(paths.NETWORKX)
+    installed(paths.NETWORKX, dependencies=False)
     for subject in SUBJECTS:
         installed(subject.pin, dependencies=False)
     for name in ("attrs", "packaging", "cachetools", "more-itertools"):
