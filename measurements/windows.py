@@ -3,6 +3,7 @@
 python -m measurements.windows [PYTEST'S ARGUMENTS]
 
 It needs Wine and micromamba on PATH. The tests themselves run here, and start the product in Wine.
+All of them take about half an hour on two cores; `-k fixes-` chooses some.
 """
 
 import os
@@ -16,6 +17,13 @@ from tests.project import ROOT
 FOLDER = ROOT / "build/windows"
 VERSION = "3.11"
 COMMANDS = {"python": "", "sphinx-build": "-m sphinx", "sphinx-copyfrom": "-m sphinx_copyfrom"}
+#: Python cannot start in Wine with a file or a device for its output, so it gets pipes.
+SCRIPT = """#!/bin/bash
+set -o pipefail
+{{ wine "{home}/python.exe" {module} "$@" 2>&1 >&3 | cat >&2; }} 3>&1 | cat
+"""
+#: What the small projects import. NumPy 2 does not start in Wine 8.
+LIBRARIES = ["ipython", "myst-nb", "numpy<2", "pandas<3", "pytest-doctestplus", "sybil"]
 TESTS = [
     "tests/test_windows.py",
     "tests/test_small_projects.py",
@@ -45,7 +53,7 @@ def _install(home):
     _run(sys.executable, "-m", "pip", "install", "--quiet", "uv")
     platform = ["--python-platform", "windows", "--python-version", VERSION]
     uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--python", sys.executable]
-    _run(*uv, *platform, "--target", home / "Lib/site-packages", *needs, "pytest", "numpy<2")
+    _run(*uv, *platform, "--target", home / "Lib/site-packages", *needs, *LIBRARIES)
 
 
 def set_up():
@@ -61,7 +69,7 @@ def set_up():
     )
     scripts.mkdir(exist_ok=True)
     for name, module in COMMANDS.items():
-        (scripts / name).write_text(f'#!/bin/sh\nexec wine "{home}/python.exe" {module} "$@"\n')
+        (scripts / name).write_text(SCRIPT.format(home=home, module=module))
         (scripts / name).chmod(0o755)
     return scripts
 
@@ -75,7 +83,7 @@ def main():
     subprocess.run(["wineserver", "--persistent"])  # It fails if one is there already.
     try:
         _run("wine", "wineboot")
-        pytest = [sys.executable, "-m", "pytest", "-n", "auto", *(sys.argv[1:] or TESTS)]
+        pytest = [sys.executable, "-m", "pytest", "-n", "auto", *TESTS, *sys.argv[1:]]
         sys.exit(subprocess.run(pytest, cwd=ROOT).returncode)
     finally:
         subprocess.run(["wineserver", "--kill"])

@@ -40,6 +40,8 @@ suppress_warnings = ["toc.not_included"]
 @pytest.mark.parametrize("name", PROJECTS)
 def test_it_gets_the_right_verdict(project, name):
     case = PROJECTS[name]
+    if "polars" in repr(case) and "COPYFROM_WINE_PYTHON" in os.environ:
+        pytest.skip("Polars does not load in Wine")
     # Loading MyST and writing HTML would take half of the time, so only cases about them do.
     conf = CONF.format('"myst_parser", ' * bool(re.search(r"\.md\b|myst", repr(case))))
     build = [PYTHON, *BUILD.format("html" if "html" in repr(case) else "copyfrom").split()]
