@@ -59,11 +59,16 @@ def _summary(error: BaseException) -> Raised:
     return errors.summary(getattr(error, "cause", None) or error)
 
 
-class _Failures:
-    """A plugin that keeps what collecting raises, which pytest would only report."""
+class _Collecting:
+    """A plugin that heads for one file, and keeps what collecting raises."""
 
     def __init__(self) -> None:
         self.raised: list[BaseException] = []
+        self.way: set[Path] = set()
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """Else pytest would weigh every neighbour in each folder on the way."""
+        return None if collection_path in self.way else True
 
     def pytest_exception_interact(self, call: Any) -> None:
         self.raised.append(call.excinfo.value)
@@ -88,31 +93,32 @@ def _path_of(file: PytestFile) -> Path:
 # This and `collect` are also called before the fork, once for all the jobs that need the same.
 @functools.cache
 @_quietly()
-def start(file: PytestFile) -> tuple[Any, _Failures]:
-    pytest, root, failures = importlib.import_module("pytest"), Path(file.root), _Failures()
+def start(file: PytestFile) -> tuple[Any, _Collecting]:
+    pytest, root, plugin = importlib.import_module("pytest"), Path(file.root), _Collecting()
     arguments = [*_OURS, "-o", f"cache_dir={Path.cwd() / '.pytest'}", f"--rootdir={root}"]
     arguments += ["-c", str(root / file.settings) if file.settings else os.devnull]
     arguments += [f"--confcutdir={root}", *(a.replace("{root}", file.root) for a in file.arguments)]
     # pytest.main would undo all this before it returned, and there is no public half of it.
     prepare = importlib.import_module("_pytest.config")._prepareconfig
-    config = prepare([*arguments, str(_path_of(file))], [failures])
+    config = prepare([*arguments, str(_path_of(file))], [plugin])
     config._do_configure()
     session = pytest.Session.from_config(config)
     config.hook.pytest_sessionstart(session=session)
-    return session, failures
+    return session, plugin
 
 
 @functools.cache
 @_quietly()
 def collect(file: PytestFile) -> list[Any] | None:
     """None if pytest ignores the file."""
-    (session, failures), path, items = start(file.outermost), _path_of(file), []
+    (session, plugin), path, items = start(file.outermost), _path_of(file), []
+    plugin.way = {each for own in (path, path.resolve()) for each in (own, *own.parents)}
     with contextlib.suppress(sys.modules["pytest"].UsageError):  # No plugin takes such a file.
         items = list(session.perform_collect([str(path)]))
     if _is_ignored(path, session):  # Only now is each conftest.py on the way loaded.
         return None
-    if failures.raised:
-        raise failures.raised[0]
+    if plugin.raised:
+        raise plugin.raised[0]
     return items
 
 
