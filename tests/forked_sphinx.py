@@ -24,10 +24,12 @@ if os.name == "posix":
     )
 
 
-def can_run(command, env):
+def can_run(command, cwd, env):
     def at_start(variables):
         return {k: v for k, v in variables.items() if k.startswith(_READ_AT_START)}
 
+    if any(cwd.glob("*/sphinx_copyfrom")):  # The test has brought other code of ours.
+        return False
     is_sphinx = command[:3] == [sys.executable, "-m", "sphinx"]
     is_test = "PYTEST_CURRENT_TEST" in os.environ  # A benchmark must pay for its imports.
     return is_sphinx and is_test and os.name == "posix" and at_start(env) == at_start(os.environ)

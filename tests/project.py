@@ -200,7 +200,7 @@ class Project:
         assert done.returncode == 0, done.stderr
 
     def run(self, command):
-        if forked_sphinx.can_run(command, self.env):
+        if forked_sphinx.can_run(command, self.root, self.env):
             return forked_sphinx.run(command, self.root, self.env, timeout=1500)
         return subprocess.run(
             command,
