@@ -28,11 +28,13 @@ def can_run(command, cwd, env):
     def at_start(variables):
         return {k: v for k, v in variables.items() if k.startswith(_READ_AT_START)}
 
-    if any(cwd.glob("*/sphinx_copyfrom")):  # The test has brought other code of ours.
-        return False
-    is_sphinx = command[:3] == [sys.executable, "-m", "sphinx"]
-    is_test = "PYTEST_CURRENT_TEST" in os.environ  # A benchmark must pay for its imports.
-    return is_sphinx and is_test and os.name == "posix" and at_start(env) == at_start(os.environ)
+    return (
+        command[:3] == [sys.executable, "-m", "sphinx"]
+        and os.name == "posix"
+        and "PYTEST_CURRENT_TEST" in os.environ  # A benchmark must pay for its imports.
+        and at_start(env) == at_start(os.environ)
+        and not any(cwd.glob("*/sphinx_copyfrom"))  # A test may bring other code of ours.
+    )
 
 
 def run(command, cwd, env, timeout):

@@ -152,9 +152,10 @@ def _has_prompts(lines: Sequence[str]) -> bool:
 def _is_session(block: Block) -> bool:
     """The source of a module or a page may have prompts too. Those are not shown at work."""
     text = block.text
-    if text.lstrip().startswith(">>>"):
-        return has_prompts(text)
-    return has_prompts(text) and block.node.get("language") not in _MARKUP and not parses(text)
+    if not has_prompts(text):
+        return False
+    is_markup = block.node.get("language") in _MARKUP
+    return text.lstrip().startswith(">>>") or not (is_markup or parses(text))
 
 
 def _is_tested(block: Block, site: DoctestConfig) -> bool:

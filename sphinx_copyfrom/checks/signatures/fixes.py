@@ -77,10 +77,8 @@ def fix(
     if not list_file or not listed:
         return Fix(edits, ["Bring the parameter list in line by hand."])
     if entries.is_chinese(listed):
-        texts = [described[p.name].text if p.name in described else "" for p in changes.added]
-        if names := [
-            p.name for p, t in zip(changes.added, texts, strict=True) if not CHINESE.search(t)
-        ]:
+        in_chinese = {name for name, each in described.items() if CHINESE.search(each.text)}
+        if names := [each.name for each in changes.added if each.name not in in_chinese]:
             return Fix((), [f"Describe {', '.join(map(repr, names))} in the list, in Chinese."])
     is_markdown = head.is_markdown if after >= 0 else list_file.path.endswith(".md")
     in_list = ListFix(list_file, listed, is_markdown)

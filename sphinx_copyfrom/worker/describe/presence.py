@@ -115,7 +115,7 @@ class _NameSearch:
             if owner.__name__.partition(".")[0] != self._library:
                 return f"{owner.__name__} is another library"
             namesakes = (v for name, v in vars(owner).items() if name.lower() == owner.__name__)
-            if any(inspect.isclass(c) and _has_member(c, part) for c in namesakes):
+            if any(inspect.isclass(c) and instances.instance_has(c, part) for c in namesakes):
                 return f"'{owner.__name__}' may stand for an instance of the class of that name"
             # It may be bound for type checkers, on another platform, or by a later call.
             code = code_of(vars(owner).get("__file__") or "")
@@ -158,10 +158,6 @@ class _NameSearch:
 def _has_submodule(owner: Any, name: str) -> bool:
     path = vars(owner).get("__path__") if inspect.ismodule(owner) else None
     return bool(path and PathFinder.find_spec(name, list(path)))
-
-
-def _has_member(cls: type, name: str) -> bool:
-    return any(name in vars(each) for each in inspect.getmro(cls)) or _has_unread(cls, name)
 
 
 def _has_unread(owner: Any, name: str) -> bool:
