@@ -1,4 +1,4 @@
-"""``python -m sphinx`` in a fork of a process that has imported Sphinx and the extension.
+"""``python -m sphinx`` or our command, in a fork of a process that has imported them.
 
 Importing is two thirds of a small build. Each build is still a whole process of its own.
 """
@@ -17,11 +17,16 @@ from sphinx.application import builtin_extensions
 
 #: The interpreter reads variables that begin so as it starts, which a fork does not.
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "HOME")
+_OURS = [
+    f"sphinx_copyfrom.{name}"
+    for name in (
+        *("commands.check", "commands.fix", "commands.targets", "report.junit", "report.summary"),
+        *(f"checks.{name}.judge" for name in ("code", "markers", "shown", "signatures")),
+    )
+]
 _FORKS = multiprocessing.get_context("forkserver" if os.name == "posix" else None)
 if os.name == "posix":
-    _FORKS.set_forkserver_preload(
-        [__name__, "sphinx.cmd.build", *builtin_extensions, "sphinx_copyfrom.sphinxext"]
-    )
+    _FORKS.set_forkserver_preload([__name__, "sphinx.cmd.build", *builtin_extensions, *_OURS])
 
 
 def can_run(command, cwd, env):
@@ -29,7 +34,7 @@ def can_run(command, cwd, env):
         return {k: v for k, v in variables.items() if k.startswith(_READ_AT_START)}
 
     return (
-        command[:3] == [sys.executable, "-m", "sphinx"]
+        command[:3] in ([sys.executable, "-m", name] for name in ("sphinx", "sphinx_copyfrom"))
         and os.name == "posix"
         and "PYTEST_CURRENT_TEST" in os.environ  # A benchmark must pay for its imports.
         and at_start(env) == at_start(os.environ)
@@ -40,7 +45,7 @@ def can_run(command, cwd, env):
 def run(command, cwd, env, timeout):
     with tempfile.TemporaryDirectory() as folder:
         logs = [Path(folder, name) for name in ("stdout", "stderr")]
-        given = (command[3:], str(cwd), env, _fresh_path(), logs)
+        given = (command[2:], str(cwd), env, _fresh_path(), logs)
         process = _FORKS.Process(target=_be_sphinx, args=given)
         process.start()
         process.join(timeout)
@@ -65,8 +70,8 @@ def _be_sphinx(arguments, cwd, env, path, logs):
     for descriptor, log in enumerate(logs, 1):
         os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
     sys.path[:] = [cwd, *path]
-    sys.argv[1:] = arguments
+    sys.argv[:] = arguments
     try:
-        runpy.run_module("sphinx", run_name="__main__", alter_sys=True)
+        runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)
     finally:
         atexit._run_exitfuncs()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 
@@ -87,6 +88,34 @@ def test_a_package_gives_its_public_docstrings_and_no_script_is_imported(project
     assert "run them: lib/lib/tool.py." in done.stdout and not list(project.root.rglob("*.ran"))
     check(project, "lib/lib/tool.py")
     assert places(project) == ["tool.py:3 example-output"]
+
+
+def test_a_module_is_read_again_only_if_what_it_shows_has_changed(project):
+    def read_by_check():
+        check(project, "lib")
+        [log] = project.root.glob("caches/*/*/part/build.log")
+        return re.findall(r"reading sources.*\] (\S+)", log.read_text())
+
+    project.library("")
+    project.write("lib/lib/words.py", "TEXT = ''")
+    project.write("lib/lib/still.py", function("f", ">>> 1\n1"))
+    filled = "from .words import TEXT\nclass C:\n    def m(self): ...\n    m.__doc__ = TEXT"
+    project.write("lib/lib/filled.py", filled)
+    project.write("lib/lib/needy.py", "from .words import MORE\n" + function("g", WRONG))
+    assert len(read_by_check()) == 5 and places(project) == ["needy.py:1 import"]
+    project.write("lib/lib/words.py", f"TEXT = MORE = {WRONG!r}")
+    assert read_by_check() == ["lib.filled", "lib.needy", "lib.words"]
+    assert [each["ref"] for each in report(project)["findings"]] == ["lib.filled.C.m", "lib.needy.g"]
+
+
+def test_a_file_is_not_taken_for_its_namesake_of_the_last_run(project):
+    project.write("a.md", ">>> 1\n1\n")
+    project.write("a.rst", WRONG)
+    project.write("b.md", "")
+    project.write("b.rst", "")
+    check(project, "a.md", "b.rst")
+    check(project, "a.rst", "b.md")
+    assert places(project) == ["a.rst:1 example-output"]
 
 
 def test_pages_modules_and_other_files_make_one_report(project):

@@ -29,6 +29,7 @@ PROJECTS = {
     for name, case in tomllib.loads(file.read_text(encoding="utf-8")).items()
 }
 SECTIONS = {check.section for check in built_in()} - {""}
+IN_WINE = "COPYFROM_WINE_PYTHON" in os.environ
 BUILD = "-m sphinx -q -W -b {} -d dt -D copyfrom_report_dir=../report src html"
 CONF = """import os, sys
 sys.path.insert(0, os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "lib"))
@@ -40,7 +41,7 @@ suppress_warnings = ["toc.not_included"]
 @pytest.mark.parametrize("name", PROJECTS)
 def test_it_gets_the_right_verdict(project, name):
     case = PROJECTS[name]
-    if "polars" in repr(case) and "COPYFROM_WINE_PYTHON" in os.environ:
+    if "polars" in repr(case) and IN_WINE:
         pytest.skip("Polars does not load in Wine")
     # Loading MyST and writing HTML would take half of the time, so only cases about them do.
     conf = CONF.format('"myst_parser", ' * bool(re.search(r"\.md\b|myst", repr(case))))
@@ -55,12 +56,20 @@ def test_it_gets_the_right_verdict(project, name):
         prepare(project, step, conf)
         path = project.root / "report/report.json"
         path.unlink(missing_ok=True)
-        done = project.run(["sh", "-c", step["run"]] if "run" in step else build)
+        done = project.run(command_of(step["run"]) if "run" in step else build)
         output = done.stdout + done.stderr
         report = json.loads(path.read_bytes()) if path.exists() else {}
         check_findings(step, report, done.returncode, output)
         check_statuses(step, report)
         check_files(step, project.root)
+
+
+def command_of(line):
+    """Without a shell if it needs none, since such a command can be forked."""
+    simple = re.fullmatch(r"(?:python -m )?(sphinx)(?:-build|[-_](copyfrom))? ([\w ./=,:-]*)", line)
+    if not simple:
+        return ["sh", "-c", line]
+    return [PYTHON, "-m", "sphinx_copyfrom" if simple[2] else "sphinx", *simple[3].split()]
 
 
 def prepare(project, step, conf):
@@ -77,7 +86,7 @@ def prepare(project, step, conf):
         project.edit(*edit)
     project.env |= step.get("env", {})
     if "before" in step:
-        done = project.run(["sh", "-c", step["before"]])
+        done = project.run(command_of(step["before"]))
         assert done.returncode == 0, done.stderr
 
 
@@ -91,7 +100,7 @@ def check_findings(step, report, status, output):
         assert status == step.get("exit", int(bool(wanted))), output
     said = " ".join(f"{f['file']}:{f['line']} {f['message']}" for f in found)
     for key, told in (("says", said), ("prints", output)):
-        either = told + told.replace("\\", "/")  # As Windows writes a path.
+        either = told + told.replace("\\", "/") * IN_WINE  # As Windows writes a path.
         assert [text for text in step.get(key, []) if text not in either] == [], told
 
 

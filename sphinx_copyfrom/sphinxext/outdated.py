@@ -67,7 +67,9 @@ def _digests(
         hashes |= _docstring_hashes(library, tuple(sorted(objects[library.name])))
     return {
         name: digest(
-            [*map(content, of_site[name].files)], [*map(hashes.get, of_site[name].objects)]
+            str(env.doc2path(name, False)),
+            [*map(content, of_site[name].files)],
+            [*map(hashes.get, of_site[name].objects)],
         )
         for name in names
     }

@@ -44,8 +44,8 @@ class Application(Sphinx):
             {**folders, **site.overrides},
             status=sys.stdout,
             warning=sys.stderr,
-            # A module's docstrings may come from any file that it imports.
-            freshenv=not self.has_conf,
+            # Files that are judged with a site's pages are all read, and their records handed over.
+            freshenv=not self.has_conf and site.parts != (),
             tags=[COMMAND_TAG],
             verbosity=1,
         )

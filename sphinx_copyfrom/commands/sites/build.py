@@ -49,7 +49,7 @@ def build(site: Site) -> CheckedSite:
 
 def _build(app: Application, files: FilesApplication | None) -> CheckedSite:
     site, notes = app.site, []
-    others = dict(records.of(files.env)) if files else {}
+    others = dict(records.of(files.env)) if files and files is not app else {}
 
     def gather(_: object, env: BuildEnvironment, docnames: list[str]) -> None:
         records.of(env).update(others)

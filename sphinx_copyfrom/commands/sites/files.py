@@ -52,7 +52,7 @@ class FilesApplication(Application):
         self.scripts: list[Path] = []
         #: The names of the pages that are modules.
         self.modules: set[str] = set()
-        super().__init__(site, {**defaults, "source_suffix": suffixes})
+        super().__init__(site, {**defaults, "source_suffix": suffixes, "smartquotes": False})
 
     def setup_extension(self, extname: str) -> None:
         if extname == "sphinx.builders.gettext" or not extname.startswith(_NOT_LOADED):

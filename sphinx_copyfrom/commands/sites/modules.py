@@ -82,13 +82,14 @@ def read(app: Sphinx, file: Path) -> Iterator[nodes.Element]:
     name = locate(file)[1]
     module = _import(name)
     if isinstance(module, str):
+        app.env.note_reread()  # Any file may be the cause.
         records.ask(app.env, unread.not_imported(records.place_of(app.env, None, 1), name, module))
         return
     for what, shown, cls, target in _objects(module, file):
         text = attribute(target, "__doc__")
-        if isinstance(text, str) and text.strip():
-            lines = prepare_docstring(text)
-            app.events.emit(EVENT, what, shown, target, {}, lines)
+        lines = prepare_docstring(text) if isinstance(text, str) and text.strip() else []
+        app.events.emit(EVENT, what, shown, target, {}, lines)
+        if lines:
             source = f"{file}:docstring of {docstrings.of_page(app.env)[-1].label}"
             # A docstring counts as shown once a node is from it.
             start = nodes.paragraph()

@@ -8,6 +8,7 @@ import inspect
 import os
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -51,6 +52,7 @@ class Tracer:
         #: Code of other packages that the library has let see its frames or its functions' code.
         self._onlookers: set[CodeType] = set()
         self._awaits_frames = False
+        self._prepared = 0
         if place:
             from . import calls
 
@@ -112,7 +114,9 @@ class Tracer:
 
     def prepare(self) -> None:
         """Work out once, before the forks, what each of them would ask about the loaded files."""
-        for module in list(sys.modules.values()) if self.stages is not None else ():
+        new = max(0, len(sys.modules) - self._prepared) if self.stages is not None else 0
+        self._prepared += new
+        for module in list(islice(reversed(sys.modules.values()), new)):
             if type(module) is ModuleType and isinstance(file := vars(module).get("__file__"), str):
                 self._name(file)
                 self._is_harmless(file)

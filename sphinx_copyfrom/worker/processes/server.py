@@ -27,6 +27,7 @@ class Server:
 
     def serve(self, control: socket.socket, greeting: bytes = b"!") -> None:
         control.setblocking(True)  # The library may have set a default timeout.
+        self._worker.prepare(self._scratch)
         # A collection in a child would touch, and so copy, every page of the library's objects.
         gc.freeze()
         control.sendall(greeting)

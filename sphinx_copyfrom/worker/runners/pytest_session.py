@@ -102,6 +102,7 @@ def start(file: PytestFile) -> tuple[Any, _Collecting]:
     prepare = importlib.import_module("_pytest.config")._prepareconfig
     config = prepare([*arguments, str(_path_of(file))], [plugin])
     config._do_configure()
+    importlib.import_module("doctest")  # Else collecting would, for each file.
     session = pytest.Session.from_config(config)
     config.hook.pytest_sessionstart(session=session)
     return session, plugin
