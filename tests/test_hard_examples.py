@@ -170,14 +170,20 @@ def test_the_network_is_off_until_it_is_switched_on(tmp_path):
             local=">>> import asyncio\n>>> asyncio.run(asyncio.sleep(0, 1))\n1",
         )
         build = project.build()
-        assert (build.warnings, server.visits) == (["example-network"] * 2, 0)
+        assert (build.warnings, server.visits) == (["example-network"], 0)
+        assert build.statuses() == ["skipped", "skipped", "passed"]
         assert f"127.0.0.1:{server.server_port}" in build.stderr
         assert "copyfrom_network" in build.stderr
         project.build("-D", "copyfrom_network=1").passes()
         assert server.visits == 2
         connect = f">>> __import__('socket').create_connection({server.server_address})"
         project.conf(check_examples=True).page(f"{connect}\n\nOnce more:\n\n{connect}")
-        assert project.build(builder="copyfrom").warnings == ["example-network"] * 2
+        build = project.build(builder="copyfrom")
+        assert (build.warnings, build.finding["line"]) == (["example-network"], 4)
+        # A baseline may name each statement that needs it.
+        entry = f"example-network | index | index | {connect[4:]} | 2\n"
+        project.write("docs/known.txt", "sphinx-copyfrom baseline 1\n" + entry)
+        project.build("-D", "copyfrom_baseline=known.txt", builder="copyfrom").passes()
         server.shutdown()
 
 

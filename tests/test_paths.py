@@ -73,7 +73,8 @@ def test_a_package_gives_its_public_docstrings_and_no_script_is_imported(project
     project.library("from ._impl import f\nfrom . import loud")
     project.write("lib/lib/_impl.py", function("f", WRONG) + function("_private", WRONG))
     project.write("lib/lib/loud.py", f"class C:\n{method}len('')")
-    project.write("lib/lib/listed.py", "__all__ = []\n" + function("g", WRONG))
+    project.write("lib/lib/used.py", "len('')")
+    project.write("lib/lib/listed.py", "from . import used\n__all__ = []\n" + function("g", WRONG))
     project.write("lib/lib/old.py", "# coding: latin-1\n'Caf\xe9.'".encode("latin-1"))
     project.write("lib/lib/broken.py", "import not_there")
     for name in ("__main__", "tool", "conftest", "tests/__init__", "test_f", "../setup"):
@@ -105,7 +106,10 @@ def test_a_module_is_read_again_only_if_what_it_shows_has_changed(project):
     assert len(read_by_check()) == 5 and places(project) == ["needy.py:1 import"]
     project.write("lib/lib/words.py", f"TEXT = MORE = {WRONG!r}")
     assert read_by_check() == ["lib.filled", "lib.needy", "lib.words"]
-    assert [each["ref"] for each in report(project)["findings"]] == ["lib.filled.C.m", "lib.needy.g"]
+    assert [each["ref"] for each in report(project)["findings"]] == [
+        "lib.filled.C.m",
+        "lib.needy.g",
+    ]
 
 
 def test_a_file_is_not_taken_for_its_namesake_of_the_last_run(project):

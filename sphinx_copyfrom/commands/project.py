@@ -31,6 +31,8 @@ def load_settings(confdir: Path | None) -> tuple[Settings, dict[str, Any]]:
     from sphinx.errors import ConfigError
     from sphinx.util.tags import Tags
 
+    from .failures import cause_of
+
     file = confdir.absolute() / "conf.py"
     if not file.is_file():
         raise UsageError(f"{file} does not exist. -c takes the folder that holds conf.py.")
@@ -41,7 +43,9 @@ def load_settings(confdir: Path | None) -> tuple[Settings, dict[str, Any]]:
             if name.startswith("sphinx_copyfrom."):
                 values = importlib.import_module(f"{name}.defaults").with_defaults(values)
         return replace(read_settings(values, file.parent), cache_dir=""), values
-    except (ConfigError, SettingError, ImportError) as error:
+    except ConfigError as error:
+        raise UsageError(f"{file}: {cause_of(error)}".replace("\n", "\n  ")) from None
+    except (SettingError, ImportError) as error:
         raise UsageError(f"{file}: {error}") from None
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ..core.findings import Place, Status
 from ..engine.check import Context
 from ..engine.coverage import BlockUse
@@ -23,6 +25,9 @@ def report(
     if checked.problem:
         edits = edits_for(origin, checked.corrections, context.files)
         reporter.add(place, ref, checked.problem, edits)
+    if (offline := checked.offline) and not reporter.is_known(place, ref, offline):
+        message = f"{offline.message}\nAll the examples that need the network were skipped."
+        reporter.add_once(place, library, replace(offline, message=message, detail="network"))
     if checked.undefined:
         advise_setup(context, library, checked.undefined, checked.setup_setting)
     if (absent := checked.absent) and absent.extra:

@@ -172,6 +172,8 @@ class Result:
     is_complete: bool = True
     #: The package for want of which it was skipped, at ``line``.
     absent: Absent | None = None
+    #: What it would have failed with at ``line``, if it was skipped for want of the network.
+    offline: Problem | None = None
     #: The setting of ``conf.py`` that could define ``undefined``, if not a library's ``setup``.
     setup_setting: str = ""
     #: The value of a question, as a prompt would display it.

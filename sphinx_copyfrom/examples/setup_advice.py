@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -26,7 +26,7 @@ _MOST_PACKAGES = 2
 @dataclass
 class _UndefinedNames:
     counts: Counter[str] = field(default_factory=Counter)
-    attributes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    uses: set[str] = field(default_factory=set)
     imports: dict[str, str] = field(default_factory=dict)
 
 
@@ -34,25 +34,29 @@ class _UndefinedNames:
 _tallies: WeakKeyDictionary[Reporter, dict[tuple[str, str], _UndefinedNames]] = WeakKeyDictionary()
 
 
-def advise_setup(context: Context, library: str, names: Iterable[str], setting: str = "") -> None:
+def advise_setup(context: Context, library: str, names: Sequence[str], setting: str = "") -> None:
     """Count one example that failed for want of these names, such as ``np`` or ``np.array``."""
     tally = _tallies.setdefault(context.reporter, {}).setdefault(
         (library, setting), _UndefinedNames()
     )
-    uses = [name.partition(".") for name in names]
-    tally.counts.update(list(dict.fromkeys(name for name, _, _ in uses)))
-    for name, _, attribute in uses:
-        tally.attributes[name].update(filter(None, [attribute]))
+    tally.counts.update(list(dict.fromkeys(map(top_level, names))))
+    tally.uses.update(names)
     common = {name: count for name, count in tally.counts.most_common(_MOST_NAMES) if count > 1}
     if max(common.values(), default=0) < _MANY:
         return
+    own = context.libraries.of(library)
     for name in common.keys() - tally.imports.keys():
-        task = FindImport(name=name, attributes=tuple(sorted(tally.attributes[name])))
-        found = _import_of(task, context.libraries.of(library))
-        # An example that calls `glom(...)` does not mean the package of that name.
-        is_doubtful = not found or (found == f"import {name}" and not task.attributes)
-        tally.imports[name] = (is_doubtful and _from_the_site(name, context)) or found
-    _advise(common, tally.imports, context.libraries.of(library), setting, context)
+        tally.imports[name] = import_for(name, tally.uses, own, context)
+    _advise(common, tally.imports, own, setting, context)
+
+
+def import_for(name: str, uses: Iterable[str], library: Library, context: Context) -> str:
+    """The statement that would define a name, if any. ``uses`` are such as ``np.array``."""
+    attributes = sorted({use.partition(".")[2] for use in uses if use.startswith(f"{name}.")})
+    found = _import_of(FindImport(name=name, attributes=tuple(attributes)), library)
+    # An example that calls `glom(...)` does not mean the package of that name.
+    is_doubtful = found == f"import {name}" and not attributes
+    return _from_the_site(name, context) if is_doubtful or not found else found
 
 
 def _import_of(task: FindImport, library: Library) -> str:

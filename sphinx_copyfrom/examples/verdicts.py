@@ -10,9 +10,11 @@ from ..library.outcome import Outcome
 from ..worker.protocol.jobs import NetworkRefused
 from ..worker.protocol.run import Absent, HiddenFailed, Step
 from . import failures
+from .compare.tracebacks import without_traceback
 from .consequences import EVERY_NAME, Consequences
 from .fix.corrections import correct
 from .flags import not_a_flag
+from .kinds import EXAMPLE_NETWORK
 from .matching import Matcher, WrongOutput
 from .planning import Part, Plan
 from .session import NOT_JUDGED, Correction, Result, Role
@@ -21,6 +23,7 @@ from .wording import Fault, Wording, unreadable
 
 NO_SETUP = "the setup of its group fails"
 _NOT_COMPARED = "some output is not compared"
+_OFFLINE = "it needs the network"
 
 
 def verdicts(plan: Plan, outcome: Outcome | None, settings: Settings) -> list[Result]:
@@ -32,7 +35,8 @@ def verdicts(plan: Plan, outcome: Outcome | None, settings: Settings) -> list[Re
         if is_cut_off and not part.example.skip:
             checked = Result(Status.SKIPPED, NO_SETUP)
         results.append(replace(checked, requirements=part.requirements))
-        is_cut_off |= part.example.role is Role.SETUP and bool(checked.problem or checked.absent)
+        has_failed = bool(checked.problem or checked.absent or checked.offline)
+        is_cut_off |= has_failed and part.example.role is Role.SETUP
     return results
 
 
@@ -54,6 +58,7 @@ class _Tally:
     unchecked: list[str] = field(default_factory=list)
     blocked: list[str] = field(default_factory=list)
     absent: tuple[Absent, int] | None = None
+    offline: Fault | None = None
     ran: int = 0
 
 
@@ -111,11 +116,15 @@ class _Judge:
         if not is_judged:
             return Result(Status.SKIPPED, NOT_JUDGED)
         if tally.faults or tally.deprecations:
-            result = words.failed([*tally.faults, *tally.deprecations])
+            has_written = not self._outcome.finished or any(each.has_written for each in steps)
+            result = words.failed([*tally.faults, *tally.deprecations], has_written)
             corrections = tuple(fault.correction for fault in tally.faults if fault.correction)
             if len(corrections) == len(tally.faults):
                 result = replace(result, corrections=corrections)
             return replace(result, is_complete=is_ended and not tally.blocked)
+        if tally.offline:
+            failed = words.failed([tally.offline])
+            return Result(Status.SKIPPED, _OFFLINE, line=failed.line, offline=failed.problem)
         if tally.blocked or not tally.ran:
             absent, line = tally.absent or (None, 0)
             return Result(
@@ -165,7 +174,9 @@ class _Judge:
         tally.ran += 1
         fault = self._fault(part, statement, since, words, tally)
         why = fault and self._consequences.cause_of(code, step)
-        if fault and not why and step.absent and not self._hosts.get(index):
+        if fault and not why and fault.kind == EXAMPLE_NETWORK:
+            why, tally.offline = _OFFLINE, tally.offline or fault
+        elif fault and not why and step.absent:
             why = f"{step.absent.package} is not installed"
             tally.absent = tally.absent or (step.absent, fault.statement.line)
         if why:
@@ -185,6 +196,9 @@ class _Judge:
     ) -> Fault | None:
         index = since[-1]
         step = self._steps[index]
+        if step.error and not (statement.traceback or self._plan.rules.exact):
+            shortened = without_traceback(statement.want, step.error.text)
+            statement = replace(statement, traceback=shortened)
         may_raise = (
             statement.expected_error is not None or statement.is_aside or statement.may_raise
         )

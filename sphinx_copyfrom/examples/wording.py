@@ -70,8 +70,7 @@ class Wording:
         elif step.syntax_line is not None:
             statement = replace(statement, line=statement.line + line)
         if step.syntax_line is not None:
-            way_out = "show it with :no-run:" if self._origin.name else "add a copyfrom-skip"
-            advice = f"Expected Python. Fix the {self._noun}, or {way_out}."
+            advice = f"Expected Python. Fix the {self._noun}, or add a copyfrom-skip."
             return Fault(statement, SYNTAX, "is not Python", advice, evidence)
         if error.exits:
             advice = "An example must run to its end."
@@ -125,8 +124,8 @@ class Wording:
             happened = f"did not raise the exception that {shows}"
         return Fault(statement, kind, happened, advice, "", mismatch, step.undefined)
 
-    def failed(self, faults: list[Fault]) -> Result:
-        """The first fault gives the finding its kind."""
+    def failed(self, faults: list[Fault], has_written: bool = False) -> Result:
+        """The first fault gives the finding its kind. The log is of all the session's examples."""
         first, origin = faults[0], self._origin
         if first.mismatch and first.statement.bad_flag:
             return unreadable(self._example, MalformedError(*first.statement.bad_flag))
@@ -149,7 +148,7 @@ class Wording:
         (kind, detail), *further = (
             (fault.kind, detail_of(fault.statement.code)) for fault in faults
         )
-        log = failures.log_tail(self._outcome)
+        log = failures.log_tail(self._outcome) if has_written else ""
         problem = Problem(kind, message, detail, log=log, further=tuple(further))
         if mismatch := first.mismatch:
             expected, actual = difference.excerpts(*self._compared(mismatch))

@@ -7,13 +7,13 @@ from sphinx import addnodes
 from sphinx.environment import BuildEnvironment
 
 from ..core.findings import Place
-from . import docstrings, records
+from . import definitions, docstrings, records
 from .docstrings import Docstring
 from .nodes import walk
 
 
 def of_page(env: BuildEnvironment, doctree: nodes.document) -> dict[Docstring, str]:
-    """Each once, with the reason of a ``copyfrom-skip`` that covers it wherever it is shown.
+    """Each once, with any reason to skip it, such as a ``copyfrom-skip`` wherever it is shown.
 
     One of which autosummary shows only the first sentence is not among them.
     """
@@ -31,7 +31,13 @@ def of_page(env: BuildEnvironment, doctree: nodes.document) -> dict[Docstring, s
     # The last counts, since autosummary may have asked for the same docstring before.
     distinct = {(each.name, each.written): each for each in noted}.values()
     found = {each: reasons.get(each.name, reasons.get(each.label)) for each in distinct}
-    return {each: reason for each, reason in found.items() if reason is not None}
+    return {each: why or _why_foreign(each) for each, why in found.items() if why is not None}
+
+
+def _why_foreign(docstring: Docstring) -> str:
+    """The site's authors can neither fix such a text nor answer for it."""
+    lender = definitions.lender_of(docstring.name)
+    return lender and f"it is inherited from {lender}"
 
 
 def name_of(node: addnodes.desc_signature) -> str:

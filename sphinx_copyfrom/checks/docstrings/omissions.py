@@ -14,20 +14,26 @@ _NOTATION = re.compile(r"\s*(?:[(\[{%$<:]|\.\.\.|\.\. include|[^\n:]{1,40} :)")
 _MANY = r"(?:parameters|arguments|args|options|keywords|kwargs)"
 _SENDS_ELSEWHERE = re.compile(
     rf"\b(?:other|remaining|rest of the|all|same|additional) (?:\w+ )?{_MANY}\b"
-    r"[^.\n]*\s[^.]{0,60}?\b(?:see|same|as (?:in|for)|of :|documented|described|identical)\b"
+    r"[^.\n]*\s[^.]{0,60}?\b(?:see|same|(?:as|like) (?:in|for)|of :"
+    r"|documented|described|identical)\b"
     r"|\b(?:see|refer to)\b[^\n]{1,80}\sfor\s[^.]{0,50}\b(?:other|remaining|further|more)"
-    rf"\s{_MANY}|\bsame (?:\w+ )?{_MANY} (?:as|that)\b",
+    rf"\s{_MANY}|\bsame (?:\w+ )?{_MANY} (?:as|that)\b"
+    rf"|\bfor\s[^.]{{0,60}}\s{_MANY},?\s+(?:see|refer to)\b",
     re.IGNORECASE,
 )
 _NOT_PUBLIC = re.compile(
     r"deprecat|internal|private|unused|not used|no longer|compatib", re.IGNORECASE
 )
+#: What a decorator is given if it is written without brackets.
+_DECORATED = re.compile(r"maybe_(?:cls|class|func|function|fn)|wrapped")
 _RESULTS = ("return", "yield", "example", "see also")
 
 
 def is_left_out(parameter: Parameter, docstrings: Sequence[Descriptions], is_class: bool) -> bool:
     name = parameter.name
     if name.startswith("_") or name in ("self", "cls") or _NOT_PUBLIC.search(str(parameter)):
+        return False
+    if parameter.default == "None" and _DECORATED.fullmatch(name):
         return False
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     # A line that opens with the name describes it, in whatever style.

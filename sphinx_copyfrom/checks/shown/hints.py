@@ -6,6 +6,7 @@ import functools
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from posixpath import dirname
 
@@ -14,6 +15,8 @@ from ...core.names import top_level
 from ...engine.check import Context
 from ...examples.consequences import defined_by
 from ...examples.session import Result
+from ...examples.setup_advice import import_for
+from ...library.library import Library
 from .continuing import Sessions, is_own
 from .model import ShownBlock
 from .sessions import code_of
@@ -22,6 +25,7 @@ _NO_ATTRIBUTE = re.compile(r"\| AttributeError: module '([\w.]+)' has no attribu
 _UNDEFINED = re.compile(r"\| NameError: name '(\w+)' is not defined")
 _UNIMPORTED = "Add `import {}`. Under -b doctest, Sphinx or another page has imported it."
 _ON_A_PAGE = "'{}' is defined in the page '{}'. If this page continues it, set copyfrom_continue."
+_MOST_IMPORTS = 12
 _WRITTEN_FOR_PYTEST = (
     "Some docstrings fail on the name of their own object, which -b doctest does not define.\n"
     "If they are written for pytest or `python -m doctest`, take sphinx.ext.doctest out of "
@@ -35,6 +39,8 @@ class Hints:
         self._context = context
         #: By page, the names that it lacks, if another page defines some of them.
         self.lacking: dict[str, set[str]] = {}
+        #: By page and groups, the imports that a finding has asked for.
+        self._left_out: dict[object, dict[str, str]] = defaultdict(dict)
 
     @functools.cached_property
     def _definers(self) -> dict[str, list[ShownBlock]]:
@@ -45,7 +51,7 @@ class Hints:
                 definers[name].append(block)
         return definers
 
-    def added(self, block: ShownBlock, result: Result) -> Result:
+    def added(self, block: ShownBlock, result: Result, library: Library) -> Result:
         if not result.problem or (block.docstring and not block.groups):
             return result
         problem, hint = result.problem, ""
@@ -58,7 +64,15 @@ class Hints:
                 self._context.remark(_WRITTEN_FOR_PYTEST)
                 return replace(result, undefined=())
             hint, page = self._where_defined(found[1], block), block.place.page
-            names = set(map(top_level, result.undefined))
+            names, told = set(map(top_level, result.undefined)), self._left_out[page, block.groups]
+            missed = _UNDEFINED.findall(message)
+            if told.keys() >= set(missed) and len(missed) > len(problem.further):
+                reason = f"its page leaves out `{told[found[1]]}`"
+                return replace(result, status=Status.SKIPPED, reason=reason, problem=None)
+            if imports := self._imports(found[1], result.undefined, library):
+                told.update(imports)
+                added = f"Add what the page leaves out: {'; '.join(imports.values())}"
+                return replace(result, problem=replace(problem, message=f"{message}\n{added}"))
             if hint and page in self.lacking and not block.groups:
                 return Result(Status.SKIPPED, "its page lacks the names of one that it continues")
             if not block.docstring and any(self._is_made_elsewhere(name, page) for name in names):
@@ -66,6 +80,17 @@ class Hints:
                 result = replace(result, undefined=())  # No import would make up for them.
         problem = replace(problem, message=f"{message}\n{hint}".rstrip())
         return replace(result, problem=problem)
+
+    def _imports(self, missed: str, uses: Sequence[str], library: Library) -> dict[str, str]:
+        """For each lacking name that an import gives, if the one that was missed is such."""
+        found = {}
+        for name in list(dict.fromkeys([missed, *map(top_level, uses)]))[:_MOST_IMPORTS]:
+            is_made = self._is_made_elsewhere(name, "")
+            if not is_made and (statement := import_for(name, uses, library, self._context)):
+                found[name] = statement
+            elif name == missed:
+                break
+        return found
 
     def _is_made_elsewhere(self, name: str, page: str) -> bool:
         others = (each for each in self._definers[name] if each.place.page != page)

@@ -57,7 +57,7 @@ class SiteJudge:
         hints = Hints(site, context)
         fails_fast, is_over = any(p.doctest and p.doctest.fail_fast for p, _ in pages), False
         for each in self._run(ready):
-            block, result = each.block, hints.added(each.block, each.result)
+            block, result = each.block, hints.added(each.block, each.result, each.session.library)
             if is_over:
                 result = Result(Status.SKIPPED, "doctest_fail_fast")
             elif fails_fast and result.problem:
@@ -194,7 +194,7 @@ class SiteJudge:
         is_disputed = any(each.result.corrections != result.corrections for each in own)
         if is_disputed or any(tag in block.text for tag in self._markup):
             result = replace(result, corrections=())
-        if result.problem or result.absent:
+        if result.problem or result.absent or result.offline:
             place = replace(place, line=worst.example.origin.line_of(result.line), last=0)
         library = worst.session.library.name
         report(result, worst.example.output_origin, place, block.ref, library, self._context)

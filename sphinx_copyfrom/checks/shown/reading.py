@@ -48,7 +48,7 @@ def read(app: Sphinx, doctree: nodes.document) -> None:
         return
     found = [each for each in blocks.of_page(env, doctree) if not each.is_of_a_conversion]
     site, project = runners.current(app), runners.project(app)
-    with_directives = {each.docstring for each in found if "testnodetype" in each.node}
+    with_directives = {each.docstring for each in found if _is_for_sphinx_alone(each)}
 
     def is_for_sphinx(docstring: Docstring | None) -> bool:
         """What the project's other runner would collect is that runner's, bar directives."""
@@ -80,6 +80,13 @@ def read(app: Sphinx, doctree: nodes.document) -> None:
         records.ask(env, _within_limit(replace(made, number=number)))
 
 
+def _is_for_sphinx_alone(block: Block) -> bool:
+    """Doctestplus has a ``testsetup`` and a ``testcleanup`` too, and those hold prompts."""
+    kind = block.node.get("testnodetype")
+    is_hidden = kind in (BlockType.SETUP, BlockType.CLEANUP)
+    return bool(kind) and not (is_hidden and block.text.lstrip().startswith(">>>"))
+
+
 def _type_of(block: Block) -> BlockType | None:
     if cell := cells.of(block.node):
         return BlockType.CELL if "python" in (cell.argument or "python").lower() else None
@@ -106,7 +113,8 @@ def _count(env: BuildEnvironment, doctree: nodes.document) -> None:
         if (
             node["testnodetype"] in (BlockType.SESSION, BlockType.CODE)
             if "testnodetype" in node
-            else not isinstance(node, nodes.comment | nodes.raw) and has_prompts(node.astext())
+            else not isinstance(node, nodes.comment | nodes.raw)
+            and _shows_prompts(node, node.astext())
         )
     ]
     python = {*examples, *(node for node in texts if node.get("language") in blocks.PYTHON)}
@@ -150,12 +158,15 @@ def _has_prompts(lines: Sequence[str]) -> bool:
 
 
 def _is_session(block: Block) -> bool:
+    return _shows_prompts(block.node, block.text)
+
+
+def _shows_prompts(node: nodes.Element, text: str) -> bool:
     """The source of a module or a page may have prompts too. Those are not shown at work."""
-    text = block.text
     if not has_prompts(text):
         return False
-    is_markup = block.node.get("language") in _MARKUP
-    return text.lstrip().startswith(">>>") or not (is_markup or parses(text))
+    is_source = node.get("language") in _MARKUP or str(node.get("source")).endswith(".py")
+    return text.lstrip().startswith(">>>") or not (is_source or parses(text))
 
 
 def _is_tested(block: Block, site: DoctestConfig) -> bool:

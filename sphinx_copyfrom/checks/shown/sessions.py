@@ -41,12 +41,15 @@ def of_page(
     sharing: dict[tuple[str, bool], list[ShownBlock]] = defaultdict(list)
     for block in blocks:
         if not block.groups:
-            sharing[block.docstring, bool(block.cell)].append(block)
+            # Cells all run in the one shell, even those that docstrings bring.
+            sharing["" if block.cell else block.docstring, bool(block.cell)].append(block)
     for (name, are_cells), own in sharing.items():
         library = name or imports.library_of(page, libraries.settings)
         examples = _of_cells(own) if are_cells else _of_blocks(page, own, libraries, library)
         if any(e.role is not Role.CONTEXT and not e.skip for e in examples.values()):
-            session = Session(libraries.of(library), tuple(examples.values()), own[0].module)
+            session = Session(
+                libraries.of(library), tuple(examples.values()), name and own[0].module
+            )
             if are_cells:
                 session = replace(session, dialect=Notebook(os.path.dirname(path)))
                 first = _BEFORE_IPYTHON * any("ipython" in block.cell for block in own)

@@ -29,7 +29,7 @@ class Application(Sphinx):
     has_conf = True
 
     def __init__(self, site: Site, defaults: dict[str, Any]) -> None:
-        self.site, self.guard = site, Guard()
+        self.site, self.guard = site, Guard(site.root, site.home)
         self._defaults = {"copyfrom_check_all": True, **defaults}
         folders = {
             "copyfrom_cache_dir": str(site.home / "cache"),

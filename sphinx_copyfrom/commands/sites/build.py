@@ -71,7 +71,8 @@ def _build(app: Application, files: FilesApplication | None) -> CheckedSite:
     with _said(app) as said:
         app.build()
     if app.guard.stopped:
-        notes.append(f"Stopped before they ran any code: {', '.join(sorted(app.guard.stopped))}.")
+        names = ", ".join(sorted(app.guard.stopped))
+        notes.append(f"Stopped before they ran code or wrote in the project: {names}.")
     if files and files.scripts:
         names = shorten(", ".join(short_path(str(each)) for each in files.scripts), 300)
         notes.append(f"Not imported, since that would run them: {names}. Name one to check it.")

@@ -74,8 +74,7 @@ class FilesApplication(Application):
 
     def find_pages(self) -> Project:
         site = self.site
-        unnamed = (each for each in site.files if each.suffix == ".py" and each in site.found)
-        self.scripts = list(filter(modules.is_script, unnamed))
+        self.scripts = modules.scripts([f for f in site.files if f.suffix == ".py"], site.found)
         pages: dict[str, Path] = {}
         for file in (each for each in site.files if each not in self.scripts):
             path = file.relative_to(site.root)

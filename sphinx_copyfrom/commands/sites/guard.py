@@ -1,7 +1,7 @@
-"""Keep other extensions from running code and programs.
+"""Keep other extensions from running code and programs, and from writing in the project.
 
 There are too many such extensions to list. So each directive, transform and handler of another
-extension runs until Python's audit events tell that it begins to execute something.
+extension runs until Python's audit events tell that it begins to do one of these.
 """
 
 from __future__ import annotations
@@ -9,7 +9,8 @@ from __future__ import annotations
 import functools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -24,6 +25,8 @@ _HARMLESS |= {"annotationlib", "platform", "ctypes"}
 _EXECUTING = frozenset(
     ("exec", "subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.spawn", "os.posix_spawn")
 )
+#: Each with how many of its first arguments are paths that it changes.
+_WRITING = {"open": 1, "os.mkdir": 1, "os.remove": 1, "os.rename": 2, "shutil.rmtree": 1}
 #: The events at which extensions make pages, or fill them with results.
 _GUARDED = {"builder-inited", "env-before-read-docs", "source-read", "doctree-read"}
 #: Once the pages are read, the others have nothing to add to a verdict.
@@ -33,7 +36,7 @@ _AFTER_READING |= {"build-finished"}
 _NOT_NEEDED = ("sphinx_gallery", "sphinx.ext.viewcode", "sphinx.ext.linkcode")
 
 
-class _Executing(BaseException):
+class _StoppedError(BaseException):
     """Not an ``Exception``, which whatever runs examples would catch."""
 
 
@@ -50,7 +53,9 @@ def _nothing(*arguments: object) -> list[Any]:
 
 
 class Guard:
-    def __init__(self) -> None:
+    def __init__(self, project: Path, own: Path) -> None:
+        """``own`` is our folder, which may lie in the project's."""
+        self._project, self._own = project.resolve(), own.resolve()
         #: The names of what was stopped.
         self.stopped: set[str] = set()
 
@@ -88,9 +93,15 @@ class Guard:
         _listen()
         try:
             return action(*arguments)
-        except _Executing:
+        except _StoppedError:
             self.stopped.add(name)
             return instead(*arguments)
+
+    def protects(self, path: object) -> bool:
+        real = Path(os.fsdecode(path)).resolve() if isinstance(path, str | bytes | Path) else None
+        return bool(
+            real and real.is_relative_to(self._project) and not real.is_relative_to(self._own)
+        )
 
 
 def _as_written(directive: Any) -> list[nodes.Node]:
@@ -108,15 +119,25 @@ def _listen() -> None:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _EXECUTING:
-        return
-    frame: FrameType | None = sys._getframe(1)
+    if event in _EXECUTING:
+        if _guard_at_work(_HARMLESS) and not (event != "exec" and _asks_git(arguments)):
+            raise _StoppedError
+    elif event in _WRITING and (event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR)):
+        # A folder that is there is not made again, and an import is no act of the extension's.
+        is_idle = event == "os.mkdir" and os.path.isdir(arguments[0])
+        guard = None if is_idle else _guard_at_work({"importlib"})
+        if guard and any(map(guard.protects, arguments[: _WRITING[event]])):
+            raise _StoppedError
+
+
+def _guard_at_work(exempt: Collection[str]) -> Guard | None:
+    """None too if the event has come by way of one of these packages."""
+    frame: FrameType | None = sys._getframe(2)
     while frame and frame.f_code is not Guard._call.__code__:
-        if str(frame.f_globals.get("__name__")).partition(".")[0] in _HARMLESS:
-            return
+        if str(frame.f_globals.get("__name__")).partition(".")[0] in exempt:
+            return None
         frame = frame.f_back
-    if frame and not (event != "exec" and _asks_git(arguments)):
-        raise _Executing
+    return frame.f_locals["self"] if frame else None
 
 
 def _asks_git(arguments: tuple[Any, ...]) -> bool:

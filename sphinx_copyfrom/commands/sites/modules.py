@@ -8,7 +8,7 @@ import importlib
 import inspect
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -53,8 +53,15 @@ def _tree(file: Path) -> ast.Module:
         return ast.Module([], [])
 
 
-def is_script(file: Path) -> bool:
-    """Whether importing it would do some work. What its own package imports is no script."""
+def scripts(files: Sequence[Path], unnamed: Collection[Path]) -> list[Path]:
+    """Those whose import would do some work. What the other files import is no script."""
+    suspects = [each for each in files if each in unnamed and _is_script(each)]
+    for file in (each for each in files if suspects and each not in suspects):
+        _import(locate(file)[1])
+    return list(filter(_is_script, suspects))
+
+
+def _is_script(file: Path) -> bool:
     name = locate(file)[1]
     if file.name == "__init__.py":
         return False

@@ -7,7 +7,6 @@ import multiprocessing
 import os
 import re
 import sys
-import sysconfig
 import time
 import traceback
 from concurrent.futures import Future, ProcessPoolExecutor, wait
@@ -15,15 +14,11 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import TextIO
 
-import docutils
-import sphinx
-from sphinx.errors import SphinxError
-
-from ...core import files, mirror
-from ...core.findings import shorten
+from ...core import files
 from ...sphinxext import progress
 from ...worker.inherited import copyfrom_bytecode
 from ..changes import short_path
+from ..failures import cause_of, first_of
 from ..project import UsageError
 from .build import build
 from .model import CheckedSite, RetryError, Site
@@ -31,7 +26,6 @@ from .model import CheckedSite, RetryError, Site
 #: A line of Sphinx's or ours that tells what is being done.
 _DOING = re.compile(r"^(?:[a-z][\w ,'-]*\.\.\. .*|\[auto\w+\] generating)", re.MULTILINE)
 _LAST_PAGE = re.compile(r"^reading sources\.\.\. \[.*?\] (.*)", re.MULTILINE)
-_MOST_CAUSE_LINES = 6
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -91,41 +85,14 @@ def _logged_build(site: Site, quiet: bool) -> CheckedSite:
     try:
         return build(site)
     except (Exception, SystemExit) as error:
-        if isinstance(first := _first(error), RetryError | UsageError):
+        if isinstance(first := first_of(error), RetryError | UsageError):
             raise first from None
         if isinstance(first, OSError) and first.errno in _NO_ROOM:
             path = first.filename or site.home
             raise UsageError(f"{path} cannot be written, since {files.reason(first)}.") from None
-        failure = _failure(site, _cause(error))
+        failure = _failure(site, cause_of(error))
         traceback.print_exception(error)
         raise failure from None
-
-
-def _first(error: BaseException) -> BaseException:
-    inner = error.__cause__ or getattr(error, "orig_exc", None)
-    return _first(inner) if inner else error
-
-
-def _cause(error: BaseException) -> str:
-    """What Sphinx says, less its tracebacks, and the first exception with its place."""
-    first, lines = _first(error), []
-    if isinstance(error, SphinxError):
-        lines = str(error).partition("Traceback (most")[0].strip().split("\n")
-    if not isinstance(first, SphinxError):
-        lines += "".join(traceback.format_exception_only(first)).strip().split("\n")[-3:]
-        frames = traceback.extract_tb(first.__traceback__)
-        theirs = [each for each in frames if not _is_machinery(each.filename)]
-        lines += [f"Raised at {mirror.original(f.filename)}:{f.lineno}" for f in theirs[-1:]]
-    lines = [shorten(line, 1000) for line in lines if line.strip()][:_MOST_CAUSE_LINES]
-    if isinstance(first, ImportError):
-        lines.append("Install what the site's own build needs.")
-    return "\n".join(lines)
-
-
-def _is_machinery(path: str) -> bool:
-    is_standard = path.startswith(sysconfig.get_path("stdlib")) and "site-packages" not in path
-    folders = (*sphinx.__path__, *docutils.__path__, os.path.dirname(__file__))
-    return is_standard or path.startswith(("<", *(each + os.sep for each in folders)))
 
 
 def _failure(site: Site, cause: str) -> UsageError:

@@ -30,6 +30,12 @@ def split_traceback(want: str) -> tuple[str, str] | None:
     return before, ""
 
 
+def without_traceback(want: str, got: str) -> tuple[str, str] | None:
+    """Pages often show only a traceback's last line. It must name the class that was raised."""
+    found = split_traceback(f"Traceback (most recent call last):\n{want}")
+    return found if found and same_class(found[1], got) else None
+
+
 def same_exception(
     want: str, got: str, agrees: Callable[[str, str], bool], ignore_detail: bool, exact: bool
 ) -> bool:

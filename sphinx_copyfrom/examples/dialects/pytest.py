@@ -20,6 +20,7 @@ from typing import Any
 from ...core.names import top_level
 from ...core.settings import Settings
 from ...worker.protocol.run import PytestFile, Run
+from . import data_files
 from .default import Dialect
 
 #: In pytest's order, each with the section or table that holds its settings.
@@ -66,7 +67,8 @@ class Pytest(Dialect):
     file: PytestFile
 
     def task(self, task: Run, left_out: Sequence[str]) -> Run:
-        return replace(task, pytest=replace(self.file, left_out=tuple(left_out)))
+        files = data_files.named_in((each.source for each in task.statements), self.file.root)
+        return replace(task, pytest=replace(self.file, left_out=tuple(left_out)), files=files)
 
 
 def project_of(runner: str, confdir: str) -> Project | None:
@@ -123,8 +125,9 @@ def _project(folders: list[Path], settings: str, values: dict[str, Any]) -> Proj
     with contextlib.suppress(ValueError):
         addopts = shlex.split(addopts, comments=True) if isinstance(addopts, str) else addopts
     arguments = list(_arguments(" ".join(addopts)))
-    # Many projects give these only on the command line that tox runs.
-    arguments += (a for a in _arguments(_text(root / "tox.ini")) if a.startswith("--doctest-glob"))
+    # Many projects give these only on the command line that tox or nox runs.
+    commands = _arguments(_text(root / "tox.ini") + _text(root / "noxfile.py").replace(",", " "))
+    arguments += (a for a in commands if a.startswith(("--doctest-glob", "--doctest-modules")))
     said = " ".join([*arguments, *(key for key, value in values.items() if value)])
     has_sybil = bool(re.search(r"\bSybil\(", code))
     has_plus = bool(re.search(r"doctest[-_](?:plus|only)\b", said))

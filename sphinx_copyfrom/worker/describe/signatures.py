@@ -52,6 +52,8 @@ def describe(trail: Trail, doc: str, reads_stubs: bool = True) -> dict[str, Any]
     makers = list(filter(inspect.isfunction, (function, target.__new__))) if is_class else []
 
     live = [parameters.of_live(target, has_self and not is_class, trail.module)]
+    if not live[0] and inspect.isclass(origins.attribute(target, "__wrapped__")):
+        live = []  # It has taken a class's name and docstring, and gives its arguments to another.
     found = _telling(
         SignatureOrigin.LIVE, live + [parameters.of_live(each, True) for each in makers]
     )

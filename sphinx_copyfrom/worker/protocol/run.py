@@ -124,6 +124,8 @@ class Step:
     is_collected: bool = False
     #: How IPython would display its value.
     pretty: str = ""
+    #: Whether it added to the job's log, as a warning does.
+    has_written: bool = False
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from ..protocol.jobs import Job, SetupFailed
 from ..protocol.run import CheckerFailed, Code, FinalValue, Run, Step, UnknownFlag
 from ..replay import values
 from ..runners.harness import Harness
-from ..scratch import Events, Scratch
+from ..scratch import Events, Scratch, size
 from . import checkers, ipython, packages
 from .capture import Capture
 from .deprecations import Deprecations
@@ -57,7 +57,7 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
     if flag := checkers.unregistered(task.needs):
         events.emit(UnknownFlag(flag))
         return
-    _Execution(harness, job, file, events, checker, deprecations).run()
+    _Execution(harness, job, file, scratch.log, events, checker, deprecations).run()
     harness.close()
 
 
@@ -66,6 +66,7 @@ class _Execution:
     harness: Harness
     job: Job
     file: str
+    log: str
     events: Events
     checker: Any
     deprecations: Deprecations | None
@@ -77,7 +78,9 @@ class _Execution:
         for index, (statement, line) in enumerate(zip(task.statements, lines, strict=False)):
             self.harness.before(index)
             capture.take()  # What hidden code or a checker prints is not the statement's.
+            logged = size(self.log)
             step = self._step(index, statement, line, capture)
+            step = replace(step, has_written=size(self.log) > logged)
             try:
                 step = replace(step, accepted=self._accepted(index, statement, step))
             except BaseException as error:

@@ -215,3 +215,32 @@ class Child(Parent):
     """Its method has other parameters, and the docstring of its base."""
 
     def run(self, count=2, fast=False): ...
+
+
+def pointing_ahead(a, b):
+    """:param a: One.
+
+    For an account of the tuning parameters see :func:`_full`.
+    """
+
+
+def like_another(a, b):
+    """:param a: One.
+
+    Other parameters work just like in `_full`.
+    """
+
+
+def decorator(maybe_cls=None, *, a=1):
+    """:param a: One."""
+
+
+class _Stage:
+    """:param data: What a call takes."""
+
+    def apply(self, data): ...
+
+
+@functools.wraps(_Stage)
+def stage(*args, **kwargs):
+    return _Stage().apply(*args, **kwargs)
