@@ -112,6 +112,23 @@ def test_a_module_is_read_again_only_if_what_it_shows_has_changed(project):
     ]
 
 
+def test_a_checkout_that_lacks_its_compiled_modules_is_checked_as_installed(project):
+    source = "import os\nopen(os.path.dirname(__file__) + '/_fast.so').close()\n" + function(
+        "f", WRONG
+    )
+    project.library(source)
+    project.write("env/site-packages/lib/__init__.py", source)
+    project.write("env/site-packages/lib/_fast.so", "")
+    project.write("pyproject.toml", "")
+    project.env["PYTHONPATH"] = str(project.root / "env/site-packages")
+    check(project, "lib")
+    [finding] = report(project)["findings"]
+    assert (finding["file"], finding["kind"]) == ("lib/lib/__init__.py", "example-output")
+    project.library(source.replace("3", "2"))  # The installed copy no longer speaks for it.
+    check(project, "lib")
+    assert places(project) == ["__init__.py:1 import"]
+
+
 def test_a_file_is_not_taken_for_its_namesake_of_the_last_run(project):
     project.write("a.md", ">>> 1\n1\n")
     project.write("a.rst", WRONG)

@@ -11,6 +11,7 @@ from ..worker.identifiers import dotted_name, identifiers
 from ..worker.protocol.run import Step
 
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
+_MAGIC = re.compile(r"^[%!]\w.*", re.MULTILINE)
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 #: Stands for all names, after code of which we cannot tell what it would have defined.
 EVERY_NAME = "*"
@@ -20,7 +21,7 @@ def defined_by(code: str) -> dict[str, str]:
     """The names that code leaves behind, each with what an import has made it."""
     names: dict[str, str] = {}
     with contextlib.suppress(SyntaxError):
-        for node in parse(code).body:
+        for node in parse(_MAGIC.sub("", code)).body:
             names |= {node.name: ""} if isinstance(node, _DEFINITIONS) else identifiers(node).bound
     return names
 

@@ -27,7 +27,7 @@ def report(
         reporter.add(place, ref, checked.problem, edits)
     if (offline := checked.offline) and not reporter.is_known(place, ref, offline):
         message = f"{offline.message}\nAll the examples that need the network were skipped."
-        reporter.add_once(place, library, replace(offline, message=message, detail="network"))
+        reporter.add_once(place, "network", replace(offline, message=message, detail=""))
     if checked.undefined:
         advise_setup(context, library, checked.undefined, checked.setup_setting)
     if (absent := checked.absent) and absent.extra:

@@ -1,4 +1,4 @@
-"""Say where a name is to be had that an example lacks."""
+"""What an example takes for granted: a name from elsewhere, an import, or the reader's file."""
 
 from __future__ import annotations
 
@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from posixpath import dirname
 
-from ...core.findings import Status
+from ...core.findings import Problem, Status
 from ...core.names import top_level
 from ...engine.check import Context
 from ...examples.consequences import defined_by
-from ...examples.session import Result
+from ...examples.dialects.pytest import Pytest, dialect_for
+from ...examples.session import Result, Session
 from ...examples.setup_advice import import_for
 from ...library.library import Library
 from .continuing import Sessions, is_own
@@ -22,6 +23,7 @@ from .model import ShownBlock
 from .sessions import code_of
 
 _NO_ATTRIBUTE = re.compile(r"\| AttributeError: module '([\w.]+)' has no attribute '(\w+)'")
+_NO_FILE = re.compile(r"\| FileNotFoundError: .*: '(.+)'")
 _UNDEFINED = re.compile(r"\| NameError: name '(\w+)' is not defined")
 _UNIMPORTED = "Add `import {}`. Under -b doctest, Sphinx or another page has imported it."
 _ON_A_PAGE = "'{}' is defined in the page '{}'. If this page continues it, set copyfrom_continue."
@@ -51,7 +53,9 @@ class Hints:
                 definers[name].append(block)
         return definers
 
-    def added(self, block: ShownBlock, result: Result, library: Library) -> Result:
+    def added(self, block: ShownBlock, result: Result, session: Session) -> Result:
+        if result.problem and (name := self._readers_file(result.problem, session)):
+            return Result(Status.SKIPPED, f"it opens '{name}', a file that the reader is to have")
         if not result.problem or (block.docstring and not block.groups):
             return result
         problem, hint = result.problem, ""
@@ -69,7 +73,7 @@ class Hints:
             if told.keys() >= set(missed) and len(missed) > len(problem.further):
                 reason = f"its page leaves out `{told[found[1]]}`"
                 return replace(result, status=Status.SKIPPED, reason=reason, problem=None)
-            if imports := self._imports(found[1], result.undefined, library):
+            if imports := self._imports(found[1], result.undefined, session.library):
                 told.update(imports)
                 added = f"Add what the page leaves out: {'; '.join(imports.values())}"
                 return replace(result, problem=replace(problem, message=f"{message}\n{added}"))
@@ -80,6 +84,18 @@ class Hints:
                 result = replace(result, undefined=())  # No import would make up for them.
         problem = replace(problem, message=f"{message}\n{hint}".rstrip())
         return replace(result, problem=problem)
+
+    def _readers_file(self, problem: Problem, session: Session) -> str:
+        """One that the statement names and no other does. Another runner would need it too."""
+        found = None if problem.further or session.dialect else _NO_FILE.search(problem.message)
+        if not found or found[1] not in problem.detail:
+            return ""
+        settings = self._context.settings
+        codes = (piece.code for each in session.blocks for piece in each.selection.shown)
+        first = next((line for code in codes for line in code.split("\n") if found[1] in line), "")
+        has_runner = isinstance(dialect_for(settings, session.page, session.module), Pytest)
+        is_first = first.strip().removeprefix(">>>").removeprefix("...").strip() in problem.detail
+        return found[1] if is_first and not has_runner else ""
 
     def _imports(self, missed: str, uses: Sequence[str], library: Library) -> dict[str, str]:
         """For each lacking name that an import gives, if the one that was missed is such."""

@@ -57,7 +57,7 @@ class SiteJudge:
         hints = Hints(site, context)
         fails_fast, is_over = any(p.doctest and p.doctest.fail_fast for p, _ in pages), False
         for each in self._run(ready):
-            block, result = each.block, hints.added(each.block, each.result, each.session.library)
+            block, result = each.block, hints.added(each.block, each.result, each.session)
             if is_over:
                 result = Result(Status.SKIPPED, "doctest_fail_fast")
             elif fails_fast and result.problem:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import filecmp
 import functools
 import importlib
 import inspect
 import sys
 import traceback
 from collections.abc import Collection, Iterator, Sequence
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,6 +20,7 @@ from sphinx.application import Sphinx
 from sphinx.util.docstrings import prepare_docstring
 
 from ...checks import unread
+from ...core.trees import is_installed
 from ...pages import docstrings, records
 from ...worker.describe.origins import attribute
 from . import outline
@@ -36,13 +39,30 @@ def locate(file: Path) -> tuple[Path, str]:
 
 def make_importable(file: Path) -> None:
     base, name = locate(file)
+    top = name.partition(".")[0]
+    if _is_built_elsewhere(base / top):
+        return
     if str(base) not in sys.path:
         sys.path.insert(0, str(base))
-    top = name.partition(".")[0]
     loaded = attribute(sys.modules.get(top), "__file__")
     if loaded and not Path(loaded).resolve().is_relative_to(base):  # Sphinx uses another copy.
         for each in [each for each in sys.modules if each.partition(".")[0] == top]:
             del sys.modules[each]
+
+
+@functools.cache
+def _is_built_elsewhere(package: Path) -> bool:
+    """Whether ``pip install .`` has copied it as it is, and compiled modules that it lacks."""
+    spec = PathFinder.find_spec(
+        package.name, [each for each in sys.path if is_installed(Path(each))]
+    )
+    copy = Path(next(iter((spec and spec.submodule_search_locations) or ()), package))
+    names = [each.relative_to(copy) for each in copy.rglob("*") if copy != package]
+    compiled = (name for name in names if name.suffix in (".so", ".pyd"))
+    sources = (name for name in names if name.suffix == ".py" and (package / name).exists())
+    return any(not (package / name).exists() for name in compiled) and all(
+        filecmp.cmp(copy / name, package / name, shallow=False) for name in sources
+    )
 
 
 @functools.cache
@@ -138,7 +158,9 @@ def _public_module(module: str, name: str, target: object) -> str:
     parts = module.split(".")
     public = next((n for n, part in enumerate(parts) if part[0] == "_"), 0)
     above = (".".join(parts[:length]) for length in range(public, 0, -1))
-    return next((each for each in above if vars(sys.modules[each]).get(name) is target), module)
+    return next(
+        (each for each in above if attribute(sys.modules.get(each), name) is target), module
+    )
 
 
 def _with_members(module: str, name: str, target: Any) -> Iterator[tuple[str, str, str, object]]:
