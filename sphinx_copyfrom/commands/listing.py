@@ -20,15 +20,25 @@ _MOST_NAMED = 50
 
 
 def print_result(checked: CheckedSite, in_full: bool) -> None:
-    findings = checked.new_findings
+    findings = _distinct(checked.new_findings)
     if in_full or len(findings) <= _MOST_IN_FULL:
         for each in findings:  # As Sphinx prints them, which editors and CI services can read.
             at, text = f"{each.place.path}:{each.place.line}", warning_text(each, checked.advice)
             print(f"{printable(at)}: WARNING: {text} [copyfrom.{each.kind}]", file=sys.stderr)
     else:
         print(github.defused(printable("\n".join(_by_cause(findings)))), file=sys.stderr)
+    if repeats := len(checked.new_findings) - len(findings):
+        print(f"Not listed: {repeats} more, where other pages show the same text.", file=sys.stderr)
     sys.stderr.flush()
     print(*checked.last_lines, sep="\n", flush=True)
+
+
+def _distinct(findings: list[Finding]) -> list[Finding]:
+    """An inherited docstring or an included file has its fault on each page that shows it."""
+    first: dict[object, Finding] = {}
+    for each in findings:
+        first.setdefault((each.place.path, each.place.line, each.kind, each.problem.detail), each)
+    return list(first.values())
 
 
 def one_line(finding: Finding) -> str:

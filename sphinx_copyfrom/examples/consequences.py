@@ -38,9 +38,12 @@ class Consequences:
         #: Names that are missing, or that lack the value which the page gives them, and why.
         self._lost: dict[str, str] = {}
         self._passed: list[str] = []
+        self._has_failed = False
 
     def cause_of(self, code: str, step: Step) -> str:
         """Why a statement that fails is not at fault, or nothing."""
+        if self._has_failed and step.error and step.error.text.startswith("FileNotFoundError"):
+            return "it may need a file that an earlier statement failed to write"
         if not self._lost:
             return ""
         names = identifiers(code).read
@@ -55,6 +58,7 @@ class Consequences:
         """If it shows no output, a call of an object's method is there to change that object."""
         why = why or "it needs what an earlier statement failed to make"
         self.lose(why, *defined_by(code))
+        self._has_failed = True
         if undefined := undefined_in(step):
             self._lost.setdefault(undefined, f"it needs '{undefined}', which nothing defines")
         if is_for_effect and (changed := _receiver(code)):

@@ -106,9 +106,10 @@ def _documented(env: BuildEnvironment) -> dict[str, None]:
 
 
 def is_autodoc(description: addnodes.desc) -> bool:
+    """Also what another extension has made from a live object, and so has no file."""
     # Sphinx 8 names the docstring as the source of a generated signature, Sphinx 9 nothing.
     source = description[0].source
-    return not source or "docstring of " in source
+    return not source or docstrings.is_source(source) or not is_written(source)
 
 
 def record(app: Sphinx, doctree: nodes.document) -> None:

@@ -7,7 +7,7 @@ import os
 import shutil
 import stat
 import sys
-from os import getpid, write
+from os import getpid
 from typing import NoReturn
 
 from .protocol.wire import dump
@@ -99,12 +99,14 @@ class Events:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
         self._pid = getpid()
+        # Not a name of the module: a fake file system replaces those in every module.
+        self.write = os.write
         self._just_told: set[object] = set()
 
     def emit(self, event: object) -> None:
         self._just_told = set()
         if getpid() == self._pid:
-            write(self._descriptor, dump(event))
+            self.write(self._descriptor, dump(event))
 
     def emit_once(self, event: object) -> None:
         """For what a loop may repeat without end. It is told anew after any other event."""

@@ -18,7 +18,7 @@ _SENDS_ELSEWHERE = re.compile(
     r"|documented|described|identical)\b"
     r"|\b(?:see|refer to)\b[^\n]{1,80}\sfor\s[^.]{0,50}\b(?:other|remaining|further|more)"
     rf"\s{_MANY}|\bsame (?:\w+ )?{_MANY} (?:as|that)\b"
-    rf"|\bfor\s[^.]{{0,60}}\s{_MANY},?\s+(?:see|refer to)\b",
+    rf"|\bfor\s[^.]{{0,60}}\s{_MANY},?\s+(?:see|refer to)\b|kwargs\b.*\n\s*See\s",
     re.IGNORECASE,
 )
 _NOT_PUBLIC = re.compile(

@@ -57,7 +57,7 @@ def _as_an_abbreviation(
 
 def _abbreviates(short: str, name: str) -> bool:
     rest = iter(name)
-    return short[0] == name[0] and all(letter in rest for letter in short)
+    return len(short) > 1 and short[0] == name[0] and all(letter in rest for letter in short)
 
 
 def _words(module: pkgutil.ModuleInfo) -> set[str]:

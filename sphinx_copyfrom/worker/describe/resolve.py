@@ -60,6 +60,10 @@ class Trail:
         if last is None or hints.is_property(last):
             return True
         if inspect.ismodule(last):
+            # Another distribution may add to a namespace package.
+            is_open = "__path__" in vars(last) and not vars(last).get("__file__")
+            if is_open and wanted.islower() and not self.near_names():
+                return True
             return wanted in scopes.defined_under_a_condition(last.__name__, [])
         if not inspect.isclass(last):
             return False

@@ -78,7 +78,7 @@ class Capture:
         self._sink = _Sink(limit, events)
         #: What went to the early stream, and where in the sink's data that was.
         self._logged: list[tuple[int, bytes]] = []
-        self._log_room = limit
+        self._log_room, self._write = limit, events.write
         _early.listener = self._log
         self._own_hook = None if sys.displayhook is sys.__displayhook__ else sys.displayhook
         self._displayed: list[tuple[int, int]] = []
@@ -95,7 +95,7 @@ class Capture:
         sys.stdout, sys.displayhook = self._stream, self._display
 
     def _log(self, data: bytes) -> None:
-        os.write(1, data)  # It is also evidence for a failure, and the log has a limit of its own.
+        self._write(1, data)  # It is evidence for a failure, and the log has a limit of its own.
         self._log_room -= len(data)
         if self._log_room >= 0:
             self._logged.append((len(self._sink.data), data))

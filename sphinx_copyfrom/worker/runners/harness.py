@@ -49,13 +49,17 @@ class Lineup:
     def __init__(self, task: Run, sources: Sequence[str]) -> None:
         assert task.pytest
         ours, theirs = [_key(each.source) for each in task.statements], list(map(_key, sources))
-        runs = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
+        matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
+        runs = matcher.get_matching_blocks()
         #: By the number of our statement.
         self.theirs = {a + n: b + n for a, b, size in runs for n in range(size)}
-        # We may take for one statement what the runner takes for two.
-        alone = [key for n, key in enumerate(ours) if n not in self.theirs]
         left_out = set(map(_key, task.pytest.left_out))
-        self._is_ours = [key in left_out or any(key in each for each in alone) for key in theirs]
+        # We may take for one statement what the runner takes for two, in the same place.
+        self._is_ours = [
+            key in left_out or any(key in each for each in ours[start:end])
+            for _, start, end, first, last in matcher.get_opcodes()
+            for key in theirs[first:last]
+        ]
         self._count, self._next = len(ours), 0
 
     def before(self, index: int) -> list[tuple[int, bool]]:

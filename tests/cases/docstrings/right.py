@@ -244,3 +244,13 @@ class _Stage:
 @functools.wraps(_Stage)
 def stage(*args, **kwargs):
     return _Stage().apply(*args, **kwargs)
+
+
+def as_the_base(a, b=1, **kwargs):
+    """Does the same.
+
+    Parameters
+    ----------
+    a, kwargs
+        See `_full`.
+    """
