@@ -140,7 +140,8 @@ class _Judge:
         for index, statement in enumerate(part.statements, start):
             self._is_intact &= index - start != part.before_skip
             if hidden := self._hidden.get(index):
-                tally.faults.append(words.hidden(hidden))
+                if not self._consequences.cause_of(hidden.source, Step(error=hidden.error)):
+                    tally.faults.append(words.hidden(hidden))
                 self._consequences.lose("it needs what hidden code failed to make", EVERY_NAME)
                 self._is_intact = False
             if index == len(self._steps):

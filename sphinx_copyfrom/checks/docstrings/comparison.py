@@ -175,7 +175,11 @@ class DocstringComparison:
         ]
         if any(name not in self.live.names for name in self._described if name in found.also_taken):
             return  # It may be any of them under another name.
-        listed = [pair for pair in self._entries if not (pair[1].is_extra or _is_variadic(pair[1]))]
+        listed = [
+            (text, entry)
+            for text, entry in self._entries
+            if not (entry.is_extra or _is_variadic(entry) or entry.name == "None")
+        ]
         if names and listed:
             text, first = listed[0]
             sentence = f"describes its parameters, but not {', '.join(map(repr, names))}"

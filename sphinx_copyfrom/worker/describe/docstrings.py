@@ -73,6 +73,8 @@ def with_claims(trail: Trail, target: Any, most: int) -> dict[str, Any]:
     has_self = _arguments(origins.unwrap(author))[:1] == ("self",) and not inspect.ismethod(author)
     makers = (target.__init__, target.__new__) if inspect.isclass(target) else ()
     implied = [_implied(each, True) for each in makers] or [_implied(target, is_method)]
+    if makers and _package_of(makers[0]) not in ("", _package_of(target)):
+        implied.append(iter(_arguments(makers[0])))  # Another package's manual describes them.
     # No stub gives a finding, and the search for one may parse a whole package.
     is_compiled = not origins.definition(target)[1]
     return {
@@ -82,6 +84,10 @@ def with_claims(trail: Trail, target: Any, most: int) -> dict[str, Any]:
         "also_taken": tuple(sorted(set(_also_taken(target)))),
         "implied": tuple(sorted({name for each in implied for name in each})),
     }
+
+
+def _package_of(target: Any) -> str:
+    return str(getattr(target, "__module__", None) or "").partition(".")[0]
 
 
 def _author(trail: Trail, target: Any) -> Any:

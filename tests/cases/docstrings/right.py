@@ -1,5 +1,6 @@
 import enum
 import functools
+import logging
 import os
 import warnings
 from typing import Literal, NamedTuple
@@ -253,4 +254,17 @@ def as_the_base(a, b=1, **kwargs):
     ----------
     a, kwargs
         See `_full`.
+    """
+
+
+class Formatter(logging.Formatter):
+    """:param fmt: The one parameter that its users need of those that it inherits."""
+
+
+def says_none(verbose=False):
+    """Lists no parameter.
+
+    Parameters
+    ----------
+    None
     """
