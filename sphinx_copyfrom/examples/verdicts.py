@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from ..core.findings import MalformedError, Status
 from ..core.settings import Settings
 from ..library.outcome import Outcome
-from ..worker.protocol.jobs import NetworkRefused
+from ..worker.protocol.jobs import Ending, NetworkRefused
 from ..worker.protocol.run import Absent, HiddenFailed, Step
 from . import failures
 from .compare.tracebacks import without_traceback
@@ -145,8 +145,10 @@ class _Judge:
                 self._consequences.lose("it needs what hidden code failed to make", EVERY_NAME)
                 self._is_intact = False
             if index == len(self._steps):
+                if self._plan.dialect.may_be_slow and self._outcome.ending is Ending.TIMEOUT:
+                    tally.blocked.append("its page takes longer than copyfrom_timeout")
                 # After an exception, a statement may well hang for want of what was to be made.
-                if all(fault.mismatch for fault in tally.faults):
+                elif all(fault.mismatch for fault in tally.faults):
                     tally.faults.append(self._stopped(statement, index))
                 return False
             known = len(tally.faults)

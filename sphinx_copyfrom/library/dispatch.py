@@ -78,7 +78,8 @@ class Dispatcher:
         if self.forks and not fresh:
             outcome = self.processes.forked(job)
             never_imported = outcome.ending is not Ending.LOST and not outcome.first(Started)
-            over_a_limit = outcome.ending in (Ending.MEMORY, Ending.OUTPUT)
+            is_slow = outcome.ending is Ending.TIMEOUT and outcome.was_busy
+            over_a_limit = is_slow or outcome.ending in (Ending.MEMORY, Ending.OUTPUT)
             if outcome.finished or over_a_limit or (never_imported and not job.task.runs_code):
                 return outcome
         # The fork itself may be why the job crashed or hung.

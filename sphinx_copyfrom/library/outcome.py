@@ -27,6 +27,7 @@ class Outcome:
     folder: str = ""
     #: All that the job read, as ``protocol/inputs.py`` names it.
     imports: frozenset[str] = frozenset()
+    was_busy: bool = False
 
     @classmethod
     def read(cls, answer: bytes) -> Outcome:
@@ -41,7 +42,8 @@ class Outcome:
         events = tuple(event for event in told if not isinstance(event, InputsRead))
         inputs = frozenset[str]().union(*(e.names for e in told if isinstance(e, InputsRead)))
         ending = Ending.OUTPUT if OutputLimitPassed() in events else ended.ending
-        return cls(ending, ended.status, ended.seconds, ended.log, events, ended.folder, inputs)
+        told_of = ended.log, events, ended.folder, inputs, ended.was_busy
+        return cls(ending, ended.status, ended.seconds, *told_of)
 
     def dump(self) -> str:
         """What ``read`` reads, without the inputs."""

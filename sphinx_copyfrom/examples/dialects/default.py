@@ -18,6 +18,8 @@ _ADVICE = {
 class Dialect:
     #: The setting of ``conf.py`` that defines names for all examples, if not a library's ``setup``.
     setup_setting = ""
+    #: If so, what passes the time limit is not judged, and else it fails.
+    may_be_slow = False
 
     def settings(self, own: LibrarySettings) -> LibrarySettings:
         """A library's settings, as they hold under this runner."""

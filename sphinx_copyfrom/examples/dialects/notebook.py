@@ -14,6 +14,8 @@ from .default import Dialect
 class Notebook(Dialect):
     folder: str
 
+    may_be_slow = True
+
     def task(self, task: Run, left_out: Sequence[str]) -> Run:
         texts = (each.source for each in task.statements)
         return replace(task, files=data_files.named_in(texts, self.folder))

@@ -80,6 +80,8 @@ class Ended:
     #: The lines that the job wrote, still unread, and the end of its stderr.
     events: str
     log: str
+    #: Whether it was at work for most of its time, and so has not been waiting for a lock.
+    was_busy: bool = False
 
 
 @dataclass(frozen=True)
