@@ -174,8 +174,9 @@ PIECES = [
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
-def test_any_text_is_read_and_each_place_holds_what_it_is_said_to(text):
-    read = Descriptions(text)
+def test_any_text_is_read_and_each_place_holds_what_it_is_said_to(noise):
+    read = Descriptions(text := f":param first: Defaults to 1.\n\n{noise}")
+    assert "first" in [entry.name for entry in read.entries]
     for entry in read.entries:
         assert all(text[each].replace("\\", "") == entry.name for each in entry.spellings)
         assert all(read.line_at(each.start) == entry.line for each in entry.spellings[:1])

@@ -143,10 +143,12 @@ def test_the_advice_is_one_block_that_cures_what_it_is_about(project):
     project.page(
         ">>> import lib\n" + ">>> 1\n{stop}1\n\n" * 5 + ">>> 2\n{go}2\n{stop}>>> 3\n3", "markup.rst"
     )
+    project.page(">>> import lib\n\n" + "Again:\n\n>>> 1\n{stop}1\n\n" * 3, "repeated.rst")
     for number in range(3):
         project.page(">>> import lib\n>>> json.dumps(ready)\n'1'", f"json{number}.rst")
     build = project.build(builder="copyfrom")
-    assert not any(each["fix"] for each in build.findings)
+    assert {bool(each["fix"]) for each in build.findings} == {False}
+    assert of_page(build, "repeated") == ["passed", "failed", "skipped", "skipped"]
     [block] = re.findall(r"end of conf.py:\n((?:  .*\n)+)", build.stdout)
     with open(project.root / "docs/conf.py", "a") as conf:
         conf.write("\n" + re.sub(r"(?m)^  ", "", block))

@@ -175,7 +175,7 @@ def test_code_runs_once_and_a_rebuild_imports_nothing(project):
     ]
 
     log.unlink()
-    assert all(entry["cached"] for entry in project.build().passes().report["examples"])
+    assert {entry["cached"] for entry in project.build().passes().report["examples"]} == {True}
     assert not log.exists()
 
 

@@ -52,7 +52,8 @@ def modules():
 
 
 def test_no_files_import_one_another_in_a_circle():
-    TopologicalSorter(modules()).prepare()
+    order = list(TopologicalSorter(modules()).static_order())  # It raises on a circle.
+    assert order.index("sphinx_copyfrom.core.findings") < order.index("sphinx_copyfrom.engine.step")
 
 
 def test_no_check_imports_another():

@@ -81,9 +81,8 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
             raise ConfigError(str(error)) from None
         requests = (request for page in read.values() for request in page.requests)
         files = text_files(env, read)
-        site = SiteFacts(
-            str(app.confdir / "conf.py"), env.domains.python_domain.objects, env.collect_relations
-        )
+        objects = env.domains.python_domain.objects
+        site = SiteFacts(str(app.confdir / "conf.py"), objects, lambda: _contents(env))
         results = check(requests, registries[app], libraries, baseline, files, site)
         outdated.note_read(env, libraries)
     is_html = assets.writes_html(app.builder)
@@ -133,6 +132,18 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         files=files,
     )
     return builds[env].written.outdated
+
+
+def _contents(env: BuildEnvironment) -> list[str]:
+    """The pages in the order of their tables of contents, also where the root was not read."""
+    listed = {name for names in env.toctree_includes.values() for name in names}
+    waiting = [*sorted(env.toctree_includes.keys() - listed, reverse=True), env.config.root_doc]
+    order: dict[str, None] = {}
+    while waiting:
+        if (name := waiting.pop()) not in order:
+            order[name] = None
+            waiting += reversed(env.toctree_includes.get(name, ()))
+    return list(order)
 
 
 def _shown(requests: Iterable[Request], results: Results) -> Iterable[object]:

@@ -58,7 +58,7 @@ def _candidates(root: nodes.Element) -> Iterator[nodes.Element]:
 
 class _PageMentions:
     def __init__(self, env: BuildEnvironment, doctree: nodes.document) -> None:
-        self._env, self._doctree = env, doctree
+        self._env = env
         self._locator = Locator(env)
         self.candidates = list(_candidates(doctree))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
@@ -14,9 +15,11 @@ from ...examples.advice import advise
 from ...examples.consequences import defined_by
 from ...examples.kinds import EXAMPLE_OUTPUT
 from ...examples.runner import try_sessions
+from ...examples.session import Role
 from . import sessions
 from .imports import NO_LIBRARY
-from .model import BlockSession
+from .markup import SiteMarkup
+from .model import BlockSession, ShownBlock
 
 #: Advice is tried before it is given, and each try runs a page again.
 _MOST_PAGES, _MOST_TRIED, _MOST_IN_A_CHAIN = 40, 2, 10
@@ -31,14 +34,29 @@ def is_own(ready: BlockSession) -> bool:
 
 def continued(page: str, site: Sessions, earlier: Mapping[str, str]) -> list[BlockSession]:
     """The sessions of a page, its own after those of the whole chain before it."""
-    chain, name = [], page
-    while (name := earlier.get(name, "")) in site:
-        chain.append(name)
-    before = [each for name in reversed(chain) for each in site[name] if is_own(each)]
+    chain = [page]
+    while earlier.get(chain[-1]) in site:
+        chain.append(earlier[chain[-1]])
+    before: list[BlockSession] = []
+    for name in reversed(chain[1:]):
+        before += [_without_repeats(each, before) for each in site[name] if is_own(each)]
     return [_after(each, before) if before and is_own(each) else each for each in site[page]]
 
 
+def _without_repeats(ready: BlockSession, before: list[BlockSession]) -> BlockSession:
+    """A block without prompts may only remind the reader of what an earlier page has defined."""
+    known = _defined(before)
+    examples = tuple(
+        replace(example, skip="an earlier page defines its names")
+        if block and example.role is Role.CONTEXT and known & _made_by(block)
+        else example
+        for block, example in zip(ready.blocks, ready.session.blocks, strict=True)
+    )
+    return replace(ready, session=replace(ready.session, blocks=examples))
+
+
 def _after(ready: BlockSession, before: list[BlockSession]) -> BlockSession:
+    ready = _without_repeats(ready, before)
     ready = sessions.after(ready, *(example for each in before for example in each.session.blocks))
     # Its imports may all be on the earlier pages, and so tell nothing of its library.
     libraries = (each.session.library for each in (ready, *before))
@@ -46,7 +64,9 @@ def _after(ready: BlockSession, before: list[BlockSession]) -> BlockSession:
     return replace(ready, session=replace(ready.session, library=library))
 
 
-def advise_continuing(site: Sessions, lacking: Mapping[str, set[str]], context: Context) -> None:
+def advise_continuing(
+    site: Sessions, lacking: Mapping[str, set[str]], markup: SiteMarkup, context: Context
+) -> None:
     """Try the pages that each page may continue, if it lacks names that they define."""
     if not lacking:
         return
@@ -63,7 +83,9 @@ def advise_continuing(site: Sessions, lacking: Mapping[str, set[str]], context: 
         earlier = found | given
         tries = [{}, *_candidates(page, lacking[page], order, defines, earlier)]
         if len(tries) > 1 and page not in given:
-            faults = [_faults(continued(page, site, each | earlier), context) for each in tries]
+            faults = [
+                _faults(continued(page, site, each | earlier), markup, context) for each in tries
+            ]
             found = tries[faults.index(min(faults))] | found
     if found := {page: found[page] for page in sorted(found.keys() - given.keys())}:
         why = "Some pages fail less if they start with the names that another page ends with."
@@ -71,10 +93,14 @@ def advise_continuing(site: Sessions, lacking: Mapping[str, set[str]], context: 
 
 
 def _defined(own: list[BlockSession]) -> set[str]:
-    """Imports are left to the advice on ``setup``."""
     blocks = (block for each in own if is_own(each) for block in each.blocks if block)
-    names = (defined_by(sessions.code_of(block)) for block in blocks if not block.setting)
-    return {name for each in names for name, imported in each.items() if not imported}
+    return {name for block in blocks if not block.setting for name in _made_by(block)}
+
+
+@functools.lru_cache(maxsize=10_000)
+def _made_by(block: ShownBlock) -> set[str]:
+    """Imports are left to the advice on ``setup``."""
+    return {name for name, imported in defined_by(sessions.code_of(block)).items() if not imported}
 
 
 def _candidates(
@@ -101,7 +127,7 @@ def _candidates(
             yield links
 
 
-def _faults(ready: list[BlockSession], context: Context) -> tuple[int, int]:
+def _faults(ready: list[BlockSession], markup: SiteMarkup, context: Context) -> tuple[int, int]:
     """How many of the page's own blocks cannot run, and how many do not pass."""
     own = [each for each in ready if is_own(each)]
     ran = try_sessions([each.session for each in own], context.libraries)
@@ -110,5 +136,6 @@ def _faults(ready: list[BlockSession], context: Context) -> tuple[int, int]:
         for each, found in zip(own, ran, strict=True)
         for block, result in zip(each.blocks, found, strict=True)
         if block and result.status in (Status.FAILED, Status.SKIPPED)
+        if not markup.explains(result.problem, each.session.library)
     ]
     return sum(not r.problem or r.problem.kind != EXAMPLE_OUTPUT for r in results), len(results)

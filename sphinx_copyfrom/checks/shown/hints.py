@@ -69,17 +69,19 @@ class Hints:
                 return replace(result, undefined=())
             hint, page = self._where_defined(found[1], block), block.place.page
             names, told = set(map(top_level, result.undefined)), self._left_out[page, block.groups]
+            if page in self.lacking and not (block.groups or block.docstring):
+                return Result(Status.SKIPPED, "its page lacks the names of one that it continues")
             missed = _UNDEFINED.findall(message)
             if told.keys() >= set(missed) and len(missed) > len(problem.further):
                 reason = f"its page leaves out `{told[found[1]]}`"
                 return replace(result, status=Status.SKIPPED, reason=reason, problem=None)
-            if imports := self._imports(found[1], result.undefined, session.library):
+            made = {name for name in names if self._is_made_elsewhere(name, page)}
+            imports = self._imports(found[1], result.undefined, session.library)
+            if imports and len(made) * 2 < len(imports):
                 told.update(imports)
                 added = f"Add what the page leaves out: {'; '.join(imports.values())}"
                 return replace(result, problem=replace(problem, message=f"{message}\n{added}"))
-            if hint and page in self.lacking and not block.groups:
-                return Result(Status.SKIPPED, "its page lacks the names of one that it continues")
-            if not block.docstring and any(self._is_made_elsewhere(name, page) for name in names):
+            if not block.docstring and made:
                 self.lacking.setdefault(page, names)
                 result = replace(result, undefined=())  # No import would make up for them.
         problem = replace(problem, message=f"{message}\n{hint}".rstrip())

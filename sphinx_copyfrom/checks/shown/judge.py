@@ -16,11 +16,12 @@ from ...examples.session import NOT_JUDGED, Example, Result, Session
 from ...examples.verdicts import NO_SETUP
 from ...examples.wording import detail_of
 from ...library.description import Detail
-from . import conditions, markup, sessions
+from . import conditions, sessions
 from .continuing import Sessions, advise_continuing, continued
 from .copied import Copied
 from .hints import Hints
 from .imports import NO_LIBRARY
+from .markup import SiteMarkup
 from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, BlockSession, BlockType, ShownBlock, ShownPage
 
 #: A block of several groups has the first of these that any of them gave it.
@@ -42,7 +43,9 @@ class SiteJudge:
         self._pages = pages
         self._context = context
         self._copied = Copied(context)
-        self._markup: list[str] = []
+        self._markup = SiteMarkup((), ())
+        #: The pages that have a finding for want of a setting about that markup.
+        self._marked_up: set[str] = set()
         self._judged: dict[tuple[str, int], list[_Judged]] = defaultdict(list)
 
     def results(self) -> dict[tuple[str, int], Result]:
@@ -66,12 +69,12 @@ class SiteJudge:
         failed = [
             (e.result.problem, e) for own in self._judged.values() for e in own if e.result.problem
         ]
-        self._markup = markup.found_in(
+        self._markup = SiteMarkup(
             (block.text for _, blocks in pages for block in blocks),
             ((p, e.session.library) for p, e in failed),
-            context,
         )
-        advise_continuing(site, hints.lacking, context)
+        self._markup.advise(context)
+        advise_continuing(site, hints.lacking, self._markup, context)
         results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
         if (project := pages[0][0].project) and context.settings.run:
             context.remark(f"The project's {project.name} gives its examples their set-up.")
@@ -191,8 +194,17 @@ class SiteJudge:
     def _reported(self, block: ShownBlock, own: Sequence[_Judged]) -> Result:
         worst = min(own, key=lambda each: _WORST_FIRST.index(each.result.status))
         result, place = worst.result, block.place
+        problem, page = result.problem, place.page
+        if (
+            problem
+            and not problem.further
+            and self._markup.explains(problem, worst.session.library)
+        ):
+            if page in self._marked_up:
+                return Result(Status.SKIPPED, "its output differs only by the site's own markup")
+            self._marked_up.add(page)
         is_disputed = any(each.result.corrections != result.corrections for each in own)
-        if is_disputed or any(tag in block.text for tag in self._markup):
+        if is_disputed or any(tag in block.text for tag in self._markup.tags):
             result = replace(result, corrections=())
         if result.problem or result.absent or result.offline:
             place = replace(place, line=worst.example.origin.line_of(result.line), last=0)
