@@ -9,8 +9,8 @@ tables      bring the generated tables of the manual up to date
 
 These take longer. Those with * need PaddlePaddle's pages in PADDLE_DOCS.
 
-paddle           * Check all of PaddlePaddle's pages.
-benchmark        * Measure speed and memory, as ratios in one run.
+paddle             * Check all of PaddlePaddle's pages.
+benchmark          * Measure speed and memory, as ratios in one run.
 """
 
 import ast
@@ -54,7 +54,7 @@ def add_measurements():
             extras = "test,paddle" if needs_paddle else "test"
             TASKS[task] = (extras, [["-m", f"measurements.{file.stem}"]])
             summary = ast.get_docstring(ast.parse(source)).partition("\n")[0]
-            lines.append(f"{task:<17}{'*' if needs_paddle else ' '} {summary}")
+            lines.append(f"{task:<19}{'*' if needs_paddle else ' '} {summary}")
     return "\n".join(lines)
 
 
