@@ -133,7 +133,10 @@ def _is_ignored(path: Path, session: Any) -> bool:
         for each in path.parents
         if (each / "__init__.py").exists() or (config.rootpath in each.parents and not is_installed)
     ]
+    # Doctestplus answers no, and notes the path in a list of its own.
+    noted = getattr(config.pluginmanager.get_plugin("doctestplus"), "_ignore_paths", ())
     return any(
         session.gethookproxy(each.parent).pytest_ignore_collect(collection_path=each, config=config)
+        or each in noted
         for each in (*reversed(folders), path)
     )
