@@ -172,7 +172,7 @@ def test_no_other_extension_runs_code_or_writes_in_the_source_tree(project):
     done = project.cli("check", "docs", "--report", "report")
     assert places(project) == ["index.rst:12 example-output"], done.stderr
     assert [entry["page"] for entry in report(project)["examples"]] == ["index", "made"]
-    assert "code: the directive plot, the directive shell, the handler gallery." in done.stdout
+    assert "project: the directive plot, the directive shell, the handler gallery." in done.stdout
     assert project.files() == before and not list(project.root.rglob("ran.txt"))
 
 
