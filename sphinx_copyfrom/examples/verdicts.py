@@ -22,6 +22,7 @@ from .statements import Statement
 from .wording import Fault, Wording, unreadable
 
 NO_SETUP = "the setup of its group fails"
+NO_RUNNER = "the project's runner fails"
 _NOT_COMPARED = "some output is not compared"
 _OFFLINE = "it needs the network"
 
@@ -90,8 +91,9 @@ class _Judge:
         result = self._result(part, self._start) if part.steps else _not_run(part)
         self._start += part.steps
         self._is_intact &= part.before_skip is None
-        if result.problem and (fault := failures.runner_problem(self._plan.task, self._outcome)):
-            return Result(Status.SKIPPED, "the project's runner fails", library_fault=fault)
+        rests_on_it = result.problem or part.example.role is Role.OFFERED
+        if rests_on_it and (fault := failures.runner_problem(self._plan.task, self._outcome)):
+            return Result(Status.SKIPPED, NO_RUNNER, library_fault=fault)
         return result
 
     def _result(self, part: Part, start: int) -> Result:

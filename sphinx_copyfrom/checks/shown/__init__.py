@@ -17,7 +17,7 @@ from ...examples.session import NOT_JUDGED, Result
 from ...library.libraries import Libraries
 from ...pages import docstrings
 from . import copied, directives, reading, runners
-from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, ShownBlock, ShownPage, Unchecked
+from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, PASSED_OVER, ShownBlock, ShownPage, Unchecked
 
 Request = ShownBlock | ShownPage | Unchecked
 
@@ -102,8 +102,7 @@ def _tell_unchecked(requests: Sequence[Request], context: Context) -> None:
         context.remarks.append(
             f"{shown} shown and not checked: set copyfrom_check_examples = True."
         )
-    passed_over = [r.place for r in requests if isinstance(r, ShownBlock) and r.is_passed_over]
-    if left := sum(context.coverage.blocks[place].use == "left" for place in passed_over):
+    if left := sum(each.reason == PASSED_OVER for each in context.coverage.blocks.values()):
         blocks = "1 block with prompts was" if left == 1 else f"{left} blocks with prompts were"
         context.remarks.append(
             f"{blocks} not run, as under -b doctest. A doctest directive would have them run."

@@ -13,7 +13,7 @@ from ...engine.check import Context
 from ...examples.reporting import note_use, report
 from ...examples.runner import run_sessions
 from ...examples.session import NOT_JUDGED, Example, Result, Session
-from ...examples.verdicts import NO_SETUP
+from ...examples.verdicts import NO_RUNNER, NO_SETUP
 from ...examples.wording import detail_of
 from ...library.description import Detail
 from . import conditions, sessions
@@ -22,7 +22,15 @@ from .copied import Copied
 from .hints import Hints
 from .imports import NO_LIBRARY
 from .markup import SiteMarkup
-from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, BlockSession, BlockType, ShownBlock, ShownPage
+from .model import (
+    GLOBAL_CLEANUP,
+    GLOBAL_SETUP,
+    PASSED_OVER,
+    BlockSession,
+    BlockType,
+    ShownBlock,
+    ShownPage,
+)
 
 #: A block of several groups has the first of these that any of them gave it.
 _WORST_FIRST = (Status.FAILED, Status.SKIPPED, Status.PARTIAL, Status.PASSED)
@@ -76,7 +84,8 @@ class SiteJudge:
         self._markup.advise(context)
         advise_continuing(site, hints.lacking, self._markup, context)
         results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
-        if (project := pages[0][0].project) and context.settings.run:
+        is_working = context.settings.run and all(r.reason != NO_RUNNER for r in results.values())
+        if (project := pages[0][0].project) and is_working:
             context.remark(f"The project's {project.name} gives its examples their set-up.")
         return results
 
@@ -217,7 +226,7 @@ def _why_not_run(block: ShownBlock, settings: Settings) -> str:
     if reason := block.skip or (not block.groups and block.history):
         return reason
     if block.is_passed_over:
-        return "sphinx.ext.doctest does not run it"
+        return PASSED_OVER
     if block.groups:
         return "it is for every group, and none runs" if "*" in block.groups else NO_SETUP
     return "it has no prompts" + ", and copyfrom_check_code is off" * (not settings.check_code)

@@ -15,6 +15,7 @@ from ...examples.sources.selection import Selection
 #: A site's own markup, such as ``{stop}``, may end an output where the next prompt begins.
 _TAG_BEFORE_A_PROMPT = re.compile(r"^( *)\{\w+\}(?=>>> )", re.MULTILINE)
 GLOBAL_SETUP, GLOBAL_CLEANUP = "doctest_global_setup", "doctest_global_cleanup"
+PASSED_OVER = "sphinx.ext.doctest does not run it"
 
 
 class BlockType(StrEnum):
