@@ -176,6 +176,32 @@ def test_no_other_extension_runs_code_or_writes_in_the_source_tree(project):
     assert project.files() == before and not list(project.root.rglob("ran.txt"))
 
 
+ACTS = {
+    "writes": "(HERE / 'made.rst').write_text(PAGE)",
+    "starts a program": "subprocess.run(['sh', '-c', f'echo \"{PAGE}\" > made.rst'])",
+    "has a handler": "def setup(app): app.connect('config-inited', lambda *_: (HERE / 'made.rst').write_text(PAGE))",
+}
+
+
+@pytest.mark.parametrize("act", ACTS)
+def test_what_conf_py_generates_is_checked_and_not_left_in_the_source_tree(project, act):
+    lines = [
+        "import lib, pathlib, subprocess",
+        "HERE, PAGE = pathlib.Path(__file__).parent, '>>> 5\\n6'",
+        "copyfrom_baseline = str(HERE / 'known.txt')",
+    ]
+    project.library(function("f", ">>> 1\n2"))
+    project.conf(["sphinx.ext.autodoc"], "\n".join([*lines, ACTS[act]]))
+    project.page(".. autofunction:: lib.f")
+    project.write("docs/known.txt", "")
+    before = project.files()
+    done = project.cli("check", "docs", "--report", "report")
+    assert sorted(each["page"] for each in report(project)["findings"]) == ["index", "made"]
+    assert f"{project.root}/lib/lib/__init__.py:" in done.stderr
+    assert project.files() == before
+    assert "--- a/lib/lib/__init__.py" in project.cli("fix", "docs").stdout
+
+
 def test_many_findings_are_told_by_their_causes(project):
     project.library("def f(n): raise ValueError('too large')")
     project.page("\n\n".join(f">>> __import__('lib').f({n})" for n in range(30)) + "\n\n>>> 1\n2")

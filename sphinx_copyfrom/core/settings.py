@@ -12,6 +12,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
+from . import mirror
 from . import setting_rules as rules
 from .findings import did_you_mean
 from .history import PATTERNS as HISTORY
@@ -309,7 +310,7 @@ def _validate(
             raise SettingError(f"{label.format(name)} must be {rule.wanted}, not {value!r}.")
         if rule is rules.PATH and value:
             # Not resolved: a virtual environment's python is a link that must not be followed.
-            value = os.path.abspath(confdir / os.path.expanduser(value))
+            value = mirror.original(os.path.abspath(confdir / os.path.expanduser(value)))
         elif rule is rules.SWITCH:
             value = bool(value)
         elif rule.accepts in (rules.is_carriers, rules.is_texts):

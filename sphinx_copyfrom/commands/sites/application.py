@@ -15,7 +15,7 @@ from sphinx.project import Project
 from ...core import mirror
 from ...core.settings import EVERY_LIBRARY
 from ...pages.cells import COMMAND_TAG
-from . import notebooks
+from . import conf_copy, notebooks
 from .guard import Guard, is_foreign
 from .model import Site
 
@@ -37,7 +37,7 @@ class Application(Sphinx):
         }
         super().__init__(
             site.srcdir if self.has_conf else site.root,
-            site.confdir if self.has_conf else None,
+            conf_copy.folder_of(site) if self.has_conf else None,
             site.work / "out",
             site.work / ("doctrees" if self.has_conf else "files"),
             "copyfrom",
@@ -62,6 +62,9 @@ class Application(Sphinx):
     def preload_builder(self, name: str) -> None:
         """Sphinx calls this once the site's extensions are loaded, and before it reads settings."""
         config = self.config
+        if self.has_conf and self.site.conf_acts:
+            self.confdir = type(self.confdir)(self.site.confdir)
+            sys.path[:] = (mirror.original(str(entry)) for entry in sys.path)
         for key, value in self._defaults.items():
             config._raw_config.setdefault(key, value)
         self.setup_extension("sphinx_copyfrom")
@@ -69,7 +72,7 @@ class Application(Sphinx):
         self.connect("config-inited", self._adjust, priority=650)
         self.connect("config-inited", notebooks.take_over, priority=900)
         may_write = any(name in _GENERATORS or is_foreign(name) for name in config.extensions)
-        if self.has_conf and (may_write or config.setup):
+        if self.has_conf and (may_write or config.setup or self.site.conf_acts):
             self.srcdir = type(self.srcdir)(mirror.update(self.site.srcdir, self.site.home))
         super().preload_builder(name)
 

@@ -22,9 +22,7 @@ _OWN = {"sphinx", "docutils", "myst_parser", "sphinx_copyfrom"}
 #: What these execute is an import, a template or their own plumbing, and never a site's code.
 _HARMLESS = _OWN | {"importlib", "jinja2", "dataclasses", "collections", "typing", "inspect"}
 _HARMLESS |= {"annotationlib", "platform", "ctypes"}
-_EXECUTING = frozenset(
-    ("exec", "subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.spawn", "os.posix_spawn")
-)
+_STARTING = {"subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.spawn", "os.posix_spawn"}
 #: Each with how many of its first arguments are paths that it changes.
 _WRITING = {"open": 1, "os.mkdir": 1, "os.remove": 1, "os.rename": 2, "shutil.rmtree": 1}
 #: The events at which extensions make pages, or fill them with results.
@@ -97,11 +95,8 @@ class Guard:
             self.stopped.add(name)
             return instead(*arguments)
 
-    def protects(self, path: object) -> bool:
-        real = Path(os.fsdecode(path)).resolve() if isinstance(path, str | bytes | Path) else None
-        return bool(
-            real and real.is_relative_to(self._project) and not real.is_relative_to(self._own)
-        )
+    def protects(self, path: Path) -> bool:
+        return path.is_relative_to(self._project) and not path.is_relative_to(self._own)
 
 
 def _as_written(directive: Any) -> list[nodes.Node]:
@@ -119,15 +114,27 @@ def _listen() -> None:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in _EXECUTING:
-        if _guard_at_work(_HARMLESS) and not (event != "exec" and _asks_git(arguments)):
+    if event == "exec" or starts_a_program(event, arguments):
+        if _guard_at_work(_HARMLESS):
             raise _StoppedError
-    elif event in _WRITING and (event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR)):
-        # A folder that is there is not made again, and an import is no act of the extension's.
-        is_idle = event == "os.mkdir" and os.path.isdir(arguments[0])
-        guard = None if is_idle else _guard_at_work({"importlib"})
-        if guard and any(map(guard.protects, arguments[: _WRITING[event]])):
+    elif paths := written_by(event, arguments):
+        guard = _guard_at_work({"importlib"})  # An import is no act of the extension's.
+        if guard and any(map(guard.protects, paths)):
             raise _StoppedError
+
+
+def starts_a_program(event: str, arguments: tuple[Any, ...]) -> bool:
+    """Not git: many ask for the commit or a page's date, and cannot go on without it."""
+    return event in _STARTING and Path(str((*arguments, "")[0])).stem != "git"
+
+
+def written_by(event: str, arguments: tuple[Any, ...]) -> list[Path]:
+    if event not in _WRITING or (event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)):
+        return []
+    named = (each for each in arguments[: _WRITING[event]] if isinstance(each, str | bytes | Path))
+    paths = (Path(os.fsdecode(each)).resolve() for each in named)
+    # A folder that is there is not made again.
+    return [path for path in paths if not (event == "os.mkdir" and path.is_dir())]
 
 
 def _guard_at_work(exempt: Collection[str]) -> Guard | None:
@@ -138,8 +145,3 @@ def _guard_at_work(exempt: Collection[str]) -> Guard | None:
             return None
         frame = frame.f_back
     return frame.f_locals["self"] if frame else None
-
-
-def _asks_git(arguments: tuple[Any, ...]) -> bool:
-    """Many ask for the commit or a page's date, and cannot go on without it."""
-    return bool(arguments) and os.path.basename(str(arguments[0])) in ("git", "git.exe")

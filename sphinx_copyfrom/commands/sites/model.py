@@ -31,6 +31,8 @@ class Site:
     found: frozenset[Path] = frozenset()
     #: Pages that are read only because a verdict on ``parts`` rests on them.
     context: tuple[Path, ...] | None = None
+    #: Whether ``conf.py`` is known to write in the source folder or to start a program.
+    conf_acts: bool = False
     #: As ``-D`` gives them.
     overrides: Mapping[str, Any] = field(default_factory=dict)
     #: The interpreter whose libraries are tried, or nothing for each library's own.

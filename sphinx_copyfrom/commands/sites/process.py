@@ -20,6 +20,7 @@ from ...worker.inherited import copyfrom_bytecode
 from ..changes import short_path
 from ..failures import cause_of, first_of
 from ..project import UsageError
+from . import conf_copy
 from .build import build
 from .model import CheckedSite, RetryError, Site
 
@@ -83,7 +84,8 @@ def _logged_build(site: Site, quiet: bool) -> CheckedSite:
     os.dup2(log.fileno(), 1)
     os.dup2(log.fileno(), 2)
     try:
-        return build(site)
+        with conf_copy.retried(site):
+            return build(site)
     except (Exception, SystemExit) as error:
         if isinstance(first := first_of(error), RetryError | UsageError):
             raise first from None

@@ -39,7 +39,8 @@ def _version(library: str) -> str:
         if isinstance(version := sys.modules[library].__version__, str):
             return str(version)
     with contextlib.suppress(Exception):
-        if owner := distribution_of(library):
+        # The parts of a namespace package each have a version of their own.
+        if sys.modules[library].__file__ and (owner := distribution_of(library)):
             return owner.version
     return ""
 
