@@ -8,7 +8,7 @@ from pathlib import Path
 from sphinx.environment import BuildEnvironment
 
 from ..core.edits import TextFiles
-from ..core.includes import inclusions, real_path
+from ..core.includes import Inclusion, inclusions, real_path
 
 
 def text_files(env: BuildEnvironment, checked: Collection[str]) -> TextFiles:
@@ -21,11 +21,16 @@ def text_files(env: BuildEnvironment, checked: Collection[str]) -> TextFiles:
     return TextFiles(encoding, srcdir, inclusions(pages, srcdir, encoding), unread)
 
 
+def included_files(env: BuildEnvironment) -> dict[str, set[Inclusion]]:
+    """Of the page being read. Sphinx notes them only once all transforms have run."""
+    page = {env.docname: str(env.doc2path(env.docname))}
+    return inclusions(page, str(env.srcdir), env.config.source_encoding)
+
+
 def read_source(env: BuildEnvironment, path: Path) -> str:
     """The page being read, or a file that it includes. Raises ``OSError`` or ``ValueError``."""
-    encoding, page = env.config.source_encoding, str(env.doc2path(env.docname))
-    if str(path) != page:
-        included = inclusions({env.docname: page}, str(env.srcdir), encoding)
-        named = (each.encoding for each in included.get(real_path(str(path)), ()))
+    encoding = env.config.source_encoding
+    if path != env.doc2path(env.docname):
+        named = (each.encoding for each in included_files(env).get(real_path(str(path)), ()))
         encoding = min(named, default=encoding)
     return path.read_bytes().decode(encoding, "replace")

@@ -13,6 +13,7 @@ from sphinx.environment import BuildEnvironment
 
 from ...core.findings import Place
 from ...pages import records
+from ...pages.text_files import included_files, read_source
 
 #: ``.. autoclass:: Reader()`` is how a page hides a constructor, and says nothing of it.
 _DIRECTIVE = re.compile(
@@ -36,13 +37,12 @@ class GivenSignature:
 
 def given_signatures(env: BuildEnvironment) -> Iterator[GivenSignature]:
     """Autodoc's nodes do not tell where a signature came from, so the page's text is read."""
-    texts = {Path(env.doc2path(env.docname)): records.source_text(env)}
-    for file in (Path(env.srcdir, name) for name in env.dependencies.get(env.docname, ())):
-        if file.suffix in (".rst", ".md", ".txt", ".inc"):
-            with contextlib.suppress(OSError):
-                texts[file] = file.read_text(env.config.source_encoding, "replace")
+    texts = {str(env.doc2path(env.docname)): records.source_text(env)}
+    for file in included_files(env):
+        with contextlib.suppress(OSError, ValueError):
+            texts[file] = read_source(env, Path(file))
     for file, text in texts.items():
         for number, line in enumerate(text.split("\n"), 1):
             if match := _DIRECTIVE.match(line):
-                place = Place(env.docname, str(file), number)
+                place = Place(env.docname, file, number)
                 yield GivenSignature(place, match[1].strip(), match[2], match[3])

@@ -44,7 +44,8 @@ class ReadSignatures(SphinxTransform):
         )
         found: Any = self.env.current_document.setdefault(_FOUND, [])
         found += [(each, node) for node in elements for each in self._module(node)]
-        given = list(given_signatures(self.env)) if descriptions else []
+        has_autodoc = any(map(records.is_autodoc, descriptions))
+        given = list(given_signatures(self.env)) if has_autodoc else []
         for description in descriptions:
             content = description[-1]
             assert isinstance(content, nodes.Element)
