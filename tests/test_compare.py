@@ -181,8 +181,10 @@ def test_exact_has_none_of_our_freedom(want, got):
         ("['1.1', 1.1]", "['1.10', 1.10]", ["1.1"], ["1.10"]),
         ("x = {3, 1}, 4", "x = {1, 3}, 5", ["4"], ["5"]),
         ("1 2 3 4", "1 2\n3 4", ["3"], ["3"]),
+        ("a ... x y wrong z ... b", "a 1 2 x y right z 3 b", ["wrong"], ["right"]),
+        ("a wrong " + "x " * 700 + "b", "a right " + "y " * 800 + "b", ["wrong"], ["right"]),
     ],
-    ids=range(8),
+    ids=range(10),
 )  # fmt: skip
 def test_the_marks_stand_under_what_decided(want, got, expected, actual):
     lines = marked(want + "\n", got + "\n", Tolerance(), frozenset({"ELLIPSIS"}))
