@@ -30,6 +30,7 @@ _DESCRIPTION = (
     r"\b(?:module|function|class|exception|method|attribute|property|data)(?:::|\}) +[\w.]*\b"
 )
 _LIBRARY = re.compile(
+    rb"(?:\.\. +|\{)[a-z:]*"
     rb"(?:module(?:::|\}) +|(?:function|class|exception|method|data)(?:::|\}) +(?=\w+\.))(\w+)"
 )
 
