@@ -15,6 +15,7 @@ then                     further steps in the same project, with the same keys
 import json
 import os
 import re
+import time
 import tomllib
 
 import pytest
@@ -82,8 +83,10 @@ def prepare(project, step, conf):
         files["src/conf.py"] = f"{conf}{step['conf']}\n"
     for name, text in {**files, **step.get("project", {})}.items():
         project.write(name, text.encode())
-    for edit in step.get("edit", []):
-        project.edit(*edit)
+    for path, old, new in step.get("edit", []):
+        if path.endswith(".py"):  # Sphinx's own Python trusts bytecode of the same second and size.
+            time.sleep(max(0, (project.root / path).stat().st_mtime // 1 + 1.02 - time.time()))
+        project.edit(path, old, new)
     project.env |= step.get("env", {})
     if "before" in step:
         done = project.run(command_of(step["before"]))
