@@ -8,13 +8,13 @@ import io
 import os
 import re
 import tokenize
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from . import mirror
-from .includes import Inclusion, real_path
+from .includes import Inclusion, inclusions, real_path
 from .trees import is_installed, project_of
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -134,18 +134,19 @@ class TextFiles:
         self,
         page_encoding: str = "utf-8",
         srcdir: str = "",
-        included: Callable[[], Mapping[str, Collection[Inclusion]]] = dict,
+        pages: Mapping[str, str] | None = None,
         unread: Collection[str] = (),
     ) -> None:
-        """``unread`` are the pages that a partial run leaves out.
-
-        ``included`` may have to read them all, so it is called only once a file is needed.
-        """
-        self._included = cache(included)
+        """``pages`` may include files. A partial run leaves out those that are ``unread``."""
+        self._pages, self._srcdir = pages or {}, srcdir
         self._unread = unread
         self.project = project_of(Path(mirror.original(srcdir))) if srcdir else None
         self._encoding = page_encoding
         self._files: dict[str, TextFile | None] = {}
+
+    @cached_property
+    def _included(self) -> dict[str, set[Inclusion]]:
+        return inclusions(self._pages, self._srcdir, self._encoding)
 
     def get(self, path: str, encoding: str = "") -> TextFile | None:
         """None for a file that cannot be read as text, and so cannot be fixed."""
@@ -159,13 +160,13 @@ class TextFiles:
 
     def _encoding_of(self, path: str) -> str:
         """A file that pages read in two encodings can take only what both read alike."""
-        named = [each.encoding for each in self._included().get(path, ())] or [self._encoding]
+        named = [each.encoding for each in self._included.get(path, ())] or [self._encoding]
         first, *others = {codecs.lookup(name).name.removesuffix("-sig") for name in named}
         return "ascii" if others else first
 
     def may_change(self, path: str) -> bool:
         """Pages must be the project's own. A library's working tree may be anywhere."""
-        if any(each.page in self._unread for each in self._included().get(path, ())):
+        if any(each.page in self._unread for each in self._included.get(path, ())):
             return False  # That page has not been asked whether it agrees.
         file = Path(path)
         is_own = self.project is None or file.is_relative_to(self.project)

@@ -15,13 +15,10 @@ def text_files(env: BuildEnvironment, checked: Collection[str]) -> TextFiles:
     """``checked`` are the pages that this run checks."""
     encoding, srcdir = env.config.source_encoding, str(env.srcdir)
     unread = env.found_docs.difference(checked)
-
-    def included() -> dict[str, set[Inclusion]]:
-        # A page that was read, and depends on no file, includes none.
-        names = (name for name in env.found_docs if name in unread or env.dependencies.get(name))
-        return inclusions({name: str(env.doc2path(name)) for name in names}, srcdir, encoding)
-
-    return TextFiles(encoding, srcdir, included, unread)
+    # A page that was read, and depends on no file, includes none.
+    names = (name for name in env.found_docs if name in unread or env.dependencies.get(name))
+    pages = {name: str(env.doc2path(name)) for name in names}
+    return TextFiles(encoding, srcdir, pages, unread)
 
 
 def included_files(env: BuildEnvironment) -> dict[str, set[Inclusion]]:
