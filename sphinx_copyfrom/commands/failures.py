@@ -40,4 +40,6 @@ def cause_of(error: BaseException) -> str:
 def _is_machinery(path: str) -> bool:
     is_standard = path.startswith(sysconfig.get_path("stdlib")) and "site-packages" not in path
     folders = (*sphinx.__path__, *docutils.__path__, os.path.dirname(__file__))
+    if path.startswith(os.path.join(*sphinx.__path__, "ext")):  # It tells whose setting is wrong.
+        return False
     return is_standard or path.startswith(("<", *(each + os.sep for each in folders)))

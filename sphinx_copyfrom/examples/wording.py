@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass, replace
 
@@ -80,6 +81,10 @@ class Wording:
             or f"Fix the {self._noun}, or the library if the example is right."
         )
         happened = f"raised {name}"
+        if os.path.isabs(
+            frame := self._outcome.without_scratch(error.frame)
+        ):  # Not in its own code.
+            evidence += f"\nRaised at {os.path.basename(frame)}"
         return Fault(statement, EXAMPLE_ERROR, happened, advice, evidence, undefined=step.undefined)
 
     def hidden(self, failed: HiddenFailed) -> Fault:
