@@ -72,6 +72,12 @@ def library_of(page: ShownPage, settings: Settings) -> str:
     return next(listed, page.early or NO_LIBRARY)
 
 
+def any_from(folder: str, texts: Iterable[str]) -> bool:
+    """A kernel looks there after the standard library, and before all that is installed."""
+    names = set(packages(texts)) - sys.stdlib_module_names
+    return any(PathFinder.find_spec(name, [folder]) for name in names)
+
+
 def is_on_doctest_path(page: ShownPage, name: str) -> bool:
     """Then only the page's own process can import the right copy."""
     folders = list(page.doctest.path) if page.doctest else []

@@ -51,7 +51,9 @@ def of_page(
                 libraries.of(library), tuple(examples.values()), name and own[0].module
             )
             if are_cells:
-                session = replace(session, dialect=Notebook(os.path.dirname(path)))
+                folder = os.path.dirname(path)
+                is_beside = imports.any_from(folder, (block.text for block in own))
+                session = replace(session, dialect=Notebook(folder, is_beside))
                 first = _BEFORE_IPYTHON * any("ipython" in block.cell for block in own)
             else:
                 session = replace(session, page="" if name else path)

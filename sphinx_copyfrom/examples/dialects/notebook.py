@@ -13,9 +13,12 @@ from .default import Dialect
 @dataclass(frozen=True)
 class Notebook(Dialect):
     folder: str
+    #: Whether they import a module that lies there, as a kernel lets them.
+    imports_from_it: bool
 
     may_be_slow = True
 
     def task(self, task: Run, left_out: Sequence[str]) -> Run:
         texts = (each.source for each in task.statements)
-        return replace(task, files=data_files.named_in(texts, self.folder))
+        path = (self.folder,) * self.imports_from_it
+        return replace(task, path=path, files=data_files.named_in(texts, self.folder))
