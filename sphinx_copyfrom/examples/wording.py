@@ -81,9 +81,8 @@ class Wording:
             or f"Fix the {self._noun}, or the library if the example is right."
         )
         happened = f"raised {name}"
-        if os.path.isabs(
-            frame := self._outcome.without_scratch(error.frame)
-        ):  # Not in its own code.
+        frame = self._outcome.without_scratch(error.frame)
+        if os.path.isabs(frame):  # The example's own code has no such path.
             evidence += f"\nRaised at {os.path.basename(frame)}"
         return Fault(statement, EXAMPLE_ERROR, happened, advice, evidence, undefined=step.undefined)
 
