@@ -10,6 +10,7 @@ tables      bring the generated tables of the manual up to date
 These take longer. Those with * need PaddlePaddle's pages in PADDLE_DOCS.
 
 paddle             * Check all of PaddlePaddle's pages.
+sweeps             * Run the tests that take too long for CI.
 benchmark          * Measure speed and memory, as ratios in one run.
 """
 
@@ -39,6 +40,7 @@ TASKS = {
     ),
     "docs": ("example", [site("docs", "docs")]),
     "paddle": ("test,paddle", [["-m", "pytest", "-m", "paddle", "--all-pages"]]),
+    "sweeps": ("test,paddle", [["-m", "pytest", "-n", "auto", "-m", "sweep"]]),
     "benchmark": ("benchmark", [["-m", "benchmarks"]]),
     "tables": ("myst", [["-m", "docs.tables"]]),
 }

@@ -9,6 +9,7 @@ SAMPLE = 12
 
 @pytest.mark.real
 @pytest.mark.parametrize("library", PINS)
+@pytest.mark.sweep
 def test_a_recipe_passes_what_the_projects_runner_passes(project, library):
     assert len(recipe(library).splitlines()) <= 5
     passed = [name for name, passes in own_verdicts(project, library, SAMPLE).items() if passes]

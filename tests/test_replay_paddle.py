@@ -49,6 +49,7 @@ def test_an_out_argument_that_a_page_never_defines_is_supplied(build):
     assert (entry["status"], entry["reason"]) == ("verified", "by value, on recorded values")
 
 
+@pytest.mark.sweep
 def test_seeded_wrong_mappings_are_caught(tmp_path):
     project = paddle_project(tmp_path, [])
     code = (

@@ -15,7 +15,9 @@ from .real_sites import lay_out
 pytestmark = pytest.mark.real
 
 
-@pytest.mark.parametrize("name", ["attrs", "packaging", "cachetools"])
+@pytest.mark.parametrize(
+    "name", [pytest.param("attrs", marks=pytest.mark.sweep), "packaging", "cachetools"]
+)
 def test_we_fail_exactly_the_blocks_that_the_doctest_builder_fails(project, name):
     lay_out(project, name, check_examples=True)
     candidates = shown.candidates(project, name)
@@ -56,6 +58,7 @@ def test_wrong_outputs_are_fixed_and_no_other_line_is_touched(project):
     assert result.passes_its_own_runner
 
 
+@pytest.mark.sweep
 def test_arrow_gets_to_a_green_build_and_stays_there(project):
     lay_out(project, "arrow", extension=False)
     assert project.cli("check", "docs", "--report", "doctrees/copyfrom-report").returncode == 1
