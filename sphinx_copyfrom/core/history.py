@@ -13,6 +13,7 @@ PATTERNS = (
     *("*whatsnew*", "*what*s?new*", "deprecations"),
     *("migration", "migration[-_ ]*", "*[-_ ]migration", "*migration?guide*", "migrating*"),
     *("upgrade", "upgrade[-_ ]*", "*upgrade?guide*", "upgrading*"),
+    *("proposals", "rfcs", "*ep-[0-9][0-9][0-9][0-9]*"),  # As in "nep-0018-array-function".
 )
 
 

@@ -191,7 +191,7 @@ class Settings:
         HISTORY,
         rules.NAMES,
         "Patterns of pages that speak of other releases, in any folder and any letter case.",
-        "changelogs, release notes, news, and migration and upgrade guides",
+        "changelogs, release notes, news, migration and upgrade guides, and proposals",
     )
     baseline: str = _setting("", rules.PATH, "The file of known findings.")
     cache_dir: str = _setting(

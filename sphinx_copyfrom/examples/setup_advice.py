@@ -53,10 +53,11 @@ def advise_setup(context: Context, library: str, names: Sequence[str], setting: 
 def import_for(name: str, uses: Iterable[str], library: Library, context: Context) -> str:
     """The statement that would define a name, if any. ``uses`` are such as ``np.array``."""
     attributes = sorted({use.partition(".")[2] for use in uses if use.startswith(f"{name}.")})
-    found = _import_of(FindImport(name=name, attributes=tuple(attributes)), library)
+    task = FindImport(name=name, attributes=tuple(attributes))
+    found = _import_of(task, library)
     # An example that calls `glom(...)` does not mean the package of that name.
     is_doubtful = found == f"import {name}" and not attributes
-    return _from_the_site(name, context) if is_doubtful or not found else found
+    return _from_the_site(task, context) if is_doubtful or not found else found
 
 
 def _import_of(task: FindImport, library: Library) -> str:
@@ -69,8 +70,9 @@ def _import_of(task: FindImport, library: Library) -> str:
     return statement
 
 
-def _from_the_site(name: str, context: Context) -> str:
-    """The import of that name from a package that the site describes, by its shortest path."""
+def _from_the_site(task: FindImport, context: Context) -> str:
+    """The import from a package that the site describes, by the shortest path, or of a module."""
+    name = task.name
     documented = [each for each in context.site.documented if "." in each and is_dotted_name(each)]
     packages = dict(Counter(map(top_level, documented)).most_common(_MOST_PACKAGES))
     own = (each for each in documented if top_level(each) in packages)
@@ -79,7 +81,8 @@ def _from_the_site(name: str, context: Context) -> str:
         found = context.libraries.describe([home, f"{home}.{name}"], Detail.EXISTENCE)
         if found[home].kind is ObjectKind.MODULE and found[f"{home}.{name}"].exists:
             return f"from {home} import {name}"
-    return ""
+    imports = (_import_of(task, context.libraries.of(each)) for each in packages if task.attributes)
+    return next((each for each in imports if each.endswith(f" as {name}")), "")
 
 
 def _advise(
