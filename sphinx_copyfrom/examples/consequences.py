@@ -10,7 +10,7 @@ from ..core.pysource import parse
 from ..worker.identifiers import dotted_name, identifiers
 from ..worker.protocol.run import Step
 
-_UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
+UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 _MAGIC = re.compile(r"^[%!]\w.*", re.MULTILINE)
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 #: Stands for all names, after code of which we cannot tell what it would have defined.
@@ -27,7 +27,7 @@ def defined_by(code: str) -> dict[str, str]:
 
 
 def undefined_in(step: Step) -> str:
-    found = _UNDEFINED.match(step.error.text) if step.error else None
+    found = UNDEFINED.match(step.error.text) if step.error else None
     return found[1] if found else ""
 
 
@@ -55,15 +55,15 @@ class Consequences:
         self._lost |= dict.fromkeys(names, why)
 
     def failed(self, code: str, step: Step, why: str = "", is_for_effect: bool = False) -> None:
-        """If it shows no output, a call of an object's method is there to change that object."""
+        """If it shows no output, a call is there to change its object, or one that it is given."""
         why = why or "it needs what an earlier statement failed to make"
         self.lose(why, *defined_by(code))
         self._has_failed = True
         if undefined := undefined_in(step):
             self._lost.setdefault(undefined, f"it needs '{undefined}', which nothing defines")
-        if is_for_effect and (changed := _receiver(code)):
+        if is_for_effect and (changed := _changed_by(code)):
             made = identifiers(*self._passed).bound
-            self.lose(why, *[changed] * (made.get(changed) == ""))
+            self.lose(why, *(name for name in changed if made.get(name) == ""))
 
     def passed(self, code: str) -> None:
         self._passed.append(code)
@@ -74,12 +74,14 @@ class Consequences:
                 self._lost.pop(name, None)
 
 
-def _receiver(code: str) -> str:
-    """The ``rows`` of ``rows.extend(more)``, ``rows[0] = 1`` and ``rows.size = 1``."""
+def _changed_by(code: str) -> list[str]:
+    """The ``rows`` of ``rows.clear()``, ``shuffle(rows)``, ``rows[0] = 1`` and ``rows.n = 1``."""
+    targets: list[ast.expr] = []
     with contextlib.suppress(SyntaxError):
         match parse(code).body:
-            case [ast.Expr(ast.Call(ast.Attribute(target)))]:
-                return dotted_name(target).partition(".")[0]
+            case [ast.Expr(ast.Call(called, arguments, keywords))]:
+                targets = [*arguments, *(each.value for each in keywords)]
+                targets += [called.value] if isinstance(called, ast.Attribute) else []
             case [ast.Assign([ast.Attribute(target) | ast.Subscript(target)])]:
-                return dotted_name(target).partition(".")[0]
-    return ""
+                targets = [target]
+    return [dotted_name(each).partition(".")[0] for each in targets]

@@ -73,8 +73,10 @@ def _import_of(task: FindImport, library: Library) -> str:
 def _from_the_site(task: FindImport, context: Context) -> str:
     """The import from a package that the site describes, by the shortest path, or of a module."""
     name = task.name
-    documented = [each for each in context.site.documented if "." in each and is_dotted_name(each)]
-    packages = dict(Counter(map(top_level, documented)).most_common(_MOST_PACKAGES))
+    documented = [each for each in context.site.documented if is_dotted_name(each)]
+    tops = Counter(map(top_level, documented)).most_common(_MOST_PACKAGES)
+    live = context.libraries.describe([top for top, _ in tops], Detail.EXISTENCE)
+    packages = [top for top, _ in tops if live[top].kind is ObjectKind.MODULE]
     own = (each for each in documented if top_level(each) in packages)
     homes = [each.removesuffix(f".{name}") for each in own if each.endswith(f".{name}")]
     for home in (*packages, *sorted(homes, key=lambda each: (each.count("."), each))):

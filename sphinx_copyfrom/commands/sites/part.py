@@ -16,6 +16,7 @@ from ...core.baseline import BaselineEntry, entries_of
 from ...core.findings import Finding
 from ...core.kinds import MISSING_OBJECT
 from ...engine.coverage import Coverage
+from ...examples.consequences import UNDEFINED
 from ...pages import records
 from ...porting.index import CHECK as INDEXES
 from ...sphinxext.state import builds
@@ -126,12 +127,24 @@ def widen(app: Application) -> None:
     requests = (request for page in project.chosen for request in read[page].requests)
     if any(isinstance(request, INDEXES.request_types) for request in requests):
         raise RetryError(replace(site, context=(site.srcdir,)))
-    # A name that the library lacks may be one that another page describes.
-    missing = (each for each in builds[app.env].results.findings if each.kind == MISSING_OBJECT)
-    if names := {re.escape(each.problem.detail.rpartition(".")[2]) for each in missing}:
-        pages = project.mentioning(rf"{_DESCRIPTION}(?:{'|'.join(names)})\b")
+    if patterns := set(_cures(builds[app.env].results.findings)):
+        pages = project.mentioning("|".join(patterns))
         if pages.keys() - read.keys():
             raise RetryError(replace(site, context=tuple(pages.values())))
+
+
+def _cures(findings: Iterable[Finding]) -> Iterator[str]:
+    """Patterns of pages that describe a name which the library lacks, or define an example's."""
+    absent, undefined = set(), set()
+    for each in findings:
+        if each.kind == MISSING_OBJECT:
+            absent.add(re.escape(each.problem.detail.rpartition(".")[2]))
+        elif not each.place.path.endswith(".py"):
+            undefined.update(UNDEFINED.findall(each.problem.message))
+    if absent:
+        yield rf"{_DESCRIPTION}(?:{'|'.join(absent)})\b"
+    if names := "|".join(undefined):
+        yield rf"\n[ \t>]*(?:(?:def|class) +(?:{names})\b|(?:\w+, *)*(?:{names})\b[\w, ]*=)"
 
 
 def chosen_pages(app: Application) -> set[str]:
