@@ -174,7 +174,8 @@ class _Search:
             language = node["lang"] if isinstance(node, addnodes.highlightlang) else language
             text = text_of(node)
             block = None if text is None else self._locate(node, text.removesuffix("\n"), latest)
-            latest = node.source or latest
+            if not isinstance(node, nodes.Inline):  # A substitution comes from its definition.
+                latest = node.source or latest
             if block is None or (prose and _is_within(block, prose)):
                 continue
             prose = block if isinstance(node, _PROSE) else None
