@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ...core.blocks import piece_of
+from ...core.pysource import parses
 from ..flags import Flags
 from ..session import Example
 from ..statements import Statement, parse
@@ -16,6 +18,7 @@ _INPUT = re.compile(r"\s*In \[\d* ?\]: ?(.*)")
 _MORE = re.compile(r"\s*\.{3,}: ?(.*)")
 _OUTPUT = re.compile(r"^\s*Out ?\[\d*\]: ?")
 _TRACEBACK = re.compile(r"^(?:([\w.]+) +Traceback \(most recent|(\w+(?:Error|Exception)): )", re.M)
+_DEFINES = re.compile(r"=|\b(?:import|def|class) ")
 _VARIES = re.compile(r"\s*(?:%|.*\?$)")
 #: The ``ipython`` directive's notes on the statement that follows.
 _DECORATOR = re.compile(r"\s*@(savefig|suppress|doctest|verbatim|okexcept|okwarning)\b")
@@ -35,6 +38,10 @@ class IPythonSession(Example):
 def _inputs(text: str, first: int, flags: Flags) -> Iterator[Statement]:
     lines = text.split("\n")
     starts = [n for n, line in enumerate(lines) if _INPUT.match(line)]
+    # Names may be given their values above the first prompt. Other text there is a banner.
+    above = textwrap.dedent("\n".join(lines[: min(starts, default=0)])).rstrip()
+    if _DEFINES.search(above) and parses(above):
+        yield Statement(above, first, flags=flags, is_whole=True, is_script=True, is_ipython=True)
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         last = next((n for n in range(start + 1, end) if not _MORE.match(lines[n])), end)
         code = "\n".join(_INPUT.sub(r"\1", _MORE.sub(r"\1", each)) for each in lines[start:last])
