@@ -110,16 +110,15 @@ def _candidates(
     defines: Mapping[str, set[str]],
     earlier: dict[str, str],
 ) -> Iterator[dict[str, str]]:
-    """The pages that lead up to it, and those that define the most of what it lacks."""
+    """In its folder, the pages that lead up to it, and those that define most of what it lacks."""
+    order = [other for other in order if dirname(other) == dirname(page)]
     before = order[: order.index(page)] if page in order else []
-    before = [other for other in before if dirname(other) == dirname(page)]
     chain, wanted = [page], {name for name in names if any(name in defines[p] for p in before)}
     while wanted and len(chain) < _MOST_IN_A_CHAIN:
         chain.append(before[-len(chain)])
         wanted -= defines[chain[-1]]
     chains = [chain] if len(chain) > 1 and not wanted else []
     others = [other for other in order if other != page and names & defines[other]]
-    others = [other for other in others if dirname(other) == dirname(page)] or others
     best = sorted(others, key=lambda other: -len(names & defines[other]))[:_MOST_TRIED]
     for each in (*chains, *([page, other] for other in best)):
         links = dict(pairwise(each))

@@ -45,12 +45,13 @@ class Hints:
         self._left_out: dict[object, dict[str, str]] = defaultdict(dict)
 
     @functools.cached_property
-    def _definers(self) -> dict[str, list[ShownBlock]]:
+    def _definers(self) -> dict[tuple[str, str], list[ShownBlock]]:
+        """By folder and name. A page farther away has the name by chance, if at all."""
         definers = defaultdict(list)
         own = (each for sessions in self._site.values() for each in sessions if is_own(each))
         for block in dict.fromkeys(b for each in own for b in each.blocks if b and not b.setting):
             for name in defined_by(code_of(block)):
-                definers[name].append(block)
+                definers[dirname(block.place.page), name].append(block)
         return definers
 
     def added(self, block: ShownBlock, result: Result, session: Session) -> Result:
@@ -75,8 +76,8 @@ class Hints:
             if told.keys() >= set(missed) and len(missed) > len(problem.further):
                 reason = f"its page leaves out `{told[found[1]]}`"
                 return replace(result, status=Status.SKIPPED, reason=reason, problem=None)
-            made = {name for name in names if self._is_made_elsewhere(name, page)}
-            imports = self._imports(found[1], result.undefined, session.library)
+            made = {name for name in names if self._makers(name, page) - {page}}
+            imports = self._imports(found[1], result.undefined, page, session.library)
             if imports and len(made) * 2 < len(imports):
                 told.update(imports)
                 added = f"Add what the page leaves out: {'; '.join(imports.values())}"
@@ -99,29 +100,30 @@ class Hints:
         is_first = first.strip().removeprefix(">>>").removeprefix("...").strip() in problem.detail
         return found[1] if is_first and not has_runner else ""
 
-    def _imports(self, missed: str, uses: Sequence[str], library: Library) -> dict[str, str]:
+    def _imports(
+        self, missed: str, uses: Sequence[str], page: str, library: Library
+    ) -> dict[str, str]:
         """For each lacking name that an import gives, if the one that was missed is such."""
         found = {}
         for name in list(dict.fromkeys([missed, *map(top_level, uses)]))[:_MOST_IMPORTS]:
-            is_made = self._is_made_elsewhere(name, "")
+            is_made = self._makers(name, page)
             if not is_made and (statement := import_for(name, uses, library, self._context)):
                 found[name] = statement
             elif name == missed:
                 break
         return found
 
-    def _is_made_elsewhere(self, name: str, page: str) -> bool:
-        others = (each for each in self._definers[name] if each.place.page != page)
-        return any(not defined_by(code_of(each))[name] for each in others)
+    def _makers(self, name: str, page: str) -> set[str]:
+        """The pages of its folder that define the name, and not by an import."""
+        blocks = self._definers[dirname(page), name]
+        return {each.place.page for each in blocks if not defined_by(code_of(each))[name]}
 
     def _where_defined(self, name: str, block: ShownBlock) -> str:
         page = block.place.page
-        others = [
-            b for b in self._definers[name] if (b.place.page, b.groups) != (page, block.groups)
-        ]
-        if not others:
+        blocks = self._definers[dirname(page), name]
+        other = next((b for b in blocks if (b.place.page, b.groups) != (page, block.groups)), None)
+        if other is None:
             return ""
-        other = max(others, key=lambda b: dirname(b.place.page) == dirname(page))
         if other.place.page != page:
             return _ON_A_PAGE.format(name, other.place.page)
         where = f"the group '{other.groups[0]}'" if other.groups else f"line {other.place.line}"

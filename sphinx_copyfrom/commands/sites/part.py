@@ -5,9 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from posixpath import dirname
 
 from sphinx.project import Project
 
@@ -30,6 +32,7 @@ _INCLUDE = r"(?:(?:include|code)(?:::|\}) +|:(?:file|load): +)(?:\S*/)?"
 _DESCRIPTION = (
     r"\b(?:module|function|class|exception|method|attribute|property|data)(?:::|\}) +[\w.]*\b"
 )
+_DEFINITION = r"\n[ \t>]*(?:(?:def|class) +(?:{0})\b|(?:\w+, *)*(?:{0})\b[\w, ]*=)"
 _LIBRARY = re.compile(
     rb"(?:\.\. +|\{)[a-z:]*"
     rb"(?:module(?:::|\}) +|(?:function|class|exception|method|data)(?:::|\}) +(?=\w+\.))(\w+)"
@@ -127,24 +130,31 @@ def widen(app: Application) -> None:
     requests = (request for page in project.chosen for request in read[page].requests)
     if any(isinstance(request, INDEXES.request_types) for request in requests):
         raise RetryError(replace(site, context=(site.srcdir,)))
-    if patterns := set(_cures(builds[app.env].results.findings)):
-        pages = project.mentioning("|".join(patterns))
-        if pages.keys() - read.keys():
-            raise RetryError(replace(site, context=tuple(pages.values())))
+    findings = builds[app.env].results.findings
+    pages = _describing(findings, project) | _defining(findings, project)
+    if pages.keys() - read.keys():
+        raise RetryError(replace(site, context=tuple(pages.values())))
 
 
-def _cures(findings: Iterable[Finding]) -> Iterator[str]:
-    """Patterns of pages that describe a name which the library lacks, or define an example's."""
-    absent, undefined = set(), set()
+def _describing(findings: Iterable[Finding], project: _Part) -> dict[str, Path]:
+    """A name that the library lacks may be one that another page describes."""
+    missing = (each for each in findings if each.kind == MISSING_OBJECT)
+    names = "|".join({re.escape(each.problem.detail.rpartition(".")[2]) for each in missing})
+    return project.mentioning(rf"{_DESCRIPTION}(?:{names})\b") if names else {}
+
+
+def _defining(findings: Iterable[Finding], project: _Part) -> dict[str, Path]:
+    """A name that an example lacks may be one that another page of its folder defines."""
+    by_folder: dict[str, set[str]] = defaultdict(set)
     for each in findings:
-        if each.kind == MISSING_OBJECT:
-            absent.add(re.escape(each.problem.detail.rpartition(".")[2]))
-        elif not each.place.path.endswith(".py"):
-            undefined.update(UNDEFINED.findall(each.problem.message))
-    if absent:
-        yield rf"{_DESCRIPTION}(?:{'|'.join(absent)})\b"
-    if names := "|".join(undefined):
-        yield rf"\n[ \t>]*(?:(?:def|class) +(?:{names})\b|(?:\w+, *)*(?:{names})\b[\w, ]*=)"
+        if not each.place.path.endswith(".py") and (names := UNDEFINED.findall(each.message)):
+            by_folder[dirname(each.place.page)].update(names)
+    return {
+        page: path
+        for folder, own in by_folder.items()
+        for page, path in project.mentioning(_DEFINITION.format("|".join(own))).items()
+        if dirname(page) == folder
+    }
 
 
 def chosen_pages(app: Application) -> set[str]:
