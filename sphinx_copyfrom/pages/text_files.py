@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import cast
 
 from sphinx.environment import BuildEnvironment
 
@@ -23,8 +24,11 @@ def text_files(env: BuildEnvironment, checked: Collection[str]) -> TextFiles:
 
 def included_files(env: BuildEnvironment) -> dict[str, set[Inclusion]]:
     """Of the page being read. Sphinx notes them only once all transforms have run."""
-    page = {env.docname: str(env.doc2path(env.docname))}
-    return inclusions(page, str(env.srcdir), env.config.source_encoding)
+    if "copyfrom_included" not in env.current_document:
+        page = {env.docname: str(env.doc2path(env.docname))}
+        found = inclusions(page, str(env.srcdir), env.config.source_encoding)
+        env.current_document["copyfrom_included"] = found
+    return cast("dict[str, set[Inclusion]]", env.current_document["copyfrom_included"])
 
 
 def read_source(env: BuildEnvironment, path: Path) -> str:

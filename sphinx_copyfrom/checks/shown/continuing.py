@@ -48,7 +48,7 @@ def _without_repeats(ready: BlockSession, before: list[BlockSession]) -> BlockSe
     known = _defined(before)
     examples = tuple(
         replace(example, skip="an earlier page defines its names")
-        if block and example.role is Role.CONTEXT and known & _made_by(block)
+        if block and example.role is Role.CONTEXT and known & made_by(block)
         else example
         for block, example in zip(ready.blocks, ready.session.blocks, strict=True)
     )
@@ -94,11 +94,11 @@ def advise_continuing(
 
 def _defined(own: list[BlockSession]) -> set[str]:
     blocks = (block for each in own if is_own(each) for block in each.blocks if block)
-    return {name for block in blocks if not block.setting for name in _made_by(block)}
+    return {name for block in blocks if not block.setting for name in made_by(block)}
 
 
 @functools.lru_cache(maxsize=10_000)
-def _made_by(block: ShownBlock) -> set[str]:
+def made_by(block: ShownBlock) -> set[str]:
     """Imports are left to the advice on ``setup``."""
     return {name for name, imported in defined_by(sessions.code_of(block)).items() if not imported}
 

@@ -13,18 +13,18 @@ from posixpath import dirname
 from ...core.findings import Problem, Status
 from ...core.names import top_level
 from ...engine.check import Context
-from ...examples.consequences import defined_by
+from ...examples.consequences import UNDEFINED, defined_by
 from ...examples.dialects.pytest import Pytest, dialect_for
 from ...examples.session import Result, Session
 from ...examples.setup_advice import import_for
 from ...library.library import Library
-from .continuing import Sessions, is_own
+from .continuing import Sessions, is_own, made_by
 from .model import ShownBlock
 from .sessions import code_of
 
 _NO_ATTRIBUTE = re.compile(r"\| AttributeError: module '([\w.]+)' has no attribute '(\w+)'")
 _NO_FILE = re.compile(r"\| FileNotFoundError: .*: '(.+)'")
-_UNDEFINED = re.compile(r"\| NameError: name '(\w+)' is not defined")
+_UNDEFINED = re.compile(rf"\| {UNDEFINED.pattern}")
 _UNIMPORTED = "Add `import {}`. Under -b doctest, Sphinx or another page has imported it."
 _ON_A_PAGE = "'{}' is defined in the page '{}'. If this page continues it, set copyfrom_continue."
 _MOST_IMPORTS = 12
@@ -106,8 +106,8 @@ class Hints:
         """For each lacking name that an import gives, if the one that was missed is such."""
         found = {}
         for name in list(dict.fromkeys([missed, *map(top_level, uses)]))[:_MOST_IMPORTS]:
-            is_made = self._makers(name, page)
-            if not is_made and (statement := import_for(name, uses, library, self._context)):
+            makers = self._makers(name, page)
+            if not makers and (statement := import_for(name, uses, library, self._context)):
                 found[name] = statement
             elif name == missed:
                 break
@@ -116,7 +116,7 @@ class Hints:
     def _makers(self, name: str, page: str) -> set[str]:
         """The pages of its folder that define the name, and not by an import."""
         blocks = self._definers[dirname(page), name]
-        return {each.place.page for each in blocks if not defined_by(code_of(each))[name]}
+        return {each.place.page for each in blocks if name in made_by(each)}
 
     def _where_defined(self, name: str, block: ShownBlock) -> str:
         page = block.place.page

@@ -15,7 +15,7 @@ from types import FrameType
 from typing import Any
 
 from ...core import mirror
-from .guard import starts_a_program, written_by
+from .guard import ACTS, starts_a_program, written_by
 from .model import RetryError, Site
 
 
@@ -51,6 +51,8 @@ def retried(site: Site) -> Iterator[None]:
 
 
 def _audit(site: Site, event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in ACTS:  # The hook stays for the whole build, and hears every event.
+        return
     paths = (path for path in written_by(event, arguments) if not path.is_relative_to(site.home))
     if starts_a_program(event, arguments) or any(p.is_relative_to(site.srcdir) for p in paths):
         frame: FrameType | None = sys._getframe()

@@ -25,6 +25,8 @@ _HARMLESS |= {"annotationlib", "platform", "ctypes"}
 _STARTING = {"subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.spawn", "os.posix_spawn"}
 #: Each with how many of its first arguments are paths that it changes.
 _WRITING = {"open": 1, "os.mkdir": 1, "os.remove": 1, "os.rename": 2, "shutil.rmtree": 1}
+#: The audit events that ``starts_a_program`` and ``written_by`` look at.
+ACTS = frozenset((*_STARTING, *_WRITING))
 #: The events at which extensions make pages, or fill them with results.
 _GUARDED = {"builder-inited", "env-before-read-docs", "source-read", "doctree-read"}
 #: Once the pages are read, the others have nothing to add to a verdict.

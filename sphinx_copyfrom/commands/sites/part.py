@@ -55,7 +55,7 @@ class PartApplication(Application):
         # A fix must not change text that one of them includes.
         project.docnames.update(project.paths)
         if self.config.copyfrom_check_names:
-            texts = (text for _, text in project.texts)
+            texts = (text for _, text in project.texts())
             self.note_libraries(top.decode() for text in texts for top in _LIBRARY.findall(text))
 
 
@@ -93,16 +93,18 @@ class _Part(Project):
         folders = tuple("" if name == "." else name + os.sep for name in names)
         return {n for n, path in self.paths.items() if path in names or path.startswith(folders)}
 
-    @property
-    def texts(self) -> Iterator[tuple[str, bytes]]:
-        """Of each page that somebody has written."""
+    def texts(self, folder: str | None = None) -> Iterator[tuple[str, bytes]]:
+        """Of each page that somebody has written, in the whole site or in that folder itself."""
         for name, path in self.paths.items():
+            if folder is not None and dirname(name) != folder:
+                continue
             with contextlib.suppress(OSError), open(f"{self._site.srcdir}/{path}", "rb") as file:
                 yield name, file.read()
 
-    def mentioning(self, pattern: str) -> dict[str, Path]:
+    def mentioning(self, pattern: str, folder: str | None = None) -> dict[str, Path]:
         search = re.compile(pattern.encode()).search
-        return {n: self._site.srcdir / self.paths[n] for n, text in self.texts if search(text)}
+        names = (name for name, text in self.texts(folder) if search(text))
+        return {name: self._site.srcdir / self.paths[name] for name in names}
 
     def _without(self, strangers: Collection[Path]) -> Site:
         """A file that is no page is checked in the pages that include it, or else by itself."""
@@ -149,12 +151,10 @@ def _defining(findings: Iterable[Finding], project: _Part) -> dict[str, Path]:
     for each in findings:
         if not each.place.path.endswith(".py") and (names := UNDEFINED.findall(each.message)):
             by_folder[dirname(each.place.page)].update(names)
-    return {
-        page: path
-        for folder, own in by_folder.items()
-        for page, path in project.mentioning(_DEFINITION.format("|".join(own))).items()
-        if dirname(page) == folder
-    }
+    pages: dict[str, Path] = {}
+    for folder, own in by_folder.items():
+        pages |= project.mentioning(_DEFINITION.format("|".join(own)), folder)
+    return pages
 
 
 def chosen_pages(app: Application) -> set[str]:
