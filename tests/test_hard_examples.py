@@ -6,6 +6,7 @@ import http.server
 import os
 import select
 import signal
+import textwrap
 import threading
 from pathlib import Path
 
@@ -146,6 +147,30 @@ def test_ending_the_build_ends_all_that_it_started(project, end, stage, isolatio
     assert build.wait(60) != 0
     wait_for_the_end_of(project)
     assert not list(project.tmp.glob("copyfrom-*"))
+
+
+def test_an_interrupt_while_pages_are_read_waits_for_no_library(project):
+    """Sphinx tells no extension of it, and by then enough names are known to be asked about."""
+    project.examples(**{f"f{n}": ">>> 1" for n in range(150)}).page("Last.", "last.rst")
+    project.library("import signal; signal.pause()")
+    interrupt = "lambda app, name, text: name == 'last' and signal.raise_signal(signal.SIGINT)"
+    project.conf(extra=f"import signal\ndef setup(app): app.connect('source-read', {interrupt})")
+    assert project.start().wait(60) != 0
+    wait_for_the_end_of(project)
+    assert not list(project.tmp.glob("copyfrom-*"))
+
+
+def test_an_interrupt_as_a_thread_starts_ends_the_build(project):
+    interrupt = """
+        import signal, threading
+        def start(thread):
+            threading.Thread.start(thread)
+            signal.raise_signal(signal.SIGINT)
+        threading.Timer.start = start
+    """
+    project.conf(extra=textwrap.dedent(interrupt)).examples(f=">>> 1")
+    assert project.start().wait(60) != 0
+    wait_for_the_end_of(project)
 
 
 class Hello(http.server.BaseHTTPRequestHandler):

@@ -138,6 +138,7 @@ class Fingerprints:
         if self._failure or not self._probe or not self._probe.stdout:
             raise InterpreterError(self._failure)
         patience = threading.Timer(_PROBE_SECONDS, self._probe.kill)
+        patience.daemon = True  # An interrupt may come before it is certain to be cancelled.
         patience.start()
         last = b""
         try:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import os
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -31,6 +33,19 @@ _QUEUED_PER_JOB = 16
 #: The most that an interrupted build loses. A transaction for each result costs as much as a fork.
 _SAVE_SECONDS = 0.5
 
+_unclosed: set[Libraries] = set()
+
+
+def _close_interrupted() -> None:
+    for libraries in list(_unclosed):
+        if libraries.is_of_this_process:
+            libraries.close()
+
+
+# Sphinx tells no extension of an interrupt. Python would then wait for our threads, and they for
+# the library. A plain ``atexit`` function is called only after that wait.
+threading._register_atexit(_close_interrupted)  # type: ignore[attr-defined]
+
 
 class Libraries:
     def __init__(
@@ -49,6 +64,13 @@ class Libraries:
         self._slots = Slots(settings.jobs)
         self._next_save = 0.0
         self._libraries: dict[str, Library] = {}
+        self._pid = os.getpid()
+        _unclosed.add(self)
+
+    @property
+    def is_of_this_process(self) -> bool:
+        """False in a fork, such as one of Sphinx's parallel readers."""
+        return self._pid == os.getpid()
 
     def __enter__(self) -> Self:
         return self
@@ -126,6 +148,7 @@ class Libraries:
         for library in self._libraries.values():
             library.stop()
         self._slots.background.shutdown()
+        _unclosed.discard(self)
         for library in self._libraries.values():
             library.close()
         self._cache.close()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -28,15 +27,15 @@ from . import assets, outdated, progress, reporting, settings
 from .output_record import OutputRecord
 from .state import Box, Build, builds, registries
 
-#: The libraries of a build that is reading, and the process that owns them.
-_starting: WeakKeyDictionary[BuildEnvironment, tuple[Libraries, int]] = WeakKeyDictionary()
+#: The libraries of a build that is reading.
+_starting: WeakKeyDictionary[BuildEnvironment, Libraries] = WeakKeyDictionary()
 
 
 def begin(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
     """Returns the pages to read besides those that Sphinx has found changed."""
     builds.pop(env, None)
     libraries = Libraries(settings.current(app), progress.show, reporting.say)
-    _starting[env] = libraries, os.getpid()
+    _starting[env] = libraries
     known = set[str]().union(*changes)
     _start_libraries(app, env, records.of(env).keys() - known)
     return outdated.pages(env, libraries, known)
@@ -56,8 +55,8 @@ def look_ahead_of_merged(
 
 def _owned(env: BuildEnvironment) -> Libraries | None:
     """None in a parallel reader."""
-    libraries, owner = _starting.get(env, (None, 0))
-    return libraries if owner == os.getpid() else None
+    libraries = _starting.get(env)
+    return libraries if libraries and libraries.is_of_this_process else None
 
 
 def _start_libraries(app: Sphinx, env: BuildEnvironment, docnames: Iterable[str]) -> None:
@@ -72,7 +71,7 @@ def _start_libraries(app: Sphinx, env: BuildEnvironment, docnames: Iterable[str]
 def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
     """Runs on every build. Returns the pages whose output is out of date."""
     read = dict(sorted(records.of(env).items()))
-    with _starting.pop(env)[0] as libraries:
+    with _starting.pop(env) as libraries:
         config = libraries.settings
         try:
             baseline = Baseline.read(config.baseline, registries[app].kinds)
@@ -161,6 +160,6 @@ def note_written(app: Sphinx, doctree: nodes.document, docname: str) -> None:
 
 def finish(app: Sphinx, exception: Exception | None) -> None:
     if starting := _starting.pop(app.env, None):  # Reading has failed.
-        starting[0].close()
+        starting.close()
     if exception is None and (build := builds.get(app.env)):
         builds[app.env] = replace(build, report=reporting.conclude(app, build))
