@@ -202,6 +202,20 @@ def test_what_conf_py_generates_is_checked_and_not_left_in_the_source_tree(proje
     assert "--- a/lib/lib/__init__.py" in project.cli("fix", "docs").stdout
 
 
+@pytest.mark.parametrize("paths", [["README.rst"], ["README.rst", "docs/index.rst"]], ids=" ".join)
+def test_a_conf_py_that_only_gives_a_readme_its_settings_writes_nothing(project, paths):
+    project.conf([], "open('made.txt', 'w').close()", libraries={"*": {"setup": "import lib"}})
+    project.library("n = 1")
+    project.page("")
+    project.write("pyproject.toml", "")
+    project.write("README.rst", ">>> lib.n\n1\n>>> lib.__file__\n'wrong'\n")
+    before = project.files()
+    done = project.cli("check", *paths, "--report", "report")
+    assert places(project) == ["README.rst:3 example-output"], done.stderr
+    assert report(project)["findings"][0]["actual"] == repr(f"{project.root}/lib/lib/__init__.py")
+    assert project.files() == before
+
+
 def test_many_findings_are_told_by_their_causes(project):
     project.library("def f(n): raise ValueError('too large')")
     project.page("\n\n".join(f">>> __import__('lib').f({n})" for n in range(30)) + "\n\n>>> 1\n2")

@@ -12,8 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..core import mirror
 from ..core.findings import Finding
-from ..core.settings import EVERY_LIBRARY, PREFIX, SettingError, Settings, read_settings
+from ..core.settings import PREFIX, SettingError, Settings, read_settings
 from ..core.text import printable
 
 
@@ -36,6 +37,7 @@ def load_settings(confdir: Path | None) -> tuple[Settings, dict[str, Any]]:
     file = confdir.absolute() / "conf.py"
     if not file.is_file():
         raise UsageError(f"{file} does not exist. -c takes the folder that holds conf.py.")
+    named = mirror.original(str(file))
     try:
         values = eval_config_file(file, Tags())
         # Not a Sphinx application: other extensions would write files and fetch inventories.
@@ -44,9 +46,9 @@ def load_settings(confdir: Path | None) -> tuple[Settings, dict[str, Any]]:
                 values = importlib.import_module(f"{name}.defaults").with_defaults(values)
         return replace(read_settings(values, file.parent), cache_dir=""), values
     except ConfigError as error:
-        raise UsageError(f"{file}: {cause_of(error)}".replace("\n", "\n  ")) from None
+        raise UsageError(f"{named}: {cause_of(error)}".replace("\n", "\n  ")) from None
     except (SettingError, ImportError) as error:
-        raise UsageError(f"{file}: {error}") from None
+        raise UsageError(f"{named}: {error}") from None
 
 
 def tool_settings(root: Path) -> dict[str, Any]:
@@ -85,19 +87,6 @@ def conf_folder_of(root: Path) -> Path | None:
     telling = re.compile(rb"copyfrom_[a-z_]+ *[=:]|sphinx_copyfrom\.|doctest_global_setup")
     found = (file.parent for file in sorted(confs) if telling.search(file.read_bytes()))
     return None if tool_settings(root) else next(found, None)
-
-
-def settings_without_site(root: Path, confdir: Path) -> tuple[Path, dict[str, Any]]:
-    """The settings for files that are no site's pages, and the folder that they are from."""
-    values = tool_settings(root)
-    if not (confdir / "conf.py").is_file():
-        return root, values
-    conf = load_settings(confdir)[1]
-    values |= {k: v for k, v in conf.items() if k.startswith(PREFIX) or k == "suppress_warnings"}
-    if setup := conf.get("doctest_global_setup"):
-        libraries = values.setdefault(f"{PREFIX}libraries", {})
-        libraries.setdefault(EVERY_LIBRARY, {}).setdefault("setup", setup)
-    return confdir, values
 
 
 def print_findings(findings: Iterable[Finding]) -> None:

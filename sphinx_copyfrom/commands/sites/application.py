@@ -64,7 +64,7 @@ class Application(Sphinx):
         config = self.config
         if self.has_conf and self.site.conf_acts:
             self.confdir = type(self.confdir)(self.site.confdir)
-            sys.path[:] = (mirror.original(str(entry)) for entry in sys.path)
+            conf_copy.leave(self.site)
         for key, value in self._defaults.items():
             config._raw_config.setdefault(key, value)
         self.setup_extension("sphinx_copyfrom")

@@ -42,6 +42,12 @@ def folder_of(site: Site) -> Path:
     return mirror.twin_of(site.confdir, site.home)
 
 
+def leave(site: Site) -> None:
+    """For when it has run: examples get the project's own folders on their path."""
+    if site.conf_acts:
+        sys.path[:] = (mirror.original(str(entry)) for entry in sys.path)
+
+
 @contextlib.contextmanager
 def retried(site: Site) -> Iterator[None]:
     try:

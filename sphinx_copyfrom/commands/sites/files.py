@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -12,8 +13,9 @@ from sphinx.environment import BuildEnvironment
 from sphinx.parsers import Parser
 from sphinx.project import Project
 
-from ..project import settings_without_site
-from . import modules, notebooks, outline
+from ...core.settings import EVERY_LIBRARY, PREFIX
+from ..project import load_settings, tool_settings
+from . import conf_copy, modules, notebooks, outline
 from .application import Application
 from .model import Site
 
@@ -37,7 +39,7 @@ class FilesApplication(Application):
     has_conf = False
 
     def __init__(self, site: Site) -> None:
-        self._folder, defaults = settings_without_site(site.root, site.confdir)
+        self._folder, defaults = _settings_of(site)
         for file in site.files:
             if file.suffix == ".py":
                 modules.make_importable(file)
@@ -85,6 +87,20 @@ class FilesApplication(Application):
             pages[path.as_posix() if is_taken else name] = path
         self.modules = {name for name, path in pages.items() if path.suffix == ".py"}
         return _Files(site.root, pages)
+
+
+def _settings_of(site: Site) -> tuple[Path, dict[str, Any]]:
+    """The settings for files that are no site's pages, and the folder that they are from."""
+    values = tool_settings(site.root)
+    if not (site.confdir / "conf.py").is_file():
+        return site.root, values
+    conf = load_settings(conf_copy.folder_of(site))[1]
+    conf_copy.leave(site)
+    values |= {k: v for k, v in conf.items() if k.startswith(PREFIX) or k == "suppress_warnings"}
+    if setup := conf.get("doctest_global_setup"):
+        libraries = values.setdefault(f"{PREFIX}libraries", {})
+        libraries.setdefault(EVERY_LIBRARY, {}).setdefault("setup", setup)
+    return site.confdir, values
 
 
 class _Files(Project):
