@@ -155,6 +155,30 @@ def test_the_advice_is_one_block_that_cures_what_it_is_about(project):
     assert set(project.build(builder="copyfrom").passes().statuses()) == {"passed"}
 
 
+def test_no_page_is_advised_to_continue_one_after_which_it_mostly_fails(project):
+    project.conf(check_examples=True).page(">>> rows = []", "start.rst")
+    project.page(">>> rows\n[]\n\nSo:\n\n>>> len(rows)\n0", "sequel.rst")
+    project.page(">>> rows\n[]\n\n" + "So:\n\n>>> len(rows)\n7\n\n" * 2, "stranger.rst")
+    project.page("")
+    build = project.build(builder="copyfrom")
+    assert "copyfrom_continue = {'sequel': 'start'}\n" in build.stdout
+    assert of_page(build, "stranger") == ["failed", "skipped", "skipped"]
+
+
+def test_comments_of_the_same_text_each_have_their_own_line(project):
+    comment = ".. hidden\n\n   >>> next(numbers)\n   0\n\nText.\n\n"
+    project.conf(check_examples=True).page(">>> numbers = iter(range(3))\n\n" + comment * 3)
+    assert [each["line"] for each in project.build(builder="copyfrom").findings] == [15, 22]
+
+
+def test_dots_within_a_word_hold_beside_markup_that_is_dropped(project):
+    project.conf(check_examples=True, libraries={"*": {"normalize": [("{stop}", "")]}})
+    project.page(
+        "\n\n".join(f">>> print('table_xinfo')\n{{stop}}table_...{end}" for end in ("info", "list"))
+    )
+    assert project.build(builder="copyfrom").statuses() == ["passed", "failed"]
+
+
 def test_a_circle_of_pages_is_refused(project):
     project.conf(check_examples=True, **{"continue": {"a": "b", "b": "a"}}).page("")
     build = project.build(builder="copyfrom")

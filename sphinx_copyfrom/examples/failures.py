@@ -9,7 +9,7 @@ from ..core.settings import EVERY_LIBRARY, Settings
 from ..library.library import Library
 from ..library.outcome import Outcome
 from ..worker.protocol.jobs import Ending, Raised, SetupFailed
-from ..worker.protocol.run import CheckerFailed, Run, RunnerFailed, UnknownFlag
+from ..worker.protocol.run import CheckerFailed, UnknownFlag
 from .flags import not_a_flag
 from .kinds import EXAMPLE_CRASH, EXAMPLE_NETWORK, EXAMPLE_TIMEOUT
 
@@ -83,15 +83,12 @@ def library_fault(library: Library, outcome: Outcome) -> Problem | None:
     )
 
 
-def runner_problem(task: Run, outcome: Outcome) -> Problem | None:
+def runner_problem(error: Raised, outcome: Outcome) -> Problem:
     """Why the project's runner could not do its set-up, which an example that fails may need."""
-    failed = outcome.first(RunnerFailed)
-    if failed is None or task.pytest is None:
-        return None
-    where = f"Raised at {failed.error.frame}\n" if failed.error.frame else ""
+    where = f"Raised at {error.frame}\n" if error.frame else ""
     message = (
         "The project's pytest cannot set its examples up, so those that fail without it were not "
-        f"judged:\n{quote(failed.error.text)}\n{where}"
+        f"judged:\n{quote(error.text)}\n{where}"
         "Fix it, install what the project's tests need, or set copyfrom_runner = 'none'."
     )
     return Problem(IMPORT, outcome.without_scratch(message), "runner")

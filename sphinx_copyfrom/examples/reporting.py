@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..core.findings import Place, Status
+from ..core.findings import Place, Status, shorten
 from ..engine.check import Context
 from ..engine.coverage import BlockUse
 from .failures import absent_problem
@@ -19,6 +19,11 @@ def report(
     reporter = context.reporter
     if checked.library_fault:
         reporter.add_once(place, library, checked.library_fault)
+    if checked.runner_error:
+        context.remark(
+            "Some examples ran without the set-up of the project's pytest, which fails with "
+            f"`{shorten(checked.runner_error, 200)}`. Fix that, or set copyfrom_runner = 'none'."
+        )
     is_unmet = not all(met for _, met in checked.requirements)
     if checked.status is Status.SKIPPED or is_unmet or not checked.is_complete:
         context.coverage.skip(place, ref)

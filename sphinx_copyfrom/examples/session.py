@@ -168,6 +168,8 @@ class Result:
     corrections: tuple[Correction, ...] = ()
     #: A fault of the library's ``setup``, ``checker`` or ``flags``, for which nothing was judged.
     library_fault: Problem | None = None
+    #: What the project's runner raised in its set-up, if the example did without that.
+    runner_error: str = ""
     #: If not, some of its statements were never judged, and may have faults.
     is_complete: bool = True
     #: The package for want of which it was skipped, at ``line``.

@@ -8,7 +8,7 @@ from ..core.findings import MalformedError, Status
 from ..core.settings import Settings
 from ..library.outcome import Outcome
 from ..worker.protocol.jobs import Ending, NetworkRefused
-from ..worker.protocol.run import Absent, HiddenFailed, Step
+from ..worker.protocol.run import Absent, HiddenFailed, RunnerFailed, Step
 from . import failures
 from .compare.tracebacks import without_traceback
 from .consequences import EVERY_NAME, Consequences
@@ -91,10 +91,13 @@ class _Judge:
         result = self._result(part, self._start) if part.steps else _not_run(part)
         self._start += part.steps
         self._is_intact &= part.before_skip is None
-        rests_on_it = result.problem or part.example.role is Role.OFFERED
-        if rests_on_it and (fault := failures.runner_problem(self._plan.task, self._outcome)):
+        if not (failed := self._outcome.first(RunnerFailed)):
+            return result
+        if result.problem or part.example.role is Role.OFFERED:
+            fault = failures.runner_problem(failed.error, self._outcome)
             return Result(Status.SKIPPED, NO_RUNNER, library_fault=fault)
-        return result
+        error = self._outcome.without_scratch(failed.error.text.partition("\n")[0])
+        return replace(result, runner_error=error)
 
     def _result(self, part: Part, start: int) -> Result:
         role, steps = part.example.role, self._steps[start : start + part.steps]

@@ -91,6 +91,10 @@ def text_of(node: nodes.Element) -> str | None:
     return None
 
 
+def _is_comment(node: nodes.Element) -> bool:
+    return isinstance(node, nodes.comment) and "testnodetype" not in node
+
+
 def _is_quoted(node: nodes.Element, depth: int) -> bool:
     parent = node.parent
     return not depth or (isinstance(parent, nodes.block_quote) and _is_quoted(parent, depth - 1))
@@ -192,7 +196,7 @@ class _Search:
             if isinstance(node, _PROSE) and (session := source.session(indices)):
                 text = "\n".join(source.written[n].expandtabs() for n in session)
                 return self._block(node, textwrap.dedent(text), source, session, True)
-            if isinstance(node, nodes.comment) and "testnodetype" not in node:
+            if _is_comment(node):
                 if not any(has_prompts(source.written[n]) for n in indices):
                     return None  # ".. >>> f()" is how an example is put out of use.
             elif isinstance(node, _PROSE) and not has_prompts(node.rawsource):
@@ -212,7 +216,8 @@ class _Search:
     ) -> Iterator[tuple[_Text, int, bool]]:
         """Where to look, from the likeliest place on."""
         own = self._sources(node.get("source") or node.source)
-        if node.line and "source" not in node.attributes:
+        # The line of a comment is its last, or one after that.
+        if node.line and "source" not in node.attributes and not _is_comment(node):
             line = node.line - (length if is_bare(node) else 1)
             for text in own:
                 before = text.docstring.offset if text.docstring else 0

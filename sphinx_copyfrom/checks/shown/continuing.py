@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 from posixpath import dirname
+from typing import NamedTuple
 
 from ...core.findings import Status
 from ...core.settings import circle_in
@@ -15,14 +16,14 @@ from ...examples.advice import advise
 from ...examples.consequences import defined_by
 from ...examples.kinds import EXAMPLE_OUTPUT
 from ...examples.runner import try_sessions
-from ...examples.session import Role
+from ...examples.session import NOT_JUDGED, Role
 from . import sessions
 from .imports import NO_LIBRARY
 from .markup import SiteMarkup
 from .model import BlockSession, ShownBlock
 
 #: Advice is tried before it is given, and each try runs a page again.
-_MOST_PAGES, _MOST_TRIED, _MOST_IN_A_CHAIN = 40, 2, 10
+_MOST_PAGES, _MOST_TRIED, _MOST_IN_A_CHAIN = 40, 3, 10
 #: By the name of their page.
 Sessions = Mapping[str, list[BlockSession]]
 
@@ -86,7 +87,9 @@ def advise_continuing(
             faults = [
                 _faults(continued(page, site, each | earlier), markup, context) for each in tries
             ]
-            found = tries[faults.index(min(faults))] | found
+            # If most of it fails even then, each block would only become a finding of its own.
+            if min(faults).share < 0.5:
+                found = tries[faults.index(min(faults))] | found
     if found := {page: found[page] for page in sorted(found.keys() - given.keys())}:
         why = "Some pages fail less if they start with the names that another page ends with."
         advise(context, ("copyfrom_continue",), why, found)
@@ -126,15 +129,27 @@ def _candidates(
             yield links
 
 
-def _faults(ready: list[BlockSession], markup: SiteMarkup, context: Context) -> tuple[int, int]:
-    """How many of the page's own blocks cannot run, and how many do not pass."""
+class _Faults(NamedTuple):
+    """Of a page's own blocks: how many cannot run, and the share that does not pass."""
+
+    not_run: int
+    share: float
+
+
+def _faults(ready: list[BlockSession], markup: SiteMarkup, context: Context) -> _Faults:
     own = [each for each in ready if is_own(each)]
     ran = try_sessions([each.session for each in own], context.libraries)
-    results = [
-        result
+    judged = [
+        (result, each.session.library)
         for each, found in zip(own, ran, strict=True)
         for block, result in zip(each.blocks, found, strict=True)
-        if block and result.status in (Status.FAILED, Status.SKIPPED)
-        if not markup.explains(result.problem, each.session.library)
+        if block and not block.skip and result.reason != NOT_JUDGED
     ]
-    return sum(not r.problem or r.problem.kind != EXAMPLE_OUTPUT for r in results), len(results)
+    problems = [
+        result.problem
+        for result, library in judged
+        if result.status in (Status.FAILED, Status.SKIPPED)
+        if not markup.explains(result.problem, library)
+    ]
+    not_run = sum(not problem or problem.kind != EXAMPLE_OUTPUT for problem in problems)
+    return _Faults(not_run, len(problems) / max(1, len(judged)))

@@ -30,6 +30,9 @@ def agrees(
         return False
     tolerance = tolerance.under(flags)
     want, got = prepared(*rewritten, tolerance)
+    # Only for doctest can a `...` stand for a part of a word.
+    if tolerance.normalize and _doctest_accepts(want, got, flags):
+        return True
     if "NORMALIZE_WHITESPACE" in flags:  # Which, unlike our own freedom, reaches into strings.
         want, got = " ".join(want.split()), " ".join(got.split())
     wanted, actual = tokens_of(want, "ELLIPSIS" in flags), tokens_of(got)
