@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from ...core.blocks import piece_of
 from ...core.pysource import parses
@@ -32,16 +33,21 @@ def is_session(text: str) -> bool:
 class IPythonSession(Example):
     def statements(self, start: Flags, exact: bool) -> list[Statement]:
         piece = self.selection.shown[0]
-        return list(_inputs(piece.code, piece.code_start, start))
+        given = piece.code, piece.code_start, start
+        return [*_above_the_inputs(*given), *_inputs(*given)]
+
+
+def _above_the_inputs(text: str, first: int, flags: Flags) -> Iterator[Statement]:
+    """Names may be given their values there, and other text is a banner. The directive drops it."""
+    lines = takewhile(lambda line: not _INPUT.match(line), text.split("\n"))
+    above = textwrap.dedent("\n".join(lines)).rstrip()
+    if _DEFINES.search(above) and parses(above):
+        yield Statement(above, first, flags=flags, is_whole=True, is_script=True, is_ipython=True)
 
 
 def _inputs(text: str, first: int, flags: Flags) -> Iterator[Statement]:
     lines = text.split("\n")
     starts = [n for n, line in enumerate(lines) if _INPUT.match(line)]
-    # Names may be given their values above the first prompt. Other text there is a banner.
-    above = textwrap.dedent("\n".join(lines[: min(starts, default=0)])).rstrip()
-    if _DEFINES.search(above) and parses(above):
-        yield Statement(above, first, flags=flags, is_whole=True, is_script=True, is_ipython=True)
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         last = next((n for n in range(start + 1, end) if not _MORE.match(lines[n])), end)
         code = "\n".join(_INPUT.sub(r"\1", _MORE.sub(r"\1", each)) for each in lines[start:last])
