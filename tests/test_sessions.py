@@ -179,6 +179,17 @@ def test_dots_within_a_word_hold_beside_markup_that_is_dropped(project):
     assert project.build(builder="copyfrom").statuses() == ["passed", "failed"]
 
 
+def test_the_project_s_runner_is_named_only_if_an_example_had_its_set_up(project):
+    project.conf(check_examples=True).page(".. code-block:: python\n\n   1")
+    project.write("pytest.ini", "[pytest]\naddopts = --doctest-glob=*.rst")
+    said = "pytest gives its examples their set-up"
+    assert said not in project.build(builder="copyfrom").stdout
+    project.page(">>> 1\n1")
+    assert said in project.build(builder="copyfrom").stdout
+    project.write("conftest.py", "1 / 0")
+    assert said not in project.build(builder="copyfrom").stdout
+
+
 def test_a_circle_of_pages_is_refused(project):
     project.conf(check_examples=True, **{"continue": {"a": "b", "b": "a"}}).page("")
     build = project.build(builder="copyfrom")

@@ -184,6 +184,10 @@ class DocstringComparison:
             text, first = listed[0]
             sentence = f"describes its parameters, but not {', '.join(map(repr, names))}"
             advice = f"Describe {'it' if len(names) == 1 else 'them'} there too."
+            # Beside **kwargs, a misspelt entry is no fault of its own.
+            others = [name for name in self._described if not self.live.has(name)]
+            for old, new in alike(others, names).items():
+                advice += f"\nIf the entry '{old}' means '{new}', rename it."
             yield Disagreement(UNDOCUMENTED, " ".join(names), sentence, advice, text, first.line)
 
 

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import difflib
+import functools
+import re
+from pathlib import Path
 
 from ...worker.protocol.names import ALIKE, NameAnswer
 from .model import Markup, Mention
@@ -13,6 +16,7 @@ _SUFFIXES = {
     *("js", "json", "lock", "log", "md", "net", "org", "pdf", "png", "pth", "py", "pyc", "pyd"),
     *("pyi", "rst", "sh", "so", "svg", "toml", "txt", "xml", "yaml", "yml", "zip"),
 }
+_NOT_STANDARD = ("site-packages", "test")
 _FOREIGN = "it may be another library's"
 
 
@@ -44,4 +48,14 @@ def _may_be_foreign(mention: Mention, answer: NameAnswer, is_slip: bool) -> bool
         return not is_slip or any(each in first for each in answer.near if each.islower())
     # A plain word under See Also may be a program or a topic.
     is_word = mention.markup is Markup.SEE_ALSO and first.isalpha() and first.islower()
-    return not is_slip and (is_word or mention.markup is Markup.ROLE)
+    is_standard = first.endswith("Error") and first in _standard_errors()
+    return not is_slip and (is_word or is_standard or mention.markup is Markup.ROLE)
+
+
+@functools.cache
+def _standard_errors() -> set[str]:
+    """Such as ``URLError``. The modules are read, since some do work when they are imported."""
+    home = Path(difflib.__file__).parent
+    files = (*home.glob("*.py"), *home.glob("*/*.py"))
+    texts = (each.read_bytes() for each in files if each.parent.name not in _NOT_STANDARD)
+    return {name.decode() for text in texts for name in re.findall(rb"\nclass (\w+Error)\b", text)}

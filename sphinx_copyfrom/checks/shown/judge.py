@@ -85,7 +85,8 @@ class SiteJudge:
         advise_continuing(site, hints.lacking, self._markup, context)
         results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
         is_broken = any(r.runner_error or r.reason == NO_RUNNER for r in results.values())
-        if (project := pages[0][0].project) and context.settings.run and not is_broken:
+        has_run = any(each.seconds for each in results.values())
+        if (project := pages[0][0].project) and has_run and not is_broken:
             context.remark(f"The project's {project.name} gives its examples their set-up.")
         return results
 

@@ -10,7 +10,7 @@ from ...worker.protocol.run import Run
 _ADVICE = {
     "NameError": "Define the name in the example, or under 'setup' in copyfrom_libraries.",
     "ModuleNotFoundError": "Install it, or add `# doctest: +REQUIRES(module:name)`.",
-    "ImportError": "Install what it needs, or add `# doctest: +REQUIRES(module:name)`.",
+    "ImportError": "Correct the import, or install what it needs.",
     "EOFError": "Examples have no standard input. Fix it, or add `# doctest: +SKIP('why')`.",
 }
 
