@@ -37,6 +37,8 @@ class Matcher:
         rules = self._rules
         # Under doctest, what an example defines belongs to the docstring's module.
         spellings = {got, got.replace("__main__", rules.module or "__main__")}
+        # We run Python in its UTF-8 mode, where an open file spells that otherwise.
+        spellings.add(got.replace("encoding='utf-8'>", "encoding='UTF-8'>"))
         flags, exact = self._statement.flags.on, rules.exact or rules.has_checker
         return any(agrees(want, text, rules.tolerance, flags, exact) for text in spellings)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_UNDERLINE = re.compile(r"\s*([-=~^])\1{2,}\s*$")
+UNDERLINE = re.compile(r"\s*([-=~^])\1{2,}\s*$")
 #: Without an underline, only these open a section. Any other words before a colon are prose.
 _GOOGLE = re.compile(
     r"\s*\**(?-i:(?=[A-Z]))"
@@ -64,7 +64,7 @@ def sections(lines: Sequence[str]) -> list[Section]:
     for index, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):
         if index in hidden or not line.strip():
             continue
-        if _UNDERLINE.match(below) and not _UNDERLINE.match(line):
+        if UNDERLINE.match(below) and not UNDERLINE.match(line):
             heads.append((index, line.strip(" :").lower(), True))
         # Further in than the section's own title, it is part of an entry.
         elif (google := _GOOGLE.match(line)) and (

@@ -86,6 +86,8 @@ class DocstringComparison:
             return False  # It tells readers of a like function not to pass it.
         if _NO_NAME.fullmatch(entry.name):
             return entry.name.lower() in self._undescribed
+        if not (entry.text or entry.type):
+            return False  # Such as "prints:", above a block.
         return entry.has_colon or bool(entry.text and not hasattr(builtins, entry.name))
 
     @cached_property

@@ -24,6 +24,7 @@ from .sessions import code_of
 
 _NO_ATTRIBUTE = re.compile(r"\| AttributeError: module '([\w.]+)' has no attribute '(\w+)'")
 _NO_FILE = re.compile(r"\| FileNotFoundError: .*: '(.+)'")
+_PLACEHOLDER = re.compile(r"/?\bpath/to/[^'\"]*")
 _UNDEFINED = re.compile(rf"\| {UNDEFINED.pattern}")
 _UNIMPORTED = "Add `import {}`. Under -b doctest, Sphinx or another page has imported it."
 _ON_A_PAGE = "'{}' is defined in the page '{}'. If this page continues it, set copyfrom_continue."
@@ -91,6 +92,8 @@ class Hints:
     def _readers_file(self, problem: Problem, session: Session) -> str:
         """One that the statement names and no other does. Another runner would need it too."""
         found = None if problem.further or session.dialect else _NO_FILE.search(problem.message)
+        if found and (stand_in := _PLACEHOLDER.search(problem.detail)):
+            return stand_in[0]
         if not found or found[1] not in problem.detail:
             return ""
         settings = self._context.settings

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import logging
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sphinx.application import Sphinx
 from sphinx.util.logging import is_suppressed_warning
 
-from ...core.findings import Place, Problem, quote
+from ...core.findings import Place, Problem, quote, shorten
 from ...core.kinds import IMPORT
 from ...core.names import top_level
 from ...engine.check import Check, Context
@@ -32,13 +33,23 @@ class NotImported:
     name: str
     #: The exception's last line.
     raised: str
+    #: Whether a page or the command line names it. Else it was only met in a folder.
+    is_wanted: bool = True
+
+    @property
+    def is_for_elsewhere(self) -> bool:
+        """Whether it seems to be for another platform, and so is at fault on no machine."""
+        is_private = any(part.startswith("_") for part in self.name.split(".")[1:])
+        is_standard = top_level(_absent_module(self.raised)) in sys.stdlib_module_names
+        lacks = self.raised.startswith(("ImportError", "ModuleNotFoundError"))
+        return lacks and not self.is_wanted and (is_private or is_standard)
 
 
-def not_imported(place: Place, name: str, said: str) -> NotImported:
+def not_imported(place: Place, name: str, said: str, is_wanted: bool = True) -> NotImported:
     """Autosummary lists what each of its guesses raised. Most say only that it guessed wrong."""
     raised = _RAISED.findall(said)[::-1] or [said.strip().rpartition("\n")[2]]
     telling = (each for each in raised if not _is_about(name, each))
-    return NotImported(place, name, next(telling, min(raised)))
+    return NotImported(place, name, next(telling, min(raised)), is_wanted)
 
 
 def _is_about(name: str, raised: str) -> bool:
@@ -92,9 +103,14 @@ class Unread(Check[NotImported, None]):
     def judge(
         self, requests: Sequence[NotImported], context: Context
     ) -> Mapping[NotImported, None]:
-        for each in requests:
-            if not context.skips.why(each.place, each.name):
+        failures = [each for each in requests if not context.skips.why(each.place, each.name)]
+        for each in failures:
+            if not each.is_for_elsewhere:
                 _report(each, context)
+        if names := shorten(
+            ", ".join(each.name for each in failures if each.is_for_elsewhere), 300
+        ):
+            context.remark(f"Not checked, since they need what this machine lacks: {names}.")
         return dict.fromkeys(requests)
 
 

@@ -118,12 +118,13 @@ class _Files(Project):
 
 class _OutlineParser(Parser):
     supported = (_OUTLINED,)
-    application: Sphinx
+    application: FilesApplication
 
     def parse(self, inputstring: str, document: nodes.document) -> None:
         source = document["source"]
         if source.endswith(".py"):
-            document += list(modules.read(self.application, Path(source)))
+            app, file = self.application, Path(source)
+            document += list(modules.read(app, file, file not in app.site.found))
         else:
             document += outline.of_markdown(inputstring, source)
 

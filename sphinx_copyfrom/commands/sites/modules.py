@@ -105,12 +105,13 @@ def _import(name: str) -> ModuleType | str:
         return traceback.format_exc()
 
 
-def read(app: Sphinx, file: Path) -> Iterator[nodes.Element]:
+def read(app: Sphinx, file: Path, is_named: bool) -> Iterator[nodes.Element]:
     name = locate(file)[1]
     module = _import(name)
     if isinstance(module, str):
         app.env.note_reread()  # Any file may be the cause.
-        records.ask(app.env, unread.not_imported(records.place_of(app.env, None, 1), name, module))
+        place = records.place_of(app.env, None, 1)
+        records.ask(app.env, unread.not_imported(place, name, module, is_named))
         return
     for what, shown, cls, target in _objects(module, file):
         text = attribute(target, "__doc__")
@@ -129,10 +130,15 @@ def _objects(module: ModuleType, file: Path) -> Iterator[tuple[str, str, str, ob
     """Each as autodoc would announce it: its kind, its name, its class's name, and itself."""
     yield "module", module.__name__, "", module
     listed = vars(module).get("__all__")
-    for name, target in list(vars(module).items()):
+    for name, target in _named(module):
         is_public = name in listed if isinstance(listed, list | tuple) else name[0] != "_"
         if is_public and callable(target) and _is_defined_in(module, file, name, target):
             yield from _with_members(_public_module(module.__name__, name, target), name, target)
+
+
+def _named(owner: object) -> list[tuple[str, Any]]:
+    """Code that fills a namespace may use keys that are no names."""
+    return [(k, v) for k, v in vars(owner).items() if isinstance(k, str) and k.isidentifier()]
 
 
 def _is_defined_in(module: ModuleType, file: Path, name: str, target: object) -> bool:
@@ -168,7 +174,7 @@ def _with_members(module: str, name: str, target: Any) -> Iterator[tuple[str, st
         yield "function", f"{module}.{name}", "", target
         return
     yield "class", f"{module}.{name}", name, target
-    for key, member in list(vars(target).items()):
+    for key, member in _named(target):
         if key[0] == "_" and not (key.endswith("__") and inspect.isfunction(member)):
             continue
         shown = f"{module}.{name}.{key}"

@@ -13,6 +13,7 @@ from docutils import nodes
 from sphinx import addnodes
 
 from ...core.blocks import Form, Piece, indent_of, scan
+from ...signatures.sections import UNDERLINE
 
 _INLINE = re.compile(
     r"(?<![\w:`])(?:[:{](?:py:)?(?P<role>mod|func|data|const|class|meth|attr|type|exc|obj)[:}]"
@@ -64,7 +65,7 @@ class _Outline:
     def _enter(self, index: int) -> None:
         line, around = self._lines[index], self._around
         heading = None if self._scope else _HEADING.match(line)
-        is_title = "".join(self._lines[index + 1 : index + 2]).strip().startswith("---")
+        is_title = bool(UNDERLINE.match("".join(self._lines[index + 1 : index + 2])))
         while (
             (
                 isinstance(around[-1][0], addnodes.versionmodified)

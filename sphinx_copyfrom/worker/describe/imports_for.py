@@ -47,7 +47,8 @@ def _as_an_abbreviation(
     """The package whose name holds these letters in order, and which has the attributes."""
     names = sorted({library, *installed}, key=lambda name: (name != library, len(name), name))
     for name in names if task.attributes else ():
-        if not _abbreviates(task.name, name):
+        # One letter stands for too many packages, but may well for the library.
+        if not _abbreviates(task.name.lower(), name) or (len(task.name) < 2 and name != library):
             continue
         has = set(dir(sys.modules[name])) if name in sys.modules else _words(installed[name])
         if has.issuperset(task.attributes):
@@ -57,7 +58,7 @@ def _as_an_abbreviation(
 
 def _abbreviates(short: str, name: str) -> bool:
     rest = iter(name)
-    return len(short) > 1 and short[0] == name[0] and all(letter in rest for letter in short)
+    return short[0] == name[0] and all(letter in rest for letter in short)
 
 
 def _words(module: pkgutil.ModuleInfo) -> set[str]:
