@@ -122,7 +122,9 @@ def _root_of(folder: Path) -> Path:
     """The project's folder. With no sign of one, the working directory if it lies above."""
     around = (folder, *folder.parents)
     signs = ("pyproject.toml", "setup.py", ".git")
-    found = (each for each in around if any(os.path.exists(each / sign) for sign in signs))
+    # A subpackage may have a setup.py of its own.
+    tops = (each for each in around if not (_is_code(each) and _is_code(each.parent)))
+    found = (each for each in tops if any(os.path.exists(each / sign) for sign in signs))
     here = Path.cwd().resolve()
     outside = next((each for each in around if not _is_code(each)), folder)
     site = next(filter(_is_site, around), outside)

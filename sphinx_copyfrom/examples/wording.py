@@ -194,6 +194,8 @@ class Wording:
                 "Line breaks count, and so does white space in a string, "
                 "unless you add `# doctest: +NORMALIZE_WHITESPACE`."
             )
+        elif fault.statement.expected_error is not None:
+            cure = "If the statement should still raise, fix the library."
         elif prose := lost_prose(want.splitlines(), got.splitlines(), got.splitlines()):
             cure = f"If '{shorten(prose, 60)}' is no output, put a blank line before it."
         else:

@@ -24,6 +24,8 @@ _FAILED = re.compile(
     r"failed to import (?:\w+ )?'?(?P<name>[\w.]*\w)'?(?: from module '(?P<module>[\w.]+)')?"
 )
 _RAISED = re.compile(r"^(?:\* )?((?:\w+\.)*\w*(?:Error|Exception|Exit|Skipped)\b(?::.*)?)$", re.M)
+#: In the name of a module that is private, or of one platform.
+_NOT_FOR_ALL = re.compile(r"\._|[._](?:win(?:32|dows)?|osx|macos|darwin|linux)(?![a-z])")
 _ABSENT = re.compile(r"has no attribute|^AttributeError|^ValueError: not enough values|^KeyError")
 
 
@@ -39,10 +41,10 @@ class NotImported:
     @property
     def is_for_elsewhere(self) -> bool:
         """Whether it seems to be for another platform, and so is at fault on no machine."""
-        is_private = any(part.startswith("_") for part in self.name.split(".")[1:])
+        if self.is_wanted or self.raised.startswith(("SyntaxError", "IndentationError")):
+            return False
         is_standard = top_level(_absent_module(self.raised)) in sys.stdlib_module_names
-        lacks = self.raised.startswith(("ImportError", "ModuleNotFoundError"))
-        return lacks and not self.is_wanted and (is_private or is_standard)
+        return is_standard or bool(_NOT_FOR_ALL.search(self.name))
 
 
 def not_imported(place: Place, name: str, said: str, is_wanted: bool = True) -> NotImported:
@@ -107,10 +109,9 @@ class Unread(Check[NotImported, None]):
         for each in failures:
             if not each.is_for_elsewhere:
                 _report(each, context)
-        if names := shorten(
-            ", ".join(each.name for each in failures if each.is_for_elsewhere), 300
-        ):
-            context.remark(f"Not checked, since they need what this machine lacks: {names}.")
+        if left := [each.name for each in failures if each.is_for_elsewhere]:
+            names = shorten(", ".join(left), 300)
+            context.remark(f"Not checked, since they cannot be imported here: {names}.")
         return dict.fromkeys(requests)
 
 
@@ -118,7 +119,8 @@ def _report(failure: NotImported, context: Context) -> None:
     place, name, raised = failure.place, failure.name, failure.raised
     library, package = top_level(name), _absent_module(raised)
     said = f"{name} cannot be imported, so its docstrings are not checked:\n{quote(raised)}\n"
-    if package != library and _is_about(name, raised):
+    is_a_file = place.path.endswith(".py")
+    if package != library and not is_a_file and _is_about(name, raised):
         context.reporter.add(place, name, Problem(IMPORT, f"{said}Correct the name.", name))
         return
     absent = packages.absent(ModuleNotFoundError(name=package), library)

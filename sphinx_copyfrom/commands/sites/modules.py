@@ -23,9 +23,11 @@ from ...checks import unread
 from ...core.trees import is_installed
 from ...pages import docstrings, records
 from ...worker.describe.origins import attribute
+from ..project import UsageError
 from . import outline
 
 EVENT = "autodoc-process-docstring"
+_RUNS_THE_BUILD = ("docutils", "sphinx", "sphinx_copyfrom")
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -46,6 +48,11 @@ def make_importable(file: Path) -> None:
         sys.path.insert(0, str(base))
     loaded = attribute(sys.modules.get(top), "__file__")
     if loaded and not Path(loaded).resolve().is_relative_to(base):  # Sphinx uses another copy.
+        if top in _RUNS_THE_BUILD:
+            raise UsageError(
+                f"This command itself runs on the {top} in {Path(loaded).parent}. To check the one "
+                f"in {base}, install that with `pip install --editable`."
+            )
         for each in [each for each in sys.modules if each.partition(".")[0] == top]:
             del sys.modules[each]
 
@@ -149,9 +156,17 @@ def _is_defined_in(module: ModuleType, file: Path, name: str, target: object) ->
         return attribute(target, "__name__") == name or name in _defined(file)
     if not isinstance(owner, str) or owner.partition(".")[0] != module.__name__.partition(".")[0]:
         return owner is None and name in _defined(file)
-    # A compiled object has no file of its own. A decorator may have rewritten __module__.
-    is_compiled = not str(attribute(sys.modules.get(owner), "__file__")).endswith(".py")
-    return is_compiled or (attribute(target, "__name__") == name and name in _defined(file))
+    # A compiled object has no file of its own, so it goes with the module that offers it.
+    if not _has_source(owner):
+        return _public_module(owner, name, target) in (owner, module.__name__)
+    # A decorator may have rewritten __module__.
+    return attribute(target, "__name__") == name and name in _defined(file)
+
+
+def _has_source(module: str) -> bool:
+    """Cython and mypyc leave it beside what they have compiled."""
+    file = Path(str(attribute(sys.modules.get(module), "__file__")))
+    return file.with_name(f"{file.name.partition('.')[0]}.py").is_file()
 
 
 @functools.cache

@@ -61,7 +61,9 @@ def main_module(
     for name in ("__getattr__", "__dir__", "__path__"):
         names.pop(name, None)
     # multiprocessing's "spawn" runs the main file again, unless the spec is named "__main__".
-    names.update(__name__="__main__", __loader__=None, __spec__=ModuleSpec("__main__", None))
+    # A relative import holds its parent against `__package__`.
+    spec = type("ModuleSpec", (ModuleSpec,), {"parent": names["__package__"] or ""})
+    names.update(__name__="__main__", __loader__=None, __spec__=spec("__main__", None))
     if script:
         file = script if is_script else names.get("__file__", script)
         names.update(__file__=file, __spec__=None)
