@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
 from ..worker.protocol.run import Step
 from .compare.output import agrees
@@ -51,13 +50,14 @@ class Matcher:
         return any(self.agrees(want, got) for got in self._readings())
 
     def shows_all_but_comments(self) -> bool:
-        """Pages put comments with no prompt between statements, where they read as output."""
+        """Pages put comments with no prompt round an output, where they read as output."""
         lines = self._statement.want.splitlines(keepends=True)
-        comments = sum(1 for _ in takewhile(is_comment, reversed(lines)))
+        own = [number for number, line in enumerate(lines) if not is_comment(line)] or [0, -1]
+        output = lines[own[0] : own[-1] + 1]
         is_free = not self._rules.exact and not self._rules.has_checker
-        if not is_free or not comments or self._statement.bad_flag:
+        if not is_free or output == lines or self._statement.bad_flag:
             return False
-        return self.shows("".join(lines[:-comments]))
+        return self.shows("".join(output))
 
     def mismatch(self) -> WrongOutput | None:
         statement, step = self._statement, self._step

@@ -10,7 +10,7 @@ from ..library.outcome import Outcome
 from ..worker.protocol.jobs import Ending, NetworkRefused
 from ..worker.protocol.run import Absent, HiddenFailed, RunnerFailed, Step
 from . import failures
-from .compare.tracebacks import without_traceback
+from .compare.tracebacks import is_foretold, without_traceback
 from .consequences import EVERY_NAME, Consequences
 from .fix.corrections import correct
 from .flags import not_a_flag
@@ -210,6 +210,8 @@ class _Judge:
         may_raise = (
             statement.expected_error is not None or statement.is_aside or statement.may_raise
         )
+        if step.error and not (may_raise or self._plan.rules.exact or statement.want):
+            may_raise = is_foretold(statement.code, failures.exception_name(step.error))
         if step.error and not may_raise:
             return self._offline(statement, index) or words.raised(statement, step, step.error)
         if not self._plan.rules.compares(statement):
@@ -238,7 +240,7 @@ class _Judge:
             unchecked.append(_NOT_COMPARED)  # Doctest takes it for prose, and so it may be.
             return None
         if mismatch and not step.error and matcher.shows_all_but_comments():
-            unchecked.append("comments under an output are not compared")
+            unchecked.append("comments beside an output are not compared")
             return None
         return mismatch
 

@@ -25,7 +25,7 @@ _FAILED = re.compile(
 )
 _RAISED = re.compile(r"^(?:\* )?((?:\w+\.)*\w*(?:Error|Exception|Exit|Skipped)\b(?::.*)?)$", re.M)
 #: In the name of a module that is private, or of one platform.
-_NOT_FOR_ALL = re.compile(r"\._|[._](?:win(?:32|dows)?|osx|macos|darwin|linux)(?![a-z])")
+_NOT_FOR_ALL = re.compile(r"\._|[._](?:win(?:32|dows)?|osx|macosx?|darwin|linux)(?![a-z])")
 _ABSENT = re.compile(r"has no attribute|^AttributeError|^ValueError: not enough values|^KeyError")
 
 
@@ -43,8 +43,9 @@ class NotImported:
         """Whether it seems to be for another platform, and so is at fault on no machine."""
         if self.is_wanted or self.raised.startswith(("SyntaxError", "IndentationError")):
             return False
-        is_standard = top_level(_absent_module(self.raised)) in sys.stdlib_module_names
-        return is_standard or bool(_NOT_FOR_ALL.search(self.name))
+        absent = _absent_module(self.raised)
+        is_standard = top_level(absent) in sys.stdlib_module_names
+        return is_standard or any(map(_NOT_FOR_ALL.search, (self.name, absent)))
 
 
 def not_imported(place: Place, name: str, said: str, is_wanted: bool = True) -> NotImported:

@@ -75,7 +75,7 @@ def _build(app: Application, files: FilesApplication | None) -> CheckedSite:
         notes.append(f"Stopped before they ran code or wrote in the project: {names}.")
     if files and files.scripts:
         names = shorten(", ".join(short_path(str(each)) for each in files.scripts), 300)
-        notes.append(f"Not imported, since that would run them: {names}. Name one to check it.")
+        notes.append(f"Not imported, since they seem to be scripts: {names}. Name one to check it.")
     return _checked(app, [*said[:-1], *(_SAID + note for note in notes), *said[-1:]])
 
 

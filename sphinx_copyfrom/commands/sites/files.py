@@ -76,7 +76,8 @@ class FilesApplication(Application):
 
     def find_pages(self) -> Project:
         site = self.site
-        self.scripts = modules.scripts([f for f in site.files if f.suffix == ".py"], site.found)
+        code = [file for file in site.files if file.suffix == ".py"]
+        self.scripts = modules.scripts(code, site.found, site.root)
         pages: dict[str, Path] = {}
         for file in (each for each in site.files if each not in self.scripts):
             path = file.relative_to(site.root)

@@ -80,12 +80,23 @@ def _tree(file: Path) -> ast.Module:
         return ast.Module([], [])
 
 
-def scripts(files: Sequence[Path], unnamed: Collection[Path]) -> list[Path]:
+def scripts(files: Sequence[Path], unnamed: Collection[Path], root: Path) -> list[Path]:
     """Those whose import would do some work. What the other files import is no script."""
     suspects = [each for each in files if each in unnamed and _is_script(each)]
-    for file in (each for each in files if suspects and each not in suspects):
+    tools = [each for each in files if each in unnamed and _is_tool(each, root)]
+    for file in (each for each in files if suspects and each not in suspects + tools):
         _import(locate(file)[1])
-    return list(filter(_is_script, suspects))
+    return sorted({*filter(_is_script, suspects), *tools})
+
+
+def _is_tool(file: Path, root: Path) -> bool:
+    """A program in a folder such as ``tools/``, which is no place for a library."""
+    base, name = locate(file)
+    is_apart = name == file.stem and base not in (root, root / "src", root / "lib")
+    return is_apart and any(
+        isinstance(each, ast.If) and "__main__" in ast.unparse(each.test)
+        for each in _tree(file).body
+    )
 
 
 def _is_script(file: Path) -> bool:

@@ -36,6 +36,12 @@ def without_traceback(want: str, got: str) -> tuple[str, str] | None:
     return found if found and same_class(found[1], got) else None
 
 
+def is_foretold(code: str, name: str) -> bool:
+    """Whether a statement ends in a comment such as ``# raises KeyError``."""
+    words = r"(?:(?:[Tt]his |[Ww]ill )*(?:[Rr]aises?|[Tt]hrows?) (?:an? )?|-> ?|=> ?)?"
+    return bool(re.search(rf"\s# *{words}[\w.]*\b{re.escape(name)}(?:[.!]?|: .*)$", code))
+
+
 def same_exception(
     want: str, got: str, agrees: Callable[[str, str], bool], ignore_detail: bool, exact: bool
 ) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+import functools
 import inspect
 import sys
 from collections.abc import Iterator
@@ -27,11 +28,13 @@ def _code(cls: type) -> Iterator[CodeType]:
 def instance_has(cls: type, name: str) -> bool:
     """Whether the class or a base defines it, annotates it, or assigns to it in a method."""
     return any(name in vars(b) or name in hints.annotations_of(b) for b in cls.__mro__) or any(
-        step.opname == "STORE_ATTR" and step.argval == name
-        for code in _code(cls)
-        if name in code.co_names
-        for step in dis.get_instructions(code)
+        name in code.co_names and name in _assigned_in(code) for code in _code(cls)
     )
+
+
+@functools.cache
+def _assigned_in(code: CodeType) -> set[str]:
+    return {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_ATTR"}
 
 
 def subclass_has(cls: type, name: str) -> bool:
