@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import venv
 from pathlib import Path
 
@@ -214,6 +215,14 @@ def test_a_conf_py_that_only_gives_a_readme_its_settings_writes_nothing(project,
     assert places(project) == ["README.rst:3 example-output"], done.stderr
     assert report(project)["findings"][0]["actual"] == repr(f"{project.root}/lib/lib/__init__.py")
     assert project.files() == before
+
+
+def test_the_log_tells_which_check_is_at_work(project):
+    project.library(function("f", "Text.", parameters="a"))
+    project.page(WRONG_SIGNATURE)
+    project.cli("check", "docs")
+    [log] = project.root.glob("caches/*/*/site/build.log")
+    assert re.findall(r"(?m)^checking (\w+)\.\.\. $", log.read_text()) == ["signatures"]
 
 
 def test_many_findings_are_told_by_their_causes(project):

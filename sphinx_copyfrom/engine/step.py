@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -79,6 +79,7 @@ def check(
     baseline: Baseline | None = None,
     files: TextFiles | None = None,
     site: SiteFacts | None = None,
+    doing: Callable[[str], object] = lambda what: None,
 ) -> Results:
     """Besides the checks' own requests it takes a ``Skip``, and a ``Finding`` made in reading."""
     everything, baseline = list(dict.fromkeys(requests)), baseline or Baseline()
@@ -98,6 +99,8 @@ def check(
     left_out = _left_out(everything, checks, skips)
     reporter.leave_out(left_out)
     for each in checks:
+        if each.section and assigned[each]:
+            doing(f"checking {each.nouns[1]}")
         answers = each.judge(assigned[each], context)
         context.results.update({request: answers[request] for request in assigned[each]})
 

@@ -82,7 +82,7 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         files = text_files(env, read)
         objects = env.domains.python_domain.objects
         site = SiteFacts(str(app.confdir / "conf.py"), objects, lambda: _contents(env))
-        results = check(requests, registries[app], libraries, baseline, files, site)
+        results = check(requests, registries[app], libraries, baseline, files, site, progress.note)
         outdated.note_read(env, libraries)
     is_html = assets.writes_html(app.builder)
     is_preview = is_html and bool(config.preview_url)

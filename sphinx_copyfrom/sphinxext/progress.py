@@ -26,6 +26,11 @@ def show(names: Iterable[str], what: str, count: int) -> Iterator[str]:
     return (_on_terminal if sys.stdout.isatty() else _in_log)(names, what, count)
 
 
+def note(what: str) -> None:
+    """For work that is not counted. The commands show the last such line of their log."""
+    logger.verbose("%s", f"{what}... ")
+
+
 def _on_terminal(names: Iterable[str], what: str, count: int) -> Iterator[str]:
     logger.info("%s", f"{what}... [0/{count}]", nonl=True)
     try:

@@ -50,7 +50,7 @@ class FilesApplication(Application):
         #: The project's own packages.
         self.packages = {*packages} - {"test", "tests"}
         suffixes = {file.suffix: FILE_TYPES[file.suffix.lower()] for file in site.files}
-        #: The files that were left out because importing them would run them.
+        #: The files that were left out because they seem to be scripts.
         self.scripts: list[Path] = []
         #: The names of the pages that are modules.
         self.modules: set[str] = set()
