@@ -86,7 +86,7 @@ def test_a_package_gives_its_public_docstrings_and_no_script_is_imported(project
         "loud.py:4 example-output",
     ]
     assert {entry["ref"] for entry in report(project)["examples"]} == {"lib.f", "lib.loud.C.m"}
-    assert "run them: lib/lib/tool.py." in done.stdout and not list(project.root.rglob("*.ran"))
+    assert "scripts: lib/lib/tool.py." in done.stdout and not list(project.root.rglob("*.ran"))
     check(project, "lib/lib/tool.py")
     assert places(project) == ["tool.py:3 example-output"]
 
