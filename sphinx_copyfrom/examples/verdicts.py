@@ -10,7 +10,7 @@ from ..library.outcome import Outcome
 from ..worker.protocol.jobs import Ending, NetworkRefused
 from ..worker.protocol.run import Absent, HiddenFailed, RunnerFailed, Step
 from . import failures
-from .compare.tracebacks import is_foretold, without_traceback
+from .compare.tracebacks import foretold, without_traceback
 from .consequences import EVERY_NAME, Consequences
 from .fix.corrections import correct
 from .flags import not_a_flag
@@ -210,8 +210,12 @@ class _Judge:
         may_raise = (
             statement.expected_error is not None or statement.is_aside or statement.may_raise
         )
-        if step.error and not (may_raise or self._plan.rules.exact or statement.want):
-            may_raise = is_foretold(statement.code, failures.exception_name(step.error))
+        name = "" if may_raise or self._plan.rules.exact else foretold(statement.code)
+        if name and step.error and not statement.want:
+            may_raise = name == failures.exception_name(step.error)
+        elif name.endswith(("Error", "Exception")) and not (statement.want or statement.unseen):
+            # It is no fault, since such a comment may tell what could be raised.
+            tally.unchecked.append(f"a comment names {name}, which was not raised")
         if step.error and not may_raise:
             return self._offline(statement, index) or words.raised(statement, step, step.error)
         if not self._plan.rules.compares(statement):

@@ -11,6 +11,10 @@ from ..lines import TRACEBACK
 _WITH_MESSAGE = re.compile(r"\s*+(?:\.\.\.\s*+)?(?=[^\W\d][\w.]*+:)")
 _ALONE = re.compile(r"\s*+(?:\.\.\.\s*+)?(?=[^\W\d][\w.]*+$)")
 _QUALIFIED = re.compile(r"((?:[\w<>]++\.)*+)(\w.*)", re.DOTALL)
+_FORETOLD = re.compile(
+    r"\s# *(?:(?:[Tt]his |[Ww]ill )*(?:[Rr]aises?|[Tt]hrows?) (?:an? )?|-> ?|=> ?)?"
+    r"(\w+(?:\.\w+)*)(?:[.!]?|: .*)$"
+)
 _BUILT_IN = ("builtins.", "exceptions.")
 
 
@@ -36,10 +40,10 @@ def without_traceback(want: str, got: str) -> tuple[str, str] | None:
     return found if found and same_class(found[1], got) else None
 
 
-def is_foretold(code: str, name: str) -> bool:
-    """Whether a statement ends in a comment such as ``# raises KeyError``."""
-    words = r"(?:(?:[Tt]his |[Ww]ill )*(?:[Rr]aises?|[Tt]hrows?) (?:an? )?|-> ?|=> ?)?"
-    return bool(re.search(rf"\s# *{words}[\w.]*\b{re.escape(name)}(?:[.!]?|: .*)$", code))
+def foretold(code: str) -> str:
+    """The class that a comment at the end of a statement names, as in ``# raises KeyError``."""
+    found = _FORETOLD.search(code)
+    return found[1].rpartition(".")[2] if found else ""
 
 
 def same_exception(
