@@ -104,6 +104,7 @@ def check(
         answers = each.judge(assigned[each], context)
         context.results.update({request: answers[request] for request in assigned[each]})
 
+    secrets = libraries.secrets
     entries: dict[str, list[Entry]] = {each.section: [] for each in checks if each.section}
     for each, own in ((each, assigned[each]) for each in checks):
         for request in own:
@@ -111,11 +112,13 @@ def check(
                 if reason := left_out.get(request.place):
                     entry = replace(entry, status=Status.SKIPPED, reason=reason)
                     coverage.skip(entry.place, entry.ref)
-                entries[each.section].append(entry)
+                entries[each.section].append(replace(entry, reason=secrets.hidden(entry.reason)))
     infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
-    found = (_at_its_source(_at_its_setting(f, context), context.files) for f in reporter.findings)
+    told = (replace(f, problem=secrets.hidden_in(f.problem)) for f in reporter.findings)
+    found = (_at_its_source(_at_its_setting(f, context), context.files) for f in told)
     findings = baseline.mark(sorted(agreed(found, entries), key=lambda finding: finding.place))
-    return Results(checks, context.results, entries, infos, findings, coverage, context.remarks)
+    remarks = list(map(secrets.hidden, context.remarks))
+    return Results(checks, context.results, entries, infos, findings, coverage, remarks)
 
 
 def _at_its_setting(finding: Finding, context: Context) -> Finding:

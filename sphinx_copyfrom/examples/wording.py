@@ -61,6 +61,7 @@ class Wording:
         self._rules = plan.rules
         self._dialect = plan.dialect
         self._outcome = outcome
+        self._secrets = plan.session.library.interpreter.secrets
 
     def raised(self, statement: Statement, step: Step, error: Raised) -> Fault:
         evidence, name = quote(error.text), failures.exception_name(error)
@@ -111,7 +112,8 @@ class Wording:
         return Fault(statement, EXAMPLE_DEPRECATED, happened, EXAMPLE_DEPRECATED.cure, evidence)
 
     def differs(self, mismatch: WrongOutput, step: Step) -> Fault:
-        mismatch = replace(mismatch, got=self._outcome.without_scratch(mismatch.got))
+        got = self._outcome.without_scratch(mismatch.got)
+        mismatch = replace(mismatch, got=self._secrets.hidden(got))  # Before a diff cuts it up.
         statement, shows = mismatch.statement, f"the {self._noun} shows"
         kind, happened, advice = EXAMPLE_OUTPUT, f"gave other output than {shows}", ""
         if mismatch.raised and not mismatch.want:

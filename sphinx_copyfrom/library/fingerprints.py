@@ -40,6 +40,7 @@ class Fingerprints:
     ) -> None:
         self._library = library
         self._interpreter = interpreter
+        self.secrets = interpreter.secrets
         self._notes = notes
         self._hasher = Hasher(notes.get("hashes", {}))
         self._portable = cache(lambda name: self._surroundings.portable(name))

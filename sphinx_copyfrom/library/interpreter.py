@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..core.secrets import Secrets
+
 _WORKER = Path(__file__).parent.with_name("worker") / "__main__.py"
 
 #: Examples already run one to a core, and a thread pool does not survive a fork.
@@ -36,6 +38,7 @@ class Interpreter:
     #: The ``sys.path`` to use, or None for the interpreter's own.
     path: tuple[str, ...] | None
     variables: dict[str, str]
+    secrets: Secrets
     #: The folder of ``conf.py``, and when the build began, in nanoseconds.
     site: str
     since: int
@@ -44,7 +47,10 @@ class Interpreter:
     def of_this_build(cls, site: str) -> Interpreter:
         """Taken before any page is read, since what autodoc imports may change it in one build."""
         path = tuple(os.path.abspath(entry) for entry in sys.path)
-        return cls(sys.executable, path, _variables(), os.path.abspath(site), time.time_ns())
+        secrets = Secrets(os.environ)
+        return cls(
+            sys.executable, path, _variables(), secrets, os.path.abspath(site), time.time_ns()
+        )
 
     def named(self, python: str) -> Interpreter:
         return replace(self, python=python, path=None) if python else self

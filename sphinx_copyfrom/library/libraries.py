@@ -59,6 +59,7 @@ class Libraries:
         self.settings = settings
         #: When the build began, in nanoseconds.
         self.since = self._interpreter.since
+        self.secrets = self._interpreter.secrets
         self._progress = progress
         self._cache = Cache(Path(settings.cache_dir) if settings.cache_dir else None, notify)
         self._slots = Slots(settings.jobs)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeVar
 
-from ..core.codec import decode, digest
+from ..core.codec import decode, digest, encode
 from ..worker.protocol.inputs import UNKNOWN
 from .cache import CacheScope
 from .fingerprints import Fingerprints
@@ -41,7 +41,9 @@ class ResultStore:
             self._stored[names] = self._key_now(portable)
             if self._stored[names]:
                 self.scope.put(self._stored[names], portable)
-        self.scope.put(key, (self._stored[names], value if self._stored[names] else None))
+        secrets = self._fingerprints.secrets
+        is_kept = self._stored[names] and not (secrets and secrets.are_in(encode(value)))
+        self.scope.put(key, (self._stored[names], value) if is_kept else ("", None))
 
     def drop_overtaken(self) -> None:
         """A file that was edited during the build may have been read before the edit or after."""
