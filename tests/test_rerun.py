@@ -97,6 +97,7 @@ of = lambda function: function.__code__.co_firstlineno
 of_caller = lambda: inspect.currentframe().f_back.f_lineno
 of(of), of_caller()
 """
+LATE = "import sys, notes\nLINE = notes.of(sys.late.f)\n"
 LOWER = ("def f", "# A comment.\ndef f")
 
 CHANGES = {
@@ -151,6 +152,10 @@ CHANGES = {
     "line at import": Case("import sys\n" + ONE + "X = sys._getframe().f_lineno", *LOWER, "m.X"),
     "line that another package takes from a frame": Case("import notes\nX = notes.of_caller()\n" + ONE, "import", "#\nimport", "m.X"),
     "line that another package takes from code": Case("import notes\n" + ONE + "X = notes.of(f)", *LOWER, "m.X"),
+    "line that a late import takes": Case(ONE, *LOWER, "import sys; sys.late = m\nimport late\nlate.LINE"),
+    "line after a late import": Case(ONE, *LOWER, "pass\nimport notes\nnotes.of(m.f)"),
+    "call in a late import": Case(ONE, "1", "2", "import sys; sys.late = m\nimport calling\ncalling.VALUE"),
+    "native thread before an import": Case(ONE, "1", "2", NATIVE_THREAD + "\nimport notes"),
     "line in a warning": Case(WARNS, *LOWER, "import sys; sys.stderr = sys.stdout\nm.f()"),
     "line in a log": Case(
         "import logging\ndef f():\n    logging.error('')\n",
@@ -165,6 +170,7 @@ SPARES = {
     "comment above a warning": Case(WARNS, *LOWER),
     "comment above a class": Case(CLASS, "class C", "# A comment.\nclass C", "m.C().f()"),
     "comment above another package's own lines": Case("import notes\n" + ONE, *LOWER),
+    "lines of a late import's own": Case(ONE, *LOWER, "m.f()\nimport notes"),
     "other function": Case(TWO, "return 2", "x = 3\n    return x"),
     "other method": Case(CLASS, "return 2", "return 3", "m.C().f()"),
     "other method of a dataclass with slots": Case(SLOTS, "return 2", "return 3", "m.C().f()"),
@@ -234,9 +240,10 @@ def test_an_edit_runs_what_it_changes_and_spares_the_rest(project, monkeypatch, 
     cases, tasks = CHANGES | SPARES, {}
     if not preloaded:  # An import in the example itself that handles docstrings is a reader.
         del cases["prose put aside"], cases["handler of forks"]
-        del cases["comment above another package's own lines"]
     project.library("")
     project.write("lib/notes.py", NOTES)
+    project.write("lib/late.py", LATE)
+    project.write("lib/calling.py", "import sys\nVALUE = sys.late.f()")
     for number, (name, case) in enumerate(cases.items()):
         project.write(f"lib/lib/m{number}.py", case.source)
         tasks[name] = task(case.example, f"lib.m{number}", (f"lib.m{number}",) * preloaded)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, ExitStack
 from importlib.machinery import PathFinder
 from types import FrameType
 from typing import Any
@@ -20,6 +22,28 @@ _sought: set[str] = set()
 def sought() -> tuple[str, ...]:
     """The top-level modules, but for the standard library's."""
     return tuple(_sought)
+
+
+def surround(context: Callable[[], AbstractContextManager[None]]) -> None:
+    """Have each import take place in such a context, while there is only one thread.
+
+    Nothing public tells when an import ends. Unlike a wrapper, its lock adds no frame to the stack.
+    """
+    names = vars(sys.modules["_frozen_importlib"])
+    usual: Any = names.get("_ModuleLockManager", object)  # A Python without it never asks for ours.
+
+    class Lock(usual):  # type: ignore[misc]
+        def __enter__(self) -> None:
+            super().__enter__()
+            self.around = ExitStack()
+            if not _thread._count():
+                self.around.enter_context(context())
+
+        def __exit__(self, *raised: object) -> None:
+            super().__exit__(*raised)
+            self.around.close()
+
+    names["_ModuleLockManager"] = Lock
 
 
 class ImportWatcher:

@@ -14,7 +14,7 @@ from typing import Any
 
 from ..protocol import wire
 from ..protocol.trace import Stage
-from . import audit, children, readers
+from . import audit, children, imports, readers
 
 #: After these, code can run where it is not seen: elsewhere, or inside a hook of its own.
 _BLINDING = (
@@ -44,9 +44,11 @@ class Tracer:
         self._places = [(each, os.path.basename(place)) for each in _spellings(place)]
         self._name = functools.cache(self._name_of)
         self._is_harmless = functools.cache(readers.is_harmless)
-        self._is_recording = self._is_blind = self._has_asked = False
+        self._is_recording = self._is_blind = self._has_asked = self._is_aside = False
         self._handled: list[CodeType] = []
         self._earlier: list[CodeType] = []
+        #: What ran in the imports that a task made.
+        self._imported: list[CodeType] = []
         self._opened: set[str] = set()
         self._collected: set[str] = set()
         #: Code of other packages that the library has let see its frames or its functions' code.
@@ -62,6 +64,7 @@ class Tracer:
                 audit.listen(["open"], self._on_open)
                 audit.listen(["object.__getattr__"], self._on_attribute)
                 audit.listen(["sys._getframe"], self._on_frame)
+                imports.surround(self._importing)
 
     @contextlib.contextmanager
     def stage(self, module: str = "") -> Iterator[None]:
@@ -73,7 +76,7 @@ class Tracer:
         _recording, activity = self, children.activity()
         # Between stages the library can still run: in a thread, or as a handler of forks.
         self._handled, self._earlier, self._collected = self._calls.take(), [], set()
-        self._is_blind = self._has_asked = False
+        self._is_blind, self._has_asked, self._imported = False, False, []
         self._is_recording, self._opened, self._onlookers = True, set(), set()
         self._awaits_frames = bool(module)
         try:
@@ -97,14 +100,31 @@ class Tracer:
     def aside(self) -> Iterator[None]:
         """Of what happens here, record only the library's functions that run, and the files."""
         self._earlier += self._so_far()
-        before = self._handled, self._opened, self._onlookers
-        self._handled, self._opened, self._onlookers = [], set(), set()
+        before = self._handled, self._opened, self._onlookers, self._is_aside
+        self._handled, self._opened, self._onlookers, self._is_aside = [], set(), set(), True
         try:
             yield
         finally:
             self._earlier += [code for code in self._so_far() if self._name(code.co_filename)]
             self._collected |= self._opened
-            self._handled, self._opened, self._onlookers = before
+            self._handled, self._opened, self._onlookers, self._is_aside = before
+
+    @contextlib.contextmanager
+    def _importing(self) -> Iterator[None]:
+        """Keep apart what runs in a task's own import, of which much asks for lines of its own."""
+        if self._awaits_frames or self._is_aside or not self._is_recording:
+            yield
+            return
+        self._earlier += self._while_seen()
+        self._awaits_frames = True
+        yield
+        self._awaits_frames = False
+        self._imported += self._while_seen()
+
+    def _while_seen(self) -> list[CodeType]:
+        """An example that has set a profiler must keep it."""
+        self._is_blind |= self._calls.missed_a_thread()
+        return [] if self._is_blind else self._so_far()
 
     def _so_far(self) -> list[CodeType]:
         self._is_recording = False  # Our own use of the profiler blinds nobody.
@@ -128,24 +148,29 @@ class Tracer:
 
     def _summary(self, module: str, codes: list[CodeType]) -> Stage:
         ran: dict[str, set[int]] = {}
-        own = [code for code in (*codes, *self._handled) if self._name(code.co_filename)]
+        own = [
+            code
+            for code in (*codes, *self._imported, *self._handled)
+            if self._name(code.co_filename)
+        ]
         for code in own:
             lines = ran.setdefault(self._name(code.co_filename), set())
             # A class body, a lambda or an annotation counts as part of the code that holds it.
             is_def = code.co_flags & inspect.CO_NEWLOCALS and not code.co_name.startswith("<")
             if is_def and code.co_name != "__annotate__":
                 lines.add(code.co_firstlineno)
-        # What an import does with a docstring is found out when that docstring changes.
-        seen = self._onlookers if module else codes
-        suspects = [c for c in seen if not self._is_harmless(c.co_filename)]
-        suspects += own if module else []
+        direct, imported, onlookers = (
+            [code for code in each if not self._is_harmless(code.co_filename)]
+            for each in (() if module else codes, self._imported, self._onlookers)
+        )
         return Stage(
             module,
             {name: sorted(ran[name]) for name in sorted(ran)},
             tuple(sorted(self._opened)),
             tuple(sorted(self._collected)),
-            reads_docstrings=not module and any(map(readers.reads_docstrings, suspects)),
-            reads_lines=any(map(readers.reads_lines, suspects)),
+            # What a shared import does with a docstring is found out when that docstring changes.
+            reads_docstrings=any(map(readers.reads_docstrings, (*direct, *imported))),
+            reads_lines=any(map(readers.reads_lines, (*direct, *onlookers, *own))),
         )
 
     def _name_of(self, path: str) -> str:
