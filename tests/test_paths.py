@@ -242,3 +242,20 @@ def test_the_hooks_work_under_pre_commit(project):
     assert "files were modified" in first.stdout and "lib.N\n9\n" in readme.read_text()
     assert run("copyfrom-check", "--files", "README.md", "setup.py").returncode == 0
     assert not list(project.root.rglob("*.ran"))
+
+
+def test_examples_in_a_git_hook_leave_the_commit_alone_and_are_recalled(project):
+    own_repository = "open('x', 'w').close(); os.system('git init -q && git add x')"
+    project.library("import os\nSETTINGS = dict(os.environ)\n" + function("f", ">>> 1\n1"))
+    project.write("README.md", f"```pycon\n>>> import os; {own_repository}\n0\n```\n")
+    project.write(".gitignore", "caches\nreport\n")
+    commit(project)
+    command = f"'{sys.executable}' -m sphinx_copyfrom check README.md lib --report report"
+    project.write(".git/hooks/pre-commit", f"#!/bin/sh\n{command}\n").chmod(0o755)
+    for day in (1, 2):
+        project.write("docs/conf.py", f"# {day}")
+        git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.org"]
+        done = project.run([*git, "commit", "-qam", "Next", f"--date=2020-01-0{day}T00:00"])
+        assert done.returncode == 0, done.stderr
+        assert project.run(["git", "status", "--short"]).stdout == ""
+    assert {e["ref"]: e["cached"] for e in report(project)["examples"]}["lib.f"]

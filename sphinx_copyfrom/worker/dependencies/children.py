@@ -26,7 +26,7 @@ _COMMANDS = {"subprocess.Popen": 1, "os.system": 0, "os.posix_spawn": 1, "os.spa
 #: The events of any new process.
 EVENTS = (*_COMMANDS, "os.fork", "os.forkpty", "os.exec", "os.startfile", "_winapi.CreateProcess")
 #: Programs that libraries run to learn about the machine, and that read no file of theirs.
-_QUERIES = {"getconf", "ldconfig", "lscpu", "nproc", "sysctl", "uname"}
+_QUERIES = {"fc-list", "getconf", "ldconfig", "lscpu", "nproc", "sysctl", "uname"}
 
 
 def asks_the_system(event: str, arguments: tuple[Any, ...]) -> bool:

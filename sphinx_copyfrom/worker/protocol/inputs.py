@@ -25,11 +25,12 @@ UNKNOWN = "unknown:"
 
 #: We set these for the jobs, so the build's own values do not matter.
 _OURS = {"HOME", "PWD", "TMPDIR", "USERPROFILE", "MPLCONFIGDIR", "PYTHONUSERBASE"}
-#: Names that begin or end so tell one run of a CI service, or one terminal, from the next.
+#: Names that begin or end so tell one CI run, one commit or one terminal from the next.
 _BEGINNINGS = (
     *("GITHUB_", "RUNNER_", "ACTIONS_", "CI_", "GITLAB_", "READTHEDOCS_", "CIRCLE_", "TRAVIS_"),
     *("BUILDKITE_", "BUILD_", "WORKSPACE", "ImageVersion", "HOSTNAME", "INVOCATION_ID", "JOURNAL_"),
     *("SSH_C", "SSH_TTY", "TMUX", "VSCODE_", "GPG_TTY", "OLDPWD", "SHLVL", "PYTEST_CURRENT_TEST"),
+    *("GIT_AUTHOR_", "GIT_EDITOR", "GIT_EXEC_PATH", "GIT_REFLOG_ACTION", "PRE_COMMIT"),
 )
 _ENDINGS = ("RUN_ID", "JOB_ID", "BUILD_ID", "SESSION_ID", "WINDOWID", "_PID")
 
