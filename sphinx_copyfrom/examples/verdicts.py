@@ -225,7 +225,9 @@ class _Judge:
             matcher = Matcher(statement, self._steps[since.start : since.stop], self._plan.rules)
             if mismatch := self._mismatch(statement, step, matcher, tally.unchecked):
                 fault = self._offline(statement, index) or words.differs(mismatch, step)
-                correction = _correction(part, fault, matcher) if self._is_intact else None
+                secrets = self._plan.session.library.interpreter.secrets
+                may_correct = self._is_intact and not secrets.are_in(mismatch.got)
+                correction = _correction(part, fault, matcher) if may_correct else None
                 return replace(fault, correction=correction)
         return None
 
