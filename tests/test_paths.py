@@ -12,6 +12,7 @@ from .project import ROOT, function
 from .test_check_command import places, report
 from .watcher import Watcher
 
+IDENTITY = ["-c", "user.name=a", "-c", "user.email=a@example.org"]
 WRONG = ">>> 1 + 1\n3"
 RUNS = "open(__file__ + '.ran', 'w')\n"
 
@@ -24,8 +25,7 @@ def check(project, *arguments):
 
 
 def commit(project):
-    identity = ["-c", "user.name=a", "-c", "user.email=a@example.org"]
-    for command in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "Start"]):
+    for command in (["init", "-q"], ["add", "-A"], [*IDENTITY, "commit", "-qm", "Start"]):
         assert project.run(["git", *command]).returncode == 0
 
 
@@ -254,8 +254,8 @@ def test_examples_in_a_git_hook_leave_the_commit_alone_and_are_recalled(project)
     project.write(".git/hooks/pre-commit", f"#!/bin/sh\n{command}\n").chmod(0o755)
     for day in (1, 2):
         project.write("docs/conf.py", f"# {day}")
-        git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.org"]
-        done = project.run([*git, "commit", "-qam", "Next", f"--date=2020-01-0{day}T00:00"])
+        date = f"--date=2020-01-0{day}T00:00"
+        done = project.run(["git", *IDENTITY, "commit", "-qam", "Next", date])
         assert done.returncode == 0, done.stderr
         assert project.run(["git", "status", "--short"]).stdout == ""
     assert {e["ref"]: e["cached"] for e in report(project)["examples"]}["lib.f"]

@@ -210,10 +210,11 @@ class _Judge:
         may_raise = (
             statement.expected_error is not None or statement.is_aside or statement.may_raise
         )
-        name = "" if may_raise or self._plan.rules.exact else foretold(statement.code)
-        if name and step.error and not statement.want:
+        is_told = may_raise or self._plan.rules.exact or statement.want
+        name = "" if is_told else foretold(statement.code)
+        if name and step.error:
             may_raise = name == failures.exception_name(step.error)
-        elif name.endswith(("Error", "Exception")) and not (statement.want or statement.unseen):
+        elif name.endswith(("Error", "Exception")) and not statement.unseen:
             # It is no fault, since such a comment may tell what could be raised.
             tally.unchecked.append(f"a comment names {name}, which was not raised")
         if step.error and not may_raise:
