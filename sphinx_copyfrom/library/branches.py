@@ -7,31 +7,36 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 from ..worker.protocol import wire
-from ..worker.protocol.forks import BRANCH, RUNNER, AlreadyImported, Branch, Branched, Prelude
-from ..worker.protocol.jobs import Job
-from .first_imports import first_imports
+from ..worker.protocol.forks import AlreadyImported, Fork, Forked, Prelude
+from ..worker.protocol.jobs import Ending, Job
+from .outcome import Outcome
+from .preludes import collection, first_imports
 
 #: Each holds only the memory that its own import has added or touched.
 _MOST_BRANCHES = 16
-_MOST_IDLE_RUNNERS = 8
+_MOST_RUNNERS_OF_A_SLOT = 4
+
+#: A step, and the slot that it was done for if it can serve no other.
+_Way = tuple[Prelude, int | None]
 
 
 class Parent:
     """One process to fork from."""
 
-    def __init__(self, control: socket.socket, grown: Iterable[str] = ()) -> None:
+    def __init__(self, control: socket.socket, forked: Forked | None = None) -> None:
         self.control = control
-        self.grown = frozenset(grown)
-        #: What comes of each import: itself if that does nothing, and None if it cannot be shared.
-        self.after: dict[Prelude, Parent | None] = {}
+        self.forked = forked or Forked()
+        #: What comes of each step: itself if that does nothing, and None if it cannot be shared.
+        self.after: dict[_Way, Parent | None] = {}
         #: Those that an example has made itself, within its limits.
         self.proven: set[Prelude] = set()
-        #: Held while an import is tried.
-        self.trying: dict[Prelude, threading.Lock] = {}
+        #: Those that each slot has to make for itself.
+        self.bound: set[Prelude] = set()
+        #: Held while a step is tried.
+        self.trying: dict[_Way, threading.Lock] = {}
 
     def is_gone(self) -> bool:
         try:
@@ -41,35 +46,50 @@ class Parent:
         except OSError:
             return True
 
-    def connect(self, role: bytes) -> socket.socket:
-        ours, theirs = socket.socketpair()
-        with theirs, contextlib.suppress(OSError):
-            socket.send_fds(self.control, [role], [theirs.fileno()])
-        return ours
-
-    def branch(self, step: Prelude, wanted: bool, seconds: float) -> Parent | None:
-        channel, answer = self.connect(BRANCH), None
+    def fork(self, request: Fork, seconds: float) -> Parent | None:
+        (channel, theirs), answer = socket.socketpair(), None
         channel.settimeout(min(seconds, 1e6))
         with contextlib.suppress(OSError, ValueError), channel.makefile("rb") as answers:
-            channel.sendall(wire.dump(Branch(step, wanted)))
+            with theirs:
+                channel.sendall(wire.dump(request))
+                socket.send_fds(self.control, [b"!"], [theirs.fileno()])
             answer = wire.load(answers.readline())
             try:
                 answer = answer if answer == AlreadyImported() else wire.load(answers.readline())
             except TimeoutError:
                 os.kill(answer.pid, signal.SIGKILL)
-        if isinstance(answer, Branched):
+        if isinstance(answer, Forked):
             channel.setblocking(True)
-            return Parent(channel, answer.grown)
+            return Parent(channel, answer)
         channel.close()
         return self if answer == AlreadyImported() else None
 
 
-@dataclass(frozen=True)
-class Runner:
-    parent: Parent
-    channel: socket.socket
-    #: The first import that its job has to make itself.
-    next_import: Prelude | None = None
+@dataclass
+class _Slot:
+    """One thread has it at a time."""
+
+    number: int
+    #: By their parent and what they have collected, from the one that was used longest ago.
+    runners: dict[tuple[Parent, Prelude | None], socket.socket] = field(default_factory=dict)
+
+    def runner(self, parent: Parent, job: Job) -> socket.socket | None:
+        step = collection(job)
+        if not (channel := self.runners.pop((parent, step), None)):
+            # If collecting fails, each job tries for itself and tells how.
+            requests = (Fork(each, self.number, True) for each in dict.fromkeys((step, None)))
+            forks = (parent.fork(each, job.limits.import_seconds) for each in requests)
+            if not (made := next(filter(None, forks), None)):
+                return None
+            channel = made.control
+        self.runners[parent, step] = channel
+        if len(self.runners) > _MOST_RUNNERS_OF_A_SLOT:
+            self.runners.pop(next(iter(self.runners))).close()
+        return channel
+
+    def close(self) -> None:
+        while self.runners:
+            self.runners.popitem()[1].close()
 
 
 class Branches:
@@ -78,65 +98,96 @@ class Branches:
     def __init__(self, root: Parent) -> None:
         self._root = root
         self._lock = threading.Lock()
-        #: Both from the one that was used longest ago.
+        #: From the one that was used longest ago.
         self._branches: dict[Parent, None] = {}
-        self._idle: list[Runner] = []
+        self._free: list[_Slot] = []
+        self._slots = 0
+        self._is_closed = False
 
-    def take(self, job: Job) -> Runner:
-        """A runner that has imported as much as it may of what the job begins with."""
+    def perform(self, job: Job) -> Outcome:
+        """In a fork that has imported as much as it may of what the job begins with."""
+        with self._lock:
+            self._slots += not self._free
+            slot = self._free.pop() if self._free else _Slot(self._slots)
+        parent, next_import = self._parent_for(job, slot.number)
+        runner = slot.runner(parent, job)
+        outcome = _ask(runner, job) if runner else Outcome(Ending.LOST)
+        with self._lock:
+            if next_import and outcome.finished:
+                parent.proven.add(next_import)
+            # A job that is lost may still be running in the slot's folder.
+            if outcome.ending is Ending.LOST or self._is_closed:
+                slot.close()
+            else:
+                self._free.append(slot)
+        return outcome
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            for branch in list(self._branches):
+                self._end(branch)
+            while self._free:
+                self._free.pop().close()
+
+    def _parent_for(self, job: Job, slot: int) -> tuple[Parent, Prelude | None]:
+        """With it comes the first import that the job has to make itself."""
         path, next_import = [self._root], None
+        names_from = getattr(job.task, "names_from", "")
         for step in first_imports(job):
-            further = self._after(path[-1], step, job.limits.import_seconds)
+            further = self._after(path[-1], step, slot, job.limits.import_seconds)
             # The example takes that module's names before its own imports could add to them.
-            if not further or (
-                further is not path[-1] and getattr(job.task, "names_from", "") in further.grown
-            ):
+            is_seen = further and further is not path[-1] and names_from in further.forked.grown
+            if not further or is_seen:
                 next_import = step
                 break
             path.append(further)
         with self._lock:
             for branch in (each for each in reversed(path) if each in self._branches):
                 self._branches[branch] = self._branches.pop(branch)
-            while len(self._branches) > max(_MOST_BRANCHES, len(path)):
+            while len(self._branches) > max(_MOST_BRANCHES + self._slots, len(path)):
                 self._end(next(iter(self._branches)))
-            for index, idle in enumerate(self._idle):
-                if idle.parent is path[-1]:
-                    return replace(self._idle.pop(index), next_import=next_import)
-            return Runner(path[-1], path[-1].connect(RUNNER), next_import)
-
-    def give_back(self, runner: Runner, has_finished: bool) -> None:
-        with self._lock:
-            if runner.next_import and has_finished:
-                runner.parent.proven.add(runner.next_import)
-            self._idle.append(runner)
-            if len(self._idle) > _MOST_IDLE_RUNNERS:
-                self._idle.pop(0).channel.close()
-
-    def close(self) -> None:
-        with self._lock:
-            for branch in list(self._branches):
-                self._end(branch)
-            while self._idle:
-                self._idle.pop().channel.close()
+        return path[-1], next_import
 
     def _end(self, branch: Parent) -> None:
         del self._branches[branch]
         branch.control.close()
 
-    def _after(self, parent: Parent, step: Prelude, seconds: float) -> Parent | None:
+    def _after(self, parent: Parent, step: Prelude, slot: int, seconds: float) -> Parent | None:
         with self._lock:
             # An import that only one example makes is not worth a process, and nothing here
             # would hold one that never ends to the example's limits.
-            wanted = not step.is_own or step in parent.proven
-            trying = parent.trying.setdefault(step, threading.Lock())
+            request = Fork(step, slot, wanted=not step.is_own or step in parent.proven)
+            way = step, slot if step in parent.bound else None
+            trying = parent.trying.setdefault(way, threading.Lock())
         with trying:
-            known = parent.after.get(step)
-            if step in parent.after and not (known and known is not parent and known.is_gone()):
-                return known
-            further = parent.branch(step, wanted, seconds)
-            if further or wanted:
-                parent.after[step] = further
-            if further and further is not parent:
-                with self._lock:
-                    self._branches[further] = None
-            return further
+            if (step in parent.bound) == (way[1] is not None):
+                return self._tried(parent, way, request, seconds)
+        return self._after(parent, step, slot, seconds)  # It has turned out to be bound.
+
+    def _tried(self, parent: Parent, way: _Way, request: Fork, seconds: float) -> Parent | None:
+        known = parent.after.get(way)
+        if way in parent.after and not (known and known is not parent and known.is_gone()):
+            return known
+        further = parent.fork(request, seconds)
+        if further and further is not parent:
+            with self._lock:
+                self._branches[further] = None
+                if further.forked.is_bound:
+                    parent.bound.add(way[0])
+                    way = way[0], request.slot
+        if further or request.wanted:
+            parent.after[way] = further
+        return further
+
+
+def _ask(runner: socket.socket, job: Job) -> Outcome:
+    # The runner enforces the limits. This one only guards against a runner that hangs.
+    patience = job.limits.import_seconds + job.limits.seconds + 30
+    runner.settimeout(min(patience, 1e6) if job.task.runs_code else None)
+    try:
+        runner.sendall(wire.dump(job))
+        with runner.makefile("rb") as answers:
+            return Outcome.read(answers.readline())
+    except OSError:
+        return Outcome(Ending.LOST)

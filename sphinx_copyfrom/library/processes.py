@@ -11,7 +11,7 @@ import threading
 from dataclasses import replace
 
 from ..worker.protocol import wire
-from ..worker.protocol.jobs import Ending, Job, Serve
+from ..worker.protocol.jobs import Job, Serve
 from ..worker.scratch import remove
 from .branches import Branches, Parent
 from .interpreter import Interpreter
@@ -121,21 +121,8 @@ class Processes:
                 server = self.start_server()
             if not server.imported():
                 return server.supervisor.wait()
-        runner = server.branches.take(job)
-        # The runner enforces the limits. This one only guards against a runner that hangs.
-        patience = job.limits.import_seconds + job.limits.seconds + 30
-        runner.channel.settimeout(min(patience, 1e6) if job.task.runs_code else None)
-        try:
-            runner.channel.sendall(wire.dump(job))
-            with runner.channel.makefile("rb") as answers:
-                outcome = Outcome.read(answers.readline())
-        except OSError:
-            outcome = Outcome(Ending.LOST)
-        if outcome.ending is Ending.LOST or self._closed:
-            runner.channel.close()
-            self._check_open()
-        else:
-            server.branches.give_back(runner, outcome.finished)
+        outcome = server.branches.perform(job)
+        self._check_open()
         return outcome
 
     def fresh(self, job: Job) -> Outcome:

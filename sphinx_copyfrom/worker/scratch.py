@@ -17,14 +17,14 @@ _LOG_TAIL_BYTES = 2000
 
 
 class Scratch:
-    def __init__(self, root: str, is_runners: bool = False) -> None:
-        """A fresh interpreter has the ``root`` itself, and each of its runners a folder in it."""
+    def __init__(self, root: str, slot: int = 0) -> None:
+        """A fresh interpreter has the ``root`` itself, and each of its slots a folder in it."""
         self.root = self.path = root
         # As near the root as can be, since the path of a Unix socket in it has a low limit.
         self.temporary = os.path.join(root, "tmp")
-        if is_runners:
-            self.path = os.path.join(root, f"job-{getpid()}")
-            self.temporary = os.path.join(root, str(getpid()))
+        if slot:
+            self.path = os.path.join(root, f"job-{slot}")
+            self.temporary = os.path.join(root, str(slot))
         self.events = os.path.join(self.path, "events")
         self.log = os.path.join(self.path, "log")
         #: What the processes that it starts tell.
@@ -39,10 +39,6 @@ class Scratch:
         for file in (self.events, self.log):
             os.close(os.open(file, _APPEND))
 
-    def remove(self) -> None:
-        remove(self.temporary)
-        remove(self.path)
-
     def contents(self) -> list[tuple[str, list[str]]]:
         return [(path, files) for each in self.folders for path, _, files in os.walk(each)]
 
@@ -53,8 +49,10 @@ class Scratch:
                 for name in os.listdir(self.path):
                     if name not in ("work", "home"):
                         os.unlink(f"{self.path}/{name}")
+                os.chdir(self.folders[0])  # Another runner of the slot may have made it anew.
                 return
-        self.remove()
+        remove(self.temporary)
+        remove(self.path)
         self.create()
         self.enter()
         self._as_made = self._identities()

@@ -51,15 +51,19 @@ class Project:
     runs_pages: bool
     runs_docstrings: bool
 
-    @functools.cache  # noqa: B019
     def runs(self, module: str) -> bool:
-        """The docstrings of other libraries, which markers may copy, are not its business."""
-        name = top_level(module)
-        folders = (self.root, self.root / "src", self.root / "lib")
-        return self.runs_docstrings and any(
-            (each / name / "__init__.py").exists() or (each / f"{name}.py").exists()
-            for each in folders
-        )
+        return self.runs_docstrings and bool(self.package_of(module))
+
+    @functools.cache  # noqa: B019
+    def package_of(self, module: str) -> str:
+        """As ``PytestFile`` names it. Nothing for other libraries, which markers may copy from."""
+        name, parts = top_level(module), module.split(".")
+        for folder in (self.root, self.root / "src", self.root / "lib"):
+            if (folder / name / "__init__.py").exists() or (folder / f"{name}.py").exists():
+                while len(parts) > 1 and not folder.joinpath(*parts, "conftest.py").exists():
+                    parts.pop()
+                return ".".join(parts)
+        return ""
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ def dialect_for(settings: Settings, page: str, module: str) -> Dialect:
         return Dialect()
     file = PytestFile(str(project.root), project.settings, project.arguments)
     if module and project.runs(module):
-        return Pytest(replace(file, module=module))
+        return Pytest(replace(file, module=module, package=project.package_of(module)))
     if page and project.runs_pages and Path(page).is_relative_to(project.root):
         return Pytest(replace(file, page=Path(page).relative_to(project.root).as_posix()))
     return Dialect()

@@ -7,16 +7,18 @@ that it did not ask for. What is left to rule out is an effect on the example's 
 from __future__ import annotations
 
 import _thread
+import contextlib
 import gc
 import os
 import sys
-from collections.abc import Callable
 
 from ..dependencies import children
-from ..protocol.forks import Import
+from ..protocol.forks import Forked, Import
 from ..protocol.jobs import Job
-from ..scratch import Scratch, size
+from ..run import capture
+from ..scratch import Scratch
 from . import network
+from .jobs import Worker
 
 #: The packages whose names an example may have bound before its next import.
 _bound: set[str] = set()
@@ -28,8 +30,9 @@ def is_done(step: Import) -> bool:
     return module is not None and (not step.name or step.name in getattr(module, "__dict__", ()))
 
 
-def attempt(load: Callable[[], None], job: Job, scratch: Scratch) -> tuple[str, ...] | None:
-    """The modules that have gained a name, or None if the import has left any other mark."""
+def attempt(step: Import, worker: Worker, job: Job, scratch: Scratch) -> Forked | None:
+    """None if the import has left a mark that a fork could not take over."""
+    scratch.renew()
     reached: list[str] = []
     if not job.network:
         network.forbid(reached.append)
@@ -38,10 +41,12 @@ def attempt(load: Callable[[], None], job: Job, scratch: Scratch) -> tuple[str, 
         for name, module in list(sys.modules.items())
         if name.partition(".")[0] in (job.library, *_bound)
     }
-    surroundings = _surroundings(scratch)
-    load()
-    if reached or _surroundings(scratch) != surroundings or _keeps_a_path(scratch):
-        return None
+    # A module may keep the stream, which must then be the one that the example would give it.
+    with contextlib.redirect_stdout(capture.of_statements if step.is_captured else sys.stdout):
+        surroundings = _surroundings(scratch)
+        worker.load(step, scratch)
+        if reached or _surroundings(scratch) != surroundings:
+            return None
     grown = []
     for name, before in namespaces.items():
         now = getattr(sys.modules.get(name), "__dict__", {})
@@ -49,18 +54,17 @@ def attempt(load: Callable[[], None], job: Job, scratch: Scratch) -> tuple[str, 
             return None
         if len(now) > len(before):
             grown.append(name)
-    return tuple(grown)
+    return Forked(tuple(grown), _keeps_a_path(scratch))
 
 
 def _surroundings(scratch: Scratch) -> str:
     own = (f"/proc/self/{each}" for each in ("task", "fd"))
     state = (
-        size(scratch.log),
+        os.fstat(1).st_size,
         scratch.contents(),
         os.getcwd(),
         [os.environ.get(name) for name in ("HOME", "TMPDIR")],
-        # A module that keeps the stream would later write past the example's own.
-        (id(sys.stdout), sys.getrefcount(sys.stdout), id(sys.displayhook)),
+        (id(sys.stdout), id(sys.displayhook)),
         # Neither a thread nor a child would be the fork's, and an open file would be every fork's.
         [len(os.listdir(folder)) for folder in own if os.path.isdir(folder)],
         _thread._count(),
@@ -70,7 +74,7 @@ def _surroundings(scratch: Scratch) -> str:
 
 
 def _keeps_a_path(scratch: Scratch) -> bool:
-    """Whether it has noted this process's home or such, which its forks would then share."""
+    """Whether it has noted this slot's home or such, as Matplotlib does."""
     # All that is older than the import is frozen, and so not listed.
     held = gc.get_referents(*gc.get_objects())
     held += gc.get_referents(*(each for each in held if not gc.is_tracked(each)))

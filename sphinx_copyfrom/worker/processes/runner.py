@@ -50,20 +50,18 @@ def requests(channel: socket.socket) -> Iterator[Any]:
             pieces.clear()
 
 
-def run_jobs(channel: socket.socket, root: str, worker: jobs.Worker) -> None:
+def run_jobs(channel: socket.socket, scratch: Scratch, worker: jobs.Worker) -> None:
     # Whatever can be is done here once. In a fork, each page that it touches has to be copied.
     process_tree.adopt_orphans()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    scratch = Scratch(root, is_runners=True)
     scratch.renew()
     worker.prepare(scratch)
     gc.freeze()
     memory = process_tree.private_bytes(os.getpid())
     for job in requests(channel):
         jobs.load_performers(job.task)
-        channel.sendall(wire.dump(_run_forked(job, scratch, channel, memory, worker)))
         scratch.renew()
-    scratch.remove()
+        channel.sendall(wire.dump(_run_forked(job, scratch, channel, memory, worker)))
 
 
 def _run_forked(

@@ -12,7 +12,7 @@ import os
 import socket
 
 from ..protocol import wire
-from ..protocol.forks import RUNNER, AlreadyImported, Branch, Branched, Branching, Import, Prelude
+from ..protocol.forks import AlreadyImported, Fork, Forked, Forking, Import
 from ..protocol.jobs import Job
 from ..scratch import Scratch
 from . import early_imports, runner
@@ -31,35 +31,34 @@ class Server:
         # A collection in a child would touch, and so copy, every page of the library's objects.
         gc.freeze()
         control.sendall(greeting)
-        while (request := socket.recv_fds(control, 1, 1))[1]:
-            with socket.socket(fileno=request[1][0]) as channel, contextlib.suppress(OSError):
+        while handed_over := socket.recv_fds(control, 1, 1)[1]:
+            with socket.socket(fileno=handed_over[0]) as channel, contextlib.suppress(OSError):
                 channel.setblocking(True)
-                if request[0] == RUNNER:
-                    runner.fork(control, runner.run_jobs, channel, self._scratch.root, self._worker)
-                elif branch := next(runner.requests(channel), None):
-                    self._answer(branch, control, channel)
+                if request := next(runner.requests(channel), None):
+                    self._answer(request, control, channel)
             with contextlib.suppress(ChildProcessError):
                 while os.waitpid(-1, os.WNOHANG)[0]:
                     pass
 
-    def _answer(self, branch: Branch, control: socket.socket, channel: socket.socket) -> None:
-        if isinstance(branch.step, Import) and early_imports.is_done(branch.step):
+    def _answer(self, request: Fork, control: socket.socket, channel: socket.socket) -> None:
+        if isinstance(request.step, Import) and early_imports.is_done(request.step):
             channel.sendall(wire.dump(AlreadyImported()))
-        elif branch.wanted:
-            runner.fork(control, self._be_branch, branch.step, channel)
+        elif request.wanted:
+            runner.fork(control, self._be_fork, request, channel)
 
-    def _be_branch(self, step: Prelude, control: socket.socket) -> None:
-        def load() -> None:
-            self._worker.load(step, self._scratch)
-
-        control.sendall(wire.dump(Branching(os.getpid())))
-        grown: tuple[str, ...] | None = ()
+    def _be_fork(self, request: Fork, channel: socket.socket) -> None:
+        channel.sendall(wire.dump(Forking(os.getpid())))
+        step, own = request.step, Scratch(self._scratch.root, request.slot)
+        forked: Forked | None = Forked()
         try:
-            if step.is_own:
-                grown = early_imports.attempt(load, self._job, self._scratch)
-            else:
-                load()
+            if isinstance(step, Import) and step.is_own:
+                forked = early_imports.attempt(step, self._worker, self._job, own)
+            elif step:
+                self._worker.load(step, self._scratch)
         except BaseException:
             return  # Each job will try for itself, and report the failure.
-        if grown is not None:
-            self.serve(control, wire.dump(Branched(grown)))
+        if request.is_runner:
+            channel.sendall(wire.dump(forked))
+            runner.run_jobs(channel, own, self._worker)
+        elif forked:
+            self.serve(channel, wire.dump(forked))

@@ -1,13 +1,9 @@
-"""Making a further process to fork from, which has imported one thing more."""
+"""Making a further process to fork from, which has done one thing more."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import ClassVar
-
-#: The byte that comes with a socket, and says what is to serve it.
-RUNNER = b"r"
-BRANCH = b"b"
 
 
 @dataclass(frozen=True)
@@ -17,6 +13,8 @@ class Import:
     name: str = ""
     #: An example's own import may be done ahead of it only if the example could not tell.
     is_own: bool = False
+    #: Whether a statement makes it, and so has another ``sys.stdout`` than the ``setup`` has.
+    is_captured: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,10 +33,16 @@ Prelude = Import | SharedCall
 
 
 @dataclass(frozen=True)
-class Branch:
-    step: Prelude
+class Fork:
+    """The first line on each socket that is handed over."""
+
+    step: Prelude | None
+    #: Jobs of one slot run one after the other, in the same scratch folder.
+    slot: int
+    #: Whether it is then to do jobs, and not to fork further.
+    is_runner: bool = False
     #: If not, it is only asked whether there is anything to import.
-    wanted: bool
+    wanted: bool = True
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,13 @@ class AlreadyImported:
 
 
 @dataclass(frozen=True)
-class Branching:
+class Forking:
     pid: int
 
 
 @dataclass(frozen=True)
-class Branched:
+class Forked:
     #: Modules that have gained a name, as a package does with each submodule.
-    grown: tuple[str, ...]
+    grown: tuple[str, ...] = ()
+    #: Whether the import has noted its home or such, and so can serve only that slot.
+    is_bound: bool = False

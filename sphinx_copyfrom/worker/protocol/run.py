@@ -48,14 +48,16 @@ class PytestFile:
     #: A page, from the root, or else a module's dotted name.
     page: str = ""
     module: str = ""
+    #: The innermost package round the module that has a ``conftest.py``, or else the outermost.
+    package: str = ""
     #: Statements that we leave out, and that must not run as hidden ones either.
     left_out: tuple[str, ...] = ()
 
     @property
     def outermost(self) -> PytestFile:
-        """Its package or its folder, for all of whose files pytest starts alike."""
+        """Its package or its folder. Starting pytest there loads each ``conftest.py`` it needs."""
         folder = self.page and (self.page.rpartition("/")[0] or ".")
-        return replace(self, page=folder, module=self.module.partition(".")[0], left_out=())
+        return replace(self, page=folder, module=self.package, left_out=())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -105,7 +105,15 @@ def start(file: PytestFile) -> tuple[Any, _Collecting]:
     importlib.import_module("doctest")  # Else collecting would, for each file.
     session = pytest.Session.from_config(config)
     config.hook.pytest_sessionstart(session=session)
+    _restore_thread_pools()
     return session, plugin
+
+
+def _restore_thread_pools() -> None:
+    """A ``conftest.py`` may give them every core, for which the other examples would then spin."""
+    if pools := sys.modules.get("threadpoolctl"):
+        with contextlib.suppress(Exception):
+            pools.threadpool_limits(int(os.environ["OMP_NUM_THREADS"]))
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""What a job will have imported before it does anything else."""
+"""What a job begins with, and what can therefore be done before its fork."""
 
 from __future__ import annotations
 
@@ -12,14 +12,15 @@ from ..worker.protocol.forks import Import, Prelude, SharedCall
 from ..worker.protocol.jobs import Job
 from ..worker.protocol.run import Run
 
+_PYTEST = "runners.pytest_session"
+
 
 def first_imports(job: Job) -> Iterator[Prelude]:
     """In the order that the job itself would keep."""
     task = job.task
     if isinstance(task, Run) and task.pytest:
-        file = replace(task.pytest, left_out=())
-        yield SharedCall("runners.pytest_session", "start", (file.outermost,))
-        yield SharedCall("runners.pytest_session", "collect", (file,))
+        yield SharedCall(_PYTEST, "start", (task.pytest.outermost,))
+        yield from map(Import, _with_parents(task.pytest.module) if task.pytest.module else ())
     for module in task.preload:
         yield from map(Import, _with_parents(module))
     if isinstance(task, Run):
@@ -27,11 +28,18 @@ def first_imports(job: Job) -> Iterator[Prelude]:
             yield from map(Import, _with_parents(task.names_from))
         # A statement that needs a flag may not run at all.
         certain = takewhile(lambda statement: not statement.needs, task.statements)
-        for source in (job.setup, *(statement.source for statement in certain)):
-            steps, is_all = _leading(source)
+        for number, source in enumerate((job.setup, *(each.source for each in certain))):
+            steps, is_all = _leading(source, is_captured=number > 0)
             yield from steps
             if not is_all:
                 return
+
+
+def collection(job: Job) -> Prelude | None:
+    """It comes after the imports, so that the examples of many files can share those."""
+    if not (isinstance(job.task, Run) and job.task.pytest):
+        return None
+    return SharedCall(_PYTEST, "collect", (replace(job.task.pytest, left_out=()),))
 
 
 def _with_parents(module: str) -> Iterator[str]:
@@ -39,11 +47,12 @@ def _with_parents(module: str) -> Iterator[str]:
 
 
 @functools.lru_cache(maxsize=1000)
-def _leading(source: str) -> tuple[tuple[Import, ...], bool]:
+def _leading(source: str, is_captured: bool) -> tuple[tuple[Import, ...], bool]:
     """The imports that some code begins with, and whether it has nothing else."""
     if "import" not in source:
         return (), not source.strip()
     steps: list[Import] = []
+    own = functools.partial(Import, is_own=True, is_captured=is_captured)
     try:
         body = ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -55,8 +64,8 @@ def _leading(source: str) -> tuple[tuple[Import, ...], bool]:
             modules, names = [node.module], [alias.name for alias in node.names]
         else:
             return tuple(steps), False
-        steps += [Import(each, is_own=True) for module in modules for each in _with_parents(module)]
+        steps += [own(each) for module in modules for each in _with_parents(module)]
         if names == ["*"]:
             return tuple(steps), False
-        steps += [Import(modules[0], name, is_own=True) for name in names]
+        steps += [own(modules[0], name) for name in names]
     return tuple(steps), True
