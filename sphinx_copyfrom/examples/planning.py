@@ -92,7 +92,7 @@ def plan_of(session: Session, settings: Settings) -> Plan:
         *(session.preload if in_module or not session.module else ()),
     ]
     task = Run(
-        statements=tuple(code for part in running for code in _codes(part, rules)),
+        statements=tuple(code for part in running for code in _codes(part, rules, dialect)),
         binds_library=in_module,
         names_from=session.module if in_module else "",
         preload=tuple(filter(None, preload)),
@@ -158,13 +158,15 @@ def _why_skipped(flags: Flags, met: dict[str, bool], settings: Settings) -> str:
     return ""
 
 
-def _codes(part: Part, rules: Rules) -> list[Code]:
+def _codes(part: Part, rules: Rules, dialect: Dialect) -> list[Code]:
     needs, role = tuple(dict.fromkeys(name for name, _ in part.foreign)), part.example.role
     shows = (n for n, each in enumerate(part.statements) if each.want or each.more or each.verbatim)
     last_shown, codes = max(shows, default=-1), []
     for index, each in enumerate(part.statements):
         is_compared = bool(each.want) or (each.shows_all and rules.compares(each))
-        asks = rules.has_checker and is_compared and rules.compares(each)
+        asks = (
+            (rules.has_checker or dialect.asks_a_checker) and is_compared and rules.compares(each)
+        )
         error = each.expected_error
         codes.append(
             Code(

@@ -21,6 +21,11 @@ class Dialect:
     #: If so, what passes the time limit is not judged, and else it fails.
     may_be_slow = False
 
+    @property
+    def asks_a_checker(self) -> bool:
+        """Whether the worker needs each expected output, for the runner's own checker."""
+        return False
+
     def settings(self, own: LibrarySettings) -> LibrarySettings:
         """A library's settings, as they hold under this runner."""
         return own

@@ -70,6 +70,11 @@ class Project:
 class Pytest(Dialect):
     file: PytestFile
 
+    @property
+    def asks_a_checker(self) -> bool:
+        """For the docstrings that pytest does not find."""
+        return bool(self.file.module)
+
     def task(self, task: Run, left_out: Sequence[str]) -> Run:
         files = data_files.named_in((each.source for each in task.statements), self.file.root)
         return replace(task, pytest=replace(self.file, left_out=tuple(left_out)), files=files)

@@ -115,7 +115,7 @@ class _Execution:
         if self.checker is not None and statement.want is not None and not step.skipped:
             wanted = statement.want, statement.want_error, checkers.bits(statement.flags)
             return checkers.accepts(self.checker, *wanted, step, self.harness.task.names_from)
-        is_asked = step.is_collected and statement.compared and not step.skipped
+        is_asked = statement.compared and not step.skipped
         return (is_asked and self.harness.accepts(index, step)) or None
 
     def _attempt(self, statement: Code, line: int) -> Step:

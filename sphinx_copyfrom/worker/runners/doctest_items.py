@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import builtins
 import sys
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 from .. import errors
@@ -12,24 +15,50 @@ from ..identifiers import identifiers
 from ..protocol.jobs import Job
 from ..protocol.run import HiddenFailed, Run, Step
 from ..scratch import Events
-from .harness import Harness, Lineup, is_accepted, set_up, tear_down, why_skipped
+from .harness import Harness, Lineup, code_key, is_accepted, set_up, tear_down, why_skipped
+
+
+class Doctests:
+    """The items of one file. It is made before the forks, so that no job goes through them all."""
+
+    def __init__(self, items: list[Any]) -> None:
+        self.items = items
+        self._holders: dict[str, list[int]] = {}
+        for number, item in enumerate(items):
+            for key in set(map(code_key, _sources(item))):
+                self._holders.setdefault(key, []).append(number)
+        self._shortest = sorted(items, key=lambda item: len(item.dtest.examples))[:1]
+
+    def nearest(self, task: Run) -> list[Any]:
+        """Those that have the most of its statements."""
+        keys = (code_key(each.source) for each in task.statements)
+        counts = Counter(number for key in keys for number in self._holders.get(key, ()))
+        most = max(counts.values(), default=0)
+        return [self.items[n] for n in sorted(counts) if counts[n] == most] or self._shortest
 
 
 class DoctestHarness(Harness):
     def __init__(
-        self, task: Run, names: dict[str, Any], items: list[Any], job: Job, events: Events
+        self, task: Run, names: dict[str, Any], items: Doctests, job: Job, events: Events
     ) -> None:
         super().__init__(task, names)
         assert task.pytest
-        pairings = {item: Lineup(task, [e.source for e in item.dtest.examples]) for item in items}
         # Where pytest does not find the docstring, another of its module gives the fixtures.
-        self._item = max(items, key=lambda item: _likeness(pairings[item], item))
+        pairings = {item: Lineup(task, _sources(item)) for item in items.nearest(task)}
+        self._item = max(pairings, key=lambda item: _likeness(pairings[item], item))
         self._pairing, self._examples = pairings[self._item], self._item.dtest.examples
         self._module, self._events, self._is_skipping = task.pytest.module, events, False
-        own = dict(self._item.dtest.globs)
+        # A plugin's finder may add names to those of the module, as a fixture may.
+        inherent = vars(self._item.parent.module) if self._module else {}
+        own = {k: v for k, v in self._item.dtest.globs.items() if k in inherent or k[:2] == "__"}
         set_up(self._item)
         given = {k: v for k, v in self._item.dtest.globs.items() if own.get(k, own) is not v}
-        names.update((k, given[k]) for k in given.keys() - identifiers(job.setup).bound.keys())
+        of_setup = identifiers(job.setup).bound.keys()
+        names.update((k, given[k]) for k in given.keys() - of_setup)
+        # Where it leaves the module's names out, `max` is the built-in one.
+        for name in inherent.keys() & vars(builtins).keys() - self._item.dtest.globs.keys():
+            if name not in of_setup and name[:2] != "__":
+                names.pop(name, None)
 
     def before(self, index: int) -> None:
         for number, is_hidden in self._pairing.before(index):
@@ -61,11 +90,19 @@ class DoctestHarness(Harness):
         )
 
     def accepts(self, index: int, step: Step) -> bool:
-        example = self._examples[self._pairing.theirs[index]]
+        if step.is_collected:
+            example = self._examples[self._pairing.theirs[index]]
+        else:  # The project's rules for outputs also hold where its runner misses a docstring.
+            code = self.task.statements[index]
+            example = SimpleNamespace(want=code.want, exc_msg=code.want_error, options={})
         return is_accepted(self._item.runner, example, step, self._module)
 
     def close(self) -> None:
         tear_down(self._item)
+
+
+def _sources(item: Any) -> list[str]:
+    return [example.source for example in item.dtest.examples]
 
 
 def _likeness(pairing: Lineup, item: Any) -> tuple[int, int]:

@@ -48,12 +48,15 @@ class Lineup:
 
     def __init__(self, task: Run, sources: Sequence[str]) -> None:
         assert task.pytest
-        ours, theirs = [_key(each.source) for each in task.statements], list(map(_key, sources))
+        ours, theirs = (
+            [code_key(each.source) for each in task.statements],
+            list(map(code_key, sources)),
+        )
         matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
         runs = matcher.get_matching_blocks()
         #: By the number of our statement.
         self.theirs = {a + n: b + n for a, b, size in runs for n in range(size)}
-        left_out = set(map(_key, task.pytest.left_out))
+        left_out = set(map(code_key, task.pytest.left_out))
         # We may take for one statement what the runner takes for two, in the same place.
         self._is_ours = [
             key in left_out or any(key in each for each in ours[start:end])
@@ -71,7 +74,7 @@ class Lineup:
         return [(number, not self._is_ours[number]) for number in due]
 
 
-def _key(source: str) -> str:
+def code_key(source: str) -> str:
     return "".join(_NO_CODE.sub("", source).split())
 
 

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from .. import errors
@@ -18,7 +19,7 @@ from ..dependencies.tracing import runner_at_work
 from ..protocol.jobs import Job, Raised
 from ..protocol.run import PytestFile, Run, RunnerFailed
 from ..scratch import Events
-from .doctest_items import DoctestHarness
+from .doctest_items import DoctestHarness, Doctests
 from .harness import Harness, why_skipped
 from .sybil_items import SybilHarness
 
@@ -30,13 +31,14 @@ def harness_for(task: Run, names: dict[str, Any], job: Job, events: Events) -> H
     assert task.pytest
     try:
         with runner_at_work():
-            items = collect(replace(task.pytest, left_out=()))
-        if items is None:
+            collected = collect(replace(task.pytest, left_out=()))
+        if collected is None:
             return Harness(task, names, "the project's pytest ignores its file")
-        if found := [item for item in items if type(item).__name__ == "SybilItem"]:
-            return SybilHarness(task, names, found, job, events)
-        if found := [item for item in items if _is_doctest(item, task.pytest)]:
-            return DoctestHarness(task, names, found, job, events)
+        regions, doctests = collected
+        if regions:
+            return SybilHarness(task, names, regions, job, events)
+        if doctests.items:
+            return DoctestHarness(task, names, doctests, job, events)
     except BaseException as error:
         raised = _summary(error)
         if skip := why_skipped(raised):
@@ -86,8 +88,15 @@ def _quietly() -> Iterator[None]:
         yield
 
 
+def _module_of(file: PytestFile) -> ModuleType:
+    """A compiled one is no file for pytest, and goes with its package."""
+    module = importlib.import_module(file.module)
+    is_compiled = not str(module.__file__).endswith(".py") and "." in file.module
+    return sys.modules[file.module.rpartition(".")[0]] if is_compiled else module
+
+
 def _path_of(file: PytestFile) -> Path:
-    return Path(file.root, file.page or str(importlib.import_module(file.module).__file__))
+    return Path(file.root, file.page or str(_module_of(file).__file__))
 
 
 # This and `collect` are also called before the fork, once for all the jobs that need the same.
@@ -118,17 +127,31 @@ def _restore_thread_pools() -> None:
 
 @functools.cache
 @_quietly()
-def collect(file: PytestFile) -> list[Any] | None:
-    """None if pytest ignores the file."""
+def collect(file: PytestFile) -> tuple[list[Any], Doctests] | None:
+    """Sybil's items, and doctest's. None if pytest ignores the file."""
     (session, plugin), path, items = start(file.outermost), _path_of(file), []
     plugin.way = {each for own in (path, path.resolve()) for each in (own, *own.parents)}
-    with contextlib.suppress(sys.modules["pytest"].UsageError):  # No plugin takes such a file.
+    # Pytest complains of a file that no plugin takes.
+    with _with_a_doctest(file), contextlib.suppress(sys.modules["pytest"].UsageError):
         items = list(session.perform_collect([str(path)]))
     if _is_ignored(path, session):  # Only now is each conftest.py on the way loaded.
         return None
     if plugin.raised:
         raise plugin.raised[0]
-    return items
+    regions = [item for item in items if type(item).__name__ == "SybilItem"]
+    return regions, Doctests([item for item in items if _is_doctest(item, file)])
+
+
+@contextlib.contextmanager
+def _with_a_doctest(file: PytestFile) -> Iterator[None]:
+    """Doctest finds no docstring of a compiled or wrapped object, and they need an item too."""
+    names, spare = vars(_module_of(file)) if file.module else {}, {"spare": ">>> pass"}
+    names.setdefault("__test__", spare)
+    try:
+        yield
+    finally:
+        if names.get("__test__") is spare:
+            del names["__test__"]
 
 
 def _is_ignored(path: Path, session: Any) -> bool:

@@ -86,6 +86,8 @@ class SybilHarness(Harness):
         return Step(skipped=skip) if (skip := why_skipped(step.error)) else step
 
     def accepts(self, index: int, step: Step) -> bool:
+        if not step.is_collected:
+            return False
         example = self._items[self._pairing.theirs[index]].example
         runner = getattr(example.region.evaluator, "runner", None)
         return runner is not None and is_accepted(runner, example.parsed, step, "")
