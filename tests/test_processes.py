@@ -38,6 +38,56 @@ def test_what_examples_begin_with_is_imported_once_and_only_for_them(project, ru
     assert run("import sys", "'heavy' in sys.modules") == ["", "False\n"]
 
 
+def test_an_import_that_notes_its_home_is_shared_too_and_each_slot_has_its_own(
+    project, monkeypatch
+):
+    count = project.root / "count"
+    project.library("")
+    project.write(
+        "lib/homely.py",
+        f"import pathlib, sys\nHOME, OUT = pathlib.Path.home(), sys.stdout\n"
+        f"with open({str(count)!r}, 'a') as f: f.write('x')",
+    )
+    monkeypatch.syspath_prepend(project.root / "lib")
+    lines = (
+        "import homely, os, time",
+        "(homely.HOME / 'mine').open('x').close(); time.sleep(0.05)",
+        "print(os.listdir(os.environ['HOME']), file=homely.OUT)",
+    )
+    task = Run(statements=tuple(Code(line, observed=True) for line in lines))
+    with Libraries(Settings(jobs=3)) as libraries:
+        ran = list(libraries.each(libraries.of("lib").run, [task] * 30, ""))
+    assert {outcome.all(Step)[-1].output for _, outcome in ran} == {"['mine']\n"}
+    assert len(count.read_text()) <= 6
+
+
+def test_an_import_whose_first_time_fills_a_cache_is_tried_again(project, run):
+    count = project.root / "count"
+    # As when the example that seemed to make it was skipped.
+    fills = f"with open({str(count)!r}, 'a') as f: f.write('x'); f.tell() == 2 and print('made')"
+    project.write("lib/heavy.py", fills)
+    assert [run("import heavy") for _ in range(6)] == [[""]] * 6
+    assert count.read_text() == "xxxx"
+
+
+@pytest.mark.parametrize(
+    ("first", "is_ahead"),
+    [
+        ("x = 1", True),
+        ("import os; os.environ['MPLBACKEND'] = 'pdf'", False),
+        ("import matplotlib; x = 1", False),
+        ("text = 0, '''\nimport matplotlib.pyplot\n'''", False),
+    ],
+)
+def test_pyplot_is_imported_ahead_of_code_that_has_no_business_with_it(
+    project, run, first, is_ahead
+):
+    project.write("lib/matplotlib/__init__.py", "")
+    project.write("lib/matplotlib/pyplot.py", "import os\nPID = os.getpid()")
+    lines = first, "import matplotlib.pyplot as plt", "plt.PID != plt.os.getpid()"
+    assert [run(*lines) for _ in range(4)][-1][-1] == f"{is_ahead}\n"
+
+
 def test_submodules_of_one_package_share_its_import(project, run):
     count = project.root / "count"
     project.write("lib/lib/sub/__init__.py", f"open({str(count)!r}, 'a').write('x')")

@@ -33,6 +33,8 @@ class Parent:
         self.after: dict[_Way, Parent | None] = {}
         #: Those that an example has made itself, within its limits.
         self.proven: set[Prelude] = set()
+        #: Those that have failed once. A first import may have to fill a cache, and no later one.
+        self.refused: set[Prelude] = set()
         #: Those that each slot has to make for itself.
         self.bound: set[Prelude] = set()
         #: Held while a step is tried.
@@ -176,8 +178,10 @@ class Branches:
                 if further.forked.is_bound:
                     parent.bound.add(way[0])
                     way = way[0], request.slot
-        if further or request.wanted:
+        if further or (request.wanted and (way[0] in parent.refused or not way[0].is_own)):
             parent.after[way] = further
+        elif request.wanted:
+            parent.refused.add(way[0])
         return further
 
 

@@ -72,12 +72,15 @@ class Scratch:
         if tempfile := sys.modules.get("tempfile"):
             vars(tempfile)["tempdir"] = None
 
-    def open(self) -> Events:
-        """Send this process's output to the log."""
+    def log_output(self) -> None:
         log = os.open(self.log, _APPEND)
         os.dup2(log, 1)
         os.dup2(log, 2)
         os.close(log)
+
+    def open(self) -> Events:
+        """Send this process's output to the log, too."""
+        self.log_output()
         return Events(os.open(self.events, _APPEND))
 
     def read(self) -> tuple[str, str]:

@@ -16,7 +16,7 @@ from ..dependencies import children
 from ..protocol.forks import Forked, Import
 from ..protocol.jobs import Job
 from ..run import capture
-from ..scratch import Scratch
+from ..scratch import Scratch, size
 from . import network
 from .jobs import Worker
 
@@ -33,6 +33,7 @@ def is_done(step: Import) -> bool:
 def attempt(step: Import, worker: Worker, job: Job, scratch: Scratch) -> Forked | None:
     """None if the import has left a mark that a fork could not take over."""
     scratch.renew()
+    scratch.log_output()
     reached: list[str] = []
     if not job.network:
         network.forbid(reached.append)
@@ -60,7 +61,7 @@ def attempt(step: Import, worker: Worker, job: Job, scratch: Scratch) -> Forked 
 def _surroundings(scratch: Scratch) -> str:
     own = (f"/proc/self/{each}" for each in ("task", "fd"))
     state = (
-        os.fstat(1).st_size,
+        size(scratch.log),
         scratch.contents(),
         os.getcwd(),
         [os.environ.get(name) for name in ("HOME", "TMPDIR")],
