@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from . import mirror
 
@@ -51,7 +50,8 @@ def real_path(path: str) -> str:
 
 def _directives(path: str, encoding: str) -> Iterator[tuple[str, str]]:
     try:
-        text = Path(path).read_text(encoding, "replace")
+        with open(path, encoding=encoding, errors="replace") as file:
+            text = file.read()
     except (OSError, LookupError, ValueError):  # Sphinx says so itself.
         return
     for directive in _DIRECTIVE.finditer(text) if "include" in text.lower() else ():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import re
 
 from ...core.pysource import parse
@@ -55,6 +56,7 @@ def _rules_out(parameter: Parameter, families: set[str], entry: Described) -> bo
     return isinstance(value, int | float | str) and not (family & families or is_explained)
 
 
+@functools.lru_cache(maxsize=1000)
 def _alternatives(text: str) -> list[ast.expr]:
     """The members of a union, with the choices of a ``Literal`` or of ``{...}`` as constants."""
     try:

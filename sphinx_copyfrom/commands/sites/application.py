@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -11,6 +12,7 @@ from sphinx.builders import Builder
 from sphinx.config import Config
 from sphinx.domains.python import ObjectEntry
 from sphinx.project import Project
+from sphinx.util.logging import VERBOSITY_MAP
 
 from ...core import mirror
 from ...core.settings import EVERY_LIBRARY
@@ -62,6 +64,8 @@ class Application(Sphinx):
     def preload_builder(self, name: str) -> None:
         """Sphinx calls this once the site's extensions are loaded, and before it reads settings."""
         config = self.config
+        # Else it makes a record of every event, only to drop it.
+        logging.getLogger("sphinx").setLevel(VERBOSITY_MAP[self.verbosity])
         if self.has_conf and self.site.conf_acts:
             self.confdir = type(self.confdir)(self.site.confdir)
             conf_copy.leave(self.site)

@@ -25,13 +25,14 @@ FILE_TYPES = {
     **dict.fromkeys((".md", ".markdown", ".py"), _OUTLINED),
     ".ipynb": notebooks.FILE_TYPES[1],
 }
-#: The parts of Sphinx that only write pages. That of gettext also has settings for reading.
+#: What of Sphinx only writes or translates pages. Gettext's builder also has settings for reading.
 _NOT_LOADED = (
     "sphinx.builders.",
     "sphinxcontrib.",
     "alabaster",
     "sphinx.transforms.post_",
     "sphinx.transforms.compact",
+    "sphinx.transforms.i18n",
 )
 
 
@@ -67,6 +68,8 @@ class FilesApplication(Application):
             self.add_event(modules.EVENT)
         self.add_source_parser(type("Outliner", (_OutlineParser,), {"application": self}))
         self.connect("doctree-read", _keep_dropped_code, priority=0)
+        # No page is written, so no tree is worth storing once its requests are recorded.
+        self.connect("doctree-read", lambda app, doctree: doctree.clear(), priority=999)
         self.connect("env-purge-doc", self._choose_encoding)
         super().preload_builder(name)
 

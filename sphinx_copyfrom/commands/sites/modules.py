@@ -31,6 +31,7 @@ _RUNS_THE_BUILD = ("docutils", "sphinx", "sphinx_copyfrom")
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
+@functools.cache
 def locate(file: Path) -> tuple[Path, str]:
     """The folder from which a file is imported, and its name there."""
     base = next(each for each in file.parents if not (each / "__init__.py").is_file())
@@ -141,7 +142,8 @@ def read(app: Sphinx, file: Path, is_named: bool) -> Iterator[nodes.Element]:
             start = nodes.paragraph()
             start.source, start.line = source, 1
             yield start
-            yield from outline.of_docstring("\n".join(lines), source, name, cls)
+            with_names = app.config.copyfrom_check_names
+            yield from outline.of_docstring("\n".join(lines), source, name, cls, with_names)
 
 
 def _objects(module: ModuleType, file: Path) -> Iterator[tuple[str, str, str, object]]:

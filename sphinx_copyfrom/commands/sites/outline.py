@@ -29,13 +29,16 @@ def of_markdown(text: str, source: str) -> list[nodes.Element]:
     return _Outline(text, source, {}).top
 
 
-def of_docstring(text: str, source: str, module: str, cls: str) -> list[nodes.Element]:
+def of_docstring(
+    text: str, source: str, module: str, cls: str, with_names: bool = True
+) -> list[nodes.Element]:
     scope = {"py:module": module or None, "py:class": cls or None}
-    return _Outline(text, source, scope).top
+    return _Outline(text, source, scope, with_names).top
 
 
 class _Outline:
-    def __init__(self, text: str, source: str, scope: _Scope) -> None:
+    def __init__(self, text: str, source: str, scope: _Scope, with_names: bool = True) -> None:
+        self._with_names = with_names
         self._source, self._scope, self._lines = source, scope, text.split("\n")
         root = nodes.container()
         #: What the line stands in: a note with its margin, a section with the level of its title.
@@ -97,7 +100,7 @@ class _Outline:
 
     def _add_prose(self, start: int, end: int) -> None:
         text = "\n".join(self._lines[start:end])
-        found = [*self._inline(text), *self._see_also(start, end)]
+        found = [*self._inline(text), *self._see_also(start, end)] if self._with_names else []
         if found:
             self._add(nodes.paragraph(text, "", *found), start)
 

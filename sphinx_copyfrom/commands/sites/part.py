@@ -70,6 +70,10 @@ class _Part(Project):
         #: The pages that were asked for. The others are read only for their sake.
         self.chosen: set[str] = set()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Each run finds the pages anew, so the stored environment need not list them."""
+        return Project, (self.srcdir, self.source_suffix)
+
     def discover(
         self, exclude_paths: Iterable[str] = (), include_paths: Iterable[str] = ("**",)
     ) -> set[str]:

@@ -10,7 +10,6 @@ from functools import cached_property
 
 #: What source code has before the first line of a docstring, or before each line of a comment.
 _OPENING = re.compile(r"""^\s*(?:#:|(?:[\w.]+\s*\+?=\s*\(?)?[rRuUfF]{0,2}(?=\"\"\"|'''))""")
-_QUOTING = re.compile(r"""[\s\\"']+""")
 #: A line that a file has more often than this says little about where a text stands.
 _MOST_REPEATS = 200
 _CANDIDATES = 4
@@ -26,7 +25,9 @@ _MOST_HEADER_LINES = 80
 
 def key(line: str) -> str:
     """What is the same in a line of a docstring and in the source code that spells it."""
-    return _QUOTING.sub("", _OPENING.sub("", line))
+    if '"""' in line or "'''" in line or "#:" in line:  # It is asked of every line of a library.
+        line = _OPENING.sub("", line)
+    return "".join(line.split()).replace("\\", "").replace('"', "").replace("'", "")
 
 
 def pair(text: Sequence[str], source: Sequence[str]) -> dict[int, int]:
