@@ -6,6 +6,7 @@ import os
 import platform
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import sphinx
@@ -33,6 +34,7 @@ GROUPS = {
     "start": paths.start_up,
     "page": paths.one_page,
     "modules": paths.modules,
+    **{f"{name}-path": partial(paths.examples_of, name) for name in paths.PACKAGES},
     "docstrings": docstrings.on_networkx,
     "watch": paths.watching,
     "scale": builds.many_markers,
@@ -41,7 +43,8 @@ GROUPS = {
 
 
 def _download():
-    installed(*rerun.SCIKIT_LEARN)
+    for name in ("sklearn", "numpy"):
+        installed(*paths.PACKAGES[name][0])
     installed(paths.PYDOCLINT), source_tree(paths.NETWORKX)
     installed(paths.NETWORKX, dependencies=False)
     for subject in SUBJECTS:

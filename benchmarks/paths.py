@@ -3,6 +3,7 @@
 Times are the processor's, with all children, where the work does not depend on having cores.
 """
 
+import ast
 import os
 import resource
 import shutil
@@ -14,9 +15,26 @@ from tests.project import Project
 from tests.real_sites import lay_out
 from tests.watcher import Watcher
 
-from .measure import Row, timed
+from .measure import ONE_THREAD, Row, timed
+from .rerun import SCIKIT_LEARN
 
 NETWORKX, PYDOCLINT = "networkx==3.6.1", "pydoclint"
+#: What to install, what the project's own run gives pytest, and a function to edit.
+PACKAGES = {
+    "networkx": ((), (), "algorithms/reciprocity.py", "overall_reciprocity"),
+    "sklearn": (
+        SCIKIT_LEARN,
+        ("--ignore-glob=*/externals/*", "--ignore=sklearn/_build_utils"),
+        "metrics/_regression.py",
+        "max_error",
+    ),
+    "numpy": (
+        ("numpy==2.4.6", "scipy==1.17.1", "scipy-doctest==2.2.0"),
+        ("--doctest-collect=api",),
+        "lib/_arraysetops_impl.py",
+        "ediff1d",
+    ),
+}
 _CPU = "s of CPU"
 _RIGHT, _WRONG = "[[1, 2, 3], [4, 5, 6], [7, 8]]", "[[1, 2, 3], [4, 5, 6], [7, 9]]"
 _HELP = "import argparse; argparse.ArgumentParser().parse_args()"
@@ -52,7 +70,6 @@ def _best(repeat, *sides):
 
 
 def _pytest(project, *arguments):
-    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     return _cpu(project, "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments)
 
 
@@ -66,6 +83,7 @@ def start_up(folder, repeat):
     yield Row("`sphinx-copyfrom --help`", *times, "a bare script with argparse", _CPU, at_most=2)
 
     blocks = (f"```pycon\n>>> sorted({{{n}, 0}})\n[0, {n}]\n\n```\n" for n in range(1, 11))
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     project.write("README.md", "\n".join(blocks))
     times = _best(
         repeat + 1,
@@ -102,22 +120,42 @@ def modules(folder, repeat):
     times = _best(repeat, lambda: _check(project, "networkx", *only), lambda: _cpu(linter, *lint))
     yield Row("networkx's docstrings against their objects", *times, "pydoclint", _CPU, at_most=1.0)
 
-    only = ["-Dcopyfrom_check_all=0", "-Dcopyfrom_check_examples=1"]
-    doctests = ["--doctest-modules", "--ignore-glob=*/tests/*", "networkx"]
+
+def examples_of(name, folder, repeat):
+    pins, options, file, function = PACKAGES[name]
+    project = Project(folder)
+    if pins:  # Their source would have to be compiled, so the wheel stands in for a working tree.
+        packages = installed(*pins)
+        project.env["PYTHONPATH"] = os.fspath(packages)
+        for each in (packages / name, *packages.glob("*.libs")):
+            shutil.copytree(each, folder / each.name)
+        project.write("pytest.ini", "[pytest]\ndoctest_optionflags = NORMALIZE_WHITESPACE ELLIPSIS")
+    else:
+        shutil.copytree(source_tree(NETWORKX), folder, dirs_exist_ok=True)
+        project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    project.env.update(ONE_THREAD)
+    only = [name, "-Dcopyfrom_check_all=0", "-Dcopyfrom_check_examples=1"]
+    doctests = ["--doctest-modules", "--ignore-glob=*/tests/*", *options, name]
+    _check(project, name, "-Dcopyfrom_check_all=0")  # Each compiles its bytecode.
+    _pytest(project, "--collect-only", *doctests)
     ours, theirs = _best(
         repeat,
-        lambda: timed(lambda: _check(project, "networkx", *only)),
+        lambda: timed(lambda: _check(project, *only)),
         lambda: timed(lambda: _pytest(project, *doctests)),
     )
     against = "`pytest --doctest-modules`"
-    yield Row("networkx's docstring examples", ours, theirs, against, at_most=1.0)
-    line = "    return G.has_edge(u, v)"
-    with open(folder / "networkx/algorithms/reciprocity.py", "a") as file:
-        file.write(f"\n\ndef is_linked(G, u, v):\n{line}\n")
-    _check(project, "networkx", *only, cold=False)
-    project.edit("networkx/algorithms/reciprocity.py", line, f"{line} is True")
-    ours = timed(lambda: _check(project, "networkx", *only, cold=False))
-    yield Row("the same, after an edit to one function", ours, theirs, against, at_most=0.2)
+    yield Row(f"{name}'s docstring examples", ours, theirs, against, at_most=1.0)
+    _edit(folder / name / file, function)
+    ours = timed(lambda: _check(project, *only, cold=False))
+    yield Row(f"the same, after an edit to `{function}`", ours, theirs, against, at_most=0.2)
+
+
+def _edit(file, function):
+    text = file.read_text(encoding="utf-8")
+    [found] = (each for each in ast.parse(text).body if getattr(each, "name", "") == function)
+    lines = text.split("\n")
+    lines.insert(found.body[-1].lineno - 1, "    is_edited = True")
+    file.write_text("\n".join(lines), encoding="utf-8")
 
 
 def watching(folder, repeat):

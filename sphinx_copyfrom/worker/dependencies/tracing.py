@@ -24,6 +24,7 @@ _BLINDING = (
 #: These ask a function's code only what an outline counts as its header, or where its file is.
 _READ_ONLY_THE_HEADER = {
     *("_signature_from_function", "_signature_is_functionlike", "_has_code_flag", "getfile"),
+    "getargspec",  # It has left the standard library, and so libraries have copies of it.
     "_update_func_cell_for__class__",  # Of a dataclass with slots, for each of its methods.
 }
 
