@@ -259,3 +259,22 @@ def test_examples_in_a_git_hook_leave_the_commit_alone_and_are_recalled(project)
         assert done.returncode == 0, done.stderr
         assert project.run(["git", "status", "--short"]).stdout == ""
     assert {e["ref"]: e["cached"] for e in report(project)["examples"]}["lib.f"]
+
+
+def test_without_a_site_the_advice_is_for_pyproject_toml_and_it_works(project):
+    shutil.rmtree(project.root / "docs")
+    project.write("pyproject.toml", "")
+    examples = (function(f"f{n}", f">>> math.floor({n}.5)\n{n}") for n in range(3))
+    project.write("k/__init__.py", "".join(examples))
+    done = check(project, "k")
+    [block] = re.findall(r"in pyproject.toml:\n((?:  .*\n)+)", done.stdout)
+    project.write("pyproject.toml", f"[tool.copyfrom]\n{block}")
+    assert (done.returncode, check(project, "k").returncode) == (1, 0)
+
+
+@pytest.mark.by_python
+def test_tracing_makes_no_example_fail_that_counts_references(project):
+    body = "a = numpy.zeros(4); a.resize(2); return a.size"
+    project.write("k/__init__.py", "import numpy\n" + function("f", ">>> f()\n2", body))
+    plain = project.run([sys.executable, "-c", "import k; k.f()"])  # It fails from 3.14 on.
+    assert check(project, "k").returncode == plain.returncode

@@ -1,12 +1,16 @@
-"""Settings that would cure many findings, as one block for ``conf.py`` in the last lines."""
+"""Settings that would cure many findings, as one block to paste, in the last lines."""
 
 from __future__ import annotations
 
+import functools
+import json
+import os
 import re
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from ..core.settings import PREFIX
 from ..engine.check import Context
 from ..engine.reporter import Reporter
 
@@ -31,10 +35,25 @@ def advise(context: Context, keys: tuple[str, ...], why: str, value: object) -> 
     if advice.remark:
         context.remarks.remove(advice.remark)
     values = {keys: value for keys, (_, value) in advice.parts.items() if value}
-    block = [f"  {line}" for line in _assignments(values, context)]
+    if context.site.conf and not os.path.isfile(context.site.conf):
+        heading, block = "Set this under [tool.copyfrom] in pyproject.toml:", _toml(values)
+    else:
+        heading, block = "Add this to the end of conf.py:", _assignments(values, context)
     lines = dict.fromkeys(why for why, _ in advice.parts.values())
-    advice.remark = "\n".join([*lines, *["Add this to the end of conf.py:"] * bool(block), *block])
+    advice.remark = "\n".join([*lines, *[heading] * bool(block), *(f"  {n}" for n in block)])
     context.remarks.append(advice.remark)
+
+
+def _toml(values: dict[tuple[str, ...], object]) -> list[str]:
+    """Strings and lists are written as in JSON."""
+    spelt, lines = functools.partial(json.dumps, ensure_ascii=False), list[str]()
+    for (first, *rest), value in values.items():
+        key = f"libraries.{spelt(first)}.{rest[0]}" if rest else first.removeprefix(PREFIX)
+        if isinstance(value, dict):
+            lines += (f"{key}.{spelt(name)} = {spelt(each)}" for name, each in value.items())
+        else:
+            lines.append(f"{key} = {spelt(value)}")
+    return lines
 
 
 def _assignments(values: dict[tuple[str, ...], object], context: Context) -> list[str]:

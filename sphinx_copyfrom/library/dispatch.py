@@ -10,10 +10,14 @@ from ..core.settings import Settings
 from ..worker.dependencies.hashing import digest_of
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Ending, Job, Limits, Started, Task, Tracing
-from ..worker.protocol.run import Run
+from ..worker.protocol.run import Run, Step
+from ..worker.protocol.trace import Traced
 from .interpreter import Interpreter
 from .outcome import Outcome
 from .processes import Processes
+
+#: Before Python 3.12, tracing holds one more reference to a method's object, and NumPy counts them.
+_SEES_THE_PROFILER = "cannot resize an array that references"
 
 
 class Dispatcher:
@@ -75,6 +79,13 @@ class Dispatcher:
         return self.processes.fresh(replace(job, library="builtins"))
 
     def perform(self, job: Job, fresh: bool = False) -> Outcome:
+        outcome = self._perform(job, fresh)
+        errors = (step.error.text for step in outcome.all(Step) if step.error)
+        if outcome.first(Traced) and any(_SEES_THE_PROFILER in text for text in errors):
+            return self.processes.fresh(replace(job, tracing=Tracing.NEVER))
+        return outcome
+
+    def _perform(self, job: Job, fresh: bool) -> Outcome:
         if self.forks and not fresh:
             outcome = self.processes.forked(job)
             never_imported = outcome.ending is not Ending.LOST and not outcome.first(Started)
