@@ -303,7 +303,7 @@ def test_pytest_sets_up_once_and_only_an_edited_docstring_of_its_module_concerns
             "g", ">>> 2", "return 2"
         )
         project.write(f"lib/lib/{name}.py", source)
-        file = PytestFile(str(project.root), "", ("--doctest-modules",), module=f"lib.{name}")
+        file = PytestFile(str(project.root), "", ("--doctest-modules",), "", f"lib.{name}", "lib")
         for call in "fg":
             tasks[f"{name}.{call}"] = replace(task(f"m.{call}()", f"lib.{name}"), pytest=file)
     checkout.build(tasks)

@@ -69,7 +69,7 @@ class Bench:
         ]
 
     def _in_two_processes(self, earlier: Tried, later: Tried) -> Tried:
-        """A result may vary with the process alone, as the working folder does."""
+        """A result may vary with the process alone, as its number does."""
         before = [earlier.result, earlier.watched]
         change = ValueComparison(RTOL, ATOL).add(before, [later.result, later.watched])
         return replace(later, again=later.again or before) if change.difference else later

@@ -35,7 +35,7 @@ def perform(task: Replay, job: Job, scratch: Scratch, events: Events) -> None:
     modules = {job.library, *filter(None, map(_module_to_import, task.names))}
     seeds.seed(job.library, task.seed)
     for trial in task.trials:
-        tried = _Attempt(trial, task, job, names, modules).make()
+        tried = _Attempt(trial, task, job, names, modules).make(scratch)
         events.leave_if_forked()
         events.emit(tried)
 
@@ -74,7 +74,14 @@ class _Attempt:
         self._told = Tried()
         self._prelude = compile("", "<values>", "exec")
 
-    def make(self) -> Tried:
+    def make(self, scratch: Scratch) -> Tried:
+        tried = self._tried()
+        # A path in the scratch folder is the same in each fork, and yet says nothing of the API.
+        told = [tried.result, tried.watched]
+        is_local = json.dumps(scratch.root)[1:-1] in json.dumps(told)
+        return replace(tried, again=tried.again or told) if is_local else tried
+
+    def _tried(self) -> Tried:
         try:
             self._write(self._trial.values)
             if self._trial.blanks:
