@@ -176,6 +176,8 @@ SPARES = {
     "other method of a dataclass with slots": Case(SLOTS, "return 2", "return 3", "m.C().f()"),
     "wrapper that is not called": Case(WRAPS, "10", "20", "m.g()"),
     "only its signature": Case(ONE, "1", "2", "import inspect\ninspect.signature(m.f)"),
+    "only its header": Case("def getargspec(f):\n    return f.__code__.co_argcount\n" + ONE + "getargspec(f)", "return 1", "return 2", "m.f.__name__"),
+    "comment above the fields of a warning filter": Case(ONE, *LOWER, "len(['action', 'message', 'category', 'module', 'lineno'])"),
     "a question to the system": Case(ONE, "1", "2", "import subprocess\nsubprocess.check_output('uname')"),
     "prose": Case(ONE, "one", "three"),
     "prose behind wraps": Case(WRAPS, "one", "three"),

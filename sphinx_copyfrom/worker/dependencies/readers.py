@@ -16,6 +16,8 @@ _LINE_NAMES = {
     *("lineno", "f_lineno", "tb_lineno", "co_firstlineno", "__firstlineno__"),
     *("co_lines", "co_positions", "co_lnotab", "co_linetable"),
 }
+#: There the line is one to match, and none that is asked for.
+_OF_A_WARNING_FILTER = {"action", "message", "category", "module", "lineno"}
 #: These only hand a docstring on as a docstring, and give line numbers only of text that they
 #: were given, or together with the name of the file, which is looked for in the output.
 _HARMLESS = {
@@ -68,9 +70,10 @@ def reads_docstrings(code: CodeType) -> bool:
 
 
 def reads_lines(code: CodeType) -> bool:
-    return _loads(code, _LINE_NAMES.intersection(code.co_names)) or not _LINE_NAMES.isdisjoint(
-        _strings(code)
-    )
+    strings = set(_strings(code))
+    if strings >= _OF_A_WARNING_FILTER:
+        strings -= _OF_A_WARNING_FILTER
+    return _loads(code, _LINE_NAMES.intersection(code.co_names)) or bool(strings & _LINE_NAMES)
 
 
 def _strings(code: CodeType) -> list[str]:
