@@ -2,14 +2,15 @@
 
 import random
 import shutil
+import sys
 
 import pytest
 
 from measurements import shown
 
 from . import planting
-from .distributions import source_tree
-from .project import offline
+from .distributions import installed, source_tree
+from .project import function, offline
 from .real_sites import lay_out
 
 pytestmark = pytest.mark.real
@@ -74,3 +75,37 @@ def test_arrow_gets_to_a_green_build_and_stays_there(project):
     module.write_bytes(b"# A new line.\n" + module.read_bytes())
     build = project.build().passes()
     assert sum(finding["known"] for finding in build.findings) > 50
+
+
+DT_CONFIG = """
+import contextlib, random, warnings
+from scipy_doctest.conftest import dt_config
+@contextlib.contextmanager
+def seeded(test):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", ResourceWarning)
+        random.seed(1)
+        yield
+dt_config.user_context_mgr = seeded
+dt_config.rndm_markers.add("# anything")
+"""
+
+
+def test_what_scipy_doctest_passes_passes(project):
+    project.env["PYTHONPATH"] = str(installed("scipy-doctest==2.2.0", dependencies=False))
+    project.write("pytest.ini", "[pytest]\naddopts = --doctest-modules")
+    project.write("k/conftest.py", DT_CONFIG)
+    examples = {
+        "names": ">>> np.float64(2)\n2.0",
+        "seed": ">>> import random; random.randrange(1000)\n137",
+        "marker": ">>> 1\n2  # anything",
+        "wrong": ">>> np.float64(3)\n4.0",
+    }
+    project.write(
+        "k/__init__.py",
+        "".join(map(function, *zip(*examples.items(), strict=True))),
+    )
+    theirs = project.run([sys.executable, "-m", "pytest", "k"]).stdout
+    assert "1 failed, 3 passed" in theirs and "k.wrong" in theirs
+    ours = project.cli("check", "k")
+    assert "4 examples (3 passed, 1 failed)" in ours.stdout and "k.wrong" in ours.stderr

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -52,6 +54,7 @@ class DoctestHarness(Harness):
         inherent = vars(self._item.parent.module) if self._module else {}
         own = {k: v for k, v in self._item.dtest.globs.items() if k in inherent or k[:2] == "__"}
         set_up(self._item)
+        self._context = _context_of(self._item)
         given = {k: v for k, v in self._item.dtest.globs.items() if own.get(k, own) is not v}
         of_setup = identifiers(job.setup).bound.keys()
         names.update((k, given[k]) for k in given.keys() - of_setup)
@@ -98,7 +101,18 @@ class DoctestHarness(Harness):
         return is_accepted(self._item.runner, example, step, self._module)
 
     def close(self) -> None:
+        with contextlib.suppress(Exception):
+            self._context.close()
         tear_down(self._item)
+
+
+def _context_of(item: Any) -> contextlib.ExitStack:
+    """What scipy-doctest puts round each docstring, as to fix a seed. A warning stays no error."""
+    context, filters = contextlib.ExitStack(), list(warnings.filters)
+    if settings := getattr(item.config, "dt_config", None):
+        context.enter_context(settings.user_context_mgr(item.dtest))
+        vars(warnings)["filters"][:] = filters
+    return context
 
 
 def _sources(item: Any) -> list[str]:
