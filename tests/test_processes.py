@@ -38,27 +38,29 @@ def test_what_examples_begin_with_is_imported_once_and_only_for_them(project, ru
     assert run("import sys", "'heavy' in sys.modules") == ["", "False\n"]
 
 
-def test_an_import_that_notes_its_home_is_shared_too_and_each_slot_has_its_own(
-    project, monkeypatch
-):
+@pytest.mark.parametrize(
+    ("home", "most"), [("lambda: Path.home()", 2), ("Path.home().absolute", 4)]
+)
+def test_slots_share_an_import_unless_it_notes_its_home(project, monkeypatch, home, most):
     count = project.root / "count"
     project.library("")
     project.write(
         "lib/homely.py",
-        f"import pathlib, sys\nHOME, OUT = pathlib.Path.home(), sys.stdout\n"
+        f"import sys\nfrom pathlib import Path\nhome, OUT = ({home}), sys.stdout\n"
         f"with open({str(count)!r}, 'a') as f: f.write('x')",
     )
     monkeypatch.syspath_prepend(project.root / "lib")
     lines = (
         "import homely, os, time",
-        "(homely.HOME / 'mine').open('x').close(); time.sleep(0.05)",
+        "(homely.home() / 'mine').open('x').close(); time.sleep(0.05)",
         "print(os.listdir(os.environ['HOME']), file=homely.OUT)",
     )
     task = Run(statements=tuple(Code(line, observed=True) for line in lines))
     with Libraries(Settings(jobs=3)) as libraries:
+        libraries.of("lib").run(task)
         ran = list(libraries.each(libraries.of("lib").run, [task] * 30, ""))
     assert {outcome.all(Step)[-1].output for _, outcome in ran} == {"['mine']\n"}
-    assert len(count.read_text()) <= 6
+    assert len(count.read_text()) <= most
 
 
 def test_an_import_whose_first_time_fills_a_cache_is_tried_again(project, run):

@@ -78,7 +78,7 @@ def test_arrow_gets_to_a_green_build_and_stays_there(project):
 
 
 DT_CONFIG = """
-import contextlib, random, warnings
+import contextlib, numpy, random, warnings
 from scipy_doctest.conftest import dt_config
 @contextlib.contextmanager
 def seeded(test):
@@ -87,6 +87,7 @@ def seeded(test):
         random.seed(1)
         yield
 dt_config.user_context_mgr = seeded
+dt_config.default_namespace["np"] = numpy
 dt_config.rndm_markers.add("# anything")
 """
 

@@ -45,6 +45,7 @@ def attempt(step: Import, worker: Worker, job: Job, scratch: Scratch) -> Forked 
     # A module may keep the stream, which must then be the one that the example would give it.
     with contextlib.redirect_stdout(capture.of_statements if step.is_captured else sys.stdout):
         surroundings = _surroundings(scratch)
+        gc.freeze()
         worker.load(step, scratch)
         if reached or _surroundings(scratch) != surroundings:
             return None
