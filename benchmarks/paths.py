@@ -8,6 +8,7 @@ import os
 import resource
 import shutil
 import sys
+from functools import partial
 
 from tests.distributions import installed, source_tree
 from tests.paddle_site import SITE, copy_pages
@@ -117,8 +118,11 @@ def modules(folder, repeat):
     linter.env["PYTHONPATH"] = os.fspath(installed(PYDOCLINT))
     lint = ["-c", "from pydoclint.main import main; main()", "-q", "--exclude=tests", "networkx"]
     _check(project, "networkx", *only)  # It compiles the bytecode.
-    times = _best(repeat, lambda: _check(project, "networkx", *only), lambda: _cpu(linter, *lint))
-    yield Row("networkx's docstrings against their objects", *times, "pydoclint", _CPU, at_most=1.0)
+    sides = lambda: _check(project, "networkx", *only), lambda: _cpu(linter, *lint)
+    work = "networkx's docstrings against their objects"
+    yield Row(work, *_best(repeat, *sides), "pydoclint", _CPU, at_most=1.0)
+    times = _best(repeat, *(partial(timed, each) for each in sides))
+    yield Row("the same, in wall time", *times, "pydoclint", at_most=1.0)
 
 
 def examples_of(name, folder, repeat):
