@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
 from ..core.findings import Finding, Status
 from ..core.text import printable
@@ -38,7 +38,8 @@ class SiteLinks:
     only_at: str = ""
 
 
-def html(report: Report, site: SiteLinks | None) -> str:
+def html(report: Report, site: SiteLinks | None, compiled: Path | None = None) -> str:
+    """``compiled`` is a folder of our own that keeps the templates for the next build."""
     nouns = nouns_of(report.results)
     entries = [(nouns[name][0], e) for name, own in report.results.entries.items() for e in own]
     timed = {entry.ref: entry for _, entry in entries if entry.keys.get("seconds")}
@@ -100,7 +101,7 @@ def html(report: Report, site: SiteLinks | None) -> str:
         "left": left,
         "slowest": sorted(timed.values(), key=lambda entry: -entry.keys["seconds"])[:_SLOWEST],
     }
-    return printable(_templates().get_template("report.html.jinja").render(context))
+    return printable(_templates(compiled).get_template("report.html.jinja").render(context))
 
 
 def _facets(page: str, **more: str) -> _Facets:
@@ -108,9 +109,10 @@ def _facets(page: str, **more: str) -> _Facets:
 
 
 @cache
-def _templates() -> Environment:
+def _templates(compiled: Path | None) -> Environment:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        bytecode_cache=FileSystemBytecodeCache(str(compiled)) if compiled else None,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

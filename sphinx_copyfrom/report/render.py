@@ -35,7 +35,8 @@ def write_all(report: Report, folder: Path, site: SiteLinks | None, stamp: Path)
 
     files.write(folder / "junit.xml", junit(report))
     files.write(folder / "summary.md", summary(report))
-    files.write(folder / "index.html", html(report, site))
+    stamp.parent.mkdir(parents=True, exist_ok=True)
+    files.write(folder / "index.html", html(report, site, stamp.parent))
     files.write(folder / "fixes.patch", report.patch.diff())
     files.write(stamp, _stamp(inputs, (folder / name for name in _DERIVED)))
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from posixpath import dirname
+from posixpath import basename, dirname
 
-from sphinx.project import Project
+from sphinx.project import EXCLUDE_PATHS, Project
+from sphinx.util.matching import get_matching_files
 
 from ...core import mirror
 from ...core.baseline import BaselineEntry, entries_of
@@ -52,10 +54,13 @@ class PartApplication(Application):
         for named in set(self.site.parts or ()) - self.site.found:
             if not project.within([named]):
                 raise UsageError(f"{short_path(str(named))} holds no page of its site.")
-        # A fix must not change text that one of them includes.
-        project.docnames.update(project.paths)
+        # A fix must not change text that one of them includes, nor one that is included itself.
+        needed = (file for files in self.env.dependencies.values() for file in files)
+        included = {os.path.basename(file) for file in needed}
+        project.add(name for name, path in project.paths.items() if basename(path) in included)
+        project.add(name for name, text in project.texts.items() if b"include" in text.lower())
         if self.config.copyfrom_check_names:
-            texts = (text for _, text in project.texts())
+            texts = project.texts.values()
             self.note_libraries(top.decode() for text in texts for top in _LIBRARY.findall(text))
 
 
@@ -79,8 +84,7 @@ class _Part(Project):
     ) -> set[str]:
         site = self._site
         if not self.paths or self.srcdir != site.srcdir:  # Only a mirror gains pages.
-            super().discover(exclude_paths, include_paths)
-            self.paths = {name: str(path) for name, path in self._docname_to_path.items()}
+            self.paths = self._list([*exclude_paths, *EXCLUDE_PATHS], include_paths)
         self.chosen = self.within(site.parts or ())
         pages = {site.srcdir / self.paths[name] for name in self.chosen}
         if strangers := [each for each in site.parts or () if each.is_file() and each not in pages]:
@@ -89,26 +93,45 @@ class _Part(Project):
         for name in names:
             if name in self._earlier and self._earlier[name] not in names:
                 names.append(self._earlier[name])
-        self.docnames = {*names, *self.within(site.context or ())} & self.paths.keys()
+        self.docnames = set()
+        self.add({*names, *self.within(site.context or ())} & self.paths.keys())
         return self.docnames
 
+    def _list(self, excluded: Iterable[str], included: Iterable[str]) -> dict[str, str]:
+        """As Sphinx finds them, less the ``Path`` objects that take four fifths of its time."""
+        paths: dict[str, str] = {}
+        for path in get_matching_files(self.srcdir, included, excluded):
+            suffix = next(filter(path.endswith, self.source_suffix), None)
+            if suffix is not None and os.access(f"{self.srcdir}/{path}", os.R_OK):
+                paths.setdefault(path.removesuffix(suffix), path)
+        return paths
+
+    def add(self, names: Iterable[str]) -> None:
+        """Let Sphinx know of these pages."""
+        for name in names:
+            self.docnames.add(name)
+            self._docname_to_path[name] = path = Path(self.paths[name])
+            self._path_to_docname[path] = name
+
     def within(self, places: Iterable[Path]) -> set[str]:
-        names = {str(each.relative_to(self._site.srcdir)) for each in places}
-        folders = tuple("" if name == "." else name + os.sep for name in names)
+        names = {each.relative_to(self._site.srcdir).as_posix() for each in places}
+        folders = tuple("" if name == "." else f"{name}/" for name in names)
         return {n for n, path in self.paths.items() if path in names or path.startswith(folders)}
 
-    def texts(self, folder: str | None = None) -> Iterator[tuple[str, bytes]]:
-        """Of each page that somebody has written, in the whole site or in that folder itself."""
+    @functools.cached_property
+    def texts(self) -> dict[str, bytes]:
+        """Of each page that somebody has written. Without its zeros, UTF-16 can be searched too."""
+        texts, srcdir = {}, str(self._site.srcdir)
         for name, path in self.paths.items():
-            if folder is not None and dirname(name) != folder:
-                continue
-            with contextlib.suppress(OSError), open(f"{self._site.srcdir}/{path}", "rb") as file:
-                yield name, file.read()
+            with contextlib.suppress(OSError), open(f"{srcdir}/{path}", "rb", buffering=0) as file:
+                texts[name] = file.read().replace(b"\0", b"")
+        return texts
 
     def mentioning(self, pattern: str, folder: str | None = None) -> dict[str, Path]:
+        """In the whole site, or in that folder itself."""
         search = re.compile(pattern.encode()).search
-        names = (name for name, text in self.texts(folder) if search(text))
-        return {name: self._site.srcdir / self.paths[name] for name in names}
+        names = (name for name in self.texts if folder in (None, dirname(name)))
+        return {n: self._site.srcdir / self.paths[n] for n in names if search(self.texts[n])}
 
     def _without(self, strangers: Collection[Path]) -> Site:
         """A file that is no page is checked in the pages that include it, or else by itself."""
