@@ -68,6 +68,15 @@ def test_a_page_alone_knows_what_it_needs_of_other_pages(project):
     assert [entry["status"] for entry in report(project)["examples"]] == ["passed"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_included_file_is_checked_in_its_page_in_the_encoding_of_the_site(project, encoding):
+    project.conf(extra=f"source_encoding = {encoding!r}")
+    project.write("docs/index.rst", ">>> n = 4\n\n.. include:: shared.inc\n".encode(encoding))
+    project.write("docs/shared.inc", ">>> n\n5\n".encode(encoding))
+    check(project, "docs/shared.inc")
+    assert [f["kind"] for f in report(project)["findings"]] == ["example-output"]
+
+
 def test_a_package_gives_its_public_docstrings_and_no_script_is_imported(project):
     method = "    def m(self):\n        '''\n        >>> 7\n        8\n        '''\n"
     project.library("from ._impl import f\nfrom . import loud")

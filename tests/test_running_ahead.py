@@ -1,12 +1,13 @@
 """Runs that begin while Sphinx is still reading."""
 
+import os
 import threading
 
 from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.worker.protocol.run import Code, Run
 
-from .project import function, wait_until
+from .project import function, linux_only, wait_until
 
 
 def task(source):
@@ -44,6 +45,23 @@ def test_early_and_ordinary_runs_share_the_jobs(tmp_path):
             library.run_ahead(each)
         outcomes = [outcome for _, outcome in libraries.each(library.run, tasks[::-1], "runs")]
     assert all(each.finished and "FileExistsError" not in each.dump() for each in outcomes)
+
+
+@linux_only
+def test_a_run_that_sleeps_gives_up_its_core_unless_the_jobs_are_set(tmp_path):
+    def outcomes(source, count, **settings):
+        tasks = [task(source.format(folder=str(tmp_path), n=n)) for n in range(count)]
+        with Libraries(Settings(timeout=20, **settings)) as libraries:
+            return [each for _, each in libraries.each(libraries.of("json").run, tasks, "runs")]
+
+    count = len(os.sched_getaffinity(0)) + 1
+    meet = "import os, time; os.chdir({folder!r}); os.mkdir('{n}')"
+    meet += f"\nwhile len(os.listdir()) < {count}: time.sleep(0.5)"
+    assert all(each.finished for each in outcomes(meet, count))
+    alone = (
+        "import os, time; os.chdir({folder!r}); os.mkdir('x'); time.sleep(1); os.rmdir('x'); {n}"
+    )
+    assert all("FileExistsError" not in each.dump() for each in outcomes(alone, 2, jobs=1))
 
 
 def test_closing_ends_a_run_that_nobody_asked_for_and_every_thread(tmp_path):

@@ -2,69 +2,22 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
-import signal
 import socket
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..worker.protocol import wire
-from ..worker.protocol.forks import AlreadyImported, Fork, Forked, Prelude
+from ..worker.protocol.forks import AlreadyImported, Fork, Idle, Prelude
 from ..worker.protocol.jobs import Ending, Job
 from .outcome import Outcome
+from .parents import Parent
 from .preludes import collection, first_imports
 
 #: Each holds only the memory that its own import has added or touched.
 _MOST_BRANCHES = 16
 _MOST_RUNNERS_OF_A_SLOT = 4
-
-#: A step, and the slot that it was done for if it can serve no other.
-_Way = tuple[Prelude, int | None]
-
-
-class Parent:
-    """One process to fork from."""
-
-    def __init__(self, control: socket.socket, forked: Forked | None = None) -> None:
-        self.control = control
-        self.forked = forked or Forked()
-        #: What comes of each step: itself if that does nothing, and None if it cannot be shared.
-        self.after: dict[_Way, Parent | None] = {}
-        #: Those that an example has made itself, within its limits.
-        self.proven: set[Prelude] = set()
-        #: Those that have failed once. A first import may have to fill a cache, and no later one.
-        self.refused: set[Prelude] = set()
-        #: Those that each slot has to make for itself.
-        self.bound: set[Prelude] = set()
-        #: Held while a step is tried.
-        self.trying: dict[_Way, threading.Lock] = {}
-
-    def is_gone(self) -> bool:
-        try:
-            return not self.control.recv(1, socket.MSG_DONTWAIT)
-        except BlockingIOError:
-            return False
-        except OSError:
-            return True
-
-    def fork(self, request: Fork, seconds: float) -> Parent | None:
-        (channel, theirs), answer = socket.socketpair(), None
-        channel.settimeout(min(seconds, 1e6))
-        with contextlib.suppress(OSError, ValueError), channel.makefile("rb") as answers:
-            with theirs:
-                channel.sendall(wire.dump(request))
-                socket.send_fds(self.control, [b"!"], [theirs.fileno()])
-            answer = wire.load(answers.readline())
-            try:
-                answer = answer if answer == AlreadyImported() else wire.load(answers.readline())
-            except TimeoutError:
-                os.kill(answer.pid, signal.SIGKILL)
-        if isinstance(answer, Forked):
-            channel.setblocking(True)
-            return Parent(channel, answer)
-        channel.close()
-        return self if answer == AlreadyImported() else None
+_IDLE = wire.dump(Idle())
 
 
 @dataclass
@@ -77,13 +30,17 @@ class _Slot:
 
     def runner(self, parent: Parent, job: Job) -> socket.socket | None:
         step = collection(job)
+        if step and parent.ways[step].has_failed:
+            step = None
         if not (channel := self.runners.pop((parent, step), None)):
-            # If collecting fails, each job tries for itself and tells how.
-            requests = (Fork(each, self.number, True) for each in dict.fromkeys((step, None)))
-            forks = (parent.fork(each, job.limits.import_seconds) for each in requests)
-            if not (made := next(filter(None, forks), None)):
-                return None
-            channel = made.control
+            made = parent.fork(Fork(step, self.number, True), job.limits.import_seconds)
+            if not isinstance(made, tuple):
+                if not step:
+                    return None
+                # Each job then collects for itself, and tells how that fails.
+                parent.ways[step].has_failed = True
+                return self.runner(parent, job)
+            channel = made[0]
         self.runners[parent, step] = channel
         if len(self.runners) > _MOST_RUNNERS_OF_A_SLOT:
             self.runners.pop(next(iter(self.runners))).close()
@@ -106,17 +63,17 @@ class Branches:
         self._slots = 0
         self._is_closed = False
 
-    def perform(self, job: Job) -> Outcome:
+    def perform(self, job: Job, on_idle: Callable[[], None]) -> Outcome:
         """In a fork that has imported as much as it may of what the job begins with."""
         with self._lock:
             self._slots += not self._free
             slot = self._free.pop() if self._free else _Slot(self._slots)
         parent, next_import = self._parent_for(job, slot.number)
         runner = slot.runner(parent, job)
-        outcome = _ask(runner, job) if runner else Outcome(Ending.LOST)
+        outcome = _ask(runner, job, on_idle) if runner else Outcome(Ending.LOST)
         with self._lock:
             if next_import and outcome.finished:
-                parent.proven.add(next_import)
+                parent.ways[next_import].is_proven = True
             # A job that is lost may still be running in the slot's folder.
             if outcome.ending is Ending.LOST or self._is_closed:
                 slot.close()
@@ -139,7 +96,7 @@ class Branches:
         for step in first_imports(job):
             further = self._after(path[-1], step, slot, job.limits.import_seconds)
             # The example takes that module's names before its own imports could add to them.
-            is_seen = further and further is not path[-1] and names_from in further.forked.grown
+            is_seen = further and further is not path[-1] and names_from in further.grown
             if not further or is_seen:
                 next_import = step
                 break
@@ -157,41 +114,49 @@ class Branches:
 
     def _after(self, parent: Parent, step: Prelude, slot: int, seconds: float) -> Parent | None:
         with self._lock:
-            # An import that only one example makes is not worth a process, and nothing here
-            # would hold one that never ends to the example's limits.
-            request = Fork(step, slot, wanted=not step.is_own or step in parent.proven)
-            way = step, slot if step in parent.bound else None
-            trying = parent.trying.setdefault(way, threading.Lock())
+            way = parent.ways[step]
+            key = slot if way.is_bound else None
+            trying = way.locks.setdefault(key, threading.Lock())
         with trying:
-            if (step in parent.bound) == (way[1] is not None):
-                return self._tried(parent, way, request, seconds)
+            if way.is_bound == (key is not None):
+                end = way.ends.get(key)
+                if key in way.ends and not (end and end is not parent and end.is_gone()):
+                    return end
+                return self._tried(parent, step, slot, seconds)
         return self._after(parent, step, slot, seconds)  # It has turned out to be bound.
 
-    def _tried(self, parent: Parent, way: _Way, request: Fork, seconds: float) -> Parent | None:
-        known = parent.after.get(way)
-        if way in parent.after and not (known and known is not parent and known.is_gone()):
-            return known
-        further = parent.fork(request, seconds)
-        if further and further is not parent:
+    def _tried(self, parent: Parent, step: Prelude, slot: int, seconds: float) -> Parent | None:
+        way, end = parent.ways[step], None
+        # An import that only one example makes is not worth a process, and nothing here would
+        # hold one that never ends to the example's limits.
+        request = Fork(step, slot, wanted=not step.is_own or way.is_proven)
+        answer = parent.fork(request, seconds)
+        if isinstance(answer, AlreadyImported):
+            end = parent
+        elif answer:
+            control, forked = answer
+            end = Parent(control, forked.grown)
             with self._lock:
-                self._branches[further] = None
-                if further.forked.is_bound:
-                    parent.bound.add(way[0])
-                    way = way[0], request.slot
-        if further or (request.wanted and (way[0] in parent.refused or not way[0].is_own)):
-            parent.after[way] = further
-        elif request.wanted:
-            parent.refused.add(way[0])
-        return further
+                self._branches[end] = None
+                way.is_bound |= forked.is_bound
+        elif not request.wanted:
+            return None
+        elif step.is_own and not way.has_failed:
+            way.has_failed = True
+            return None
+        way.ends[slot if way.is_bound else None] = end
+        return end
 
 
-def _ask(runner: socket.socket, job: Job) -> Outcome:
+def _ask(runner: socket.socket, job: Job, on_idle: Callable[[], None]) -> Outcome:
     # The runner enforces the limits. This one only guards against a runner that hangs.
     patience = job.limits.import_seconds + job.limits.seconds + 30
     runner.settimeout(min(patience, 1e6) if job.task.runs_code else None)
     try:
         runner.sendall(wire.dump(job))
         with runner.makefile("rb") as answers:
-            return Outcome.read(answers.readline())
+            while (answer := answers.readline()) == _IDLE:
+                on_idle()
+            return Outcome.read(answer)
     except OSError:
         return Outcome(Ending.LOST)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..core import limits
@@ -78,16 +79,18 @@ class Dispatcher:
         job = self.job(task, self.limits.import_seconds)
         return self.processes.fresh(replace(job, library="builtins"))
 
-    def perform(self, job: Job, fresh: bool = False) -> Outcome:
-        outcome = self._perform(job, fresh)
+    def perform(
+        self, job: Job, fresh: bool = False, on_idle: Callable[[], None] = lambda: None
+    ) -> Outcome:
+        outcome = self._perform(job, fresh, on_idle)
         errors = (step.error.text for step in outcome.all(Step) if step.error)
         if outcome.first(Traced) and any(_SEES_THE_PROFILER in text for text in errors):
             return self.processes.fresh(replace(job, tracing=Tracing.NEVER))
         return outcome
 
-    def _perform(self, job: Job, fresh: bool) -> Outcome:
+    def _perform(self, job: Job, fresh: bool, on_idle: Callable[[], None]) -> Outcome:
         if self.forks and not fresh:
-            outcome = self.processes.forked(job)
+            outcome = self.processes.forked(job, on_idle)
             never_imported = outcome.ending is not Ending.LOST and not outcome.first(Started)
             is_slow = outcome.ending is Ending.TIMEOUT and outcome.was_busy
             over_a_limit = is_slow or outcome.ending in (Ending.MEMORY, Ending.OUTPUT)

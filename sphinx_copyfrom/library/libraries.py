@@ -17,10 +17,10 @@ from typing import Any, Self, TypeVar
 from ..core.names import top_level
 from ..core.settings import Settings
 from .cache import Cache
+from .cores import Cores
 from .description import Description, Detail
 from .interpreter import Interpreter
 from .library import Library
-from .slots import Slots
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -62,7 +62,7 @@ class Libraries:
         self.secrets = self._interpreter.secrets
         self._progress = progress
         self._cache = Cache(Path(settings.cache_dir) if settings.cache_dir else None, notify)
-        self._slots = Slots(settings.jobs)
+        self._cores = Cores(settings.jobs)
         self._next_save = 0.0
         self._libraries: dict[str, Library] = {}
         self._pid = os.getpid()
@@ -88,7 +88,7 @@ class Libraries:
         top = top_level(name)
         if top not in self._libraries:
             self._libraries[top] = Library(
-                top, self.settings, self._interpreter, self._cache, self._slots
+                top, self.settings, self._interpreter, self._cache, self._cores
             )
         return self._libraries[top]
 
@@ -111,7 +111,7 @@ class Libraries:
         """Do ``copyfrom_jobs`` items at once. What the caller remembers is saved as it goes."""
         if not items:
             return
-        pool, waiting = ThreadPoolExecutor(self._slots.count), iter(items)
+        pool, waiting = ThreadPoolExecutor(self._cores.threads), iter(items)
         done: SimpleQueue[Future[tuple[T, R]]] = SimpleQueue()
         finished: list[tuple[T, R]] = []
 
@@ -125,7 +125,7 @@ class Libraries:
                 yield name(finished[-1][0])
 
         try:
-            submit(self._slots.count * _QUEUED_PER_JOB)
+            submit(self._cores.threads * _QUEUED_PER_JOB)
             for _ in self._progress(names(), what, len(items)) if self._progress else names():
                 submit(1)
                 yield finished.pop()
@@ -145,10 +145,10 @@ class Libraries:
 
     def close(self) -> None:
         """No thread is left afterwards, so Sphinx can safely fork its writers."""
-        self._slots.background.shutdown(wait=False, cancel_futures=True)
+        self._cores.background.shutdown(wait=False, cancel_futures=True)
         for library in self._libraries.values():
             library.stop()
-        self._slots.background.shutdown()
+        self._cores.background.shutdown()
         _unclosed.discard(self)
         for library in self._libraries.values():
             library.close()

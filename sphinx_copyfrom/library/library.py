@@ -15,6 +15,7 @@ from ..core.settings import EVERY_LIBRARY, Settings
 from ..worker.protocol.jobs import Job, Started, Task
 from ..worker.protocol.run import Run
 from .cache import Cache
+from .cores import Cores
 from .describer import Describer, Listener
 from .description import Description, Detail, ObjectKind
 from .dispatch import Dispatcher
@@ -24,7 +25,6 @@ from .interpreter import Interpreter
 from .outcome import Outcome
 from .results import ResultStore
 from .runs import RunStore
-from .slots import Slots
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ class Library:
     """
 
     def __init__(
-        self, name: str, settings: Settings, interpreter: Interpreter, cache: Cache, slots: Slots
+        self, name: str, settings: Settings, interpreter: Interpreter, cache: Cache, cores: Cores
     ) -> None:
         self.name = name
         self.settings = settings.library(name)
@@ -47,7 +47,7 @@ class Library:
         self.files_used: set[str] = set()
         self._listed = settings.libraries
         self._cache = cache
-        self._slots = slots
+        self._cores = cores
         self._dispatcher = Dispatcher(name, settings, self.interpreter)
         self._carries_over = settings.rerun == "touched"
         self._describer = Describer(name, self._dispatcher)
@@ -216,7 +216,7 @@ class Library:
             return outcome
 
         if (key := self._early_key(job, fresh)) not in self._ahead:
-            self._ahead[key] = self._slots.background.submit(work)
+            self._ahead[key] = self._cores.background.submit(work)
 
     def _early_key(self, job: Job, fresh: bool) -> str:
         """Two names of one object share a run, whichever modules lead to it."""
@@ -225,8 +225,8 @@ class Library:
         return self._dispatcher.key(job, fresh)
 
     def _perform(self, job: Job, fresh: bool) -> Outcome:
-        with self._slots.free:
-            return self._dispatcher.perform(job, fresh)
+        with self._cores.one() as let_go:
+            return self._dispatcher.perform(job, fresh, let_go)
 
     def recall_run(
         self, task: Task, *, fresh: bool = False, seconds: float | None = None

@@ -25,10 +25,10 @@ _BEARS_ON_PYPLOT = re.compile(
 
 
 def first_imports(job: Job) -> Iterator[Prelude]:
-    """In the order that the job itself would keep."""
+    """In the job's own order, but that pyplot may come sooner."""
     task = job.task
     if isinstance(task, Run) and task.pytest:
-        yield SharedCall(_PYTEST, "start", (task.pytest.outermost,))
+        yield SharedCall(_PYTEST, "start", (task.pytest.starting_place,))
         yield from map(Import, _with_parents(task.pytest.module) if task.pytest.module else ())
     for module in task.preload:
         yield from map(Import, _with_parents(module))

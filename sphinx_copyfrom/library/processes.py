@@ -8,14 +8,16 @@ import socket
 import subprocess
 import tempfile
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Job, Serve
 from ..worker.scratch import remove
-from .branches import Branches, Parent
+from .branches import Branches
 from .interpreter import Interpreter
 from .outcome import Outcome
+from .parents import Parent
 
 
 class ClosedError(Exception):
@@ -111,7 +113,7 @@ class Processes:
                 self._server = _Server(self._interpreter, self._base)
             return self._server
 
-    def forked(self, job: Job) -> Outcome:
+    def forked(self, job: Job, on_idle: Callable[[], None] = lambda: None) -> Outcome:
         server = self.start_server()
         with self._lock:
             if server.imported() and server.root.is_gone():
@@ -121,7 +123,7 @@ class Processes:
                 server = self.start_server()
             if not server.imported():
                 return server.supervisor.wait()
-        outcome = server.branches.perform(job)
+        outcome = server.branches.perform(job, on_idle)
         self._check_open()
         return outcome
 

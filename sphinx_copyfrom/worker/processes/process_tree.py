@@ -43,14 +43,30 @@ def private_bytes(pid: int) -> int:
     return (resident - shared) * os.sysconf("SC_PAGE_SIZE")
 
 
+def ticks_worked(pids: list[int]) -> int | None:
+    """Their processor time, with their ended children's. None if one of them is at work now."""
+    states = [fields for fields in map(_status, pids) if fields]
+    if not states or any(fields[0] != b"S" for fields in states):
+        return None
+    return sum(int(ticks) for fields in states for ticks in fields[11:15])
+
+
+def _status(pid: int | str) -> list[bytes]:
+    """The fields after its name, or none if it has gone."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            return file.read().rpartition(b")")[2].split()
+    except OSError:
+        return []
+
+
 def descendants() -> list[int]:
     if sys.platform != "linux":
         return []
     children: dict[int, list[int]] = {}
     for name in filter(str.isdigit, os.listdir("/proc")):
-        with contextlib.suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as file:
-            parent = int(file.read().rpartition(b")")[2].split()[1])
-            children.setdefault(parent, []).append(int(name))
+        if fields := _status(name):
+            children.setdefault(int(fields[1]), []).append(int(name))
     found = children.pop(os.getpid(), [])
     for pid in found:
         found.extend(children.pop(pid, ()))

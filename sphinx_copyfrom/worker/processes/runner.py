@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import gc
 import os
 import select
@@ -15,6 +17,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..protocol import wire
+from ..protocol.forks import Idle
 from ..protocol.jobs import Ended, Job
 from ..scratch import Scratch
 from . import jobs, process_tree
@@ -60,7 +63,7 @@ def run_jobs(channel: socket.socket, scratch: Scratch, worker: jobs.Worker) -> N
     memory = process_tree.private_bytes(os.getpid())
     for job in requests(channel):
         jobs.load_performers(job.task)
-        scratch.renew()
+        scratch.renew()  # Another runner of the slot may have used it.
         channel.sendall(wire.dump(_run_forked(job, scratch, channel, memory, worker)))
 
 
@@ -82,8 +85,13 @@ def _run_forked(
             time.sleep(0.0001)
         return channel.fileno() in ready
 
+    @functools.cache
+    def on_idle() -> None:
+        with contextlib.suppress(OSError):  # The next tick tells that the build has gone.
+            channel.sendall(wire.dump(Idle()))
+
     try:
-        return watch(pid, job, scratch, poll, abandoned, memory)
+        return watch(pid, job, scratch, poll, abandoned, memory, on_idle)
     finally:
         os.close(exited)
 

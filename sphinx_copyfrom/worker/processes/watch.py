@@ -21,18 +21,20 @@ def watch(
     poll: Callable[[], int | None],
     abandoned: Callable[[], bool],
     memory_before: int | None = None,
+    on_idle: Callable[[], None] = lambda: None,
 ) -> Ended:
     """Wait for the job, end all that it started, and return its outcome.
 
     ``poll`` gives the exit status once there is one. ``abandoned`` waits for up to a tick and
     tells whether the build has gone. Without ``memory_before`` the library is still to be
-    imported, and the job's own limits start with its first event.
+    imported, and the job's own limits start with its first event. ``on_idle`` is called while the
+    job does no work.
     """
     limits = job.limits
     started = census = time.monotonic()
     deadline = started + (limits.import_seconds if memory_before is None else limits.seconds)
     relatives, told, worked = [pid], 0, _seconds_of_children()
-    ended, status = None, None
+    ended = status = ticks = None
     while not ended:
         if abandoned():
             ended = Ending.LOST
@@ -51,6 +53,9 @@ def watch(
                 deadline = now + limits.seconds  # The limit is for each name.
             if now - census > _CENSUS_SECONDS:
                 relatives, census = process_tree.descendants(), now
+                ticks, before = process_tree.ticks_worked(relatives), ticks
+                if ticks is not None and ticks == before:
+                    on_idle()
             added = sum(max(0, process_tree.private_bytes(p) - memory_before) for p in relatives)
             if added > limits.memory_bytes:
                 ended = Ending.MEMORY

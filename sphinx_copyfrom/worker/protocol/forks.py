@@ -56,6 +56,11 @@ class Forking:
 
 
 @dataclass(frozen=True)
+class Idle:
+    """A runner may say this once before a job's end: the job sleeps, or waits for something."""
+
+
+@dataclass(frozen=True)
 class Forked:
     #: Modules that have gained a name, as a package does with each submodule.
     grown: tuple[str, ...] = ()

@@ -54,7 +54,7 @@ class PytestFile:
     left_out: tuple[str, ...] = ()
 
     @property
-    def outermost(self) -> PytestFile:
+    def starting_place(self) -> PytestFile:
         """Its package or its folder. Starting pytest there loads each ``conftest.py`` it needs."""
         folder = self.page and (self.page.rpartition("/")[0] or ".")
         return replace(self, page=folder, module=self.package, left_out=())

@@ -7,7 +7,7 @@ import contextlib
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
@@ -50,18 +50,22 @@ class DoctestHarness(Harness):
         self._item = max(pairings, key=lambda item: _likeness(pairings[item], item))
         self._pairing, self._examples = pairings[self._item], self._item.dtest.examples
         self._module, self._events, self._is_skipping = task.pytest.module, events, False
-        # A plugin's finder may add names to those of the module, as a fixture may.
-        inherent = vars(self._item.parent.module) if self._module else {}
-        own = {k: v for k, v in self._item.dtest.globs.items() if k in inherent or k[:2] == "__"}
-        set_up(self._item)
-        self._context = _context_of(self._item)
-        given = {k: v for k, v in self._item.dtest.globs.items() if own.get(k, own) is not v}
-        of_setup = identifiers(job.setup).bound.keys()
-        names.update((k, given[k]) for k in given.keys() - of_setup)
+        with self._taking_names(identifiers(job.setup).bound.keys()):
+            set_up(self._item)
+            self._context = _context_of(self._item)
+
+    @contextlib.contextmanager
+    def _taking_names(self, of_setup: Set[str]) -> Iterator[None]:
+        """Those that a plugin's finder has added to the module's, and that fixtures now add."""
+        test, inherent = self._item.dtest, vars(self._item.parent.module) if self._module else {}
+        own = {k: v for k, v in test.globs.items() if k in inherent or k[:2] == "__"}
+        yield
+        given = {k: v for k, v in test.globs.items() if own.get(k, own) is not v}
+        self.names.update((k, given[k]) for k in given.keys() - of_setup)
         # Where it leaves the module's names out, `max` is the built-in one.
-        for name in inherent.keys() & vars(builtins).keys() - self._item.dtest.globs.keys():
+        for name in inherent.keys() & vars(builtins).keys() - test.globs.keys():
             if name not in of_setup and name[:2] != "__":
-                names.pop(name, None)
+                self.names.pop(name, None)
 
     def before(self, index: int) -> None:
         for number, is_hidden in self._pairing.before(index):

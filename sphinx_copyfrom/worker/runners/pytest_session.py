@@ -129,12 +129,12 @@ def _restore_thread_pools() -> None:
 @_quietly()
 def collect(file: PytestFile) -> tuple[list[Any], Doctests] | None:
     """Sybil's items, and doctest's. None if pytest ignores the file."""
-    (session, plugin), path, items = start(file.outermost), _path_of(file), []
+    (session, plugin), path, items = start(file.starting_place), _path_of(file), []
     plugin.way = {each for own in (path, path.resolve()) for each in (own, *own.parents)}
     # Pytest complains of a file that no plugin takes.
     with _with_a_doctest(file), contextlib.suppress(sys.modules["pytest"].UsageError):
         items = list(session.perform_collect([str(path)]))
-    if _is_ignored(path, session):  # Only now is each conftest.py on the way loaded.
+    if _is_ignored(path, session):  # Collecting may have loaded a conftest.py that says so.
         return None
     if plugin.raised:
         raise plugin.raised[0]
