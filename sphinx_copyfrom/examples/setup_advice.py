@@ -80,8 +80,9 @@ def _from_the_site(task: FindImport, context: Context) -> str:
     own = (each for each in documented if top_level(each) in packages)
     homes = [each.removesuffix(f".{name}") for each in own if each.endswith(f".{name}")]
     for home in (*packages, *sorted(homes, key=lambda each: (each.count("."), each))):
-        found = context.libraries.describe([home, f"{home}.{name}"], Detail.EXISTENCE)
-        if found[home].kind is ObjectKind.MODULE and found[f"{home}.{name}"].exists:
+        uses = [f"{home}.{name}.{each}" for each in task.attributes] or [f"{home}.{name}"]
+        found = context.libraries.describe([home, *uses], Detail.EXISTENCE)
+        if found[home].kind is ObjectKind.MODULE and any(found[each].exists for each in uses):
             return f"from {home} import {name}"
     imports = (_import_of(task, context.libraries.of(each)) for each in packages if task.attributes)
     return next((each for each in imports if each.endswith(f" as {name}")), "")

@@ -1,7 +1,8 @@
-"""Work out the import that examples take for granted. Nothing more is imported to learn it."""
+"""Work out the import that examples take for granted. No other package is imported to learn it."""
 
 from __future__ import annotations
 
+import contextlib
 import os
 import pkgutil
 import re
@@ -13,23 +14,39 @@ from ..protocol.imports_for import FindImport, FoundImport
 from ..protocol.jobs import Job
 from ..scratch import Events, Scratch
 
+_STANDARD = sys.stdlib_module_names
+
 
 def perform(task: FindImport, job: Job, scratch: Scratch, events: Events) -> None:
     installed = {module.name: module for module in pkgutil.iter_modules()}
     statement = (
-        _as_the_library_has_it(task.name, job.library)
-        or (f"import {task.name}" if task.name in {*installed, *sys.stdlib_module_names} else "")
+        _as_the_library_has_it(task, job.library)
+        or (f"import {task.name}" if task.name in installed.keys() - _STANDARD else "")
+        or _as_a_standard_module(task)
         or _as_an_abbreviation(task, job.library, installed)
     )
     events.emit(FoundImport(statement))
 
 
-def _as_the_library_has_it(name: str, library: str) -> str:
-    found: Counter[str] = Counter()
+def _fits(value: object, task: FindImport) -> bool:
+    """``tree.query()`` means no module ``tree``. Some attributes may be stale, but not all."""
+    return not task.attributes or any(hasattr(value, each) for each in task.attributes)
+
+
+def _as_a_standard_module(task: FindImport) -> str:
+    with contextlib.suppress(ImportError):
+        if task.name in _STANDARD and (not task.attributes or _fits(__import__(task.name), task)):
+            return f"import {task.name}"
+    return ""
+
+
+def _as_the_library_has_it(task: FindImport, library: str) -> str:
+    name, found = task.name, Counter[str]()
     for where, module in sorted(sys.modules.items()):
         if where.partition(".")[0] != library or name not in getattr(module, "__dict__", ()):
             continue
-        value = vars(module)[name]
+        if not _fits(value := vars(module)[name], task):
+            continue
         if isinstance(value, ModuleType):
             found[_import(value.__name__, name)] += 1
         elif where == library:
