@@ -1,5 +1,8 @@
 """What examples share, so as to be fast, never shows in what they give."""
 
+import os
+import time
+
 import pytest
 
 from sphinx_copyfrom.core.settings import LibrarySettings, Settings
@@ -169,3 +172,20 @@ def test_a_unix_socket_fits_under_a_temporary_folder_as_long_as_that_of_macos(pr
     project.examples(f="\n".join(map(str.strip, example.split("\n")))).build(
         builder="copyfrom"
     ).passes()
+
+
+@pytest.mark.parametrize("isolation", ["fork", "spawn"])
+def test_matplotlib_lists_the_fonts_once_in_an_hour(tmp_path, monkeypatch, isolation):
+    pytest.importorskip("matplotlib")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    listen = "import logging, sys; logging.basicConfig(stream=sys.stdout, level='INFO')"
+    task = Run(statements=(Code(f"{listen}; import matplotlib.font_manager", observed=True),))
+
+    def lists_them():
+        with Libraries(Settings({"json": LibrarySettings(isolation=isolation)})) as libraries:
+            return "generated new fontManager" in libraries.of("json").run(task).first(Step).output
+
+    assert [lists_them(), lists_them()] == [True, False]
+    [kept] = tmp_path.glob("*/fonts/*")
+    os.utime(kept, (time.time() - 3700,) * 2)
+    assert [lists_them(), lists_them()] == [True, False]

@@ -10,11 +10,14 @@ from .codec import digest
 _Folder = str | os.PathLike[str]
 
 
+def shared_cache() -> Path:
+    """Ours in the user's cache folder. Raises ``RuntimeError`` if the user has no home."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sphinx-copyfrom")
+
+
 def user_cache(srcdir: _Folder, confdir: _Folder) -> Path:
     """A site's own folder in the user's cache folder."""
-    caches = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    site = digest(os.path.realpath(srcdir), os.path.realpath(confdir))[:16]
-    return Path(caches, "sphinx-copyfrom", site)
+    return shared_cache() / digest(os.path.realpath(srcdir), os.path.realpath(confdir))[:16]
 
 
 def unpublished(srcdir: _Folder, confdir: _Folder, outdir: _Folder, doctreedir: _Folder) -> Path:

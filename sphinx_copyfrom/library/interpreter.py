@@ -58,9 +58,11 @@ class Interpreter:
     def named(self, python: str) -> Interpreter:
         return replace(self, python=python, path=None) if python else self
 
-    def start(self, role: str, folder: str = "", **options: Any) -> subprocess.Popen[bytes]:
+    def start(
+        self, role: str, folder: str, *arguments: str, **options: Any
+    ) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            [self.python, str(_WORKER), role],
+            [self.python, str(_WORKER), role, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             # Forked examples share this folder, or each would spend seconds on listing the fonts.

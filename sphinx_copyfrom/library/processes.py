@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 
+from ..core.folders import shared_cache
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Job, Serve
 from ..worker.scratch import remove
@@ -30,6 +31,14 @@ def _new_folder() -> str:
     return tempfile.mkdtemp(prefix="copyfrom-" if len(parent) < 45 else "", dir=parent)
 
 
+def _font_lists(otherwise: str) -> str:
+    """They are the machine's, whereas a site's cache may move to another."""
+    try:
+        return str(shared_cache().absolute() / "fonts")
+    except RuntimeError:
+        return otherwise
+
+
 class _Supervisor:
     """One fresh interpreter, under a supervisor that ends it when told to or when we die."""
 
@@ -38,7 +47,11 @@ class _Supervisor:
         handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
         try:
             self._process = interpreter.start(
-                "processes.supervisor", self._folder, stderr=subprocess.DEVNULL, pass_fds=handed_on
+                "processes.supervisor",
+                self._folder,
+                _font_lists(self._folder),
+                stderr=subprocess.DEVNULL,
+                pass_fds=handed_on,
             )
         except OSError:
             remove(self._folder)

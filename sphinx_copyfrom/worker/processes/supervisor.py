@@ -13,9 +13,9 @@ import sys
 import threading
 
 from ..protocol import wire
-from ..protocol.jobs import Job, Serve
+from ..protocol.jobs import Ended, Job, Serve
 from ..scratch import Scratch, remove
-from . import process_tree
+from . import font_list, process_tree
 from .watch import TICK_SECONDS, watch
 
 
@@ -25,30 +25,35 @@ def main() -> None:
     scratch = Scratch(job.folder)
     try:
         scratch.create()
-        process_tree.adopt_orphans()
         job_file = os.path.join(scratch.path, "job")
         with open(job_file, "wb") as file:
             file.write(request)
-        handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
-        child = subprocess.Popen(
-            [sys.executable, sys.argv[0], "processes.child", job_file],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            pass_fds=handed_on,
-            start_new_session=True,
-        )
-        for descriptor in handed_on:
-            os.close(descriptor)
-        gone = threading.Event()
-        threading.Thread(target=_await_end_of_input, args=(gone,), daemon=True).start()
-        outcome = watch(child.pid, job, scratch, child.poll, lambda: gone.wait(TICK_SECONDS))
+        with font_list.lent(sys.argv[2], os.environ["MPLCONFIGDIR"]):
+            outcome = _supervised(job, job_file, scratch)
     finally:
         remove(scratch.path)
     with contextlib.suppress(OSError):
         sys.stdout.buffer.write(b"\n" + wire.dump(outcome))
         sys.stdout.flush()
     os._exit(0)
+
+
+def _supervised(job: Job, job_file: str, scratch: Scratch) -> Ended:
+    process_tree.adopt_orphans()
+    handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
+    child = subprocess.Popen(
+        [sys.executable, sys.argv[0], "processes.child", job_file],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        pass_fds=handed_on,
+        start_new_session=True,
+    )
+    for descriptor in handed_on:
+        os.close(descriptor)
+    gone = threading.Event()
+    threading.Thread(target=_await_end_of_input, args=(gone,), daemon=True).start()
+    return watch(child.pid, job, scratch, child.poll, lambda: gone.wait(TICK_SECONDS))
 
 
 def _await_end_of_input(gone: threading.Event) -> None:
