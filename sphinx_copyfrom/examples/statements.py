@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import re
 from dataclasses import dataclass, field, replace
@@ -82,6 +83,12 @@ class _Group:
 
 def parse(selection: Selection, start: Flags = _DEFAULT, exact: bool = False) -> list[Statement]:
     """Raises ``MalformedError`` at the docstring's line of a flag that cannot be read."""
+    return list(_parsed(selection, start, exact))
+
+
+# A docstring is planned when its run begins, again when it is judged, and under each of its names.
+@functools.lru_cache(maxsize=4096)
+def _parsed(selection: Selection, start: Flags, exact: bool) -> list[Statement]:
     statements: list[Statement] = []
     standing = start
     shown, aside = ({p.start for p in pieces} for pieces in (selection.shown, selection.aside))
