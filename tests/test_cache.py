@@ -327,3 +327,17 @@ def test_the_version_is_found_by_the_list_of_files_without_looking_for_each(proj
     assert [each["version"] for each in build.report["libraries"]] == ["7.1"]
     [cache] = project.root.glob("doctrees/copyfrom/*.sqlite")
     assert b"listed-only.txt" not in cache.read_bytes()
+
+
+@linux_only
+def test_a_build_asks_only_once_what_the_cache_cannot_keep(project):
+    asked = project.root / "asked"
+    project.library(
+        "import os, subprocess, sys\nsubprocess.run([sys.executable, '-I', '-c', ''])\n"
+        f"os.register_at_fork(after_in_child=lambda: open({str(asked)!r}, 'a').write('x'))"
+    )
+    project.conf(check_examples=True, jobs=1, extra="suppress_warnings = ['toc']").page("")
+    for number in range(20):  # They are alike, and so share one run.
+        project.page(">>> import lib", f"p{number}.rst")
+    assert project.build(builder="copyfrom").passes().statuses() == ["passed"] * 20
+    assert len(asked.read_text()) < 10

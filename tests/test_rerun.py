@@ -179,6 +179,7 @@ SPARES = {
     "only its header": Case("def getargspec(f):\n    return f.__code__.co_argcount\n" + ONE + "getargspec(f)", "return 1", "return 2", "m.f.__name__"),
     "comment above the fields of a warning filter": Case(ONE, *LOWER, "len(['action', 'message', 'category', 'module', 'lineno'])"),
     "a question to the system": Case(ONE, "1", "2", "import subprocess\nsubprocess.check_output('uname')"),
+    "a question about the interpreter": Case(ONE, "1", "2", "import platform\nplatform.architecture()"),
     "prose": Case(ONE, "one", "three"),
     "prose behind wraps": Case(WRAPS, "one", "three"),
     "prose of a class and a property": Case(CLASS, "Says", "Tells", "m.C().g"),

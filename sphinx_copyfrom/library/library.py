@@ -51,6 +51,8 @@ class Library:
         self._dispatcher = Dispatcher(name, settings, self.interpreter)
         self._carries_over = settings.rerun == "touched"
         self._describer = Describer(name, self._dispatcher)
+        #: By this build. The cache refuses what rests on an input that it cannot follow.
+        self._described: dict[str, Description] = {}
         self._problem: Problem | None = None
         #: Runs that start early look in the cache from their own threads.
         self._lock = threading.RLock()
@@ -166,7 +168,8 @@ class Library:
         small = detail not in (Detail.DOCSTRING, Detail.SOURCE, Detail.CLAIMS)
         found = {}
         for name in names if small else ():
-            if description := self.recall(Description, f"{detail.value}:{name}"):
+            key = f"{detail.value}:{name}"
+            if description := self._described.get(key) or self.recall(Description, key):
                 found[name] = description
         if self.is_available and not self.has_module(self.name):
             # No process is needed to learn this, so a rebuild starts none.
@@ -178,7 +181,8 @@ class Library:
             for description in self._describer.ask(waiting, detail):
                 found[description.name] = description
                 if small and description.kind is not ObjectKind.UNAVAILABLE:
-                    self.remember(f"{detail.value}:{description.name}", description)
+                    self._described[key := f"{detail.value}:{description.name}"] = description
+                    self.remember(key, description)
             self._problem = self._describer.problem
             if not self._problem:
                 self.remember("version", self._describer.version)

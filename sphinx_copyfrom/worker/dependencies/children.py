@@ -30,9 +30,12 @@ _QUERIES = {"fc-list", "getconf", "ldconfig", "lscpu", "nproc", "sysctl", "uname
 
 
 def asks_the_system(event: str, arguments: tuple[Any, ...]) -> bool:
-    if event not in ("subprocess.Popen", "os.posix_spawn"):
+    if event not in ("subprocess.Popen", "os.posix_spawn") or not isinstance(arguments[0], str):
         return False
-    return isinstance(arguments[0], str) and os.path.basename(arguments[0]) in _QUERIES
+    program = os.path.basename(arguments[0])
+    if program == "file":  # `platform.architecture` asks it about the interpreter.
+        return os.path.realpath(os.fsdecode(arguments[1][-1])) == os.path.realpath(sys.executable)
+    return program in _QUERIES
 
 
 def activity() -> object:
@@ -88,6 +91,8 @@ class Children:
         frame = audit.caller()
         if event == "os.posix_spawn" and frame and frame.f_globals.get("__name__") == "subprocess":
             return  # It has been counted.
+        if asks_the_system(event, arguments):
+            return
         command = arguments[_COMMANDS[event]]
         parts = command if isinstance(command, list | tuple) else [command]
         with contextlib.suppress(TypeError, ValueError):  # The call itself will complain.
