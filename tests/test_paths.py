@@ -287,3 +287,11 @@ def test_tracing_makes_no_example_fail_that_counts_references(project):
     project.write("k/__init__.py", "import numpy\n" + function("f", ">>> f()\n2", body))
     plain = project.run([sys.executable, "-c", "import k; k.f()"])  # It fails from 3.14 on.
     assert check(project, "k").returncode == plain.returncode
+
+
+def test_pytest_s_settings_may_lie_in_the_package(project):
+    project.write("k/__init__.py", function("f", ">>> unit\n'cm'"))
+    project.write("k/pyproject.toml", "[tool.pytest.ini_options]\naddopts = '--doctest-modules'")
+    fixture = "@pytest.fixture(autouse=True)\ndef names(doctest_namespace):\n"
+    project.write("k/conftest.py", f"import pytest\n{fixture}    doctest_namespace['unit'] = 'cm'")
+    assert "1 example (1 passed)" in check(project, "k").stdout

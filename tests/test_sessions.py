@@ -188,6 +188,10 @@ def test_the_project_s_runner_is_named_only_if_an_example_had_its_set_up(project
     assert said in project.build(builder="copyfrom").stdout
     project.write("conftest.py", "1 / 0")
     assert said not in project.build(builder="copyfrom").stdout
+    project.write("conftest.py", "")
+    project.write("pytest.ini", "[pytest]\naddopts = --doctest-modules")
+    build = project.build(builder="copyfrom")
+    assert build.statuses() == ["passed"] and said not in build.stdout
 
 
 def test_a_circle_of_pages_is_refused(project):

@@ -72,9 +72,13 @@ class Plan:
     seconds: float | None
 
 
+def dialect_of(session: Session, settings: Settings) -> Dialect:
+    return session.dialect or dialect_for(settings, session.page, session.module)
+
+
 def plan_of(session: Session, settings: Settings) -> Plan:
     """Raises ``MalformedError`` if the library's ``flags`` cannot be read."""
-    dialect = session.dialect or dialect_for(settings, session.page, session.module)
+    dialect = dialect_of(session, settings)
     own = dialect.settings(session.library.settings)
     tolerance = Tolerance(own.rtol, own.atol, own.normalize)
     compare = session.compare or own.compare

@@ -10,6 +10,8 @@ from ...core.findings import Problem, Status, did_you_mean
 from ...core.kinds import SYNTAX
 from ...core.settings import Settings
 from ...engine.check import Context
+from ...examples.dialects.pytest import Pytest
+from ...examples.planning import dialect_of
 from ...examples.reporting import note_use, report
 from ...examples.runner import run_sessions
 from ...examples.session import NOT_JUDGED, Example, Result, Session
@@ -85,7 +87,8 @@ class SiteJudge:
         advise_continuing(site, hints.lacking, self._markup, context)
         results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
         is_broken = any(r.runner_error or r.reason == NO_RUNNER for r in results.values())
-        has_run = any(each.seconds for each in results.values())
+        ran = (e.session for own in self._judged.values() for e in own if e.result.seconds)
+        has_run = any(isinstance(dialect_of(each, context.settings), Pytest) for each in ran)
         if (project := pages[0][0].project) and has_run and not is_broken:
             context.remark(f"The project's {project.name} gives its examples their set-up.")
         return results

@@ -58,7 +58,10 @@ class Project:
     def package_of(self, module: str) -> str:
         """As ``PytestFile`` names it. Nothing for other libraries, which markers may copy from."""
         name, parts = top_level(module), module.split(".")
-        for folder in (self.root, self.root / "src", self.root / "lib"):
+        folders = [self.root, self.root / "src", self.root / "lib"]
+        if self.root.name == name:  # The settings may lie in the package itself.
+            folders.append(self.root.parent)
+        for folder in folders:
             if (folder / name / "__init__.py").exists() or (folder / f"{name}.py").exists():
                 while len(parts) > 1 and not folder.joinpath(*parts, "conftest.py").exists():
                     parts.pop()
