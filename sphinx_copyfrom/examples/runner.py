@@ -167,9 +167,9 @@ class _Runner:
             library.notes.put("seconds", seconds)
 
     def _confirm_corrections(self, jobs: list[_Job]) -> None:
-        """Two forks draw the same random numbers, so the second run is in a fresh interpreter."""
+        """An output may be chance, so it is offered only if a second run gives it too."""
         again = [
-            replace(job, task=replace(job.task, is_repeat=True), fresh=True)
+            replace(job, task=replace(job.task, is_repeat=True))
             for job in jobs
             if any(checked.corrections for n in job.plans for checked in self._results[n])
         ]

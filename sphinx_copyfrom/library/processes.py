@@ -14,6 +14,7 @@ from dataclasses import replace
 from ..core.folders import shared_cache
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Job, Serve
+from ..worker.protocol.run import Run
 from ..worker.scratch import remove
 from .branches import Branches
 from .interpreter import Interpreter
@@ -114,26 +115,27 @@ class Processes:
         self._interpreter = interpreter
         self._base = base
         self._lock = threading.RLock()
-        self._server: _Server | None = None
+        #: By whether it is for runs that repeat one, and so must share no import with it.
+        self._servers: dict[bool, _Server] = {}
         self._supervisors: set[_Supervisor] = set()
         self._closed = False
 
-    def start_server(self) -> _Server:
+    def start_server(self, is_second: bool = False) -> _Server:
         """Begin the import, without waiting for it."""
         with self._lock:
             self._check_open()
-            if self._server is None:
-                self._server = _Server(self._interpreter, self._base)
-            return self._server
+            if is_second not in self._servers:
+                self._servers[is_second] = _Server(self._interpreter, self._base)
+            return self._servers[is_second]
 
     def forked(self, job: Job, on_idle: Callable[[], None] = lambda: None) -> Outcome:
-        server = self.start_server()
+        is_second = isinstance(job.task, Run) and job.task.is_repeat
+        server = self.start_server(is_second)
         with self._lock:
             if server.imported() and server.root.is_gone():
-                if server is self._server:
-                    server.close()
-                    self._server = None
-                server = self.start_server()
+                if server is self._servers.get(is_second):
+                    self._servers.pop(is_second).close()
+                server = self.start_server(is_second)
             if not server.imported():
                 return server.supervisor.wait()
         outcome = server.branches.perform(job, on_idle)
@@ -152,15 +154,15 @@ class Processes:
 
     def close(self) -> None:
         self._closed = True
-        if server := self._server:
+        for server in list(self._servers.values()):
             server.supervisor.dismiss()  # Frees a thread that holds the lock and awaits the import.
         with self._lock:
-            supervisors, server, self._server = list(self._supervisors), self._server, None
+            supervisors, servers, self._servers = list(self._supervisors), self._servers, {}
         for supervisor in supervisors:
             supervisor.dismiss()
         for supervisor in supervisors:
             supervisor.wait()
-        if server:
+        for server in servers.values():
             server.close()
 
     def _check_open(self) -> None:

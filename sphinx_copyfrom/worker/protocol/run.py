@@ -84,7 +84,7 @@ class Run(Task):
     checker: str = ""
     #: Flags of the library's settings that it has to register with doctest.
     needs: tuple[str, ...] = ()
-    #: It only keeps a second run's outcome apart from the first's in the cache.
+    #: Two forks draw the same random numbers, so a second run comes from another interpreter.
     is_repeat: bool = False
 
 
