@@ -94,7 +94,7 @@ dt_config.rndm_markers.add("# anything")
 
 def test_what_scipy_doctest_passes_passes(project):
     project.env["PYTHONPATH"] = str(installed("scipy-doctest==2.2.0", dependencies=False))
-    project.write("pytest.ini", "[pytest]\naddopts = --doctest-modules")
+    project.write("pyproject.toml", "")  # Only the conftest.py tells of doctests.
     project.write("k/conftest.py", DT_CONFIG)
     examples = {
         "names": ">>> np.float64(2)\n2.0",
@@ -106,7 +106,7 @@ def test_what_scipy_doctest_passes_passes(project):
         "k/__init__.py",
         "".join(map(function, *zip(*examples.items(), strict=True))),
     )
-    theirs = project.run([sys.executable, "-m", "pytest", "k"]).stdout
+    theirs = project.run([sys.executable, "-m", "pytest", "--doctest-modules", "k"]).stdout
     assert "1 failed, 3 passed" in theirs and "k.wrong" in theirs
     ours = project.cli("check", "k")
     assert "4 examples (3 passed, 1 failed)" in ours.stdout and "k.wrong" in ours.stderr

@@ -146,7 +146,7 @@ def _project(folders: list[Path], settings: str, values: dict[str, Any]) -> Proj
     has_doctest = "-pno:doctest" not in arguments and bool(
         has_plus
         or re.search(r"--doctest-modules|doctest_optionflags", said)
-        or "doctest_namespace" in code
+        or re.search(r"doctest_namespace|scipy_doctest", code)
     )
     has_pages = bool(re.search(r"--doctest-glob|doctest[-_]rst", said))
     if not (has_sybil or has_doctest or has_pages):
