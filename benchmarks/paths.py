@@ -16,7 +16,7 @@ from tests.project import Project
 from tests.real_sites import lay_out
 from tests.watcher import Watcher
 
-from .measure import ONE_THREAD, Row, timed
+from .measure import IN_BARE_FORKS, ONE_THREAD, Row, timed
 from .rerun import SCIKIT_LEARN
 
 NETWORKX, PYDOCLINT = "networkx==3.6.1", "pydoclint"
@@ -38,6 +38,13 @@ PACKAGES = {
 }
 _CPU = "s of CPU"
 _RIGHT, _WRONG = "[[1, 2, 3], [4, 5, 6], [7, 8]]", "[[1, 2, 3], [4, 5, 6], [7, 9]]"
+#: A plugin that gives each doctest a process, and does nothing else.
+_EACH_FORKED = """
+def pytest_runtestloop(session):
+    run = session.config.hook.pytest_runtest_protocol
+    in_bare_forks(lambda item: run(item=item, nextitem=None), session.items)
+    return True
+"""
 _HELP = "import argparse; argparse.ArgumentParser().parse_args()"
 
 
@@ -149,6 +156,12 @@ def examples_of(name, folder, repeat):
     )
     against = "`pytest --doctest-modules`"
     yield Row(f"{name}'s docstring examples", ours, theirs, against, at_most=1.0)
+    if not pins:  # In the others, a conftest.py starts threads, which spin in each fork.
+        project.write("each_forked.py", IN_BARE_FORKS + _EACH_FORKED)
+        [forked] = _best(
+            repeat, lambda: timed(lambda: _pytest(project, "-peach_forked", *doctests))
+        )
+        yield Row("pytest itself, with a bare fork for each", forked, theirs, against)
     _edit(folder / name / file, function)
     ours = timed(lambda: _check(project, *only, cold=False))
     yield Row(f"the same, after an edit to `{function}`", ours, theirs, against, at_most=0.2)
