@@ -127,7 +127,7 @@ def test_damaged_state_is_dropped_and_a_kept_report_is_never_stale(project):
     project.examples(f=">>> 1\n1").page("COPY-FROM: lib.f\n\nSee COPY-FROM: lib.f.")
     first = project.build()
     state = list((project.root / "doctrees/copyfrom-written").iterdir())
-    assert len(state) == 2
+    assert {file.suffix for file in state} >= {".json", ".cache"}
     for file in state:
         file.write_text(json.dumps({"index": 5}))
     assert project.build().stderr == first.stderr

@@ -126,7 +126,11 @@ class Settings:
     run: bool = _setting(
         True, rules.SWITCH, "Run examples and conversions. Off, they are `skipped`."
     )
-    jobs: int = _setting(0, rules.COUNT, "Examples at once. 0 is the number of usable cores.")
+    jobs: int = _setting(
+        0,
+        rules.COUNT,
+        "Examples at once. 0 is one for each usable core, not counting examples that sleep.",
+    )
     timeout: float = _setting(60, rules.AMOUNT, "Seconds for one example.")
     memory_mb: float = _setting(
         4096, rules.AMOUNT, "Memory that one example may add to the imported library's."
