@@ -127,7 +127,8 @@ def test_damaged_state_is_dropped_and_a_kept_report_is_never_stale(project):
     project.examples(f=">>> 1\n1").page("COPY-FROM: lib.f\n\nSee COPY-FROM: lib.f.")
     first = project.build()
     state = list((project.root / "doctrees/copyfrom-written").iterdir())
-    assert {file.suffix for file in state} >= {".json", ".cache"}
+    templates = [file for file in state if file.suffix == ".cache"]
+    assert templates and len(state) - len(templates) == 2
     for file in state:
         file.write_text(json.dumps({"index": 5}))
     assert project.build().stderr == first.stderr

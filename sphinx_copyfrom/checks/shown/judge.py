@@ -76,18 +76,16 @@ class SiteJudge:
             elif fails_fast and result.problem:
                 is_over = not context.reporter.is_known(block.place, block.ref, result.problem)
             self._keep(replace(each, result=result))
-        failed = [
-            (e.result.problem, e) for own in self._judged.values() for e in own if e.result.problem
-        ]
+        judged = [each for own in self._judged.values() for each in own]
         self._markup = SiteMarkup(
             (block.text for _, blocks in pages for block in blocks),
-            ((p, e.session.library) for p, e in failed),
+            ((e.result.problem, e.session.library) for e in judged if e.result.problem),
         )
         self._markup.advise(context)
         advise_continuing(site, hints.lacking, self._markup, context)
         results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
         is_broken = any(r.runner_error or r.reason == NO_RUNNER for r in results.values())
-        ran = (e.session for own in self._judged.values() for e in own if e.result.seconds)
+        ran = (each.session for each in judged if each.result.seconds)
         has_run = any(isinstance(dialect_of(each, context.settings), Pytest) for each in ran)
         if (project := pages[0][0].project) and has_run and not is_broken:
             context.remark(f"The project's {project.name} gives its examples their set-up.")
