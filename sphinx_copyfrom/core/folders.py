@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import os
+import tempfile
 from pathlib import Path
+
+import platformdirs
 
 from .codec import digest
 
@@ -11,8 +15,23 @@ _Folder = str | os.PathLike[str]
 
 
 def shared_cache() -> Path:
-    """Ours in the user's cache folder. Raises ``RuntimeError`` if the user has no home."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sphinx-copyfrom")
+    """Return our cache folder, which is a temporary one if the user has no home."""
+    return in_the_home() or _temporary_cache()
+
+
+def in_the_home() -> Path | None:
+    """Return our folder in the user's cache folder, or None if the user has no home."""
+    try:
+        folder = platformdirs.user_cache_path("sphinx-copyfrom", appauthor=False)
+    except RuntimeError:
+        return None
+    return folder if folder.is_absolute() else None
+
+
+@functools.cache
+def _temporary_cache() -> Path:
+    """Make a new folder, since one with a fixed name could be another user's."""
+    return Path(tempfile.mkdtemp(prefix="sphinx-copyfrom-"))
 
 
 def user_cache(srcdir: _Folder, confdir: _Folder) -> Path:

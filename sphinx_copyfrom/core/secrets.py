@@ -1,4 +1,7 @@
-"""Keep the environment's secrets out of findings and the cache, which others get to see."""
+"""Recognise the environment's secrets in text that no run has given, such as a default value.
+
+What a run gives is judged by where it came from, in ``library/confirmation.py``.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from .findings import Problem
+from .findings import Finding
 
 _NAMED_SO = re.compile(
     r"(?i)(?:AUTH|COOKIE|CREDENTIAL|KEY|PASS(?:PHRASE|WD|WORD)?|PAT|PWD|SECRET|TOKEN|WEBHOOK)S?(?:_|$)"
@@ -53,10 +56,19 @@ class Secrets:
             done = max(done, end)
         return "".join(pieces) + text[done:]
 
-    def hidden_in(self, problem: Problem) -> Problem:
+    def hidden_in(self, finding: Finding) -> Finding:
+        """Return the finding with none in its text, and without a fix that would write one."""
+        if not self:
+            return finding
+        problem = finding.problem
         message, log = self.hidden(problem.message), self.hidden(problem.log)
         actual = problem.actual and self.hidden(problem.actual)
-        return replace(problem, message=message, log=log, actual=actual)
+        writes_one = any(self.are_in(line) for edit in finding.edits for line in edit.new)
+        return replace(
+            finding,
+            problem=replace(problem, message=message, log=log, actual=actual),
+            edits=() if writes_one else finding.edits,
+        )
 
 
 def _secrets_in(name: str, value: str) -> Iterator[str]:

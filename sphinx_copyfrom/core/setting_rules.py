@@ -79,3 +79,13 @@ COUNT = Rule("a whole number, 0 or more", lambda value: type(value) is int and v
 AMOUNT = Rule("a number above 0", lambda value: _is_number(value) and value > 0, float)
 TOLERANCE = Rule("a number, 0 or more", _is_number)
 NAMES = Rule("a list of strings", _is_strings, lambda text: re.findall(r"[^,\s]+", text))
+PATHS = Rule(
+    "a list of paths",
+    lambda value: isinstance(value, list | tuple) and all(map(PATH.accepts, value)),
+    lambda text: [each for each in text.split(",") if each],
+)
+NETWORK = Rule(
+    "True, False or 'loopback' (1, 0 or loopback with -D)",
+    lambda value: value == "loopback" or SWITCH.accepts(value),
+    int,
+)

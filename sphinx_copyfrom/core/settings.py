@@ -135,10 +135,20 @@ class Settings:
     memory_mb: float = _setting(
         4096, rules.AMOUNT, "Memory that one example may add to the imported library's."
     )
-    network: bool = _setting(
+    network: bool | str = _setting(
         False,
-        rules.SWITCH,
-        "Let examples look up names and open IP connections, loopback included.",
+        rules.NETWORK,
+        "Let examples reach the network and the Unix sockets of services. "
+        '`"loopback"` allows only this machine.',
+    )
+    writable: tuple[str, ...] = _setting(
+        (), rules.PATHS, "Files and folders that examples may change, besides their scratch folder."
+    )
+    public: tuple[str, ...] = _setting(
+        (),
+        rules.NAMES,
+        "Environment variables, and files or folders that git does not track, which hold no "
+        "secret. An output that rests on them is shown.",
     )
     capabilities: tuple[str, ...] = _setting(
         (),
@@ -220,6 +230,8 @@ class Settings:
     )
     #: No setting: the folder that the settings are from.
     confdir: str = ""
+    #: No setting: by top-level name, the folder from which a command's modules are imported.
+    import_roots: Mapping[str, str] = field(default_factory=dict)
 
     def library(self, name: str) -> LibrarySettings:
         return self.libraries.get(name) or self.libraries.get(EVERY_LIBRARY, _UNLISTED)
@@ -313,9 +325,10 @@ def _validate(
         if not rule.accepts(value):
             raise SettingError(f"{label.format(name)} must be {rule.wanted}, not {value!r}.")
         if rule is rules.PATH and value:
-            # Not resolved: a virtual environment's python is a link that must not be followed.
-            value = mirror.original(os.path.abspath(confdir / os.path.expanduser(value)))
-        elif rule is rules.SWITCH:
+            value = absolute(value, confdir)
+        elif rule is rules.PATHS:
+            value = tuple(absolute(each, confdir) for each in value)
+        elif rule in (rules.SWITCH, rules.NETWORK) and not isinstance(value, str):
             value = bool(value)
         elif rule.accepts in (rules.is_carriers, rules.is_texts):
             value = tuple(value.items())
@@ -323,3 +336,9 @@ def _validate(
             value = tuple(item if isinstance(item, str) else tuple(item) for item in value)
         clean[known[name].name] = value
     return clean
+
+
+def absolute(path: str, confdir: Path) -> str:
+    """Return the absolute form of a path in a setting."""
+    # Not resolved: a virtual environment's python is a link that must not be followed.
+    return mirror.original(os.path.abspath(confdir / os.path.expanduser(path)))

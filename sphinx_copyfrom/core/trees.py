@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import sysconfig
 from functools import cache
 from pathlib import Path
 
 _INSTALLED = {"site-packages", "dist-packages"}
+_OF_PACKAGES = {*_INSTALLED, "__pypackages__", "node_modules"}
 
 
 def is_installed(path: Path) -> bool:
@@ -30,3 +32,11 @@ def project_of(folder: Path) -> Path:
 def _nearest(path: Path, *signs: str) -> Path | None:
     folders = (path, *path.parents)
     return next((each for each in folders if any((each / s).exists() for s in signs)), None)
+
+
+def is_environment(folder: str | Path) -> bool:
+    """Return whether the folder holds installed packages, which are no part of a project."""
+    signs = ("pyvenv.cfg", "conda-meta")
+    return os.path.basename(folder) in _OF_PACKAGES or any(
+        os.path.exists(os.path.join(folder, sign)) for sign in signs
+    )

@@ -114,7 +114,7 @@ def check(
                     coverage.skip(entry.place, entry.ref)
                 entries[each.section].append(replace(entry, reason=secrets.hidden(entry.reason)))
     infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
-    told = (replace(f, problem=secrets.hidden_in(f.problem)) for f in reporter.findings)
+    told = map(secrets.hidden_in, reporter.findings)
     found = (_at_its_source(_at_its_setting(f, context), context.files) for f in told)
     findings = baseline.mark(sorted(agreed(found, entries), key=lambda finding: finding.place))
     remarks = list(map(secrets.hidden, context.remarks))

@@ -8,10 +8,11 @@ from ..core.kinds import IMPORT, SYNTAX, Kind
 from ..core.settings import EVERY_LIBRARY, Settings
 from ..library.library import Library
 from ..library.outcome import Outcome
-from ..worker.protocol.jobs import Ending, Raised, SetupFailed
-from ..worker.protocol.run import CheckerFailed, UnknownFlag
+from ..library.private_inputs import withheld
+from ..worker.protocol.jobs import Ending, NetworkRefused, Raised, Refusal, SetupFailed
+from ..worker.protocol.run import WHOLE_RUN, CheckerFailed, Confirmed, UnknownFlag
 from .flags import not_a_flag
-from .kinds import EXAMPLE_CRASH, EXAMPLE_NETWORK, EXAMPLE_TIMEOUT
+from .kinds import EXAMPLE_CRASH, EXAMPLE_NETWORK, EXAMPLE_TIMEOUT, EXAMPLE_WRITE
 
 
 def stopped(outcome: Outcome, settings: Settings, seconds: float) -> tuple[Kind, str, str]:
@@ -31,9 +32,29 @@ def stopped(outcome: Outcome, settings: Settings, seconds: float) -> tuple[Kind,
     return EXAMPLE_CRASH, outcome.cause, "Fix it: an example must run to its end."
 
 
-def offline(host: str) -> tuple[Kind, str, str]:
-    advice = "Add `# doctest: +SKIP('needs the network')`, or set copyfrom_network = True."
-    return EXAMPLE_NETWORK, f"tried to reach {host} over the network", advice
+def refused(refusal: Refusal, is_private: bool = False) -> tuple[Kind, str, str]:
+    """Return the kind, what happened and what to do, for code that containment has stopped."""
+    if isinstance(refusal, NetworkRefused):
+        host = "a host" if is_private else refusal.host
+        advice = (
+            "Add `# doctest: +SKIP('needs the network')`, or set copyfrom_network = True. "
+            "For a server on this machine, 'loopback' is enough."
+        )
+        return EXAMPLE_NETWORK, f"tried to reach {host} over the network", advice
+    path = "a file" if is_private or not refusal.path else refusal.path
+    advice = (
+        "Write to a relative path, add `# doctest: +SKIP('why')`, or list the path in "
+        "copyfrom_writable."
+    )
+    return EXAMPLE_WRITE, f"tried to change {path} outside its scratch folder", advice
+
+
+def showable(error: Raised, outcome: Outcome) -> Raised:
+    """Return an error of the run as a whole, without its text if that is private."""
+    confirmed = outcome.first(Confirmed)
+    if confirmed and WHOLE_RUN in confirmed.private:
+        return Raised(withheld(confirmed.causes))
+    return error
 
 
 def key_of(library: str) -> str:
@@ -49,7 +70,7 @@ def setup_problem(library: Library, outcome: Outcome) -> Problem | None:
     failed = outcome.first(SetupFailed)
     if failed is None:
         return None
-    error, owner = failed.error, library.owner_of("setup")
+    error, owner = showable(failed.error, outcome), library.owner_of("setup")
     whose = "all libraries" if owner == EVERY_LIBRARY else owner
     return Problem(
         IMPORT,
@@ -69,13 +90,14 @@ def library_fault(library: Library, outcome: Outcome) -> Problem | None:
     if failed is None:
         return setup_problem(library, outcome)
     happened = "raises" if failed.was_imported else "cannot be loaded"
-    where = f"Raised at {failed.error.frame}\n" if failed.error.frame else ""
+    error = showable(failed.error, outcome)
+    where = f"Raised at {error.frame}\n" if error.frame else ""
     owner = library.owner_of("checker")
     return Problem(
         IMPORT,
         outcome.without_scratch(
             f"The checker {library.settings.checker} {happened}, so the examples that need it "
-            f"were not judged:\n{quote(failed.error.text)}\n{where}"
+            f"were not judged:\n{quote(error.text)}\n{where}"
             f"Fix it, or correct {settings_of(owner)}['checker']."
         ),
         "checker",

@@ -34,10 +34,20 @@ EXAMPLE_NETWORK = Kind(
     "An example fails because it may not use the network.",
     "Add `# doctest: +SKIP('why')`, or set `copyfrom_network`.",
 )
+EXAMPLE_WRITE = Kind(
+    "example-write",
+    "An example fails because it may not change a file outside its scratch folder.",
+    "Write to a relative path, add `# doctest: +SKIP('why')`, or set `copyfrom_writable`.",
+)
 EXAMPLE_DEPRECATED = Kind(
     "example-deprecated",
     "A statement of an example uses something that warns of being deprecated.",
     "Show what takes its place, or add `# doctest: +IGNORE_WARNINGS`.",
 )
 
-OF_A_RUN = (EXAMPLE_ERROR, EXAMPLE_OUTPUT, EXAMPLE_TIMEOUT, EXAMPLE_CRASH, EXAMPLE_NETWORK)
+#: For each kind of refusal: the reference of its one finding, and what its examples do.
+REFUSALS = {
+    EXAMPLE_NETWORK: ("network", "need the network"),
+    EXAMPLE_WRITE: ("writes", "write outside their scratch folder"),
+}
+OF_A_RUN = (EXAMPLE_ERROR, EXAMPLE_OUTPUT, EXAMPLE_TIMEOUT, EXAMPLE_CRASH, *REFUSALS)

@@ -157,7 +157,7 @@ def _why_skipped(flags: Flags, met: dict[str, bool], settings: Settings) -> str:
         return f"requires {', '.join(unmet)}"
     if "SKIP" in flags.on:
         return "+SKIP" + (flags.why_skipped and f": {flags.why_skipped}")
-    if "REMOTE_DATA" in flags.on and not settings.network:
+    if "REMOTE_DATA" in flags.on and settings.network is not True:
         return "+REMOTE_DATA needs copyfrom_network"
     return ""
 

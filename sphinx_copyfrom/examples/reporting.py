@@ -7,8 +7,10 @@ from dataclasses import replace
 from ..core.findings import Place, Status, shorten
 from ..engine.check import Context
 from ..engine.coverage import BlockUse
+from ..library.containment import what_the_kernel_misses
 from .failures import absent_problem
 from .fix.edits import edits_for
+from .kinds import REFUSALS
 from .session import Result, SourceMap
 from .setup_advice import advise_setup
 
@@ -30,9 +32,12 @@ def report(
     if checked.problem:
         edits = edits_for(origin, checked.corrections, context.files)
         reporter.add(place, ref, checked.problem, edits)
-    if (offline := checked.offline) and not reporter.is_known(place, ref, offline):
-        message = f"{offline.message}\nAll the examples that need the network were skipped."
-        reporter.add_once(place, "network", replace(offline, message=message, detail=""))
+    if (refused := checked.refused) and not reporter.is_known(place, ref, refused):
+        name, what = REFUSALS[refused.kind]
+        message = f"{refused.message}\nAll the examples that {what} were skipped."
+        reporter.add_once(place, name, replace(refused, message=message, detail=""))
+    if checked.seconds and (gap := what_the_kernel_misses(context.settings)):
+        context.remark(gap)
     if checked.undefined:
         advise_setup(context, library, checked.undefined, checked.setup_setting)
     if (absent := checked.absent) and absent.extra:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -13,13 +14,15 @@ from ..engine.reporter import Reporter
 from ..library.libraries import Libraries
 from ..library.library import Library
 from ..library.outcome import Outcome
-from ..worker.protocol.run import Run
+from ..worker.protocol.run import Confirmed, Run
 from .failures import flags_problem
 from .planning import Plan, plan_of
 from .session import Result, Session
 from .verdicts import verdicts
 
 _WORTH_NOTING_SECONDS = 0.2
+#: By the number of each session, the results of its blocks.
+_Judged = dict[int, list[Result]]
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def run_sessions(
 
 
 def try_sessions(sessions: Sequence[Session], libraries: Libraries) -> list[list[Result]]:
-    """To try advice out: what failed is not run again, and no correction is confirmed."""
+    """Run sessions to try advice out. A failure is neither run again nor confirmed."""
     return _Runner(libraries, None).all(sessions, is_trial=True)
 
 
@@ -76,16 +79,19 @@ class _Runner:
         self._results: dict[int, list[Result]] = {}
 
     def all(self, sessions: Sequence[Session], is_trial: bool = False) -> list[list[Result]]:
-        jobs, waiting = self.jobs(sessions), []
-        for job in jobs:
+        waiting, failed = [], {}
+        for job in self.jobs(sessions):
             if outcome := job.recall():
                 self._results.update(self._judged(job, outcome, cached=True))
-            stands = (is_trial or self._stands(n, plan) for n, plan in job.plans.items())
-            if not outcome or not all(stands):
+            if not outcome or not (is_trial or self._stands(job, outcome)):
                 waiting.append(job)
         for job, outcome in self._run(waiting):
-            self._take(job, outcome)
-        self._confirm_corrections([] if is_trial else jobs)
+            judged = self._judged(job, outcome, cached=False)
+            if _reported_steps(judged) and not is_trial:
+                failed[job] = outcome, judged
+            else:
+                self._take(job, outcome, judged)
+        self._confirm(failed)
         return [self._results[number] for number in range(len(sessions))]
 
     def jobs(self, sessions: Sequence[Session]) -> list[_Job]:
@@ -110,7 +116,7 @@ class _Runner:
             jobs.setdefault(key, job).plans[number] = plan
         return list(jobs.values())
 
-    def _judged(self, job: _Job, outcome: Outcome, cached: bool) -> dict[int, list[Result]]:
+    def _judged(self, job: _Job, outcome: Outcome, cached: bool) -> _Judged:
         imports, judged = tuple(outcome.imports), {}
         for number, plan in job.plans.items():
             checked = verdicts(plan, outcome, self._libraries.settings)
@@ -124,7 +130,14 @@ class _Runner:
             judged[number] = checked
         return judged
 
-    def _stands(self, number: int, plan: Plan) -> bool:
+    def _stands(self, job: _Job, outcome: Outcome) -> bool:
+        """Return whether a recalled outcome may be used."""
+        is_reported = _reported_steps({number: self._results[number] for number in job.plans})
+        if is_reported and not outcome.first(Confirmed):
+            return False
+        return all(self._is_expected(number, plan) for number, plan in job.plans.items())
+
+    def _is_expected(self, number: int, plan: Plan) -> bool:
         """A failure may be by chance, so it runs again unless the baseline knows it."""
         for block, checked in zip(plan.session.blocks, self._results[number], strict=True):
             if checked.library_fault:
@@ -137,9 +150,10 @@ class _Runner:
                     return False
         return True
 
-    def _take(self, job: _Job, outcome: Outcome) -> None:
-        judged = self._judged(job, outcome, cached=False)
-        if all(n in self._results and _gist(self._results[n]) == _gist(judged[n]) for n in judged):
+    def _take(self, job: _Job, outcome: Outcome, judged: _Judged) -> None:
+        earlier = job.recall() if _reported_steps(judged) else None
+        is_same = all(_gist(self._results.get(n, [])) == _gist(judged[n]) for n in judged)
+        if is_same and earlier and earlier.first(Confirmed):
             # The earlier outcome stays, so that a second build warns in the same words.
             for number, checked in judged.items():
                 pairs = zip(checked, self._results[number], strict=True)
@@ -166,26 +180,53 @@ class _Runner:
         for library, seconds in durations.items():
             library.notes.put("seconds", seconds)
 
-    def _confirm_corrections(self, jobs: list[_Job]) -> None:
-        """An output may be chance, so it is offered only if a second run gives it too."""
-        again = [
-            replace(job, task=replace(job.task, is_repeat=True))
-            for job in jobs
-            if any(checked.corrections for n in job.plans for checked in self._results[n])
-        ]
-        outcomes = {job: outcome for job in again if (outcome := job.recall())}
-        waiting = [job for job in again if job not in outcomes]
-        what = "running failed examples again"
-        for job, outcome in self._libraries.each(_Job.run, waiting, what, lambda job: job.label):
-            outcomes[job] = outcome
-            if outcome.finished:
-                job.keep(outcome)
-        for job, outcome in outcomes.items():
-            for number, second in self._judged(job, outcome, cached=False).items():
-                self._results[number] = [
-                    one if one.corrections == two.corrections else replace(one, corrections=())
-                    for one, two in zip(self._results[number], second, strict=True)
-                ]
+    def _confirm(self, failed: dict[_Job, tuple[Outcome, _Judged]]) -> None:
+        """Confirm each failure in a fresh interpreter.
+
+        Examples that are skipped for one cause give one finding, so one of them stands for all.
+        """
+        by_cause: dict[object, list[_Job]] = defaultdict(list)
+        for job, (_, judged) in failed.items():
+            by_cause[_shared_cause(job, judged) or job].append(job)
+
+        def confirm(job: _Job) -> Outcome:
+            def failing_steps(outcome: Outcome) -> set[int]:
+                return _reported_steps(self._judged(job, outcome, cached=False))
+
+            return job.library.confirm(job.task, failed[job][0], failing_steps, job.seconds)
+
+        def confirm_all(jobs: list[_Job]) -> None:
+            what = "confirming failures"
+            for job, outcome in self._libraries.each(confirm, jobs, what, lambda job: job.label):
+                self._take(job, outcome, self._judged(job, outcome, cached=False))
+
+        confirm_all([first for first, *_ in by_cause.values()])
+        doubtful = []
+        for cause, (first, *others) in by_cause.items():
+            if _shared_cause(first, {n: self._results[n] for n in first.plans}) != cause:
+                doubtful += others
+                continue
+            for job in others:
+                outcome, judged = failed[job]
+                self._take(job, replace(outcome, events=(Confirmed(), *outcome.events)), judged)
+        confirm_all(doubtful)
+
+
+def _reported_steps(judged: _Judged) -> set[int]:
+    return {step for own in judged.values() for result in own for step in result.reported_steps}
+
+
+def _shared_cause(job: _Job, judged: _Judged) -> object:
+    """Return why examples of the job were skipped, or None if one has a finding of its own."""
+    results = [result for own in judged.values() for result in own]
+    if any(result.problem for result in results):
+        return None
+    causes = {
+        (r.library_fault, r.runner_error, r.absent, r.refused and r.refused.message.split("\n")[0])
+        for r in results
+        if r.reported_steps
+    }
+    return job.library, frozenset(causes)
 
 
 def _gist(results: list[Result]) -> list[tuple[Status, str]]:

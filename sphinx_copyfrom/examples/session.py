@@ -164,7 +164,7 @@ class Result:
     requirements: tuple[tuple[str, bool], ...] = ()
     #: What the example reads and nothing defines, such as ``np.array``, if it failed for that.
     undefined: tuple[str, ...] = ()
-    #: Together they fix ``problem``. A second run has given the same.
+    #: Together they fix ``problem``. A run elsewhere has given the same.
     corrections: tuple[Correction, ...] = ()
     #: A fault of the library's ``setup``, ``checker`` or ``flags``, for which nothing was judged.
     library_fault: Problem | None = None
@@ -174,8 +174,10 @@ class Result:
     is_complete: bool = True
     #: The package for want of which it was skipped, at ``line``.
     absent: Absent | None = None
-    #: What it would have failed with at ``line``, if it was skipped for want of the network.
-    offline: Problem | None = None
+    #: What it would have failed with at ``line``, if it was skipped because of a refusal.
+    refused: Problem | None = None
+    #: The numbers of the steps whose outcome it reports, so that they have to be confirmed.
+    reported_steps: tuple[int, ...] = ()
     #: The setting of ``conf.py`` that could define ``undefined``, if not a library's ``setup``.
     setup_setting: str = ""
     #: The value of a question, as a prompt would display it.

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ..core.findings import MalformedError, Status
 from ..core.settings import Settings
 from ..library.outcome import Outcome
-from ..worker.protocol.jobs import Ending, NetworkRefused
-from ..worker.protocol.run import Absent, HiddenFailed, RunnerFailed, Step
+from ..worker.protocol.jobs import Ending, NetworkRefused, Raised, Refusal, WriteRefused
+from ..worker.protocol.run import WHOLE_RUN, Absent, Confirmed, HiddenFailed, RunnerFailed, Step
 from . import failures
 from .compare.tracebacks import foretold, without_traceback
 from .consequences import EVERY_NAME, Consequences
 from .fix.corrections import correct
 from .flags import not_a_flag
-from .kinds import EXAMPLE_NETWORK
+from .kinds import EXAMPLE_NETWORK, EXAMPLE_WRITE
 from .matching import Matcher, WrongOutput
 from .planning import Part, Plan
 from .session import NOT_JUDGED, Correction, Result, Role
@@ -24,11 +25,14 @@ from .wording import Fault, Wording, unreadable
 NO_SETUP = "the setup of its group fails"
 NO_RUNNER = "the project's runner fails"
 _NOT_COMPARED = "some output is not compared"
-_OFFLINE = "it needs the network"
+_REFUSED = {
+    EXAMPLE_NETWORK: "it needs the network",
+    EXAMPLE_WRITE: "it writes outside its scratch folder",
+}
 
 
 def verdicts(plan: Plan, outcome: Outcome | None, settings: Settings) -> list[Result]:
-    """A plan with nothing to run has no outcome. The corrections are not yet confirmed."""
+    """A plan with nothing to run has no outcome."""
     judge = _Judge(plan, outcome, settings) if outcome else None
     results, is_cut_off = [], False
     for part in plan.parts:
@@ -36,7 +40,7 @@ def verdicts(plan: Plan, outcome: Outcome | None, settings: Settings) -> list[Re
         if is_cut_off and not part.example.skip:
             checked = Result(Status.SKIPPED, NO_SETUP)
         results.append(replace(checked, requirements=part.requirements))
-        has_failed = bool(checked.problem or checked.absent or checked.offline)
+        has_failed = bool(checked.problem or checked.absent or checked.refused)
         is_cut_off |= has_failed and part.example.role is Role.SETUP
     return results
 
@@ -59,7 +63,8 @@ class _Tally:
     unchecked: list[str] = field(default_factory=list)
     blocked: list[str] = field(default_factory=list)
     absent: tuple[Absent, int] | None = None
-    offline: Fault | None = None
+    refused: Fault | None = None
+    reported_steps: list[int] = field(default_factory=list)
     ran: int = 0
 
 
@@ -76,14 +81,15 @@ class _Judge:
         self._is_intact = True
         self._start = 0
         self._steps: list[Step] = []
-        #: By step, a host that it tried to reach, and hidden code that failed before it.
-        self._hosts: dict[int, str] = {}
+        self._confirmed = outcome.first(Confirmed) or Confirmed()
+        #: By step, what it was refused, and hidden code that failed before it.
+        self._refusals: dict[int, Refusal] = {}
         self._hidden: dict[int, HiddenFailed] = {}
         for event in outcome.events:
             if isinstance(event, Step):
                 self._steps.append(event)
-            elif isinstance(event, NetworkRefused):
-                self._hosts.setdefault(len(self._steps), event.host)
+            elif isinstance(event, NetworkRefused | WriteRefused):
+                self._refusals.setdefault(len(self._steps), event)
             elif isinstance(event, HiddenFailed):
                 self._hidden.setdefault(min(len(self._steps), len(plan.task.statements) - 1), event)
 
@@ -93,18 +99,19 @@ class _Judge:
         self._is_intact &= part.before_skip is None
         if not (failed := self._outcome.first(RunnerFailed)):
             return result
+        error = failures.showable(failed.error, self._outcome)
+        steps = (WHOLE_RUN, *result.reported_steps)
         if result.problem or part.example.role is Role.OFFERED:
-            fault = failures.runner_problem(failed.error, self._outcome)
-            return Result(Status.SKIPPED, NO_RUNNER, library_fault=fault)
-        error = self._outcome.without_scratch(failed.error.text.partition("\n")[0])
-        return replace(result, runner_error=error)
+            fault = failures.runner_problem(error, self._outcome)
+            return Result(Status.SKIPPED, NO_RUNNER, library_fault=fault, reported_steps=steps)
+        text = self._outcome.without_scratch(error.text.partition("\n")[0])
+        return replace(result, runner_error=text, reported_steps=steps)
 
     def _result(self, part: Part, start: int) -> Result:
         role, steps = part.example.role, self._steps[start : start + part.steps]
         if fault := self._library_fault:
-            return Result(
-                Status.SKIPPED, f"the library's {fault.detail} fails", library_fault=fault
-            )
+            reason = f"the library's {fault.detail} fails"
+            return Result(Status.SKIPPED, reason, library_fault=fault, reported_steps=(WHOLE_RUN,))
         is_judged = role not in (Role.CONTEXT, Role.OFFERED) or any(s.is_collected for s in steps)
         if start > len(self._steps):
             return Result(
@@ -120,6 +127,12 @@ class _Judge:
         is_ended = self._follow(part, start, words, tally)
         if not is_judged:
             return Result(Status.SKIPPED, NOT_JUDGED)
+        result = self._summed_up(part, steps, words, tally, is_ended)
+        return replace(result, reported_steps=tuple(tally.reported_steps))
+
+    def _summed_up(
+        self, part: Part, steps: list[Step], words: Wording, tally: _Tally, is_ended: bool
+    ) -> Result:
         if tally.faults or tally.deprecations:
             has_written = not self._outcome.finished or any(each.has_written for each in steps)
             result = words.failed([*tally.faults, *tally.deprecations], has_written)
@@ -127,16 +140,16 @@ class _Judge:
             if len(corrections) == len(tally.faults):
                 result = replace(result, corrections=corrections)
             return replace(result, is_complete=is_ended and not tally.blocked)
-        if tally.offline:
-            failed = words.failed([tally.offline])
-            return Result(Status.SKIPPED, _OFFLINE, line=failed.line, offline=failed.problem)
+        if tally.refused:
+            failed, reason = words.failed([tally.refused]), _REFUSED[tally.refused.kind]
+            return Result(Status.SKIPPED, reason, line=failed.line, refused=failed.problem)
         if tally.blocked or not tally.ran:
             absent, line = tally.absent or (None, 0)
             return Result(
                 Status.SKIPPED, [*tally.blocked, *tally.unchecked][0], line=line, absent=absent
             )
         reason = "; ".join(dict.fromkeys(tally.unchecked))
-        answer = steps[0].displayed if role is Role.QUESTION else ""
+        answer = steps[0].displayed if part.example.role is Role.QUESTION else ""
         return Result(Status.PARTIAL if reason else Status.PASSED, reason, answer=answer)
 
     def _follow(self, part: Part, start: int, words: Wording, tally: _Tally) -> bool:
@@ -146,7 +159,7 @@ class _Judge:
             self._is_intact &= index - start != part.before_skip
             if hidden := self._hidden.get(index):
                 if not self._consequences.cause_of(hidden.source, Step(error=hidden.error)):
-                    tally.faults.append(words.hidden(hidden))
+                    tally.faults.append(self._showable(words.hidden(hidden), [index], words, tally))
                 self._consequences.lose("it needs what hidden code failed to make", EVERY_NAME)
                 self._is_intact = False
             if index == len(self._steps):
@@ -154,7 +167,7 @@ class _Judge:
                     tally.blocked.append("its page takes longer than copyfrom_timeout")
                 # After an exception, a statement may well hang for want of what was to be made.
                 elif all(fault.mismatch for fault in tally.faults):
-                    tally.faults.append(self._stopped(statement, index))
+                    tally.faults.append(self._stopped(statement, index, tally))
                 return False
             known = len(tally.faults)
             self._judge(part, statement, range(since, index + 1), words, tally)
@@ -164,7 +177,7 @@ class _Judge:
             if statement.want or self._plan.rules.exact:
                 since = index + 1
         if start + part.steps == len(self._plan.task.statements) and not self._outcome.finished:
-            tally.faults.append(self._stopped(part.statements[-1], len(self._steps)))
+            tally.faults.append(self._stopped(part.statements[-1], len(self._steps), tally))
         return True
 
     def _judge(
@@ -182,22 +195,37 @@ class _Judge:
         tally.ran += 1
         fault = self._fault(part, statement, since, words, tally)
         why = fault and self._consequences.cause_of(code, step)
-        if fault and not why and fault.kind == EXAMPLE_NETWORK:
-            why, tally.offline = _OFFLINE, tally.offline or fault
-        elif fault and not why and step.absent:
+        is_private = index in self._confirmed.private
+        if is_private and not (step.absent and step.absent.package in code):
+            step = replace(step, error=step.error and Raised(""), absent=None)
+        if fault and why:
+            tally.blocked.append(why)
+        elif fault and fault.kind in _REFUSED:
+            why, tally.refused = _REFUSED[fault.kind], tally.refused or fault
+            tally.blocked.append(why)
+            tally.reported_steps.append(index)
+        elif fault and step.absent:
             why = f"{step.absent.package} is not installed"
             tally.absent = tally.absent or (step.absent, fault.statement.line)
-        if why:
             tally.blocked.append(why)
+            tally.reported_steps.append(index)
         elif fault:
-            tally.faults.append(fault)
+            tally.faults.append(self._showable(fault, _shown(fault, step, since), words, tally))
         elif deprecation := words.deprecated(statement, step):
-            tally.deprecations.append(deprecation)
+            tally.deprecations.append(self._showable(deprecation, [index], words, tally))
         if step.error and fault:
             self._consequences.failed(code, step, why or "", is_for_effect=not statement.want)
             self._is_intact = False
         else:
             self._consequences.passed(code)
+
+    def _showable(self, fault: Fault, steps: Sequence[int], words: Wording, tally: _Tally) -> Fault:
+        """Return the fault with no more of these steps' output than may be shown or written."""
+        tally.reported_steps += steps
+        if not set(steps).isdisjoint(self._confirmed.private):
+            return words.withheld(fault, self._confirmed.causes)
+        is_steady = set(steps).isdisjoint(self._confirmed.varying)
+        return fault if is_steady else replace(fault, correction=None)
 
     def _fault(
         self, part: Part, statement: Statement, since: range, words: Wording, tally: _Tally
@@ -218,17 +246,15 @@ class _Judge:
             # It is no fault, since such a comment may tell what could be raised.
             tally.unchecked.append(f"a comment names {name}, which was not raised")
         if step.error and not may_raise:
-            return self._offline(statement, index) or words.raised(statement, step, step.error)
+            return self._refused(statement, index) or words.raised(statement, step, step.error)
         if not self._plan.rules.compares(statement):
             if (statement.want or statement.more) and not statement.unseen:
                 tally.unchecked.append(_NOT_COMPARED)
         elif statement.want or statement.more or statement.verbatim or statement.shows_all:
             matcher = Matcher(statement, self._steps[since.start : since.stop], self._plan.rules)
             if mismatch := self._mismatch(statement, step, matcher, tally.unchecked):
-                fault = self._offline(statement, index) or words.differs(mismatch, step)
-                secrets = self._plan.session.library.interpreter.secrets
-                may_correct = self._is_intact and not secrets.are_in(mismatch.got)
-                correction = _correction(part, fault, matcher) if may_correct else None
+                fault = self._refused(statement, index) or words.differs(mismatch, step)
+                correction = _correction(part, fault, matcher) if self._is_intact else None
                 return replace(fault, correction=correction)
         return None
 
@@ -251,14 +277,29 @@ class _Judge:
             return None
         return mismatch
 
-    def _offline(self, statement: Statement, index: int) -> Fault | None:
-        host = self._hosts.get(index)
-        return Fault(statement, *failures.offline(host)) if host else None
+    def _refused(self, statement: Statement, index: int) -> Fault | None:
+        """Return the refusal that explains why this step fails, if there is one."""
+        of_programs = (
+            each
+            for number, each in self._refusals.items()
+            if number < index and isinstance(each, WriteRefused) and each.is_of_a_program
+        )
+        refusal = self._refusals.get(index) or next(of_programs, None)
+        is_private = any(number <= index for number in self._confirmed.private)
+        return Fault(statement, *failures.refused(refusal, is_private)) if refusal else None
 
-    def _stopped(self, statement: Statement, index: int) -> Fault:
+    def _stopped(self, statement: Statement, index: int, tally: _Tally) -> Fault:
+        tally.reported_steps.append(index)
         seconds = self._plan.seconds or self._settings.timeout
         how = failures.stopped(self._outcome, self._settings, seconds)
-        return self._offline(statement, index) or Fault(statement, *how)
+        return self._refused(statement, index) or Fault(statement, *how)
+
+
+def _shown(fault: Fault, step: Step, since: range) -> Sequence[int]:
+    """Return the steps whose output the fault shows, which may begin before its own."""
+    mismatch = fault.mismatch
+    is_own = not mismatch or mismatch.raised or mismatch.got in (step.logged or step.output)
+    return since[-1:] if is_own else since
 
 
 def _correction(part: Part, fault: Fault, matcher: Matcher) -> Correction | None:

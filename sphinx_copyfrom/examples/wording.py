@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 from ..core.findings import MalformedError, Problem, Status, quote, shorten
 from ..core.kinds import SYNTAX, Kind
 from ..library.outcome import Outcome
+from ..library.private_inputs import withheld
 from ..worker.protocol.jobs import Raised
 from ..worker.protocol.run import HiddenFailed, Step
 from . import failures
 from .compare import difference
 from .compare.output import Tolerance, agrees
 from .compare.tracebacks import same_class
+from .fix.corrections import MOST_LINES
 from .fix.prose import lost_prose
 from .kinds import EXAMPLE_CRASH, EXAMPLE_DEPRECATED, EXAMPLE_ERROR, EXAMPLE_OUTPUT
 from .matching import WrongOutput
@@ -61,7 +63,6 @@ class Wording:
         self._rules = plan.rules
         self._dialect = plan.dialect
         self._outcome = outcome
-        self._secrets = plan.session.library.interpreter.secrets
 
     def raised(self, statement: Statement, step: Step, error: Raised) -> Fault:
         evidence, name = quote(error.text), failures.exception_name(error)
@@ -112,8 +113,7 @@ class Wording:
         return Fault(statement, EXAMPLE_DEPRECATED, happened, EXAMPLE_DEPRECATED.cure, evidence)
 
     def differs(self, mismatch: WrongOutput, step: Step) -> Fault:
-        got = self._outcome.without_scratch(mismatch.got)
-        mismatch = replace(mismatch, got=self._secrets.hidden(got))  # Before a diff cuts it up.
+        mismatch = replace(mismatch, got=self._outcome.without_scratch(mismatch.got))
         statement, shows = mismatch.statement, f"the {self._noun} shows"
         kind, happened, advice = EXAMPLE_OUTPUT, f"gave other output than {shows}", ""
         if mismatch.raised and not mismatch.want:
@@ -129,6 +129,13 @@ class Wording:
         elif statement.expected_error is not None and not step.error:
             happened = f"did not raise the exception that {shows}"
         return Fault(statement, kind, happened, advice, "", mismatch, step.undefined)
+
+    def withheld(self, fault: Fault, causes: str) -> Fault:
+        """Return the fault without any text that the run has given."""
+        happened = "raised an exception" if fault.kind == EXAMPLE_ERROR else fault.happened
+        advice = f"Run it yourself to see that, and correct the {self._noun}."
+        evidence = withheld(causes)
+        return Fault(fault.statement, fault.kind, happened, advice, evidence)
 
     def failed(self, faults: list[Fault], has_written: bool = False) -> Result:
         """The first fault gives the finding its kind. The log is of all the session's examples."""
@@ -198,8 +205,13 @@ class Wording:
             )
         elif fault.statement.expected_error is not None:
             cure = "If the statement should still raise, fix the library."
-        elif prose := lost_prose(want.splitlines(), got.splitlines(), got.splitlines()):
+        elif prose := _prose_in(want.splitlines(), got.splitlines()):
             cure = f"If '{shorten(prose, 60)}' is no output, put a blank line before it."
         else:
             cure = "If the output is random, add `# may vary` to the statement."
         return f"{update} {cure}"
+
+
+def _prose_in(want: list[str], got: list[str]) -> str:
+    """Return a line that may be prose. The search is quadratic, so a long output gets none."""
+    return lost_prose(want, got, got) if max(len(want), len(got)) <= MOST_LINES else ""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from ..worker.protocol import wire
@@ -24,21 +25,22 @@ _IDLE = wire.dump(Idle())
 class _Slot:
     """One thread has it at a time."""
 
-    number: int
+    #: Each of them names two scratch folders.
+    numbers: Iterator[int]
     #: By their parent and what they have collected, from the one that was used longest ago.
     runners: dict[tuple[Parent, Prelude | None], socket.socket] = field(default_factory=dict)
 
     def runner(self, parent: Parent, job: Job) -> socket.socket | None:
         step = collection(job)
-        if step and parent.ways[step].has_failed:
+        if step and parent.ways[step].was_tried:
             step = None
         if not (channel := self.runners.pop((parent, step), None)):
-            made = parent.fork(Fork(step, self.number, True), job.limits.import_seconds)
+            made = parent.fork(Fork(step, next(self.numbers), True), job.limits.import_seconds)
             if not isinstance(made, tuple):
                 if not step:
                     return None
                 # Each job then collects for itself, and tells how that fails.
-                parent.ways[step].has_failed = True
+                parent.ways[step].was_tried = True
                 return self.runner(parent, job)
             channel = made[0]
         self.runners[parent, step] = channel
@@ -61,20 +63,20 @@ class Branches:
         self._branches: dict[Parent, None] = {}
         self._free: list[_Slot] = []
         self._slots = 0
+        self._numbers = itertools.count(1, 2)
         self._is_closed = False
 
     def perform(self, job: Job, on_idle: Callable[[], None]) -> Outcome:
         """In a fork that has imported as much as it may of what the job begins with."""
         with self._lock:
             self._slots += not self._free
-            slot = self._free.pop() if self._free else _Slot(self._slots)
-        parent, next_import = self._parent_for(job, slot.number)
+            slot = self._free.pop() if self._free else _Slot(self._numbers)
+        parent, next_import = self._parent_for(job)
         runner = slot.runner(parent, job)
         outcome = _ask(runner, job, on_idle) if runner else Outcome(Ending.LOST)
         with self._lock:
             if next_import and outcome.finished:
                 parent.ways[next_import].is_proven = True
-            # A job that is lost may still be running in the slot's folder.
             if outcome.ending is Ending.LOST or self._is_closed:
                 slot.close()
             else:
@@ -89,12 +91,12 @@ class Branches:
             while self._free:
                 self._free.pop().close()
 
-    def _parent_for(self, job: Job, slot: int) -> tuple[Parent, Prelude | None]:
+    def _parent_for(self, job: Job) -> tuple[Parent, Prelude | None]:
         """With it comes the first import that the job has to make itself."""
         path, next_import = [self._root], None
         names_from = getattr(job.task, "names_from", "")
         for step in first_imports(job):
-            further = self._after(path[-1], step, slot, job.limits.import_seconds)
+            further = self._after(path[-1], step, job.limits.import_seconds)
             # The example takes that module's names before its own imports could add to them.
             is_seen = further and further is not path[-1] and names_from in further.grown
             if not further or is_seen:
@@ -112,40 +114,25 @@ class Branches:
         del self._branches[branch]
         branch.control.close()
 
-    def _after(self, parent: Parent, step: Prelude, slot: int, seconds: float) -> Parent | None:
+    def _after(self, parent: Parent, step: Prelude, seconds: float) -> Parent | None:
+        """Return the process that has made the step, or None if each job has to make it."""
         with self._lock:
             way = parent.ways[step]
-            key = slot if way.is_bound else None
-            trying = way.locks.setdefault(key, threading.Lock())
-        with trying:
-            if way.is_bound == (key is not None):
-                end = way.ends.get(key)
-                if key in way.ends and not (end and end is not parent and end.is_gone()):
-                    return end
-                return self._tried(parent, step, slot, seconds)
-        return self._after(parent, step, slot, seconds)  # It has turned out to be bound.
-
-    def _tried(self, parent: Parent, step: Prelude, slot: int, seconds: float) -> Parent | None:
-        way, end = parent.ways[step], None
-        # An import that only one example makes is not worth a process, and nothing here would
-        # hold one that never ends to the example's limits.
-        request = Fork(step, slot, wanted=not step.is_own or way.is_proven)
-        answer = parent.fork(request, seconds)
-        if isinstance(answer, AlreadyImported):
-            end = parent
-        elif answer:
-            control, forked = answer
-            end = Parent(control, forked.grown)
-            with self._lock:
-                self._branches[end] = None
-                way.is_bound |= forked.is_bound
-        elif not request.wanted:
-            return None
-        elif step.is_own and not way.has_failed:
-            way.has_failed = True
-            return None
-        way.ends[slot if way.is_bound else None] = end
-        return end
+        with way.lock:
+            if way.was_tried and not (way.end and way.end is not parent and way.end.is_gone()):
+                return way.end
+            # An import that only one example makes is not worth a process, and nothing here would
+            # hold one that never ends to the example's limits.
+            request = Fork(step, next(self._numbers), wanted=not step.is_own or way.is_proven)
+            answer = parent.fork(request, seconds)
+            way.was_tried, way.end = bool(answer) or request.wanted, None
+            if isinstance(answer, AlreadyImported):
+                way.end = parent
+            elif answer:
+                way.end = Parent(answer[0], answer[1].grown)
+                with self._lock:
+                    self._branches[way.end] = None
+            return way.end
 
 
 def _ask(runner: socket.socket, job: Job, on_idle: Callable[[], None]) -> Outcome:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..core.findings import Problem
 from ..worker.protocol.describe import Broken, Describe, Facts, Importing, Version
-from ..worker.protocol.jobs import ImportFailed, Job
+from ..worker.protocol.jobs import ImportFailed, Job, Raised
 from .description import Description, Detail, ObjectKind
 from .dispatch import Dispatcher
-from .import_problems import cannot_import, sudden_end
+from .import_problems import cannot_import, hung, sudden_end
 from .outcome import Outcome
 from .prefetch import Prefetch
 
@@ -18,7 +19,14 @@ Listener = Callable[[Description], None]
 
 
 class Describer:
-    def __init__(self, library: str, dispatcher: Dispatcher) -> None:
+    def __init__(
+        self,
+        library: str,
+        dispatcher: Dispatcher,
+        showable_error: Callable[[str, Raised, Outcome], tuple[Raised, str]],
+    ) -> None:
+        self._showable_error = showable_error
+        self._problems: dict[str, Problem] = {}
         self._library = library
         self._dispatcher = dispatcher
         self._python = dispatcher.interpreter.python
@@ -71,7 +79,7 @@ class Describer:
         if not outcome.first(Version):
             failed = outcome.first(ImportFailed)
             error = failed.error if failed else sudden_end(outcome, self._seconds)
-            self.problem = cannot_import(self._library, self._python, error, outcome, with_log=True)
+            self.problem = self.cannot_import(self._library, error, outcome)
             return []
         told = self._told(outcome)
         if len(told) < len(names):  # One has brought the process down.
@@ -93,6 +101,14 @@ class Describer:
     def _read(self, told: Facts | Broken, outcome: Outcome) -> Description:
         if isinstance(told, Facts):
             return Description(**vars(told))
-        is_library = told.module == self._library
-        problem = cannot_import(told.module, self._python, told.error, outcome, with_log=is_library)
+        problem = self.cannot_import(told.module, told.error, outcome)
         return Description(told.name, ObjectKind.UNAVAILABLE, broken=told.module, problem=problem)
+
+    def cannot_import(self, module: str, error: Raised, outcome: Outcome) -> Problem:
+        if module not in self._problems:
+            log = ""
+            if error != hung(self._seconds):  # It has no text of its own, and would hang again.
+                error, log = self._showable_error(module, error, outcome)
+            shown = replace(outcome, log=log if module == self._library else "")
+            self._problems[module] = cannot_import(module, self._python, error, shown)
+        return self._problems[module]

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
 from ..core import limits
+from ..core.folders import in_the_home
 from ..core.settings import Settings
 from ..worker.dependencies.hashing import digest_of
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Ending, Job, Limits, Started, Task, Tracing
-from ..worker.protocol.run import Run, Step
-from ..worker.protocol.trace import Traced
+from ..worker.protocol.run import Run
+from .confirmation import Repeat
+from .containment import containment_for
 from .interpreter import Interpreter
 from .outcome import Outcome
+from .private_inputs import PrivateInputs
 from .processes import Processes
 
-#: Before Python 3.12, tracing holds one more reference to a method's object, and NumPy counts them.
-_SEES_THE_PROFILER = "cannot resize an array that references"
+#: More than 23 hours from UTC, so that it is another day there for compiled code too.
+_FAR_TIME_ZONES = "FAR+23:37", "FAR-23:37"
 
 
 class Dispatcher:
@@ -42,14 +46,17 @@ class Dispatcher:
         self.tracing = Tracing.ALWAYS if own.source else Tracing.WORKING_TREE
         if settings.rerun == "library" or not settings.run:
             self.tracing = Tracing.NEVER
+        self._public = settings.public
+        self._writable = tuple(map(self._relative, settings.writable))
         self._base = Job(
             Task(),
             library,
             interpreter.path,
             self.limits,
             own.setup,
-            settings.network,
+            containment_for(library, settings, interpreter),
             self.tracing,
+            lasting_cache=str(in_the_home() or ""),
         )
         self.processes = Processes(interpreter, self._base)
 
@@ -59,20 +66,31 @@ class Dispatcher:
 
     def key(self, job: Job, fresh: bool) -> str:
         """Equal for two runs that differ at most in the folder that the project is in."""
-        bare = replace(job, task=self._movable(job.task), path=None, tracing=Tracing.NEVER)
-        return digest_of(wire.dump(bare) + bytes([fresh, self.forks]))
+        bare = replace(
+            job,
+            task=self._movable(job.task),
+            path=None,
+            containment=replace(job.containment, writable=self._writable),
+            tracing=Tracing.NEVER,
+            lasting_cache="",
+        )
+        return digest_of(wire.dump([bare, fresh, self.forks, self._public]))
+
+    def _relative(self, path: str) -> str:
+        try:
+            return os.path.relpath(path, self.interpreter.site)
+        except ValueError:  # On another drive.
+            return path
 
     def _movable(self, task: Task) -> Task:
-        def relative(path: str) -> str:
-            try:
-                return os.path.relpath(path, self.interpreter.site)
-            except ValueError:  # On another drive.
-                return path
-
-        if not (isinstance(task, Run) and (task.path or task.pytest)):
+        if not (isinstance(task, Run) and (task.path or task.pytest or task.files)):
             return task
-        file = task.pytest and replace(task.pytest, root=relative(task.pytest.root))
-        return replace(task, path=tuple(map(relative, task.path)), pytest=file)
+        return replace(
+            task,
+            path=tuple(map(self._relative, task.path)),
+            pytest=task.pytest and replace(task.pytest, root=self._relative(task.pytest.root)),
+            files=tuple((name, self._relative(original)) for name, original in task.files),
+        )
 
     def before_import(self, task: Task) -> Outcome:
         """Do a task in an interpreter that has not imported the library."""
@@ -82,19 +100,35 @@ class Dispatcher:
     def perform(
         self, job: Job, fresh: bool = False, on_idle: Callable[[], None] = lambda: None
     ) -> Outcome:
-        outcome = self._perform(job, fresh, on_idle)
-        errors = (step.error.text for step in outcome.all(Step) if step.error)
-        if outcome.first(Traced) and any(_SEES_THE_PROFILER in text for text in errors):
-            return self.processes.fresh(replace(job, tracing=Tracing.NEVER))
-        return outcome
-
-    def _perform(self, job: Job, fresh: bool, on_idle: Callable[[], None]) -> Outcome:
         if self.forks and not fresh:
             outcome = self.processes.forked(job, on_idle)
             never_imported = outcome.ending is not Ending.LOST and not outcome.first(Started)
-            is_slow = outcome.ending is Ending.TIMEOUT and outcome.was_busy
-            over_a_limit = is_slow or outcome.ending in (Ending.MEMORY, Ending.OUTPUT)
+            # A Run that fails is repeated anyway, when its failure is confirmed.
+            is_too_slow = outcome.ending is Ending.TIMEOUT and isinstance(job.task, Run)
+            over_a_limit = is_too_slow or outcome.ending in (Ending.MEMORY, Ending.OUTPUT)
             if outcome.finished or over_a_limit or (never_imported and not job.task.runs_code):
                 return outcome
         # The fork itself may be why the job crashed or hung.
         return self.processes.fresh(job)
+
+    def repeat(self, job: Job, how: Repeat, first: Outcome, private: PrivateInputs) -> Outcome:
+        """Do a job again in a fresh interpreter. ``first`` is what came of it before."""
+        job = replace(job, tracing=Tracing.NEVER)  # Code can see a tracer, as NumPy's does.
+        if how is Repeat.AS_IT_IS:
+            return self.processes.fresh(job)
+        job = replace(job, public=private.public_files(job.task, first))
+        variables = private.public_variables
+        if how is Repeat.ELSEWHERE:
+            job = replace(job, is_disguised=True)
+            variables = variables | _of_another_machine(variables)
+        return self.processes.fresh(job, variables)
+
+
+def _of_another_machine(variables: dict[str, str]) -> dict[str, str]:
+    is_east_of_here = time.localtime().tm_gmtoff < 0
+    return {
+        "TZ": _FAR_TIME_ZONES[is_east_of_here],
+        "PYTHONHASHSEED": "1",
+        "PATH": os.pathsep.join([os.devnull, variables.get("PATH", os.defpath)]),
+        **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "somebody"),
+    }

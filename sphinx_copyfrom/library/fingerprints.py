@@ -5,22 +5,25 @@ from __future__ import annotations
 import contextlib
 import os
 import subprocess
-import tempfile
 import threading
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from pathlib import Path
 from typing import TypeVar
 
 from ..core.codec import digest
 from ..core.own_code import own_digest
+from ..core.settings import Settings
+from ..core.trees import is_installed
 from ..worker.dependencies.hashing import Hasher
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Tracing
 from ..worker.protocol.probe import Probe, Probed, Survey, Surveyed
 from .cache import CacheScope
 from .interpreter import Interpreter
+from .private_inputs import PrivateInputs
 from .roots import Roots
-from .surroundings import KINDS, Surroundings
+from .surroundings import KINDS, Surroundings, content_key
 
 T = TypeVar("T")
 
@@ -36,21 +39,27 @@ class Fingerprints:
     """Digests of inputs by name. Packages' come from a probe that works from the start."""
 
     def __init__(
-        self, interpreter: Interpreter, library: str, notes: CacheScope, tracing: Tracing
+        self,
+        interpreter: Interpreter,
+        library: str,
+        notes: CacheScope,
+        tracing: Tracing,
+        settings: Settings,
     ) -> None:
         self._library = library
         self._interpreter = interpreter
-        self.secrets = interpreter.secrets
+        self._settings = settings
         self._notes = notes
         self._hasher = Hasher(notes.get("hashes", {}))
         self._portable = cache(lambda name: self._surroundings.portable(name))
+        self._content = cache(lambda name: self._surroundings.content(name, self._folders))
         self._digests: dict[str, str | None] = {}
         self._surveyed: Surveyed | None = None
         self._failure = ""
         self._lock = threading.RLock()
         try:
             self._probe: subprocess.Popen[bytes] | None = interpreter.start(
-                "dependencies.probe", tempfile.gettempdir(), stderr=subprocess.STDOUT
+                "dependencies.probe", stderr=subprocess.STDOUT
             )
         except OSError as error:
             self._probe, self._failure = None, f"it cannot be started: {error.strerror}"
@@ -71,6 +80,28 @@ class Fingerprints:
     def _surroundings(self) -> Surroundings:
         roots = Roots(self._interpreter.site, self.survey)
         return Surroundings(self._interpreter, roots, self._hasher)
+
+    @cached_property
+    def private(self) -> PrivateInputs:
+        return PrivateInputs(self._settings, self._interpreter, self.survey.place)
+
+    def sources_of_secrets(self, names: Iterable[str]) -> list[str]:
+        """Return those of the inputs that exist and could hold a secret."""
+        return [name for name in names if self._surroundings.may_hold_a_secret(name, self._folders)]
+
+    def seal(self, sources: Iterable[str]) -> bytes:
+        """Return a key that follows from their content, and from nothing that the cache holds."""
+        contents = [self._content(name) for name in sources]
+        return digest("seal", contents, self._ignored_in_library).encode()
+
+    @cached_property
+    def _ignored_in_library(self) -> list[str]:
+        return [content_key(str(path)) for path in self.private.ignored_in_library]
+
+    @cached_property
+    def _folders(self) -> list[str]:
+        """The folders on the path whose modules are not installed ones."""
+        return [each for each in self.survey.path if not is_installed(Path(each))]
 
     @cached_property
     def footing(self) -> str:
@@ -109,9 +140,9 @@ class Fingerprints:
             if packages := tuple(name for name in new if not name.startswith(KINDS)):
                 self._send(Probe(packages))
                 self._learn()
-                watched = sorted(
-                    n for n in self._digests if not n.startswith(KINDS) and n != self._library
-                )
+                # An example may have computed the name of a module that does not exist.
+                found = (name for name, known in self._digests.items() if known)
+                watched = sorted(n for n in found if not n.startswith(KINDS) and n != self._library)
                 self._notes.put("watched", watched[:_MOST_HASHES])
             return [self._digests[name] for name in names]
 

@@ -27,21 +27,23 @@ def not_installed(library: str, python: str) -> Problem:
     )
 
 
-def cannot_import(
-    module: str, python: str, error: Raised, outcome: Outcome, *, with_log: bool = False
-) -> Problem:
+def cannot_import(module: str, python: str, error: Raised, outcome: Outcome) -> Problem:
     lines = [f"{module} cannot be imported with {python}:", quote(error.text)]
     if error.frame:
         lines.append(f"Raised at {error.frame}")
     lines.append(f"Fix the install until `import {module}` works in that interpreter.")
     message, log = (outcome.without_scratch(text) for text in ("\n".join(lines), outcome.log))
-    return Problem(IMPORT, message, log=log.strip() if with_log else "")
+    return Problem(IMPORT, message, log=log.strip())
+
+
+def hung(seconds: float) -> Raised:
+    return Raised(f"It hung for {seconds:g} s. If it is only slow, raise copyfrom_timeout.")
 
 
 def sudden_end(outcome: Outcome, seconds: float) -> Raised:
     """What stands for the exception of an import that never returned."""
     if outcome.ending is Ending.TIMEOUT:
-        return Raised(f"It hung for {seconds:g} s. If it is only slow, raise copyfrom_timeout.")
+        return hung(seconds)
     if outcome.ending in (Ending.MEMORY, Ending.OUTPUT):
         return Raised(f"It went past the {outcome.ending.value} limit.")
     return Raised(f"It {outcome.cause}.")

@@ -11,7 +11,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..core.git import HOOK_VARIABLES
 from ..core.secrets import Secrets
+from ..core.settings import Settings
+from . import launcher
 
 _WORKER = Path(__file__).parent.with_name("worker") / "__main__.py"
 
@@ -24,14 +27,16 @@ _THREAD_COUNTS = (
     "RAYON_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+#: Every run gets these values.
+_FIXED = {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "MPLBACKEND": "Agg"}
+#: The variables that we set for a run.
+OWN_VARIABLES = (*_THREAD_COUNTS, *_FIXED, "PYTHONUSERBASE", "COPYFROM_*")
 #: These would lead out of the scratch home, or let the build's own flags change a verdict.
 _NOT_PASSED_ON = (
-    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "MPLCONFIGDIR"),
     *("PYTHONOPTIMIZE", "PYTHONWARNINGS", "PYTHONINSPECT", "PYTHONDEVMODE"),
     *("COLUMNS", "LINES", "FORCE_COLOR"),
-    # Git sets these for a hook. An example's own `git add` would go into the user's commit.
-    *("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"),
-    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
+    *HOOK_VARIABLES,  # An example's own `git add` would go into the user's commit.
 )
 
 
@@ -55,18 +60,24 @@ class Interpreter:
             sys.executable, path, _variables(), secrets, os.path.abspath(site), time.time_ns()
         )
 
-    def named(self, python: str) -> Interpreter:
-        return replace(self, python=python, path=None) if python else self
+    def for_library(self, name: str, settings: Settings) -> Interpreter:
+        """Return the interpreter in which that library is imported."""
+        own_root = settings.import_roots.get(name)
+        if python := settings.library(name).python:
+            # Its own copy comes first, since that is what the user wants to have tried.
+            fallback = {"COPYFROM_PATH": own_root} if own_root else {}
+            return replace(self, python=python, path=None, variables=self.variables | fallback)
+        roots = settings.import_roots.items()
+        first = [own_root, *(root for top, root in roots if os.path.isdir(f"{root}/{top}"))]
+        return replace(self, path=tuple(dict.fromkeys(filter(None, (*first, *(self.path or ()))))))
 
-    def start(
-        self, role: str, folder: str, *arguments: str, **options: Any
-    ) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            [self.python, str(_WORKER), role, *arguments],
+    def start(self, role: str, **options: Any) -> subprocess.Popen[bytes]:
+        return launcher.call(
+            subprocess.Popen,
+            [self.python, str(_WORKER), role],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            # Forked examples share this folder, or each would spend seconds on listing the fonts.
-            env={**self.variables, "MPLCONFIGDIR": os.path.join(folder, "plotting")},
+            env=self.variables,
             # Out of reach of Ctrl-C: the worker ends in good order when its stdin closes.
             start_new_session=True,
             **options,
@@ -83,8 +94,5 @@ def _variables() -> dict[str, str]:
         # Found by way of the real home, so it must be named before the home changes.
         "PYTHONUSERBASE": site.getuserbase(),
         **inherited,
-        "PYTHONHASHSEED": "0",
-        "PYTHONUNBUFFERED": "1",
-        "PYTHONUTF8": "1",
-        "MPLBACKEND": "Agg",
+        **_FIXED,
     }

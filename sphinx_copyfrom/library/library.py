@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
 
 from ..core.findings import Problem
 from ..core.settings import EVERY_LIBRARY, Settings
-from ..worker.protocol.jobs import Job, Started, Task
+from ..worker.protocol.describe import Broken, Describe
+from ..worker.protocol.jobs import ImportFailed, Job, Raised, Started, Task
 from ..worker.protocol.run import Run
 from .cache import Cache
+from .confirmation import Repeat, confirmed
 from .cores import Cores
 from .describer import Describer, Listener
 from .description import Description, Detail, ObjectKind
 from .dispatch import Dispatcher
 from .fingerprints import Fingerprints, InterpreterError
-from .import_problems import bad_interpreter, not_installed
+from .import_problems import bad_interpreter, not_installed, sudden_end
 from .interpreter import Interpreter
 from .outcome import Outcome
+from .private_inputs import PrivateInputs, withheld
 from .results import ResultStore
 from .runs import RunStore
 
@@ -40,7 +44,7 @@ class Library:
     ) -> None:
         self.name = name
         self.settings = settings.library(name)
-        self.interpreter = interpreter.named(self.settings.python)
+        self.interpreter = interpreter.for_library(name, settings)
         #: Hints that outlive a change to the library, and on which no verdict rests.
         self.notes = cache.scope(f"notes:{name}", f"notes:{name}")
         #: The files that the pages use, to be held against the ``source`` checkout.
@@ -50,7 +54,7 @@ class Library:
         self._cores = cores
         self._dispatcher = Dispatcher(name, settings, self.interpreter)
         self._carries_over = settings.rerun == "touched"
-        self._describer = Describer(name, self._dispatcher)
+        self._describer = Describer(name, self._dispatcher, self.showable_error)
         #: By this build. The cache refuses what rests on an input that it cannot follow.
         self._described: dict[str, Description] = {}
         self._problem: Problem | None = None
@@ -68,7 +72,7 @@ class Library:
                 self._dispatcher.processes.start_server()
                 self._describer.listen()
         tracing = self._dispatcher.tracing
-        self._fingerprints = Fingerprints(self.interpreter, name, self.notes, tracing)
+        self._fingerprints = Fingerprints(self.interpreter, name, self.notes, tracing, settings)
 
     @property
     def _store(self) -> ResultStore | None:
@@ -204,6 +208,43 @@ class Library:
         if not task.runs_code:
             self._rest_on(outcome.imports)
         return outcome
+
+    def confirm(
+        self,
+        task: Task,
+        first: Outcome,
+        failing_steps: Callable[[Outcome], Collection[int]],
+        seconds: float | None = None,
+    ) -> Outcome:
+        """Return the outcome that counts for a run that has failed. See ``confirmation.py``."""
+        repeat = functools.partial(self._repeat, self._dispatcher.job(task, seconds), first)
+        return confirmed(first, repeat, failing_steps, self._private.causes)
+
+    def without_private_inputs(self, task: Task, outcome: Outcome) -> Outcome:
+        """Return the outcome, or that of a repeat without them if the task has read any."""
+        if not self._private.among(outcome.own_inputs):
+            return outcome
+        public = self._repeat(self._dispatcher.job(task), outcome, Repeat.PUBLIC)
+        return replace(public, imports=public.imports | outcome.imports)
+
+    def showable_error(self, module: str, error: Raised, first: Outcome) -> tuple[Raised, str]:
+        """Return an import's error and log, less what rests on private inputs."""
+        task = Describe(names=(module,), detail=Detail.EXISTENCE)
+        job = self._dispatcher.job(task, self._dispatcher.limits.import_seconds)
+        public = self._repeat(job, first, Repeat.PUBLIC)
+        failed = public.first(ImportFailed) or public.first(Broken)
+        again = failed.error if failed else sudden_end(public, 0)
+        if public.without_scratch(again.text) == first.without_scratch(error.text):
+            return error, public.without_scratch(public.log)
+        return Raised(withheld(self._private.causes(first)), error.frame), ""
+
+    @property
+    def _private(self) -> PrivateInputs:
+        return self._fingerprints.private
+
+    def _repeat(self, job: Job, first: Outcome, how: Repeat) -> Outcome:
+        with self._cores.one():
+            return self._dispatcher.repeat(job, how, first, self._private)
 
     def run_ahead(self, task: Task, *, fresh: bool = False, seconds: float | None = None) -> None:
         """Begin what ``run`` will be asked for, unless it is cached. It returns at once."""

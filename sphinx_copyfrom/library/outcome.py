@@ -27,7 +27,8 @@ class Outcome:
     folder: str = ""
     #: All that the job read, as ``protocol/inputs.py`` names it.
     imports: frozenset[str] = frozenset()
-    was_busy: bool = False
+    #: Those that it read after the imports that it shares with other jobs.
+    own_inputs: frozenset[str] = frozenset()
 
     @classmethod
     def read(cls, answer: bytes) -> Outcome:
@@ -40,9 +41,10 @@ class Outcome:
             with contextlib.suppress(ValueError):  # A kill can cut the last line short.
                 told.append(wire.load(line))
         events = tuple(event for event in told if not isinstance(event, InputsRead))
-        inputs = frozenset[str]().union(*(e.names for e in told if isinstance(e, InputsRead)))
+        read = [event.names for event in told if isinstance(event, InputsRead)]
+        inputs, own = (frozenset[str]().union(*names) for names in (read, read[1:]))
         ending = Ending.OUTPUT if OutputLimitPassed() in events else ended.ending
-        told_of = ended.log, events, ended.folder, inputs, ended.was_busy
+        told_of = ended.log, events, ended.folder, inputs, own
         return cls(ending, ended.status, ended.seconds, *told_of)
 
     def dump(self) -> str:

@@ -16,17 +16,16 @@ from ..worker.protocol.forks import AlreadyImported, Fork, Forked, Prelude
 
 @dataclass
 class Way:
-    """Where a step leads. The keys are slots if the step is bound to them, and else None."""
+    """What is known of one step from a parent."""
 
     #: Whether an example has made it itself, within its limits.
     is_proven: bool = False
-    #: A first import may have to fill a cache, and no later one. So it is tried twice.
-    has_failed: bool = False
-    is_bound: bool = False
-    #: The parent itself if the step does nothing, and None if it cannot be shared.
-    ends: dict[int | None, Parent | None] = field(default_factory=dict)
+    was_tried: bool = False
+    #: The process that has made it: the parent itself if it does nothing, or None if it cannot be
+    #: shared.
+    end: Parent | None = None
     #: Held while it is tried.
-    locks: dict[int | None, threading.Lock] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Parent:

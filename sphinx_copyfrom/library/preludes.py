@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import functools
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, takewhile
@@ -14,18 +13,10 @@ from ..worker.protocol.jobs import Job
 from ..worker.protocol.run import Run
 
 _PYTEST = "runners.pytest_session"
-_PYPLOT = re.compile(
-    r"^(?:import matplotlib\.pyplot|from matplotlib(?:\.pyplot| import pyplot))\b", re.MULTILINE
-)
-#: What its import reads, loads or would show up in, and a string that may hold the import.
-_BEARS_ON_PYPLOT = re.compile(
-    r"matplotlib|mpl\b|pyplot|MPL|PIL|dateutil|environ|\b(?:sys|os|logging|warnings|importlib)\b"
-    r"|'{3}|\"{3}"
-)
 
 
 def first_imports(job: Job) -> Iterator[Prelude]:
-    """In the job's own order, but that pyplot may come sooner."""
+    """Yield the imports that the job begins with, in their order."""
     task = job.task
     if isinstance(task, Run) and task.pytest:
         yield SharedCall(_PYTEST, "start", (task.pytest.starting_place,))
@@ -42,18 +33,7 @@ def first_imports(job: Job) -> Iterator[Prelude]:
             steps, is_all = _leading(source, is_captured=number > 0)
             yield from steps
             if not is_all:
-                if job.library != "matplotlib" and _plots_later("\n".join(sources)):
-                    yield from _leading("import matplotlib.pyplot", is_captured=True)[0]
                 return
-
-
-def _plots_later(code: str) -> bool:
-    """Many examples compute first and import pyplot then, which takes ten times as long.
-
-    It is the one import that is moved, and only past code that has no business with it.
-    """
-    found = _PYPLOT.search(code)
-    return found is not None and not _BEARS_ON_PYPLOT.search(code, 0, found.start())
 
 
 def collection(job: Job) -> Prelude | None:

@@ -10,12 +10,12 @@ import tempfile
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
-from ..core.folders import shared_cache
 from ..worker.protocol import wire
-from ..worker.protocol.jobs import Job, Serve
-from ..worker.protocol.run import Run
-from ..worker.scratch import remove
+from ..worker.protocol.forks import Forked
+from ..worker.protocol.jobs import Ending, Job, Serve
+from ..worker.scratch import BUILD_CACHE, remove
 from .branches import Branches
 from .interpreter import Interpreter
 from .outcome import Outcome
@@ -32,36 +32,24 @@ def _new_folder() -> str:
     return tempfile.mkdtemp(prefix="copyfrom-" if len(parent) < 45 else "", dir=parent)
 
 
-def _font_lists(otherwise: str) -> str:
-    """They are the machine's, whereas a site's cache may move to another."""
-    try:
-        return str(shared_cache().absolute() / "fonts")
-    except RuntimeError:
-        return otherwise
-
-
 class _Supervisor:
     """One fresh interpreter, under a supervisor that ends it when told to or when we die."""
 
     def __init__(self, interpreter: Interpreter, job: Job) -> None:
-        self._folder = _new_folder()
+        self.folder = _new_folder()
         handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
         try:
             self._process = interpreter.start(
-                "processes.supervisor",
-                self._folder,
-                _font_lists(self._folder),
-                stderr=subprocess.DEVNULL,
-                pass_fds=handed_on,
+                "processes.supervisor", stderr=subprocess.DEVNULL, pass_fds=handed_on
             )
         except OSError:
-            remove(self._folder)
+            remove(self.folder)
             raise
         self._lock = threading.Lock()
         self._outcome: Outcome | None = None
         assert self._process.stdin
         with contextlib.suppress(OSError):
-            self._process.stdin.write(wire.dump(replace(job, folder=self._folder)))
+            self._process.stdin.write(wire.dump(replace(job, folder=self.folder)))
             self._process.stdin.flush()
 
     def wait(self) -> Outcome:
@@ -72,7 +60,7 @@ class _Supervisor:
                 self._process.stdout.close()
                 self.dismiss()
                 self._process.wait()
-                remove(self._folder)
+                remove(self.folder)
             return self._outcome
 
     def dismiss(self) -> None:
@@ -93,12 +81,13 @@ class _Server:
         control.setblocking(True)
         self.root = Parent(control)
         self.branches = Branches(self.root)
-        self._ready: bool | None = None
 
-    def imported(self) -> bool:
-        if self._ready is None:
-            self._ready = bool(self.root.control.recv(1))
-        return self._ready
+    @cached_property
+    def greeting(self) -> Forked | None:
+        """What it says once it has imported the library, or None if the import has failed."""
+        with self.root.control.makefile("rb") as answers:
+            line = answers.readline()
+        return wire.load(line) if line else None
 
     def close(self) -> None:
         self.supervisor.dismiss()
@@ -115,37 +104,40 @@ class Processes:
         self._interpreter = interpreter
         self._base = base
         self._lock = threading.RLock()
-        #: By whether it is for runs that repeat one, and so must share no import with it.
-        self._servers: dict[bool, _Server] = {}
+        self._server: _Server | None = None
         self._supervisors: set[_Supervisor] = set()
         self._closed = False
 
-    def start_server(self, is_second: bool = False) -> _Server:
+    def start_server(self) -> _Server:
         """Begin the import, without waiting for it."""
         with self._lock:
             self._check_open()
-            if is_second not in self._servers:
-                self._servers[is_second] = _Server(self._interpreter, self._base)
-            return self._servers[is_second]
+            self._server = self._server or _Server(self._interpreter, self._base)
+            return self._server
 
     def forked(self, job: Job, on_idle: Callable[[], None] = lambda: None) -> Outcome:
-        is_second = isinstance(job.task, Run) and job.task.is_repeat
-        server = self.start_server(is_second)
         with self._lock:
-            if server.imported() and server.root.is_gone():
-                if server is self._servers.get(is_second):
-                    self._servers.pop(is_second).close()
-                server = self.start_server(is_second)
-            if not server.imported():
+            server = self.start_server()
+            if server.greeting and server.root.is_gone():
+                server.close()
+                self._server = None
+                server = self.start_server()
+            if not server.greeting:
                 return server.supervisor.wait()
+        if job.task.runs_code and not server.greeting.can_run_code:
+            return Outcome(Ending.LOST)
         outcome = server.branches.perform(job, on_idle)
         self._check_open()
         return outcome
 
-    def fresh(self, job: Job) -> Outcome:
+    def fresh(self, job: Job, variables: dict[str, str] | None = None) -> Outcome:
+        """Do the job in an interpreter of its own, with other variables if they are given."""
+        interpreter = replace(self._interpreter, variables=variables or self._interpreter.variables)
         with self._lock:
             self._check_open()
-            supervisor = _Supervisor(self._interpreter, job)
+            if self._server and os.path.isdir(folder := self._server.supervisor.folder):
+                job = replace(job, build_cache=os.path.join(folder, BUILD_CACHE))
+            supervisor = _Supervisor(interpreter, job)
             self._supervisors.add(supervisor)
         outcome = supervisor.wait()
         self._supervisors.discard(supervisor)
@@ -154,16 +146,17 @@ class Processes:
 
     def close(self) -> None:
         self._closed = True
-        for server in list(self._servers.values()):
+        if server := self._server:
             server.supervisor.dismiss()  # Frees a thread that holds the lock and awaits the import.
         with self._lock:
-            supervisors, servers, self._servers = list(self._supervisors), self._servers, {}
+            supervisors, server, self._server = list(self._supervisors), self._server, None
         for supervisor in supervisors:
             supervisor.dismiss()
         for supervisor in supervisors:
             supervisor.wait()
-        for server in servers.values():
+        if server:
             server.close()
+            remove(server.supervisor.folder)  # A fresh interpreter may have added to its cache.
 
     def _check_open(self) -> None:
         if self._closed:

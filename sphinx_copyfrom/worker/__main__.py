@@ -9,6 +9,8 @@ if __name__ == "__main__":
     here = os.path.dirname(os.path.realpath(__file__))
     # The names of our files must not hide anything that the library imports.
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != here]
+    if "COPYFROM_PATH" in os.environ:  # The checkout, for an environment that lacks the library.
+        sys.path.append(os.environ["COPYFROM_PATH"])
 
     import importlib
     import types

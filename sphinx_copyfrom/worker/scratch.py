@@ -7,31 +7,34 @@ import os
 import shutil
 import stat
 import sys
-from os import getpid
+from os import getpid, lstat
 from typing import NoReturn
 
 from .protocol.wire import dump
 
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 _LOG_TAIL_BYTES = 2000
+#: The folder in a server's scratch folder that all the interpreters of its library may use.
+BUILD_CACHE = "cache"
 
 
 class Scratch:
-    def __init__(self, root: str, slot: int = 0) -> None:
-        """A fresh interpreter has the ``root`` itself, and each of its slots a folder in it."""
+    def __init__(self, root: str, number: int = 0) -> None:
+        """A fresh interpreter has the ``root`` itself, and each of its forks a folder in it."""
         self.root = self.path = root
+        self.is_of_a_fork = bool(number)
         # As near the root as can be, since the path of a Unix socket in it has a low limit.
         self.temporary = os.path.join(root, "tmp")
-        if slot:
-            self.path = os.path.join(root, f"job-{slot}")
-            self.temporary = os.path.join(root, str(slot))
+        if number:
+            self.path = os.path.join(root, f"job-{number}")
+            self.temporary = os.path.join(root, str(number))
         self.events = os.path.join(self.path, "events")
         self.log = os.path.join(self.path, "log")
         #: What the processes that it starts tell.
         self.children = os.path.join(self.path, "children")
         #: Its working directory, its home and its temporary folder.
         self.folders = *(os.path.join(self.path, n) for n in ("work", "home")), self.temporary
-        self._as_made: list[tuple[int, int]] = []
+        self._as_made: list[object] = []
 
     def create(self) -> None:
         for folder in self.folders:
@@ -39,27 +42,44 @@ class Scratch:
         for file in (self.events, self.log):
             os.close(os.open(file, _APPEND))
 
-    def contents(self) -> list[tuple[str, list[str]]]:
-        return [(path, files) for each in self.folders for path, _, files in os.walk(each)]
+    def state(self) -> list[object]:
+        """Return what differs after any change to a file in its folders."""
+        state: list[object] = []
+        waiting = list(self.folders)
+        while waiting:
+            with contextlib.suppress(OSError):
+                status = lstat(path := waiting.pop())
+                state.append((path, status.st_mode, status.st_size, status.st_ctime_ns))
+                if stat.S_ISDIR(status.st_mode):
+                    waiting += (os.path.join(path, name) for name in os.listdir(path))
+        return state
 
-    def renew(self) -> None:
-        """Make it as good as new for the next job, and be in it. Most jobs leave nothing."""
+    def settle(self) -> None:
+        """Take what its folders hold now for what they are to hold."""
+        self._as_made = self.state()
+
+    @property
+    def is_unchanged(self) -> bool:
+        return bool(self._as_made) and self.state() == self._as_made
+
+    def renew(self, original: Scratch) -> None:
+        """Make it a copy of what the imports so far have left, and be in it."""
         with contextlib.suppress(OSError):
-            if self._identities() == self._as_made and not any(map(os.listdir, self.folders)):
+            if self.is_unchanged:  # Most jobs leave nothing.
                 for name in os.listdir(self.path):
                     if name not in ("work", "home"):
                         os.unlink(f"{self.path}/{name}")
-                os.chdir(self.folders[0])  # Another runner of the slot may have made it anew.
                 return
-        remove(self.temporary)
-        remove(self.path)
+        self.remove()
+        for source, copy in zip(original.folders, self.folders, strict=True):
+            shutil.copytree(source, copy, symlinks=True)
         self.create()
         self.enter()
-        self._as_made = self._identities()
+        self.settle()
 
-    def _identities(self) -> list[tuple[int, int]]:
-        # A folder that was made anew may get the old inode, but its time stamp differs.
-        return [(s.st_mode, s.st_ctime_ns) for s in map(os.lstat, self.folders)]
+    def remove(self) -> None:
+        remove(self.temporary)
+        remove(self.path)
 
     def enter(self) -> None:
         """Move this process in."""

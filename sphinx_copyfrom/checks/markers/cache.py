@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -53,7 +54,8 @@ class MarkerCache:
             build, own = self._context.settings, library.settings
             project = project_of(build.runner, build.confdir)
             self._conditions[library] = digest(
-                (build.run, build.timeout, build.memory_mb, build.network),
+                (build.run, build.timeout, build.memory_mb, build.network, build.public),
+                [os.path.relpath(each, build.confdir) for each in build.writable],
                 (build.check_deprecations, project and replace(project, root=Path())),
                 (own.setup, own.namespace, own.rtol, own.atol, own.normalize, own.isolation),
                 (own.flags, own.checker, registered_here()),

@@ -217,7 +217,7 @@ class SiteJudge:
         is_disputed = any(each.result.corrections != result.corrections for each in own)
         if is_disputed or any(tag in block.text for tag in self._markup.tags):
             result = replace(result, corrections=())
-        if result.problem or result.absent or result.offline:
+        if result.problem or result.absent or result.refused:
             place = replace(place, line=worst.example.origin.line_of(result.line), last=0)
         library = worst.session.library.name
         report(result, worst.example.output_origin, place, block.ref, library, self._context)

@@ -73,7 +73,7 @@ def _logged_build(site: Site, quiet: bool) -> CheckedSite:
     # Autodoc imports the library from its working tree, where no bytecode may be written.
     environment = dict(os.environ)
     copyfrom_bytecode.guard()
-    copyfrom_bytecode.share(str(site.home / "bytecode"))
+    copyfrom_bytecode.share(str(site.home.parent), "")
     for name in os.environ.keys() - environment.keys():  # The library's processes have their own.
         del os.environ[name]
     if quiet:

@@ -6,7 +6,6 @@ can spoil nothing, and gets a copy of each file that its code names.
 
 from __future__ import annotations
 
-import base64
 import os
 import re
 from collections.abc import Iterable
@@ -18,7 +17,7 @@ MOST_BYTES = 8_000_000
 
 
 def named_in(texts: Iterable[str], *folders: str) -> tuple[tuple[str, str], ...]:
-    """Their content is part of the task, so that a change to one runs the session again."""
+    """Return each file that the texts name, with the path of its original."""
     names = {name for text in texts for name in _LITERAL.findall(text)}
     files, room = [], MOST_BYTES
     for name in sorted(name for name in names if ".." not in name and set(name) & set("./")):
@@ -26,5 +25,5 @@ def named_in(texts: Iterable[str], *folders: str) -> tuple[tuple[str, str], ...]
         path = next((path for path in paths if os.path.isfile(path)), None)
         if path and os.access(path, os.R_OK) and path.stat().st_size <= room:
             room -= path.stat().st_size
-            files.append((name, base64.b64encode(path.read_bytes()).decode()))
+            files.append((name, os.path.abspath(path)))
     return tuple(files)

@@ -11,7 +11,6 @@ from ...core.blocks import indent_of, is_fence
 from ...core.edits import Edit, TextFile, TextFiles
 from ..session import Correction, SourceMap
 from .literals import Literal, literal_at
-from .private import is_private
 
 #: What may stand before a page's code on its line: indentation, a quotation's marks, a bullet.
 _MARGIN = re.compile(r"(?:[ \t>]|[-*+](?=[ \t])|(?:[0-9]{1,9}|#)[.)](?=[ \t]))*")
@@ -26,7 +25,7 @@ def edits_for(
         return ()
     edits: list[Edit] = []
     for correction in corrections:
-        if not _fits_its_block(correction) or is_private(correction, file.text):
+        if not _fits_its_block(correction):
             return ()
         line = origin.line_of(correction.line - bool(correction.after))
         if origin.noun == "docstring":

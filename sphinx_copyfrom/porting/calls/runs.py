@@ -13,6 +13,8 @@ from ...core.settings import LibrarySettings, Settings
 from ...library.library import Library
 from ...library.outcome import Outcome
 from ...worker.protocol.jobs import Task
+from ...worker.protocol.replay import Record
+from ...worker.protocol.run import WHOLE_RUN, Run
 
 T = TypeVar("T")
 
@@ -23,16 +25,26 @@ _MOST_CHARACTERS_KEPT = 10_000
 class Runs:
     """The runs behind one verdict. ``of`` is for one thread, and the rest for the main one."""
 
-    def __init__(self) -> None:
+    def __init__(self, unconfirmed: Runs | None = None) -> None:
+        """Given the runs behind a failure, it confirms each of them in a fresh interpreter."""
+        self._unconfirmed = unconfirmed._by_task if unconfirmed else {}
+        self._by_task: dict[tuple[Library, Task], Outcome] = {}
         self._new: list[tuple[Library, Task, Outcome]] = []
         self.outcomes: list[tuple[Library, Outcome]] = []
         self.imports: dict[str, set[str]] = defaultdict(set)
 
     def of(self, library: Library, task: Task) -> Outcome:
-        outcome = library.recall_run(task)
-        if outcome is None:
+        if isinstance(task, Run) and (first := self._unconfirmed.get((library, task))):
+            outcome = library.confirm(task, first, lambda _: range(WHOLE_RUN, len(task.statements)))
+        elif recalled := library.recall_run(task):
+            outcome = recalled
+        else:
             outcome = library.run(task)
+            if isinstance(task, Record):  # Pages show the calls that it finds.
+                outcome = library.without_private_inputs(task, outcome)
             self._new.append((library, task, outcome))
+        if isinstance(task, Run):
+            self._by_task[library, task] = outcome
         self.outcomes.append((library, outcome))
         self.imports[library.name] |= outcome.imports
         return outcome
@@ -53,8 +65,9 @@ class SharedVerdict:
 
     def __init__(self, sides: Sequence[Library], settings: Settings, *about: object) -> None:
         build = settings.timeout, settings.memory_mb, settings.network, settings.capabilities
+        paths = settings.public, settings.writable
         states = [(side.state, _conditions(side.settings)) for side in sides]
-        self._key = digest(about, states, build)
+        self._key = digest(about, states, build, paths)
         self._source, self._target = sides
 
     def recall(self, cls: type[T]) -> T | None:

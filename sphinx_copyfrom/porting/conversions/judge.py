@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
@@ -14,9 +14,10 @@ from ...core.settings import Settings
 from ...examples import failures
 from ...library.library import Library
 from ...library.outcome import Outcome
-from ...worker.protocol.jobs import NetworkRefused, Raised, SetupFailed
+from ...library.private_inputs import withheld
+from ...worker.protocol.jobs import NetworkRefused, Raised, SetupFailed, WriteRefused
 from ...worker.protocol.replay import Replay, Trial, Tried
-from ...worker.protocol.run import Code, FinalValue, Run, Step
+from ...worker.protocol.run import Code, Confirmed, FinalValue, Run, Step
 from ..calls.last_value import RESULT
 from ..calls.runs import Runs
 from ..calls.snippets import Snippet
@@ -59,6 +60,16 @@ class ConversionJudge:
         if None in values:
             return _unverified("both sides ran, with no value to compare")
         return self._by_value(values)
+
+    def showable(self, result: ConversionResult) -> ConversionResult:
+        """Return the result without what the runs gave, if that rests on private inputs."""
+        marks = (outcome.first(Confirmed) for _, outcome in self.runs.outcomes)
+        causes = next((each.causes for each in marks if each and each.causes), "")
+        if not causes:
+            return result
+        message = f"The conversion fails.\n{self.request.quoted}\n{withheld(causes)}"
+        problem = result.problem and replace(result.problem, message=message)
+        return replace(result, reason="it rests on a private input", problem=problem)
 
     def _preload(self, side: int) -> tuple[str, ...]:
         name = self.request.libraries[side]
@@ -158,16 +169,17 @@ class ConversionJudge:
         name, code = self.request.libraries[side], self.request.code[side]
         if outcome.first(SetupFailed):
             return ConversionResult(Status.SKIPPED, f"the setup for {name} fails")
-        steps, hosts = outcome.all(Step), outcome.all(NetworkRefused)
+        steps = outcome.all(Step)
+        refusal = outcome.first(NetworkRefused) or outcome.first(WriteRefused)
         error = steps[-1].error if steps else None
         if error and (reason := self._lacks_a_name(side, error)):
             return ConversionResult(Status.UNVERIFIED, reason, lacks_input=True)
-        is_expected = self.request.compare == "raises" and not hosts
+        is_expected = self.request.compare == "raises" and not refusal
         if len(steps) == len(self._statements(side)) and (error is None or is_expected):
             return None
-        if hosts:
-            happened = failures.offline(hosts[0].host)[1]
-            advice = "Set copyfrom_network, or fix it."
+        if refusal:
+            happened = failures.refused(refusal)[1]
+            advice = "Fix it, or allow that with copyfrom_network or copyfrom_writable."
         elif error:
             happened = f"raised {failures.exception_name(error)}"
             advice = f"{quote(error.text)}\nFix it, or say what it needs with :requires:."

@@ -14,6 +14,7 @@ from ...examples.failures import setup_problem
 from ...examples.requirements import is_met
 from ...library.description import Description, Detail, ObjectKind
 from ...library.library import Library
+from ...worker.protocol.jobs import SetupFailed
 from ..calls.runs import Runs, SharedVerdict
 from ..calls.snippets import Snippet, names_given_by, read_snippet
 from ..model.conversion import ConversionRequest, ConversionResult
@@ -61,7 +62,11 @@ class _ConversionSite:
             judge = ConversionJudge(
                 request, self._sides(request), readable[request], self._settings, runs
             )
-            return judge.result(), runs
+            result = judge.result()
+            if not (result.problem or any(each.first(SetupFailed) for _, each in runs.outcomes)):
+                return result, runs
+            judge = replace(judge, runs=Runs(unconfirmed=runs))
+            return judge.showable(judge.result()), judge.runs
 
         groups = list(to_run.values())
         for group, (result, runs) in self._libraries.each(work, groups, "running conversions"):

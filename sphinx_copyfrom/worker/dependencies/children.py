@@ -14,7 +14,7 @@ from typing import Any
 
 from ..inherited import sitecustomize
 from ..protocol.inputs import UNKNOWN
-from . import audit
+from . import audit, imports
 from .inputs import InputLog
 
 if hasattr(os, "fork"):
@@ -55,17 +55,22 @@ class Children:
         self._file = ""
         self._pid = 0
         self._interpreters = 0
+        self._has_run_another_program = False
         audit.listen(_COMMANDS, self._on_start)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._on_fork)
 
     @contextlib.contextmanager
     def followed(self, file: str) -> Iterator[None]:
-        """Add to the log what they tell in this file."""
+        """Add to the log what they tell in this file.
+
+        Only Python tells anything. Programs that an import runs are taken to ask about the machine.
+        """
         if file != self._file:
             lists = map(os.pathsep.join, (self._log.path, self._log.ignored))
             os.environ[sitecustomize.VARIABLE] = "\n".join([file, *lists])
         self._file, self._pid, self._interpreters = file, os.getpid(), 0
+        self._has_run_another_program = False
         if not _is_inherited():
             theirs = os.environ.get("PYTHONPATH")
             os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (_INHERITED, theirs)))
@@ -78,6 +83,7 @@ class Children:
                 told = os.fsdecode(stream.read()).split("\0")
             # One that is isolated, or has an environment of its own, tells nothing.
             was_silent = told.count(sitecustomize.GREETING) < self._interpreters
+            was_silent |= self._has_run_another_program
             if was_silent or (not _is_inherited() and activity() != before):
                 told.append(UNKNOWN)
             for name in set(told) - {"", sitecustomize.GREETING}:
@@ -96,7 +102,10 @@ class Children:
         command = arguments[_COMMANDS[event]]
         parts = command if isinstance(command, list | tuple) else [command]
         with contextlib.suppress(TypeError, ValueError):  # The call itself will complain.
-            self._interpreters += _starts_python(" ".join(map(os.fsdecode, parts)))
+            if _starts_python(" ".join(map(os.fsdecode, parts))):
+                self._interpreters += 1
+            elif not imports.is_under_way(frame):
+                self._has_run_another_program = True
 
 
 def _is_inherited() -> bool:

@@ -15,7 +15,8 @@ from types import BuiltinFunctionType, FrameType
 from typing import Any
 
 from ..inherited.copyfrom_bytecode import is_installed
-from ..protocol.inputs import ABSENT, FILE, FOLDER, PRESENT, VARIABLES
+from ..paths import parents_of
+from ..protocol.inputs import ABSENT, ENTRIES, FILE, FOLDER, PRESENT, VARIABLES
 from . import audit
 
 _STANDARD = dirname(os.__file__) + sep
@@ -29,15 +30,18 @@ _COVERED = (f"{sep}__pycache__{sep}", f".dist-info{sep}", f".egg-info{sep}")
 _FINDERS = ("importlib", "_frozen_importlib", "pkg_resources", "_pytest")
 #: Audit events whose first argument is a path, and how much they learn of it.
 _EVENTS = {
-    **dict.fromkeys(("os.listdir", "os.scandir"), FOLDER),
+    "os.listdir": FOLDER,
+    "os.scandir": ENTRIES,
     **dict.fromkeys(("os.chdir", "os.mkdir", "os.remove", "os.rename", "os.rmdir"), PRESENT),
-    "sqlite3.connect": FILE,
 }
 #: Functions that take no more from a file's status than what kind of file it is.
 _ASK_THE_KIND = {
     *("exists", "lexists", "isfile", "isdir", "islink", "realpath", "_joinrealpath", "resolve"),
     *("is_file", "is_dir", "is_symlink"),
 }
+
+#: These take only names and kinds from the entries of a folder.
+_WALKERS = ("os", "glob", "pathlib")
 
 
 class FileWatcher:
@@ -46,13 +50,21 @@ class FileWatcher:
         self._ignored: tuple[str, ...] = ()
         self._seen: set[tuple[str, str]] = set()
         self._written: set[str] = set()
+        self._watched: tuple[str, ...] = ()
+        self._on_use: Callable[[], object] = lambda: None
         for place in (_OURS, *_DEVICES, *filter(None, [sys.pycache_prefix]), *ignored):
             self.ignore(place)
-        self._above = {each + sep for place in ignored for each in _parents(place)}
+        self._above = {each + sep for place in ignored for each in parents_of(place)}
         audit.listen(_EVENTS, self._on_event)
         audit.listen(["open"], self._on_open)
         audit.listen(["import", "ctypes.dlopen"], self._on_compiled)
+        audit.listen(["sqlite3.connect"], self._on_database)
+        audit.listen(["ctypes.dlsym"], self._on_symbol)
         self._watch_status()
+
+    def on_use_of(self, folders: Iterable[str], action: Callable[[], object]) -> None:
+        """Have the action called before any path in these folders is used."""
+        self._watched, self._on_use = tuple(folder + sep for folder in folders), action
 
     def ignore(self, place: str) -> None:
         self._ignored += (place + sep,)
@@ -72,6 +84,8 @@ class FileWatcher:
         if type(given) is not str or _UP in given + sep:
             return False
         inside = given + sep
+        if inside.startswith(self._watched):
+            self._on_use()
         return inside.startswith(self._ignored) or (
             inside.startswith(_STANDARD) and not is_installed(given)
         )
@@ -85,11 +99,15 @@ class FileWatcher:
             return
         frame, kind = audit.caller(), _EVENTS[event]
         module = frame.f_globals.get("__name__") if frame else ""
-        if kind != FOLDER or not str(module).startswith(_FINDERS):
+        if kind == ENTRIES and str(module).partition(".")[0] in _WALKERS:
+            kind = FOLDER
+        if kind == PRESENT or not str(module).startswith(_FINDERS):
             self.look(kind, arguments[0] or os.curdir)
 
     def _on_open(self, event: str, arguments: tuple[Any, ...]) -> None:
         given, _, flags = arguments
+        if str(given).endswith(f"{sep}environ"):  # As in /proc/self.
+            self._note(VARIABLES)
         if self.is_ignored(given):
             return
         if flags & os.O_EXCL or not flags & (os.O_WRONLY | os.O_TRUNC):
@@ -100,6 +118,18 @@ class FileWatcher:
                 self.look(PRESENT, dirname(path))
                 if flags & os.O_TRUNC:  # What it reads there from now on is its own.
                     self._written.add(path)
+
+    def _on_database(self, event: str, arguments: tuple[Any, ...]) -> None:
+        name = arguments[0]
+        if isinstance(name, str) and name.startswith("file:"):
+            from urllib.parse import unquote, urlsplit
+
+            name = unquote(urlsplit(name).path)
+        self.look(FILE, name)
+
+    def _on_symbol(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if arguments[1] in ("getenv", "secure_getenv", "environ"):
+            self._note(VARIABLES)
 
     def _on_compiled(self, event: str, arguments: tuple[Any, ...]) -> None:
         """Compiled code reads variables unseen, so we go by what it could want."""
@@ -119,7 +149,7 @@ class FileWatcher:
 
     def _watch_status(self) -> None:
         """No audit event tells of these, through which ``os.path`` and ``pathlib`` look."""
-        for name in ("stat", "lstat", "access"):
+        for name in ("stat", "lstat", "access", "readlink"):
             usual = getattr(os, name)
             setattr(os, name, watched := _WatchedFunction(os, usual, self))
             for ability in ("fd", "dir_fd", "follow_symlinks", "effective_ids"):
@@ -140,8 +170,12 @@ class _WatchedFunction:
         functools.update_wrapper(self, usual)
         self.__module__ = module.__name__  # Where pickle finds it.
         self._usual, self._watcher = usual, watcher
+        #: It is given each path first, and may raise.
+        self.before: Callable[[Any], None] | None = None
 
     def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
+        if self.before:
+            self.before(path)
         if not self._watcher.is_ignored(path):
             is_brief = "stat" not in self._usual.__name__ or _asks_the_kind(sys._getframe().f_back)
             self._watcher.look(PRESENT if is_brief else FILE, path)
@@ -166,14 +200,9 @@ def _absolute(given: Any) -> str:
     return realpath(path) if os.pardir + sep in path else abspath(path)
 
 
-def _parents(path: str) -> Iterable[str]:
-    while path != (path := dirname(path)):
-        yield path
-
-
 def _as_found(kind: str, path: str) -> str:
     try:
         mode = unwatched_stat(path).st_mode
     except OSError:
         return ABSENT
-    return kind if (S_ISDIR if kind == FOLDER else S_ISREG)(mode) else PRESENT
+    return kind if (S_ISREG if kind == FILE else S_ISDIR)(mode) else PRESENT

@@ -24,6 +24,13 @@ def sought() -> tuple[str, ...]:
     return tuple(_sought)
 
 
+def is_under_way(frame: FrameType | None) -> bool:
+    """Return whether the frame runs for the sake of an import."""
+    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        frame = frame.f_back
+    return frame is not None
+
+
 def surround(context: Callable[[], AbstractContextManager[None]]) -> None:
     """Have each import take place in such a context, while there is only one thread.
 

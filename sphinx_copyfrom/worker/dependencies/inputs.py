@@ -18,7 +18,8 @@ class InputLog:
         #: It is given each name that is new.
         self.tell: Callable[[str], object] = lambda name: None
         self.path, self.ignored = tuple(path), tuple(ignored)
-        ImportWatcher(self.add, FileWatcher(self.add, self.ignored), self.path)
+        self.files = FileWatcher(self.add, self.ignored)
+        ImportWatcher(self.add, self.files, self.path)
         variables.watch(self.add)
 
     def add(self, name: str) -> None:

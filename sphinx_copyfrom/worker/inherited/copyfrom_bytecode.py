@@ -1,4 +1,4 @@
-"""Keep stale bytecode out of a run, and new bytecode out of a checkout.
+"""Keep stale bytecode out of a run, and new bytecode out of the project and the environment.
 
 The processes that an example starts import this file alone, so it needs nothing else of ours.
 """
@@ -9,13 +9,13 @@ from importlib.machinery import SourceFileLoader
 from importlib.util import source_from_cache
 from os import access, stat  # As they are before a job's use of them is watched.
 
-#: Names the shared folder to the processes that an example starts.
+#: Names the shared folders to the processes that an example starts.
 _VARIABLE = "COPYFROM_BYTECODE"
 _STANDARD = os.path.dirname(os.__file__) + os.sep
 
 _read, _write = SourceFileLoader.get_data, SourceFileLoader.set_data
-_may_write = not sys.dont_write_bytecode
-_shared = ""
+#: Where bytecode goes: that of installed packages, and that of other code.
+_shared: list[str] = []
 
 
 def guard() -> None:
@@ -26,13 +26,16 @@ def guard() -> None:
     SourceFileLoader.get_data = _get_data  # type: ignore[method-assign, assignment]
     SourceFileLoader.set_data = _set_data  # type: ignore[method-assign, assignment]
     if _VARIABLE in os.environ:
-        share(os.environ[_VARIABLE])
+        share(*os.environ[_VARIABLE].split("\n"))
 
 
-def share(folder: str) -> None:
-    """From now on keep here what may not go beside its source, or every fork would compile it."""
-    global _shared
-    _shared = os.environ[_VARIABLE] = folder
+def share(for_installed: str, for_others: str) -> None:
+    """Keep bytecode in these folders from now on, or every process would compile its own.
+
+    Other code may be private, so its folder should not outlast the build. With none it is not kept.
+    """
+    _shared[:] = for_installed, for_others
+    os.environ[_VARIABLE] = "\n".join(_shared)
     sys.dont_write_bytecode = False
 
 
@@ -46,7 +49,10 @@ def _may_be_edited(source: str) -> bool:
 
 
 def _shared_copy(path: str) -> str:
-    return _shared + os.path.abspath(path)
+    """Return where that bytecode is kept, or nothing."""
+    is_public = is_installed(path) or path.startswith(_STANDARD)
+    folder = _shared[0 if is_public else 1] if _shared else ""
+    return folder and f"{folder}{os.sep}bytecode{os.path.splitdrive(os.path.abspath(path))[1]}"
 
 
 def _get_data(self: SourceFileLoader, path: str) -> bytes:
@@ -58,15 +64,12 @@ def _get_data(self: SourceFileLoader, path: str) -> bytes:
         return _read(self, path)
     # Python trusts bytecode whose source has the same size and mtime, so it would run the old
     # code after an edit that keeps both. No edit can keep ctime.
-    for copy in (_shared_copy(path), path) if _shared else (path,):
+    for copy in filter(None, (_shared_copy(path), path)):
         if access(copy, os.F_OK) and stat(copy).st_ctime_ns > edited:
             return _read(self, copy)
     raise FileNotFoundError(path)
 
 
 def _set_data(self: SourceFileLoader, path: str, data: bytes, **options: int) -> None:
-    # What is installed may gain bytecode, for speed. A checkout is left as it was.
-    if _may_write and (is_installed(path) or path.startswith(_STANDARD)):
-        _write(self, path, data, **options)
-    elif _shared and not path.startswith(os.path.dirname(_shared)):
-        _write(self, _shared_copy(path), data, **options)
+    if copy := _shared_copy(path):
+        _write(self, copy, data, **options)

@@ -1,4 +1,4 @@
-"""Make a Python process that an example starts tell what it reads, and distrust old bytecode.
+"""Make a Python process that an example starts guard itself, and tell what it reads.
 
 This folder is put on such a process's ``PYTHONPATH``. It is none of our package there.
 """
@@ -37,6 +37,7 @@ def _start() -> None:
         log = inputs.InputLog(*(each.split(os.pathsep) for each in lists))
         log.tell = lambda name: tell(file, name)
         log.add(GREETING)
+        __import__("_copyfrom_worker.containment.guard", fromlist=["take_over"]).take_over()
 
 
 if __name__ == "sitecustomize":

@@ -6,22 +6,25 @@ import os
 import signal
 import socket
 import sys
+from dataclasses import replace
 
 from .. import errors
 from ..dependencies import imports
 from ..inherited import copyfrom_bytecode as bytecode
 from ..protocol import wire
-from ..protocol.forks import Import
-from ..protocol.jobs import ImportFailed, Job, Serve, Started
+from ..protocol.forks import Forked, Import
+from ..protocol.jobs import ImportFailed, InputsRead, Job, Serve, Started
 from ..run import capture
-from ..scratch import Scratch
+from ..scratch import BUILD_CACHE, Scratch
 from . import jobs, process_tree
+from .fork_state import unforkable_state
 
 
 def main() -> None:
     process_tree.die_with_parent()
     # A build that is a shell's background job ignores Ctrl-C, and that would be inherited.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.umask(0o022)  # The permissions of a new file are the same for every user.
     with open(sys.argv[2], "rb") as file:
         job: Job = wire.load(file.read())
     if isinstance(job.task, Serve):
@@ -33,18 +36,23 @@ def main() -> None:
     sys.argv[:] = [""]
     if job.path is not None:
         sys.path[:] = job.path
+    job = replace(job, build_cache=job.build_cache or os.path.join(scratch.root, BUILD_CACHE))
     bytecode.guard()
+    bytecode.share(job.lasting_cache or job.build_cache, job.build_cache)
     worker = jobs.Worker(job, scratch)
+    worker.tell_refusals(events)
     capture.stand_in_for_stdout()
+    state = unforkable_state(scratch) if isinstance(job.task, Serve) else set()
     try:
         worker.load(Import(job.library), scratch)
     except BaseException as error:
+        events.emit(InputsRead(tuple(worker.inputs.names)))
         events.abort(ImportFailed(errors.summary(error)))
     imports.base.update(sys.modules)
     if isinstance(job.task, Serve):
         events.emit(Started())
-        bytecode.share(os.path.join(scratch.root, "bytecode"))
-        Server(job, scratch, worker).serve(socket.socket(fileno=job.task.socket))
+        greeting = Forked(can_run_code=not unforkable_state(scratch) - state)
+        Server(job, scratch, worker).serve(socket.socket(fileno=job.task.socket), greeting)
     else:
         worker.perform(job, scratch, events)
     os._exit(0)

@@ -25,6 +25,9 @@ from .watch import TICK_SECONDS, watch
 
 
 def fork(parents_only: socket.socket, work: Callable[..., None], *arguments: Any) -> int:
+    # Python seeds `random` anew in a fork, which would undo a seed that the library has set.
+    random = sys.modules.get("random")
+    seeded = random and random.getstate()
     if sys.version_info < (3, 12):
         pid = os.fork()
     else:
@@ -36,6 +39,8 @@ def fork(parents_only: socket.socket, work: Callable[..., None], *arguments: Any
     if pid:
         return pid
     try:
+        if random:
+            random.setstate(seeded)
         parents_only.close()
         work(*arguments)
     except BaseException:
@@ -53,26 +58,45 @@ def requests(channel: socket.socket) -> Iterator[Any]:
             pieces.clear()
 
 
-def run_jobs(channel: socket.socket, scratch: Scratch, worker: jobs.Worker) -> None:
+def run_jobs(
+    channel: socket.socket, scratch: Scratch, shared: list[Scratch], worker: jobs.Worker
+) -> None:
+    """Do the jobs that come. ``shared`` are the folders in which the imports were made.
+
+    A job that gets no answer is done again in a fresh interpreter.
+    """
     # Whatever can be is done here once. In a fork, each page that it touches has to be copied.
     process_tree.adopt_orphans()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    scratch.renew()
+    worker.guard.enforce()
+    shared[-1].settle()
+    scratch.renew(shared[-1])
     worker.prepare(scratch)
     gc.freeze()
     memory = process_tree.private_bytes(os.getpid())
+    noted = [folder for each in shared for folder in each.folders]
     for job in requests(channel):
         jobs.load_performers(job.task)
-        scratch.renew()  # Another runner of the slot may have used it.
-        channel.sendall(wire.dump(_run_forked(job, scratch, channel, memory, worker)))
+        ended = _run_forked(job, scratch, channel, memory, worker, noted)
+        # Compiled code has written there, and any job may have seen what another one wrote.
+        if job.task.runs_code and not all(each.is_unchanged for each in shared):
+            break
+        channel.sendall(wire.dump(ended))
+        scratch.renew(shared[-1])
+    scratch.remove()
 
 
 def _run_forked(
-    job: Job, scratch: Scratch, channel: socket.socket, memory: int, worker: jobs.Worker
+    job: Job,
+    scratch: Scratch,
+    channel: socket.socket,
+    memory: int,
+    worker: jobs.Worker,
+    noted: list[str],
 ) -> Ended:
     # The pipe closes as the child exits, which wakes us sooner than the next tick would.
     exited, alive = os.pipe()
-    pid = fork(channel, _be_job, job, scratch, worker)
+    pid = fork(channel, _be_job, job, scratch, worker, noted)
     os.close(alive)
 
     def poll() -> int | None:
@@ -96,7 +120,10 @@ def _run_forked(
         os.close(exited)
 
 
-def _be_job(job: Job, scratch: Scratch, worker: jobs.Worker) -> None:
+def _be_job(job: Job, scratch: Scratch, worker: jobs.Worker, noted: list[str]) -> None:
     os.setsid()
     process_tree.die_with_parent()
+    if job.task.runs_code:
+        # In a fresh interpreter, a path that the library noted would lead to the job's own folder.
+        worker.inputs.files.on_use_of(noted, lambda: os._exit(1))
     worker.perform(job, scratch, scratch.open())

@@ -22,15 +22,17 @@ from .jobs import Worker
 class Server:
     def __init__(self, job: Job, scratch: Scratch, worker: Worker) -> None:
         self._job = job
-        self._scratch = scratch
         self._worker = worker
+        #: The folders in which the imports so far were made. A module may have noted their paths.
+        self._folders = [scratch]
 
-    def serve(self, control: socket.socket, greeting: bytes = b"!") -> None:
+    def serve(self, control: socket.socket, greeting: Forked) -> None:
         control.setblocking(True)  # The library may have set a default timeout.
-        self._worker.prepare(self._scratch)
+        self._worker.prepare(self._folders[-1])
+        self._folders[-1].settle()
         # A collection in a child would touch, and so copy, every page of the library's objects.
         gc.freeze()
-        control.sendall(greeting)
+        control.sendall(wire.dump(greeting))
         while handed_over := socket.recv_fds(control, 1, 1)[1]:
             with socket.socket(fileno=handed_over[0]) as channel, contextlib.suppress(OSError):
                 channel.setblocking(True)
@@ -48,17 +50,23 @@ class Server:
 
     def _be_fork(self, request: Fork, channel: socket.socket) -> None:
         channel.sendall(wire.dump(Forking(os.getpid())))
-        step, own = request.step, Scratch(self._scratch.root, request.slot)
-        forked: Forked | None = Forked()
+        step, parent = request.step, self._folders[-1]
+        own, forked = Scratch(parent.root, request.number), Forked()
         try:
-            if isinstance(step, Import) and step.is_own:
-                forked = early_imports.attempt(step, self._worker, self._job, own)
-            elif step:
-                self._worker.load(step, self._scratch)
+            if step:
+                own.renew(parent)
+                own.log_output()
+                self._folders.append(own)
+                if isinstance(step, Import):  # Else it is the project's own pytest set-up.
+                    self._worker.guard.enforce()
+                if not (made := early_imports.attempt(step, self._worker, self._job, own)):
+                    return
+                forked = made
         except BaseException:
             return  # Each job will try for itself, and report the failure.
         if request.is_runner:
             channel.sendall(wire.dump(forked))
-            runner.run_jobs(channel, own, self._worker)
-        elif forked:
-            self.serve(channel, wire.dump(forked))
+            for_jobs = Scratch(parent.root, request.number + 1)
+            runner.run_jobs(channel, for_jobs, self._folders, self._worker)
+        else:
+            self.serve(channel, forked)

@@ -15,7 +15,7 @@ import threading
 from ..protocol import wire
 from ..protocol.jobs import Ended, Job, Serve
 from ..scratch import Scratch, remove
-from . import font_list, process_tree
+from . import process_tree
 from .watch import TICK_SECONDS, watch
 
 
@@ -28,8 +28,7 @@ def main() -> None:
         job_file = os.path.join(scratch.path, "job")
         with open(job_file, "wb") as file:
             file.write(request)
-        with font_list.lent(sys.argv[2], os.environ["MPLCONFIGDIR"]):
-            outcome = _supervised(job, job_file, scratch)
+        outcome = _supervised(job, job_file, scratch)
     finally:
         remove(scratch.path)
     with contextlib.suppress(OSError):

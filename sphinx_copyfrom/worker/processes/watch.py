@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable
 
@@ -33,7 +32,7 @@ def watch(
     limits = job.limits
     started = census = time.monotonic()
     deadline = started + (limits.import_seconds if memory_before is None else limits.seconds)
-    relatives, told, worked = [pid], 0, _seconds_of_children()
+    relatives, told = [pid], 0
     ended = status = ticks = None
     while not ended:
         if abandoned():
@@ -65,10 +64,4 @@ def watch(
             ended = Ending.OUTPUT
     seconds = time.monotonic() - started
     process_tree.end_all(pid, running=status is None)
-    was_busy = _seconds_of_children() - worked > seconds / 2
-    return Ended(ended, status, seconds, scratch.path, *scratch.read(), was_busy)
-
-
-def _seconds_of_children() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
+    return Ended(ended, status, seconds, scratch.path, *scratch.read())

@@ -37,8 +37,8 @@ class Fork:
     """The first line on each socket that is handed over."""
 
     step: Prelude | None
-    #: Jobs of one slot run one after the other, in the same scratch folder.
-    slot: int
+    #: It names the scratch folder of the step. The next number names that of a runner's jobs.
+    number: int
     #: Whether it is then to do jobs, and not to fork further.
     is_runner: bool = False
     #: If not, it is only asked whether there is anything to import.
@@ -64,5 +64,5 @@ class Idle:
 class Forked:
     #: Modules that have gained a name, as a package does with each submodule.
     grown: tuple[str, ...] = ()
-    #: Whether the import has noted its home or such, and so can serve only that slot.
-    is_bound: bool = False
+    #: If not, a fork of it is unlike a fresh interpreter, and may only read the library.
+    can_run_code: bool = True

@@ -17,6 +17,8 @@ VARIABLE_NAMES = "variable names:"
 #: names, only that it is there, or that it is not.
 FILE = "file:"
 FOLDER = "folder:"
+#: A folder's names, and the size and permissions of each, which ``os.scandir`` also gives.
+ENTRIES = "entries:"
 PRESENT = "present:"
 ABSENT = "absent:"
 
@@ -24,7 +26,7 @@ ABSENT = "absent:"
 UNKNOWN = "unknown:"
 
 #: We set these for the jobs, so the build's own values do not matter.
-_OURS = {"HOME", "PWD", "TMPDIR", "USERPROFILE", "MPLCONFIGDIR", "PYTHONUSERBASE"}
+_OURS = {"HOME", "PWD", "TMPDIR", "USERPROFILE", "PYTHONUSERBASE"}
 #: Names that begin or end so tell one CI run, one commit or one terminal from the next.
 _BEGINNINGS = (
     *("GITHUB_", "RUNNER_", "ACTIONS_", "CI_", "GITLAB_", "READTHEDOCS_", "CIRCLE_", "TRAVIS_"),

@@ -23,7 +23,7 @@ class Limits:
 class Task:
     #: The worker's module whose ``perform(task, job, scratch, events)`` does it.
     performer: ClassVar[str] = ""
-    #: If not, it only reads the library: the time limit is for each event, and the network open.
+    #: If not, it only reads the library: the time limit is for each event.
     runs_code: ClassVar[bool] = True
     #: Modules that it needs and that importing the library alone does not load.
     preload: tuple[str, ...] = ()
@@ -45,6 +45,33 @@ class Tracing(str, Enum):
     ALWAYS = "always"
 
 
+class Network(str, Enum):
+    OFF = "off"
+    #: Only this machine may be reached.
+    LOOPBACK = "loopback"
+    ON = "on"
+
+
+@dataclass(frozen=True)
+class Containment:
+    network: Network = Network.OFF
+    #: The paths that may be changed besides the scratch folder.
+    writable: tuple[str, ...] = ()
+    #: Whether even the library's import is contained, as that of a possible script is.
+    covers_import: bool = False
+
+
+@dataclass(frozen=True)
+class PublicFiles:
+    """What a run may read besides the system, the environment and its scratch folder."""
+
+    folders: tuple[str, ...]
+    #: The top-level modules that it imports, wherever they are.
+    modules: tuple[str, ...]
+    #: The files and folders in those that it may not read after all.
+    private: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Job:
     task: Task
@@ -54,8 +81,15 @@ class Job:
     limits: Limits
     #: The library's ``setup`` code.
     setup: str = ""
-    network: bool = False
+    containment: Containment = Containment()
     tracing: Tracing = Tracing.NEVER
+    #: Folders for what only saves time: one that outlasts the build, and one that does not.
+    lasting_cache: str = ""
+    build_cache: str = ""
+    #: If given, the run gets only these files, and no private environment variable.
+    public: PublicFiles | None = None
+    #: Whether it gets another clock and another machine.
+    is_disguised: bool = False
     #: The scratch folder of a fresh interpreter.
     folder: str = ""
 
@@ -80,8 +114,6 @@ class Ended:
     #: The lines that the job wrote, still unread, and the end of its stderr.
     events: str
     log: str
-    #: Whether it was at work for most of its time, and so has not been waiting for a lock.
-    was_busy: bool = False
 
 
 @dataclass(frozen=True)
@@ -121,6 +153,17 @@ class SetupFailed:
 @dataclass(frozen=True)
 class NetworkRefused:
     host: str
+
+
+@dataclass(frozen=True)
+class WriteRefused:
+    #: Nothing if the kernel has refused it, and only an error's text tells of that.
+    path: str = ""
+    #: A program's failure may pass unnoticed until a later statement needs its work.
+    is_of_a_program: bool = False
+
+
+Refusal = NetworkRefused | WriteRefused
 
 
 @dataclass(frozen=True)

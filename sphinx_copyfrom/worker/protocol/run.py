@@ -74,7 +74,7 @@ class Run(Task):
     is_bare: bool = False
     #: Folders to put before ``sys.path``.
     path: tuple[str, ...] = ()
-    #: Data files to lay in the working directory: each one's name, and its bytes in Base64.
+    #: Data files to lay in the working directory: each one's name, and its original's path.
     files: tuple[tuple[str, str], ...] = ()
     pytest: PytestFile | None = None
     hears_deprecations: bool = False
@@ -84,8 +84,6 @@ class Run(Task):
     checker: str = ""
     #: Flags of the library's settings that it has to register with doctest.
     needs: tuple[str, ...] = ()
-    #: Two forks draw the same random numbers, so a second run comes from another interpreter.
-    is_repeat: bool = False
 
 
 @dataclass(frozen=True)
@@ -163,3 +161,20 @@ class UnknownFlag:
 class FinalValue:
     #: As ``worker/replay/values.py`` describes it.
     value: Any
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """The build adds this to the events of a failed run that a fresh interpreter has repeated.
+
+    Steps are given by their number. ``WHOLE_RUN`` stands for what belongs to no step.
+    """
+
+    #: The steps that go otherwise at another time, on another machine or without private inputs.
+    varying: tuple[int, ...] = ()
+    #: Those of them whose text must not be shown, and the inputs on which it may rest.
+    private: tuple[int, ...] = ()
+    causes: str = ""
+
+
+WHOLE_RUN = -1

@@ -5,21 +5,25 @@ import __future__
 
 import ast
 import contextlib
+import errno
 import importlib
 import inspect
 import linecache
 import os
+import re
 import sys
 import traceback
 import types
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
 from .. import errors
-from ..protocol.jobs import Job, SetupFailed
+from ..containment import guard, landlock
+from ..protocol.inputs import UNKNOWN
+from ..protocol.jobs import InputsRead, Job, SetupFailed, WriteRefused
 from ..protocol.run import CheckerFailed, Code, FinalValue, Run, Step, UnknownFlag
 from ..replay import values
 from ..runners.harness import Harness
@@ -30,6 +34,11 @@ from .deprecations import Deprecations
 from .namespace import of_run
 from .undefined import undefined
 
+_DENIED = re.compile(r"(?i:err(?:no|or))\W*13\b|attempt to write a readonly database")
+_MOST_SEARCHED_CHARACTERS = 100_000
+#: SQLite then opens a further file, of which no audit event tells.
+_ATTACHES_A_DATABASE = re.compile(r"""["']\s*attach\s""", re.IGNORECASE)
+
 
 def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
     # A real file, so that inspect.getsource works on what the example defines.
@@ -39,16 +48,18 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
         stream.write(source.encode("utf-8", "backslashreplace"))
     # Doctest, too, takes no notice of a hook that importing the library has set.
     sys.displayhook = sys.__displayhook__
-    deprecations = Deprecations(file) if task.hears_deprecations else None
+    deprecations = None
+    if task.hears_deprecations:
+        deprecations = Deprecations(file, (task.names_from, *task.preload))
     try:
         harness = Harness(task, of_run(task, job, file))
     except BaseException as error:
         events.emit(SetupFailed(errors.summary(error)))
         return
     if task.pytest:
-        from ..runners.pytest_session import harness_for
-
-        harness = harness_for(task, harness.names, job, events)
+        harness, tear_down = _set_up_by_pytest(harness, job, scratch, events)
+    else:
+        tear_down = harness.close
     try:
         checker = checkers.load(task.checker) if task.checker else None
     except BaseException as error:
@@ -58,7 +69,35 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
         events.emit(UnknownFlag(flag))
         return
     _Execution(harness, job, file, scratch.log, events, checker, deprecations).run()
-    harness.close()
+    tear_down()
+
+
+def _set_up_by_pytest(
+    plain: Harness, job: Job, scratch: Scratch, events: Events
+) -> tuple[Harness, Callable[[], None]]:
+    """Return the runner's harness and its teardown. Only the statements between are contained."""
+    from ..runners.pytest_session import harness_for
+
+    own = guard.current()
+    refusals: list[object] = []
+    tell, own.tell = own.tell, refusals.append
+    with own.lifted():
+        harness = harness_for(plain.task, plain.names, job, events)
+    if refusals and scratch.is_of_a_fork:  # A fresh interpreter can leave the set-up free.
+        os._exit(1)
+    own.tell = tell
+    if not own.has_let_write:
+        own.enforce()
+        return harness, harness.close
+    # The fixtures will want to remove what they have made, which takes a thread that is still free.
+    free_thread = guard.free_thread()
+    own.enforce(all_threads=False)
+
+    def tear_down() -> None:
+        own.is_lifted = True
+        free_thread.submit(harness.close).result()
+
+    return harness, tear_down
 
 
 @dataclass
@@ -81,6 +120,9 @@ class _Execution:
             logged = size(self.log)
             step = self._step(index, statement, line, capture)
             step = replace(step, has_written=size(self.log) > logged)
+            self._tell_what_the_kernel_refused(step, logged)
+            if _ATTACHES_A_DATABASE.search(statement.source):
+                self.events.emit(InputsRead((UNKNOWN,)))
             try:
                 step = replace(step, accepted=self._accepted(index, statement, step))
             except BaseException as error:
@@ -92,6 +134,18 @@ class _Execution:
         self.harness.before(len(task.statements))
         if task.result in names:
             self.events.emit(FinalValue(values.snapshot(names[task.result], self.job.limits)))
+
+    def _tell_what_the_kernel_refused(self, step: Step, logged: int) -> None:
+        """Only the words of an error tell of a refusal to compiled code or to a program."""
+        if not landlock.version():
+            return
+        if step.error and _DENIED.search(step.error.text):
+            self.events.emit(WriteRefused())
+        elif step.has_written:
+            with contextlib.suppress(OSError), open(self.log, errors="replace") as log:
+                log.seek(logged)
+                if os.strerror(errno.EACCES) in log.read(_MOST_SEARCHED_CHARACTERS):
+                    self.events.emit(WriteRefused(is_of_a_program=True))
 
     def _step(self, index: int, statement: Code, line: int, capture: Capture) -> Step:
         if flag := checkers.unregistered(statement.needs):
@@ -108,7 +162,9 @@ class _Execution:
         if step.error:
             sources = [each.source for each in self.harness.task.statements]
             step = replace(step, undefined=undefined(step.error, sources, self.harness.names))
-        return replace(step, deprecation=self.deprecations.take()) if self.deprecations else step
+        if self.deprecations:
+            step = replace(step, deprecation=self.deprecations.take(statement.source))
+        return step
 
     def _accepted(self, index: int, statement: Code, step: Step) -> bool | None:
         """A library's checker decides alone. What the project's runner refuses, we may accept."""

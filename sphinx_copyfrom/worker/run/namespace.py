@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import base64
 import contextlib
 import importlib
 import os
+import shutil
 import sys
 import types
 from importlib.machinery import ModuleSpec
@@ -23,10 +23,10 @@ def of_run(task: Run, job: Job, file: str) -> dict[str, Any]:
             with contextlib.suppress(*[Exception] * task.is_bare):
                 importlib.import_module(name)
     sys.path[:0] = task.path
-    for name, data in task.files:
-        os.makedirs(os.path.dirname(name) or os.curdir, exist_ok=True)
-        with open(name, "wb") as stream:
-            stream.write(base64.b64decode(data))
+    for name, original in task.files:
+        with contextlib.suppress(OSError):  # The example then fails as it would without the file.
+            os.makedirs(os.path.dirname(name) or os.curdir, exist_ok=True)
+            shutil.copyfile(original, name)
     if task.is_bare:
         names = after_setup({}, job)
         vars(main_module()).update(names)  # For a checker that the setup makes.
