@@ -17,6 +17,7 @@ import os
 import re
 import time
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,22 @@ PROJECTS = {
     for name, case in tomllib.loads(file.read_text(encoding="utf-8")).items()
 }
 SECTIONS = {check.section for check in built_in()} - {""}
+KEYS = {
+    *(
+        "lib",
+        "files",
+        "conf",
+        "page",
+        "project",
+        "edit",
+        "env",
+        "before",
+        "run",
+        "exit",
+        "findings",
+    ),
+    *("says", "prints", "all", "never", "at_least", "coverage", "has", "lacks", "absent", "then"),
+}
 IN_WINE = "COPYFROM_WINE_PYTHON" in os.environ
 BUILD = "-m sphinx -q -W -b {} -d dt -D copyfrom_report_dir=../report src html"
 CONF = """import os, sys
@@ -74,6 +91,7 @@ def command_of(line):
 
 
 def prepare(project, step, conf):
+    assert step.keys() <= KEYS, "nothing would read these keys"
     files = {f"lib/{name}": text for name, text in step.get("files", {}).items()}
     if "lib" in step:
         files["lib/m.py"] = step["lib"]
@@ -96,11 +114,10 @@ def prepare(project, step, conf):
 def check_findings(step, report, status, output):
     found = [f for f in report.get("findings", []) if not f["known"] and not f["suppressed"]]
     kinds, wanted = sorted(f["kind"] for f in found), sorted(step.get("findings", []))
-    if "never" not in step:
-        if "findings" in step or "run" not in step:
-            assert report, output
-            assert len(kinds) == len(wanted) and all(map(re.fullmatch, wanted, kinds)), output
-        assert status == step.get("exit", int(bool(wanted))), output
+    if "findings" in step or "run" not in step:
+        assert report, output
+        assert len(kinds) == len(wanted) and all(map(re.fullmatch, wanted, kinds)), output
+    assert status == step.get("exit", int(bool(wanted))), output
     said = " ".join(f"{f['file']}:{f['line']} {f['message']}" for f in found)
     for key, told in (("says", said), ("prints", output)):
         either = told + told.replace("\\", "/") * IN_WINE  # As Windows writes a path.
@@ -122,6 +139,8 @@ def check_statuses(step, report):
 def check_files(step, root):
     for key, is_wanted in (("has", True), ("lacks", False)):
         for pattern, texts in step.get(key, {}).items():
-            data = b"".join(file.read_bytes() for file in root.glob(pattern) if file.is_file())
+            files = [file for file in root.glob(pattern) if file.is_file()]
+            assert files, f"no file matches {pattern}"
+            data = b"".join(map(Path.read_bytes, files))
             assert [t for t in texts if (t.encode() in data) != is_wanted] == [], (key, pattern)
     assert [file for pattern in step.get("absent", []) for file in root.glob(pattern)] == []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Mapping
 
 from ..core.patches import Patch
 from ..core.text import printable
@@ -24,15 +25,12 @@ def print_patch(patch: Patch) -> None:
         sys.stdout.buffer.flush()
 
 
-def write_files(patch: Patch) -> set[str]:
-    """Returns the paths that were left alone."""
-    left_alone = set()
-    for path, obstacle in patch.write():
+def print_written(patch: Patch, obstacles: Mapping[str, str]) -> None:
+    """Say what has become of each file. ``obstacles`` is what ``Patch.write`` has yielded."""
+    for path, obstacle in obstacles.items():
         if obstacle:
-            left_alone.add(path)
             print(printable(f"{short_path(path)}: left alone, since {obstacle}."))
         elif to := patch.moves.get(path):
             print(printable(f"Moved {short_path(path)} to {short_path(to)}"))
         else:
             print(printable(f"Changed {short_path(path)}"))
-    return left_alone

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +13,9 @@ from pathlib import Path
 from .changes import short_path
 from .listing import print_result
 from .project import UsageError
+from .sites.build import check_site
 from .sites.model import CheckedSite, Site
-from .sites.process import check_site
+from .targets import files_alone
 
 _OLDEST = (3, 10)
 
@@ -38,13 +40,23 @@ def with_options(
     return ready
 
 
-def check(sites: Sequence[Site], in_full: bool, fresh: bool = False) -> list[CheckedSite]:
-    checked = []
+def check(sites: Sequence[Site], in_full: bool, fresh: bool = False) -> list[CheckedSite | None]:
+    """Check and print each site. One that cannot be built gives None, and stops no other."""
+    checked: list[CheckedSite | None] = []
     for site in sites:
         print(f"copyfrom: checking {_described(site)}...", flush=True)
-        checked.append(check_site(site, fresh=fresh))
-        print_result(checked[-1], in_full)
+        try:
+            checked.append(result := check_site(site, fresh=fresh))
+        except UsageError as error:
+            print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
+            checked += [None, *check(files_alone(site), in_full, fresh)]
+        else:
+            print_result(result, in_full)
     return checked
+
+
+def exit_status(checked: Sequence[CheckedSite | None]) -> int:
+    return max((2 if each is None else int(bool(each.new_findings)) for each in checked), default=0)
 
 
 def _described(site: Site) -> str:

@@ -9,7 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .project import UsageError, load_settings
+from ..core.folders import in_the_home, shared_cache
+from .conf import read_conf
+from .project import UsageError
 
 if TYPE_CHECKING:
     from .sites.model import Site
@@ -39,12 +41,11 @@ def _run(arguments: Namespace, confdir: Path | None) -> int:
 
             if arguments.watch:
                 return watch.watch(find, arguments.paths or [Path()], arguments.all)
-            return int(any(each.new_findings for each in check.check(find(), arguments.all)))
+            return check.exit_status(check.check(find(), arguments.all))
         case "fix":
             from .fix import fix
 
-            sites = _sites(arguments, confdir)
-            return max((fix(each, arguments.only, arguments.write) for each in sites), default=0)
+            return fix(_sites(arguments, confdir), arguments.only, arguments.write)
         case "accept":
             from .accept import accept
 
@@ -54,15 +55,15 @@ def _run(arguments: Namespace, confdir: Path | None) -> int:
 
             if confdir is None and (arguments.sourcedir / "conf.py").is_file():
                 confdir = arguments.sourcedir
-            return migrate(arguments.sourcedir, arguments.write, *load_settings(confdir))
+            return migrate(arguments.sourcedir, arguments.write, read_conf(confdir), confdir)
         case "show":
             from .show import show
 
-            return show(arguments.ref, arguments.run, load_settings(confdir)[0])
+            return show(arguments.ref, arguments.run, read_conf(confdir).settings)
         case _:
             from .draft import draft
 
-            return draft(arguments.source, arguments.target, load_settings(confdir)[0])
+            return draft(arguments.source, arguments.target, read_conf(confdir).settings)
 
 
 def _sites(arguments: Namespace, confdir: Path | None) -> list[Site]:
@@ -76,6 +77,8 @@ def _sites(arguments: Namespace, confdir: Path | None) -> list[Site]:
         sites = sites_of(arguments.paths or [Path()], confdir, named=not arguments.force_exclude)
     else:
         sites = sites_of(changed_files(arguments.changed, arguments.paths), confdir, named=False)
+    if in_the_home() is None:
+        print(f"copyfrom: this user has no home folder, so the cache goes to {shared_cache()}.")
     if not sites:
         which = "was named" if arguments.changed is None else f"differs from {arguments.changed}"
         print(f"copyfrom: no page or module {which}, so there is nothing to check.")

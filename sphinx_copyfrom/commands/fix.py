@@ -2,45 +2,85 @@
 
 from __future__ import annotations
 
+import functools
+import sys
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence, Set
 
 from ..checks import built_in
+from ..core.baseline import BaselineEntry, entries_of
 from ..core.findings import Finding, did_you_mean
+from ..core.kinds import IMPORT, LEFTOVER, SYNTAX
 from ..core.names import plain
 from ..core.patches import Patch
 from ..core.text import printable
 from ..report.fixable import MAY_REGRESS, takes_output
 from ..report.totals import FINDINGS, counted
-from .changes import print_patch, write_files
+from .changes import print_patch, print_written, short_path
 from .listing import one_line
 from .project import UsageError
+from .sites.build import check_site
 from .sites.model import CheckedSite, Site
-from .sites.process import check_site
+from .targets import files_alone
+from .trials import Change, Trials
 
 #: One fix can uncover the next, as a corrected name does the example behind it.
 _MOST_ROUNDS = 4
 
 
-def fix(site: Site, only: str | None, write: bool) -> int:
-    kinds = _kinds(only)
+def fix(sites: Sequence[Site], only: str | None, write: bool) -> int:
+    """Return the exit status. A site that cannot be built stops no other."""
+    kinds, status = _kinds(only), 0
+    for site in sites:
+        try:
+            status = max(status, _write(site, kinds) if write else _print(site, kinds))
+        except UsageError as error:
+            print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
+            status = max(2, fix(files_alone(site), only, write))
+    return status
+
+
+def _print(site: Site, kinds: Collection[str] | None) -> int:
     checked = check_site(site, quiet=True)
     patch = _patch(checked, kinds)
-    if not write:
-        print_patch(patch)
-        fixed = set(patch.fixed)
-        _conclude("`--write` would fix", patch.fixed, patch, checked, fixed)
-        return int(bool(checked.new_findings))
+    print_patch(patch)
+    _conclude("`--write` would fix", patch.fixed, patch, checked, set(patch.fixed))
+    return int(bool(checked.new_findings))
+
+
+def _write(site: Site, kinds: Collection[str] | None) -> int:
+    check = functools.partial(check_site, site, quiet=True)
+    checked = check()
+    patch = _patch(checked, kinds)
     done: list[Finding] = []
+    undone: set[BaselineEntry] = set()
     for _ in range(_MOST_ROUNDS):
         if not patch.contents:
             break
-        left_alone = write_files(patch)
-        done += [f for f in patch.fixed if left_alone.isdisjoint(e.path for e in f.edits)]
-        checked = check_site(site, quiet=True)
-        patch = Patch() if left_alone else _patch(checked, kinds)
+        trials = Trials(checked, functools.partial(_patch_of, checked), check, _may_uncover)
+        checked = trials.settle([Change(each.edits, each) for each in patch.fixed])
+        print_written(trials.patch, trials.obstacles)
+        for change, harm in trials.undone.items():
+            assert change.finding
+            undone.update(entries_of(change.finding))
+            at = f"{short_path(change.finding.place.path)}:{change.finding.place.line}"
+            print(printable(f"{at}: the fix was undone, since {harm.text}"))
+        left_alone = trials.left_alone
+        done += [f for f in trials.patch.fixed if left_alone.isdisjoint(e.path for e in f.edits)]
+        patch = Patch() if left_alone else _patch(checked, kinds, undone)
     _conclude("Fixed", done, patch, checked, ())
     return int(bool(checked.new_findings))
+
+
+def _may_uncover(changes: Sequence[Change], new: Finding) -> bool:
+    """Return whether a new finding may have been hidden by a fault that is now fixed."""
+    if new.kind in (IMPORT, SYNTAX, LEFTOVER):
+        return False
+    fixed = (each.finding for each in changes if each.finding)
+    # A wrong output hides nothing, and a wrong name hides the rest of its page at most.
+    return bool(new.edits) or any(
+        each.place.page == new.place.page and not takes_output(each) for each in fixed
+    )
 
 
 def _kinds(only: str | None) -> Collection[str] | None:
@@ -55,9 +95,17 @@ def _kinds(only: str | None) -> Collection[str] | None:
     return names
 
 
-def _patch(checked: CheckedSite, kinds: Collection[str] | None) -> Patch:
+def _patch(
+    checked: CheckedSite, kinds: Collection[str] | None, undone: Set[BaselineEntry] = frozenset()
+) -> Patch:
     wanted = (each for each in checked.findings if kinds is None or each.kind in kinds)
-    return Patch.of(wanted, checked.files, checked.baseline)
+    untried = (each for each in wanted if undone.isdisjoint(entries_of(each)))
+    return Patch.of(untried, checked.files, checked.baseline)
+
+
+def _patch_of(checked: CheckedSite, changes: Sequence[Change]) -> Patch:
+    findings = (each.finding for each in changes if each.finding)
+    return Patch.of(findings, checked.files, checked.baseline)
 
 
 def _conclude(

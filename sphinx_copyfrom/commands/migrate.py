@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import fnmatch
+import functools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from ..core.blocks import Piece
 from ..core.edits import Edit, TextFile, TextFiles
 from ..core.findings import MalformedError
+from ..core.names import top_level
 from ..core.patches import Patch
 from ..core.settings import Settings
 from ..core.text import printable
@@ -20,11 +22,13 @@ from ..examples.sources.reference import Reference
 from ..examples.sources.selection import Examples, NoExampleError
 from ..library.description import Description, Detail
 from ..library.libraries import Libraries
-from .changes import print_patch, write_files
+from .changes import print_patch, print_written, short_path
+from .conf import Conf
 from .inline import Inline, find_inline
 from .inline_runs import try_out
 from .project import UsageError
 from .replacement import marker_for
+from .trials import Change, Trials
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,15 @@ class _Page:
     blocks: list[Inline]
 
 
-def migrate(sourcedir: Path, write: bool, settings: Settings, conf: dict[str, Any]) -> int:
+def migrate(sourcedir: Path, write: bool, given: Conf, confdir: Path | None) -> int:
+    settings, conf = given.settings, given.values
     if not sourcedir.is_dir():
         raise UsageError(f"{sourcedir} is not a folder.")
+    if write and confdir and "sphinx_copyfrom" not in map(top_level, conf.get("extensions", ())):
+        raise UsageError(
+            f"{confdir / 'conf.py'} does not list sphinx_copyfrom, so the site would show the "
+            "markers in the place of the code. Add it to `extensions` first."
+        )
     counts: Counter[str] = Counter()
     files = TextFiles(str(conf.get("source_encoding", "utf-8")), str(sourcedir.resolve()))
     pages = [page for page in _read_pages(sourcedir, conf, files, counts) if page.blocks]
@@ -64,18 +74,48 @@ def migrate(sourcedir: Path, write: bool, settings: Settings, conf: dict[str, An
                     why = f"{owner.name} does not exist" if owner.longest else owner.why_unchecked
                 print(f"{at}: not run: {why}.")
                 counts["not run"] += 1
-        patch = Patch()
-        patch.add(edits, files)
-        left_alone = write_files(patch) if write else set()
         if not write:
-            print_patch(patch)
+            print_patch(_patch_of(files, [Change((*edits,))]))
         counts.update(try_out(others, libraries))
-    replaced = sum(edit.path not in left_alone for edit in edits)
+    replaced, left_alone = len(edits), set[str]()
+    if write and edits:
+        trials = _write(edits, files, _affected(edits, sourcedir, settings), confdir)
+        left_alone = trials.left_alone
+        replaced = sum(each.edits[0].path not in left_alone for each in trials.kept)
+        counts.update("undone" for _ in trials.undone)
     done = "replaced" if write else "to replace (with --write)"
     print(
         f"Inline blocks: {replaced} {done}" + "".join(f", {n} {k}" for k, n in counts.items()) + "."
     )
     return int(bool(counts["broken"] or counts["pages unreadable"] or left_alone))
+
+
+def _affected(edits: set[Edit], sourcedir: Path, settings: Settings) -> list[Path]:
+    """Return what to check again. A page that continues another may need the names of its code."""
+    return [sourcedir] if settings.continue_ else sorted({Path(edit.path) for edit in edits})
+
+
+def _write(edits: set[Edit], files: TextFiles, paths: list[Path], confdir: Path | None) -> Trials:
+    from .sites.build import check_site
+    from .targets import sites_of
+
+    site, *others = sites_of(paths, confdir)
+    if others:
+        raise UsageError("These pages belong to several sites. Migrate one site at a time.")
+    check = functools.partial(check_site, site, quiet=True)
+    trials = Trials(check(), functools.partial(_patch_of, files), check)
+    trials.settle([Change((each,)) for each in sorted(edits, key=lambda e: (e.path, e.line))])
+    print_written(trials.patch, trials.obstacles)
+    for change, harm in trials.undone.items():
+        at = f"{short_path(change.edits[0].path)}:{change.edits[0].line}"
+        print(printable(f"{at}: the marker was undone, since {harm.text}"))
+    return trials
+
+
+def _patch_of(files: TextFiles, changes: Sequence[Change]) -> Patch:
+    patch = Patch()
+    patch.add((edit for change in changes for edit in change.edits), files)
+    return patch
 
 
 def _read_pages(

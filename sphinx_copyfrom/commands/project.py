@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import importlib
-import os
 import re
-import sys
 import tomllib
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..core import mirror
 from ..core.findings import Finding
-from ..core.settings import PREFIX, SettingError, Settings, read_settings
+from ..core.settings import PREFIX, SettingError, read_settings
 from ..core.text import printable
 
 
@@ -22,12 +19,8 @@ class UsageError(Exception):
     """The command cannot start."""
 
 
-def load_settings(confdir: Path | None) -> tuple[Settings, dict[str, Any]]:
-    """Our settings, and all the names that ``conf.py`` sets. A command keeps no cache."""
-    if confdir is None:
-        # As `python` would: a package in the working directory can be named.
-        sys.path.append(os.getcwd())
-        return Settings(), {}
+def conf_values(confdir: Path) -> dict[str, Any]:
+    """Run ``conf.py``, check our settings, and return all the names that it sets."""
     from sphinx.config import eval_config_file
     from sphinx.errors import ConfigError
     from sphinx.util.tags import Tags
@@ -35,8 +28,6 @@ def load_settings(confdir: Path | None) -> tuple[Settings, dict[str, Any]]:
     from .failures import cause_of
 
     file = confdir.absolute() / "conf.py"
-    if not file.is_file():
-        raise UsageError(f"{file} does not exist. -c takes the folder that holds conf.py.")
     named = mirror.original(str(file))
     try:
         values = eval_config_file(file, Tags())
@@ -44,7 +35,8 @@ def load_settings(confdir: Path | None) -> tuple[Settings, dict[str, Any]]:
         for name in values.get("extensions", ()):
             if name.startswith("sphinx_copyfrom."):
                 values = importlib.import_module(f"{name}.defaults").with_defaults(values)
-        return replace(read_settings(values, file.parent), cache_dir=""), values
+        read_settings(values, file.parent)
+        return values
     except ConfigError as error:
         raise UsageError(f"{named}: {cause_of(error)}".replace("\n", "\n  ")) from None
     except (SettingError, ImportError) as error:

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import functools
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..core.mirror import is_made, twin_of
+from ..core.mirror import twin_of
+from .folders import FOUND_BY_ITSELF, Selection, is_run
 from .project import UsageError, conf_folder_of
 from .sites.files import FILE_TYPES
 from .sites.model import Site
 
-#: Files and folders that are run, and that nobody imports for what they define.
-_NOT_LIBRARY = re.compile(r"(?:setup|conf|conftest|noxfile|__main__|test_.*|.*_test)\.py|tests?")
-#: Outside a site. A text file or a notebook is seldom a page, so it must be named.
-_FOUND_BY_ITSELF = (".rst", ".md", ".markdown", ".py")
 #: Inside a site, where any of these may be a page or a part of one.
 _TEXT = (*FILE_TYPES, ".inc")
 
@@ -30,19 +26,29 @@ def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True)
     _is_site.cache_clear()  # --watch asks again after each change.
     _root_of.cache_clear()
     found: list[Site] = []
+    selection = Selection()
     for path in paths:
         # A page may be a link to a file outside its site.
         real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
         if not (path.exists() or _was_generated(real, confdir)):
             raise UsageError(f"{path} does not exist.")
-        own = list(_of_path(real, confdir, named))
+        own = list(_of_path(real, confdir, named, selection))
         if named and not own:
+            advice = "Name a site, a page, a module or a folder of them."
             raise UsageError(
-                f"{path} holds nothing to check. Name a site, a page, a module or a folder of them."
-                " Scripts and tests are left out."
+                " ".join((f"{path} holds nothing to check.", *selection.notes, advice))
             )
         found += own
-    return list(_merged(found, confdir))
+    sites = list(_merged(found, confdir))
+    return [*sites[:-1], *(replace(last, notes=selection.notes) for last in sites[-1:])]
+
+
+def files_alone(site: Site) -> list[Site]:
+    """Return a build of the files that were to be checked with a site that cannot be built."""
+    if not site.files or (site.parts == () and site.confdir == site.root):
+        return []
+    folder = site.root if site.parts == () else conf_folder_of(site.root) or site.root
+    return [replace(site, srcdir=folder, confdir=folder, parts=())]
 
 
 def _was_generated(path: Path, confdir: Path | None) -> bool:
@@ -51,7 +57,7 @@ def _was_generated(path: Path, confdir: Path | None) -> bool:
     return bool(site and twin_of(path, site.home).exists())
 
 
-def _of_path(path: Path, confdir: Path | None, named: bool) -> Iterator[Site]:
+def _of_path(path: Path, confdir: Path | None, named: bool, selection: Selection) -> Iterator[Site]:
     unnamed = frozenset(() if named else [path])
     if site := _site_round(path, confdir):
         if path in (site.srcdir, site.confdir / "conf.py"):
@@ -59,31 +65,19 @@ def _of_path(path: Path, confdir: Path | None, named: bool) -> Iterator[Site]:
         elif named or path.is_dir() or path.suffix.lower() in _TEXT:
             yield replace(site, parts=(path,), found=unnamed)
     elif path.is_dir():
-        for entry in sorted(path.iterdir()):
-            if not (entry.is_dir() and (entry.is_symlink() or is_made(str(entry)))):
-                yield from _of_path(entry, None, False)
-    elif _is_checked(path, named):
+        for entry in selection.entries(path, _root_of(path)):
+            yield from _of_path(entry, None, False, selection)
+    elif _is_checked(path, named, selection):
         root = _root_of(path.parent)
         yield Site(root, root, root, (), (path,), unnamed)
 
 
-def _is_checked(file: Path, named: bool) -> bool:
-    if not file.is_file() or file.suffix.lower() not in (FILE_TYPES if named else _FOUND_BY_ITSELF):
+def _is_checked(file: Path, named: bool, selection: Selection) -> bool:
+    if not file.is_file() or file.suffix.lower() not in (FILE_TYPES if named else FOUND_BY_ITSELF):
         return False
     if named:
-        return not _NOT_LIBRARY.fullmatch(file.name) or _is_setting_module(file)
-    parts = file.relative_to(_root_of(file.parent)).parts
-    if any(map(_NOT_LIBRARY.fullmatch, parts)) and not _is_setting_module(file):
-        return False
-    if file.suffix != ".py" or _is_code(file):
-        return file.suffix != ".py" or file.stem.isidentifier()
-    # A lone file with no docstring below its first line is no library.
-    return file.stem.isidentifier() and bool(re.search(rb':\s+r?"""|>>> ', file.read_bytes()))
-
-
-def _is_setting_module(file: Path) -> bool:
-    """A package may have a module of that name."""
-    return file.name == "conf.py" and _is_code(file)
+        return not is_run(file)
+    return selection.can_read(file) and selection.takes(file, _root_of(file.parent))
 
 
 def _is_code(path: Path) -> bool:

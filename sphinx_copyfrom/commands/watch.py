@@ -27,7 +27,7 @@ _Stamps = dict[str, tuple[int, int]]
 def watch(find: Callable[[], list[Site]], paths: Iterable[Path], in_full: bool) -> int:
     """Ends only by Ctrl-C. ``find`` is asked each time, since a folder may gain a file."""
     began, named = time.time_ns(), [str(path.resolve()) for path in paths]
-    checked = check(find(), in_full)
+    checked = [*filter(None, check(find(), in_full))]
     for name in (name for each in checked for name in each.modules):
         with contextlib.suppress(Exception):  # Each later check is forked from here.
             importlib.import_module(name)
@@ -47,8 +47,9 @@ def watch(find: Callable[[], list[Site]], paths: Iterable[Path], in_full: bool) 
         print(f"\ncopyfrom: {short_path(min(changed))}{more} changed.", flush=True)
         began, fresh = time.time_ns(), fresh or _are_imported_here(changed)
         try:
-            checked = check(find(), in_full, fresh)
-        except UsageError as error:  # Such as a conf.py that is half written.
+            # After a site has failed, as with a half-written conf.py, its inputs are still watched.
+            checked = [*filter(None, check(find(), in_full, fresh))] or checked
+        except UsageError as error:
             print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
 
 
@@ -75,7 +76,7 @@ def _await_change(look: Callable[[], _Stamps], seen: _Stamps) -> _Stamps:
 def _stamps(named: list[str], checked: list[CheckedSite]) -> _Stamps:
     stamps, inputs = {}, {*named, *(path for each in checked for path in each.inputs)}
     ours = [each.settings.report_dir for each in checked]
-    ours += [os.path.dirname(each.settings.cache_dir) for each in checked]  # It has the log too.
+    ours += [os.path.dirname(each.settings.cache_dir) for each in checked]
     for path in _files(inputs, ours):
         with contextlib.suppress(OSError):
             status = os.stat(path)

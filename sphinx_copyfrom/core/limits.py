@@ -26,3 +26,5 @@ VALUE_ELEMENTS = 1_000_000
 VALUE_DEPTH = 32
 #: Seconds that an import may take, unless ``copyfrom_timeout`` is more.
 IMPORT_SECONDS = 15
+#: Seconds that one module of a named package may add, unless ``copyfrom_timeout`` is raised.
+MODULE_SECONDS = 15

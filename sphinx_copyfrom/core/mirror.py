@@ -90,9 +90,11 @@ def _entries(folder: str, prefix: str, home: str) -> Iterator[tuple[str, list[in
         if entry.is_file() and os.access(entry, os.R_OK):
             status = entry.stat()
             yield prefix + entry.name, [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        elif entry.name == "_build":  # It is Sphinx's output, where an extension may want to write.
+            continue
         elif entry.is_symlink() or not entry.is_dir() or is_made(entry.path):
             yield prefix + entry.name, []
-        elif entry.path != home and os.access(entry, os.R_OK):
+        elif not (home + os.sep).startswith(entry.path + os.sep) and os.access(entry, os.R_OK):
             yield from _entries(entry.path, f"{prefix}{entry.name}/", home)
 
 

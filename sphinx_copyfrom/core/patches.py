@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import os
 import re
@@ -91,6 +92,17 @@ class Patch:
                 goes_with = held and f"its change goes with that of {os.path.basename(held[0])}"
                 obstacles[path] = goes_with or _why_not(self._write, path)
             yield path, obstacles[path]
+
+    def undo(self, written: Iterable[str]) -> None:
+        """Put these files back as they were, unless somebody has edited them meanwhile."""
+        for path in written:
+            before, after = self.contents[path]
+            if (to := self.moves.get(path)) and os.path.exists(to) and not os.path.lexists(path):
+                Path(to).rename(path)
+                with contextlib.suppress(OSError):  # It may have been made for this file.
+                    Path(to).parent.rmdir()
+            if before != after == Path(path).read_bytes():
+                disk.rewrite(Path(path), before)
 
     def _check(self, path: str) -> None:
         if Path(path).read_bytes() != self.contents[path][0]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -40,6 +41,17 @@ class Coverage:
     def skip(self, place: Place, ref: str) -> None:
         """Note that the check of a reference did not run to its end."""
         self._incomplete.add(BaselineEntry.make("", place.page, ref, "")[1:3])
+
+    def skip_entry(self, entry: BaselineEntry) -> None:
+        self._incomplete.add(entry[1:3])
+
+    def add(self, other: Coverage, pages: Collection[str]) -> None:
+        """Take in what another check step has covered, of these pages."""
+        self.blocks.update(other.blocks)
+        self._incomplete = {
+            *(each for each in self._incomplete if each[0] not in pages),
+            *(each for each in other._incomplete if each[0] in pages),
+        }
 
     def skip_library(self, *names: str) -> None:
         """The same for what belongs to no page."""

@@ -11,7 +11,7 @@ from ..worker.protocol.describe import Broken, Describe, Facts, Importing, Versi
 from ..worker.protocol.jobs import ImportFailed, Job, Raised
 from .description import Description, Detail, ObjectKind
 from .dispatch import Dispatcher
-from .import_problems import cannot_import, hung, sudden_end
+from .import_problems import cannot_import, hung, quotes_only_its_source, sudden_end
 from .outcome import Outcome
 from .prefetch import Prefetch
 
@@ -27,6 +27,8 @@ class Describer:
     ) -> None:
         self._showable_error = showable_error
         self._problems: dict[str, Problem] = {}
+        #: By module, what its import has raised, as far as that may be shown.
+        self.errors: dict[str, str] = {}
         self._library = library
         self._dispatcher = dispatcher
         self._python = dispatcher.interpreter.python
@@ -85,13 +87,17 @@ class Describer:
         if len(told) < len(names):  # One has brought the process down.
             culprit, last = names[len(told)], outcome.events[-1]
             module = (last.module if isinstance(last, Importing) else "") or culprit
-            self._broken_modules.append(Broken(culprit, module, sudden_end(outcome, self._seconds)))
+            error = sudden_end(outcome, self._seconds_for(detail))
+            self._broken_modules.append(Broken(culprit, module, error))
             told.append(self._read(self._broken_modules[-1], outcome))
         return told
 
     def _question(self, names: list[str], detail: Detail) -> Job:
         task = Describe(names=tuple(names), detail=detail, broken=tuple(self._broken_modules))
-        return self._dispatcher.job(task, self._seconds)
+        return self._dispatcher.job(task, self._seconds_for(detail))
+
+    def _seconds_for(self, detail: Detail) -> float:
+        return self._dispatcher.module_seconds if detail is Detail.LISTING else self._seconds
 
     def _told(self, outcome: Outcome) -> list[Description]:
         self.imports |= outcome.imports
@@ -102,13 +108,18 @@ class Describer:
         if isinstance(told, Facts):
             return Description(**vars(told))
         problem = self.cannot_import(told.module, told.error, outcome)
-        return Description(told.name, ObjectKind.UNAVAILABLE, broken=told.module, problem=problem)
+        error = self.errors[told.module]
+        return Description(
+            told.name, ObjectKind.UNAVAILABLE, broken=told.module, problem=problem, error=error
+        )
 
     def cannot_import(self, module: str, error: Raised, outcome: Outcome) -> Problem:
         if module not in self._problems:
             log = ""
-            if error != hung(self._seconds):  # It has no text of its own, and would hang again.
+            has_hung = error in map(hung, (self._seconds, self._dispatcher.module_seconds))
+            if not (has_hung or quotes_only_its_source(error)):
                 error, log = self._showable_error(module, error, outcome)
+            self.errors[module] = outcome.without_scratch(error.text)
             shown = replace(outcome, log=log if module == self._library else "")
             self._problems[module] = cannot_import(module, self._python, error, shown)
         return self._problems[module]

@@ -16,6 +16,8 @@ class Description(Facts):
     broken: str = ""
     problem: Problem | None = None
     is_absent: bool = False
+    #: What its import has raised, as far as that may be shown.
+    error: str = ""
 
     @property
     def exists(self) -> bool:

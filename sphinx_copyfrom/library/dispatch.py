@@ -42,6 +42,9 @@ class Dispatcher:
             value_depth=limits.VALUE_DEPTH,
             docstring_characters=limits.DOCSTRING_CHARACTERS,
         )
+        # A package may hold many programs that never end, and each is tried twice.
+        is_raised = settings.timeout > Settings().timeout
+        self.module_seconds = settings.timeout if is_raised else limits.MODULE_SECONDS
         # With a checkout to compare with, an installed library is one that is being worked on.
         self.tracing = Tracing.ALWAYS if own.source else Tracing.WORKING_TREE
         if settings.rerun == "library" or not settings.run:

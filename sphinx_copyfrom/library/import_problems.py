@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import linecache
+import re
+
 from ..core.findings import Problem, quote
 from ..core.kinds import IMPORT
 from ..worker.protocol.jobs import Ending, Raised
@@ -34,6 +37,13 @@ def cannot_import(module: str, python: str, error: Raised, outcome: Outcome) -> 
     lines.append(f"Fix the install until `import {module}` works in that interpreter.")
     message, log = (outcome.without_scratch(text) for text in ("\n".join(lines), outcome.log))
     return Problem(IMPORT, message, log=log.strip())
+
+
+def quotes_only_its_source(error: Raised) -> bool:
+    """Return whether it says no more than that a module is absent which the code names."""
+    absent = re.fullmatch(r"ModuleNotFoundError: No module named '([\w.]+)'\s*", error.text)
+    frame = re.fullmatch(r"(.+):(\d+), in .+", error.frame)
+    return bool(absent and frame and absent[1] in linecache.getline(frame[1], int(frame[2])))
 
 
 def hung(seconds: float) -> Raised:

@@ -197,7 +197,12 @@ class Library:
         problem = self._problem
         is_absent = not self.has_module(self.name) if self._store else problem is None
         return Description(
-            name, ObjectKind.UNAVAILABLE, broken=self.name, problem=problem, is_absent=is_absent
+            name,
+            ObjectKind.UNAVAILABLE,
+            broken=self.name,
+            problem=problem,
+            is_absent=is_absent,
+            error=self._describer.errors.get(self.name, ""),
         )
 
     def run(self, task: Task, *, fresh: bool = False, seconds: float | None = None) -> Outcome:

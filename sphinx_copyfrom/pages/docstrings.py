@@ -9,45 +9,54 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from ..worker.describe import alignment, origins
-from ..worker.describe.docstring_search import DocstringOrigin, find_docstring
-from . import definitions
+from ..worker.describe.definitions import LiveObject
+from ..worker.describe.docstring_search import DocstringOrigin
 
 _EVENT = "autodoc-process-docstring"
 _LABEL = "docstring of "
 
 
+class Owner(Protocol):
+    """The object that has a docstring: a live one, or what the library has told of one."""
+
+    @property
+    def label(self) -> str: ...
+    @property
+    def module(self) -> str: ...
+    @property
+    def lender(self) -> str: ...
+    @property
+    def origin(self) -> DocstringOrigin: ...
+
+
 class Docstring:
     """It lasts while its page is read. No file is opened until a line is asked for."""
 
-    def __init__(self, what: str, name: str, target: object, lines: list[str]) -> None:
+    def __init__(self, what: str, name: str, owner: Owner, lines: list[str]) -> None:
         #: Autodoc's word for the object: "module", "class", "method", "attribute" and so on.
         self.what = what
         #: The dotted name under which the page shows it.
         self.name = name
-        self._target = target
+        self.owner = owner
         self.written = tuple(lines)
         #: The same list that the other handlers rewrite, and that Sphinx then parses.
         self.shown = lines
         #: The lines that Sphinx counts before it, as when ``__init__``'s follows its class's.
         self.before: Docstring | None = None
 
-    @cached_property
+    @property
     def label(self) -> str:
-        """What follows "docstring of " in the source of its nodes."""
-        module, name = (
-            origins.attribute(self._target, each) for each in ("__module__", "__qualname__")
-        )
-        return f"{module}.{name}" if module and name else self.name
+        return self.owner.label
 
-    @cached_property
+    @property
     def module(self) -> str:
-        return definitions.module_of(self.name, self._target)
+        return self.owner.module
 
     @cached_property
     def text(self) -> str:
@@ -90,10 +99,9 @@ class Docstring:
         last = min(last, len(origins.read(self.path).lines) - 1)
         return [index + 1 for index in alignment.spread(pairs, length, first, last)]
 
-    @cached_property
+    @property
     def _found(self) -> DocstringOrigin:
-        parent = definitions.parent_of(self.name)
-        return find_docstring(self.written, self.name, self._target, parent)
+        return self.owner.origin
 
 
 def setup(app: Sphinx) -> None:
@@ -103,19 +111,25 @@ def setup(app: Sphinx) -> None:
 def _listen(app: Sphinx, config: object) -> None:
     origins.read.cache_clear()  # One process may build again after an edit.
     if _EVENT in app.events.events:
-        app.connect(_EVENT, _note, priority=0)
+        app.connect(_EVENT, _from_autodoc, priority=0)
 
 
-def _note(app: Sphinx, what: str, name: str, target: Any, options: Any, lines: list[str]) -> None:
-    if not lines:
-        return
-    noted, new = of_page(app.env), Docstring(what, name, target, lines)
-    if noted and noted[-1].name == name and what in ("class", "exception"):
+def _from_autodoc(
+    app: Sphinx, what: str, name: str, target: Any, options: Any, lines: list[str]
+) -> None:
+    if lines:
+        note(app.env, Docstring(what, name, LiveObject(name, target, lines), lines))
+
+
+def note(env: BuildEnvironment, new: Docstring) -> None:
+    """Note a docstring of the page being read."""
+    noted = of_page(env)
+    if noted and noted[-1].name == new.name and new.what in ("class", "exception"):
         chain = (noted[-1], noted[-1].before)
         if all(each is None or each.written != new.written for each in chain):
             new.before = noted[-1]
     noted.append(new)
-    _by_label(app.env).setdefault(new.label, []).append(new)
+    _by_label(env).setdefault(new.label, []).append(new)
 
 
 def of_page(env: BuildEnvironment) -> list[Docstring]:

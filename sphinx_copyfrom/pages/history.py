@@ -10,7 +10,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.environment import BuildEnvironment
 
-from ..core.history import pattern_for
+from ..core.history import PATTERNS, pattern_for
 from . import docstrings
 
 
@@ -23,7 +23,20 @@ def why_history(env: BuildEnvironment, node: nodes.Element) -> str:
         source = source or each.source or ""
     # A page may include the changelog beside other text.
     included = "" if docstrings.is_source(source) else PurePath(source).stem
-    return _of_page(env.docname, included, tuple(env.config.copyfrom_history))
+    patterns = tuple(env.config.copyfrom_history)
+    if _of_page(env.docname, "", patterns) and _documents_an_object(env):
+        patterns = tuple(each for each in patterns if each not in PATTERNS)
+    return _of_page(env.docname, included, patterns)
+
+
+def _documents_an_object(env: BuildEnvironment) -> bool:
+    """Return whether the page has an index entry. A changelog may name the package itself."""
+    if "copyfrom_documents" not in env.current_document:
+        objects = env.domains.python_domain.objects.items()
+        env.current_document["copyfrom_documents"] = any(
+            entry.docname == env.docname and "." in name for name, entry in objects
+        )
+    return bool(env.current_document["copyfrom_documents"])
 
 
 def ancestry(node: nodes.Element) -> Iterator[nodes.Element]:

@@ -92,12 +92,16 @@ def source_text(env: BuildEnvironment) -> str:
 
 
 def listen_to_autodoc(app: Sphinx, config: object) -> None:
-    def note(app: Sphinx, what: str, name: str, *details: object) -> None:
-        if top_level(name).isidentifier():
-            _documented(app.env)[name] = None
-
     if "autodoc-process-docstring" in app.events.events:
-        app.connect("autodoc-process-docstring", note)
+        app.connect(
+            "autodoc-process-docstring", lambda app, what, name, *_: note_object(app.env, name)
+        )
+
+
+def note_object(env: BuildEnvironment, name: str) -> None:
+    """Have the page read again when this object's docstring changes."""
+    if top_level(name).isidentifier():
+        _documented(env)[name] = None
 
 
 def _documented(env: BuildEnvironment) -> dict[str, None]:

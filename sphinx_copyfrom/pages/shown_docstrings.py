@@ -7,7 +7,7 @@ from sphinx import addnodes
 from sphinx.environment import BuildEnvironment
 
 from ..core.findings import Place
-from . import definitions, docstrings, records
+from . import docstrings, records
 from .docstrings import Docstring
 from .nodes import walk
 
@@ -36,7 +36,7 @@ def of_page(env: BuildEnvironment, doctree: nodes.document) -> dict[Docstring, s
 
 def _why_foreign(docstring: Docstring) -> str:
     """The site's authors can neither fix such a text nor answer for it."""
-    lender = definitions.lender_of(docstring.name)
+    lender = docstring.owner.lender
     return lender and f"it is inherited from {lender}"
 
 

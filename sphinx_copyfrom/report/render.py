@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,11 @@ from .page import SiteLinks, html
 
 #: The formats for people and services. They take most of the time, and are kept while they hold.
 _DERIVED = ("junit.xml", "summary.md", "index.html", "fixes.patch")
+#: How two of the files begin, in every release.
+_SIGNS = {
+    "report.json": rb'^\{\s*"version": \d+,\s*"libraries"',
+    "index.html": rb"<title>Documentation check</title>",
+}
 
 
 def write_all(report: Report, folder: Path, site: SiteLinks | None, stamp: Path) -> None:
@@ -39,6 +45,16 @@ def write_all(report: Report, folder: Path, site: SiteLinks | None, stamp: Path)
     files.write(folder / "index.html", html(report, site, stamp.parent))
     files.write(folder / "fixes.patch", report.patch.diff())
     files.write(stamp, _stamp(inputs, (folder / name for name in _DERIVED)))
+
+
+def other_file_in(folder: Path) -> Path | None:
+    """Return a file that a report would overwrite, unless the folder holds an earlier report."""
+    for name, sign in _SIGNS.items():
+        with contextlib.suppress(OSError), (folder / name).open("rb") as file:
+            if re.search(sign, file.read(1000)):
+                return None
+    paths = (folder / name for name in ("report.json", "mappings.json", *_DERIVED))
+    return next(filter(Path.exists, paths), None)
 
 
 def _inputs(report: Report, data: bytes, site: SiteLinks | None) -> str:

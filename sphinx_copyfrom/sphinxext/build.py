@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import glob
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from docutils import nodes
@@ -12,8 +14,11 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import ConfigError
 
+from ..core import mirror
 from ..core.baseline import Baseline, BaselineError
 from ..core.codec import digest
+from ..core.edits import TextFiles
+from ..core.names import is_dotted_name
 from ..core.patches import Patch
 from ..engine.check import Request, SiteFacts
 from ..engine.step import Results, announce, check, libraries_named
@@ -43,7 +48,7 @@ def begin(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
 
 def look_ahead(app: Sphinx, doctree: nodes.document) -> None:
     # Only in serial reading does this run in the owner. So no reader is forked beside a thread.
-    if libraries := _owned(app.env):
+    if libraries := started(app.env):
         announce(records.of(app.env)[app.env.docname].requests, registries[app], libraries)
 
 
@@ -53,14 +58,14 @@ def look_ahead_of_merged(
     _start_libraries(app, env, docnames)
 
 
-def _owned(env: BuildEnvironment) -> Libraries | None:
-    """None in a parallel reader."""
+def started(env: BuildEnvironment) -> Libraries | None:
+    """Return the libraries of the build that is reading, or None in a parallel reader."""
     libraries = _starting.get(env)
     return libraries if libraries and libraries.is_of_this_process else None
 
 
 def _start_libraries(app: Sphinx, env: BuildEnvironment, docnames: Iterable[str]) -> None:
-    if libraries := _owned(env):
+    if libraries := started(env):
         read = (records.of(env)[name] for name in docnames if name in records.of(env))
         for name in {
             n for page in read for r in page.requests for n in libraries_named(r, registries[app])
@@ -84,6 +89,9 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         site = SiteFacts(str(app.confdir / "conf.py"), objects, lambda: _contents(env))
         results = check(requests, registries[app], libraries, baseline, files, site, progress.note)
         outdated.note_read(env, libraries)
+    for entry in baseline.counts:
+        if entry.page not in read and _is_outside_the_site(entry.page, app, files):
+            results.coverage.skip_entry(entry)
     is_html = assets.writes_html(app.builder)
     is_preview = is_html and bool(config.preview_url)
     suppressed = reporting.suppressed_kinds(app)
@@ -131,6 +139,22 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         files=files,
     )
     return builds[env].written.outdated
+
+
+def _is_outside_the_site(page: str, app: Sphinx, files: TextFiles) -> bool:
+    """Return whether a baseline's page is a README or a module, which only ``check`` reads."""
+    srcdir, module = Path(mirror.original(str(app.srcdir))), page.replace(".", "/")
+    patterns = [glob.escape(page) + suffix for suffix in ("", ".md", ".markdown", ".rst", ".txt")]
+    if is_dotted_name(page):
+        patterns += (f"{at}{module}{end}" for at in ("", "*/") for end in (".py", "/__init__.py"))
+    roots = {files.project or srcdir, srcdir.parent} - {srcdir} or {srcdir}
+    found = (
+        root / name
+        for root in roots
+        for each in patterns
+        for name in glob.iglob(each, root_dir=root)
+    )
+    return any(map(Path.is_file, found))
 
 
 def _contents(env: BuildEnvironment) -> list[str]:

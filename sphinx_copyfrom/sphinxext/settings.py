@@ -11,6 +11,8 @@ from sphinx.errors import ConfigError
 
 from ..core import folders
 from ..core.settings import CHECKS, PREFIX, SettingError, Settings, defaults, read_settings
+from ..report import render
+from .state import import_roots
 
 #: These decide what reading records, so a change to one has the pages read again.
 READ_WITH_PAGES = tuple(PREFIX + name for name in (*CHECKS, "history"))
@@ -35,10 +37,16 @@ def current(app: Sphinx) -> Settings:
         settings,
         cache_dir=settings.cache_dir or str(home / "copyfrom"),
         report_dir=settings.report_dir or str(home / "copyfrom-report"),
+        import_roots=import_roots.get(app, {}),
     )
 
 
 def validate(app: Sphinx, config: Config) -> None:
     settings = current(app)
+    if config.copyfrom_report_dir and (other := render.other_file_in(Path(settings.report_dir))):
+        raise ConfigError(
+            f"The report would overwrite {other}, which is no part of an earlier report. "
+            "Name another folder, with --report or in copyfrom_report_dir."
+        )
     for name in READ_WITH_PAGES:  # From -D each is a string, and reading needs its value.
         config[name] = getattr(settings, name.removeprefix(PREFIX))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from sphinx.application import Sphinx
@@ -55,10 +56,28 @@ class Build:
     #: There once the build has finished.
     report: Report | None = None
 
+    def with_results_of(self, other: Build) -> Build:
+        """Return this build with what another has found on pages that ask nothing of this one."""
+        ours, theirs = self.results, other.results
+        ours.coverage.add(theirs.coverage, other.digests)
+        new = self.baseline.mark(replace(each, known=False) for each in theirs.findings)
+        results = replace(
+            ours,
+            of=ours.of | theirs.of,
+            entries={key: own + theirs.entries.get(key, []) for key, own in ours.entries.items()},
+            libraries=ours.libraries + theirs.libraries,
+            findings=sorted(ours.findings + new, key=lambda finding: finding.place),
+            remarks=list(dict.fromkeys(ours.remarks + theirs.remarks)),
+        )
+        digests, quotes = self.digests | other.digests, self.quotes | other.quotes
+        return replace(self, results=results, digests=digests, quotes=quotes)
+
 
 # Not on the environment itself, which is pickled.
 builds: WeakKeyDictionary[BuildEnvironment, Build] = WeakKeyDictionary()
 registries: WeakKeyDictionary[Sphinx, Registry] = WeakKeyDictionary()
+#: For a command's build, ``Settings.import_roots``.
+import_roots: WeakKeyDictionary[Sphinx, Mapping[str, str]] = WeakKeyDictionary()
 
 
 def current_build(env: BuildEnvironment) -> Build | None:

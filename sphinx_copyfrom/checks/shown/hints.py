@@ -8,7 +8,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from posixpath import dirname
+from posixpath import dirname, splitext
 
 from ...core.findings import Problem, Status
 from ...core.names import top_level
@@ -98,7 +98,11 @@ class Hints:
             return ""
         settings = self._context.settings
         codes = (piece.code for each in session.blocks for piece in each.selection.shown)
-        first = next((line for code in codes for line in code.split("\n") if found[1] in line), "")
+        # An earlier statement that is given the name less its suffix was to make the file.
+        named = re.compile(rf"{re.escape(found[1])}|['\"]{re.escape(splitext(found[1])[0])}['\"]")
+        first = next(
+            filter(named.search, (line for code in codes for line in code.split("\n"))), ""
+        )
         has_runner = isinstance(dialect_for(settings, session.page, session.module), Pytest)
         is_first = first.strip().removeprefix(">>>").removeprefix("...").strip() in problem.detail
         return found[1] if is_first and not has_runner else ""

@@ -15,6 +15,7 @@ from ...core.findings import Place, Problem, quote, shorten
 from ...core.kinds import IMPORT
 from ...core.names import top_level
 from ...engine.check import Check, Context
+from ...library.description import Detail
 from ...pages import cells, records
 from ...worker.run import packages
 from . import dropped
@@ -37,22 +38,38 @@ class NotImported:
     raised: str
     #: Whether a page or the command line names it. Else it was only met in a folder.
     is_wanted: bool = True
+    #: Whether it may be a program, which need not work without its arguments and its files.
+    may_be_script: bool = False
+    #: Whether ``raised`` has only the exception's class, since its text may be private.
+    lacks_text: bool = False
 
     @property
     def is_for_elsewhere(self) -> bool:
-        """Whether it seems to be for another platform, and so is at fault on no machine."""
+        """Whether it seems to be a program or for another platform, and so is not at fault."""
         if self.is_wanted or self.raised.startswith(("SyntaxError", "IndentationError")):
             return False
+        if self.may_be_script:
+            return True
         absent = _absent_module(self.raised)
         is_standard = top_level(absent) in sys.stdlib_module_names
         return is_standard or any(map(_NOT_FOR_ALL.search, (self.name, absent)))
 
 
-def not_imported(place: Place, name: str, said: str, is_wanted: bool = True) -> NotImported:
-    """Autosummary lists what each of its guesses raised. Most say only that it guessed wrong."""
-    raised = _RAISED.findall(said)[::-1] or [said.strip().rpartition("\n")[2]]
-    telling = (each for each in raised if not _is_about(name, each))
-    return NotImported(place, name, next(telling, min(raised)), is_wanted)
+def telling_line(name: str, said: str) -> str:
+    """Return the exception that explains a failed import.
+
+    Autosummary lists what each of its guesses raised. Most say only that it guessed wrong.
+    """
+    raised: list[str] = _RAISED.findall(said)[::-1] or [said.strip()]
+    return next((each for each in raised if not _is_about(name, each)), min(raised))
+
+
+def _from_autodoc(place: Place, name: str, said: str) -> NotImported:
+    """Return what may be stored of a warning. The library is later asked for the rest."""
+    raised = telling_line(name, said).rpartition("\n")[2]
+    if _is_about(name, raised) or _absent_module(raised):
+        return NotImported(place, name, raised)
+    return NotImported(place, name, raised.partition(":")[0], lacks_text=True)
 
 
 def _is_about(name: str, raised: str) -> bool:
@@ -83,7 +100,7 @@ class _Warnings(logging.Handler):
             return
         if not is_suppressed_warning(*kind, env.config.suppress_warnings):
             name = ".".join(filter(None, (found["module"], found["name"])))
-            records.ask(env, not_imported(_place_of(self._app, name), name, said))
+            records.ask(env, _from_autodoc(_place_of(self._app, name), name, said))
 
 
 def _place_of(app: Sphinx, name: str) -> Place:
@@ -118,6 +135,9 @@ class Unread(Check[NotImported, None]):
 
 def _report(failure: NotImported, context: Context) -> None:
     place, name, raised = failure.place, failure.name, failure.raised
+    if failure.lacks_text:
+        error = context.libraries.describe([name], Detail.EXISTENCE)[name].error
+        raised = telling_line(name, error or f"{raised} (sphinx-build shows its text)")
     library, package = top_level(name), _absent_module(raised)
     said = f"{name} cannot be imported, so its docstrings are not checked:\n{quote(raised)}\n"
     is_a_file = place.path.endswith(".py")

@@ -7,75 +7,115 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from sphinx.environment import BuildEnvironment
 from sphinx.util import console
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from ...core import mirror
-from ...core.findings import shorten
+from ...core.findings import Status
 from ...core.trees import is_installed
 from ...pages import records
 from ...report.totals import PAGES, counted
-from ...sphinxext.state import builds
-from ..changes import short_path
+from ...sphinxext.state import Build, builds
 from ..project import tool_settings
 from . import part
 from .application import Application
-from .files import FilesApplication
+from .batches import batches_of
+from .files import FilesApplication, settings_of
 from .model import CheckedSite, Site
+from .process import in_own_process
 
 _SAID = "copyfrom: "
 
 
+def check_site(site: Site, *, quiet: bool = False, fresh: bool = False) -> CheckedSite:
+    return in_own_process(build, site, quiet=quiet, fresh=fresh)
+
+
 def build(site: Site) -> CheckedSite:
     console.nocolor()
-    files = None
-    if site.files or site.parts == ():
+    if not site.files and site.parts != ():
+        return _build_site(site, {}, _Files())
+    given, (first, *others) = settings_of(site), batches_of(site)
+    files = _Files(first.import_roots, _own_packages(site.root))
+    files.modules = {name for batch in (first, *others) for name in batch.modules}
+    for number, batch in enumerate(others, 1):
         with patch_docutils(site.confdir), docutils_namespace():
-            files = FilesApplication(site)
-            if site.parts == ():
-                return _build(files, files)
-            # Read apart from the site, whose extensions are not theirs, and judged with it.
-            for name in sorted(files.env.found_docs):
-                files.events.emit("env-purge-doc", files.env, name)
-                files.builder.read_doc(name)
+            app = FilesApplication(site, given, batch, number)
+            app.builder.read()
+        files.judged.append(builds[app.env])
+        files.pages.update((n, replace(r, requests=())) for n, r in records.of(app.env).items())
+    with patch_docutils(site.confdir), docutils_namespace():
+        app = FilesApplication(site, given, first)
+        if site.parts == ():
+            return _build(app, files)
+        # Read apart from the site, whose extensions are not theirs, and judged with it.
+        app.read_all()
+        files.pages.update(records.of(app.env))
+    # Autodoc is to show the same packages.
+    roots = first.import_roots.items()
+    sys.path[:0] = {root for top, root in roots if Path(root, top).is_dir()} - {*sys.path}
+    return _build_site(site, tool_settings(site.root), files)
+
+
+@dataclass
+class _Files:
+    """What the files outside a site bring to the build that reports on them."""
+
+    import_roots: Mapping[str, str] = field(default_factory=dict)
+    #: The project's own packages.
+    packages: Collection[str] = ()
+    #: The pages that other builds have read, and the names of all that are modules.
+    pages: dict[str, records.PageRecord] = field(default_factory=dict)
+    modules: set[str] = field(default_factory=set)
+    #: The builds that have judged their modules themselves, since their names are taken.
+    judged: list[Build] = field(default_factory=list)
+
+
+def _own_packages(root: Path) -> set[str]:
+    """Return the project's packages, and let examples find them, as they would under ``python``."""
+    folders = [each for each in (root, root / "src") if each.is_dir()]
+    sys.path += [str(each) for each in folders if str(each) not in sys.path]
+    packages = (file.parent.name for each in folders for file in each.glob("*/__init__.py"))
+    return {*packages} - {"test", "tests"}
+
+
+def _build_site(site: Site, defaults: dict[str, Any], files: _Files) -> CheckedSite:
     with patch_docutils(site.confdir), docutils_namespace():
         kind = Application if site.parts is None else part.PartApplication
-        return _build(kind(site, tool_settings(site.root) if files else {}), files)
+        return _build(kind(site, defaults, files.import_roots), files)
 
 
-def _build(app: Application, files: FilesApplication | None) -> CheckedSite:
-    site, notes = app.site, []
-    others = dict(records.of(files.env)) if files and files is not app else {}
+def _build(app: Application, files: _Files) -> CheckedSite:
+    site, notes = app.site, list(app.site.notes)
 
     def gather(_: object, env: BuildEnvironment, docnames: list[str]) -> None:
-        records.of(env).update(others)
-        app.note_libraries(files.packages if files else ())
-        # Sphinx insists on a root page. The next run finds these gone, and drops what they asked.
-        for name in (app.config.root_doc, *others):
+        records.of(env).update(files.pages)
+        app.note_libraries(files.packages)
+        for name in files.pages:  # The next run finds these gone, and drops what they asked.
             env.all_docs.setdefault(name, 0)
 
     def narrow(_: object, env: BuildEnvironment) -> None:
         part.widen(app)
-        pages, modules = {*part.chosen_pages(app), *others}, files.modules if files else set()
-        part.narrow(app, pages, modules)
+        for other in files.judged:
+            builds[env] = builds[env].with_results_of(other)
+        pages = {*part.chosen_pages(app), *files.pages}
+        part.narrow(app, pages, files.modules)
         if site.parts is not None:
-            notes.append(_partial(len(pages - modules), len(modules)))
+            notes.append(_partial(len(pages - files.modules), len(files.modules)))
 
     if not site.is_whole:
         app.connect("env-before-read-docs", gather, priority=900)
         app.connect("env-updated", narrow, priority=901)
     with _said(app) as said:
         app.build()
-    if app.guard.stopped:
-        names = ", ".join(sorted(app.guard.stopped))
-        notes.append(f"Stopped before they ran code or wrote in the project: {names}.")
-    if files and files.scripts:
-        names = shorten(", ".join(short_path(str(each)) for each in files.scripts), 300)
-        notes.append(f"Not imported, since they seem to be scripts: {names}. Name one to check it.")
+    notes += app.guard.notes()
     return _checked(app, [*said[:-1], *(_SAID + note for note in notes), *said[-1:]])
 
 
@@ -126,4 +166,11 @@ def _checked(app: Application, last_lines: list[str]) -> CheckedSite:
         build.files,
         sorted(path for path in inputs if path and not is_installed(Path(path))),
         [name for name in sys.modules if name.partition(".")[0] in parts],
+        _confirmed(build),
     )
+
+
+def _confirmed(build: Build) -> dict[str, int]:
+    entries = (entry for own in build.results.entries.values() for entry in own)
+    counts = Counter(e.place.page for e in entries if e.status in (Status.PASSED, Status.VERIFIED))
+    return {page: counts[page] for page in build.digests}

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -14,10 +13,12 @@ from sphinx.parsers import Parser
 from sphinx.project import Project
 
 from ...core.settings import EVERY_LIBRARY, PREFIX
-from ..project import load_settings, tool_settings
-from . import conf_copy, modules, notebooks, outline
+from ..project import tool_settings
+from . import conf_copy, notebooks, outline
 from .application import Application
+from .batches import Batch
 from .model import Site
+from .modules import ModuleReader
 
 _OUTLINED = "copyfrom-outline"
 FILE_TYPES = {
@@ -39,23 +40,20 @@ _NOT_LOADED = (
 class FilesApplication(Application):
     has_conf = False
 
-    def __init__(self, site: Site) -> None:
-        self._folder, defaults = _settings_of(site)
-        for file in site.files:
-            if file.suffix == ".py":
-                modules.make_importable(file)
-        # As under `python`, a page's examples find the project's own packages.
-        folders = [each for each in (site.root, site.root / "src") if each.is_dir()]
-        sys.path += [str(each) for each in folders if str(each) not in sys.path]
-        packages = (file.parent.name for each in folders for file in each.glob("*/__init__.py"))
-        #: The project's own packages.
-        self.packages = {*packages} - {"test", "tests"}
+    def __init__(self, site: Site, given: FileSettings, batch: Batch, number: int = 0) -> None:
+        self._folder, self._batch = given.folder, batch
+        self.modules = ModuleReader(self, site)
         suffixes = {file.suffix: FILE_TYPES[file.suffix.lower()] for file in site.files}
-        #: The files that were left out because they seem to be scripts.
-        self.scripts: list[Path] = []
-        #: The names of the pages that are modules.
-        self.modules: set[str] = set()
-        super().__init__(site, {**defaults, "source_suffix": suffixes, "smartquotes": False})
+        defaults = {**given.values, "source_suffix": suffixes, "smartquotes": False}
+        super().__init__(site, defaults, batch.import_roots, number)
+
+    def read_all(self) -> None:
+        """Read the files without judging them."""
+        names = sorted(self.env.found_docs)
+        self._list_modules(self, self.env, names)
+        for name in names:
+            self.events.emit("env-purge-doc", self.env, name)
+            self.builder.read_doc(name)
 
     def setup_extension(self, extname: str) -> None:
         if extname == "sphinx.builders.gettext" or not extname.startswith(_NOT_LOADED):
@@ -64,8 +62,7 @@ class FilesApplication(Application):
     def preload_builder(self, name: str) -> None:
         self.confdir = type(self.confdir)(self._folder)
         self.add_event("html-page-context")
-        if not any(name.startswith("sphinx.ext.auto") for name in self.extensions):
-            self.add_event(modules.EVENT)
+        self.connect("env-before-read-docs", self._list_modules)
         self.add_source_parser(type("Outliner", (_OutlineParser,), {"application": self}))
         self.connect("doctree-read", _keep_dropped_code, priority=0)
         # No page is written, so no tree is worth storing once its requests are recorded.
@@ -73,38 +70,36 @@ class FilesApplication(Application):
         self.connect("env-purge-doc", self._choose_encoding)
         super().preload_builder(name)
 
+    def _list_modules(self, app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
+        paths = (self._batch.pages[name] for name in names)
+        self.modules.ask_for(self.site.root / path for path in paths if path.suffix == ".py")
+
     def _choose_encoding(self, app: Sphinx, env: BuildEnvironment, name: str) -> None:
         """Sphinx is about to decode the file. A module may be in any encoding, and is imported."""
-        env.settings["input_encoding"] = "latin-1" if name in self.modules else "utf-8-sig"
+        is_module = self._batch.pages.get(name, Path()).suffix == ".py"
+        env.settings["input_encoding"] = "latin-1" if is_module else "utf-8-sig"
 
     def find_pages(self) -> Project:
-        site = self.site
-        code = [file for file in site.files if file.suffix == ".py"]
-        self.scripts = modules.scripts(code, site.found, site.root)
-        pages: dict[str, Path] = {}
-        for file in (each for each in site.files if each not in self.scripts):
-            path = file.relative_to(site.root)
-            name = (
-                modules.locate(file)[1] if file.suffix == ".py" else path.with_suffix("").as_posix()
-            )
-            is_taken = name in pages or (site.parts != () and any(site.srcdir.glob(f"{name}.*")))
-            pages[path.as_posix() if is_taken else name] = path
-        self.modules = {name for name, path in pages.items() if path.suffix == ".py"}
-        return _Files(site.root, pages)
+        return _Files(self.site.root, self._batch.pages)
 
 
-def _settings_of(site: Site) -> tuple[Path, dict[str, Any]]:
-    """The settings for files that are no site's pages, and the folder that they are from."""
+class FileSettings(NamedTuple):
+    #: The folder that they are from.
+    folder: Path
+    values: dict[str, Any]
+
+
+def settings_of(site: Site) -> FileSettings:
+    """Return the settings for files that are no site's pages."""
     values = tool_settings(site.root)
     if not (site.confdir / "conf.py").is_file():
-        return site.root, values
-    conf = load_settings(conf_copy.folder_of(site))[1]
-    conf_copy.leave(site)
+        return FileSettings(site.root, values)
+    conf = conf_copy.evaluate(site)
     values |= {k: v for k, v in conf.items() if k.startswith(PREFIX) or k == "suppress_warnings"}
     if setup := conf.get("doctest_global_setup"):
         libraries = values.setdefault(f"{PREFIX}libraries", {})
         libraries.setdefault(EVERY_LIBRARY, {}).setdefault("setup", setup)
-    return site.confdir, values
+    return FileSettings(site.confdir, values)
 
 
 class _Files(Project):
@@ -127,8 +122,7 @@ class _OutlineParser(Parser):
     def parse(self, inputstring: str, document: nodes.document) -> None:
         source = document["source"]
         if source.endswith(".py"):
-            app, file = self.application, Path(source)
-            document += list(modules.read(app, file, file not in app.site.found))
+            document += list(self.application.modules.read(Path(source)))
         else:
             document += outline.of_markdown(inputstring, source)
 

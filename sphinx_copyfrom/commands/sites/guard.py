@@ -1,4 +1,4 @@
-"""Keep other extensions from running code and programs, and from writing in the project.
+"""Stop other extensions when they run code or programs, or write in the project.
 
 There are too many such extensions to list. So each directive, transform and handler of another
 extension runs until Python's audit events tell that it begins to do one of these.
@@ -7,7 +7,6 @@ extension runs until Python's audit events tell that it begins to do one of thes
 from __future__ import annotations
 
 import functools
-import os
 import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -17,16 +16,13 @@ from typing import Any
 from docutils import nodes
 
 from ...core.pysource import parses
+from ...worker.dependencies import audit
 
 _OWN = {"sphinx", "docutils", "myst_parser", "sphinx_copyfrom"}
 #: What these execute is an import, a template or their own plumbing, and never a site's code.
 _HARMLESS = _OWN | {"importlib", "jinja2", "dataclasses", "collections", "typing", "inspect"}
 _HARMLESS |= {"annotationlib", "platform", "ctypes"}
-_STARTING = {"subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.spawn", "os.posix_spawn"}
-#: Each with how many of its first arguments are paths that it changes.
-_WRITING = {"open": 1, "os.mkdir": 1, "os.remove": 1, "os.rename": 2, "shutil.rmtree": 1}
-#: The audit events that ``starts_a_program`` and ``written_by`` look at.
-ACTS = frozenset((*_STARTING, *_WRITING))
+STARTING = {"subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.spawn", "os.posix_spawn"}
 #: The events at which extensions make pages, or fill them with results.
 _GUARDED = {"builder-inited", "env-before-read-docs", "source-read", "doctree-read"}
 #: Once the pages are read, the others have nothing to add to a verdict.
@@ -53,11 +49,19 @@ def _nothing(*arguments: object) -> list[Any]:
 
 
 class Guard:
-    def __init__(self, project: Path, own: Path) -> None:
-        """``own`` is our folder, which may lie in the project's."""
-        self._project, self._own = project.resolve(), own.resolve()
-        #: The names of what was stopped.
-        self.stopped: set[str] = set()
+    def __init__(self) -> None:
+        self._stopped: set[str] = set()
+        #: Whether intersphinx has fewer inventories than in the site's own build.
+        self.lacks_inventories = False
+        self._passed_over: set[str] = set()
+
+    def notes(self) -> list[str]:
+        """Return sentences on what did not run."""
+        lists = {
+            "Stopped before they ran code or wrote in the project": self._stopped,
+            "Passed over, since they need inventories that were not fetched": self._passed_over,
+        }
+        return [f"{why}: {', '.join(sorted(names))}." for why, names in lists.items() if names]
 
     def listener(self, event: str, callback: Callable[..., Any]) -> Callable[..., Any]:
         module = _module_of(callback)
@@ -68,7 +72,23 @@ class Guard:
         if event not in _GUARDED or not is_foreign(module):
             return callback
         name = f"the handler {getattr(callback, '__name__', module)}"
-        return functools.wraps(callback)(functools.partial(self._call, name, callback, _nothing))
+        guarded = functools.partial(self._call, name, callback, _nothing)
+        if event == "builder-inited":
+            guarded = functools.partial(self._without_inventories, name, guarded)
+        return functools.wraps(callback)(guarded)
+
+    def _without_inventories(self, name: str, handler: Callable[..., Any], app: object) -> None:
+        try:
+            handler(app)
+        except LookupError:
+            if not self.lacks_inventories:
+                raise
+            self._passed_over.add(name)
+
+    def role(self, name: str, function: Any) -> Any:
+        if isinstance(function, type) or not is_foreign(_module_of(function)):
+            return function
+        return _GuardedRole(function, functools.partial(self._call, f"the role {name}"))
 
     def directive(self, name: str, cls: Any) -> Any:
         if _module_of(cls).startswith(_NOT_NEEDED):
@@ -94,11 +114,20 @@ class Guard:
         try:
             return action(*arguments)
         except _StoppedError:
-            self.stopped.add(name)
+            self._stopped.add(name)
             return instead(*arguments)
 
-    def protects(self, path: Path) -> bool:
-        return path.is_relative_to(self._project) and not path.is_relative_to(self._own)
+
+class _GuardedRole:
+    def __init__(self, role: Any, call: Callable[..., Any]) -> None:
+        self._role, self._call = role, call
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._role, name)
+
+    def __call__(self, name: str, written: str, text: str, *more: Any, **options: Any) -> Any:
+        role = functools.partial(self._role, name, written, text, *more, **options)
+        return self._call(role, lambda: ([nodes.Text(text)], []))
 
 
 def _as_written(directive: Any) -> list[nodes.Node]:
@@ -112,38 +141,33 @@ def _as_written(directive: Any) -> list[nodes.Node]:
 @functools.cache
 def _listen() -> None:
     """Not before it is needed, since a hook cannot be removed and slows every event."""
-    sys.addaudithook(_audit)
+    audit.listen(["exec", *STARTING], _on_code)
 
 
-def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "exec" or starts_a_program(event, arguments):
-        if _guard_at_work(_HARMLESS):
-            raise _StoppedError
-    elif paths := written_by(event, arguments):
-        guard = _guard_at_work({"importlib"})  # An import is no act of the extension's.
-        if guard and any(map(guard.protects, paths)):
-            raise _StoppedError
+def _on_code(event: str, arguments: tuple[Any, ...]) -> None:
+    if (event == "exec" or starts_a_program(event, arguments)) and _is_guarded(_HARMLESS):
+        raise _StoppedError
+
+
+def stop_extension() -> None:
+    """Stop the directive or handler that is at work, if one is. An import is not its act."""
+    if _is_guarded({"importlib"}):
+        raise _StoppedError
 
 
 def starts_a_program(event: str, arguments: tuple[Any, ...]) -> bool:
     """Not git: many ask for the commit or a page's date, and cannot go on without it."""
-    return event in _STARTING and Path(str((*arguments, "")[0])).stem != "git"
+    return event in STARTING and Path(str((*arguments, "")[0])).stem != "git"
 
 
-def written_by(event: str, arguments: tuple[Any, ...]) -> list[Path]:
-    if event not in _WRITING or (event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)):
-        return []
-    named = (each for each in arguments[: _WRITING[event]] if isinstance(each, str | bytes | Path))
-    paths = (Path(os.fsdecode(each)).resolve() for each in named)
-    # A folder that is there is not made again.
-    return [path for path in paths if not (event == "os.mkdir" and path.is_dir())]
-
-
-def _guard_at_work(exempt: Collection[str]) -> Guard | None:
-    """None too if the event has come by way of one of these packages."""
-    frame: FrameType | None = sys._getframe(2)
+def _is_guarded(exempt: Collection[str]) -> bool:
+    """Return whether an extension has caused the event, and not by way of these packages."""
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_filename != audit.__file__:
+        frame = frame.f_back
+    frame = frame and frame.f_back
     while frame and frame.f_code is not Guard._call.__code__:
         if str(frame.f_globals.get("__name__")).partition(".")[0] in exempt:
-            return None
+            return False
         frame = frame.f_back
-    return frame.f_locals["self"] if frame else None
+    return frame is not None

@@ -31,12 +31,14 @@ class Site:
     found: frozenset[Path] = frozenset()
     #: Pages that are read only because a verdict on ``parts`` rests on them.
     context: tuple[Path, ...] | None = None
-    #: Whether ``conf.py`` is known to write in the source folder or to start a program.
-    conf_acts: bool = False
+    #: The folder in whose copy ``conf.py`` runs, once it is known to write or to start a program.
+    copied: Path | None = None
     #: As ``-D`` gives them.
     overrides: Mapping[str, Any] = field(default_factory=dict)
     #: The interpreter whose libraries are tried, or nothing for each library's own.
     python: str = ""
+    #: Sentences for the last lines.
+    notes: tuple[str, ...] = ()
 
     @property
     def is_whole(self) -> bool:
@@ -53,8 +55,9 @@ class Site:
         return self.home / ("site" if self.parts is None else "part")
 
     @property
-    def log(self) -> Path:
-        return self.work / "build.log"
+    def mirrors(self) -> Path:
+        """The folder for copies. One of the whole project is kept apart from that of the site."""
+        return self.home if self.copied in (None, self.srcdir) else self.home / "project"
 
 
 class RetryError(SphinxError):
@@ -76,6 +79,8 @@ class CheckedSite:
     inputs: list[str]
     #: What the build imported of Sphinx and its parts.
     modules: list[str]
+    #: By page, how many of its checks have passed.
+    confirmed: dict[str, int]
 
     @property
     def new_findings(self) -> list[Finding]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
 from sphinx.parsers import Parser
 from sphinx.util.docutils import SphinxDirective
 
@@ -20,6 +22,8 @@ from . import outline
 #: MyST-NB's and nbsphinx's names for their files.
 FILE_TYPES = ("myst-nb", "jupyter_notebook")
 _OPTIONS = re.compile(r"---+\n(.*?)^---+$|((?::[\w-]+:(?: .*?)?$\n?)*)", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"---+\s*\n(.*?)^---", re.DOTALL | re.MULTILINE)
+_MODE = re.compile(r"\b(?:execution_mode|execute): *['\"]?(\w+)")
 _OPTION = re.compile(r"^:?([\w-]+):(.*(?:\n[ -].*)*)", re.MULTILINE)
 
 
@@ -48,6 +52,10 @@ class _CellDirective(SphinxDirective):
         cell = cells.Cell(self.name.lower(), argument.strip(), options)
         node = cells.block(text[found.end() :].strip("\n"), cell)
         self.set_source_info(node)
+        if cell.directive == "code-cell":
+            front = _FRONT_MATTER.match(records.source_text(self.env))
+            own = _MODE.search(front[1]) if front else None
+            _skip_if_turned_off(node, self.env, own[1] if own else "")
         return [node] if node.rawsource else []
 
 
@@ -58,7 +66,7 @@ class _NotebookParser(Parser):
         source = document["source"]
         if source.lower().endswith(".ipynb"):
             try:
-                document += list(_cells(inputstring, source))
+                document += list(_cells(inputstring, source, document.settings.env))
             except (ValueError, LookupError, TypeError, AttributeError) as error:
                 env = document.settings.env
                 place = records.place_of(env, source, getattr(error, "lineno", 1))
@@ -72,9 +80,24 @@ class _NotebookParser(Parser):
             document += outline.of_markdown(inputstring, source)
 
 
-def _cells(text: str, source: str) -> Iterator[nodes.Element]:
+def _skip_if_turned_off(node: nodes.Element, env: BuildEnvironment, own_mode: str) -> None:
+    """Skip a cell that its extension would not run. The notebook's own mode beats the site's."""
+    config, path = env.config, PurePosixPath(Path(env.doc2path(env.docname)).as_posix())
+    of_site = (config[name] for name in ("nb_execution_mode", "nbsphinx_execute") if name in config)
+    excluded = getattr(config, "nb_execution_excludepatterns", ())
+    if {"off", "never"}.intersection([own_mode] if own_mode else of_site) or any(
+        map(path.match, excluded)
+    ):
+        node[records.SKIPPED] = "the notebook is set not to run"
+
+
+def _cells(text: str, source: str, env: BuildEnvironment) -> Iterator[nodes.Element]:
     notebook = json.loads(text)
-    language = notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python")
+    metadata = notebook.get("metadata", {})
+    language = metadata.get("kernelspec", {}).get("language", "python")
+    mode = metadata.get("mystnb", {}).get("execution_mode") or metadata.get("nbsphinx", {}).get(
+        "execute", ""
+    )
     starts = [n for n, line in enumerate(text.split("\n"), 2) if re.match(r' {3}"source":', line)]
     for number, cell in enumerate(notebook["cells"]):
         code, tags = "".join(cell["source"]), cell.get("metadata", {}).get("tags", ())
@@ -84,6 +107,7 @@ def _cells(text: str, source: str) -> Iterator[nodes.Element]:
         elif cell["cell_type"] == "code" and code.strip():
             argument = "ipython3" if language == "python" else language
             found = [cells.block(code, cells.Cell("code-cell", argument, {"tags": " ".join(tags)}))]
+            _skip_if_turned_off(found[0], env, mode)
         for node in found:  # As Jupyter saves it, each line of a cell is a line of the file.
             first = starts[number] if number < len(starts) else 1
             node.source, node.line = source, first + (node.line or 1) - 1

@@ -21,12 +21,14 @@ _INLINE = re.compile(
 )
 _VERSION_NOTE = re.compile(r"\s*\.\. +(deprecated|version-?\w+)::")
 _HEADING = re.compile(r"(#+) +(.*)")
+_COMMENT = re.compile(r"^( {0,3}<!--(?:(?!<!--|```).)*?)[ \t]*--+>", re.DOTALL | re.MULTILINE)
 _ENTRY = re.compile(r"([\w.~]+(?:, *[\w.~]+)*),?(?: *:(?: .*)?)?")
 _Scope = Mapping[str, str | None]
 
 
 def of_markdown(text: str, source: str) -> list[nodes.Element]:
-    return _Outline(text, source, {}).top
+    # The end of a comment is no part of a block inside it, such as Sybil's invisible ones.
+    return _Outline(_COMMENT.sub(r"\1", text), source, {}).top
 
 
 def of_docstring(

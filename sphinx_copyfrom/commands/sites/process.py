@@ -1,28 +1,40 @@
-"""Run a build in a process of its own, so that what ``conf.py`` imports does not stay loaded."""
+"""Work on a site in a process of its own, which cannot write in the project.
+
+So nothing that ``conf.py`` imports stays loaded, either.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import multiprocessing
 import os
 import re
+import signal
 import sys
+import tempfile
+import threading
 import time
 import traceback
+from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO, TypeVar
 
 from ...core import files
 from ...sphinxext import progress
 from ...worker.inherited import copyfrom_bytecode
+from ...worker.processes import process_tree
+from ...worker.scratch import remove
 from ..changes import short_path
 from ..failures import cause_of, first_of
 from ..project import UsageError
-from . import conf_copy
-from .build import build
-from .model import CheckedSite, RetryError, Site
+from .model import RetryError, Site
+from .protection import ConfActsError, Protection
+
+T = TypeVar("T")
 
 #: A line of Sphinx's or ours that tells what is being done.
 _DOING = re.compile(r"^(?:[a-z][\w ,'-]*\.\.\. .*|\[auto\w+\] generating)", re.MULTILINE)
@@ -30,24 +42,36 @@ _LAST_PAGE = re.compile(r"^reading sources\.\.\. \[.*?\] (.*)", re.MULTILINE)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
-def check_site(site: Site, *, quiet: bool = False, fresh: bool = False) -> CheckedSite:
-    """A quiet run shows its progress on stderr, and says nothing to a CI service."""
+class BuildError(UsageError):
+    """The site cannot be built. Its log is kept."""
+
+
+def in_own_process(
+    work: Callable[[Site], T], site: Site, *, quiet: bool = False, fresh: bool = False
+) -> T:
+    """Return ``work(site)``. A quiet run shows its progress on stderr, and tells CI nothing."""
     site.work.mkdir(parents=True, exist_ok=True)
-    site.log.write_bytes(b"")
+    # The log is not in the cache, which CI saves: it has whatever the site's code prints.
+    log = Path(tempfile.mkdtemp(prefix="copyfrom-"), "build.log")
+    log.touch()
     sys.stdout.flush()
     method = "fork" if sys.platform == "linux" and not fresh else "spawn"
-    with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
-        future = pool.submit(_logged_build, site, quiet)
-        _show_progress(future, site.log, sys.stderr if quiet else sys.stdout)
     try:
+        with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
+            future = pool.submit(_logged, work, site, log, quiet)
+            _show_progress(future, log, sys.stderr if quiet else sys.stdout)
         return future.result()
     except RetryError as retry:
-        return check_site(retry.args[0], quiet=quiet, fresh=fresh)
+        site = retry.args[0]
     except BrokenProcessPool:
-        raise _failure(site, "Sphinx's process crashed.") from None
+        raise _failure(site, log, "Sphinx's process crashed.") from None
+    finally:
+        if not isinstance(sys.exception(), BuildError):
+            remove(str(log.parent))
+    return in_own_process(work, site, quiet=quiet, fresh=fresh)
 
 
-def _show_progress(future: Future[CheckedSite], log: Path, stream: TextIO) -> None:
+def _show_progress(future: Future[Any], log: Path, stream: TextIO) -> None:
     start, is_terminal = time.monotonic(), stream.isatty()
     doing, pause = "starting Sphinx...", 0.2 if is_terminal else 3
     try:
@@ -69,7 +93,8 @@ def _end_of(log: Path) -> str:
         return file.read().decode(errors="replace")
 
 
-def _logged_build(site: Site, quiet: bool) -> CheckedSite:
+def _logged(work: Callable[[Site], T], site: Site, log: Path, quiet: bool) -> T:
+    threading.Thread(target=_end_with_the_command, args=(log.parent,), daemon=True).start()
     # Autodoc imports the library from its working tree, where no bytecode may be written.
     environment = dict(os.environ)
     copyfrom_bytecode.guard()
@@ -79,27 +104,60 @@ def _logged_build(site: Site, quiet: bool) -> CheckedSite:
     if quiet:
         os.environ.pop("GITHUB_ACTIONS", None)
     # All that Sphinx, conf.py and their programs print. It stays open until the process ends.
-    log = site.log.open("a", buffering=1, encoding="utf-8", errors="backslashreplace")
-    sys.stdout = sys.stderr = log
-    os.dup2(log.fileno(), 1)
-    os.dup2(log.fileno(), 2)
+    stream = log.open("a", buffering=1, encoding="utf-8", errors="backslashreplace")
+    sys.stdout = sys.stderr = stream
+    os.dup2(stream.fileno(), 1)
+    os.dup2(stream.fileno(), 2)
+    protection = Protection(site, str(log.parent))
     try:
-        with conf_copy.retried(site):
-            return build(site)
+        protection.begin()
+        return work(site)
+    except ConfActsError:
+        is_inside = site.confdir.is_relative_to(site.srcdir)
+        raise RetryError(replace(site, copied=site.srcdir if is_inside else _whole(site))) from None
     except (Exception, SystemExit) as error:
-        if isinstance(first := first_of(error), RetryError | UsageError):
+        if isinstance(first := first_of(error), RetryError):
+            raise first from None
+        # What was refused may lie outside the source folder, and so outside its copy.
+        if (site.copied or protection.has_refused) and site.copied != _whole(site):
+            raise RetryError(replace(site, copied=_whole(site))) from None
+        if isinstance(first, UsageError):
             raise first from None
         if isinstance(first, OSError) and first.errno in _NO_ROOM:
             path = first.filename or site.home
             raise UsageError(f"{path} cannot be written, since {files.reason(first)}.") from None
-        failure = _failure(site, cause_of(error))
+        failure = _failure(site, log, cause_of(error))
         traceback.print_exception(error)
         raise failure from None
 
 
-def _failure(site: Site, cause: str) -> UsageError:
-    doing = ["", *_DOING.findall(_end_of(site.log))][-1]
+def _whole(site: Site) -> Path:
+    """Return the widest folder that is worth copying."""
+    inner = Path(os.path.commonpath([site.srcdir, site.confdir]))
+    is_a_project = not Path(os.path.expanduser("~")).is_relative_to(site.root)
+    return site.root if is_a_project and inner.is_relative_to(site.root) else inner
+
+
+def _end_with_the_command(own_folder: Path) -> None:
+    """Wait until the command has been killed, and then end this process and its programs."""
+    command = multiprocessing.parent_process()
+    assert command
+    command.join()
+    # The library's processes have sessions of their own, and clean up when we are gone.
+    for pid in process_tree.descendants():
+        with contextlib.suppress(OSError):
+            if os.getsid(pid) == os.getsid(0):
+                os.kill(pid, signal.SIGKILL)
+    for entry in own_folder.iterdir():
+        remove(str(entry))
+    with contextlib.suppress(OSError):  # The kernel may keep us from the folder above.
+        own_folder.rmdir()
+    os._exit(1)
+
+
+def _failure(site: Site, log: Path, cause: str) -> BuildError:
+    doing = ["", *_DOING.findall(_end_of(log))][-1]
     page = _LAST_PAGE.match(doing)
     at = f", at or after the page {page[1].strip()}" if page else ""
     lines = [f"{short_path(str(site.srcdir))} cannot be built{at}:", *cause.split("\n")]
-    return UsageError("\n  ".join(lines) + f"\nThe full log: {site.log}")
+    return BuildError("\n  ".join(lines) + f"\nThe full log: {log}")

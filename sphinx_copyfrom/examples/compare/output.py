@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 
 from . import pytest_flags, sets
 from .tokens import Token, Tolerance, segments_of, stands_for, tokens_of
@@ -35,6 +36,14 @@ def agrees(
         return True
     if "NORMALIZE_WHITESPACE" in flags:  # Which, unlike our own freedom, reaches into strings.
         want, got = " ".join(want.split()), " ".join(got.split())
+    # A margin that all lines of a text have is the page's layout.
+    pairs = dict.fromkeys([(want, got), (textwrap.dedent(want), textwrap.dedent(got))])
+    return any(_tokens_agree(*pair, tolerance, flags, exact) for pair in pairs)
+
+
+def _tokens_agree(
+    want: str, got: str, tolerance: Tolerance, flags: frozenset[str], exact: bool
+) -> bool:
     wanted, actual = tokens_of(want, "ELLIPSIS" in flags), tokens_of(got)
     if Search(actual, tolerance).matches(segments_of(wanted)):
         return True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from .tokens import Token, value_of
+from .tokens import ADDRESSES, Token, value_of
 
 _CLOSERS = {"{": "}", "[": "]", "(": ")", "<": ">"}
 #: Deeper brackets are left as they are, which keeps the copying linear.
@@ -19,7 +19,8 @@ class _Bracket:
     opener: Token
     items: list[list[Token]] = field(default_factory=lambda: [[]])
     commas: list[Token] = field(default_factory=list)
-    has_colon: bool = False
+    #: Whether it is written as no Python set is.
+    is_other: bool = False
 
     def as_written(self) -> list[Token]:
         tokens = [self.opener, *self.items[0]]
@@ -28,7 +29,7 @@ class _Bracket:
         return tokens
 
     def in_order(self) -> list[Token]:
-        if self.opener.text != "{" or self.has_colon:
+        if self.opener.text != "{" or self.is_other:
             return self.as_written()
         elided = [item for item in self.items if [token.kind for token in item] == ["any"]]
         between = elided[0] if elided else []
@@ -41,24 +42,32 @@ class _Bracket:
 
 
 def in_order(tokens: list[Token]) -> list[Token]:
-    """A set is what stands in braces, outside any string, with no colon as a dict has."""
+    """Sort what is written as a Python set.
+
+    That stands in braces, outside any string, with a space after each comma and no colon. It is
+    not glued to a word, as in a shell or in TeX, and no semicolon follows it, as in C.
+    """
     stack = [_Bracket(_EDGE)]
-    for token in tokens:
+    edged = [_EDGE, *tokens, _EDGE]
+    for before, token, after in zip(edged, tokens, edged[2:], strict=False):
         text, inner = "" if token.is_quoted else token.text, stack[-1]
         # An item such as <Color.RED: 1> holds a colon. Elsewhere "<" may be an operator.
         is_operator = text == "<" and bool(inner.items[-1]) and inner.opener.text != "<"
         if text in _CLOSERS and not is_operator:
             if len(stack) > _DEEPEST:
                 return tokens
-            stack.append(_Bracket(token))
+            is_glued = token.gap == "" and before.text[-1:] not in "([{<=:,"
+            stack.append(_Bracket(token, is_other=is_glued))
         elif text == _CLOSERS.get(inner.opener.text):
             stack.pop()
+            inner.is_other |= after.text == ";"
             stack[-1].items[-1] += [*inner.in_order(), token]
         elif text == ",":
+            inner.is_other |= after.gap == "" and after.kind != "any" and after.text != "}"
             inner.commas.append(token)
             inner.items.append([])
         else:
-            inner.has_colon |= text == ":"
+            inner.is_other |= text == ":"
             inner.items[-1].append(token)
     return [token for bracket in stack for token in bracket.as_written()][1:]
 
@@ -68,7 +77,7 @@ def _rank(item: list[Token]) -> list[tuple[str, Decimal]]:
 
 
 def _rank_of(token: Token) -> tuple[str, Decimal]:
-    if token.kind == "address":
+    if token.kind in ADDRESSES:
         return "", Decimal(0)
     if token.is_quoted:
         return f"{token.gap or ''}{token.text}", Decimal(0)

@@ -9,10 +9,14 @@ from decimal import Decimal
 from typing import NamedTuple
 
 _EXPONENT = r"[eE][-+]?[0-9]{1,4}(?![0-9])"
+_AFTER_AT = r"(?:(?<=\bat\ )|(?<=@)|(?<=@\ ))"
+#: What a page may write for an address. What the code prints has to be as long as a real one.
+ADDRESSES = ("address", "short_address")
 _TOKEN = re.compile(
     rf"""
       (?P<ellipsis>\.\.\.)
-    | (?P<address>(?:(?<=\bat\ )|(?<=@)|(?<=@\ ))0x[0-9a-fA-F]++|0x[0-9a-fA-F]{{6,}}+(?=>))
+    | (?P<address>{_AFTER_AT}0x[0-9a-fA-F]{{7,}}+|0x[0-9a-fA-F]{{9,}}+(?=>))
+    | (?P<short_address>{_AFTER_AT}0x[0-9a-fA-F]++|0x[0-9a-fA-F]{{6,}}+(?=>))  # only on a page
     | (?P<exact>0x[0-9a-fA-F]++|[0-9]++(?:\.[0-9]++){{2,}}+)  # hexadecimal, or a version
     | (?P<float>(?:[-+]\ {{0,8}})?(?:
           [0-9]++\.(?!\.\.(?!\.))[0-9]*+(?:{_EXPONENT})?
@@ -48,7 +52,7 @@ class Tolerance:
     rtol: float | None = None
     atol: float = 0
     normalize: tuple[tuple[str, str], ...] = ()
-    #: Whether last zeros, and line breaks, count where the code prints them outside brackets.
+    #: Whether last zeros, and white space, count outside brackets.
     heeds_zeros: bool = True
     heeds_breaks: bool = True
 
@@ -131,9 +135,9 @@ def stands_for(want: Token, got: Token, tolerance: Tolerance | None) -> bool:
     is_strict = tolerance is None or got.is_quoted
     if is_strict and want.gap is not None and want.gap != got.gap:
         return False
-    if tolerance and tolerance.heeds_breaks and lacks_break(want, got):
+    if tolerance and tolerance.heeds_breaks and is_laid_out_otherwise(want, got):
         return False
-    if want.text == got.text or (tolerance and want.kind == got.kind == "address"):
+    if want.text == got.text or (tolerance and got.kind == "address" and want.kind in ADDRESSES):
         return True
     are_floats = not is_strict and want.kind == got.kind == "float"
     if tolerance and are_floats and _close(want.text, got, tolerance):
@@ -145,11 +149,30 @@ def stands_for(want: Token, got: Token, tolerance: Tolerance | None) -> bool:
     return want.open_end and got.text.startswith(want.text)
 
 
+def is_laid_out_otherwise(want: Token, got: Token) -> bool:
+    """Return whether a line break, the indentation or the presence of a space differs.
+
+    A page may wrap a long line, and may have more or fewer spaces where the code prints any.
+    """
+    if want.gap is None or got.gap is None or got.is_bracketed:
+        return False
+    wanted, actual = _indentation(want), _indentation(got)
+    if wanted is None:
+        return actual is not None or bool(want.gap) != bool(got.gap)
+    # Doctest has turned the page's tabs into spaces.
+    return actual is not None and "\t" not in wanted + actual and wanted != actual
+
+
+def _indentation(token: Token) -> str | None:
+    """Return the white space before a token that starts a line, or else None."""
+    gap = token.gap or ""
+    return gap.rpartition("\n")[2] if "\n" in gap or token.start == len(gap) else None
+
+
 def lacks_break(want: Token, got: Token) -> bool:
-    """Whether a line of the output starts here, and the page's line goes on."""
+    """Return whether a line of the output starts here, and the page's line goes on."""
     starts_line = "\n" in (got.gap or "") and not got.is_bracketed
-    is_first = want.start == len(want.gap or "")
-    return starts_line and want.gap is not None and "\n" not in want.gap and not is_first
+    return starts_line and want.gap is not None and _indentation(want) is None
 
 
 def value_of(text: str) -> Decimal:
@@ -163,7 +186,8 @@ def _close(want: str, got: Token, tolerance: Tolerance) -> bool:
         granted = atol + Decimal(str(tolerance.rtol or 0)) * abs(expected)
         if not error and tolerance.heeds_zeros and not got.is_bracketed:
             # A user's own tolerance may make the last digit free, and then a zero there is too.
-            is_meant = _LAST_ZERO.search(got.text) and granted < _last_place(actual)
+            has_zero = _LAST_ZERO.search(got.text) or _LAST_ZERO.search(want)
+            is_meant = has_zero and granted < min(_last_place(actual), _last_place(expected))
             return not is_meant or _last_place(expected) == _last_place(actual)
         if error <= granted:
             return True

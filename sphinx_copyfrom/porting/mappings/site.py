@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...core import limits
 from ...core.edits import Edit
 from ...core.findings import Place, Problem, Status
+from ...core.history import pattern_for
 from ...core.kinds import SYNTAX
 from ...core.names import is_dotted_name
 from ...engine.check import Context
@@ -104,6 +105,9 @@ class _MappingSite:
         if len(missing) > 1 or not file or not (new := missing[0].respelt_name):
             return []
         old = missing[0].name
+        # An upgrade guide shows old names on purpose, and a rename maps one to its new spelling.
+        if new in request.sides or pattern_for(request.place.page, self._context.settings.history):
+            return []
         self.learn([new])
         source, *targets = (new if side == old else side for side in request.sides)
         target = targets[0] if targets else None

@@ -32,6 +32,14 @@ def homes(name: str) -> list[str] | None:
     return list(spec.submodule_search_locations or ()) or file
 
 
+def is_hidden(top: str) -> bool:
+    """Return whether the imported module of that name is not the first such file on the path."""
+    spec, loaded = PathFinder.find_spec(top), getattr(sys.modules.get(top), "__file__", None)
+    if not (spec and spec.origin and loaded):
+        return top in sys.builtin_module_names
+    return os.path.realpath(spec.origin) != os.path.realpath(str(loaded))
+
+
 def hiding_the_standard_library() -> list[str]:
     """The modules on the path that have the name of one of Python's own."""
     standard = os.path.dirname(os.__file__)

@@ -11,13 +11,13 @@ from dataclasses import replace
 from typing import Any
 
 from .. import errors
-from ..dependencies import imports
+from ..dependencies import imports, places
 from ..dependencies.installs import distribution_of
 from ..protocol.describe import Broken, Describe, Detail, Facts, ObjectKind, Version
 from ..protocol.jobs import Job, Limits
 from ..scratch import Events, Scratch
 from . import docstrings, origins, signatures
-from .resolve import BrokenModuleError, Trail, resolve
+from .resolve import BrokenModuleError, Trail, module_named, resolve
 
 
 def perform(task: Describe, job: Job, scratch: Scratch, events: Events) -> None:
@@ -25,7 +25,10 @@ def perform(task: Describe, job: Job, scratch: Scratch, events: Events) -> None:
     broken = {each.module: each.error for each in task.broken}
     for name in task.names:
         try:
-            events.emit(_describe(resolve(name, broken, events), task.detail, job.limits))
+            if task.detail is Detail.LISTING:
+                events.emit(_listing(name, module_named(name, broken, events)))
+            else:
+                events.emit(_describe(resolve(name, broken, events), task.detail, job.limits))
         except BrokenModuleError as error:
             events.emit(Broken(name, error.module, error.summary))
         except BaseException as error:
@@ -43,6 +46,14 @@ def _version(library: str) -> str:
         if sys.modules[library].__file__ and (owner := distribution_of(library)):
             return owner.version
     return ""
+
+
+def _listing(name: str, module: Any) -> Facts:
+    from .listing import listed_in
+
+    if places.is_hidden(name.partition(".")[0]):
+        return Facts(name, ObjectKind.MISSING)
+    return Facts(name, ObjectKind.MODULE, listed=tuple(listed_in(module)))
 
 
 def _describe(trail: Trail, detail: Detail, limits: Limits) -> Facts:

@@ -168,6 +168,15 @@ def _attribute(owner: Any, part: str, name: str) -> Any:
         return found
 
 
+def module_named(name: str, broken: dict[str, Raised], events: Events) -> ModuleType:
+    """Import a module, even if its package gives that name to another object."""
+    package, dot, _ = name.rpartition(".")
+    module = (
+        _submodule(module_named(package, broken, events), name, broken, events) if dot else None
+    )
+    return module or importlib.import_module(name)
+
+
 def _submodule(
     parent: ModuleType, name: str, broken: dict[str, Raised], events: Events
 ) -> ModuleType | None:

@@ -17,6 +17,8 @@ class Detail(str, Enum):
     MEMBERS = "members"
     #: The signatures, and the docstrings that describe them.
     CLAIMS = "claims"
+    #: The public objects of the module of that name, with their docstrings.
+    LISTING = "listing"
 
 
 class ObjectKind(str, Enum):
@@ -79,6 +81,23 @@ class WrittenDocstring:
 
 
 @dataclass(frozen=True)
+class ListedObject:
+    #: Autodoc's word for it, its dotted name, and the name of its class.
+    what: str
+    name: str
+    cls: str
+    #: Its docstring, if it has one. The other fields are those of a ``LiveObject``.
+    lines: tuple[str, ...] = ()
+    label: str = ""
+    module: str = ""
+    lender: str = ""
+    #: The docstring's origin, with a path from the folder of the listed module.
+    path: str = ""
+    line: int = 0
+    pairs: tuple[tuple[int, int], ...] = ()
+
+
+@dataclass(frozen=True)
 class Facts:
     name: str
     kind: ObjectKind
@@ -115,6 +134,7 @@ class Facts:
     also_taken: tuple[str, ...] = ()
     implied: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
+    listed: tuple[ListedObject, ...] = ()
     #: For a missing object: the longest part of the name that exists, and near names in it.
     longest: str = ""
     near: tuple[str, ...] = ()
