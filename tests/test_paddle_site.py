@@ -8,6 +8,7 @@ from importlib.util import find_spec
 
 import pytest
 
+from measurements import fresh_verdicts, untouched
 from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
@@ -238,3 +239,16 @@ def test_the_chinese_example_site_builds_clean(tmp_path):
     build = paddle_project(tmp_path, []).build(source=ROOT / "example_docs/paddle").passes()
     assert set(build.statuses()) == {"passed"}
     assert set(build.statuses("mappings") + build.statuses("conversions")) == {"verified"}
+
+
+def test_forks_give_the_verdicts_of_fresh_interpreters(tmp_path):
+    fresh, differing = fresh_verdicts.measure("paddle", tmp_path, 6)
+    assert (len(fresh), differing) == (6, {})
+    assert "passed" in fresh.values()
+
+
+def test_a_check_changes_no_file_of_the_project_or_the_home(tmp_path):
+    # Other tests use the environment meanwhile, so only `python dev.py untouched` watches it.
+    changed, output = untouched.paddle(tmp_path, every=150, environment=None)
+    assert changed == []
+    assert re.search(r"\d+ passed", output)

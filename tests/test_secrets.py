@@ -1,10 +1,12 @@
-"""What an example prints of the environment's secrets reaches no log, report or cache."""
+"""What an example prints of a private variable or file reaches no page, log, report or cache."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from measurements import leaks
 from sphinx_copyfrom.core.secrets import Secrets
+from sphinx_copyfrom.library.sealing import sealed, unsealed
 
 from .test_cache import ran
 
@@ -25,12 +27,27 @@ def test_no_file_and_no_message_holds_a_secret(project):
     )
     build = project.build()
     assert build.statuses() == ["failed"] * 4 + ["passed"] * 3
-    assert build.findings[0]["actual"].strip() == "{'token': '<$API_TOKEN>'}"
-    assert all("<$API_TOKEN>" in finding["message"] for finding in build.findings)
+    assert build.findings[0]["actual"] is None
+    for finding in build.findings[:3]:
+        assert "rests on the environment variable API_TOKEN" in finding["message"]
     assert TOKEN[:12] not in build.stdout + build.stderr
     files = (file for file in project.root.rglob("*") if file.is_file())
     assert [file for file in files if TOKEN[:12].encode() in file.read_bytes()] == []
     assert "lib.plain" not in ran(project.build())
+
+
+def test_no_generated_way_lets_a_secret_out(tmp_path):
+    assert leaks.measure(tmp_path, count=len(leaks.OUTLETS)) == {}
+
+
+def test_what_is_listed_as_public_is_shown(tmp_path):
+    assert len(leaks.measure(tmp_path, count=4, are_public=True)) == 4
+
+
+@given(st.text(), st.binary(min_size=1), st.binary(min_size=1))
+def test_only_its_own_key_opens_a_sealed_text(text, key, other):
+    assert unsealed(sealed(text, key), key) == text
+    assert unsealed(sealed(text, key), key + b"/" + other) is None
 
 
 @pytest.mark.parametrize(
