@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import venv
 from pathlib import Path
 
@@ -219,9 +220,9 @@ def test_a_conf_py_that_only_gives_a_readme_its_settings_writes_nothing(project,
 
 def test_the_log_tells_which_check_is_at_work(project):
     project.library(function("f", "Text.", parameters="a"))
-    project.page(WRONG_SIGNATURE)
+    log = project.tmp / "kept.log"
+    project.conf(extra=f"os.link(sys.stdout.name, {str(log)!r})").page(WRONG_SIGNATURE)
     project.cli("check", "docs")
-    [log] = project.root.glob("caches/*/*/site/build.log")
     assert re.findall(r"(?m)^checking (\w+)\.\.\. $", log.read_text()) == ["signatures"]
 
 
@@ -304,4 +305,6 @@ def test_watch_checks_again_after_each_save(project):
         project.page(">>> 3\n4", "new.rst")
         assert "2 findings" in watcher.until()
     assert watcher.process.returncode == 130
+    [log] = project.tmp.glob("*/build.log")  # It is kept for the build that has failed.
+    shutil.rmtree(log.parent)
     project.assert_nothing_is_left()

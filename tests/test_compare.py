@@ -35,7 +35,10 @@ def same(want, got, **tolerance):
         ("red", "\x1b[31mred\x1b[0m"),
         ("['a b',0.333]", "['a b', 0.33333]"),
         ("['a ... z',1]", "['a b  c z', 1]"),
-        ("'<A at 0x10>'", "'<A at 0x7f00>'"),
+        ("'<A at 0x10>'", "'<A at 0x7f00deadbeef>'"),
+        ("<A 0x1034ab8>", "<A 0x7f00deadbeef>"),
+        ("  a\n    b", "a\n  b"),
+        ("s={2, 1}", "s={1, 2}"),
         ("it's 0.333, isn't  it", "it's 0.33333, isn't it"),
         ("{3, 1, 2}", "{1, 2, 3}"),
         ("frozenset({'b', 'a, }'})", "frozenset({'a, }', 'b'})"),
@@ -49,11 +52,11 @@ def same(want, got, **tolerance):
         ("1.23457e+05", "1.234561e+05"),
         ("[3.1, 2.]", "[3.10, 2.00]"),
         ("2.", "2.0"),
-        ("2.50", "2.5"),
+        ("[2.50]", "[2.5]"),
         ("0.333", "0.333330"),
         ("0.333331", "0.333330"),
         ("a\nb  c", "a b c"),
-        ("a\nb", "\na\n\n b"),
+        ("a\nb", "\na\n\nb"),
         ("a ... d", "a\nb\nc\n d"),
         ("T(a=1, b=')')", "T(a=1,\n  b=')'\n)"),
     ],
@@ -103,6 +106,16 @@ def test_agrees(want, got):
         ("[123456.78]", "[123456.79]"),
         ("1700000000.5", "1700009999.5"),
         ("12.5", "12.50"),
+        ("2.50", "2.5"),
+        ("a\nb", "a\n b"),
+        ("a:\n  b", "a:\n    b"),
+        ("rm /tmp", "rm / tmp"),
+        ("x = 1", "x=1"),
+        ("<A at 0x10>", "<A at 0x7f00>"),
+        ("<Color 0xff0000ff>", "<Color 0x00ff00ff>"),
+        ("a[] = {2, 1};", "a[] = {1, 2};"),
+        (r"\cite{b, a}", r"\cite{a, b}"),
+        ("{2,1}", "{1,2}"),
         ("3.100", "3.10"),
         ("1.5e+03", "1.50e+03"),
         ("(a) 3.1", "(a) 3.10"),
@@ -174,7 +187,7 @@ def test_exact_has_none_of_our_freedom(want, got):
     ("want", "got", "expected", "actual"),
     [
         ("[[0.333, nan],\n  [1., 2.]]", "[[0.33333, -inf],\n [1.0, 2.0]]", ["nan"], ["-inf"]),
-        ("\n".join(["  0.333"] * 50 + ["7"]), "\n".join(["0.33333"] * 50 + ["x 7"]), [], ["x"]),
+        ("\n".join(["  0.333"] * 50 + ["  y 7"]), "\n".join(["0.33333"] * 50 + ["x 7"]), ["y"], ["x"]),
         ("[" + "0, " * 900 + "1]", "[" + "0,  " * 900 + "2]", ["1"], ["2"]),
         ("[1, ..., 5, ..., 9]", "[1, 2, 3, 4, 5, 6, 7, 8]", ["9"], ["8"]),
         ("f(1, 2, 3)", "f(0, 2, 4)", ["1", "3"], ["0", "4"]),
@@ -203,9 +216,11 @@ texts = st.text("ab01.,-e[]' \n", max_size=30)
 
 
 @given(tokens, st.sampled_from([" ", "   ", "\n  "]))
-def test_the_amount_of_white_space_is_free(values, space):
-    plain, spread = (comma.join(map(str, values)) for comma in (", ", f"{space},{space}"))
-    assert same(spread, plain) and same(f"[{plain}]", f"[{spread}]")
+def test_white_space_is_free_in_brackets_and_its_amount_everywhere(values, space):
+    commas = (", ", f",{space}", f"{space},{space}")
+    plain, wide, spread = (comma.join(map(str, values)) for comma in commas)
+    assert same(wide, plain) and same(f"[{plain}]", f"[{spread}]")
+    assert same(spread, plain) == (len(values) == 1 or "\n" in space)
 
 
 @given(tokens, st.data())
@@ -226,6 +241,7 @@ def test_a_sum_of_money_is_right_to_the_cent(cents, error, form):
 def test_a_last_zero_counts_only_outside_brackets(whole, decimals, zeros):
     want, got = f"{whole}.{decimals}", f"{whole}.{decimals}{'0' * zeros}"
     assert not same(f"f() gives {want}", f"f() gives {got}")
+    assert not same(f"f() gives {got}", f"f() gives {want}")
     assert same(f"f({want})", f"f({got})")
 
 

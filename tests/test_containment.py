@@ -24,14 +24,14 @@ BY_PYTHON = {
     "append": "os.open(p, os.O_WRONLY | os.O_APPEND)",
     "remove": "os.remove(p)",
     "truncate": "os.truncate(p, 0)",
-    "move": "os.rename(p, 'mine')",
+    "move": "os.rename(p, p + '.old')",
     "tree": "shutil.rmtree(os.path.dirname(p))",
     "mode": "os.chmod(p, 0)",
     "time": "os.utime(p, (0, 0))",
     "beside": "pathlib.Path(p + '.new').touch()",
     "database": "sqlite3.connect(p + '.db')",
     "symlink": "os.symlink(p, 'link'); open('link', 'w')",
-    "hard_link": "os.link(p, 'link'); open('link', 'w')",
+    "hard_link": "os.link(p, p + '.twin')",
     "child": "subprocess.run([sys.executable, '-c', f'open({p!r}, \"w\")'], check=True)",
 }
 UNSEEN_BY_PYTHON = {

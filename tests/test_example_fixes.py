@@ -2,11 +2,8 @@
 
 import ast
 import doctest
-import getpass
 import inspect
-import socket
 import sys
-from datetime import date
 
 import pytest
 from hypothesis import given
@@ -125,23 +122,35 @@ def test_words_are_replaced_only_by_their_like(want, got, is_fixed):
     assert (correction and correction.text) == (got + "\n" if is_fixed else None)
 
 
-def test_nothing_of_this_machine_or_this_day_is_written(tmp_path, monkeypatch):
-    values = {"TOKEN": "hunter2hunter2", "PIN": "4711", "KEY": "first-line\nsecond\\line"}
-    for name, value in {**values, "UNIT": "cm", "LEVEL": "7", "CI": "true"}.items():
-        monkeypatch.setenv(f"M_{name}", value)
-    (path := tmp_path / "page.rst").write_text("It reads ``'M_UNIT'``.\n\n>>> f()\n0\n")
-
-    def is_written(new):
-        correction = Correction(3, ("0",), (new,), ">>> f()")
-        return bool(edits_for(SourceMap("page", path=str(path)), [correction], TextFiles()))
-
-    today = date.today()
-    private = ["xHUNTER2hunter2", "Bearer hunt...", "pin=4711", repr("second\\line"), "'cm'"]
-    private += [f"{getpass.getuser()}@example", f"on {socket.gethostname()}", repr(today)]
-    private += [today.strftime(f) for f in ("%Y%m%d", "%m/%d/%y", "%d %B", "%b %d", "(c) %Y")]
-    assert list(filter(is_written, private)) == []
-    public = ["7", "true", "147110", "acme", "2001-02-03", f"0.{today.year}"]
-    assert list(filter(is_written, public)) == public
+def test_nothing_of_this_machine_or_this_day_is_written(project):
+    project.env.update(M_PIN="4711", M_UNIT="cm")
+    private = ["os.environ['M_UNIT']", "int(os.environ['M_PIN']) + 1", "os.getcwd()", "sys.prefix"]
+    private += [
+        "getpass.getuser()",
+        "socket.gethostname()",
+        "os.cpu_count()",
+        "platform.platform()",
+    ]
+    private += [
+        "date.today()",
+        "date.today().year",
+        "date.today().weekday()",
+        "time.strftime('%b')",
+    ]
+    private += ["list(set('abcdefgh'))", "object()"]
+    public = [
+        "4711",
+        "'cm'",
+        "date(2001, 2, 3)",
+        "f'0.{2000 + 27}'",
+        "os.environ.get('M_UNSET', 1)",
+    ]
+    setup = "import getpass, os, platform, socket, sys, time; from datetime import date"
+    project.conf(libraries={"lib": {"setup": setup}})
+    project.examples(**{f"f{n}": f">>> {code}\n-1" for n, code in enumerate(private + public)})
+    findings = project.build(builder="copyfrom").findings
+    fixed = zip(private + public, findings, strict=True)
+    assert [code for code, finding in fixed if finding["fix"]] == public
 
 
 PIECES = ["a", "1", " ", "\\", "\\n", "'", '"', "'''", '"""', "名", "%s", "#", "\n", "\n\n", "..."]

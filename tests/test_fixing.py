@@ -166,13 +166,13 @@ def test_a_read_only_file_holds_back_all_the_edits_of_its_finding(tmp_path):
 #: The limit fails a write halfway, as a full disk does.
 OUT_OF_ROOM = """
 import resource, sys
-from sphinx_copyfrom.commands.changes import write_files
+from sphinx_copyfrom.commands.changes import print_written
 from sphinx_copyfrom.core.edits import TextFiles
 from sphinx_copyfrom.core.patches import Patch
 files, patch = TextFiles(), Patch()
 patch.add([files.get(name).edit(1, 1, ["2" * int(name[1:])]) for name in sys.argv[1:]], files)
 resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-write_files(patch)
+print_written(patch, dict(patch.write()))
 """
 
 

@@ -76,7 +76,7 @@ def test_what_an_example_starts_is_gone_before_the_next_runs(project):
         >>> p = subprocess.Popen({HANGER}, start_new_session=True)
         >>> print(p.pid, file=open({str(note)!r}, 'a'), flush=True)
         """
-    project.conf(jobs=1, libraries={"lib": {"setup": IMPORTS}})
+    project.conf(jobs=1, libraries={"lib": {"setup": IMPORTS}}, writable=[str(note)])
     project.examples(a=example, b=example + ">>> 'equal code would share one run'")
     assert project.build().passes().statuses() == ["passed", "passed"]
     assert len(note.read_text().split()) == 2
@@ -137,7 +137,8 @@ def test_ending_the_build_ends_all_that_it_started(project, end, stage, isolatio
         f"import signal, subprocess, sys; subprocess.Popen({HANGER}, start_new_session=True); "
         f"open({str(started)!r}, 'wb', 0).write(b'!'); signal.pause()"
     )
-    project.conf(libraries={"lib": {"isolation": isolation}}).examples(f=f">>> {hang}")
+    project.conf(libraries={"lib": {"isolation": isolation}}, writable=[str(started)])
+    project.examples(f=f">>> {hang}")
     if stage == "import":
         project.library(hang)
     listener = os.open(started, os.O_RDWR)

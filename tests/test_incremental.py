@@ -49,6 +49,7 @@ def test_a_build_of_one_file_does_not_count_the_others_as_written(project):
 
 def test_an_example_runs_once_and_fails_on_each_page_until_that_is_removed(project):
     runs = project.root / "runs"
+    project.conf(writable=[".."])
     project.examples(f=f">>> print('x', file=open({str(runs)!r}, 'a'), flush=True)\n>>> 1/0")
     project.edit("lib/lib/__init__.py", "    pass\n", "\nalias = f\n")
     other = project.page("COPY-FROM: lib.f\n\nCOPY-FROM: lib.alias", "other.rst")

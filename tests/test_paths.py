@@ -30,8 +30,7 @@ def commit(project):
 
 
 def test_a_part_reads_no_other_page_and_leaves_the_whole_as_it_was(project):
-    note = "def setup(app):\n    app.connect('source-read', lambda a, name, s: print('READ', name))"
-    project.conf(extra=note, baseline="known.txt").page(WRONG)
+    project.conf(baseline="known.txt").page(WRONG)
     project.page(">>> 2\n2\n\n.. include:: ../shared.inc", "guide/a [1].rst")
     project.write("docs/shared.inc", ">>> 4\n5\n")
     project.page(">>> 6\n6", "guide/b.rst")
@@ -44,7 +43,8 @@ def test_a_part_reads_no_other_page_and_leaves_the_whole_as_it_was(project):
 
     assert "partial run, of 2 pages" in check(project, "docs/guide").stdout
     assert [entry["cached"] for entry in report(project)["examples"]] == [True] * 3
-    assert "READ index" not in (whole.parent / "part/build.log").read_text()
+    read = {file.stem for file in whole.parent.glob("part/doctrees/**/*.doctree")}
+    assert read == {"a [1]", "b"}
     project.cli("accept", "report/report.json", "docs/known.txt")
     assert (project.root / "docs/known.txt").read_text() == known
 
@@ -77,7 +77,7 @@ def test_an_included_file_is_checked_in_its_page_in_the_encoding_of_the_site(pro
     assert [f["kind"] for f in report(project)["findings"]] == ["example-output"]
 
 
-def test_a_package_gives_its_public_docstrings_and_no_script_is_imported(project):
+def test_a_package_gives_its_public_docstrings_and_no_script_writes(project):
     method = "    def m(self):\n        '''\n        >>> 7\n        8\n        '''\n"
     project.library("from ._impl import f\nfrom . import loud")
     project.write("lib/lib/_impl.py", function("f", WRONG) + function("_private", WRONG))
@@ -86,7 +86,7 @@ def test_a_package_gives_its_public_docstrings_and_no_script_is_imported(project
     project.write("lib/lib/listed.py", "from . import used\n__all__ = []\n" + function("g", WRONG))
     project.write("lib/lib/old.py", "# coding: latin-1\n'Caf\xe9.'".encode("latin-1"))
     project.write("lib/lib/broken.py", "import not_there")
-    for name in ("__main__", "tool", "conftest", "tests/__init__", "test_f", "../setup"):
+    for name in ("__main__", "tool", "conftest", "test_f", "../setup"):
         project.write(f"lib/lib/{name}.py", function("h", WRONG) + RUNS)
     done = check(project, "lib")
     assert sorted(places(project)) == [
@@ -95,16 +95,21 @@ def test_a_package_gives_its_public_docstrings_and_no_script_is_imported(project
         "loud.py:4 example-output",
     ]
     assert {entry["ref"] for entry in report(project)["examples"]} == {"lib.f", "lib.loud.C.m"}
-    assert "scripts: lib/lib/tool.py." in done.stdout and not list(project.root.rglob("*.ran"))
+    assert "cannot be imported here: lib.tool." in done.stdout
     check(project, "lib/lib/tool.py")
-    assert places(project) == ["tool.py:3 example-output"]
+    assert places(project) == ["tool.py:1 import"]
+    assert not list(project.root.rglob("*.ran"))
 
 
 def test_a_module_is_read_again_only_if_what_it_shows_has_changed(project):
     def read_by_check():
+        before = stamps()
         check(project, "lib")
-        [log] = project.root.glob("caches/*/*/part/build.log")
-        return re.findall(r"reading sources.*\] (\S+)", log.read_text())
+        return sorted(name for name, _ in stamps() - before)
+
+    def stamps():
+        files = project.root.glob("caches/*/*/part/files/*.doctree")
+        return {(file.stem, file.stat().st_mtime_ns) for file in files}
 
     project.library("")
     project.write("lib/lib/words.py", "TEXT = ''")

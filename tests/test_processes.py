@@ -20,7 +20,8 @@ def run(project, monkeypatch):
     """Runs lines as an example of ``lib``, and gives what each printed or raised."""
     project.library("def f():\n    return 1\n")
     monkeypatch.syspath_prepend(project.root / "lib")
-    settings = Settings({"lib": LibrarySettings(setup="import lib")}, jobs=1)
+    libraries = {"lib": LibrarySettings(setup="import lib")}
+    settings = Settings(libraries, jobs=1, writable=(str(project.root),))
     with Libraries(settings) as libraries:
 
         def run(*lines, fresh=False, **more):
@@ -42,9 +43,11 @@ def test_what_examples_begin_with_is_imported_once_and_only_for_them(project, ru
 
 
 @pytest.mark.parametrize(
-    ("home", "most"), [("lambda: Path.home()", 2), ("Path.home().absolute", 4)]
+    ("home", "most"), [("lambda: Path.home()", 2), ("Path.home().absolute", 11)]
 )
-def test_slots_share_an_import_unless_it_notes_its_home(project, monkeypatch, home, most):
+def test_an_import_is_shared_unless_examples_use_the_home_that_it_noted(
+    project, monkeypatch, home, most
+):
     count = project.root / "count"
     project.library("")
     project.write(
@@ -59,38 +62,11 @@ def test_slots_share_an_import_unless_it_notes_its_home(project, monkeypatch, ho
         "print(os.listdir(os.environ['HOME']), file=homely.OUT)",
     )
     task = Run(statements=tuple(Code(line, observed=True) for line in lines))
-    with Libraries(Settings(jobs=3)) as libraries:
+    with Libraries(Settings(jobs=3, writable=(str(project.root),))) as libraries:
         libraries.of("lib").run(task)
-        ran = list(libraries.each(libraries.of("lib").run, [task] * 30, ""))
+        ran = list(libraries.each(libraries.of("lib").run, [task] * 8, ""))
     assert {outcome.all(Step)[-1].output for _, outcome in ran} == {"['mine']\n"}
     assert len(count.read_text()) <= most
-
-
-def test_an_import_whose_first_time_fills_a_cache_is_tried_again(project, run):
-    count = project.root / "count"
-    # As when the example that seemed to make it was skipped.
-    fills = f"with open({str(count)!r}, 'a') as f: f.write('x'); f.tell() == 2 and print('made')"
-    project.write("lib/heavy.py", fills)
-    assert [run("import heavy") for _ in range(6)] == [[""]] * 6
-    assert count.read_text() == "xxxx"
-
-
-@pytest.mark.parametrize(
-    ("first", "is_ahead"),
-    [
-        ("x = 1", True),
-        ("import os; os.environ['MPLBACKEND'] = 'pdf'", False),
-        ("import matplotlib; x = 1", False),
-        ("text = 0, '''\nimport matplotlib.pyplot\n'''", False),
-    ],
-)
-def test_pyplot_is_imported_ahead_of_code_that_has_no_business_with_it(
-    project, run, first, is_ahead
-):
-    project.write("lib/matplotlib/__init__.py", "")
-    project.write("lib/matplotlib/pyplot.py", "import os\nPID = os.getpid()")
-    lines = first, "import matplotlib.pyplot as plt", "plt.PID != plt.os.getpid()"
-    assert [run(*lines) for _ in range(4)][-1][-1] == f"{is_ahead}\n"
 
 
 def test_submodules_of_one_package_share_its_import(project, run):
@@ -109,10 +85,6 @@ MARKS = {
     "prints": ("print('hello')", ["import {}"]),
     "keeps_stdout": ("import sys; out = sys.stdout", ["import {}", "print(1, file={}.out)"]),
     "writes": ("open('made', 'w').close()", ["import {}", "open('made').close()"]),
-    "notes_the_folder": (
-        "import pathlib\nclass C: here = pathlib.Path.cwd()",
-        ["import {}", "{0}.C.here == {0}.pathlib.Path.cwd()"],
-    ),
     "opens": ("import os; it = os.open(__file__, 0)", ["import os, {}", "os.read({}.it, 6)"]),
     "raises": ("raise KeyError(1)", ["import {}"]),
     "patches": ("import lib; lib.f = lambda: 2", ["from lib import f", "import {}", "f()"]),

@@ -401,7 +401,6 @@ def test_a_build_runs_what_its_setting_says(project, rule, again):
 
 @pytest.mark.real
 @pytest.mark.parametrize("subject", rerun.SUBJECTS, ids=lambda subject: subject.name)
-@pytest.mark.sweep
 def test_seeded_edits_of_real_libraries_give_a_cold_builds_verdicts(tmp_path, subject):
     # In a process of its own, which has no network.
     script = (

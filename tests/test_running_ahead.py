@@ -107,7 +107,7 @@ def test_markers_run_while_pages_are_read_each_once_and_never_if_skipped(project
     note = f">>> print(end='{{}} ', file=open({str(runs)!r}, 'a'), flush=True)"
     library = "".join(function(f"f{n}", note.format(n)) for n in range(count))
     project.library(library + function("wrong", ">>> 1\n2") + "alias = f5\n")
-    project.conf(extra=f"RUNS = {str(runs)!r}{_SLOW_READER}", skip=["lib.f1"])
+    project.conf(extra=f"RUNS = {str(runs)!r}{_SLOW_READER}", skip=["lib.f1"], writable=[".."])
     project.page("COPY-FROM: lib.wrong\n\nCOPY-FROM: lib.alias")
     for n in range(count):
         project.page(f"COPY-FROM: lib.f{n}", f"p{n:03}.rst")

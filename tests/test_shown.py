@@ -156,7 +156,7 @@ def test_every_prompt_runs_and_each_finding_is_at_its_real_line(project, rewrite
 def test_code_runs_once_and_a_rebuild_imports_nothing(project):
     log = project.root / "log"
     note = f"def note(word):\n    with open({str(log)!r}, 'a') as file: file.write(word + ' ')\n"
-    project.conf(EXTENSIONS, check_examples=True)
+    project.conf(EXTENSIONS, check_examples=True, writable=["../log"])
     project.library(note + "note('import')\n" + function("f", ">>> note('top')\n\n>>> 1\n1"))
     project.write("lib/lib/sub.py", note + function("g", ">>> note('sub')"))
     project.page(

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence, Set
 from ..checks import built_in
 from ..core.baseline import BaselineEntry, entries_of
 from ..core.findings import Finding, did_you_mean
-from ..core.kinds import IMPORT, LEFTOVER, SYNTAX
+from ..core.kinds import IMPORT, LEFTOVER, STALE_LIBRARY, SYNTAX
 from ..core.names import plain
 from ..core.patches import Patch
 from ..core.text import printable
@@ -76,6 +76,8 @@ def _may_uncover(changes: Sequence[Change], new: Finding) -> bool:
     """Return whether a new finding may have been hidden by a fault that is now fixed."""
     if new.kind in (IMPORT, SYNTAX, LEFTOVER):
         return False
+    if new.kind == STALE_LIBRARY:  # The checkout has been corrected, and is to be installed again.
+        return True
     fixed = (each.finding for each in changes if each.finding)
     # A wrong output hides nothing, and a wrong name hides the rest of its page at most.
     return bool(new.edits) or any(

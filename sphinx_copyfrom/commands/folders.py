@@ -16,7 +16,7 @@ from ..core.trees import is_environment
 from ..report.totals import counted
 from .changes import short_path
 from .sites.module_names import locate, outermost_package
-from .sites.scripts import Source
+from .sites.scripts import ModuleSource
 
 #: Outside a site. A text file or a notebook is seldom a page, so it must be named.
 FOUND_BY_ITSELF = (".rst", ".md", ".markdown", ".py")
@@ -40,7 +40,7 @@ def is_run(file: Path) -> bool:
     return bool(_RUN.fullmatch(file.name)) and not is_module
 
 
-class Selection:
+class FileSelection:
     """It counts whatever it leaves out."""
 
     def __init__(self) -> None:
@@ -125,5 +125,5 @@ def _why_not_check(file: Path, root: Path) -> tuple[str, str] | None:
         return None
     if not file.stem.isidentifier():
         return _UNNAMED
-    is_library = locate(file, root).is_in_a_package or Source(file, False).is_worth_importing
+    is_library = locate(file, root).is_in_a_package or ModuleSource(file, False).is_worth_importing
     return None if is_library else _SCRIPTS

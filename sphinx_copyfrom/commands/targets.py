@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.mirror import twin_of
-from .folders import FOUND_BY_ITSELF, Selection, is_run
+from .folders import FOUND_BY_ITSELF, FileSelection, is_run
 from .project import UsageError, conf_folder_of
 from .sites.files import FILE_TYPES
 from .sites.model import Site
@@ -26,14 +26,14 @@ def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True)
     _is_site.cache_clear()  # --watch asks again after each change.
     _root_of.cache_clear()
     found: list[Site] = []
-    selection = Selection()
+    selection = FileSelection()
     for path in paths:
         # A page may be a link to a file outside its site.
         real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
         if not (path.exists() or _was_generated(real, confdir)):
             raise UsageError(f"{path} does not exist.")
         own = list(_of_path(real, confdir, named, selection))
-        if named and not own:
+        if named and not own and (len(paths) == 1 or not selection.notes):
             advice = "Name a site, a page, a module or a folder of them."
             raise UsageError(
                 " ".join((f"{path} holds nothing to check.", *selection.notes, advice))
@@ -57,7 +57,9 @@ def _was_generated(path: Path, confdir: Path | None) -> bool:
     return bool(site and twin_of(path, site.home).exists())
 
 
-def _of_path(path: Path, confdir: Path | None, named: bool, selection: Selection) -> Iterator[Site]:
+def _of_path(
+    path: Path, confdir: Path | None, named: bool, selection: FileSelection
+) -> Iterator[Site]:
     unnamed = frozenset(() if named else [path])
     if site := _site_round(path, confdir):
         if path in (site.srcdir, site.confdir / "conf.py"):
@@ -72,7 +74,7 @@ def _of_path(path: Path, confdir: Path | None, named: bool, selection: Selection
         yield Site(root, root, root, (), (path,), unnamed)
 
 
-def _is_checked(file: Path, named: bool, selection: Selection) -> bool:
+def _is_checked(file: Path, named: bool, selection: FileSelection) -> bool:
     if not file.is_file() or file.suffix.lower() not in (FILE_TYPES if named else FOUND_BY_ITSELF):
         return False
     if named:

@@ -26,7 +26,7 @@ def is_library(top: str, libraries: Libraries) -> bool:
     is_other = top in sys.stdlib_module_names or top in _THE_READER_S
     if not top.isidentifier() or (is_other and top not in libraries.settings.libraries):
         return False
-    if libraries.settings.library(top).python:
+    if libraries.settings.library(top).python or top in libraries.settings.import_roots:
         library = libraries.of(top)
         return library.is_available and library.has_module(top)
     try:  # It imports nothing, and spares a process for each of the reader's packages.

@@ -20,7 +20,7 @@ from ...core.settings import EVERY_LIBRARY
 from ...pages.cells import COMMAND_TAG
 from ...sphinxext.state import import_roots
 from . import conf_copy, notebooks
-from .guard import Guard, is_foreign
+from .guard import ExtensionGuard, is_foreign
 from .model import Site
 
 #: Sphinx's own extensions that write pages into the source folder.
@@ -36,7 +36,7 @@ class Application(Sphinx):
         self, site: Site, defaults: dict[str, Any], roots: Mapping[str, str], batch: int = 0
     ) -> None:
         """A further ``batch`` of files has its own cache, since its modules' names are taken."""
-        self.site, self.guard = site, Guard()
+        self.site, self.guard = site, ExtensionGuard()
         self._defaults = {"copyfrom_check_all": True, **defaults}
         import_roots[self] = roots
         own = str(batch or "")

@@ -41,9 +41,12 @@ def check_site(site: Site, *, quiet: bool = False, fresh: bool = False) -> Check
 def build(site: Site) -> CheckedSite:
     console.nocolor()
     if not site.files and site.parts != ():
-        return _build_site(site, {}, _Files())
+        return _build_site(site, {}, _Outside())
     given, (first, *others) = settings_of(site), batches_of(site)
-    files = _Files(first.import_roots, _own_packages(site.root))
+    files = _Outside(first.import_roots, _own_packages(site.root))
+    roots = first.import_roots.items()
+    of_packages = sorted({root for top, root in roots if Path(root, top).is_dir()} - {*sys.path})
+    sys.path += of_packages
     files.modules = {name for batch in (first, *others) for name in batch.modules}
     for number, batch in enumerate(others, 1):
         with patch_docutils(site.confdir), docutils_namespace():
@@ -58,14 +61,12 @@ def build(site: Site) -> CheckedSite:
         # Read apart from the site, whose extensions are not theirs, and judged with it.
         app.read_all()
         files.pages.update(records.of(app.env))
-    # Autodoc is to show the same packages.
-    roots = first.import_roots.items()
-    sys.path[:0] = {root for top, root in roots if Path(root, top).is_dir()} - {*sys.path}
+    sys.path[:0] = of_packages  # Autodoc is to show the same packages.
     return _build_site(site, tool_settings(site.root), files)
 
 
 @dataclass
-class _Files:
+class _Outside:
     """What the files outside a site bring to the build that reports on them."""
 
     import_roots: Mapping[str, str] = field(default_factory=dict)
@@ -86,13 +87,13 @@ def _own_packages(root: Path) -> set[str]:
     return {*packages} - {"test", "tests"}
 
 
-def _build_site(site: Site, defaults: dict[str, Any], files: _Files) -> CheckedSite:
+def _build_site(site: Site, defaults: dict[str, Any], files: _Outside) -> CheckedSite:
     with patch_docutils(site.confdir), docutils_namespace():
         kind = Application if site.parts is None else part.PartApplication
         return _build(kind(site, defaults, files.import_roots), files)
 
 
-def _build(app: Application, files: _Files) -> CheckedSite:
+def _build(app: Application, files: _Outside) -> CheckedSite:
     site, notes = app.site, list(app.site.notes)
 
     def gather(_: object, env: BuildEnvironment, docnames: list[str]) -> None:

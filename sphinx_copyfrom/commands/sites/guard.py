@@ -48,7 +48,7 @@ def _nothing(*arguments: object) -> list[Any]:
     return []
 
 
-class Guard:
+class ExtensionGuard:
     def __init__(self) -> None:
         self._stopped: set[str] = set()
         #: Whether intersphinx has fewer inventories than in the site's own build.
@@ -166,7 +166,7 @@ def _is_guarded(exempt: Collection[str]) -> bool:
     while frame and frame.f_code.co_filename != audit.__file__:
         frame = frame.f_back
     frame = frame and frame.f_back
-    while frame and frame.f_code is not Guard._call.__code__:
+    while frame and frame.f_code is not ExtensionGuard._call.__code__:
         if str(frame.f_globals.get("__name__")).partition(".")[0] in exempt:
             return False
         frame = frame.f_back

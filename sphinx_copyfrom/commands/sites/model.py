@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,6 +34,8 @@ class Site:
     context: tuple[Path, ...] | None = None
     #: The folder in whose copy ``conf.py`` runs, once it is known to write or to start a program.
     copied: Path | None = None
+    #: Whether it is known to start a program.
+    starts_programs: bool = False
     #: As ``-D`` gives them.
     overrides: Mapping[str, Any] = field(default_factory=dict)
     #: The interpreter whose libraries are tried, or nothing for each library's own.
@@ -53,6 +56,13 @@ class Site:
     def work(self) -> Path:
         """A partial run leaves the whole site's doctrees and report as they are."""
         return self.home / ("site" if self.parts is None else "part")
+
+    @property
+    def widest(self) -> Path:
+        """The widest folder that is worth copying. A home folder is not taken for a project."""
+        inner = Path(os.path.commonpath([self.srcdir, self.confdir]))
+        is_a_project = not Path(os.path.expanduser("~")).is_relative_to(self.root)
+        return self.root if is_a_project and inner.is_relative_to(self.root) else inner
 
     @property
     def mirrors(self) -> Path:

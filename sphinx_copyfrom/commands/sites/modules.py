@@ -25,7 +25,7 @@ from ...worker.protocol.describe import ListedObject
 from . import outline
 from .model import Site
 from .module_names import import_root, locate
-from .scripts import Source
+from .scripts import ModuleSource
 
 _NAME_IS_TAKEN = "ImportError: Python has imported another module under that name"
 
@@ -49,7 +49,7 @@ class ModuleReader:
         names = [
             module.name
             for file, module in located.items()
-            if Source(file, module.is_in_a_package).is_worth_importing
+            if ModuleSource(file, module.is_in_a_package).is_worth_importing
         ]
         if names:
             progress.note("importing modules")
@@ -103,7 +103,8 @@ class ModuleReader:
             module.name,
             telling_line(module.name, error),
             is_wanted=file not in self._site.found,
-            may_be_script=Source(file, module.is_in_a_package).may_be_script and not is_the_library,
+            may_be_script=ModuleSource(file, module.is_in_a_package).may_be_script
+            and not is_the_library,
         )
 
 

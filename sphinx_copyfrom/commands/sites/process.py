@@ -112,15 +112,14 @@ def _logged(work: Callable[[Site], T], site: Site, log: Path, quiet: bool) -> T:
     try:
         protection.begin()
         return work(site)
-    except ConfActsError:
-        is_inside = site.confdir.is_relative_to(site.srcdir)
-        raise RetryError(replace(site, copied=site.srcdir if is_inside else _whole(site))) from None
+    except ConfActsError as acts:
+        raise RetryError(acts.args[0]) from None
     except (Exception, SystemExit) as error:
         if isinstance(first := first_of(error), RetryError):
             raise first from None
         # What was refused may lie outside the source folder, and so outside its copy.
-        if (site.copied or protection.has_refused) and site.copied != _whole(site):
-            raise RetryError(replace(site, copied=_whole(site))) from None
+        if (site.copied or protection.has_refused) and site.copied != site.widest:
+            raise RetryError(replace(site, copied=site.widest)) from None
         if isinstance(first, UsageError):
             raise first from None
         if isinstance(first, OSError) and first.errno in _NO_ROOM:
@@ -129,13 +128,6 @@ def _logged(work: Callable[[Site], T], site: Site, log: Path, quiet: bool) -> T:
         failure = _failure(site, log, cause_of(error))
         traceback.print_exception(error)
         raise failure from None
-
-
-def _whole(site: Site) -> Path:
-    """Return the widest folder that is worth copying."""
-    inner = Path(os.path.commonpath([site.srcdir, site.confdir]))
-    is_a_project = not Path(os.path.expanduser("~")).is_relative_to(site.root)
-    return site.root if is_a_project and inner.is_relative_to(site.root) else inner
 
 
 def _end_with_the_command(own_folder: Path) -> None:

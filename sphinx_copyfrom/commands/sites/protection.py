@@ -11,10 +11,13 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from ...core import mirror
+from ...core.codec import digest
 from ...core.folders import shared_cache
 from ...library import launcher
 from ...worker.containment import landlock, writes
@@ -27,7 +30,7 @@ _REFUSAL = "sphinx-copyfrom lets nothing write in the project"
 
 
 class ConfActsError(BaseException):
-    """``conf.py`` has to run in a copy. It is no ``Exception``, which Sphinx would catch."""
+    """The build has to begin again as its argument. No ``Exception``, which Sphinx would catch."""
 
 
 class Protection:
@@ -60,10 +63,16 @@ class Protection:
         for folder in self._ours:
             os.makedirs(folder, exist_ok=True)
         audit.listen(writes.EVENTS, self._on_write)
-        if not self._site.copied:
+        if not self._site.starts_programs:
             audit.listen(guard.STARTING, self._on_program)
         elif landlock.version():
             self._restrict_programs()
+
+    @property
+    def _in_a_copy(self) -> Site:
+        site = self._site
+        narrowest = site.srcdir if site.confdir.is_relative_to(site.srcdir) else site.widest
+        return replace(site, copied=site.copied or narrowest)
 
     def _restrict_programs(self) -> None:
         launcher.keep_a_thread_free()
@@ -76,7 +85,7 @@ class Protection:
 
     def _on_program(self, event: str, arguments: tuple[Any, ...]) -> None:
         if guard.starts_a_program(event, arguments) and self._is_conf_at_work(imports_count=False):
-            raise ConfActsError
+            raise ConfActsError(replace(self._in_a_copy, starts_programs=True))
 
     def _on_write(self, event: str, arguments: tuple[Any, ...]) -> None:
         for path in writes.changed_by(event, arguments):
@@ -85,14 +94,31 @@ class Protection:
             if _is_importing_a_package():
                 continue
             if not self._site.copied and self._is_conf_at_work(imports_count=True):
-                raise ConfActsError
+                raise ConfActsError(self._in_a_copy)
             guard.stop_extension()
+            if event == "open" and self._is_own_file_of_conf(path, arguments[0]):
+                continue
             self.has_refused = True
             raise PermissionError(errno.EACCES, _REFUSAL, path)
 
+    def _is_own_file_of_conf(self, path: str, given: str) -> bool:
+        """Return whether ``conf.py`` makes a new file whose full path it was given, as for a log.
+
+        No copy can stand in for that path, and nothing is lost. It may write that file again.
+        """
+        site = self._site
+        is_given = os.path.isabs(given) and not is_within(os.fsdecode(given), [str(site.home)])
+        is_a_page = is_within(path, [str(site.srcdir), str(site.confdir)])
+        if is_a_page or not (is_given and self._is_conf_at_work(imports_count=False)):
+            return False
+        note = site.home / "made" / digest(path)
+        if not os.path.lexists(path):
+            note.mkdir(parents=True, exist_ok=True)
+        return note.exists()
+
     def _is_conf_at_work(self, imports_count: bool) -> bool:
         for frame in _stack():
-            if Path(frame.f_code.co_filename) == self._site.confdir / "conf.py":
+            if Path(mirror.original(frame.f_code.co_filename)) == self._site.confdir / "conf.py":
                 return True
             if frame.f_code.co_filename.startswith("<frozen importlib") and not imports_count:
                 break

@@ -15,7 +15,7 @@ from . import outline
 _WITH_DOCSTRINGS = ast.Module | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
-class Source:
+class ModuleSource:
     def __init__(self, file: Path, is_in_a_package: bool) -> None:
         self._file, self._is_in_a_package = file, is_in_a_package
         try:

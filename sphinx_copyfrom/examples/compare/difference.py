@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from textwrap import dedent
 from unicodedata import east_asian_width
 
 from ...core.findings import shorten
@@ -124,6 +125,11 @@ def _decided(
     compared = pytest_flags.rewritten(plain, got, flags)
     if rules:
         compared = prepared(*compared, rules)
+        if (flush := (dedent(compared[0]), dedent(compared[1]))) != compared:
+            has_margin = len(clashes(*flush, rules, ellipsis)) < len(
+                clashes(*compared, rules, ellipsis)
+            )
+            compared = flush if has_margin else compared
     elif "NORMALIZE_WHITESPACE" in flags and (loose := clashes(*compared, _NO_ROUNDING, ellipsis)):
         return *compared, loose
     found = clashes(*compared, rules, ellipsis) or clashes(*compared, None, ellipsis)

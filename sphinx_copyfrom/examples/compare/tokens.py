@@ -186,7 +186,7 @@ def _close(want: str, got: Token, tolerance: Tolerance) -> bool:
         granted = atol + Decimal(str(tolerance.rtol or 0)) * abs(expected)
         if not error and tolerance.heeds_zeros and not got.is_bracketed:
             # A user's own tolerance may make the last digit free, and then a zero there is too.
-            has_zero = _LAST_ZERO.search(got.text) or _LAST_ZERO.search(want)
+            has_zero = _LAST_ZERO.search(got.text) or ("e" not in want and _LAST_ZERO.search(want))
             is_meant = has_zero and granted < min(_last_place(actual), _last_place(expected))
             return not is_meant or _last_place(expected) == _last_place(actual)
         if error <= granted:

@@ -35,7 +35,9 @@ class Guard:
     def __init__(self, rules: Containment, scratch_root: str) -> None:
         self._rules = rules
         self._scratch_root = scratch_root
-        self._writable = [*map(os.path.realpath, (scratch_root, *rules.writable, _SHARED_MEMORY))]
+        writable = (scratch_root, *rules.writable, _SHARED_MEMORY)
+        with audit.unwatched:
+            self._writable = [*map(os.path.realpath, writable)]
         self._network = network.NetworkRules(rules.network, [scratch_root])
         self._has_begun = self.is_enforced = self.is_lifted = False
         #: It is given each refusal.
@@ -60,7 +62,10 @@ class Guard:
             allowed[_DEVICES] = landlock.WRITE_FILE
             allowed[self._scratch_root] = landlock.CHANGE | landlock.UNIX_SOCKET
             is_offline = self._rules.network is Network.OFF
-            landlock.restrict(landlock.CHANGE, allowed, offline=is_offline, all_threads=all_threads)
+            with audit.unwatched:
+                landlock.restrict(
+                    landlock.CHANGE, allowed, offline=is_offline, all_threads=all_threads
+                )
 
     @contextlib.contextmanager
     def lifted(self) -> Iterator[None]:
@@ -81,7 +86,9 @@ class Guard:
         os.environ[_VARIABLE] = wire.dump([self._rules, self._scratch_root, events_file]).decode()
 
     def _on_write(self, event: str, arguments: tuple[Any, ...]) -> None:
-        for path in writes.changed_by(event, arguments):
+        with audit.unwatched:
+            paths = list(writes.changed_by(event, arguments))
+        for path in paths:
             is_device = event == "open" and is_within(path, [_DEVICES])
             if is_device or is_within(path, self._writable):
                 continue

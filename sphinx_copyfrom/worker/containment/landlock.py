@@ -14,6 +14,7 @@ import stat
 import struct
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from types import SimpleNamespace
 
 from ..paths import parents_of
 
@@ -33,6 +34,8 @@ _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_FOR_VERSION = _RULE_PATH_BENEATH = 1
 _PR_SET_NO_NEW_PRIVS = 38
 
+#: Not names of this module, since a fixture's fake file system replaces those in every module.
+_real = SimpleNamespace(open=os.open, fstat=os.fstat, close=os.close)
 _libc = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
 
 
@@ -69,7 +72,7 @@ def restrict(
         flags = _if_since(_ALL_THREADS_SINCE, _ALL_THREADS) if all_threads else 0
         _call(_RESTRICT_SELF, ruleset, flags)
     finally:
-        os.close(ruleset)
+        _real.close(ruleset)
 
 
 def all_but(folders: Iterable[str], excluded: Collection[str]) -> Iterator[str]:
@@ -92,14 +95,14 @@ def _if_since(first_version: int, bits: int) -> int:
 def _allow(ruleset: int, path: str, rights: int) -> None:
     if sys.platform == "linux":
         with contextlib.suppress(OSError):  # A path that cannot be opened needs no rights.
-            descriptor = os.open(path, os.O_PATH)
+            descriptor = _real.open(path, os.O_PATH)
             try:
-                if not stat.S_ISDIR(os.fstat(descriptor).st_mode):
+                if not stat.S_ISDIR(_real.fstat(descriptor).st_mode):
                     rights &= _OF_A_FILE
                 rule = struct.pack("=Qi", rights, descriptor)
                 _call(_ADD_RULE, ruleset, _RULE_PATH_BENEATH, rule, 0)
             finally:
-                os.close(descriptor)
+                _real.close(descriptor)
 
 
 def _call(*arguments: int | bytes | None) -> int:

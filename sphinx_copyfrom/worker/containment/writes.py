@@ -30,7 +30,7 @@ _TARGETS = {
     "os.rename": [_Target(0, 2), _Target(1, 3, exists=None)],
     "os.remove": [_Target(0, 1)],
     "os.rmdir": [_Target(0, 1)],
-    "shutil.rmtree": [_Target(0, 1)],
+    "shutil.rmtree": [_Target(0, 1, follows_links=True)],
     "os.chmod": [_Target(0, 2, follows_links=True)],
     "os.chown": [_Target(0, 3, follows_links=True)],
     "os.utime": [_Target(0, 3, follows_links=True)],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import sys
 from collections.abc import Callable, Iterable
 from types import FrameType
@@ -10,6 +11,21 @@ from typing import Any
 Listener = Callable[[str, tuple[Any, ...]], None]
 
 _listeners: dict[str, list[Listener]] = {}
+
+
+class _Unwatched(_thread._local):
+    """A context in which this thread's looks at files are ours, and not the job's."""
+
+    is_on = False
+
+    def __enter__(self) -> None:
+        self.is_on = True
+
+    def __exit__(self, *details: object) -> None:
+        self.is_on = False
+
+
+unwatched = _Unwatched()
 
 
 def listen(events: Iterable[str], listener: Listener) -> None:
