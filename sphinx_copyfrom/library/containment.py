@@ -17,11 +17,9 @@ from .interpreter import Interpreter
 _NETWORKS = {False: Network.OFF, "loopback": Network.LOOPBACK, True: Network.ON}
 
 
-def containment_for(library: str, settings: Settings, interpreter: Interpreter) -> Containment:
-    root = settings.import_roots.get(library)
-    is_lone_module = bool(root) and not os.path.isdir(f"{root}/{library}")
+def containment_for(settings: Settings, interpreter: Interpreter) -> Containment:
     writable = (*settings.writable, *temporary_folders(interpreter))
-    return Containment(_NETWORKS[settings.network], writable, is_lone_module)
+    return Containment(_NETWORKS[settings.network], writable)
 
 
 def temporary_folders(interpreter: Interpreter) -> list[str]:

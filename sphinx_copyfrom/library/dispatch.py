@@ -57,7 +57,7 @@ class Dispatcher:
             interpreter.path,
             self.limits,
             own.setup,
-            containment_for(library, settings, interpreter),
+            containment_for(settings, interpreter),
             self.tracing,
             lasting_cache=str(in_the_home() or ""),
         )

@@ -32,6 +32,13 @@ def homes(name: str) -> list[str] | None:
     return list(spec.submodule_search_locations or ()) or file
 
 
+def is_loose_module(name: str) -> bool:
+    """Return whether it is one file outside any package, which no installer has put there."""
+    files = [] if name in sys.modules else [*filter(os.path.isfile, homes(name) or ())]
+    standard = os.path.dirname(os.__file__) + os.sep
+    return any(not (is_installed(file) or file.startswith(standard)) for file in files)
+
+
 def is_hidden(top: str) -> bool:
     """Return whether the imported module of that name is not the first such file on the path."""
     spec, loaded = PathFinder.find_spec(top), getattr(sys.modules.get(top), "__file__", None)

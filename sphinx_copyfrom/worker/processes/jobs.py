@@ -54,7 +54,13 @@ class Worker:
             from ..containment.disguise import disguise
 
             disguise()
-        if job.containment.covers_import:
+        if places.is_loose_module(job.library):  # It may be a script, so its import is contained.
+            self._contain(job.task)
+
+    def _contain(self, task: Task) -> None:
+        if isinstance(task, Run) and task.pytest:
+            self.guard.begin()  # The kernel has to wait for the project's own set-up.
+        else:
             self.guard.enforce()
 
     def tell_refusals(self, events: Events) -> None:
@@ -96,10 +102,7 @@ class Worker:
         self.guard.hand_on(scratch.events)
         if not task.runs_code:
             self._tracer.stop()
-        if isinstance(task, Run) and task.pytest:
-            self.guard.begin()  # The kernel has to wait for the project's own set-up.
-        else:
-            self.guard.enforce()
+        self._contain(task)
         with self._noting(scratch):
             _worker_module(task.performer).perform(task, job, scratch, events)
         if self._tracer.stages:

@@ -57,8 +57,6 @@ class Containment:
     network: Network = Network.OFF
     #: The paths that may be changed besides the scratch folder.
     writable: tuple[str, ...] = ()
-    #: Whether even the library's import is contained, as that of a possible script is.
-    covers_import: bool = False
 
 
 @dataclass(frozen=True)
