@@ -185,3 +185,18 @@ def test_pip_install_changes_no_file(tmp_path):
     assert "[copyfrom.example-write]" in output
     changed, _ = untouched.pip_install(tmp_path / "allowed", may_write=True)
     assert [path for path in changed if path.endswith("toy.py")]
+
+
+def test_an_unreadable_folder_and_a_home_that_cannot_be_made_get_one_line_each(project):
+    project.write("README.md", "```pycon\n>>> 1\n2\n```\n")
+    locked = project.write("locked/notes.md", "").parent
+    (project.root / "docs/conf.py").unlink()
+    project.env.update(HOME=str(locked / "home"), XDG_CACHE_HOME="")
+    if os.geteuid() == 0:  # Nothing is locked for root, unless it gives up these rights.
+        project.prefix = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    locked.chmod(0)
+    done = project.cli("check", ".")
+    locked.chmod(0o700)
+    assert done.returncode == 1 and "README.md:2" in done.stderr
+    assert "locked was not checked, since it cannot be read" in done.stdout
+    assert "this user has no home folder" in done.stdout

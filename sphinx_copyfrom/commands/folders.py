@@ -102,7 +102,9 @@ class FileSelection:
 
     def cannot_read(self, path: Path, error: OSError) -> None:
         name = short_path(str(path))
-        self._unreadable.append(f"{name} was not checked, since {files.reason(error)}.")
+        self._unreadable.append(
+            f"{name} was not checked, since it cannot be read: {files.reason(error)}."
+        )
 
 
 def _why_not_enter(folder: Path, root: Path) -> tuple[str, str] | None:

@@ -25,7 +25,10 @@ def in_the_home() -> Path | None:
         folder = platformdirs.user_cache_path("sphinx-copyfrom", appauthor=False)
     except RuntimeError:
         return None
-    return folder if folder.is_absolute() else None
+    # In a container, $HOME may name a folder that does not exist and cannot be made.
+    nearest = next(filter(os.path.exists, (folder, *folder.parents)))
+    is_usable = nearest == folder or os.access(nearest, os.W_OK)
+    return folder if folder.is_absolute() and is_usable else None
 
 
 @functools.cache

@@ -20,6 +20,7 @@ from ...core.settings import EVERY_LIBRARY
 from ...pages.cells import COMMAND_TAG
 from ...sphinxext.state import import_roots
 from . import conf_copy, notebooks
+from .encodings import Decoding
 from .guard import ExtensionGuard, is_foreign
 from .model import Site
 
@@ -109,6 +110,7 @@ class Application(Sphinx):
         self.connect("config-inited", self._adjust, priority=650)
         if not (self.has_conf and self.site.is_whole):
             self.connect("env-before-read-docs", _stand_in_for_the_root_page, priority=900)
+        Decoding(self)
         self.connect("config-inited", notebooks.take_over, priority=900)
         may_write = any(name in _GENERATORS or is_foreign(name) for name in config.extensions)
         if self.has_conf and (may_write or config.setup or self.site.copied):

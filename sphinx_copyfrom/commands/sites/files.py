@@ -67,17 +67,11 @@ class FilesApplication(Application):
         self.connect("doctree-read", _keep_dropped_code, priority=0)
         # No page is written, so no tree is worth storing once its requests are recorded.
         self.connect("doctree-read", lambda app, doctree: doctree.clear(), priority=999)
-        self.connect("env-purge-doc", self._choose_encoding)
         super().preload_builder(name)
 
     def _list_modules(self, app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
         paths = (self._batch.pages[name] for name in names)
         self.modules.ask_for(self.site.root / path for path in paths if path.suffix == ".py")
-
-    def _choose_encoding(self, app: Sphinx, env: BuildEnvironment, name: str) -> None:
-        """Sphinx is about to decode the file. A module may be in any encoding, and is imported."""
-        is_module = self._batch.pages.get(name, Path()).suffix == ".py"
-        env.settings["input_encoding"] = "latin-1" if is_module else "utf-8-sig"
 
     def find_pages(self) -> Project:
         return _Files(self.site.root, self._batch.pages)
