@@ -128,10 +128,18 @@ def _write_library(project, name, kinds, chance):
 
 
 def generated(project, count, seed):
-    chance, kinds = random.Random(seed), list(STATES)
+    chance, ours, fresh = random.Random(seed), {}, {}
+    for first in range(0, count, len(STATES)):
+        numbers = range(first, min(count, first + len(STATES)))
+        site = _generated_site(Project(project.root / str(first)), numbers, chance)
+        ours, fresh = ours | site[0], fresh | site[1]
+    return ours, fresh
+
+
+def _generated_site(project, numbers, chance):
     project.conf(check_examples=True).page("")
-    pages = []
-    for number in range(count):
+    kinds, pages = list(STATES), []
+    for number in numbers:
         # Each kind has its turn, and is then mixed with others.
         own = {kinds[number % len(kinds)], *chance.sample(kinds, chance.randrange(3))}
         pages += _write_library(project, f"state{number}", sorted(own), chance)

@@ -14,9 +14,11 @@ import threading
 
 from ..protocol import wire
 from ..protocol.jobs import Ended, Job, Serve
-from ..scratch import Scratch, remove
+from ..scratch import Scratch, remove, size
 from . import process_tree
 from .watch import TICK_SECONDS, watch
+
+_SERVING_SECONDS = 0.5
 
 
 def main() -> None:
@@ -52,7 +54,13 @@ def _supervised(job: Job, job_file: str, scratch: Scratch) -> Ended:
         os.close(descriptor)
     gone = threading.Event()
     threading.Thread(target=_await_end_of_input, args=(gone,), daemon=True).start()
-    return watch(child.pid, job, scratch, child.poll, lambda: gone.wait(TICK_SECONDS))
+
+    def abandoned() -> bool:
+        # A site may have hundreds of libraries, whose servers are under no limit once they serve.
+        is_serving = isinstance(job.task, Serve) and size(scratch.events) > 0
+        return gone.wait(_SERVING_SECONDS if is_serving else TICK_SECONDS)
+
+    return watch(child.pid, job, scratch, child.poll, abandoned)
 
 
 def _await_end_of_input(gone: threading.Event) -> None:
