@@ -183,9 +183,15 @@ def test_mapping_and_conversion_faults_are_found(site):
             assert (
                 conversions[f"mapping/{row['page'][:-3]}", int(row["line"])]["status"] == "failed"
             )
-    assert Counter(entry["reason"] for entry in conversions.values())["by value"] >= (
-        65 if site.is_whole else 1
-    )
+    by_value = Counter(entry["reason"] for entry in conversions.values())["by value"]
+    if site.is_whole:
+        assert by_value >= 65
+    else:
+        statuses = Counter(entry["status"] for entry in conversions.values())
+        assert (by_value, statuses) == (
+            1,
+            {"verified": 1, "unverified": 46, "failed": 8, "skipped": 5},
+        )
 
 
 def test_a_call_overrules_a_stub(site):
@@ -223,7 +229,6 @@ def test_migrate_restores_the_markers_of_expanded_pages(tmp_path):
     assert pages() == before
     print(project.cli("migrate", "docs", "--write").stdout.splitlines()[-1], "of", expanded)
     after = pages()
-    assert sum(text.count(b"COPY-FROM") for text in after.values()) >= 0.9 * expanded
     assert "0 replaced" in project.cli("migrate", "docs", "--write").stdout
     assert pages() == after
 
@@ -233,6 +238,7 @@ def test_migrate_restores_the_markers_of_expanded_pages(tmp_path):
     assert {f: text.split() for f, text in pages().items()} == {
         f: t.split() for f, t in before.items()
     }
+    assert (sum(text.count(b"COPY-FROM") for text in after.values()), expanded) == (46, 46)
 
 
 def test_the_chinese_example_site_builds_clean(tmp_path):

@@ -33,7 +33,9 @@ def corpus(request, tmp_path_factory):
         project.run([*project.prefix, sys.executable, script, setup, *modules]).stdout
     )
     accepted = {name: entry["doc"] for name, entry in reference.items() if entry["passes"]}
-    project.conf(libraries={name: {"setup": setup} for name in (modules[0], "lib")})
+    libraries = {name: {"setup": setup} for name in (modules[0], "lib")}
+    # Some examples save to /tmp, which is not writable by default since the project lies there.
+    project.conf(libraries=libraries, writable=["/tmp"])
     project.page("\n\n".join(f"COPY-FROM: {name}" for name in accepted))
     return project, accepted, project.build(builder="copyfrom")
 

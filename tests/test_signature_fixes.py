@@ -218,10 +218,10 @@ def test_a_chinese_list_gets_a_chinese_entry_or_no_change(project):
 def test_most_of_a_sample_of_paddle_s_signatures_are_fixed(project):
     pytest.importorskip("paddle")
     result = measure(project, sorted((SITE / "api").rglob("*.rst"))[::12])
-    # Most of the others need a new entry, for which only the docstring's English is at hand.
-    assert result.fixed > 0.5 * result.count(result.before) > 10
     assert result.after <= result.before
     assert result.new_warnings == result.second_run_changes == []
+    # Most of the others need a new entry, for which only the docstring's English is at hand.
+    assert (result.fixed, result.count(result.before)) == (21, 35)
 
 
 def test_a_rebuild_offers_the_same_fix_without_importing_and_follows_a_moved_page(project):

@@ -103,7 +103,15 @@ def _write(edits: set[Edit], files: TextFiles, paths: list[Path], confdir: Path 
     if others:
         raise UsageError("These pages belong to several sites. Migrate one site at a time.")
     check = functools.partial(check_site, site, quiet=True)
-    trials = Trials(check(), functools.partial(_patch_of, files), check)
+    before = check()
+    # A block that failed as it stood fails as a marker too, under another name.
+    failing = {
+        (each.place.page, each.kind)
+        for each in before.new_findings
+        if any(e.path == each.place.path and e.line <= each.place.line < e.end for e in edits)
+    }
+    patch_of = functools.partial(_patch_of, files)
+    trials = Trials(before, patch_of, check, lambda _, new: (new.place.page, new.kind) in failing)
     trials.settle([Change((each,)) for each in sorted(edits, key=lambda e: (e.path, e.line))])
     print_written(trials.patch, trials.obstacles)
     for change, harm in trials.undone.items():

@@ -70,6 +70,8 @@ class Trials:
         return {path for path, obstacle in self.obstacles.items() if obstacle}
 
     def _try(self, changes: Sequence[Change]) -> None:
+        if not changes:
+            return
         self._write(all_changes := [*self.kept, *changes])
         try:
             after = self.check()
@@ -80,6 +82,9 @@ class Trials:
             self.kept, self._after = all_changes, after
         elif len(changes) == 1:
             self.undone[changes[0]] = harms[0]
+        elif culprits := _culprits(changes, harms):
+            self.undone |= culprits
+            self._try([each for each in changes if each not in culprits])
         else:
             for part in _split(changes, harms):
                 self._try(part)
@@ -106,7 +111,17 @@ class Trials:
                 yield Harm(f"it caused a new finding at {at}: {said}", place.page, place.path)
         for page, count in after.confirmed.items():
             if count < self.before.confirmed.get(page, 0):
-                yield Harm(f"fewer checks of {page} then passed", page)
+                yield Harm(
+                    f"fewer checks of {page} then passed", page, self.before.paths.get(page, "")
+                )
+
+
+def _culprits(changes: Sequence[Change], harms: Collection[Harm]) -> dict[Change, Harm]:
+    """Return the change that lies near each harm, unless some harm has none or several."""
+    near = {harm: [each for each in changes if harm.is_near(each)] for harm in harms}
+    if any(len(suspects) != 1 for suspects in near.values()):
+        return {}
+    return {suspects[0]: harm for harm, suspects in reversed(near.items())}
 
 
 def _split(changes: Sequence[Change], harms: Collection[Harm]) -> list[Sequence[Change]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -85,6 +86,8 @@ class _Judge:
         #: By step, what it was refused, and hidden code that failed before it.
         self._refusals: dict[int, Refusal] = {}
         self._hidden: dict[int, HiddenFailed] = {}
+        #: The names of the files whose writing was refused.
+        self._unwritten: set[str] = set()
         for event in outcome.events:
             if isinstance(event, Step):
                 self._steps.append(event)
@@ -194,7 +197,7 @@ class _Judge:
             return
         tally.ran += 1
         fault = self._fault(part, statement, since, words, tally)
-        why = fault and self._consequences.cause_of(code, step)
+        why = fault and (self._consequences.cause_of(code, step) or self._lacks_a_file(code))
         is_private = index in self._confirmed.private
         if is_private and not (step.absent and step.absent.package in code):
             step = replace(step, error=step.error and Raised(""), absent=None)
@@ -204,6 +207,8 @@ class _Judge:
             why, tally.refused = _REFUSED[fault.kind], tally.refused or fault
             tally.blocked.append(why)
             tally.reported_steps.append(index)
+            if isinstance(refusal := self._refusals.get(index), WriteRefused) and refusal.path:
+                self._unwritten.add(os.path.basename(refusal.path))
         elif fault and step.absent:
             why = f"{step.absent.package} is not installed"
             tally.absent = tally.absent or (step.absent, fault.statement.line)
@@ -218,6 +223,10 @@ class _Judge:
             self._is_intact = False
         else:
             self._consequences.passed(code)
+
+    def _lacks_a_file(self, code: str) -> str:
+        """Return why a statement fails if it names a file that an earlier one could not write."""
+        return _REFUSED[EXAMPLE_WRITE] if any(name in code for name in self._unwritten) else ""
 
     def _showable(self, fault: Fault, steps: Sequence[int], words: Wording, tally: _Tally) -> Fault:
         """Return the fault with no more of these steps' output than may be shown or written."""

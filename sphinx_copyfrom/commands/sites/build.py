@@ -168,6 +168,7 @@ def _checked(app: Application, last_lines: list[str]) -> CheckedSite:
         sorted(path for path in inputs if path and not is_installed(Path(path))),
         [name for name in sys.modules if name.partition(".")[0] in parts],
         _confirmed(build),
+        {page: mirror.original(record.files[0]) for page, record in records.of(env).items()},
     )
 
 

@@ -91,6 +91,8 @@ class CheckedSite:
     modules: list[str]
     #: By page, how many of its checks have passed.
     confirmed: dict[str, int]
+    #: By page, its file.
+    paths: dict[str, str]
 
     @property
     def new_findings(self) -> list[Finding]:

@@ -76,8 +76,9 @@ class FileWatcher:
             path = _absolute(given)
             if (kind, path) not in self._seen and self._matters(path):
                 self._seen.add((kind, path))
-                if kind != PRESENT or path + sep not in self._above:
-                    self._note(_as_found(kind, path) + path)
+                found = _as_found(kind, path)
+                if found != PRESENT or path + sep not in self._above:
+                    self._note(found + path)
 
     def is_ignored(self, given: Any) -> bool:
         """It is quick, for the many paths that importing asks about, and in doubt says no."""
