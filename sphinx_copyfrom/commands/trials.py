@@ -109,11 +109,12 @@ class Trials:
                 said = shorten(" ".join(finding.message.replace("\n  |", " ").split()), 240)
                 at = f"{short_path(place.path)}:{place.line}"
                 yield Harm(f"it caused a new finding at {at}: {said}", place.page, place.path)
+        # A block that is replaced whole need not pass as a marker, if it is skipped there.
+        replaced = Counter(each.edits[0].path for each in changes if not each.finding)
         for page, count in after.confirmed.items():
-            if count < self.before.confirmed.get(page, 0):
-                yield Harm(
-                    f"fewer checks of {page} then passed", page, self.before.paths.get(page, "")
-                )
+            path = self.before.paths.get(page, "")
+            if count + replaced[path] < self.before.confirmed.get(page, 0):
+                yield Harm(f"fewer checks of {page} then passed", page, path)
 
 
 def _culprits(changes: Sequence[Change], harms: Collection[Harm]) -> dict[Change, Harm]:

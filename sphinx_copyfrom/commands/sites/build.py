@@ -174,5 +174,6 @@ def _checked(app: Application, last_lines: list[str]) -> CheckedSite:
 
 def _confirmed(build: Build) -> dict[str, int]:
     entries = (entry for own in build.results.entries.values() for entry in own)
-    counts = Counter(e.place.page for e in entries if e.status in (Status.PASSED, Status.VERIFIED))
+    places = {each.place for each in entries if each.status in (Status.PASSED, Status.VERIFIED)}
+    counts = Counter(place.page for place in places)
     return {page: counts[page] for page in build.digests}

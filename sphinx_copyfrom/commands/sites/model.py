@@ -89,7 +89,7 @@ class CheckedSite:
     inputs: list[str]
     #: What the build imported of Sphinx and its parts.
     modules: list[str]
-    #: By page, how many of its checks have passed.
+    #: By page, at how many of its places a check has passed.
     confirmed: dict[str, int]
     #: By page, its file.
     paths: dict[str, str]

@@ -77,7 +77,7 @@ class FileWatcher:
             if (kind, path) not in self._seen and self._matters(path):
                 self._seen.add((kind, path))
                 found = _as_found(kind, path)
-                if found != PRESENT or path + sep not in self._above:
+                if found not in (PRESENT, ABSENT) or path + sep not in self._above:
                     self._note(found + path)
 
     def is_ignored(self, given: Any) -> bool:
