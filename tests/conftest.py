@@ -1,10 +1,13 @@
 import os
 import shutil
+import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from .project import Project
+from .project import ROOT, Project
 
 settings.register_profile(
     "seeded",
@@ -23,6 +26,16 @@ def pytest_addoption(parser):
         "--all-pages", action="store_true", help="check all of Paddle's API pages, not a sample"
     )
     parser.addoption("--no-skips", action="store_true", help="take a skipped test for a failure")
+
+
+def pytest_configure(config):
+    # Examples may write in tmp_path only while the temporary folder does not hold this checkout.
+    temporary = os.path.realpath(tempfile.gettempdir())
+    if any(
+        each.resolve().is_relative_to(temporary) for each in (ROOT, Path(sys.prefix), Path.home())
+    ):
+        os.environ["TMPDIR"] = tempfile.tempdir = own = tempfile.mkdtemp(prefix="t")
+        config.add_cleanup(lambda: shutil.rmtree(own, ignore_errors=True))
 
 
 @pytest.fixture

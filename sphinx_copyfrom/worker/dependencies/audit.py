@@ -16,13 +16,13 @@ _listeners: dict[str, list[Listener]] = {}
 class _Unwatched(_thread._local):
     """A context in which this thread's looks at files are ours, and not the job's."""
 
-    is_on = False
+    depth = 0
 
     def __enter__(self) -> None:
-        self.is_on = True
+        self.depth += 1
 
     def __exit__(self, *details: object) -> None:
-        self.is_on = False
+        self.depth -= 1
 
 
 unwatched = _Unwatched()

@@ -109,7 +109,7 @@ class FileWatcher:
         given, _, flags = arguments
         if str(given).endswith(f"{sep}environ"):  # As in /proc/self.
             self._note(VARIABLES)
-        if audit.unwatched.is_on or self.is_ignored(given):
+        if audit.unwatched.depth or self.is_ignored(given):
             return
         if flags & os.O_EXCL or not flags & (os.O_WRONLY | os.O_TRUNC):
             self.look(FILE, given)
@@ -175,7 +175,7 @@ class _WatchedFunction:
         self.before: Callable[[Any], None] | None = None
 
     def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
-        if audit.unwatched.is_on:
+        if audit.unwatched.depth:
             return self._usual(path, *arguments, **options)
         if self.before:
             self.before(path)
