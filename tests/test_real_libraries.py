@@ -2,6 +2,7 @@
 
 import doctest
 import json
+import os
 import random
 import re
 import sys
@@ -21,6 +22,7 @@ TOKEN = re.compile(
 
 
 pytestmark = pytest.mark.real
+MUTANTS = 3 * int(os.environ.get("FUZZ_EXAMPLES", 150))
 
 
 @pytest.fixture(scope="module", params=MODULES)
@@ -74,7 +76,7 @@ def test_a_changed_output_fails(corpus):
     chance = random.Random(1)
     compared = [name for name in accepted if build.examples[name]["status"] == "passed"]
     changed = [(name, doc) for name in compared for doc in mutants(accepted[name], chance)]
-    changed = chance.sample(changed, min(500, len(changed)))
+    changed = chance.sample(changed, min(MUTANTS, len(changed)))
     # Each mutant keeps the module of its original, and so the names that its example sees.
     project.library(
         "import pkgutil, sys\n"
