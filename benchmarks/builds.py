@@ -2,8 +2,8 @@
 
 import shutil
 
-from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.model.settings import Settings
 from tests.paddle_site import SITE, copy_pages, expand_markers
 from tests.project import function
 

@@ -9,16 +9,16 @@ import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.core.findings import NOWHERE
-from sphinx_copyfrom.core.settings import read_settings
+from sphinx_copyfrom.checks.examples.markers.model import ExampleRequest
 from sphinx_copyfrom.engine.step import check
-from sphinx_copyfrom.examples.markers import ExampleRequest
 from sphinx_copyfrom.examples.planning import plan_of
 from sphinx_copyfrom.examples.session import Session
 from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
 from sphinx_copyfrom.examples.sources.selection import Examples
 from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.model.findings import NOWHERE
+from sphinx_copyfrom.model.settings import read_settings
 from sphinx_copyfrom.paddle.defaults import with_defaults
 from tests.paddle_site import expected
 from tests.project import ROOT, function

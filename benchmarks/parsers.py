@@ -3,7 +3,7 @@
 import contextlib
 import random
 
-from sphinx_copyfrom.core.findings import MalformedError
+from sphinx_copyfrom.model.findings import MalformedError
 from tests.parsers import FRAGMENTS, PARSERS
 
 from .measure import Row, timed

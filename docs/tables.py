@@ -5,7 +5,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.core import limits, settings
+from sphinx_copyfrom.core import limits
+from sphinx_copyfrom.model import settings
 
 PAGES = [Path(__file__).with_name(name) for name in ("settings.md", "findings.md")]
 

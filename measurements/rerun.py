@@ -23,7 +23,6 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sphinx_copyfrom.core.settings import LibrarySettings, Settings
 from sphinx_copyfrom.examples.planning import plan_of
 from sphinx_copyfrom.examples.session import Session
 from sphinx_copyfrom.examples.sources.reference import Reference
@@ -31,6 +30,7 @@ from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
 from sphinx_copyfrom.examples.verdicts import verdicts
 from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.model.settings import LibrarySettings, Settings
 from tests.distributions import installed
 
 

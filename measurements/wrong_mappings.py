@@ -16,13 +16,13 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 
-from sphinx_copyfrom.core.findings import Place, Status
 from sphinx_copyfrom.engine.step import check
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.model.findings import Place, Status
 from sphinx_copyfrom.porting.model.mapping import MappingRequest, Row
 from sphinx_copyfrom.porting.model.result import Behavior
 from sphinx_copyfrom.porting.replay.wording import DETAIL
-from sphinx_copyfrom.sphinxext.state import current_build
+from sphinx_copyfrom.sphinx.state import current_build
 from tests.paddle_site import SITE, copy_pages
 
 #: Crossing the operands of these gives a mapping that is still right. Model-labelled.

@@ -14,7 +14,7 @@ __version__ = "0.4.0"
 def setup(app: Sphinx) -> ExtensionMetadata:
     # Imported here, so that asking for the version needs no Sphinx.
     from .core.own_code import own_digest
-    from .sphinxext import register
+    from .sphinx.extension import register
 
     register(app)
     return {

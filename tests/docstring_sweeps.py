@@ -15,11 +15,11 @@ from unittest import mock
 
 from sphinx_copyfrom.checks.docstrings import CHECK
 from sphinx_copyfrom.checks.docstrings.model import DocstringRequest
-from sphinx_copyfrom.core.findings import Place
-from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.engine.registry import Registry
 from sphinx_copyfrom.engine.step import check
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.model.findings import Place
+from sphinx_copyfrom.model.settings import Settings
 
 from .project import ROOT
 

@@ -20,8 +20,8 @@ _READ_AT_START = ("PYTHON", "LANG", "LC_", "HOME")
 _OURS = [
     f"sphinx_copyfrom.{name}"
     for name in (
-        *("commands.check", "commands.fix", "commands.targets", "report.junit", "report.summary"),
-        *(f"checks.{name}.judge" for name in ("code", "markers", "shown", "signatures")),
+        *("cli.check", "cli.fix", "sites.targets", "report.junit", "report.summary"),
+        *(f"checks.{n}.judge" for n in ("code", "examples.markers", "examples", "signatures")),
     )
 ]
 _FORKS = multiprocessing.get_context("forkserver" if os.name == "posix" else None)

@@ -39,9 +39,9 @@ def todays_project(root, files, **settings):
 def expand_markers(folder, libraries):
     """Write each example into its page, as the site's own scripts do. Returns how many."""
     from sphinx_copyfrom.checks import built_in
-    from sphinx_copyfrom.core.findings import NOWHERE
+    from sphinx_copyfrom.checks.examples.markers.model import ExampleRequest
     from sphinx_copyfrom.engine.step import check
-    from sphinx_copyfrom.examples.markers import ExampleRequest
+    from sphinx_copyfrom.model.findings import NOWHERE
 
     marker = re.compile(r"^( *)COPY-FROM: *(\S+)$", re.MULTILINE)
     texts = {file: file.read_text(encoding="utf-8") for file in folder.rglob("*.rst")}

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.core.baseline import Baseline, BaselineEntry, entries_of
-from sphinx_copyfrom.core.edits import TextFiles
-from sphinx_copyfrom.core.findings import Finding, Place, Problem
-from sphinx_copyfrom.core.kinds import SYNTAX
-from sphinx_copyfrom.core.patches import Patch
+from sphinx_copyfrom.engine.baseline import Baseline, BaselineEntry, entries_of
+from sphinx_copyfrom.engine.patches import Patch
+from sphinx_copyfrom.model.edits import TextFiles
+from sphinx_copyfrom.model.findings import Finding, Place, Problem
+from sphinx_copyfrom.model.kinds import SYNTAX
 
 from .project import ROOT, Project, function
 

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sphinx_copyfrom.core.edits import TextFiles
 from sphinx_copyfrom.examples.compare.output import Tolerance, agrees
 from sphinx_copyfrom.examples.fix.corrections import correct
 from sphinx_copyfrom.examples.fix.edits import edits_for
 from sphinx_copyfrom.examples.session import Correction, SourceMap
+from sphinx_copyfrom.model.edits import TextFiles
 
 from .project import function
 

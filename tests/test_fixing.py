@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sphinx_copyfrom.core.edits import TextFiles
-from sphinx_copyfrom.core.findings import NOWHERE, Finding, Problem
-from sphinx_copyfrom.core.kinds import SYNTAX
-from sphinx_copyfrom.core.patches import Patch
+from sphinx_copyfrom.engine.patches import Patch
+from sphinx_copyfrom.model.edits import TextFiles
+from sphinx_copyfrom.model.findings import NOWHERE, Finding, Problem
+from sphinx_copyfrom.model.kinds import SYNTAX
 
 from .generated_site import fix_twice
 from .project import function, linux_only

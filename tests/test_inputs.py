@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from measurements import moved_cache, stale_passes
-from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.model.settings import Settings
 
 from . import test_paddle_site as paddle_tests
 from .project import Project, function

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from sphinx_copyfrom.core.installed import source_of
+from sphinx_copyfrom.engine.installed import source_of
 
 from .project import function
 

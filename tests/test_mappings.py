@@ -8,7 +8,7 @@ import zlib
 
 import pytest
 
-from sphinx_copyfrom.core.findings import MalformedError
+from sphinx_copyfrom.model.findings import MalformedError
 from sphinx_copyfrom.porting.mappings.rows import parse_row
 
 from .project import CASES, Project, function

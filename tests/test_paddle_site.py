@@ -9,9 +9,9 @@ from importlib.util import find_spec
 import pytest
 
 from measurements import fresh_verdicts, untouched
-from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.model.settings import Settings
 from sphinx_copyfrom.signatures.live import Live
 
 from .paddle_site import SITE, copy_pages, expand_markers, expected

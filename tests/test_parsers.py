@@ -9,11 +9,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.core.baseline import Baseline, BaselineEntry
-from sphinx_copyfrom.core.findings import MalformedError
+from sphinx_copyfrom.engine.baseline import Baseline, BaselineEntry
 from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
 from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
 from sphinx_copyfrom.examples.statements import parse
+from sphinx_copyfrom.model.findings import MalformedError
 from sphinx_copyfrom.porting.mappings.rows import parse_row
 from sphinx_copyfrom.signatures.text import parse_parameters
 

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from sphinx_copyfrom.core.settings import LibrarySettings, Settings
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.model.settings import LibrarySettings, Settings
 from sphinx_copyfrom.worker.protocol.jobs import NetworkRefused
 from sphinx_copyfrom.worker.protocol.run import Code, Run, Step
 

@@ -18,13 +18,13 @@ from dataclasses import fields
 import pytest
 
 from sphinx_copyfrom.checks import built_in
-from sphinx_copyfrom.checks.markers.directive import CopyFrom
-from sphinx_copyfrom.core import settings
-from sphinx_copyfrom.core.findings import Status
-from sphinx_copyfrom.porting.conversions.directive import ApiConversion
-from sphinx_copyfrom.porting.index.directive import ApiMappingIndex
-from sphinx_copyfrom.porting.mappings.directive import ApiMapping
+from sphinx_copyfrom.model import settings
+from sphinx_copyfrom.model.findings import Status
 from sphinx_copyfrom.porting.model.mapping import Category
+from sphinx_copyfrom.porting.sphinx.conversion import ApiConversion
+from sphinx_copyfrom.porting.sphinx.index import ApiMappingIndex
+from sphinx_copyfrom.porting.sphinx.mapping import ApiMapping
+from sphinx_copyfrom.sphinx.markers.directive import CopyFrom
 
 from .project import ROOT
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import pytest
 
 from measurements import rerun
-from sphinx_copyfrom.core.settings import LibrarySettings, Settings
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.model.settings import LibrarySettings, Settings
 from sphinx_copyfrom.worker.protocol.run import Code, PytestFile, Run, Step
 
 from .distributions import installed

@@ -3,8 +3,8 @@
 import os
 import threading
 
-from sphinx_copyfrom.core.settings import Settings
 from sphinx_copyfrom.library.libraries import Libraries
+from sphinx_copyfrom.model.settings import Settings
 from sphinx_copyfrom.worker.protocol.run import Code, Run
 
 from .project import function, linux_only, wait_until

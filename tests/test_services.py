@@ -11,7 +11,7 @@ import pytest
 from bs4 import BeautifulSoup
 from junitparser import JUnitXml
 
-from sphinx_copyfrom.sphinxext.output_record import OutputRecord
+from sphinx_copyfrom.sphinx.output_record import OutputRecord
 
 from .project import function, linux_only
 

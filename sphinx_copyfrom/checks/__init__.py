@@ -14,6 +14,6 @@ from ..engine.registry import Registry
 
 
 def built_in() -> Registry:
-    folders = (each.name for each in pkgutil.iter_modules(__path__) if each.ispkg)
-    modules = [importlib.import_module(f"{__name__}.{name}") for name in folders]
+    names = ("code", "docstrings", "examples", "examples.markers", "imports", "names", "signatures")
+    modules = [importlib.import_module(f"{__name__}.{name}") for name in names]
     return Registry([*(each.CHECK for each in modules), *porting.CHECKS])

@@ -1,1 +1,1 @@
-"""What every part shares: findings, edits, settings and the baseline. It imports no other part."""
+"""Plumbing that knows nothing of documentation: files, folders, git, text and digests."""

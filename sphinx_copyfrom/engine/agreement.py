@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ..core.edits import Edit
-from ..core.findings import Finding, Status
+from ..model.edits import Edit
+from ..model.findings import Finding, Status
 from .check import Entry
 
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
-from ..core.edits import TextFiles
-from ..core.findings import Place, Status
-from ..core.kinds import Kind
-from ..core.settings import Settings
 from ..library.description import Detail
 from ..library.libraries import Libraries
+from ..model.edits import TextFiles
+from ..model.findings import Place, Status
+from ..model.kinds import Kind
+from ..model.settings import Settings
 from .coverage import Coverage
 from .reporter import Reporter
 from .skips import Skips

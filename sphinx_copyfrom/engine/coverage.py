@@ -6,8 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..core.baseline import BaselineEntry
-from ..core.findings import Place
+from ..model.findings import Place
+from .baseline import BaselineEntry
 
 
 @dataclass(frozen=True, slots=True)

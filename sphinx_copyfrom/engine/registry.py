@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..core import kinds
-from ..core.kinds import Kind
+from ..model import kinds
+from ..model.kinds import Kind
 from .check import Check
 
 

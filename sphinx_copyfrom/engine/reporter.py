@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from ..core.baseline import Baseline
-from ..core.edits import Edit
-from ..core.findings import Finding, Place, Problem
-from ..core.kinds import MISSING_OBJECT, Kind
 from ..core.names import top_level
 from ..library.description import Description, ObjectKind
 from ..library.libraries import Libraries
+from ..model.edits import Edit
+from ..model.findings import Finding, Place, Problem
+from ..model.kinds import MISSING_OBJECT, Kind
+from .baseline import Baseline
 from .coverage import Coverage
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from ..core.findings import Place
+from ..model.findings import Place
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,19 +7,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..core import installed, mirror
-from ..core.baseline import Baseline
-from ..core.conf_lines import line_of_key
-from ..core.edits import TextFiles
-from ..core.findings import Finding, Place, Status
-from ..core.kinds import SHARED
+from ..core import mirror
 from ..core.names import is_dotted_name, top_level
-from ..core.settings import EVERY_LIBRARY
 from ..library.description import Detail
 from ..library.libraries import Libraries
 from ..library.staleness import stale
+from ..model.edits import TextFiles
+from ..model.findings import Finding, Place, Status
+from ..model.kinds import SHARED
+from ..model.settings import EVERY_LIBRARY
+from . import installed
 from .agreement import agreed
+from .baseline import Baseline
 from .check import Check, Context, Entry, Request, SiteFacts
+from .conf_lines import line_of_key
 from .coverage import Coverage
 from .registry import Registry
 from .reporter import Reporter

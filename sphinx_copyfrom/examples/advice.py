@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from ..core.settings import PREFIX
 from ..engine.check import Context
 from ..engine.reporter import Reporter
+from ..model.settings import PREFIX
 
 _LIBRARIES = "copyfrom_libraries"
 

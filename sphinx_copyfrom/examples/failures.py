@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ..core import limits
-from ..core.findings import Problem, quote
-from ..core.kinds import IMPORT, SYNTAX, Kind
-from ..core.settings import EVERY_LIBRARY, Settings
 from ..library.library import Library
 from ..library.outcome import Outcome
 from ..library.private_inputs import withheld
+from ..model.findings import Problem, quote
+from ..model.kinds import IMPORT, SYNTAX, Kind
+from ..model.settings import EVERY_LIBRARY, Settings
 from ..worker.protocol.jobs import Ending, NetworkRefused, Raised, Refusal, SetupFailed
 from ..worker.protocol.run import WHOLE_RUN, CheckerFailed, Confirmed, UnknownFlag
 from .flags import not_a_flag

@@ -7,8 +7,8 @@ import re
 import sys
 from dataclasses import dataclass, replace
 
-from ..core.findings import MalformedError, did_you_mean, shorten
 from ..core.names import plain
+from ..model.findings import MalformedError, did_you_mean, shorten
 from .requirements import parse_requirements
 
 DIRECTIVE = re.compile(r"#\s*x?doctest\s*[:：]", re.IGNORECASE)

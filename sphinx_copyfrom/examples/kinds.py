@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.kinds import Kind
+from ..model.kinds import Kind
 
 MISSING_EXAMPLE = Kind(
     "missing-example",

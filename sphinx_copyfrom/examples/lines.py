@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..core.blocks import Piece, indent_of, is_prompt
 from ..core.pysource import Lexer
+from ..readers.pieces import Piece, indent_of, is_prompt
 from .flags import DIRECTIVE, is_flag_line
 
 _TYPE_COMMENT = re.compile(r"#\s*type:[^#]*")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ..core.findings import MalformedError
-from ..core.settings import Settings
 from ..library.library import Library
+from ..model.findings import MalformedError
+from ..model.settings import Settings
 from ..worker.protocol.run import Code, Run
 from .compare.tokens import Tolerance
 from .dialects.default import Dialect

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..core.findings import Place, Status, shorten
 from ..engine.check import Context
 from ..engine.coverage import BlockUse
 from ..library.containment import what_the_kernel_misses
+from ..model.findings import Place, Status, shorten
 from .failures import absent_problem
 from .fix.edits import edits_for
 from .kinds import REFUSALS

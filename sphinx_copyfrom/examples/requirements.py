@@ -6,10 +6,10 @@ import os
 import re
 import sys
 
-from ..core.findings import MalformedError, shorten
 from ..core.names import plain
-from ..core.settings import Settings
 from ..library.library import Library
+from ..model.findings import MalformedError, shorten
+from ..model.settings import Settings
 
 _PLATFORMS = ("linux", "darwin", "win32", "posix", "nt")
 _REQUIREMENT = re.compile(

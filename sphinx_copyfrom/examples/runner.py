@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..core.codec import digest
-from ..core.findings import MalformedError, Status
 from ..engine.reporter import Reporter
 from ..library.libraries import Libraries
 from ..library.library import Library
 from ..library.outcome import Outcome
+from ..model.findings import MalformedError, Status
 from ..worker.protocol.run import Confirmed, Run
 from .failures import flags_problem
 from .planning import Plan, plan_of

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from ..core.findings import Place, Problem, Status
 from ..library.description import Description
 from ..library.library import Library
 from ..library.staleness import in_checkout
+from ..model.findings import Place, Problem, Status
 from ..worker.protocol.run import Absent
 from .dialects.default import Dialect
 from .flags import Flags

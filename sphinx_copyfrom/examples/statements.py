@@ -8,8 +8,8 @@ import math
 import re
 from dataclasses import dataclass, field, replace
 
-from ..core.blocks import Piece, indent_of
-from ..core.findings import MalformedError
+from ..model.findings import MalformedError
+from ..readers.pieces import Piece, indent_of
 from .compare.tracebacks import split_traceback
 from .flags import DIRECTIVE, Flags, is_flag_line, not_a_flag
 from .lines import Line, read_lines

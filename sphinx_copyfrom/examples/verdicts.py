@@ -6,9 +6,9 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ..core.findings import MalformedError, Status
-from ..core.settings import Settings
 from ..library.outcome import Outcome
+from ..model.findings import MalformedError, Status
+from ..model.settings import Settings
 from ..worker.protocol.jobs import Ending, NetworkRefused, Raised, Refusal, WriteRefused
 from ..worker.protocol.run import WHOLE_RUN, Absent, Confirmed, HiddenFailed, RunnerFailed, Step
 from . import failures

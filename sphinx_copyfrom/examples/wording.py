@@ -6,10 +6,10 @@ import os
 import re
 from dataclasses import dataclass, replace
 
-from ..core.findings import MalformedError, Problem, Status, quote, shorten
-from ..core.kinds import SYNTAX, Kind
 from ..library.outcome import Outcome
 from ..library.private_inputs import withheld
+from ..model.findings import MalformedError, Problem, Status, quote, shorten
+from ..model.kinds import SYNTAX, Kind
 from ..worker.protocol.jobs import Raised
 from ..worker.protocol.run import HiddenFailed, Step
 from . import failures

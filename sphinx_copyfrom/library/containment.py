@@ -7,8 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ..core.settings import Settings
 from ..core.trees import project_of
+from ..model.settings import Settings
 from ..worker.containment import landlock
 from ..worker.paths import is_within
 from ..worker.protocol.jobs import Containment, Network

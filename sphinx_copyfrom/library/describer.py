@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..core.findings import Problem
+from ..model.findings import Problem
 from ..worker.protocol.describe import Broken, Describe, Facts, Importing, Version
 from ..worker.protocol.jobs import ImportFailed, Job, Raised
 from .description import Description, Detail, ObjectKind

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..core.findings import Problem
+from ..model.findings import Problem
 from ..worker.protocol.describe import Detail, Facts, ObjectKind
 
 __all__ = ["Description", "Detail", "ObjectKind"]

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ..core import limits
 from ..core.folders import in_the_home
-from ..core.settings import Settings
+from ..model.settings import Settings
 from ..worker.dependencies.hashing import digest_of
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Ending, Job, Limits, Started, Task, Tracing

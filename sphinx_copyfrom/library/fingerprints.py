@@ -13,8 +13,8 @@ from typing import TypeVar
 
 from ..core.codec import digest
 from ..core.own_code import own_digest
-from ..core.settings import Settings
 from ..core.trees import is_installed
+from ..model.settings import Settings
 from ..worker.dependencies.hashing import Hasher
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Tracing

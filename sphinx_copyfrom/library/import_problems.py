@@ -5,8 +5,8 @@ from __future__ import annotations
 import linecache
 import re
 
-from ..core.findings import Problem, quote
-from ..core.kinds import IMPORT
+from ..model.findings import Problem, quote
+from ..model.kinds import IMPORT
 from ..worker.protocol.jobs import Ending, Raised
 from .outcome import Outcome
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from ..core.git import HOOK_VARIABLES
-from ..core.secrets import Secrets
-from ..core.settings import Settings
+from ..model.settings import Settings
 from . import launcher
+from .secrets import Secrets
 
 _WORKER = Path(__file__).parent.with_name("worker") / "__main__.py"
 

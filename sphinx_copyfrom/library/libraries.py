@@ -15,7 +15,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
 from ..core.names import top_level
-from ..core.settings import Settings
+from ..model.settings import Settings
 from .cache import Cache
 from .cores import Cores
 from .description import Description, Detail

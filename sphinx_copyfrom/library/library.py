@@ -11,8 +11,8 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
 
-from ..core.findings import Problem
-from ..core.settings import EVERY_LIBRARY, Settings
+from ..model.findings import Problem
+from ..model.settings import EVERY_LIBRARY, Settings
 from ..worker.protocol.describe import Broken, Describe
 from ..worker.protocol.jobs import ImportFailed, Job, Raised, Started, Task
 from ..worker.protocol.run import Run

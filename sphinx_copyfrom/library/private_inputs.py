@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ..core import git
-from ..core.settings import Settings, absolute
 from ..core.trees import is_environment, is_installed, project_of
+from ..model.settings import Settings, absolute
 from ..worker.containment.privacy import SYSTEM_FOLDERS
 from ..worker.paths import is_within
 from ..worker.protocol.inputs import FILE, VARIABLE

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path, PurePosixPath
 
-from ..core.findings import Problem
-from ..core.kinds import STALE_LIBRARY
+from ..model.findings import Problem
+from ..model.kinds import STALE_LIBRARY
 from .library import Library
 
 _MOST_NAMED = 5

@@ -7,7 +7,8 @@ from sphinx.config import Config
 from sphinx.util.typing import ExtensionMetadata
 
 from .. import __version__
-from ..sphinxext import add_check, settings
+from ..sphinx import settings
+from ..sphinx.extension import add_check
 from . import index_page, mapping_page, markdown
 from .aliases import Aliases
 from .defaults import with_defaults

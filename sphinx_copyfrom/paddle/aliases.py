@@ -11,13 +11,13 @@ from sphinx.addnodes import desc_signature
 from sphinx.application import Sphinx
 
 from ..checks.signatures.model import SIGNATURE
-from ..core.findings import Place, Problem, Status, Verdict
 from ..core.names import is_dotted_name
-from ..core.settings import Settings
 from ..engine.check import Check, Context, Entry
 from ..library.description import Detail
-from ..pages import records
+from ..model.findings import Place, Problem, Status, Verdict
+from ..model.settings import Settings
 from ..porting.model.keywords import Keyword
+from ..sphinx import records
 from .markdown import lines_as_written
 
 _OBJECT = re.compile(r"\s*\.\. +py:(function|class|method) ?:: *([\w.]+)(.*)")

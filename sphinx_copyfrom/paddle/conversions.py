@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from ..core import limits
-from ..core.findings import MalformedError, Place
 from ..core.names import is_dotted_name, top_level
+from ..model.findings import MalformedError, Place
 from ..porting.model.conversion import ConversionRequest
 
 _SIDE = re.compile(

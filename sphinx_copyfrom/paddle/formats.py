@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from ..core import limits
-from ..core.findings import MalformedError, shorten
 from ..core.names import plain
 from ..core.words import CHINESE
+from ..model.findings import MalformedError, shorten
 from ..porting.model.labels import category_label
 from ..porting.model.mapping import Category, Row
 from ..signatures.text import ascii_punctuation, parse_parameters, split_call

@@ -12,16 +12,16 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from ..core.findings import Finding, MalformedError, Place, Problem, shorten
-from ..core.kinds import SYNTAX
 from ..core.names import is_dotted_name
 from ..engine.check import Request
-from ..pages import records
-from ..pages.nodes import code, paragraph, table, table_row, walk
+from ..model.findings import Finding, MalformedError, Place, Problem, shorten
+from ..model.kinds import SYNTAX
 from ..porting.index.model import IndexItem, IndexRequest, IndexResult
-from ..porting.index.table import CATEGORY, category_of, link_to
 from ..porting.model.labels import word
-from ..sphinxext.state import current_build
+from ..porting.sphinx.index_table import CATEGORY, category_of, link_to
+from ..sphinx import records
+from ..sphinx.nodes import code, paragraph, table, table_row, walk
+from ..sphinx.state import current_build
 from .formats import api_name
 from .markdown import Markdown, cells, lines_as_written
 from .missing import MissingApi

@@ -10,12 +10,12 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 from ..core import limits
-from ..core.findings import Finding, MalformedError, Place, Problem, shorten
-from ..core.kinds import SYNTAX, Kind
 from ..core.names import is_dotted_name, top_level
 from ..engine.check import Request
-from ..pages import records
+from ..model.findings import Finding, MalformedError, Place, Problem, shorten
+from ..model.kinds import SYNTAX, Kind
 from ..porting.model.mapping import MAPPING, Category, MappingRequest, Row
+from ..sphinx import records
 from . import conversions, formats, notes
 from .fix.lines import Layout, digest_of
 from .markdown import Markdown, cells, lines_as_written

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from ..core.blocks import Form, scan
+from ..readers.pieces import Form, scan
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _UNDER_THE_HEADER = re.compile(r"\s*:?-+:?\s*")

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from .. import porting
-from ..core.findings import Place, Problem, Status
 from ..engine import step
 from ..engine.check import Check, Context, Entry
 from ..engine.registry import Registry
 from ..library.description import Description, Detail, ObjectKind
+from ..model.findings import Place, Problem, Status
 from ..porting.model.labels import word
 from ..porting.model.mapping import MAPPING, MappingRequest, Row
 from ..porting.model.result import Behavior

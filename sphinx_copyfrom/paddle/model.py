@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..core.edits import Edit, TextFile
+from ..model.edits import Edit, TextFile
 from ..porting.model.mapping import Handwritten, MappingRequest
 from .fix.lines import Layout, PageLines
 from .formats import SAME

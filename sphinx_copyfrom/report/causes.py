@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..core.findings import Finding, shorten
+from ..model.findings import Finding, shorten
 
 _NAME = re.compile(r"\w++(?:\.\w++)*+(?::[\w-]++)?")
 _EXCEPTION = re.compile(r"^ +\| (?:\w++\.)*+(\w*(?:Error|Exception|Warning)\b(?::.*)?)$", re.M)

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.baseline import BaselineEntry, entries_in, entries_of
 from ..core.codec import digest
-from ..core.findings import Finding
+from ..engine.baseline import BaselineEntry, entries_in, entries_of
+from ..model.findings import Finding
 from . import quotes
 from .quotes import Difference, Quotes
 

@@ -10,15 +10,16 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from ..core import installed, mirror
-from ..core.baseline import Baseline
+from ..core import mirror
 from ..core.codec import digest
-from ..core.edits import TextFiles
-from ..core.findings import Finding, Place
-from ..core.patches import Patch
 from ..core.trees import is_installed, repository_of
+from ..engine import installed
+from ..engine.baseline import Baseline
 from ..engine.check import Entry
+from ..engine.patches import Patch
 from ..engine.step import Results
+from ..model.edits import TextFiles
+from ..model.findings import Finding, Place
 from . import fixable, quotes
 from .changes import Base, PageChange
 

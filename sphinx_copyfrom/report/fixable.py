@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
-from ..core.edits import Edit
-from ..core.findings import Finding
-from ..core.patches import Patch
+from ..engine.patches import Patch
+from ..model.edits import Edit
+from ..model.findings import Finding
 
 CAN_FIX = "`sphinx-copyfrom fix` can correct this."
 MAY_REGRESS = "A changed output may be a regression in the library, so read the edit first."

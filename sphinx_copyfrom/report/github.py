@@ -6,8 +6,8 @@ import os
 import re
 import sys
 
-from ..core.findings import Finding
 from ..core.text import printable
+from ..model.findings import Finding
 from .data import Report
 from .totals import counted
 

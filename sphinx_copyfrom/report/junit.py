@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from ..core.findings import Finding, Place, Status
 from ..core.text import printable
 from ..engine.check import Entry
+from ..model.findings import Finding, Place, Status
 from .data import Report
 from .totals import BLOCKS, counted, nouns_of
 

@@ -13,8 +13,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
-from ..core.findings import Finding, Status
 from ..core.text import printable
+from ..model.findings import Finding, Status
 from . import causes, fixable, html_diff
 from .changes import NO_BASE, NO_DIFFS, WHY
 from .data import Report, box_ids

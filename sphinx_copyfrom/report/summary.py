@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-from ..core.findings import Finding, shorten
 from ..core.text import markdown_block, markdown_code
+from ..model.findings import Finding, shorten
 from . import fixable
 from .changes import NO_BASE, NO_DIFFS
 from .data import PUBLISHED, Report

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..core.findings import Status
 from ..engine.step import Results
+from ..model.findings import Status
 from .data import Report
 
 FINDINGS = ("finding", "findings")

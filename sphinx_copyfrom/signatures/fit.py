@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..core.findings import did_you_mean
+from ..model.findings import did_you_mean
 from .live import Live
 from .model import Agreement, Parameter, Passing, Signature, compare_written
 from .written import read

@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 from dataclasses import dataclass
 
-from ..core.findings import MalformedError
 from ..library.description import Description, ObjectKind
+from ..model.findings import MalformedError
 from .model import Parameter, Signature, SignatureOrigin
 from .text import parse_parameters
 

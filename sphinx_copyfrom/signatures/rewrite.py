@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from ..core.findings import MalformedError
+from ..model.findings import MalformedError
 from .fit import Fit, best_fit, read
 from .live import Live
 from .model import Parameter, Passing, Signature

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..core import limits
-from ..core.findings import MalformedError, shorten
 from ..core.names import plain
+from ..model.findings import MalformedError, shorten
 from .model import Parameter, Passing, Signature, SignatureOrigin
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|#.*|\[ *+,|[\w .*]++|[\s\S]""")

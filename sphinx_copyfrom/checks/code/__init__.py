@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from ...core.settings import Settings
 from ...engine.check import Check, Context, Entry
+from ...model.settings import Settings
 from .model import CODE, CodeRequest, CodeResult
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...core.findings import Problem, did_you_mean
 from ...library.description import ObjectKind
+from ...model.findings import Problem, did_you_mean
 from ...signatures.fit import Mismatch
 from ...signatures.live import Live
 from ...signatures.model import Passing, Signature

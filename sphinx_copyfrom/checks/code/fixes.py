@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from ...core.edits import Edit, TextFiles
 from ...library.description import Description
+from ...model.edits import Edit, TextFiles
 from .model import CodeRequest, Use
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...core.findings import Place, Problem, Status
 from ...engine.check import Context
 from ...engine.coverage import BlockUse
 from ...library.description import Description, Detail, ObjectKind
 from ...library.libraries import Libraries
 from ...library.presence import find_names
+from ...model.findings import Place, Problem, Status
 from ...signatures.live import Live
 from ...worker.protocol.names import NameQuery, Sought
 from .binding import judge_call

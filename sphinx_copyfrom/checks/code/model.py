@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.findings import Place, Problem, Status
-from ...core.kinds import Kind
+from ...model.findings import Place, Problem, Status
+from ...model.kinds import Kind
 
 CODE = Kind(
     "code",

@@ -11,11 +11,12 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 from ...core import limits
-from ...core.blocks import has_prompts
 from ...engine.skips import Skip
-from ...pages import blocks, records
-from ...pages.blocks import Block
-from ...pages.history import why_history
+from ...readers.pieces import has_prompts
+from ...sphinx import records
+from ...sphinx.read import blocks
+from ...sphinx.read.blocks import Block
+from ...sphinx.read.history import why_history
 from . import source, syntax
 from .model import CodeRequest, Use
 from .names import Names, follow

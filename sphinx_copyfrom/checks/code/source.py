@@ -8,8 +8,8 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from ...core.blocks import has_prompts
 from ...core.pysource import Lexer, parse
+from ...readers.pieces import has_prompts
 
 _PROMPT = re.compile(r"[ \t]*(?:>>>|\.\.\.)(?: |$)")
 _ERROR = r"\b(?:TypeError|AttributeError|ImportError|ModuleNotFoundError)\b"

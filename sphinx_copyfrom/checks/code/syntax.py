@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ...core.findings import Problem, quote
-from ...core.kinds import SYNTAX
 from ...core.pysource import Lexer, parses
+from ...model.findings import Problem, quote
+from ...model.kinds import SYNTAX
 from .source import OLD, Source
 
 #: What stands for text left out or to be filled in, a prompt, a template's tag or a line of a diff.

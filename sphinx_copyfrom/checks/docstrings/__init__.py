@@ -10,12 +10,13 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 
 from ...core.names import is_dotted_name
-from ...core.settings import Settings
 from ...engine.check import Check, Context, Entry
 from ...engine.skips import Skip
 from ...library.description import Detail
-from ...pages import records, shown_docstrings
-from ...pages.nodes import walk
+from ...model.settings import Settings
+from ...sphinx import records
+from ...sphinx.nodes import walk
+from ...sphinx.read import shown_docstrings
 from .model import DOCSTRING, UNDOCUMENTED, DocstringRequest, DocstringResult
 
 _WITH_PARAMETERS = ("function", "decorator", "method", "class", "exception")

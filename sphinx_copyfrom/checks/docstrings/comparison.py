@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...core.findings import did_you_mean, shorten
-from ...core.kinds import Kind
 from ...library.description import ObjectKind
+from ...model.findings import did_you_mean, shorten
+from ...model.kinds import Kind
 from ...signatures import stated_defaults
 from ...signatures.descriptions import Described, Descriptions
 from ...signatures.live import Live

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ...core.edits import Edit, TextFile
+from ...model.edits import Edit, TextFile
 from .model import Replacement
 
 #: What would mean something else in a string literal, or in a template.

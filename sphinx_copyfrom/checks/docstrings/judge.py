@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...core.codec import digest
-from ...core.findings import Place, Status
-from ...core.kinds import Kind
 from ...engine.check import Context
 from ...examples.session import editable_path
 from ...library.description import Detail, ObjectKind
+from ...model.findings import Place, Status
+from ...model.kinds import Kind
 from . import fixes
 from .model import UNDOCUMENTED, DocstringFault, DocstringRequest, DocstringResult
 from .verdicts import verdict

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection
 
 from ...core import limits
-from ...core.findings import Problem, Status
 from ...core.names import top_level
 from ...library.description import Description, ObjectKind
+from ...model.findings import Problem, Status
 from ...signatures.descriptions import Descriptions
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature, SignatureOrigin

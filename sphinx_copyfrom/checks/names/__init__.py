@@ -7,15 +7,15 @@ from collections.abc import Mapping, Sequence
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from ...core.findings import Verdict
-from ...core.settings import Settings
 from ...engine.check import Check, Context, Entry
+from ...model.findings import Verdict
+from ...model.settings import Settings
 from .model import Mention
 
 
 def _read(app: Sphinx, doctree: nodes.document) -> None:
     if app.config.copyfrom_check_names:
-        from .reading import request_mentions
+        from ...sphinx.read.mentions import request_mentions
 
         request_mentions(app.env, doctree)
 

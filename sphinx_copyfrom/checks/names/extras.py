@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
 
-from ...core.findings import Problem, did_you_mean
-from ...core.kinds import MISSING_OBJECT
 from ...library.library import Library
+from ...model.findings import Problem, did_you_mean
+from ...model.kinds import MISSING_OBJECT
 from ...worker.protocol.names import DeclaredExtras, FindExtras
 from .model import Mention
 

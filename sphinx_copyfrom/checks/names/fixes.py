@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
-from ...core.edits import Edit, TextFiles
+from ...model.edits import Edit, TextFiles
 from ...worker.protocol.names import NameAnswer
 from .model import Mention
 

@@ -8,13 +8,13 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ...core.findings import Problem, Status, Verdict
-from ...core.kinds import MISSING_OBJECT
 from ...core.names import top_level
-from ...core.settings import EVERY_LIBRARY
 from ...engine.check import Context
 from ...library.description import Detail
 from ...library.presence import as_missing, find_names, is_library
+from ...model.findings import Problem, Status, Verdict
+from ...model.kinds import MISSING_OBJECT
+from ...model.settings import EVERY_LIBRARY
 from ...worker.protocol.names import NameAnswer, NameQuery, Sought
 from . import extras, fixes
 from .doubts import doubt_about

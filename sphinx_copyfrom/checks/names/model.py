@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ...core.findings import Place
+from ...model.findings import Place
 
 
 class Markup(Enum):

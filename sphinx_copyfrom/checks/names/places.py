@@ -14,9 +14,9 @@ from pathlib import Path
 from docutils import nodes
 from sphinx.environment import BuildEnvironment
 
-from ...core.findings import Place
-from ...pages import docstrings, shown_docstrings
-from ...pages.docstrings import Docstring
+from ...model.findings import Place
+from ...sphinx.read import docstrings, shown_docstrings
+from ...sphinx.read.docstrings import Docstring
 
 #: Docutils gives a title the line of its underline, and a term a line of its definition.
 _LATE_BY = 2

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sphinx.application import Sphinx
 
-from ...core.findings import Verdict
-from ...core.settings import Settings
 from ...engine.check import Check, Context, Entry
 from ...library.description import Detail
-from . import list_reading, reading
+from ...model.findings import Verdict
+from ...model.settings import Settings
+from ...sphinx.read import parameter_lists as list_reading
+from ...sphinx.read import signatures as reading
 from .model import SIGNATURE, SignatureRequest
 
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from ...core.findings import MalformedError, Problem, Status, Verdict, shorten
 from ...library.description import ObjectKind
+from ...model.findings import MalformedError, Problem, Status, Verdict, shorten
 from ...signatures.expressions import name_in
 from ...signatures.fit import Fit, Mismatch, best_fit, read
 from ...signatures.live import Live

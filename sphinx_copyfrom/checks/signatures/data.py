@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ...core.findings import Status, Verdict
 from ...core.names import top_level
 from ...engine.check import Context
 from ...library.description import Description, Detail
 from ...library.presence import as_missing, find_names, is_library
+from ...model.findings import Status, Verdict
 from ...worker.protocol.names import NameQuery, Sought
 from .model import SignatureRequest
 

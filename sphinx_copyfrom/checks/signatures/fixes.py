@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from docutils.utils import column_width
 
-from ...core.edits import Edit, TextFile, TextFiles
 from ...core.words import CHINESE
 from ...library.description import Description
+from ...model.edits import Edit, TextFile, TextFiles
 from ...signatures.descriptions import Described
 from ...signatures.rewrite import rewrite
 from . import entries

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...core.codec import digest
-from ...core.edits import Edit
-from ...core.findings import Problem, Status, Verdict
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...library.libraries import Libraries
+from ...model.edits import Edit
+from ...model.findings import Problem, Status, Verdict
 from ...signatures.live import Live
 from . import constants, data, descriptions, operators
 from .comparison import SignatureComparison

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from ...core.edits import Edit, TextFile
+from ...model.edits import Edit, TextFile
 from ...signatures.descriptions import Described
 from ...signatures.expressions import constant, is_constant, normal
 from .entries import EntryWriter, ListEntry

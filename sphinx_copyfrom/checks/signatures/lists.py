@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ...core.findings import did_you_mean
+from ...model.findings import did_you_mean
 from ...signatures.descriptions import Descriptions
 from ...signatures.fit import Fit, Mismatch, may_be_left_out
 from ...signatures.live import Live

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.findings import Place
-from ...core.kinds import Kind
+from ...model.findings import Place
+from ...model.kinds import Kind
 
 SIGNATURE = Kind(
     "signature",

@@ -9,7 +9,7 @@ from itertools import accumulate
 from textwrap import dedent
 from unicodedata import east_asian_width
 
-from ...core.findings import shorten
+from ...model.findings import shorten
 from . import pytest_flags
 from .clashes import Clash, clashes
 from .output import prepared

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...core.settings import LibrarySettings
+from ...model.settings import LibrarySettings
 from ...worker.protocol.run import Run
 
 _ADVICE = {

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.names import top_level
-from ...core.settings import Settings
+from ...model.settings import Settings
 from ...worker.protocol.run import PytestFile, Run
 from . import data_files
 from .default import Dialect

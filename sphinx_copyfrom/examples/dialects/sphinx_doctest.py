@@ -8,9 +8,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...core.findings import MalformedError
 from ...core.pysource import Lexer
-from ...core.settings import LibrarySettings
+from ...model.findings import MalformedError
+from ...model.settings import LibrarySettings
 from ...worker.protocol.run import Run
 from ..compare.tracebacks import split_traceback
 from ..flags import Flags

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from ...core import pysource
-from ...core.edits import Edit, TextFile
+from ...model.edits import Edit, TextFile
 
 _OPENING = re.compile(r"""([rRuU]?)('''|\"\"\")""")
 #: How far from where it was expected a line is looked for. Backslashes shift lines.

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ...core.blocks import is_fence
+from ...readers.pieces import is_fence
 from ..compare.tokens import tokens_of
 
 #: Strings, and the brackets in which a value is printed, innermost first.

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from ...core.blocks import piece_of
 from ...core.pysource import parses
+from ...readers.pieces import piece_of
 from ..flags import Flags
 from ..session import Example
 from ..statements import Statement, parse

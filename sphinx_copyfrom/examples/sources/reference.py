@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 
 from ...core import limits
-from ...core.findings import MalformedError, shorten
 from ...core.names import is_dotted_name, plain
+from ...model.findings import MalformedError, shorten
 
 #: The start of a marker. An editor set up for Chinese may type any part of it full-width.
 MARKER = re.compile(r"[cｃ][oｏ][pｐ][yｙ][-－‐‑][fｆ][rｒ][oｏ][mｍ]\s*[:：]", re.IGNORECASE)

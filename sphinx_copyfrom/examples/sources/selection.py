@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.blocks import Form, Piece, scan
-from ...core.findings import did_you_mean, shorten
+from ...model.findings import did_you_mean, shorten
+from ...readers.pieces import Form, Piece, scan
 from ...worker.identifiers import identifiers
 from ..lines import read_lines
 from .reference import Reference

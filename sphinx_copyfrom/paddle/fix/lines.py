@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...core.codec import digest
-from ...core.edits import Edit, TextFile
+from ...model.edits import Edit, TextFile
 from ..markdown import Markdown
 
 

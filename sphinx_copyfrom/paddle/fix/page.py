@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from ...core.edits import Edit
 from ...core.names import top_level
+from ...model.edits import Edit
 from ...porting.mappings.fix.plan import FixPlan, RowChange
 from ...porting.model.labels import category_label
 from ...porting.model.mapping import Category, MappingRequest

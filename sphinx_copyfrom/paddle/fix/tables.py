@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from ...core.findings import MalformedError
 from ...core.text import markdown_code
+from ...model.findings import MalformedError
 from ...porting.mappings.fix.plan import FixPlan, RowChange, RowFix
 from ...porting.mappings.notes import says_only_the_name
 from ...porting.model.mapping import Category, Row

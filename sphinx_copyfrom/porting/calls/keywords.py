@@ -11,9 +11,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ...core.findings import Place, Status, Verdict, shorten
 from ...engine.check import Context
 from ...library.description import Detail
+from ...model.findings import Place, Status, Verdict, shorten
 from ...signatures.live import Live
 from ...signatures.model import Passing, SignatureOrigin
 from ...worker.protocol.replay import Arguments, Called, Replay, Trial, Tried, Value, ValueForm

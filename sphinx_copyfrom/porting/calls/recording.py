@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...core import limits as sizes
-from ...core.findings import MalformedError, Place
 from ...core.names import top_level
 from ...engine.check import Context
 from ...examples.failures import setup_problem
@@ -17,6 +16,7 @@ from ...examples.planning import plan_of
 from ...examples.session import Session
 from ...examples.sources.selection import Examples, Selection
 from ...library.description import Description, Detail, ObjectKind
+from ...model.findings import MalformedError, Place
 from ...worker.protocol.replay import Called, Record
 from . import limits
 from .api import Api

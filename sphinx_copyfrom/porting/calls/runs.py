@@ -9,9 +9,9 @@ from functools import lru_cache
 from typing import TypeVar
 
 from ...core.codec import digest
-from ...core.settings import LibrarySettings, Settings
 from ...library.library import Library
 from ...library.outcome import Outcome
+from ...model.settings import LibrarySettings, Settings
 from ...worker.protocol.jobs import Task
 from ...worker.protocol.replay import Record
 from ...worker.protocol.run import WHOLE_RUN, Run

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...core.findings import shorten
+from ...model.findings import shorten
 
 RTOL, ATOL = 1e-4, 1e-5
 #: What long sums may lose, as a part of the largest number in a result: in 32 bits, and in 16.

@@ -9,7 +9,7 @@ from sphinx.application import Sphinx
 from ...engine.check import Check, Context, Entry
 from ...library.description import Detail
 from ..model.conversion import CONVERSION, ConversionRequest, ConversionResult
-from .directive import ApiConversion
+from ..sphinx.conversion import ApiConversion
 
 
 class Conversions(Check[ConversionRequest, ConversionResult]):

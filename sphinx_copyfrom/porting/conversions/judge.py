@@ -9,12 +9,12 @@ from itertools import zip_longest
 from typing import Any
 
 from ...core import limits
-from ...core.findings import Problem, Status, quote, shorten
-from ...core.settings import Settings
 from ...examples import failures
 from ...library.library import Library
 from ...library.outcome import Outcome
 from ...library.private_inputs import withheld
+from ...model.findings import Problem, Status, quote, shorten
+from ...model.settings import Settings
 from ...worker.protocol.jobs import NetworkRefused, Raised, SetupFailed, WriteRefused
 from ...worker.protocol.replay import Replay, Trial, Tried
 from ...worker.protocol.run import Code, Confirmed, FinalValue, Run, Step

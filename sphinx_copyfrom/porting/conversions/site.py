@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
-from ...core.findings import NOWHERE, Problem, Status, quote, shorten
-from ...core.kinds import SYNTAX
 from ...core.names import top_level
 from ...engine.check import Context
 from ...examples.failures import setup_problem
 from ...examples.requirements import is_met
 from ...library.description import Description, Detail, ObjectKind
 from ...library.library import Library
+from ...model.findings import NOWHERE, Problem, Status, quote, shorten
+from ...model.kinds import SYNTAX
 from ...worker.protocol.jobs import SetupFailed
 from ..calls.runs import Runs, SharedVerdict
 from ..calls.snippets import Snippet, names_given_by, read_snippet

@@ -11,7 +11,7 @@ from sphinx.builders import Builder
 from ...engine.check import Check, Context
 from ...library.description import Detail
 from ..model.mapping import MappingRequest
-from .directive import ApiMappingIndex
+from ..sphinx.index import ApiMappingIndex
 from .model import IndexItem, IndexRequest, IndexResult
 
 _Request = IndexRequest | IndexItem
@@ -50,7 +50,7 @@ class Indexes(Check[_Request, IndexResult]):
     def fill(
         self, node: nodes.Element, request: _Request, result: IndexResult, builder: Builder
     ) -> None:
-        from .table import index_nodes
+        from ..sphinx.index_table import index_nodes
 
         if isinstance(request, IndexRequest):
             node += index_nodes(request, result, builder)

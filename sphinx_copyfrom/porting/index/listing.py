@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from ...core.findings import Place, Problem, did_you_mean
 from ...core.names import is_dotted_name
 from ...engine.reporter import Reporter
 from ...library.description import Detail
 from ...library.libraries import Libraries
+from ...model.findings import Place, Problem, did_you_mean
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.outcome import outcome_of
 from ..model.result import MappingResult

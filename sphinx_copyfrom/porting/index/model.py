@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.findings import Place
 from ...core.words import Phrase
+from ...model.findings import Place
 from ..model.mapping import Category, MappingRequest
 
 

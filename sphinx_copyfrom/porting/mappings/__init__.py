@@ -10,12 +10,12 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.builders import Builder
 
-from ...core.findings import Place
 from ...engine.check import Check, Context, Entry, Quote
 from ...library.description import Detail
+from ...model.findings import Place
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import MappingResult
-from .directive import ApiMapping
+from ..sphinx.mapping import ApiMapping
 
 
 class Mappings(Check[MappingRequest, MappingResult]):
@@ -63,7 +63,7 @@ class Mappings(Check[MappingRequest, MappingResult]):
 
     def shown(self, request: MappingRequest, result: MappingResult) -> Iterator[object]:
         from ..model.outcome import outcome_of
-        from .table import mapping_text
+        from ..sphinx.mapping_table import mapping_text
 
         if request.handwritten:
             yield outcome_of(request, result)
@@ -71,14 +71,14 @@ class Mappings(Check[MappingRequest, MappingResult]):
             yield mapping_text(request, result), [row.defaults_differ for row in result.rows]
 
     def quote(self, request: MappingRequest, result: MappingResult) -> Quote | None:
-        from .table import mapping_text
+        from ..sphinx.mapping_table import mapping_text
 
         return None if request.handwritten else Quote(request.ref, mapping_text(request, result))
 
     def fill(
         self, node: nodes.Element, request: MappingRequest, result: MappingResult, builder: Builder
     ) -> None:
-        from .table import mapping_nodes, outcome_line
+        from ..sphinx.mapping_table import mapping_nodes, outcome_line
 
         if request.handwritten:
             line = outcome_line(request, result, request.handwritten.language)

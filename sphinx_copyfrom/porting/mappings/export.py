@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ...core.findings import MalformedError, Place
+from ...model.findings import MalformedError, Place
 from ...signatures.text import split_call, split_parameters
 from ..model.mapping import MappingRequest
 from ..model.result import MappingResult, TableRow

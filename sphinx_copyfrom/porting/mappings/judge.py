@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from ...core.findings import Problem, Status
+from ...model.findings import Problem, Status
 from ...signatures.live import Live
 from ...signatures.model import Parameter
 from ..model.mapping import MAPPING, Category, MappingRequest

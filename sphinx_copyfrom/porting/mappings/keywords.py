@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ...core.findings import Status, Verdict
+from ...model.findings import Status, Verdict
 from ...signatures.live import Live
 from ..model.keywords import Keyword
 from ..model.mapping import Category

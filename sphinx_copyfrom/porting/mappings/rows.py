@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ...core.blocks import Form, scan
-from ...core.findings import MalformedError, shorten
 from ...core.names import plain
+from ...model.findings import MalformedError, shorten
+from ...readers.pieces import Form, scan
 from ..model.expressions import split_expression
 from ..model.mapping import Row
 from .notes import could_explain

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from ...core.findings import did_you_mean
+from ...model.findings import did_you_mean
 from ...signatures.live import Live
 from ...signatures.model import Signature, SignatureOrigin
 from ..model.mapping import Category, MappingRequest, Row, parsed

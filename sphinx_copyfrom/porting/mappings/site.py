@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ...core import limits
-from ...core.edits import Edit
-from ...core.findings import Place, Problem, Status
 from ...core.history import pattern_for
-from ...core.kinds import SYNTAX
 from ...core.names import is_dotted_name
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
+from ...model.edits import Edit
+from ...model.findings import Place, Problem, Status
+from ...model.kinds import SYNTAX
 from ...signatures.live import Live
 from ..calls.keywords import try_keywords
 from ..model import expressions

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.findings import Place, Problem, Status, quote, shorten
-from ...core.kinds import SYNTAX, Kind
+from ...model.findings import Place, Problem, Status, quote, shorten
+from ...model.kinds import SYNTAX, Kind
 from .result import Behavior
 
 CONVERSION = Kind(

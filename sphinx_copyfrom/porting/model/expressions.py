@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 
 from ...core import limits
-from ...core.findings import MalformedError, Problem, did_you_mean, shorten
-from ...core.kinds import SYNTAX
 from ...core.names import top_level
 from ...core.pysource import parse
+from ...model.findings import MalformedError, Problem, did_you_mean, shorten
+from ...model.kinds import SYNTAX
 from ...signatures.live import Live
 from ...signatures.text import ascii_punctuation
 from ...worker.identifiers import identifiers

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...core.findings import MalformedError, did_you_mean, shorten
 from ...core.names import top_level
 from ...core.words import Phrase
+from ...model.findings import MalformedError, did_you_mean, shorten
 from .mapping import Category
 
 _WORDS = {

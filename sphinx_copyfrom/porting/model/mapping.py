@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
-from ...core.findings import MalformedError, Place
-from ...core.kinds import Kind
+from ...model.findings import MalformedError, Place
+from ...model.kinds import Kind
 from ...signatures.model import Signature
 from ...signatures.text import parse_parameters, split_call
 

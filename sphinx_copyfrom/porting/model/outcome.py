@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ...core.findings import Status
 from ...core.words import Phrase
+from ...model.findings import Status
 from .labels import word
 from .mapping import MappingRequest
 from .result import Behavior, MappingResult

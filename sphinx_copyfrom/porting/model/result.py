@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...core.findings import Status
+from ...model.findings import Status
 from .mapping import Category
 from .pairing import Matched
 

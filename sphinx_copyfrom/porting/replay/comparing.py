@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ...core.findings import shorten
 from ...core.names import top_level
-from ...core.settings import Settings
 from ...examples import failures
 from ...library.library import Library
+from ...model.findings import shorten
+from ...model.settings import Settings
 from ...worker.protocol.jobs import SetupFailed
 from ...worker.protocol.replay import Replay, Trial, Tried, ValueForm
 from ..calls import limits

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...core.findings import Problem, Status, shorten
+from ...model.findings import Problem, Status, shorten
 from ...worker.protocol.replay import Called, Trial
 from ..calls import limits
 from ..calls.api import Bound, DroppedError

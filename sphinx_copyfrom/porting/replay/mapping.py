@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...core.findings import Problem, shorten
+from ...model.findings import Problem, shorten
 from ...worker.protocol.replay import Arguments, Called, Trial, Value, ValueForm
 from ..calls import limits
 from ..calls.api import Api, DroppedError

@@ -6,11 +6,11 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import cast
 
-from ...core.findings import NOWHERE, Place, Problem, Status
 from ...core.names import top_level
 from ...engine.check import Context
 from ...examples.failures import setup_problem
 from ...library.library import Library
+from ...model.findings import NOWHERE, Place, Problem, Status
 from ...worker.protocol.jobs import Ending
 from ..calls.recording import Recording, record
 from ..calls.runs import Runs, SharedVerdict

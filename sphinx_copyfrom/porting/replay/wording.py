@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core.findings import Problem, shorten
+from ...model.findings import Problem, shorten
 from ...worker.protocol.replay import Trial, Tried
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import Behavior

@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import re
 
-from ....core.edits import Edit, TextFile
-from ....core.findings import MalformedError
+from ....model.edits import Edit, TextFile
+from ....model.findings import MalformedError
 from ...model.labels import category_label, category_named
 from ...model.mapping import Category, MappingRequest, Row
 from ..rows import ARROW, find_list, parse_row, spelt

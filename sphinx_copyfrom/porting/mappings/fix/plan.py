@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Protocol, runtime_checkable
 
-from ....core.edits import Edit, TextFile
+from ....model.edits import Edit, TextFile
 from ....signatures.model import Parameter
 from ...model.mapping import Category, MappingRequest, Row
 from ..judge import Judgement, MappingJudge

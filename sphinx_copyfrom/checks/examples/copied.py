@@ -1,0 +1,60 @@
+"""Docstrings that a marker shows too. Its run answers for them, so their code runs once."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+from ...engine.check import Context
+from ...examples.lines import display
+from ...examples.session import Result
+from ...model.findings import Status
+from ...readers.pieces import piece_of
+from .markers.model import ExampleRequest, ExampleResult
+from .model import ShownBlock
+
+_MARKER = re.compile(rb"copy-from", re.IGNORECASE)
+
+
+def look_for_markers(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+    """A docstring must not start to run while a page that is not yet read may copy it."""
+    matters = docnames and app.config.copyfrom_check_examples
+    paths = (Path(env.doc2path(name)) for name in (env.found_docs if matters else ()))
+    vars(env)["copyfrom_has_markers"] = any(_MARKER.search(path.read_bytes()) for path in paths)
+
+
+def has_markers(env: BuildEnvironment) -> bool:
+    return bool(vars(env).get("copyfrom_has_markers"))
+
+
+class Copied:
+    def __init__(self, context: Context) -> None:
+        self._by_name: dict[str, list[ExampleResult]] = defaultdict(list)
+        for request in context.requests_of(ExampleRequest):
+            result: ExampleResult = context.results[request]
+            # Of a failure we need to know more than the marker's one verdict: which block it is in.
+            if result.checked.status in (Status.PASSED, Status.PARTIAL) and not request.compare:
+                self._by_name[result.ref.partition(":")[0]].append(result)
+                self._by_name[result.qualname].append(result)
+
+    def results(self, blocks: Sequence[ShownBlock]) -> dict[ShownBlock, Result]:
+        """For all the blocks of a docstring, or for none: one may need another's names."""
+        first, results = blocks[0], {}
+        path, parts = Path(first.place.path).as_posix(), first.docstring.split(".")
+        # A marker may reach the object by another of its names.
+        named = (m for n in range(len(parts)) for m in self._by_name.get(".".join(parts[n:]), ()))
+        markers = [each for each in named if each.file and path.endswith("/" + each.file)]
+        markers += self._by_name.get(first.docstring, ())
+        for block in blocks if markers else ():
+            code = f"\n\n{display((piece_of(block.text),))}\n\n"
+            marker = next((each for each in markers if code in f"\n\n{each.code}\n\n"), None)
+            if marker is None:
+                return {}
+            ran = marker.checked
+            results[block] = Result(ran.status, ran.reason, cached=ran.cached)
+        return results

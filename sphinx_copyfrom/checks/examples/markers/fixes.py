@@ -1,0 +1,69 @@
+"""Fix a marker whose name or selector can only have meant one thing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ....examples.sources.reference import Reference
+from ....library.description import Description
+from ....model.edits import Edit, TextFiles
+from .model import ExampleRequest
+
+#: In a shorter selector, one typo leaves too little to tell what was meant.
+_SHORTEST_WITH_A_SLIP = 4
+
+
+def meant_name(reference: Reference, found: Description) -> str:
+    """Only the last part is fixed, since nothing is known of what lies under another."""
+    owner, _, last = reference.name.rpartition(".")
+    same = _alike(last, found.near) if owner == found.longest else []
+    return str(replace(reference, name=f"{owner}.{same[0]}")) if len(same) == 1 else ""
+
+
+def meant_selector(reference: Reference, selectors: list[str]) -> str:
+    written = reference.selector
+    if not written or reference.numbers or written in selectors:
+        return ""
+    near = _alike(written, selectors) or [
+        each for each in selectors if _is_one_slip(_folded(written), _folded(each))
+    ]
+    is_usable = len(near) == 1 and re.fullmatch(r"\w[\w .+/-]*", near[0])
+    return str(replace(reference, selector=near[0])) if is_usable else ""
+
+
+def _folded(text: str) -> str:
+    return text.casefold().replace("-", "_")
+
+
+def _alike(written: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if _folded(name) == _folded(written)]
+
+
+def _is_one_slip(written: str, name: str) -> bool:
+    """One letter is added, lost, changed or swapped. Another number names another example."""
+    if len(name) < _SHORTEST_WITH_A_SLIP or re.findall(r"\d+", written) != re.findall(r"\d+", name):
+        return False
+    pairs = enumerate(zip(written, name, strict=False))
+    at = next((n for n, (a, b) in pairs if a != b), min(len(written), len(name)))
+    a, b = written[at:], name[at:]
+    return a[1:] == b[1:] or a[1:] == b or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
+
+
+def edits_for(request: ExampleRequest, meant: str, files: TextFiles) -> list[Edit]:
+    place = request.place
+    file = files.get(place.path) if meant else None
+    line = file.lines[place.line - 1] if file and 0 < place.line <= len(file.lines) else ""
+    # In a table's row, a longer or shorter name would move the cell's edge.
+    if not file or line.count(request.text) != 1 or not line.rstrip(" \t\\").endswith(request.text):
+        return []
+    return [
+        file.edit(place.line, 1, [line.replace(request.text, _as_written(request.text, meant))])
+    ]
+
+
+def _as_written(text: str, meant: str) -> str:
+    """The page's own colon and spaces stay."""
+    separator = re.search(r"\s*[:：]\s*", text)
+    return meant.replace(":", separator[0]) if separator else meant

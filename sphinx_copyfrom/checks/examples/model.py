@@ -1,0 +1,165 @@
+"""What reading records of the examples that a page shows."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ...examples.dialects.pytest import Project
+from ...examples.session import Session, SourceMap
+from ...examples.sources.selection import Selection
+from ...model.findings import Place, Problem
+from ...readers.pieces import piece_of
+
+#: A site's own markup, such as ``{stop}``, may end an output where the next prompt begins.
+_TAG_BEFORE_A_PROMPT = re.compile(r"^( *)\{\w+\}(?=>>> )", re.MULTILINE)
+GLOBAL_SETUP, GLOBAL_CLEANUP = "doctest_global_setup", "doctest_global_cleanup"
+PASSED_OVER = "sphinx.ext.doctest does not run it"
+
+
+class BlockType(StrEnum):
+    #: The directives of ``sphinx.ext.doctest``. Any block with prompts is a ``doctest``.
+    SETUP = "testsetup"
+    SESSION = "doctest"
+    CODE = "testcode"
+    OUTPUT = "testoutput"
+    CLEANUP = "testcleanup"
+    #: ``In [1]:``, a cell that another extension would run, and Python without prompts.
+    IPYTHON = "ipython"
+    CELL = "cell"
+    PLAIN = "plain"
+    #: Without prompts or a language, though it reads as Python.
+    UNLABELLED = "unlabelled"
+
+
+DIRECTIVES = tuple(BlockType)[:5]
+
+
+@dataclass(frozen=True, slots=True)
+class ShownBlock:
+    """One block."""
+
+    place: Place
+    #: Its position among the page's blocks, which tells two showings of one text apart.
+    number: int
+    text: str
+    #: The line of the file for each line of the text, and whether the text really stands there.
+    lines: tuple[int, ...]
+    is_exact: bool
+    #: The name of the object in whose docstring it is, and the module that gives it its names.
+    docstring: str = ""
+    module: str = ""
+    #: All of that docstring, by which a fix tells one that is filled in at import.
+    whole: str = ""
+    #: The reason of a ``copyfrom-skip`` that covers it.
+    skip: str = ""
+    type: BlockType = BlockType.SESSION
+    #: Why it is not held against the installed release, unless the project's runner does that.
+    history: str = ""
+    #: Whether it has prompts that the site's ``sphinx.ext.doctest`` does not run.
+    is_passed_over: bool = False
+    #: A cell's directive, and those of its options and tags that bear on running it.
+    cell: tuple[str, ...] = ()
+    #: The rest is for ``sphinx.ext.doctest``.
+    groups: tuple[str, ...] = ()
+    options: tuple[tuple[str, bool], ...] = ()
+    skipif: str = ""
+    skipif_line: int = 0
+    pyversion: str = ""
+    #: What is wrong with its directive's options. With one that Sphinx refuses, it is not run.
+    fault: Problem | None = None
+    fault_line: int = 0
+    is_refused: bool = False
+    #: Whether its ``:skipif:`` holds, so that Sphinx would not even see it.
+    is_left_out: bool = False
+    #: The name of the setting of ``conf.py`` whose code it is, if it is no block of a page.
+    setting: str = ""
+
+    @property
+    def ref(self) -> str:
+        """It holds no number or line, so a baseline entry outlasts what is put in above it."""
+        return self.setting or self.docstring or self.place.page
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.place.page, self.number
+
+    @property
+    def is_example(self) -> bool:
+        """Whether it is there to be run."""
+        kinds = BlockType.SESSION, BlockType.CODE, BlockType.IPYTHON, BlockType.CELL
+        return self.type in kinds and not self.is_passed_over
+
+    @property
+    def origin(self) -> SourceMap:
+        lines, path = self.lines, self.place.path
+        shifts = [(n, line) for n, line in enumerate(lines) if n == 0 or line != lines[n - 1] + 1]
+        return SourceMap(
+            noun="docstring" if self.docstring else "setting" if self.setting else "page",
+            name=self.docstring,
+            file=path,
+            shifts=tuple(shifts),
+            path=path if self.is_exact else "",
+            text=self.whole,
+        )
+
+    @property
+    def selection(self) -> Selection:
+        return Selection((piece_of(_TAG_BEFORE_A_PROMPT.sub(r"\1", self.text)),))
+
+    @property
+    def askers(self) -> tuple[tuple[Place, str], ...]:
+        return ((self.place, self.ref),)
+
+
+@dataclass(frozen=True)
+class BlockSession:
+    """A session, and the block that each of its examples was made from, if it is this page's."""
+
+    session: Session
+    blocks: tuple[ShownBlock | None, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class DoctestConfig:
+    """The ``doctest_*`` settings of a site that lists ``sphinx.ext.doctest``."""
+
+    setup: str
+    cleanup: str
+    flags: tuple[str, ...]
+    path: tuple[str, ...]
+    #: The group of a bare ``>>>`` block, or nothing if those are not run.
+    bare_group: str
+    fail_fast: bool
+    #: The file that sets them.
+    conf: str
+
+
+@dataclass(frozen=True, slots=True)
+class ShownPage:
+    """What holds for all the blocks of one page."""
+
+    place: Place
+    #: None if the site does not list ``sphinx.ext.doctest``.
+    doctest: DoctestConfig | None
+    #: The top-level packages that its blocks import, in order.
+    imports: tuple[str, ...]
+    #: One of them that may be imported before the page's process is forked.
+    early: str
+    #: The project's own runner, as it was when the page was read.
+    project: Project | None = None
+    #: Whether any page of the site may have a marker.
+    among_markers: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Unchecked:
+    """The examples that a page shows while ``copyfrom_check_examples`` is off."""
+
+    place: Place
+    count: int
+    #: Of all its Python blocks.
+    places: tuple[Place, ...]
+    #: What their findings would be called.
+    refs: tuple[str, ...]

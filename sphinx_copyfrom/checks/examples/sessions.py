@@ -1,0 +1,139 @@
+"""Make sessions of a page's blocks."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from ...core import mirror
+from ...examples.consequences import defined_by
+from ...examples.dialects.notebook import Notebook
+from ...examples.lines import read_lines
+from ...examples.session import Example, Role, Session, SourceMap
+from ...examples.sources.ipython import CodeCell, IPythonSession
+from ...examples.sources.scripts import Script, WholeScript
+from ...examples.sources.selection import Selection
+from ...library.libraries import Libraries
+from ...model.edits import TextFiles
+from ...readers.pieces import piece_of
+from ...worker.identifiers import identifiers
+from . import imports
+from .model import BlockSession, BlockType, ShownBlock, ShownPage
+
+#: The default of ``ipython_execlines``.
+_BEFORE_IPYTHON = "import numpy as np\nimport matplotlib.pyplot as plt"
+_WITHOUT_PROMPTS = BlockType.PLAIN, BlockType.UNLABELLED
+
+
+def of_page(
+    page: ShownPage, blocks: Sequence[ShownBlock], libraries: Libraries, files: TextFiles
+) -> Iterator[BlockSession]:
+    """One for each doctest group, each docstring, the page's cells, and its other blocks."""
+    if grouped := [block for block in blocks if block.groups]:
+        from .groups import Groups
+
+        yield from Groups(page, libraries, files).sessions(grouped)
+    path = mirror.original(page.place.path)
+    sharing: dict[tuple[str, bool], list[ShownBlock]] = defaultdict(list)
+    for block in blocks:
+        if not block.groups:
+            # Cells all run in the one shell, even those that docstrings bring.
+            sharing["" if block.cell else block.docstring, bool(block.cell)].append(block)
+    for (name, are_cells), own in sharing.items():
+        library = name or imports.library_of(page, libraries.settings)
+        examples = _of_cells(own) if are_cells else _of_blocks(page, own, libraries, library)
+        if any(e.role is not Role.CONTEXT and not e.skip for e in examples.values()):
+            session = Session(
+                libraries.of(library), tuple(examples.values()), name and own[0].module
+            )
+            if are_cells:
+                folder = os.path.dirname(path)
+                is_beside = imports.any_from(folder, (block.text for block in own))
+                session = replace(session, dialect=Notebook(folder, is_beside))
+                first = _BEFORE_IPYTHON * any("ipython" in block.cell for block in own)
+            else:
+                session = replace(session, page="" if name else path)
+                first = page.doctest.setup if page.doctest else ""
+            yield after(BlockSession(session, tuple(examples)), *[context(first)] * bool(first))
+
+
+def context(code: str) -> Example:
+    return Example(SourceMap("setting"), Selection((piece_of(code),)))
+
+
+def after(ready: BlockSession, *earlier: Example) -> BlockSession:
+    """The session, with examples that run unjudged before its own."""
+    unjudged = (e if e.role is Role.OFFERED else replace(e, role=Role.CONTEXT) for e in earlier)
+    session = replace(ready.session, blocks=(*unjudged, *ready.session.blocks))
+    return BlockSession(session, (*[None] * len(earlier), *ready.blocks))
+
+
+def _of_cells(blocks: Sequence[ShownBlock]) -> dict[ShownBlock, Example]:
+    def cell(block: ShownBlock) -> Example:
+        options = set(block.cell)
+        return CodeCell(
+            block.origin,
+            block.selection,
+            block.askers,
+            skip=block.skip or "".join(options & {"verbatim", "skip-execution"}),
+            is_history=bool(block.history),
+            may_raise=bool(options & {"okexcept", "raises", "raises-exception"}),
+            may_warn="okwarning" in options,
+            is_whole="ipython" not in options,
+        )
+
+    return {block: cell(block) for block in blocks}
+
+
+def _of_blocks(
+    page: ShownPage, blocks: Sequence[ShownBlock], libraries: Libraries, library: str
+) -> dict[ShownBlock, Example]:
+    settings, project, module = libraries.settings, page.project, blocks[0].module
+    has_runner = bool(project and (project.runs(module) if module else project.runs_pages))
+    has_sybil = bool(project and project.name == "Sybil" and not module)
+    runs_code = not module and any(fnmatchcase(page.place.page, p) for p in settings.run_code)
+    needed = set() if module else _needed(blocks, settings.library(library).setup)
+    examples: dict[ShownBlock, Example] = {}
+    for block in blocks:
+        kind: type[Example] = IPythonSession if block.type is BlockType.IPYTHON else Example
+        role = Role.TEST
+        if block.type is BlockType.PLAIN and runs_code:
+            kind = Script
+        elif block.type in _WITHOUT_PROMPTS:
+            kind = WholeScript if has_sybil else Example
+            role = Role.CONTEXT if block in needed else Role.OFFERED
+        if block.history or block.is_passed_over:
+            role = Role.OFFERED
+        if role is not Role.OFFERED or (
+            has_sybil if block.type in _WITHOUT_PROMPTS else has_runner
+        ):
+            common = block.origin, block.selection, block.askers, role, block.skip
+            examples[block] = kind(*common, is_history=bool(block.history))
+    return examples
+
+
+def code_of(block: ShownBlock) -> str:
+    return "\n".join(line.text for line in read_lines(block.selection.shown[0]) if line.is_code)
+
+
+def _needed(blocks: Sequence[ShownBlock], setup: str) -> set[ShownBlock]:
+    """The blocks without prompts that define what a later one with prompts would else lack."""
+    if not any(block.type in _WITHOUT_PROMPTS for block in blocks):
+        return set()
+    known = {*vars(builtins), *defined_by(setup)}
+    givers: dict[str, tuple[ShownBlock, ...]] = {}
+    needed: set[ShownBlock] = set()
+    for block in (each for each in blocks if not each.skip):
+        code = code_of(block)
+        wanted = (name for name in identifiers(code).free if name not in known)
+        needs = dict.fromkeys(giver for name in wanted for giver in givers.get(name, ()))
+        if block.type in _WITHOUT_PROMPTS:
+            givers |= dict.fromkeys(defined_by(code), (*needs, block))
+        else:
+            needed.update(needs)
+            known.update(defined_by(code))
+    return needed

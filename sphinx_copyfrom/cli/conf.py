@@ -1,0 +1,54 @@
+"""Read a ``conf.py`` for the commands that build nothing, without letting it change the project."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..core.trees import project_of
+from ..model.settings import Settings, read_settings
+from ..sites.project import UsageError
+
+if TYPE_CHECKING:
+    from ..sites.site import Site
+
+_OF_SPHINX = ("extensions", "source_suffix", "source_encoding", "exclude_patterns")
+
+
+@dataclass(frozen=True)
+class Conf:
+    #: Ours. A command keeps no cache.
+    settings: Settings = field(default_factory=Settings)
+    #: Those of Sphinx that tell which files are pages, and how they are read.
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+def read_conf(confdir: Path | None) -> Conf:
+    """Return the settings, and take on the path and the variables that ``conf.py`` sets."""
+    if confdir is None:
+        # As `python` would: a package in the working directory can be named.
+        sys.path.append(os.getcwd())
+        return Conf()
+    from ..sites.site import Site
+    from ..sphinx.runner.process import in_own_process
+
+    confdir = confdir.resolve()
+    if not (file := confdir / "conf.py").is_file():
+        raise UsageError(f"{file} does not exist. -c takes the folder that holds conf.py.")
+    site = Site(project_of(confdir), confdir, confdir)
+    conf, sys.path[:], variables = in_own_process(_evaluated, site, quiet=True)
+    os.environ.update(variables)
+    return conf
+
+
+def _evaluated(site: Site) -> tuple[Conf, list[str], dict[str, str]]:
+    from ..sphinx.runner import conf_copy
+
+    before = dict(os.environ)
+    values = conf_copy.evaluate(site)
+    settings = replace(read_settings(values, site.confdir), cache_dir="")
+    conf = Conf(settings, {name: values[name] for name in _OF_SPHINX if name in values})
+    return conf, sys.path, dict(os.environ.items() - before.items())

@@ -1,0 +1,85 @@
+"""From the parsed arguments to a command, and from its outcome to an exit status."""
+
+from __future__ import annotations
+
+import io
+import sys
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..core.folders import in_the_home, shared_cache
+from ..sites.project import UsageError
+from .conf import read_conf
+
+if TYPE_CHECKING:
+    from ..sites.site import Site
+
+
+def run(arguments: Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return _run(arguments, getattr(arguments, "confdir", None))
+    except (UsageError, OSError) as error:
+        print(f"sphinx-copyfrom: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(arguments: Namespace, confdir: Path | None) -> int:
+    """Each command imports only what it needs."""
+    match arguments.command:
+        case "check":
+            from . import check, watch
+
+            def find() -> list[Site]:
+                options = arguments.report, arguments.python, arguments.compare_to
+                return check.with_options(_sites(arguments, confdir), *options)
+
+            if arguments.watch:
+                return watch.watch(find, arguments.paths or [Path()], arguments.all)
+            return check.exit_status(check.check(find(), arguments.all))
+        case "fix":
+            from .fix import fix
+
+            return fix(_sites(arguments, confdir), arguments.only, arguments.write)
+        case "accept":
+            from .accept import accept
+
+            return accept(arguments.report, arguments.baseline)
+        case "migrate":
+            from .migrate import migrate
+
+            if confdir is None and (arguments.sourcedir / "conf.py").is_file():
+                confdir = arguments.sourcedir
+            return migrate(arguments.sourcedir, arguments.write, read_conf(confdir), confdir)
+        case "show":
+            from .show import show
+
+            return show(arguments.ref, arguments.run, read_conf(confdir).settings)
+        case _:
+            from ..porting.draft import draft
+
+            return draft(arguments.source, arguments.target, read_conf(confdir).settings)
+
+
+def _sites(arguments: Namespace, confdir: Path | None) -> list[Site]:
+    from ..sites.targets import sites_of
+    from .changed import changed_files
+
+    if wrong := [each for each in arguments.defines if "=" not in each]:
+        raise UsageError(f"-D {wrong[0]}: expected NAME=VALUE.")
+    overrides = dict(each.split("=", 1) for each in arguments.defines)
+    if arguments.changed is None:
+        sites = sites_of(arguments.paths or [Path()], confdir, named=not arguments.force_exclude)
+    else:
+        sites = sites_of(changed_files(arguments.changed, arguments.paths), confdir, named=False)
+    if in_the_home() is None:
+        print(f"copyfrom: this user has no home folder, so the cache goes to {shared_cache()}.")
+    if not sites:
+        which = "was named" if arguments.changed is None else f"differs from {arguments.changed}"
+        print(f"copyfrom: no page or module {which}, so there is nothing to check.")
+    return [replace(site, overrides=overrides) for site in sites]

@@ -1,0 +1,134 @@
+"""``fix``: print or make the fixes that findings carry."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence, Set
+
+from ..checks import built_in
+from ..core.names import plain
+from ..core.text import printable
+from ..engine.baseline import BaselineEntry, entries_of
+from ..engine.patches import Patch
+from ..model.findings import Finding, did_you_mean
+from ..model.kinds import IMPORT, LEFTOVER, STALE_LIBRARY, SYNTAX
+from ..report.fixable import MAY_REGRESS, takes_output
+from ..report.totals import FINDINGS, counted
+from ..sites.project import UsageError
+from ..sites.site import CheckedSite, Site
+from ..sites.targets import files_alone
+from ..sphinx.runner.build import check_site
+from .changes import print_patch, print_written, short_path
+from .listing import one_line
+from .trials import Change, Trials
+
+#: One fix can uncover the next, as a corrected name does the example behind it.
+_MOST_ROUNDS = 4
+
+
+def fix(sites: Sequence[Site], only: str | None, write: bool) -> int:
+    """Return the exit status. A site that cannot be built stops no other."""
+    kinds, status = _kinds(only), 0
+    for site in sites:
+        try:
+            status = max(status, _write(site, kinds) if write else _print(site, kinds))
+        except UsageError as error:
+            print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
+            status = max(2, fix(files_alone(site), only, write))
+    return status
+
+
+def _print(site: Site, kinds: Collection[str] | None) -> int:
+    checked = check_site(site, quiet=True)
+    patch = _patch(checked, kinds)
+    print_patch(patch)
+    _conclude("`--write` would fix", patch.fixed, patch, checked, set(patch.fixed))
+    return int(bool(checked.new_findings))
+
+
+def _write(site: Site, kinds: Collection[str] | None) -> int:
+    check = functools.partial(check_site, site, quiet=True)
+    checked = check()
+    patch = _patch(checked, kinds)
+    done: list[Finding] = []
+    undone: set[BaselineEntry] = set()
+    for _ in range(_MOST_ROUNDS):
+        if not patch.contents:
+            break
+        trials = Trials(checked, functools.partial(_patch_of, checked), check, _may_uncover)
+        checked = trials.settle([Change(each.edits, each) for each in patch.fixed])
+        print_written(trials.patch, trials.obstacles)
+        for change, harm in trials.undone.items():
+            assert change.finding
+            undone.update(entries_of(change.finding))
+            at = f"{short_path(change.finding.place.path)}:{change.finding.place.line}"
+            print(printable(f"{at}: the fix was undone, since {harm.text}"))
+        left_alone = trials.left_alone
+        done += [f for f in trials.patch.fixed if left_alone.isdisjoint(e.path for e in f.edits)]
+        patch = Patch() if left_alone else _patch(checked, kinds, undone)
+    _conclude("Fixed", done, patch, checked, ())
+    return int(bool(checked.new_findings))
+
+
+def _may_uncover(changes: Sequence[Change], new: Finding) -> bool:
+    """Return whether a new finding may have been hidden by a fault that is now fixed."""
+    if new.kind in (IMPORT, SYNTAX, LEFTOVER):
+        return False
+    if new.kind == STALE_LIBRARY:  # The checkout has been corrected, and is to be installed again.
+        return True
+    fixed = (each.finding for each in changes if each.finding)
+    # A wrong output hides nothing, and a wrong name hides the rest of its page at most.
+    return bool(new.edits) or any(
+        each.place.page == new.place.page and not takes_output(each) for each in fixed
+    )
+
+
+def _kinds(only: str | None) -> Collection[str] | None:
+    if only is None:
+        return None
+    known = built_in().kinds
+    names = [part.strip().removeprefix("copyfrom.") for part in plain(only).lower().split(",")]
+    for name in names:
+        if name not in known:
+            hint = did_you_mean(name, known) or f" The kinds are: {', '.join(known)}."
+            raise UsageError(f"--only: '{name}' is not a kind of finding.{hint}")
+    return names
+
+
+def _patch(
+    checked: CheckedSite, kinds: Collection[str] | None, undone: Set[BaselineEntry] = frozenset()
+) -> Patch:
+    wanted = (each for each in checked.findings if kinds is None or each.kind in kinds)
+    untried = (each for each in wanted if undone.isdisjoint(entries_of(each)))
+    return Patch.of(untried, checked.files, checked.baseline)
+
+
+def _patch_of(checked: CheckedSite, changes: Sequence[Change]) -> Patch:
+    findings = (each.finding for each in changes if each.finding)
+    return Patch.of(findings, checked.files, checked.baseline)
+
+
+def _conclude(
+    verb: str, fixed: list[Finding], last: Patch, checked: CheckedSite, gone: Collection[Finding]
+) -> None:
+    if any(map(takes_output, fixed)):
+        print(MAY_REGRESS)
+    print(f"{verb} {_counted(fixed)}.")
+    refused = dict(last.refused)
+    left = [finding for finding in checked.new_findings if finding not in gone]
+    for finding in left:
+        why = f" It was not fixed: {refused[finding]}." if finding in refused else ""
+        print(printable(f"  {one_line(finding)}{why} [copyfrom.{finding.kind}]"))
+    known = sum(finding.known and finding not in gone for finding in checked.findings)
+    also = f" The baseline has {known} more." if known else ""
+    print(f"Left for a person: {_counted(left)}.{also}")
+    if left:
+        print(f"The report has each in full: {checked.settings.report_dir}/index.html")
+
+
+def _counted(findings: Iterable[Finding]) -> str:
+    counts = Counter(str(finding.kind) for finding in findings)
+    kinds = ", ".join(f"{number} {kind}" for kind, number in counts.most_common())
+    return counted(counts.total(), FINDINGS) + (f" ({kinds})" if kinds else "")

@@ -1,0 +1,62 @@
+"""What ``check`` prints: each finding in full if they are few, and else their causes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+
+from ..core.text import printable
+from ..model.findings import Finding, shorten
+from ..report import causes, github
+from ..report.totals import FINDINGS, counted
+from ..sites.site import CheckedSite
+from ..sphinx.reporting import warning_text
+from .changes import short_path
+
+_MOST_IN_FULL = 20
+_MOST_CAUSES = 15
+#: About how many findings are named under their causes.
+_MOST_NAMED = 50
+
+
+def print_result(checked: CheckedSite, in_full: bool) -> None:
+    findings = _distinct(checked.new_findings)
+    if in_full or len(findings) <= _MOST_IN_FULL:
+        for each in findings:  # As Sphinx prints them, which editors and CI services can read.
+            at, text = f"{each.place.path}:{each.place.line}", warning_text(each, checked.advice)
+            print(f"{printable(at)}: WARNING: {text} [copyfrom.{each.kind}]", file=sys.stderr)
+    else:
+        print(github.defused(printable("\n".join(_by_cause(findings)))), file=sys.stderr)
+    if repeats := len(checked.new_findings) - len(findings):
+        print(f"Not listed: {repeats} more, where other pages show the same text.", file=sys.stderr)
+    sys.stderr.flush()
+    print(*checked.last_lines, sep="\n", flush=True)
+
+
+def _distinct(findings: list[Finding]) -> list[Finding]:
+    """An inherited docstring or an included file has its fault on each page that shows it."""
+    first: dict[object, Finding] = {}
+    for each in findings:
+        first.setdefault((each.place.path, each.place.line, each.kind, each.problem.detail), each)
+    return list(first.values())
+
+
+def one_line(finding: Finding) -> str:
+    first = finding.message.partition("\n")[0]
+    return f"{short_path(finding.place.path)}:{finding.place.line}: {first}"
+
+
+def _by_cause(findings: list[Finding]) -> Iterator[str]:
+    groups = causes.groups(findings)
+    # Those that share no cause are the likeliest to be real faults, so they are never cut off.
+    listed = [each for n, each in enumerate(groups) if n < _MOST_CAUSES or not each.cause]
+    sizes = [len(each.findings) for each in listed]
+    fitting = (n for n in range(10, 2, -1) if sum(min(n, size) for size in sizes) <= _MOST_NAMED)
+    most = next(fitting, 2)
+    for group, count in zip(listed, sizes, strict=True):
+        cause = group.cause or "no shared cause"
+        yield f"{counted(count, FINDINGS)}: {cause} [copyfrom.{group.kind}]"
+        yield from (f"  {shorten(one_line(each), 240)}" for each in group.findings[:most])
+    if rest := len(findings) - sum(sizes):
+        yield f"{counted(rest, FINDINGS)}: {len(groups) - len(listed)} further causes"
+    yield "The report has each finding in full, and --all prints them here."

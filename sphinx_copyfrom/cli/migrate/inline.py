@@ -1,0 +1,86 @@
+"""Find a page's inline Python, and the objects that it may be an example of."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...core.names import is_dotted_name
+from ...readers.pieces import Form, Piece, indent_of, scan
+
+_DIRECTIVE = re.compile(r"(?:\.\. +([\w:-]+?) ?::|[`:~]{3,}\{([\w:-]+)\}) *([\w.]*)")
+#: Directives whose content is known to be parsed as markup. Any other may show it as it is.
+_PARSED = re.compile(
+    r"(?:py:|auto)?(?:module|class|exception|function|(?:class|static)?method|decorator|property"
+    r"|attribute|data)|admonition|attention|caution|danger|error|hint|important|note|seealso|tip"
+    r"|warning|version\w+|deprecated|container|compound|only|ifconfig|topic|sidebar|describe"
+    r"|eval-rst|dropdown|card|tabs?|tab-set|tab-item|group-tab|grid|grid-item(?:-card)?"
+)
+_MEMBER_TITLE = re.compile(r"(?:#+ +)?([A-Za-z_]\w*+)(?:[(（].*)?")
+_UNDERLINE = re.compile(r"([^\w\s])\1{2,}")
+_MODULES = {"module", "currentmodule", "automodule"}
+_CLASSES = {"class", "exception", "autoclass"}
+_OTHERS = {"function", "method", "decorator", "property", "autofunction", "automethod"}
+
+
+@dataclass(frozen=True)
+class Inline:
+    piece: Piece
+    #: The likeliest first.
+    owners: tuple[str, ...]
+    #: A directive round it that may not parse its content, such as ``doctest``.
+    inside: str = ""
+
+
+def find_inline(lines: list[str]) -> Iterator[Inline]:
+    """``lines`` have no line ends and no tabs."""
+    pieces = {
+        piece.start: piece
+        for piece in scan("\n".join(lines))
+        if piece.form in (Form.BLOCK, Form.PARAGRAPH)
+    }
+    module = owner = member = holder = ""
+    holder_indent = 0
+    # The margin of the comment or literal block that the line is in, if it is in one.
+    quoted: int | None = None
+    # The reST directives that the line is in, with their margins. A piece knows its MyST one.
+    around: list[tuple[str, int]] = []
+    index = 0
+    while index < len(lines):
+        line, text = lines[index], lines[index].strip()
+        piece = pieces.get(index)
+        if text and quoted is not None and indent_of(line) <= quoted:
+            quoted = None
+        if quoted is not None or not text:
+            index += 1
+            continue
+        directive = _DIRECTIVE.match(text)
+        around = [each for each in around if each[1] < indent_of(line)]
+        if piece:
+            if piece.is_python:
+                name = around[-1][0] if around else piece.inside
+                verbatim = "" if _PARSED.fullmatch(name.lower()) else name
+                yield Inline(piece, tuple(filter(is_dotted_name, (member, owner))), verbatim)
+        elif directive:
+            role, name = (directive[1] or directive[2]).removeprefix("py:"), directive[3]
+            if directive[1]:
+                around.append((role, indent_of(line)))
+            if role in _MODULES:
+                module = owner = "" if name == "None" else name
+                member = holder = ""
+            elif role in _CLASSES | _OTHERS:
+                inside = holder and (indent_of(line) > holder_indent or role.endswith("method"))
+                prefix = holder if inside and "." not in name else module
+                owner, member = name if name.startswith(f"{prefix}.") else f"{prefix}.{name}", ""
+                owner = owner.lstrip(".")
+                if role in _CLASSES:
+                    holder, holder_indent = owner, indent_of(line)
+        elif text == ".." or text.endswith("::") or re.match(r"\.\. [^_\[|]", text):
+            quoted = None if _UNDERLINE.fullmatch(text) else indent_of(line)
+        elif holder and (title := _MEMBER_TITLE.fullmatch(text)):
+            # Some sites give each method a section, with its signature as the title.
+            below = lines[index + 1].strip() if index + 1 < len(lines) else ""
+            if text.startswith("#") or _UNDERLINE.fullmatch(below):
+                member = f"{holder}.{title[1]}"
+        index = piece.end if piece else index + 1

@@ -1,0 +1,44 @@
+"""The marker or directive that takes the place of an inline block, with nothing of it lost."""
+
+from __future__ import annotations
+
+import re
+
+from ...examples.sources.reference import Reference
+from ...model.edits import Edit, TextFile
+from ...model.findings import MalformedError, shorten
+from ...sphinx.markers.directive import CopyFrom
+from .inline import Inline
+
+#: The docstring's code is copied without a margin anyway.
+_NOT_NEEDED = {"dedent"}
+_TITLE = re.compile(r"""(?:title|caption)=(["'])((?:(?!\1).)*)\1""")
+
+
+def marker_for(file: TextFile, block: Inline, reference: Reference) -> Edit:
+    """Raises ``MalformedError`` with the reason where a marker could not stand for the block."""
+    piece = block.piece
+    if block.inside:
+        raise MalformedError(f"it stands in '{block.inside}', which may show a marker as text")
+    first = file.lines[piece.start]
+    is_rst = first.lstrip().startswith("..")
+    if piece.start and not is_rst and re.fullmatch(r"\{.*\}", file.lines[piece.start - 1].strip()):
+        raise MalformedError("a marker cannot take the attributes on the line above")
+    options = [(name, text) for name, text in piece.options if name not in _NOT_NEEDED]
+    if title := _TITLE.fullmatch(piece.stray.strip()):
+        options.append(("caption", title[2]))
+    elif piece.stray:
+        raise MalformedError(f"copy-from cannot take '{shorten(piece.stray, 60)}'")
+    if unknown := [name for name, _ in options if name not in CopyFrom.readers]:
+        raise MalformedError(f"copy-from has no option :{unknown[0]}:")
+
+    written = [f":{name}: {text}".rstrip() for name, text in options]
+    new = [f"COPY-FROM: {reference}"]
+    if written and is_rst:
+        new = [f".. copy-from:: {reference}", *(f"   {option}" for option in written)]
+    elif written:
+        new = [f"```{{copy-from}} {reference}", *written, "```"]
+    margin = first[: len(first) - len(first.lstrip())]
+    # A block ends where a paragraph would go on into the next line.
+    gap = [""] if "".join(file.lines[piece.end : piece.end + 1]).strip() else []
+    return file.edit(piece.start + 1, piece.end - piece.start, [margin + t for t in new] + gap)

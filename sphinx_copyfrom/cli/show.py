@@ -1,0 +1,43 @@
+"""``show``: what a marker would copy."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..checks import built_in
+from ..checks.examples.markers.model import ExampleRequest, ExampleResult
+from ..core.text import printable
+from ..engine.step import check
+from ..examples.sources.reference import marker_text, parse_reference
+from ..examples.sources.selection import Examples
+from ..library.description import Detail
+from ..library.libraries import Libraries
+from ..model.findings import NOWHERE, MalformedError, Status
+from ..model.settings import Settings
+from ..sites.project import UsageError, print_findings
+
+
+def show(text: str, run: bool, settings: Settings) -> int:
+    try:
+        reference = parse_reference(marker_text(text) or text)
+    except MalformedError as error:
+        raise UsageError(str(error)) from None
+    request = ExampleRequest(NOWHERE, str(reference))
+    with Libraries(replace(settings, run=run)) as libraries:
+        results = check([request], built_in(), libraries)
+        found = libraries.describe([reference.name], Detail.DOCSTRING)[reference.name]
+    result: ExampleResult = results.of[request]
+    if result.code is not None:
+        print(printable(result.code) + "\n")
+        print(f"From {found.where or found.name}.")
+        if len(selectors := Examples(found.text).selectors) > 1:
+            print("The docstring has: " + ", ".join(f"{found.name}:{each}" for each in selectors))
+    if run and result.checked.status is not Status.MISSING:
+        print(
+            f"Result: {result.checked.status}"
+            + (f" ({result.checked.reason})" if result.checked.reason else "")
+        )
+    elif result.code is None and not results.findings:
+        print(f"Nothing is copied: {result.checked.reason}.")
+    print_findings(results.findings)
+    return int(bool(results.findings))

@@ -1,0 +1,101 @@
+"""``check --watch``: check again whenever a page or the library is saved."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+import os
+import sys
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from ..core.mirror import is_made
+from ..sites.project import UsageError
+from ..sites.site import CheckedSite, Site
+from .changes import short_path
+from .check import check
+
+_POLL_SECONDS = 0.05
+
+#: By file, what tells one saved state from the next.
+_Stamps = dict[str, tuple[int, int]]
+
+
+def watch(find: Callable[[], list[Site]], paths: Iterable[Path], in_full: bool) -> int:
+    """Ends only by Ctrl-C. ``find`` is asked each time, since a folder may gain a file."""
+    began, named = time.time_ns(), [str(path.resolve()) for path in paths]
+    checked = [*filter(None, check(find(), in_full))]
+    for name in (name for each in checked for name in each.modules):
+        with contextlib.suppress(Exception):  # Each later check is forked from here.
+            importlib.import_module(name)
+    seen, fresh = _Stamps(), False
+    contents: dict[str, int | None] = {}
+    while True:
+        look = functools.partial(_stamps, named, checked)
+        # A file that is first heard of after a check may have been saved during it.
+        seen = {path: stamp for path, stamp in look().items() if stamp[0] < began} | seen
+        print("copyfrom: watching for changes. Ctrl-C ends it.", flush=True)
+        changed: list[str] = []
+        while not changed:
+            before, seen = seen, _await_change(look, seen)
+            saved = (path for path in {*before, *seen} if before.get(path) != seen.get(path))
+            changed = [path for path in saved if _has_new_content(path, contents)]
+        more = f" and {len(changed) - 1} more" if changed[1:] else ""
+        print(f"\ncopyfrom: {short_path(min(changed))}{more} changed.", flush=True)
+        began, fresh = time.time_ns(), fresh or _are_imported_here(changed)
+        try:
+            # After a site has failed, as with a half-written conf.py, its inputs are still watched.
+            checked = [*filter(None, check(find(), in_full, fresh))] or checked
+        except UsageError as error:
+            print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
+
+
+def _has_new_content(path: str, contents: dict[str, int | None]) -> bool:
+    """A ``conf.py`` that writes a file on each run must not keep us checking for ever."""
+    try:
+        with open(path, "rb") as file:
+            now = zlib.crc32(file.read())
+    except OSError:
+        now = None
+    before, contents[path] = contents.get(path, -1), now
+    return now != before
+
+
+def _await_change(look: Callable[[], _Stamps], seen: _Stamps) -> _Stamps:
+    while True:
+        start = time.monotonic()
+        if (now := look()) != seen:
+            return now
+        # A large tree is looked at less often, so that waiting never takes much of a core.
+        time.sleep(max(_POLL_SECONDS, 5 * (time.monotonic() - start)))
+
+
+def _stamps(named: list[str], checked: list[CheckedSite]) -> _Stamps:
+    stamps, inputs = {}, {*named, *(path for each in checked for path in each.inputs)}
+    ours = [each.settings.report_dir for each in checked]
+    ours += [os.path.dirname(each.settings.cache_dir) for each in checked]
+    for path in _files(inputs, ours):
+        with contextlib.suppress(OSError):
+            status = os.stat(path)
+            stamps[path] = (max(status.st_mtime_ns, status.st_ctime_ns), status.st_size)
+    return stamps
+
+
+def _files(inputs: Iterable[str], ours: list[str]) -> Iterator[str]:
+    for path in inputs:
+        if not os.path.isdir(path) and "_build" not in path.split(os.sep):
+            yield path
+        for parent, folders, files in os.walk(path):
+            inside = {name: os.path.join(parent, name) for name in folders}
+            folders[:] = [n for n, path in inside.items() if not (path in ours or is_made(path))]
+            # Editors keep their drafts under names such as .page.rst.swp and page.rst~.
+            yield from (os.path.join(parent, n) for n in files if n[0] != "." and n[-1] != "~")
+
+
+def _are_imported_here(paths: Iterable[str]) -> bool:
+    """Whether a fork would document old code, as for a library that Sphinx itself uses."""
+    loaded = {vars(module).get("__file__") for module in list(sys.modules.values()) if module}
+    return not loaded.isdisjoint(paths)

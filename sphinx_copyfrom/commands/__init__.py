@@ -1,1 +1,0 @@
-"""The subcommands of ``sphinx-copyfrom``. Each returns its exit status."""

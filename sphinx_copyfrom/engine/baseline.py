@@ -1,0 +1,245 @@
+"""The file of known findings."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from ..model.edits import Edit, TextFiles
+from ..model.findings import Finding, Place, Problem, quote, shorten
+from ..model.kinds import BASELINE
+
+VERSION = 1
+_HEADER = "sphinx-copyfrom baseline {}"
+_NOTHING = "-"
+#: Fields are split by " | ", not by tabs, which editors turn into spaces.
+_ESCAPES = {"%": "%25", "|": "%7C", "｜": "%EF%BD%9C"}
+
+
+class BaselineEntry(NamedTuple):
+    kind: str
+    page: str
+    ref: str
+    detail: str
+
+    @classmethod
+    def make(cls, kind: str, page: str, ref: str, detail: str) -> BaselineEntry:
+        return cls(str(kind), *map(_field, (page, ref, detail)))
+
+
+def entries_of(finding: Finding) -> Counter[BaselineEntry]:
+    """One for each statement that fails."""
+    page, problem = "" if finding.whole_library else finding.place.page, finding.problem
+    faults = [(problem.kind, problem.detail), *problem.further]
+    return Counter(BaselineEntry.make(kind, page, finding.ref, detail) for kind, detail in faults)
+
+
+def entries_in(report: Mapping[str, Any]) -> Counter[BaselineEntry]:
+    """The same for all the findings of a ``report.json``. Older ones have no ``further``."""
+    return Counter(
+        BaselineEntry.make(
+            fault["kind"],
+            "" if each["whole_library"] else each["page"],
+            each["ref"],
+            fault["detail"],
+        )
+        for each in report["findings"]
+        for fault in (each, *each.get("further", ()))
+    )
+
+
+def _field(text: str) -> str:
+    if not text.isprintable():
+        text = "".join(c for c in text if c.isprintable() or c.isspace())
+    return re.sub("[%|｜]", lambda match: _ESCAPES[match[0]], " ".join(text.split())) or _NOTHING
+
+
+def _line(entry: BaselineEntry, count: int) -> str:
+    return " | ".join((*entry, str(count)))
+
+
+class BaselineError(ValueError):
+    """The file cannot be used at all."""
+
+
+@dataclass
+class Baseline:
+    path: str = ""
+    counts: Counter[BaselineEntry] = field(default_factory=Counter)
+    lines: dict[BaselineEntry, list[int]] = field(default_factory=dict)
+    #: Lines that cannot be read. The others still count.
+    faults: list[Finding] = field(default_factory=list)
+    #: By the number of the line that they stand above. Those at the end are under 0.
+    _comments: dict[int, list[str]] = field(default_factory=dict)
+    #: How often ``mark`` has met each entry: in all, and in each finding.
+    _met: Counter[BaselineEntry] = field(default_factory=Counter)
+    _taken: dict[tuple[Place, str, Problem], Counter[BaselineEntry]] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: str, kinds: Collection[str]) -> Baseline:
+        """``kinds`` are the subtypes of warning that an entry may have."""
+        baseline = cls(path)
+        if not path:
+            return baseline
+        try:
+            text = Path(path).read_text(encoding="utf-8-sig")
+        except FileNotFoundError:
+            return baseline  # Not accepted yet, so every finding is new.
+        except (OSError, UnicodeError) as error:
+            raise BaselineError(f"{path} cannot be read as UTF-8 text: {error}") from error
+        lines = []
+        for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+            if line.startswith("#"):
+                baseline._comments.setdefault(0, []).append(line)
+            elif line:
+                lines.append((number, line))
+                baseline._comments[number] = baseline._comments.pop(0, [])
+        if lines:
+            _check_header(path, *lines[0])
+        for number, line in lines[1:]:
+            baseline._read_entry(number, line, kinds)
+        return baseline
+
+    def rendered(self, counts: Counter[BaselineEntry]) -> str:
+        """The file with these entries. A comment stays above its entry, or else goes to the top."""
+        comments, lines = dict(self._comments), []
+        for entry in sorted(counts):
+            lines += [text for n in self.lines.get(entry, ()) for text in comments.pop(n)]
+            lines.append(_line(entry, counts[entry]))
+        others = [text for own in comments.values() for text in own]
+        return "\n".join([_HEADER.format(VERSION), *others, *lines, ""])
+
+    def _read_entry(self, number: int, line: str, kinds: Collection[str]) -> None:
+        kind, *rest = (" ".join(part.split()) or _NOTHING for part in re.split("[|｜]", line))
+        if len(rest) == 4 and kind.lower() in kinds and re.fullmatch(r"\d{1,9}", rest[3]):
+            entry = BaselineEntry(kind.lower(), *rest[:3])
+            self.counts[entry] += int(rest[3])
+            self.lines.setdefault(entry, []).append(number)
+            return
+        message = (
+            f"'{shorten(line)}' is not a baseline entry.\nExpected: kind | page | reference | "
+            "detail | count. Fix the line, or run `sphinx-copyfrom accept` again."
+        )
+        self.faults.append(Finding(Place("", self.path, number), "", Problem(BASELINE, message)))
+
+    def lists(self, finding: Finding) -> bool:
+        counts = self.counts
+        return bool(counts) and all(counts[e] >= count for e, count in entries_of(finding).items())
+
+    def has_part_of(self, finding: Finding) -> bool:
+        return bool(self._taken.get(_key(finding)))
+
+    def mark(self, findings: Iterable[Finding]) -> list[Finding]:
+        """A finding is known if the counts reach for each of its failing statements."""
+        marked, left = list(findings), self.counts.copy()
+        # Those that are listed whole have the first claim on an entry.
+        order = sorted(range(len(marked)), key=lambda n: not self.lists(marked[n]))
+        for index in order if left else ():
+            finding, own = marked[index], entries_of(marked[index])
+            taken = Counter({e: min(count, left[e]) for e, count in own.items() if left[e]})
+            left.subtract(taken)
+            self._met.update(taken)
+            if taken == own:
+                marked[index] = replace(finding, known=True)
+            elif taken:
+                marked[index] = _saying_what_is_new(finding, own - taken)
+            self._taken[_key(marked[index])] = taken
+        return marked
+
+    def unchecked(self, was_checked: Callable[[BaselineEntry], bool]) -> list[BaselineEntry]:
+        """The entries of which a build can say nothing, and which ``accept`` therefore keeps."""
+        return [entry for entry in self.counts if not was_checked(entry)]
+
+    def stale(
+        self,
+        findings: list[Finding],
+        was_checked: Callable[[BaselineEntry], bool],
+        files: TextFiles | None = None,
+    ) -> Iterator[Finding]:
+        """A finding for each entry whose fault is gone."""
+        if not self.counts:
+            return
+        found = Counter(entry for finding in findings for entry in entries_of(finding).elements())
+        # A fault that has changed is one new warning. It may also hide the old one behind it.
+        changed = {entry[1:3] for f in findings if not f.known for entry in entries_of(f)}
+        for entry, count in self.counts.items():
+            if found[entry] < count and entry[1:3] not in changed and was_checked(entry):
+                advice = f"Lower its count to {found[entry]}" if found[entry] else "Delete the line"
+                where = "" if entry.page == _NOTHING else f" on {entry.page}"
+                message = (
+                    f"The known {entry.kind} finding for {entry.ref}{where} no longer occurs"
+                    f"{' as often' if found[entry] else ''}.\n"
+                    f"{advice}, or run `sphinx-copyfrom accept` again."
+                )
+                page = "" if entry.page == _NOTHING else entry.page
+                place = Place(page, self.path, self.lines[entry][0])
+                edits = self._recount(entry, found[entry], files) if files else ()
+                problem = Problem(BASELINE, message, entry.detail)
+                yield Finding(place, entry.ref, problem, edits=edits)
+
+    def with_entries_gone(
+        self, edits: set[Edit], fixed: Sequence[Finding], files: TextFiles
+    ) -> set[Edit]:
+        """The edits, and those that keep entries from going stale through them."""
+        gone = Counter(e for f in fixed for e in self._taken.get(_key(f), Counter()).elements())
+        moved = {
+            _field(finding.place.page): _field(_page_after(finding.place.page, edit))
+            for finding in fixed
+            for edit in finding.edits
+            if edit.to
+        }
+        stale = {finding.place.line for finding in fixed if finding.kind == BASELINE}
+        for entry in (each for each in self.counts if each in gone or each.page in moved):
+            # What else it counts may stand in a block that did not run.
+            count = (self._met if self.lines[entry][0] in stale else self.counts)[entry]
+            own = self._recount(entry, count - gone[entry], files, moved.get(entry.page, ""))
+            spots = {(edit.path, edit.line) for edit in own}
+            edits = {edit for edit in edits if (edit.path, edit.line) not in spots} | {*own}
+        return edits
+
+    def _recount(
+        self, entry: BaselineEntry, count: int, files: TextFiles, page: str = ""
+    ) -> tuple[Edit, ...]:
+        file = files.get(self.path, "utf-8")
+        if file is None:
+            return ()
+        first, *others = self.lines[entry]
+        text = re.sub(r"\d+(?=\s*$)", str(count), file.lines[first - 1])
+        kept = [_line(entry._replace(page=page), count) if page else text] if count else []
+        return file.edit(first, 1, kept), *(file.edit(line, 1, ()) for line in others)
+
+
+def _key(finding: Finding) -> tuple[Place, str, Problem]:
+    return finding.place, finding.ref, finding.problem
+
+
+def _saying_what_is_new(finding: Finding, new: Iterable[BaselineEntry]) -> Finding:
+    statements = quote("\n".join(unquote(entry.detail) for entry in new))
+    message = f"{finding.problem.message}\nThe baseline knows all of this but:\n{statements}"
+    return replace(finding, problem=replace(finding.problem, message=message))
+
+
+def _page_after(page: str, move: Edit) -> str:
+    way = Path(os.path.relpath(move.to, os.path.dirname(move.path))).with_suffix("")
+    return posixpath.normpath(posixpath.join(posixpath.dirname(page), way.as_posix()))
+
+
+def _check_header(path: str, number: int, line: str) -> None:
+    match = re.fullmatch(_HEADER.format(r"(\d{1,9})"), " ".join(line.lower().split()))
+    if not match:
+        raise BaselineError(
+            f"{path}:{number}: expected '{_HEADER.format(VERSION)}' as the first line. "
+            "Write the file with `sphinx-copyfrom accept`."
+        )
+    if int(match[1]) > VERSION:
+        raise BaselineError(
+            f"{path}:{number}: format {match[1]} is newer than this release reads. "
+            "Upgrade sphinx-copyfrom."
+        )

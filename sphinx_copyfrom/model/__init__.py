@@ -1,0 +1,1 @@
+"""The data that all parts share: documents, findings, edits, settings and guesses."""

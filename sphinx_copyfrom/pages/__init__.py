@@ -1,1 +1,0 @@
-"""What checks need of Sphinx: a base for directives, a record of each page, and plain nodes."""

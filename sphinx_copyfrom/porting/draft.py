@@ -1,0 +1,81 @@
+"""``map``: a first draft of an ``api-mapping``."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..checks import built_in
+from ..core.names import is_dotted_name
+from ..engine.step import check
+from ..library.libraries import Libraries
+from ..model.findings import NOWHERE
+from ..model.settings import Settings
+from ..sites.project import UsageError, print_findings
+from .mappings.notes import GUESS
+from .mappings.rows import spelt
+from .model.mapping import MappingRequest, Row
+from .model.result import MappingResult
+
+
+def draft(source: str, target: str, settings: Settings) -> int:
+    for name in (source, target):
+        if not is_dotted_name(name):
+            raise UsageError(f"'{name}' is not a dotted name.")
+    request = MappingRequest(NOWHERE, source, target)
+    with Libraries(settings) as libraries:
+        results = check([request], built_in(), libraries)
+        if results.findings:
+            print_findings(results.findings)
+            return 1
+        request = replace(request, rows=_guess_rows(results.of[request]))
+        result = check([request], built_in(), libraries).of[request]
+    print("..")
+    for name, shown in zip((source, target), result.matched.shown, strict=True):
+        print(f"   {name}{'  (no signature is known)' if shown is None else shown}")
+    print(f"\n.. api-mapping:: {source} {target}")
+    if result.category:
+        print(f"   :category: {result.category}")
+    if request.rows:
+        print()
+    for row in request.rows:
+        left, right = (spelt(names) for names in (row.source, row.target))
+        print(f"   - {left} -> {right}" + (f": {row.note}" if row.note else ""))
+    return 0
+
+
+def _positional(bare: MappingResult) -> Iterator[list[str]]:
+    """Each side's positional parameters, without those that the table leaves out."""
+    for signature, cells in (
+        (bare.matched.pairing.source, [row.source for row in bare.rows]),
+        (bare.matched.pairing.target, [row.target for row in bare.rows]),
+    ):
+        in_table = {name for cell in cells for name, _ in cell}
+        parameters = signature.parameters if signature else ()
+        yield [each.name for each in parameters if each.is_positional and each.name in in_table]
+
+
+def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
+    """Rows for what does not pair by name. Renames are guessed from spelling, then position."""
+    if not bare.matched.is_known:
+        return ()
+    left = [row.source[0][0] for row in bare.rows if not row.target]
+    right = [row.target[0][0] for row in bare.rows if not row.source]
+    renames: dict[str, str] = {}
+    for name in left:
+        if near := difflib.get_close_matches(
+            name, [n for n in right if n not in renames.values()], cutoff=0.8
+        ):
+            renames[name] = near[0]
+    for a, b in zip(*_positional(bare), strict=False):
+        if a in left and b in right and a not in renames and b not in renames.values():
+            renames[a] = b
+    # Beside a partial signature, "none" would claim more than is known.
+    absent = {row.source[0][0] for row in bare.rows if not row.target and not row.is_open}
+    rows = [
+        Row(0, (name,), (renames[name],), GUESS) if name in renames else Row(0, (name,), ())
+        for name in left
+        if name in renames or (name in absent and not name.startswith("**"))
+    ]
+    return tuple(rows)

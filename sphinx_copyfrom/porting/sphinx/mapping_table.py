@@ -1,0 +1,80 @@
+"""A mapping as ordinary docutils nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from docutils import nodes
+from sphinx.builders import Builder
+
+from ...core.names import top_level
+from ...sphinx.nodes import NOTHING, Cell, api_link, code, paragraph, table, table_row
+from ..model.labels import category_label, word
+from ..model.mapping import MappingRequest
+from ..model.outcome import outcome_of
+from ..model.result import MappingResult, TableRow
+
+
+def outcome_line(request: MappingRequest, result: MappingResult, language: str) -> nodes.paragraph:
+    return paragraph(outcome_of(request, result).said_in(language), classes=["copyfrom-checked"])
+
+
+def mapping_nodes(
+    request: MappingRequest, result: MappingResult, notes: Sequence[nodes.Node], builder: Builder
+) -> list[nodes.Node]:
+    language = builder.config.language
+    names = request.sides
+    parts: list[nodes.Element] = [outcome_line(request, result, language)]
+    for name, shown in zip(names, result.matched.shown, strict=False):
+        line = paragraph(api_link(name, request.place.page), classes=["copyfrom-signature"])
+        if shown:  # The text builder puts each literal in quotes.
+            line += (
+                nodes.Text(shown) if builder.name == "text" else code(shown, "copyfrom-parameters")
+            )
+        parts.append(line)
+    if result.category:
+        label = category_label(result.category, language, *names[:2])
+        parts.append(paragraph(f"{word('category', language)}: ", nodes.strong(label, label)))
+    if result.rows:
+        headings = [top_level(name) for name in names[:2]]
+        if headings[0] == headings[1]:
+            headings = [names[0], " + ".join(names[1:])]
+        rows = (_mapping_row(row, notes, language) for row in result.rows)
+        return [*parts, table([*headings, word("notes", language)], (30, 30, 40), rows)]
+    return [*parts]
+
+
+def mapping_text(request: MappingRequest, result: MappingResult) -> str:
+    """What the table takes from the libraries, a line for each fact, to be shown as a diff."""
+
+    def side(parameters: tuple[tuple[str, str | None], ...], row: TableRow) -> str:
+        return ", ".join(_with_default(*each) for each in parameters) or row.blank("none")
+
+    shown = zip(request.sides, result.matched.shown, strict=False)
+    lines = [each + (signature or "") for each, signature in shown]
+    if result.category:
+        lines.append(f"Category: {category_label(result.category, 'en', *request.sides[:2])}")
+    lines.append(outcome_of(request, result).english)
+    lines += [f"- {side(row.source, row)} -> {side(row.target, row)}" for row in result.rows]
+    return "\n".join(lines)
+
+
+def _with_default(name: str, default: str | None) -> str:
+    return name if default is None else f"{name}={default}"
+
+
+def _mapping_row(row: TableRow, notes: Sequence[nodes.Node], language: str) -> nodes.row:
+    def side(parameters: tuple[tuple[str, str | None], ...]) -> Cell:
+        if not parameters:
+            return [paragraph(row.blank(NOTHING, word("returns", language)))]
+        return [paragraph(code(_with_default(*each))) for each in parameters]
+
+    note = [notes[row.written]] if row.written is not None and row.note else []
+    if row.defaults_differ and not note:
+        note = [paragraph(word("defaults", language))]
+    target = side(row.target)
+    if row.expression:  # The value is always given, so the default is beside the point.
+        target = [
+            paragraph(code(f"{', '.join(name for name, _ in row.target)} = {row.expression}"))
+        ]
+    return table_row([side(row.source), target, note])

@@ -1,0 +1,131 @@
+"""Which of a folder's files and subfolders are the project's own, and which are left out."""
+
+from __future__ import annotations
+
+import errno
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..cli.changes import short_path
+from ..core import files, git
+from ..core.folders import shared_cache
+from ..core.mirror import is_made
+from ..core.trees import is_environment
+from ..readers.module_names import locate, outermost_package
+from ..report.totals import counted
+from ..sphinx.runner.scripts import ModuleSource
+
+#: Outside a site. A text file or a notebook is seldom a page, so it must be named.
+FOUND_BY_ITSELF = (".rst", ".md", ".markdown", ".py")
+#: Files that are run, and that nobody imports for what they define.
+_RUN = re.compile(r"(?:setup|conf|conftest|noxfile|__main__|test_.*|.*_test)\.py")
+_TESTS = {"test", "tests"}
+_OF_NO_INTEREST = {".git", "__pycache__"}
+
+_IGNORED = "path that git ignores", "paths that git ignores"
+_ENVIRONMENTS = "environment", "environments"
+_MADE = "untracked folder that a tool made", "untracked folders that tools made"
+_LINKS = "link to a folder", "links to folders"
+_TEST_FILES = "test or set-up file", "test and set-up files"
+_SCRIPTS = "script with nothing to check", "scripts with nothing to check"
+_UNNAMED = "file whose name Python cannot import", "files whose names Python cannot import"
+
+
+def is_run(file: Path) -> bool:
+    """Return whether it is a test or a tool's file. A package may have a module named ``conf``."""
+    is_module = file.name == "conf.py" and file.with_name("__init__.py").is_file()
+    return bool(_RUN.fullmatch(file.name)) and not is_module
+
+
+class FileSelection:
+    """It counts whatever it leaves out."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[tuple[str, str]] = Counter()
+        self._unreadable: list[str] = []
+        self._asked: set[Path] = set()
+        self._ignored: set[Path] = set()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        counts = ", ".join(counted(count, nouns) for nouns, count in self._counts.items())
+        return (*self._unreadable, f"Left out: {counts}.") if counts else (*self._unreadable,)
+
+    def entries(self, folder: Path, root: Path) -> Iterator[Path]:
+        """Yield the subfolders to enter and the files that may be pages or modules."""
+        try:
+            entries = sorted(folder.iterdir())
+        except OSError as error:
+            self.cannot_read(folder, error)
+            return
+        if folder / ".git" in entries or folder.parent not in self._asked:
+            self._ignored |= git.ignored(folder)
+        self._asked.add(folder)
+        for entry in entries:
+            is_folder = os.path.isdir(entry)
+            if entry.name in _OF_NO_INTEREST or not (
+                is_folder or entry.suffix.lower() in FOUND_BY_ITSELF
+            ):
+                continue
+            if entry in self._ignored:
+                self._counts[_IGNORED] += 1
+            elif is_folder and not os.access(entry, os.R_OK | os.X_OK):
+                self.cannot_read(entry, PermissionError(errno.EACCES, os.strerror(errno.EACCES)))
+            elif is_folder and (why := _why_not_enter(entry, root)):
+                self._counts[why] += 1
+            else:
+                yield entry
+
+    def takes(self, file: Path, root: Path) -> bool:
+        """Return whether to check a file that was met in a folder or in a change."""
+        why = _why_not_check(file, root)
+        self._counts.update([why] if why else [])
+        return why is None
+
+    def can_read(self, file: Path) -> bool:
+        try:
+            data = file.read_bytes()
+            if file.suffix != ".py":  # A module names its own encoding.
+                data.decode()
+        except OSError as error:
+            self.cannot_read(file, error)
+        except UnicodeError:
+            self._unreadable.append(
+                f"{short_path(str(file))} was not checked, since it is not UTF-8."
+            )
+        else:
+            return True
+        return False
+
+    def cannot_read(self, path: Path, error: OSError) -> None:
+        name = short_path(str(path))
+        self._unreadable.append(
+            f"{name} was not checked, since it cannot be read: {files.reason(error)}."
+        )
+
+
+def _why_not_enter(folder: Path, root: Path) -> tuple[str, str] | None:
+    if folder.is_symlink():
+        return _LINKS
+    if is_environment(folder):
+        return _ENVIRONMENTS
+    is_in_a_package = folder.name.isidentifier() and outermost_package(folder, root)
+    is_of_a_tool = is_made(str(folder)) and not is_in_a_package and not git.tracked(folder)
+    return _MADE if is_of_a_tool or folder == shared_cache() else None
+
+
+def _why_not_check(file: Path, root: Path) -> tuple[str, str] | None:
+    package = outermost_package(file.parent, root)
+    # A package's subfolder is never left out because of its name.
+    above = package if package and root in package.parents else file.parent
+    if is_run(file) or _TESTS.intersection(above.relative_to(root).parts):
+        return _TEST_FILES
+    if file.suffix != ".py":
+        return None
+    if not file.stem.isidentifier():
+        return _UNNAMED
+    is_library = locate(file, root).is_in_a_package or ModuleSource(file, False).is_worth_importing
+    return None if is_library else _SCRIPTS

@@ -1,0 +1,151 @@
+"""From the paths on the command line to the builds that check them."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..core.mirror import twin_of
+from ..sphinx.runner.files import FILE_TYPES
+from .project import UsageError, conf_folder_of
+from .selection import FOUND_BY_ITSELF, FileSelection, is_run
+from .site import Site
+
+#: Inside a site, where any of these may be a page or a part of one.
+_TEXT = (*FILE_TYPES, ".inc")
+
+
+def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True) -> list[Site]:
+    """Paths that are not ``named`` come from a tool, and may be files that we have no use for."""
+    if confdir and not (confdir / "conf.py").is_file():
+        raise UsageError(f"{confdir} has no conf.py. -c names the folder that has it.")
+    confdir = confdir and confdir.resolve()
+    _is_site.cache_clear()  # --watch asks again after each change.
+    _root_of.cache_clear()
+    found: list[Site] = []
+    selection = FileSelection()
+    for path in paths:
+        # A page may be a link to a file outside its site.
+        real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        if not (path.exists() or _was_generated(real, confdir)):
+            raise UsageError(f"{path} does not exist.")
+        own = list(_of_path(real, confdir, named, selection))
+        if named and not own and (len(paths) == 1 or not selection.notes):
+            advice = "Name a site, a page, a module or a folder of them."
+            raise UsageError(
+                " ".join((f"{path} holds nothing to check.", *selection.notes, advice))
+            )
+        found += own
+    sites = list(_merged(found, confdir))
+    return [*sites[:-1], *(replace(last, notes=selection.notes) for last in sites[-1:])]
+
+
+def files_alone(site: Site) -> list[Site]:
+    """Return a build of the files that were to be checked with a site that cannot be built."""
+    if not site.files or (site.parts == () and site.confdir == site.root):
+        return []
+    folder = site.root if site.parts == () else conf_folder_of(site.root) or site.root
+    return [replace(site, srcdir=folder, confdir=folder, parts=())]
+
+
+def _was_generated(path: Path, confdir: Path | None) -> bool:
+    """Whether an extension made it in an earlier run, so that the report may have named it."""
+    site = _site_round(path, confdir)
+    return bool(site and twin_of(path, site.home).exists())
+
+
+def _of_path(
+    path: Path, confdir: Path | None, named: bool, selection: FileSelection
+) -> Iterator[Site]:
+    unnamed = frozenset(() if named else [path])
+    if site := _site_round(path, confdir):
+        if path in (site.srcdir, site.confdir / "conf.py"):
+            yield site
+        elif named or path.is_dir() or path.suffix.lower() in _TEXT:
+            yield replace(site, parts=(path,), found=unnamed)
+    elif path.is_dir():
+        for entry in selection.entries(path, _root_of(path)):
+            yield from _of_path(entry, None, False, selection)
+    elif _is_checked(path, named, selection):
+        root = _root_of(path.parent)
+        yield Site(root, root, root, (), (path,), unnamed)
+
+
+def _is_checked(file: Path, named: bool, selection: FileSelection) -> bool:
+    if not file.is_file() or file.suffix.lower() not in (FILE_TYPES if named else FOUND_BY_ITSELF):
+        return False
+    if named:
+        return not is_run(file)
+    return selection.can_read(file) and selection.takes(file, _root_of(file.parent))
+
+
+def _is_code(path: Path) -> bool:
+    """Whether it is a package, or a module of one."""
+    folder = path if path.is_dir() else path.parent
+    is_python = path.is_dir() or path.suffix == ".py"
+    return is_python and (folder / "__init__.py").is_file() and not _is_site(folder)
+
+
+@functools.cache
+def _is_site(folder: Path) -> bool:
+    is_package = (folder / "__init__.py").is_file()
+    return (folder / "conf.py").is_file() and (not is_package or _has_index(folder))
+
+
+def _has_index(folder: Path) -> bool:
+    return any((folder / f"index{suffix}").is_file() for suffix in FILE_TYPES if suffix != ".py")
+
+
+def _site_round(path: Path, confdir: Path | None) -> Site | None:
+    if _is_code(path):
+        return None
+    root = _root_of(path if path.is_dir() else path.parent)
+    around = [path, *path.parents][: len(path.parts) - len(root.parts) + 1]
+    srcdir = next(filter(_is_site, around), None)
+    # With -c the pages may lie anywhere, and a folder of them is the source folder.
+    if confdir and path.is_dir():
+        srcdir = path if _has_index(path) or not any(path.glob("*/__init__.py")) else None
+    elif confdir:
+        srcdir = next(filter(_has_index, reversed(around)), srcdir)
+    return Site(_root_of(srcdir), srcdir, confdir or srcdir) if srcdir else None
+
+
+@functools.cache
+def _root_of(folder: Path) -> Path:
+    """The project's folder. With no sign of one, the working directory if it lies above."""
+    around = (folder, *folder.parents)
+    signs = ("pyproject.toml", "setup.py", ".git")
+    # A subpackage may have a setup.py of its own.
+    tops = (each for each in around if not (_is_code(each) and _is_code(each.parent)))
+    found = (each for each in tops if any(os.path.exists(each / sign) for sign in signs))
+    here = Path.cwd().resolve()
+    outside = next((each for each in around if not _is_code(each)), folder)
+    site = next(filter(_is_site, around), outside)
+    return next(found, here if site.is_relative_to(here) else site)
+
+
+def _merged(found: Iterable[Site], confdir: Path | None) -> Iterator[Site]:
+    """One build for each site. Other files join that of their project's first site."""
+    groups: dict[Path, list[Site]] = {}
+    for site in sorted(found, key=lambda each: bool(each.files)):
+        joined = (key for key, group in groups.items() if site.files and group[0].root == site.root)
+        groups.setdefault(next(joined, site.srcdir), []).append(site)
+    for site, *others in groups.values():
+        parts, files, unnamed = list(site.parts or ()), [*site.files], {*site.found}
+        for each in others:
+            parts += each.parts or ()
+            files += each.files
+            unnamed |= each.found
+        if site.files:  # The site whose settings they take also has their cache.
+            folder = confdir or conf_folder_of(site.root) or site.root
+            site = replace(site, srcdir=folder, confdir=folder)
+        is_all = any(each.parts is None for each in (site, *others))
+        yield replace(
+            site,
+            parts=None if is_all else tuple(dict.fromkeys(parts)),
+            files=tuple(dict.fromkeys(files)),
+            found=frozenset(unnamed),
+        )

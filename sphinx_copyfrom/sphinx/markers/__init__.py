@@ -1,0 +1,1 @@
+"""The ``COPY-FROM:`` line and the ``copy-from`` directive."""

@@ -1,0 +1,86 @@
+"""The pages to read again, by content. Sphinx goes by time stamps, and by the files it knows of.
+
+It misses an edit that comes with an older time, and a docstring that is inherited, or made from a
+template or a data file.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache
+
+from sphinx.environment import BuildEnvironment
+
+from ..core import limits
+from ..core.codec import digest
+from ..core.names import top_level
+from ..library.libraries import Libraries
+from ..library.library import Library
+from ..worker.dependencies.hashing import Hasher, files_in
+from ..worker.protocol.documented import DocstringsHashed, HashDocstrings
+from . import records
+
+
+def pages(env: BuildEnvironment, libraries: Libraries, known: Collection[str]) -> list[str]:
+    """Those that Sphinx has missed. It reads the ``known`` ones anyway."""
+    then = _digests_when_read(env)
+    others = [name for name in records.of(env) if name in env.found_docs and name not in known]
+    return [name for name, now in _digests(env, libraries, others).items() if now != then.get(name)]
+
+
+def note_read(env: BuildEnvironment, libraries: Libraries) -> None:
+    then = _digests_when_read(env)
+    read = [name for name in records.of(env) if name not in then]
+    then.update(_digests(env, libraries, read, settled_by=libraries.since))
+
+
+def purge(app: object, env: BuildEnvironment, docname: str) -> None:
+    _digests_when_read(env).pop(docname, None)
+
+
+def _digests_when_read(env: BuildEnvironment) -> dict[str, str]:
+    digests: dict[str, str] = vars(env).setdefault("copyfrom_read_from", {})
+    return digests
+
+
+def _digests(
+    env: BuildEnvironment, libraries: Libraries, names: list[str], settled_by: int = 0
+) -> dict[str, str]:
+    """A file that changed after ``settled_by`` may have been read before, and so equals none."""
+    hasher, of_site = Hasher(vars(env).setdefault("copyfrom_hashes", {})), records.of(env)
+
+    @cache
+    def content(path: str) -> str:
+        files = files_in([path]) if os.path.isfile(path) else []
+        is_new = settled_by and any(file.status.st_ctime_ns >= settled_by for file in files)
+        return "unsettled" if is_new else hasher.digest(files)
+
+    # Always all of the site's, so that one answer in the cache serves.
+    objects: dict[str, set[str]] = defaultdict(set)
+    for name in (name for page in of_site.values() for name in page.objects):
+        objects[top_level(name)].add(name)
+    hashes: dict[str, int] = {}
+    # All their probes start at once.
+    for library in [*map(libraries.of, {top_level(o) for n in names for o in of_site[n].objects})]:
+        hashes |= _docstring_hashes(library, tuple(sorted(objects[library.name])))
+    return {
+        name: digest(
+            str(env.doc2path(name, False)),
+            [*map(content, of_site[name].files)],
+            [*map(hashes.get, of_site[name].objects)],
+        )
+        for name in names
+    }
+
+
+def _docstring_hashes(library: Library, names: tuple[str, ...]) -> dict[str, int]:
+    key = f"docstrings {digest(names)}"
+    hashes = library.recall(dict[str, int], key)
+    if hashes is None and library.is_available and library.has_module(library.name):
+        outcome = library.run(HashDocstrings(names=names), seconds=limits.IMPORT_SECONDS)
+        hashes = {each.name: each.hash for each in outcome.all(DocstringsHashed)}
+        if outcome.finished:
+            library.remember(key, hashes, outcome.imports)
+    return hashes or {}

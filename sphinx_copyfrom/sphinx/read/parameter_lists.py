@@ -1,0 +1,133 @@
+"""Find the parameter list of a hand-written signature: its fields, or bullets under a heading."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+
+from ...checks.signatures.model import ListItem
+from ...core.names import plain
+from ...signatures.descriptions import FIELDS
+
+_HEADING = re.compile(r"(?:keyword |other )?(?:parameters?|params|args|arguments)|(?:关键字)?参数")
+#: A title after which a parameter list is some member's.
+_MEMBERS = re.compile(r"methods?|attributes?|properties|方法|属性|[\w.]+ ?\(.*")
+_NAME = r"[*`\\]*+[^\W\d]\w*+[*`\\]*+"
+_ITEM = re.compile(rf"{_NAME}(?: ?[,、/] ?{_NAME})*")
+_MENTION = re.compile(r"(?:^[-*` ]*+|\*\*)([A-Za-z_][A-Za-z_0-9]*)", re.MULTILINE)
+_INDENTED = (nodes.block_quote, nodes.definition_list, nodes.definition_list_item, nodes.definition)
+#: The attribute that holds a description's fields until its signature is read.
+LISTED = "copyfrom_listed"
+
+
+def note_fields(app: Sphinx, domain: str, objtype: str, content: addnodes.desc_content) -> None:
+    """Read ``:param x:`` now, before Sphinx turns the fields into prose."""
+    if domain == "py" and app.config.copyfrom_check_signatures:
+        lists = [child for child in content.children if isinstance(child, nodes.field_list)]
+        items = []
+        for field in (field for each in lists for field in each.children):
+            label = field.children[0].astext().split()
+            if len(label) > 1 and label[0] in FIELDS:
+                names = (w.strip("*\\,") for w in (*filter(_is_first, label[1:-1]), label[-1]))
+                items.append(_item(tuple(names), field, "", field.children[1]))
+        if items:
+            content[LISTED] = tuple(items)
+
+
+def _item(names: tuple[str, ...], node: nodes.Node, start: str, body: nodes.Node) -> ListItem:
+    path = str(Path(node.source).absolute()) if node.source else ""
+    text = " ".join(" ".join(_prose(body)).split())
+    return ListItem(names, path, node.line or 0, start, text * ("efault" in text or "默认" in text))
+
+
+def _prose(node: nodes.Node) -> Iterator[str]:
+    """Docutils takes a line that is indented further for a definition or a quotation."""
+    for child in node.children:
+        if isinstance(child, nodes.paragraph | nodes.term):
+            yield child.rawsource
+        elif isinstance(child, _INDENTED):
+            yield from _prose(child)
+
+
+def _is_first(word: str) -> bool:
+    """The ``a,`` of ``:param a, b:``."""
+    return word.endswith(",") and word[:-1].isidentifier()
+
+
+def _title(node: nodes.Node) -> str:
+    return plain(node.astext()).strip("*: \n").lower()
+
+
+def list_in(following: Sequence[nodes.Node]) -> tuple[tuple[ListItem, ...], tuple[str, ...]]:
+    """The items of the parameter list that follows a signature, and the names that it mentions."""
+    blocks = list(_parameter_blocks(following))
+    items = tuple(item for block in blocks for item in _bullets(block))
+    return items, tuple(sorted({word for block in blocks for word in _emphasized(block)}))
+
+
+def _parameter_blocks(following: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
+    """What stands under a parameters heading."""
+    under_heading = found = False
+    for node in _unquoted(following):
+        if isinstance(node, nodes.section | nodes.definition_list_item):
+            if _HEADING.fullmatch(_title(node[0])):
+                body = node.children[1:] if isinstance(node, nodes.section) else node[-1].children
+                yield from _until_next_heading(body)
+                found = True
+            elif found or _MEMBERS.fullmatch(_title(node[0])) or node.next_node(addnodes.desc):
+                return
+            under_heading = False
+        elif isinstance(node, addnodes.desc):
+            return
+        elif isinstance(node, nodes.paragraph | nodes.rubric):
+            under_heading = bool(_HEADING.fullmatch(_title(node)))
+            if found and not under_heading:
+                return
+        elif under_heading:
+            found = True
+            yield node
+
+
+def _until_next_heading(body: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
+    for node in _unquoted(body):
+        is_bold = isinstance(node, nodes.paragraph) and [type(c) for c in node.children] == [
+            nodes.strong
+        ]
+        if is_bold or isinstance(node, nodes.section | nodes.rubric | addnodes.desc):
+            return
+        yield node
+
+
+def _unquoted(blocks: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
+    for node in blocks:
+        if isinstance(node, nodes.block_quote | nodes.definition_list):
+            yield from _unquoted(node.children)
+        else:
+            yield node
+
+
+def _bullets(block: nodes.Node) -> Iterator[ListItem]:
+    for item in block.children if isinstance(block, nodes.bullet_list) else ():
+        # Raw text, since "**x**（类型）" is often not parsed as bold.
+        first = item.next_node(lambda node: isinstance(node, nodes.paragraph | nodes.term))
+        if not isinstance(first, nodes.Element):
+            continue
+        text = plain(first.rawsource).strip()
+        names = _ITEM.match(text)
+        is_code = text.startswith("`") and isinstance(first[0], nodes.literal)  # In Markdown.
+        if names and names[0].isascii() and (is_code or text.startswith(("**", "``"))):
+            start = first.rawsource.strip().partition("\n")[0]
+            own = tuple(re.findall(r"\w+", names[0]))
+            yield _item(own, first if first.line else item, start, item)
+
+
+def _emphasized(block: nodes.Node) -> Iterator[str]:
+    """Names that begin any line of the list, or that are in bold."""
+    for node in block.findall(nodes.Element):
+        # A list under a stray underline ends up in a title or in an error's quotation.
+        yield from _MENTION.findall(node.rawsource)

@@ -1,0 +1,150 @@
+"""Find hand-written signatures in a page."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.transforms import SphinxTransform
+
+from ...checks.signatures.model import ListItem, SignatureRequest
+from ...core.names import is_dotted_name, plain
+from .. import records
+from ..nodes import walk
+from . import docstrings
+from .given_signatures import GivenSignature, given_signatures
+from .method_titles import titled_methods
+from .parameter_lists import LISTED, list_in
+
+_CHECKED = {"function", "class", "method", "classmethod", "staticmethod", "exception"}
+_DATA = {"attribute", "property", "data"}
+#: In nodes, of which a directive makes two.
+_FARTHEST_FORM = 40
+_FOUND = "copyfrom_signatures"
+
+
+class ReadSignatures(SphinxTransform):
+    """Runs before a translation replaces the page's text, so that no verdict depends on one."""
+
+    default_priority = 15
+
+    def apply(self, **options: Any) -> None:
+        if not self.config.copyfrom_check_signatures:
+            return
+        elements = walk(self.document)
+        descriptions = [node for node in elements if isinstance(node, addnodes.desc)]
+        namesakes = frozenset(
+            node["module"]
+            for each in descriptions
+            for node in each.children
+            if each["objtype"] == "class" and isinstance(node, addnodes.desc_signature)
+            if node.get("module") and node.get("fullname") == node["module"]
+        )
+        found: Any = self.env.current_document.setdefault(_FOUND, [])
+        found += [(each, node) for node in elements for each in self._module(node)]
+        has_autodoc = any(map(records.is_autodoc, descriptions))
+        given = list(given_signatures(self.env)) if has_autodoc else []
+        for description in descriptions:
+            content = description[-1]
+            assert isinstance(content, nodes.Element)
+            fields = content.attributes.pop(LISTED, ())
+            if description["domain"] != "py" or description["objtype"] not in _CHECKED | _DATA:
+                continue
+            if records.is_autodoc(description):
+                found += [(each, description) for each in _given_to(description, given)]
+            else:
+                found += [(r, description) for r in self._requests(description, fields, namesakes)]
+                found += self._titled(description) if description["objtype"] == "class" else ()
+
+    def _titled(self, cls: addnodes.desc) -> Iterator[tuple[SignatureRequest, nodes.Element]]:
+        owners, lines = list(_signatures(cls)), records.source_text(self.env).split("\n")
+        for section, name, text in titled_methods(cls, owners[0]) if len(owners) == 1 else ():
+            title, *body = section.children
+            line = title.line or 1
+            line -= name in "".join(lines[line - 2 : line - 1])  # It may be the underline's.
+            place = records.place_of(self.env, title.source, line)
+            items, mentioned = list_in(body)
+            yield SignatureRequest(place, f"{owners[0]}.{name}", (text,), items, mentioned), section
+
+    def _module(self, node: nodes.Element) -> Iterator[SignatureRequest]:
+        if node.get("ismod") and node.source and not docstrings.is_source(node.source):
+            for name, entry in self.env.domains.python_domain.modules.items():
+                is_own = entry.docname == self.env.docname and entry.node_id in node["ids"]
+                if is_own and is_dotted_name(name):
+                    place = records.place_of(self.env, node.source, node.line)
+                    yield SignatureRequest(place, name, (name,), is_data=True)
+
+    def _requests(
+        self, description: addnodes.desc, fields: tuple[ListItem, ...], namesakes: Collection[str]
+    ) -> Iterator[SignatureRequest]:
+        """``namesakes`` are the modules with a class of their own name, such as ``datetime``."""
+        signatures, kind = _signatures(description), description["objtype"]
+        parent = description.parent
+        after = parent.children[parent.index(description) + 1 :]
+        bullets, mentioned = list_in([*description[-1].children, *after])
+        items = fields or bullets
+        for name, group in signatures.items():
+            place = records.place_of(self.env, group[0].source, group[0].line)
+            written = tuple(node.rawsource for node in group)
+            # One list under several objects cannot be told apart.
+            own, beside = items * (len(signatures) == 1), tuple(_beside(description, name))
+            module, fullname = group[0].get("module"), group[0].get("fullname")
+            is_member = "method" in kind or kind in ("attribute", "property")
+            is_hidden = is_member and module in namesakes and name == fullname
+            meant = f"{module}.{name}" if is_hidden else name
+            if kind in _DATA:
+                yield SignatureRequest(place, meant, written, is_data=True)
+            else:
+                yield SignatureRequest(place, meant, written, own, mentioned, beside)
+
+
+def request_signatures(app: Sphinx, doctree: nodes.document) -> None:
+    """By now it is known which of them a ``copyfrom-skip`` covers."""
+    for request, description in app.env.current_document.get(_FOUND) or ():
+        records.ask(app.env, request, description)
+
+
+def _given_to(
+    description: addnodes.desc, given: list[GivenSignature]
+) -> Iterator[SignatureRequest]:
+    for name, group in (_signatures(description) if given else {}).items():
+        for each in given:
+            if each.has_made(name, group[0]):
+                beside = tuple(_beside(description, name))
+                yield SignatureRequest(
+                    each.place, name, (each.text,), beside=beside, is_abridged=True
+                )
+
+
+def _signatures(description: addnodes.desc) -> dict[str, list[addnodes.desc_signature]]:
+    signatures: dict[str, list[addnodes.desc_signature]] = {}
+    for node in description.children:
+        if isinstance(node, addnodes.desc_signature) and (name := _full_name(node)):
+            signatures.setdefault(name, []).append(node)
+    return signatures
+
+
+def _beside(description: addnodes.desc, name: str) -> Iterator[str]:
+    siblings, own = description.parent.children, description.parent.index(description)
+    for indices in (range(own - 1, -1, -1), range(own + 1, len(siblings))):
+        for node in (siblings[index] for index in indices[:_FARTHEST_FORM]):
+            if isinstance(node, addnodes.desc) and (group := _signatures(node).get(name)):
+                yield from (each.rawsource for each in group)
+            elif not isinstance(node, addnodes.index | nodes.target):
+                break
+
+
+def _full_name(node: addnodes.desc_signature) -> str:
+    """Nothing if the page does not say which module the object is in."""
+    # Sphinx gives no name where it cannot parse the signature.
+    name = node.get("fullname") or plain(node.rawsource).partition("(")[0].strip()
+    if module := node.get("module"):
+        name = name if name.startswith(f"{module}.") else f"{module}.{name}"
+    elif isinstance(node.parent.parent, addnodes.desc_content) and "." not in node.get(
+        "class", "."
+    ):
+        return ""
+    return name if "." in name and is_dotted_name(name) else ""

@@ -1,0 +1,164 @@
+"""Sphinx as the commands run it: every check on, and other extensions kept from acting."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import nullcontext
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.builders import Builder
+from sphinx.config import Config
+from sphinx.domains.python import ObjectEntry
+from sphinx.environment import BuildEnvironment
+from sphinx.project import Project
+from sphinx.util.logging import VERBOSITY_MAP
+
+from ...model.settings import EVERY_LIBRARY
+from ...sites.site import Site
+from ..read.cells import COMMAND_TAG
+from ..state import import_roots
+from . import conf_copy, notebooks
+from .encodings import Decoding
+from .guard import ExtensionGuard, is_foreign
+
+#: Sphinx's own extensions that write pages into the source folder.
+_GENERATORS = ("sphinx.ext.autosummary", "sphinx.ext.apidoc")
+
+
+class Application(Sphinx):
+    """``defaults`` hold where neither ``conf.py`` nor ``-D`` gives a value."""
+
+    has_conf = True
+
+    def __init__(
+        self, site: Site, defaults: dict[str, Any], roots: Mapping[str, str], batch: int = 0
+    ) -> None:
+        """A further ``batch`` of files has its own cache, since its modules' names are taken."""
+        self.site, self.guard = site, ExtensionGuard()
+        self._defaults = {"copyfrom_check_all": True, **defaults}
+        import_roots[self] = roots
+        own = str(batch or "")
+        folders = {
+            "copyfrom_cache_dir": str(site.home / "cache" / own),
+            "copyfrom_report_dir": str(site.work / "report"),
+        }
+        with conf_copy.running(site) if self.has_conf else nullcontext() as confdir:
+            super().__init__(
+                site.srcdir if self.has_conf else site.root,
+                confdir,
+                site.work / "out",
+                site.work / ("doctrees" if self.has_conf else f"files{own}"),
+                "copyfrom",
+                {**folders, **site.overrides},
+                status=sys.stdout,
+                warning=sys.stderr,
+                # Files that another build reports on are all read, and their records handed over.
+                freshenv=not self.has_conf and (site.parts != () or bool(batch)),
+                tags=[COMMAND_TAG],
+                verbosity=1,
+            )
+
+    def connect(self, event: str, callback: Callable[..., Any], priority: int = 500) -> int:
+        return super().connect(event, self.guard.listener(event, callback), priority)
+
+    def add_directive(self, name: str, cls: Any, override: bool = False) -> None:
+        super().add_directive(name, self.guard.directive(name, cls), override)
+
+    def add_role(self, name: str, role: Any, override: bool = False) -> None:
+        super().add_role(name, self.guard.role(name, role), override)
+
+    def add_domain(self, domain: Any, override: bool = False) -> None:
+        if is_foreign(domain.__module__):
+            domain.directives = {
+                name: self.guard.directive(f"{domain.name}:{name}", cls)
+                for name, cls in domain.directives.items()
+            }
+            domain.roles = {
+                name: self.guard.role(f"{domain.name}:{name}", role)
+                for name, role in domain.roles.items()
+            }
+        super().add_domain(domain, override)
+
+    def add_directive_to_domain(
+        self, domain: str, name: str, cls: Any, override: bool = False
+    ) -> None:
+        guarded = self.guard.directive(f"{domain}:{name}", cls)
+        super().add_directive_to_domain(domain, name, guarded, override)
+
+    def add_role_to_domain(self, domain: str, name: str, role: Any, override: bool = False) -> None:
+        super().add_role_to_domain(
+            domain, name, self.guard.role(f"{domain}:{name}", role), override
+        )
+
+    def add_transform(self, transform: Any) -> None:
+        super().add_transform(self.guard.transform(transform))
+
+    def preload_builder(self, name: str) -> None:
+        """Sphinx calls this once the site's extensions are loaded, and before it reads settings."""
+        config = self.config
+        # Else it makes a record of every event, only to drop it.
+        logging.getLogger("sphinx").setLevel(VERBOSITY_MAP[self.verbosity])
+        if self.has_conf:
+            self.confdir = type(self.confdir)(self.site.confdir)
+        for key, value in self._defaults.items():
+            config._raw_config.setdefault(key, value)
+        self.setup_extension("sphinx_copyfrom")
+        # After an extension of ours has given its defaults, and before they are validated.
+        self.connect("config-inited", self._adjust, priority=650)
+        if not (self.has_conf and self.site.is_whole):
+            self.connect("env-before-read-docs", _stand_in_for_the_root_page, priority=900)
+        Decoding(self)
+        self.connect("config-inited", notebooks.take_over, priority=900)
+        may_write = any(name in _GENERATORS or is_foreign(name) for name in config.extensions)
+        if self.has_conf and (may_write or config.setup or self.site.copied):
+            self.srcdir = type(self.srcdir)(conf_copy.copy_of_source(self.site))
+        super().preload_builder(name)
+
+    def _adjust(self, app: Sphinx, config: Config) -> None:
+        config.gettext_auto_build = False
+        if "intersphinx_mapping" in config and isinstance(config.intersphinx_mapping, dict):
+            mapping = config.intersphinx_mapping
+            config.intersphinx_mapping = dict(_local_inventories(mapping))
+            self.guard.lacks_inventories = config.intersphinx_mapping != mapping
+        libraries = config.copyfrom_libraries
+        if self.site.python and isinstance(libraries, dict):
+            config.copyfrom_libraries = {
+                name: {**keys, "python": self.site.python} if isinstance(keys, dict) else keys
+                for name, keys in {EVERY_LIBRARY: {}, **libraries}.items()
+            }
+
+    def create_builder(self, name: str) -> Builder:
+        """Sphinx calls this once it has an environment, and before it looks for pages."""
+        self.project = self.env.project = self.find_pages()
+        self.env.domains.python_domain.clear_doc("")  # The libraries that the last run noted.
+        builder = super().create_builder(name)
+        if not self.fresh_env_used:  # Else autosummary would know only the last build's pages.
+            self.env.find_files(self.config, builder)
+        return builder
+
+    def note_libraries(self, names: Iterable[str]) -> None:
+        """Have names looked up in these, as in the libraries that the pages describe."""
+        objects = self.env.domains.python_domain.objects
+        objects.update(
+            dict.fromkeys({*names} - objects.keys(), ObjectEntry("", "", "module", False))
+        )
+
+    def find_pages(self) -> Project:
+        return self.project
+
+
+def _stand_in_for_the_root_page(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+    """Sphinx insists on one, also where only some pages are read."""
+    env.all_docs.setdefault(app.config.root_doc, 0)
+
+
+def _local_inventories(mapping: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield intersphinx's entries that name a file. No link is resolved, so nothing is fetched."""
+    for name, entry in mapping.items():
+        url, named = entry if isinstance(entry, tuple | list) and len(entry) == 2 else ("", None)
+        places = named if isinstance(named, tuple | list) else [named]
+        if local := tuple(each for each in places if isinstance(each, str) and "://" not in each):
+            yield name, (url, local if places is named else named)

@@ -1,0 +1,59 @@
+"""Run a ``conf.py`` that writes in the project, or starts a program, from a copy.
+
+Others run in place, since in the copy ``__file__`` tells less of the project.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import pkgutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ...core import mirror
+from ...sites.project import conf_values
+from ...sites.site import Site
+from ...worker.paths import is_within
+
+
+def copy_of_source(site: Site) -> Path:
+    """Bring the copy up to date, and return the source folder in it."""
+    mirror.update(site.copied or site.srcdir, site.mirrors)
+    return mirror.twin_of(site.srcdir, site.mirrors)
+
+
+@contextlib.contextmanager
+def running(site: Site) -> Iterator[Path]:
+    """Give the folder in which to run ``conf.py``. A process can build only one site after this.
+
+    Modules beside it can be imported meanwhile, as under ``python -m sphinx`` in that folder.
+    """
+    folder = site.confdir
+    if site.copied:
+        copy = copy_of_source(site)
+        folder = mirror.twin_of(site.confdir, site.mirrors)
+
+        def from_the_project(entry: str) -> Any:
+            """The library is imported from its own place, whatever ``conf.py`` puts on the path."""
+            is_of_the_site = is_within(os.path.realpath(entry), [str(copy), str(folder)])
+            if is_of_the_site or mirror.original(entry) == entry:
+                raise ImportError
+            return pkgutil.get_importer(mirror.original(entry))
+
+        sys.path_hooks.insert(0, from_the_project)
+    sys.path.append(last := str(folder) + os.sep)
+    try:
+        yield folder
+    finally:
+        # Examples get the project's own folders on their path.
+        entries = (str(each) for each in sys.path if each != last)
+        sys.path[:] = map(mirror.original, entries)
+
+
+def evaluate(site: Site) -> dict[str, Any]:
+    """Return the names that ``conf.py`` sets."""
+    with running(site) as folder:
+        return conf_values(folder)

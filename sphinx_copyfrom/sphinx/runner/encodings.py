@@ -1,0 +1,40 @@
+"""Report a page that is in another encoding than the site's, and go on with the other pages."""
+
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+from ...model.findings import Finding, Problem
+from ...model.kinds import SYNTAX
+from .. import records
+
+
+class Decoding:
+    def __init__(self, app: Sphinx) -> None:
+        self._error: UnicodeDecodeError | None = None
+        app.connect("env-purge-doc", self._choose_encoding)
+        app.connect("source-read", self._report, priority=0)
+
+    def _choose_encoding(self, app: Sphinx, env: BuildEnvironment, name: str) -> None:
+        """Sphinx is about to decode the file. Any bytes can be decoded as Latin-1."""
+        file, self._error = Path(env.doc2path(name)), None
+        # A module names its own encoding, and is imported.
+        encoding = "latin-1" if file.suffix == ".py" else env.config.source_encoding
+        try:
+            with contextlib.suppress(OSError):  # The page has been removed.
+                file.read_bytes().decode(encoding)
+        except UnicodeDecodeError as error:
+            encoding, self._error = "latin-1", error
+        env.settings["input_encoding"] = encoding
+
+    def _report(self, app: Sphinx, name: str, source: list[str]) -> None:
+        if error := self._error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            message = f"This page is not in {error.encoding}, so it was not checked. Convert it."
+            place = records.place_of(app.env, None, line)
+            records.ask(app.env, Finding(place, name, Problem(SYNTAX, message, "encoding")))
+            source[0], self._error = "", None

@@ -1,0 +1,52 @@
+"""From Sphinx's configuration to ``Settings``."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.errors import ConfigError
+
+from ..core import folders
+from ..model.settings import CHECKS, PREFIX, SettingError, Settings, defaults, read_settings
+from ..report import render
+from .state import import_roots
+
+#: These decide what reading records, so a change to one has the pages read again.
+READ_WITH_PAGES = tuple(PREFIX + name for name in (*CHECKS, "history"))
+
+
+def given(config: Config) -> dict[str, object]:
+    """What ``conf.py`` and ``-D`` set, misspelt names included, which Sphinx would ignore."""
+    # Sphinx has no public list of the names that conf.py sets but nobody has registered.
+    values = {**config._raw_config, **config.overrides}
+    return {name: value for name, value in values.items() if name.startswith(PREFIX)}
+
+
+def current(app: Sphinx) -> Settings:
+    config = app.config
+    values = {**given(config), **{name: config[name] for name in defaults()}}
+    try:
+        settings = read_settings(values, Path(app.confdir), config.overrides)
+    except SettingError as error:
+        raise ConfigError(str(error)) from None
+    home = folders.unpublished(app.srcdir, app.confdir, app.outdir, app.doctreedir)
+    return replace(
+        settings,
+        cache_dir=settings.cache_dir or str(home / "copyfrom"),
+        report_dir=settings.report_dir or str(home / "copyfrom-report"),
+        import_roots=import_roots.get(app, {}),
+    )
+
+
+def validate(app: Sphinx, config: Config) -> None:
+    settings = current(app)
+    if config.copyfrom_report_dir and (other := render.other_file_in(Path(settings.report_dir))):
+        raise ConfigError(
+            f"The report would overwrite {other}, which is no part of an earlier report. "
+            "Name another folder, with --report or in copyfrom_report_dir."
+        )
+    for name in READ_WITH_PAGES:  # From -D each is a string, and reading needs its value.
+        config[name] = getattr(settings, name.removeprefix(PREFIX))
