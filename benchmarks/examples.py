@@ -8,9 +8,8 @@ import tempfile
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
-from sphinx_copyfrom.checks import built_in
 from sphinx_copyfrom.checks.examples.markers.model import ExampleRequest
-from sphinx_copyfrom.engine.step import check
+from sphinx_copyfrom.engine.step import judge
 from sphinx_copyfrom.examples.planning import plan_of
 from sphinx_copyfrom.examples.session import Session
 from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
@@ -20,6 +19,7 @@ from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.model.findings import NOWHERE
 from sphinx_copyfrom.model.settings import read_settings
 from sphinx_copyfrom.paddle.defaults import with_defaults
+from sphinx_copyfrom.plugins import all_checks
 from tests.paddle_site import expected
 from tests.project import ROOT, function
 
@@ -53,7 +53,7 @@ def _real_examples():
 def _check_cold(refs, folder, jobs):
     def work():
         with Libraries(_settings(folder, jobs)) as libraries:
-            check([ExampleRequest(NOWHERE, ref) for ref in refs], built_in(), libraries)
+            judge([ExampleRequest(NOWHERE, ref) for ref in refs], all_checks(), libraries)
 
     return timed(work)
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import fields
 from pathlib import Path
 
-from sphinx_copyfrom.checks import built_in
 from sphinx_copyfrom.core import limits
 from sphinx_copyfrom.model import settings
+from sphinx_copyfrom.plugins import all_checks
 
 PAGES = [Path(__file__).with_name(name) for name in ("settings.md", "findings.md")]
 
@@ -21,7 +21,7 @@ def _settings(cls, prefix):
 
 def _findings():
     yield "Subtype", "Usual cause", "Cure"
-    for kind in built_in().kinds:
+    for kind in all_checks().kinds:
         yield f"`{kind}`", kind.cause, kind.cure
 
 

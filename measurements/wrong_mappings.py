@@ -16,13 +16,13 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 
-from sphinx_copyfrom.engine.step import check
+from sphinx_copyfrom.engine.step import judge
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.model.findings import Place, Status
 from sphinx_copyfrom.porting.model.mapping import MappingRequest, Row
 from sphinx_copyfrom.porting.model.result import Behavior
 from sphinx_copyfrom.porting.replay.wording import DETAIL
-from sphinx_copyfrom.sphinx.state import current_build
+from sphinx_copyfrom.sphinx.state import builds
 from tests.paddle_site import SITE, copy_pages
 
 #: Crossing the operands of these gives a mapping that is still right. Model-labelled.
@@ -49,7 +49,7 @@ def _build(folder, pages):
         (docs / "conf.py").write_text("extensions = ['sphinx_copyfrom.paddle', 'myst_parser']")
     app = Sphinx(docs, docs, folder / "out", folder / "dt", "copyfrom", None, None, io.StringIO())
     app.build()
-    return current_build(app.env)
+    return builds[app.env].report
 
 
 def _is_plain(request, result):
@@ -133,7 +133,7 @@ def measure(folder, count, pages="*", number=0):
     build = _build(folder, pages)
     seeded = seed(build.results, count + count // 10, number)  # Some turn out to be explained.
     with Libraries(build.settings) as libraries:
-        results = check([each.request for each in seeded], build.results.checks, libraries)
+        results = judge([each.request for each in seeded], build.results.checks, libraries)
     by_calls = {each.place for each in results.findings if each.problem.detail == DETAIL}
 
     def outcome(request):

@@ -13,10 +13,10 @@ import subprocess
 import sys
 from unittest import mock
 
-from sphinx_copyfrom.checks.docstrings import CHECK
+from sphinx_copyfrom.checks.docstrings import DocstringCheck
 from sphinx_copyfrom.checks.docstrings.model import DocstringRequest
 from sphinx_copyfrom.engine.registry import Registry
-from sphinx_copyfrom.engine.step import check
+from sphinx_copyfrom.engine.step import judge
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.model.findings import Place
 from sphinx_copyfrom.model.settings import Settings
@@ -88,7 +88,7 @@ def libraries_on(path):
 def sweep(names, path):
     requests = [DocstringRequest(Place("api", "", n), name) for n, name in enumerate(names, 1)]
     with libraries_on(path) as libraries:
-        return check(requests, Registry([CHECK]), libraries)
+        return judge(requests, Registry([DocstringCheck()]), libraries)
 
 
 if __name__ == "__main__":

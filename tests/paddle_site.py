@@ -38,15 +38,15 @@ def todays_project(root, files, **settings):
 
 def expand_markers(folder, libraries):
     """Write each example into its page, as the site's own scripts do. Returns how many."""
-    from sphinx_copyfrom.checks import built_in
     from sphinx_copyfrom.checks.examples.markers.model import ExampleRequest
-    from sphinx_copyfrom.engine.step import check
+    from sphinx_copyfrom.engine.step import judge
     from sphinx_copyfrom.model.findings import NOWHERE
+    from sphinx_copyfrom.plugins import all_checks
 
     marker = re.compile(r"^( *)COPY-FROM: *(\S+)$", re.MULTILINE)
     texts = {file: file.read_text(encoding="utf-8") for file in folder.rglob("*.rst")}
     refs = [found[2] for text in texts.values() for found in marker.finditer(text)]
-    results = check([ExampleRequest(NOWHERE, ref) for ref in refs], built_in(), libraries).of
+    results = judge([ExampleRequest(NOWHERE, ref) for ref in refs], all_checks(), libraries).of
     shown = {request.text: result for request, result in results.items() if result.code}
 
     def block(found):

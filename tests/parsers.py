@@ -7,7 +7,7 @@ from sphinx_copyfrom.cli.migrate.inline import find_inline
 from sphinx_copyfrom.examples.compare.output import Tolerance, agrees
 from sphinx_copyfrom.examples.flags import Flags
 from sphinx_copyfrom.examples.lines import display
-from sphinx_copyfrom.examples.sources.reference import Reference, marker_text, parse_reference
+from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
 from sphinx_copyfrom.examples.sources.selection import Examples
 from sphinx_copyfrom.examples.statements import parse
 from sphinx_copyfrom.model.findings import NOWHERE
@@ -15,6 +15,7 @@ from sphinx_copyfrom.paddle import conversions, formats
 from sphinx_copyfrom.porting.calls.snippets import read_snippet
 from sphinx_copyfrom.porting.mappings.rows import find_list, parse_row
 from sphinx_copyfrom.porting.sphinx.conversion import split_sides
+from sphinx_copyfrom.readers.markers import marker_text
 from sphinx_copyfrom.signatures.text import parse_parameters, split_call
 
 FRAGMENTS = [

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sphinx_copyfrom.checks import built_in
 from sphinx_copyfrom.engine.baseline import Baseline, BaselineEntry, entries_of
 from sphinx_copyfrom.engine.patches import Patch
 from sphinx_copyfrom.model.edits import TextFiles
 from sphinx_copyfrom.model.findings import Finding, Place, Problem
 from sphinx_copyfrom.model.kinds import SYNTAX
+from sphinx_copyfrom.plugins import all_checks
 
 from .project import ROOT, Project, function
 
@@ -170,7 +170,7 @@ def test_a_file_as_people_save_it_reads_the_same(tmp_path, saved):
     (tmp_path / "clean").write_text(FORMAT_1)
     (tmp_path / "saved").write_bytes(saved(FORMAT_1).encode())
     clean, other = (
-        Baseline.read(str(tmp_path / name), built_in().kinds) for name in ("clean", "saved")
+        Baseline.read(str(tmp_path / name), all_checks().kinds) for name in ("clean", "saved")
     )
     assert (other.counts, other.faults) == (clean.counts, [])
     assert clean.counts[BaselineEntry.make("example-error", "index", "lib.bad", "1 | None")] == 1

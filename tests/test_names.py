@@ -2,7 +2,7 @@
 
 import pytest
 
-from sphinx_copyfrom.core.history import PATTERNS, pattern_for
+from sphinx_copyfrom.model.history import PATTERNS, pattern_for
 
 from .project import Project
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from sphinx_copyfrom.checks import built_in
 from sphinx_copyfrom.engine.baseline import Baseline, BaselineEntry
 from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
 from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
 from sphinx_copyfrom.examples.statements import parse
 from sphinx_copyfrom.model.findings import MalformedError
+from sphinx_copyfrom.plugins import all_checks
 from sphinx_copyfrom.porting.mappings.rows import parse_row
 from sphinx_copyfrom.signatures.text import parse_parameters
 
@@ -108,5 +108,5 @@ def test_a_baseline_reads_back(tmp_path, fields):
     entries = [BaselineEntry.make("syntax", *each) for each in fields]
     (tmp_path / "file").write_bytes(Baseline().rendered(Counter(entries)).encode())
     assert sorted(
-        Baseline.read(str(tmp_path / "file"), built_in().kinds).counts.elements()
+        Baseline.read(str(tmp_path / "file"), all_checks().kinds).counts.elements()
     ) == sorted(entries)

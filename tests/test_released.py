@@ -17,9 +17,9 @@ from dataclasses import fields
 
 import pytest
 
-from sphinx_copyfrom.checks import built_in
 from sphinx_copyfrom.model import settings
 from sphinx_copyfrom.model.findings import Status
+from sphinx_copyfrom.plugins import all_checks
 from sphinx_copyfrom.porting.model.mapping import Category
 from sphinx_copyfrom.porting.sphinx.conversion import ApiConversion
 from sphinx_copyfrom.porting.sphinx.index import ApiMappingIndex
@@ -122,7 +122,7 @@ def test_settings():
     ("now", "then"),
     [
         (
-            built_in().kinds,
+            all_checks().kinds,
             "syntax import stale-library missing-object missing-example example-error example-output "
             "example-timeout example-crash example-network signature mapping conversion leftover baseline",
         ),

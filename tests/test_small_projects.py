@@ -21,7 +21,7 @@ from pathlib import Path
 
 import pytest
 
-from sphinx_copyfrom.checks import built_in
+from sphinx_copyfrom.plugins import all_checks
 
 from .project import CASES, PYTHON
 
@@ -30,7 +30,7 @@ PROJECTS = {
     for file in sorted(CASES.glob("*.toml"))
     for name, case in tomllib.loads(file.read_text(encoding="utf-8")).items()
 }
-SECTIONS = {check.section for check in built_in()} - {""}
+SECTIONS = {check.section for check in all_checks()} - {""}
 KEYS = {
     *(
         "lib",

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from sphinx_copyfrom.checks import built_in
+from sphinx_copyfrom.plugins import all_checks
 
 from .project import ROOT
 
@@ -57,7 +57,7 @@ def test_no_files_import_one_another_in_a_circle():
 
 
 def test_no_check_imports_another():
-    folders = {type(check).__module__ for check in built_in()}
+    folders = {type(check).__module__ for check in all_checks()}
 
     def check_of(module):
         return next((each for each in folders if f"{module}.".startswith(f"{each}.")), None)
@@ -80,7 +80,7 @@ def test_the_worker_needs_only_the_standard_library():
 
 
 def test_the_engine_and_the_report_know_no_check_by_name():
-    names = {name for check in built_in() for name in (check.section, *check.kinds)} - {""}
+    names = {name for check in all_checks() for name in (check.section, *check.kinds)} - {""}
     for file in [*(PACKAGE / "engine").rglob("*.py"), *(PACKAGE / "report").rglob("*.py")]:
         nodes = ast.walk(ast.parse(file.read_bytes()))
         assert not names & {n.value for n in nodes if isinstance(n, ast.Constant)}, file

@@ -1,19 +1,30 @@
-"""The checks. Each is a folder here whose ``__init__.py`` has the line ``CHECK = …``.
+"""The built-in checks.
 
-Every build imports them all, and most sites use one or two. So each imports what judges, and what
-draws, only when a page has asked for it.
+Every run imports them all, and most sites use one or two. So each check imports the code that
+judges only when a page has asked for it.
 """
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
+from typing import Any
 
-from .. import porting
-from ..engine.registry import Registry
+from ..engine.check import Check
+from .code import CodeCheck
+from .docstrings import DocstringCheck
+from .examples import ExampleCheck
+from .examples.markers import MarkerCheck
+from .imports import ImportCheck
+from .names import NameCheck
+from .signatures import SignatureCheck
 
 
-def built_in() -> Registry:
-    names = ("code", "docstrings", "examples", "examples.markers", "imports", "names", "signatures")
-    modules = [importlib.import_module(f"{__name__}.{name}") for name in names]
-    return Registry([*(each.CHECK for each in modules), *porting.CHECKS])
+def built_in() -> list[Check[Any, Any]]:
+    return [
+        MarkerCheck(),
+        ExampleCheck(),
+        CodeCheck(),
+        SignatureCheck(),
+        DocstringCheck(),
+        NameCheck(),
+        ImportCheck(),
+    ]

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..core import files
 from ..engine.baseline import Baseline, BaselineEntry, BaselineError, entries_in
 from ..model.kinds import BASELINE
-from ..sites.project import UsageError
+from ..sites.site import UsageError
 
 
 def accept(report: Path, target: Path) -> int:

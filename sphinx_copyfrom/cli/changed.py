@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..sites.project import UsageError
+from ..sites.site import UsageError
 
 
 def changed_files(revision: str, below: Sequence[Path]) -> list[Path]:

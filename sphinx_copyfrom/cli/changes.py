@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Mapping
 
+from ..core.folders import short_path
 from ..core.text import printable
 from ..engine.patches import Patch
-
-
-def short_path(path: str) -> str:
-    return path.removeprefix(os.getcwd() + os.sep)
 
 
 def print_patch(patch: Patch) -> None:

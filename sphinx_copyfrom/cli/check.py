@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..sites.project import UsageError
-from ..sites.site import CheckedSite, Site
+from ..core.folders import short_path
+from ..sites.outcome import CheckedSite
+from ..sites.site import Site, UsageError
 from ..sites.targets import files_alone
-from ..sphinx.runner.build import check_site
-from .changes import short_path
+from .front_ends import check_site
 from .listing import print_result
 
 _OLDEST = (3, 10)

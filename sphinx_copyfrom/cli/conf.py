@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.trees import project_of
 from ..model.settings import Settings, read_settings
-from ..sites.project import UsageError
+from ..sites.site import UsageError
 
 if TYPE_CHECKING:
     from ..sites.site import Site
@@ -38,13 +38,13 @@ def read_conf(confdir: Path | None) -> Conf:
     confdir = confdir.resolve()
     if not (file := confdir / "conf.py").is_file():
         raise UsageError(f"{file} does not exist. -c takes the folder that holds conf.py.")
-    site = Site(project_of(confdir), confdir, confdir)
-    conf, sys.path[:], variables = in_own_process(_evaluated, site, quiet=True)
+    site = Site(project_of(confdir), confdir, confdir, is_quiet=True)
+    conf, sys.path[:], variables = in_own_process(_evaluated, site)
     os.environ.update(variables)
     return conf
 
 
-def _evaluated(site: Site) -> tuple[Conf, list[str], dict[str, str]]:
+def _evaluated(site: Site, progress: object) -> tuple[Conf, list[str], dict[str, str]]:
     from ..sphinx.runner import conf_copy
 
     before = dict(os.environ)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import io
+import pkgutil
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from ..core.folders import in_the_home, shared_cache
-from ..sites.project import UsageError
+from ..model.settings import SettingError
+from ..sites.site import UsageError
 from .conf import read_conf
 
 if TYPE_CHECKING:
@@ -22,7 +25,7 @@ def run(arguments: Namespace) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return _run(arguments, getattr(arguments, "confdir", None))
-    except (UsageError, OSError) as error:
+    except (UsageError, SettingError, OSError) as error:
         print(f"sphinx-copyfrom: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -61,9 +64,17 @@ def _run(arguments: Namespace, confdir: Path | None) -> int:
 
             return show(arguments.ref, arguments.run, read_conf(confdir).settings)
         case _:
-            from ..porting.draft import draft
+            settings = read_conf(confdir).settings
+            return int(_of_plugin(arguments.command)(arguments.source, arguments.target, settings))
 
-            return draft(arguments.source, arguments.target, read_conf(confdir).settings)
+
+def _of_plugin(command: str) -> Callable[..., Any]:
+    from ..plugins import installed_plugins
+
+    for plugin in installed_plugins():
+        if command in plugin.commands:
+            return cast("Callable[..., Any]", pkgutil.resolve_name(plugin.commands[command]))
+    raise UsageError(f"No plug-in has the command '{command}'. Install sphinx-copyfrom again.")
 
 
 def _sites(arguments: Namespace, confdir: Path | None) -> list[Site]:

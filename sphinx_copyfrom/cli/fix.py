@@ -7,20 +7,21 @@ import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence, Set
 
-from ..checks import built_in
+from ..core.folders import short_path
 from ..core.names import plain
 from ..core.text import printable
 from ..engine.baseline import BaselineEntry, entries_of
 from ..engine.patches import Patch
 from ..model.findings import Finding, did_you_mean
 from ..model.kinds import IMPORT, LEFTOVER, STALE_LIBRARY, SYNTAX
+from ..plugins import all_checks
 from ..report.fixable import MAY_REGRESS, takes_output
 from ..report.totals import FINDINGS, counted
-from ..sites.project import UsageError
-from ..sites.site import CheckedSite, Site
+from ..sites.outcome import CheckedSite
+from ..sites.site import Site, UsageError
 from ..sites.targets import files_alone
-from ..sphinx.runner.build import check_site
-from .changes import print_patch, print_written, short_path
+from .changes import print_patch, print_written
+from .front_ends import check_site
 from .listing import one_line
 from .trials import Change, Trials
 
@@ -88,7 +89,7 @@ def _may_uncover(changes: Sequence[Change], new: Finding) -> bool:
 def _kinds(only: str | None) -> Collection[str] | None:
     if only is None:
         return None
-    known = built_in().kinds
+    known = all_checks().kinds
     names = [part.strip().removeprefix("copyfrom.") for part in plain(only).lower().split(",")]
     for name in names:
         if name not in known:

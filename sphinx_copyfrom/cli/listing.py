@@ -5,13 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 
+from ..core.folders import short_path
 from ..core.text import printable
 from ..model.findings import Finding, shorten
 from ..report import causes, github
+from ..report.terminal import warning_text
 from ..report.totals import FINDINGS, counted
-from ..sites.site import CheckedSite
-from ..sphinx.reporting import warning_text
-from .changes import short_path
+from ..sites.outcome import CheckedSite
 
 _MOST_IN_FULL = 20
 _MOST_CAUSES = 15
@@ -30,6 +30,7 @@ def print_result(checked: CheckedSite, in_full: bool) -> None:
     if repeats := len(checked.new_findings) - len(findings):
         print(f"Not listed: {repeats} more, where other pages show the same text.", file=sys.stderr)
     sys.stderr.flush()
+    github.print_commands(checked.commands)
     print(*checked.last_lines, sep="\n", flush=True)
 
 

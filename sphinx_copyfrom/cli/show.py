@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..checks import built_in
 from ..checks.examples.markers.model import ExampleRequest, ExampleResult
 from ..core.text import printable
-from ..engine.step import check
-from ..examples.sources.reference import marker_text, parse_reference
+from ..engine.step import judge
+from ..examples.sources.reference import parse_reference
 from ..examples.sources.selection import Examples
 from ..library.description import Detail
 from ..library.libraries import Libraries
 from ..model.findings import NOWHERE, MalformedError, Status
 from ..model.settings import Settings
-from ..sites.project import UsageError, print_findings
+from ..plugins import all_checks
+from ..readers.markers import marker_text
+from ..report.terminal import print_findings
+from ..sites.site import UsageError
 
 
 def show(text: str, run: bool, settings: Settings) -> int:
@@ -24,7 +26,7 @@ def show(text: str, run: bool, settings: Settings) -> int:
         raise UsageError(str(error)) from None
     request = ExampleRequest(NOWHERE, str(reference))
     with Libraries(replace(settings, run=run)) as libraries:
-        results = check([request], built_in(), libraries)
+        results = judge([request], all_checks(), libraries)
         found = libraries.describe([reference.name], Detail.DOCSTRING)[reference.name]
     result: ExampleResult = results.of[request]
     if result.code is not None:

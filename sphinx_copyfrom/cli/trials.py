@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ..core.folders import short_path
 from ..engine.baseline import entries_of
 from ..engine.patches import Patch
 from ..model.edits import Edit
 from ..model.findings import Finding, shorten
-from ..sites.project import UsageError
-from ..sites.site import CheckedSite
-from .changes import short_path
+from ..sites.outcome import CheckedSite
+from ..sites.site import UsageError
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from ..core.folders import short_path
 from ..core.mirror import is_made
-from ..sites.project import UsageError
-from ..sites.site import CheckedSite, Site
-from .changes import short_path
+from ..sites.outcome import CheckedSite
+from ..sites.site import Site, UsageError
 from .check import check
 
 _POLL_SECONDS = 0.05

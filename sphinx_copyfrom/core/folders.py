@@ -46,3 +46,16 @@ def unpublished(srcdir: _Folder, confdir: _Folder, outdir: _Folder, doctreedir: 
     """The doctree folder, unless that lies inside the output, as it does without ``-d``."""
     is_published = Path(doctreedir).resolve().is_relative_to(Path(outdir).resolve())
     return user_cache(srcdir, confdir) if is_published else Path(doctreedir)
+
+
+def relative_path(path: _Folder, start: _Folder = os.curdir) -> str:
+    """Return the way from a folder to a path, or the path itself if it is on another drive."""
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:
+        return os.fspath(path)
+
+
+def short_path(path: str) -> str:
+    """Return a path from the working directory, if it lies below that."""
+    return path.removeprefix(os.getcwd() + os.sep)

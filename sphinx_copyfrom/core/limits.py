@@ -4,6 +4,10 @@
 REFERENCE_CHARACTERS = 1_000
 #: Characters in a docstring.
 DOCSTRING_CHARACTERS = 1_000_000
+#: Characters that one Markdown page may include from other files.
+INCLUDED_CHARACTERS = 10_000_000
+#: Depth of nesting in Markdown: of includes, of directives, and of lists and quotes.
+MARKDOWN_DEPTH = 50
 #: Characters in a signature.
 SIGNATURE_CHARACTERS = 20_000
 #: Characters in a conversion.

@@ -3,32 +3,20 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ..library.description import Detail
 from ..library.libraries import Libraries
+from ..model.document import Document, Part, Request
 from ..model.edits import TextFiles
-from ..model.findings import Place, Status
+from ..model.findings import Finding, Place, Status
 from ..model.kinds import Kind
 from ..model.settings import Settings
 from .coverage import Coverage
 from .reporter import Reporter
-from .skips import Skips
-
-if TYPE_CHECKING:
-    from docutils import nodes
-    from sphinx.application import Sphinx
-    from sphinx.builders import Builder
-
-
-class Request(Protocol):
-    """What a page asks to have checked: a frozen dataclass, pickled with the environment."""
-
-    @property
-    def place(self) -> Place: ...
-
+from .skips import Skip, Skips
 
 Q = TypeVar("Q", bound=Request)
 R = TypeVar("R")
@@ -46,6 +34,8 @@ class Entry:
     reason: str = ""
     #: Its keys in ``report.json`` besides ``page``, ``line``, ``status`` and ``reason``.
     keys: Mapping[str, Any] = field(default_factory=dict)
+    #: The names of the guesses that have excused it, or a part of it.
+    excused_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,12 +52,23 @@ class Quote:
 
 @dataclass(frozen=True)
 class SiteFacts:
-    #: The path of the file that has the settings.
+    """What a front end knows of the site as a whole."""
+
+    #: The folder from which the report names files, and the file that has the settings.
+    srcdir: str = ""
     conf: str = ""
-    #: The dotted names of the Python objects that its pages describe.
+    #: The dotted names of the Python objects that its pages describe, and of its own packages.
     documented: Collection[str] = ()
-    #: Gives the names of its pages in the order of the table of contents.
-    contents: Callable[[], Iterable[str]] = tuple
+    #: The modules that ``conf.py`` and autodoc have imported.
+    imported: Container[str] = ()
+    #: Whether some page may have a marker, also one that has not been read yet.
+    has_markers: bool = False
+    #: As in Sphinx's setting of that name.
+    suppress_warnings: Collection[str] = ()
+    #: The pages to report on, if the run is not of the whole site.
+    chosen: Collection[str] | None = None
+    #: The pages that belong to no Sphinx site, such as a README or a module.
+    outside: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,9 @@ class Context:
 
 
 class Check(ABC, Generic[Q, R]):
-    """One kind of check. Only ``request_types`` and ``judge`` are needed."""
+    """One kind of check. It collects requests from each document, and then judges them together."""
 
+    #: The classes of its requests.
     request_types: tuple[type[Q], ...]
     #: Checks run, and are reported, from the lowest to the highest.
     order = 500
@@ -109,41 +111,46 @@ class Check(ABC, Generic[Q, R]):
     #: The subtypes of warning that it gives, besides those of ``core.kinds``.
     kinds: tuple[Kind, ...] = ()
 
-    def setup(self, app: Sphinx) -> None:
-        """Add the directives, transforms and handlers that find its requests in a page."""
+    #: The costly parts of a document that ``collect`` looks at. Blocks are always read.
+    reads: tuple[Part, ...] = ()
+    #: The directives that ``collect`` looks for, which a Sphinx site then accepts.
+    directives: tuple[str, ...] = ()
+
+    def collect(self, document: Document, settings: Settings) -> Iterable[Q | Skip | Finding]:
+        """Yield what is to be judged in a document. This must not depend on any library."""
+        return ()
+
+    def needs_the_whole_site(self, request: Q) -> bool:
+        """Return whether a request's result rests on pages that a partial run would not read."""
+        return False
 
     def is_on(self, settings: Settings) -> bool:
-        """If not, the baseline's entries of its kinds are not taken for fixed."""
+        """Return whether it runs. If not, the baseline's entries of its kinds are kept."""
         return True
 
     def asks(self, request: Q) -> Iterable[tuple[str, Detail]]:
-        """The names that judging will ask about, so that their libraries can start early."""
+        """Yield the names that ``judge`` will ask about, so that their libraries start early."""
         return ()
 
-    def begin(self, requests: Sequence[Q], libraries: Libraries) -> None:
+    def begin(self, requests: Sequence[Q], libraries: Libraries, site: SiteFacts) -> None:
         """Start work on a page that has just been read. It is only a hint, and may never come."""
 
     @abstractmethod
     def judge(self, requests: Sequence[Q], context: Context) -> Mapping[Q, R]:
-        """A result for each request. Findings go to the reporter. Called on every build."""
+        """Return a result for each request, and give the findings to ``context.reporter``."""
 
     def entry(self, request: Q, result: R) -> Entry | None:
+        """Return the row that the report has for a request, if it has one."""
         return None
 
     def exports(self, results: Mapping[Q, R], file_of: Callable[[Place], str]) -> dict[str, Any]:
-        """JSON files of its own for the report's folder, by name."""
+        """Return further JSON files for the report's folder, by name."""
         return {}
 
     def shown(self, request: Q, result: R) -> Iterable[object]:
-        """What the page takes from elsewhere, with no line or path. A change rewrites the page."""
+        """Yield what the page takes from elsewhere, without lines and paths."""
         return ()
 
     def quote(self, request: Q, result: R) -> Quote | None:
+        """Return the text that the page takes from a library, to compare two builds by."""
         return None
-
-    def fill(self, node: nodes.Element, request: Q, result: R, builder: Builder) -> None:
-        """Complete the node that carries the request, just before its page is written."""
-
-    def assets(self, request: Q) -> Iterable[str]:
-        """The names of the style sheets and scripts that its page needs."""
-        return ()

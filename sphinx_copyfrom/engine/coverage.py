@@ -26,6 +26,8 @@ class Coverage:
     blocks: dict[Place, BlockUse] = field(default_factory=dict)
     #: The kinds of finding that were looked for.
     kinds: set[str] = field(default_factory=set)
+    #: In a partial run, the pages that were checked, as the baseline spells them.
+    _pages: set[str] | None = None
     #: ``(page, reference)`` of checks that did not run to their end, as the baseline spells them.
     _incomplete: set[tuple[str, ...]] = field(default_factory=set)
 
@@ -57,6 +59,12 @@ class Coverage:
         """The same for what belongs to no page."""
         self._incomplete.update(BaselineEntry.make("", "", name, "")[1:3] for name in names)
 
+    def narrow(self, pages: Collection[str]) -> None:
+        """Claim nothing about other pages, or about faults that may come from any of them."""
+        self._pages = {BaselineEntry.make("", page, "", "").page for page in pages}
+        self.blocks = {place: use for place, use in self.blocks.items() if place.page in pages}
+
     def covers(self, entry: BaselineEntry) -> bool:
         """Whether this build would have found the entry's fault, if it were still there."""
-        return entry.kind in self.kinds and entry[1:3] not in self._incomplete
+        is_of_the_run = self._pages is None or entry.page in self._pages
+        return is_of_the_run and entry.kind in self.kinds and entry[1:3] not in self._incomplete

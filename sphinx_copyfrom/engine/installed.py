@@ -71,3 +71,7 @@ def _roots(folder: Path, levels: int) -> list[Path]:
         if not (_NOT_SOURCE.fullmatch(name) or is_package or is_installed(below)):
             found += _roots(below, levels - 1)
     return found
+
+
+#: The functions whose answers hold only until the project's files change.
+CACHED = (_roots_with, _roots)

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
+import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
+from ..core.codec import digest
+from ..core.own_code import own_digest
 from ..model import kinds
+from ..model.document import Part
 from ..model.kinds import Kind
+from ..model.settings import Settings
 from .check import Check
 
 
@@ -37,6 +45,18 @@ class Registry:
         raise UnknownRequestError(
             f"No check takes a {type(request).__name__}. List it in a check's request_types."
         )
+
+    def digest(self) -> str:
+        """Return a digest of the checks and their source, for what must not outlive a change."""
+        modules = (sys.modules.get(type(check).__module__) for check in self)
+        paths = filter(None, (getattr(module, "__file__", None) for module in modules))
+        sources = (Path(path).read_bytes() for path in paths if os.path.isfile(path))
+        names = [type(check).__qualname__ for check in self]
+        return digest(own_digest(), names, [hashlib.sha256(data).hexdigest() for data in sources])
+
+    def parts_read(self, settings: Settings) -> set[Part]:
+        """Return the costly parts of a document that some check needs under these settings."""
+        return {part for check in self if check.is_on(settings) for part in check.reads}
 
     @property
     def kinds(self) -> list[Kind]:

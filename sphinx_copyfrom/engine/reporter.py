@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 
 from ..core.names import top_level
 from ..library.description import Description, ObjectKind
@@ -60,7 +59,7 @@ class Reporter:
     def looked_in(self, problem: Problem, name: str, where: str) -> Problem:
         """Add this machine's copy of the library to a message that is the same everywhere."""
         place = ", ".join(filter(None, (where, self._libraries.of(name).label)))
-        return replace(problem, message=f"{problem.message}\nLooked in {place}")
+        return problem.with_advice(f"Looked in {place}")
 
     def require(
         self,
@@ -75,7 +74,12 @@ class Reporter:
         missing = [each for each in descriptions if each.kind is ObjectKind.MISSING]
         if missing:
             message = "\n".join(filter(None, (*(each.absence for each in missing), advice)))
-            problem = Problem(MISSING_OBJECT, message, " ".join(d.name for d in missing))
+            problem = Problem(
+                MISSING_OBJECT,
+                message,
+                " ".join(d.name for d in missing),
+                cause=missing[0].cause_of_absence,
+            )
             for each in {self._libraries.of(each.name): each for each in missing}.values():
                 problem = self.looked_in(problem, each.name, "")
             self.add(place, ref, problem, edits)

@@ -11,24 +11,30 @@ from ..model.findings import Place
 
 @dataclass(frozen=True, slots=True)
 class Skip:
-    """A request's place that a ``copyfrom-skip`` covers."""
+    """Asks that the requests at a place are reported as skipped."""
 
     place: Place
     reason: str
+    #: The name of the guess behind it, if the author did not ask for it.
+    guess: str = ""
 
 
 class Skips:
     def __init__(self, marked: Iterable[Skip], patterns: Sequence[str]) -> None:
-        self._marked = {skip.place: skip.reason for skip in marked}
+        self._marked = {skip.place: skip for skip in marked}
         self._patterns = patterns
 
     def __bool__(self) -> bool:
         return bool(self._marked or self._patterns)
 
+    def guesses_at(self, place: Place) -> tuple[str, ...]:
+        skip = self._marked.get(place)
+        return (skip.guess,) if skip and skip.guess else ()
+
     def why(self, place: Place, *names: str) -> str:
-        """The reason to leave out what stands at a place and is about these dotted names."""
+        """Return why to leave out what stands at a place and is about these dotted names."""
         if place in self._marked:
-            return self._marked[place]
+            return self._marked[place].reason
         for pattern in self._patterns:
             if any(fnmatchcase(name, pattern) for name in (place.page, *names)):
                 return f"copyfrom_skip has '{pattern}'"

@@ -1,9 +1,9 @@
-"""The one check step: all the requests of a site in, all their results and findings out."""
+"""Have the checks judge the requests of a site, and gather their results and findings."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from ..core.names import is_dotted_name, top_level
 from ..library.description import Detail
 from ..library.libraries import Libraries
 from ..library.staleness import stale
+from ..model.document import Request
 from ..model.edits import TextFiles
 from ..model.findings import Finding, Place, Status
 from ..model.kinds import SHARED
@@ -19,7 +20,7 @@ from ..model.settings import EVERY_LIBRARY
 from . import installed
 from .agreement import agreed
 from .baseline import Baseline
-from .check import Check, Context, Entry, Request, SiteFacts
+from .check import Check, Context, Entry, SiteFacts
 from .conf_lines import line_of_key
 from .coverage import Coverage
 from .registry import Registry
@@ -50,6 +51,18 @@ class Results:
     def by(self, check: Check[Any, Any]) -> dict[Any, Any]:
         return {r: result for r, result in self.of.items() if type(r) in check.request_types}
 
+    def joined(self, other: Results, pages: Collection[str]) -> Results:
+        """Return these results with those of further pages, which were judged apart."""
+        self.coverage.add(other.coverage, pages)
+        return replace(
+            self,
+            of=self.of | other.of,
+            entries={key: own + other.entries.get(key, []) for key, own in self.entries.items()},
+            libraries=self.libraries + other.libraries,
+            findings=self.findings + other.findings,
+            remarks=list(dict.fromkeys(self.remarks + other.remarks)),
+        )
+
 
 def _questions(request: Request, checks: Registry) -> list[tuple[str, Detail]]:
     asked = own.asks(request) if (own := checks.get(request)) else ()
@@ -60,7 +73,9 @@ def libraries_named(request: Request, checks: Registry) -> Iterator[str]:
     return (top_level(name) for name, _ in _questions(request, checks))
 
 
-def announce(requests: Sequence[Request], checks: Registry, libraries: Libraries) -> None:
+def announce(
+    requests: Sequence[Request], checks: Registry, libraries: Libraries, site: SiteFacts
+) -> None:
     """Let the libraries begin on requests that will be checked later. It may start threads."""
     for request in requests:
         for name, detail in _questions(request, checks):
@@ -70,19 +85,21 @@ def announce(requests: Sequence[Request], checks: Registry, libraries: Libraries
     left_out = _left_out(requests, checks, skips)
     for each in checks:
         if own := [r for r in requests if checks.get(r) is each and r.place not in left_out]:
-            each.begin(own, libraries)
+            each.begin(own, libraries, site)
 
 
-def check(
+def judge(
     requests: Iterable[Request],
     checks: Registry,
     libraries: Libraries,
     baseline: Baseline | None = None,
     files: TextFiles | None = None,
     site: SiteFacts | None = None,
-    doing: Callable[[str], object] = lambda what: None,
 ) -> Results:
-    """Besides the checks' own requests it takes a ``Skip``, and a ``Finding`` made in reading."""
+    """Return the results of the requests, among which may be a ``Skip`` or a ``Finding``.
+
+    The checks may consult the baseline, but no finding is marked as known yet.
+    """
     everything, baseline = list(dict.fromkeys(requests)), baseline or Baseline()
     on = [each for each in checks if each.is_on(libraries.settings)]
     coverage = Coverage(kinds={*SHARED, *(kind for each in on for kind in each.kinds)})
@@ -101,7 +118,7 @@ def check(
     reporter.leave_out(left_out)
     for each in checks:
         if each.section and assigned[each]:
-            doing(f"checking {each.nouns[1]}")
+            libraries.progress.note(f"checking {each.nouns[1]}")
         answers = each.judge(assigned[each], context)
         context.results.update({request: answers[request] for request in assigned[each]})
 
@@ -111,13 +128,14 @@ def check(
         for request in own:
             if entry := each.entry(request, context.results[request]):
                 if reason := left_out.get(request.place):
-                    entry = replace(entry, status=Status.SKIPPED, reason=reason)
+                    guesses = skips.guesses_at(request.place)
+                    entry = replace(entry, status=Status.SKIPPED, reason=reason, excused_by=guesses)
                     coverage.skip(entry.place, entry.ref)
                 entries[each.section].append(replace(entry, reason=secrets.hidden(entry.reason)))
     infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
     told = map(secrets.hidden_in, reporter.findings)
     found = (_at_its_source(_at_its_setting(f, context), context.files) for f in told)
-    findings = baseline.mark(sorted(agreed(found, entries), key=lambda finding: finding.place))
+    findings = sorted(agreed(found, entries), key=lambda finding: finding.place)
     remarks = list(map(secrets.hidden, context.remarks))
     return Results(checks, context.results, entries, infos, findings, coverage, remarks)
 

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import re
+
 from ..core import limits
 from ..library.library import Library
 from ..library.outcome import Outcome
 from ..library.private_inputs import withheld
-from ..model.findings import Problem, quote
+from ..model.findings import Problem, RaisedError, cause_in, quote, shorten
 from ..model.kinds import IMPORT, SYNTAX, Kind
 from ..model.settings import EVERY_LIBRARY, Settings
 from ..worker.protocol.jobs import Ending, NetworkRefused, Raised, Refusal, SetupFailed
 from ..worker.protocol.run import WHOLE_RUN, CheckerFailed, Confirmed, UnknownFlag
+from .consequences import UNDEFINED
 from .flags import not_a_flag
 from .kinds import EXAMPLE_CRASH, EXAMPLE_NETWORK, EXAMPLE_TIMEOUT, EXAMPLE_WRITE
+
+_NO_ATTRIBUTE = re.compile(r"AttributeError: module '([\w.]+)' has no attribute '(\w+)'")
+_NO_FILE = re.compile(r"FileNotFoundError: .*: '(.+)'")
 
 
 def stopped(outcome: Outcome, settings: Settings, seconds: float) -> tuple[Kind, str, str]:
@@ -78,6 +84,7 @@ def setup_problem(library: Library, outcome: Outcome) -> Problem | None:
         f"{outcome.without_scratch(quote(error.text))}\nRaised at {error.frame or 'its start'}\n"
         f"Correct {settings_of(owner)}['setup'].",
         "setup",
+        cause=cause_in(outcome.without_scratch(error.text)),
         setting=(owner, "setup"),
     )
 
@@ -101,6 +108,7 @@ def library_fault(library: Library, outcome: Outcome) -> Problem | None:
             f"Fix it, or correct {settings_of(owner)}['checker']."
         ),
         "checker",
+        cause=cause_in(outcome.without_scratch(error.text)),
         setting=(owner, "checker"),
     )
 
@@ -113,7 +121,12 @@ def runner_problem(error: Raised, outcome: Outcome) -> Problem:
         f"judged:\n{quote(error.text)}\n{where}"
         "Fix it, install what the project's tests need, or set copyfrom_runner = 'none'."
     )
-    return Problem(IMPORT, outcome.without_scratch(message), "runner")
+    return Problem(
+        IMPORT,
+        outcome.without_scratch(message),
+        "runner",
+        cause=cause_in(outcome.without_scratch(error.text)),
+    )
 
 
 def absent_problem(package: str) -> Problem:
@@ -128,6 +141,17 @@ def flags_problem(library: Library, why: str) -> Problem:
     owner = library.owner_of("flags")
     message = f"In {settings_of(owner)}['flags'], {why}\nNo example was run with it."
     return Problem(SYNTAX, message, "flags setting", setting=(owner, "flags"))
+
+
+def read_error(text: str) -> RaisedError:
+    """Return an exception with what its message, which is Python's own, says is missing."""
+    name, attribute, file = (each.match(text) for each in (UNDEFINED, _NO_ATTRIBUTE, _NO_FILE))
+    return RaisedError(
+        shorten(text, 400),
+        undefined_name=name[1] if name else "",
+        missing_attribute=".".join(attribute.groups()) if attribute else "",
+        missing_file=file[1] if file else "",
+    )
 
 
 def exception_name(error: Raised) -> str:

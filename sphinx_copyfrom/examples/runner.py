@@ -13,7 +13,7 @@ from ..engine.reporter import Reporter
 from ..library.libraries import Libraries
 from ..library.library import Library
 from ..library.outcome import Outcome
-from ..model.findings import MalformedError, Status
+from ..model.findings import MalformedError, Problem, Status
 from ..worker.protocol.run import Confirmed, Run
 from .failures import flags_problem
 from .planning import Plan, plan_of
@@ -61,11 +61,6 @@ def run_sessions(
     return _Runner(libraries, reporter).all(sessions)
 
 
-def try_sessions(sessions: Sequence[Session], libraries: Libraries) -> list[list[Result]]:
-    """Run sessions to try advice out. A failure is neither run again nor confirmed."""
-    return _Runner(libraries, None).all(sessions, is_trial=True)
-
-
 def begin_sessions(sessions: Sequence[Session], libraries: Libraries) -> None:
     """Start the runs that ``run_sessions`` will ask for."""
     for job in _Runner(libraries, None).jobs(sessions) if libraries.settings.run else ():
@@ -78,16 +73,16 @@ class _Runner:
         self._reporter = reporter
         self._results: dict[int, list[Result]] = {}
 
-    def all(self, sessions: Sequence[Session], is_trial: bool = False) -> list[list[Result]]:
+    def all(self, sessions: Sequence[Session]) -> list[list[Result]]:
         waiting, failed = [], {}
         for job in self.jobs(sessions):
             if outcome := job.recall():
                 self._results.update(self._judged(job, outcome, cached=True))
-            if not outcome or not (is_trial or self._stands(job, outcome)):
+            if not outcome or not self._stands(job, outcome):
                 waiting.append(job)
         for job, outcome in self._run(waiting):
             judged = self._judged(job, outcome, cached=False)
-            if _reported_steps(judged) and not is_trial:
+            if _reported_steps(judged):
                 failed[job] = outcome, judged
             else:
                 self._take(job, outcome, judged)
@@ -222,14 +217,21 @@ def _shared_cause(job: _Job, judged: _Judged) -> object:
     if any(result.problem for result in results):
         return None
     causes = {
-        (r.library_fault, r.runner_error, r.absent, r.refused and r.refused.message.split("\n")[0])
+        (r.library_fault, r.runner_error, r.absent, r.refused and r.refused.cause)
         for r in results
         if r.reported_steps
     }
     return job.library, frozenset(causes)
 
 
-def _gist(results: list[Result]) -> list[tuple[Status, str]]:
-    problems = (each.problem or each.library_fault for each in results)
-    words = (re.sub(r"0x[0-9a-fA-F]+", "", p.message) if p else "" for p in problems)
-    return list(zip((each.status for each in results), words, strict=True))
+def _gist(results: list[Result]) -> list[tuple[Status, object]]:
+    """Return what two runs of one example have in common if only addresses differ."""
+
+    def facts(problem: Problem | None) -> object:
+        if problem is None:
+            return None
+        texts = (problem.cause, problem.actual or "", *(error.text for error in problem.raised))
+        plain = [re.sub(r"0x[0-9a-fA-F]+", "", text) for text in texts]
+        return problem.kind, problem.detail, problem.further, plain
+
+    return [(each.status, facts(each.problem or each.library_fault)) for each in results]

@@ -182,5 +182,7 @@ class Result:
     setup_setting: str = ""
     #: The value of a question, as a prompt would display it.
     answer: str = ""
+    #: The names of the guesses for which it was skipped.
+    excused_by: tuple[str, ...] = ()
     #: The packages that the run depended on.
     imports: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from ..library.outcome import Outcome
 from ..library.private_inputs import withheld
-from ..model.findings import MalformedError, Problem, Status, quote, shorten
+from ..model.findings import MalformedError, Problem, RaisedError, Status, cause_in, quote, shorten
 from ..model.kinds import SYNTAX, Kind
 from ..worker.protocol.jobs import Raised
 from ..worker.protocol.run import HiddenFailed, Step
@@ -41,6 +41,7 @@ class Fault:
     mismatch: WrongOutput | None = None
     undefined: tuple[str, ...] = ()
     correction: Correction | None = None
+    raised: RaisedError | None = None
 
 
 def unreadable(example: Example, error: MalformedError) -> Result:
@@ -86,14 +87,19 @@ class Wording:
         frame = self._outcome.without_scratch(error.frame)
         if os.path.isabs(frame):  # The example's own code has no such path.
             evidence += f"\nRaised at {os.path.basename(frame)}"
-        return Fault(statement, EXAMPLE_ERROR, happened, advice, evidence, undefined=step.undefined)
+        fault = Fault(statement, EXAMPLE_ERROR, happened, advice, evidence)
+        return replace(fault, undefined=step.undefined, raised=self._raised(error))
 
     def hidden(self, failed: HiddenFailed) -> Fault:
         line = failed.line - self._origin.line_of(0)
         statement = Statement(failed.source.strip("\n"), line, is_whole=True)
         happened = f"goes with hidden code that raised {failures.exception_name(failed.error)}"
         advice = "Fix that code, which the project's own runner runs too."
-        return Fault(statement, EXAMPLE_ERROR, happened, advice, quote(failed.error.text))
+        fault = Fault(statement, EXAMPLE_ERROR, happened, advice, quote(failed.error.text))
+        return replace(fault, raised=self._raised(failed.error))
+
+    def _raised(self, error: Raised) -> RaisedError:
+        return failures.read_error(self._outcome.without_scratch(error.text))
 
     def deprecated(self, statement: Statement, step: Step) -> Fault | None:
         """None where the page shows the warning, or is about the deprecated thing itself."""
@@ -162,7 +168,12 @@ class Wording:
             (fault.kind, detail_of(fault.statement.code)) for fault in faults
         )
         log = failures.log_tail(self._outcome) if has_written else ""
-        problem = Problem(kind, message, detail, log=log, further=tuple(further))
+        raised = tuple(fault.raised for fault in faults if fault.raised)
+        cause = cause_in(first.raised.text) if first.raised else f"the example {first.happened}"
+        cause = self._outcome.without_scratch(cause)
+        problem = Problem(
+            kind, message, detail, log=log, further=tuple(further), cause=cause, raised=raised
+        )
         if mismatch := first.mismatch:
             expected, actual = difference.excerpts(*self._compared(mismatch))
             problem = replace(problem, expected=expected, actual=actual)

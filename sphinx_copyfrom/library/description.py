@@ -49,6 +49,11 @@ class Description(Facts):
         return self.respelt and f"{self.longest}.{self.respelt}{rest}"
 
     @property
+    def cause_of_absence(self) -> str:
+        """What a missing object has in common with the others that its owner lacks."""
+        return f"{self.longest or 'the library'} has no such name"
+
+    @property
     def absence(self) -> str:
         """Why a missing object is missing, and what may have been meant."""
         part = self.absent_part

@@ -5,7 +5,7 @@ from __future__ import annotations
 import linecache
 import re
 
-from ..model.findings import Problem, quote
+from ..model.findings import Problem, cause_in, quote
 from ..model.kinds import IMPORT
 from ..worker.protocol.jobs import Ending, Raised
 from .outcome import Outcome
@@ -17,16 +17,18 @@ def bad_interpreter(library: str, python: str, why: str) -> Problem:
         f"{library} cannot be imported with {python}: {why}.\n"
         "Name a Python 3.10 or later, with --python or in "
         f"copyfrom_libraries['{library}']['python'].",
+        cause=why,
     )
 
 
 def not_installed(library: str, python: str) -> Problem:
-    error = quote(f"ModuleNotFoundError: No module named '{library}'")
+    error = f"ModuleNotFoundError: No module named '{library}'"
     return Problem(
         IMPORT,
-        f"{library} cannot be imported with {python}:\n{error}\n"
+        f"{library} cannot be imported with {python}:\n{quote(error)}\n"
         "Check the spelling. Install it, add its folder to sys.path in conf.py, or set "
         f"'python' or 'optional' in copyfrom_libraries['{library}'].",
+        cause=error,
     )
 
 
@@ -36,7 +38,9 @@ def cannot_import(module: str, python: str, error: Raised, outcome: Outcome) -> 
         lines.append(f"Raised at {error.frame}")
     lines.append(f"Fix the install until `import {module}` works in that interpreter.")
     message, log = (outcome.without_scratch(text) for text in ("\n".join(lines), outcome.log))
-    return Problem(IMPORT, message, log=log.strip())
+    return Problem(
+        IMPORT, message, log=log.strip(), cause=cause_in(outcome.without_scratch(error.text))
+    )
 
 
 def quotes_only_its_source(error: Raised) -> bool:

@@ -14,6 +14,7 @@ from typing import Any
 from ..core.git import HOOK_VARIABLES
 from ..model.settings import Settings
 from . import launcher
+from .environment import Environment
 from .secrets import Secrets
 
 _WORKER = Path(__file__).parent.with_name("worker") / "__main__.py"
@@ -50,24 +51,26 @@ class Interpreter:
     #: The folder of ``conf.py``, and when the build began, in nanoseconds.
     site: str
     since: int
+    environment: Environment
 
     @classmethod
-    def of_this_build(cls, site: str) -> Interpreter:
+    def of_this_build(cls, site: str, environment: Environment) -> Interpreter:
         """Taken before any page is read, since what autodoc imports may change it in one build."""
-        path = tuple(os.path.abspath(entry) for entry in sys.path)
-        secrets = Secrets(os.environ)
-        return cls(
-            sys.executable, path, _variables(), secrets, os.path.abspath(site), time.time_ns()
-        )
+        secrets, site, now = Secrets(os.environ), os.path.abspath(site), time.time_ns()
+        return cls(sys.executable, environment.path, _variables(), secrets, site, now, environment)
 
     def for_library(self, name: str, settings: Settings) -> Interpreter:
         """Return the interpreter in which that library is imported."""
-        own_root = settings.import_roots.get(name)
+        own_root = self.environment.import_roots.get(name)
         if python := settings.library(name).python:
-            # Its own copy comes first, since that is what the user wants to have tried.
-            fallback = {"COPYFROM_PATH": own_root} if own_root else {}
-            return replace(self, python=python, path=None, variables=self.variables | fallback)
-        roots = settings.import_roots.items()
+            variables = dict(self.variables)
+            if own_root and self.environment.prefers_roots:
+                entries = filter(None, (own_root, variables.get("PYTHONPATH")))
+                variables["PYTHONPATH"] = os.pathsep.join(entries)
+            elif own_root:  # Its own copy comes first, since the user wants to have that tried.
+                variables["COPYFROM_PATH"] = own_root
+            return replace(self, python=python, path=None, variables=variables)
+        roots = self.environment.import_roots.items()
         first = [own_root, *(root for top, root in roots if os.path.isdir(f"{root}/{top}"))]
         return replace(self, path=tuple(dict.fromkeys(filter(None, (*first, *(self.path or ()))))))
 

@@ -12,21 +12,20 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from ..core.names import top_level
 from ..model.settings import Settings
 from .cache import Cache
 from .cores import Cores
 from .description import Description, Detail
+from .environment import Environment, Progress
 from .interpreter import Interpreter
 from .library import Library
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-#: Wraps an iterator to show progress: ``(each finished item's name, what they are, how many)``.
-Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 #: Enough that no job waits for us. A future for every item of a large site would weigh more than
 #: the items.
 _QUEUED_PER_JOB = 16
@@ -51,17 +50,19 @@ class Libraries:
     def __init__(
         self,
         settings: Settings,
+        environment: Environment | None = None,
         progress: Progress | None = None,
-        notify: Callable[[str], object] = lambda notice: None,
     ) -> None:
-        """``notify`` is told what the user should know, but is no fault of the pages."""
-        self._interpreter = Interpreter.of_this_build(settings.confdir)
+        self.environment = environment or Environment()
+        self.progress = progress or Progress()
+        self._interpreter = Interpreter.of_this_build(settings.confdir, self.environment)
         self.settings = settings
         #: When the build began, in nanoseconds.
         self.since = self._interpreter.since
         self.secrets = self._interpreter.secrets
-        self._progress = progress
-        self._cache = Cache(Path(settings.cache_dir) if settings.cache_dir else None, notify)
+        self._cache = Cache(
+            Path(settings.cache_dir) if settings.cache_dir else None, self.progress.notice
+        )
         self._cores = Cores(settings.jobs)
         self._next_save = 0.0
         self._libraries: dict[str, Library] = {}
@@ -126,7 +127,7 @@ class Libraries:
 
         try:
             submit(self._cores.threads * _QUEUED_PER_JOB)
-            for _ in self._progress(names(), what, len(items)) if self._progress else names():
+            for _ in self.progress.track(names(), what, len(items)):
                 submit(1)
                 yield finished.pop()
             pool.shutdown()

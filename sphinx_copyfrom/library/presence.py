@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import sys
 from collections.abc import Iterable
 
@@ -26,13 +25,11 @@ def is_library(top: str, libraries: Libraries) -> bool:
     is_other = top in sys.stdlib_module_names or top in _THE_READER_S
     if not top.isidentifier() or (is_other and top not in libraries.settings.libraries):
         return False
-    if libraries.settings.library(top).python or top in libraries.settings.import_roots:
+    if libraries.settings.library(top).python or top in libraries.environment.import_roots:
         library = libraries.of(top)
         return library.is_available and library.has_module(top)
-    try:  # It imports nothing, and spares a process for each of the reader's packages.
-        return importlib.util.find_spec(top) is not None
-    except ValueError:  # Autodoc has imported it, and it has put a lazy module in its own place.
-        return True
+    # This spares a process for each of the reader's packages.
+    return libraries.environment.has_module(top)
 
 
 def find_names(library: Library, queries: Iterable[NameQuery]) -> dict[NameQuery, NameAnswer]:

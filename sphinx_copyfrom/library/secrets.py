@@ -63,10 +63,11 @@ class Secrets:
         problem = finding.problem
         message, log = self.hidden(problem.message), self.hidden(problem.log)
         actual = problem.actual and self.hidden(problem.actual)
+        cause = self.hidden(problem.cause)
         writes_one = any(self.are_in(line) for edit in finding.edits for line in edit.new)
         return replace(
             finding,
-            problem=replace(problem, message=message, log=log, actual=actual),
+            problem=replace(problem, message=message, log=log, actual=actual, cause=cause),
             edits=() if writes_one else finding.edits,
         )
 

@@ -8,6 +8,7 @@ import io
 import os
 import re
 import tokenize
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -172,3 +173,38 @@ class TextFiles:
         is_own = self.project is None or file.is_relative_to(self.project)
         is_generated = mirror.FOLDER in file.parts
         return (is_own or file.suffix == ".py") and not (is_installed(file) or is_generated)
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement:
+    """New text for a span of one line."""
+
+    path: str
+    #: Both are counted from 1.
+    line: int
+    column: int
+    old: str
+    new: str
+
+
+def replace_spans(replacements: Iterable[Replacement], files: TextFiles) -> dict[Replacement, Edit]:
+    """Return the edit of each replacement whose old text stands where it says.
+
+    A line gets all its replacements in one edit, so that two findings on it make equal edits.
+    """
+    by_line = defaultdict(list)
+    for replacement in set(replacements):
+        by_line[replacement.path, replacement.line].append(replacement)
+    edits = {}
+    for (path, number), on_the_line in by_line.items():
+        file = files.get(path)
+        if not file or number > len(file.lines):
+            continue
+        line, made = file.lines[number - 1], []
+        for replacement in sorted(on_the_line, key=lambda each: -each.column):
+            start = replacement.column - 1
+            if start >= 0 and line.startswith(replacement.old, start):
+                line = line[:start] + replacement.new + line[start + len(replacement.old) :]
+                made.append(replacement)
+        edits.update(dict.fromkeys(made, file.edit(number, 1, [line])))
+    return edits

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from .edits import Edit
@@ -30,10 +31,31 @@ class Place:
     line: int
     #: The last line of the span, or 0 if it has only one.
     last: int = field(default=0, compare=False)
+    #: Counted in characters from 1, or 0 if it is not known.
+    column: int = field(default=0, compare=False)
+
+    def spanning(self, lines: Sequence[int], margin: int | None = None) -> Place:
+        """Return the place of these lines of the same file, whose text starts after a margin."""
+        last = lines[-1] if lines[-1] > lines[0] else 0
+        return Place(
+            self.page, self.path, lines[0], last, 0 if margin is None else max(margin, 0) + 1
+        )
 
 
 #: For what is checked apart from any page.
 NOWHERE = Place("", "", 0)
+
+
+@dataclass(frozen=True, slots=True)
+class RaisedError:
+    """An exception that a statement has raised, and did not expect."""
+
+    #: Its class and its message, as a traceback ends with them.
+    text: str
+    #: What it says is missing: a name, a module's attribute with its module, or a file.
+    undefined_name: str = ""
+    missing_attribute: str = ""
+    missing_file: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +74,13 @@ class Problem:
     setting: tuple[str, ...] = ()
     #: The kind and detail of each later statement that fails in the same finding.
     further: tuple[tuple[Kind, str], ...] = ()
+    #: What it may have in common with other faults, by which long lists are grouped.
+    cause: str = ""
+    raised: tuple[RaisedError, ...] = ()
+
+    def with_advice(self, *sentences: str) -> Problem:
+        """Return the problem with these lines at the end of its message."""
+        return replace(self, message="\n".join(filter(None, (self.message, *sentences))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +90,8 @@ class Verdict:
     status: Status
     reason: str = ""
     problem: Problem | None = None
+    #: The names of the guesses that kept it from being a finding.
+    excused_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +125,16 @@ class MalformedError(ValueError):
 
 def shorten(text: str, width: int = 200) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def cause_in(exception: str) -> str:
+    """Return what the text of an exception may have in common with that of others."""
+    return re.sub(r"\b0x[0-9a-f]+", "0x…", exception.strip().partition("\n")[0])
+
+
+def joined(points: Iterable[str]) -> str:
+    """Return the points that a message lists as one cause."""
+    return "; ".join(dict.fromkeys(point.rstrip(".") for point in points))
 
 
 def quote(text: str, most_lines: int = 12) -> str:

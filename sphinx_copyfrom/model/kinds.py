@@ -46,4 +46,9 @@ BASELINE = Kind(
     "Delete that line, or run `sphinx-copyfrom accept` again.",
 )
 
+SIGNATURE = Kind(
+    "signature",
+    "A hand-written signature or parameter list is not the library's.",
+    "Run `sphinx-copyfrom fix`, or paste the corrected signature and bring the list in line.",
+)
 SHARED = (SYNTAX, IMPORT, STALE_LIBRARY, MISSING_OBJECT, LEFTOVER, BASELINE)

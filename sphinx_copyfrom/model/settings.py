@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from ..core import mirror
-from ..core.history import PATTERNS as HISTORY
 from . import setting_rules as rules
 from .findings import did_you_mean
+from .history import PATTERNS as HISTORY
 from .setting_rules import Rule
 
 PREFIX = "copyfrom_"
@@ -230,8 +230,6 @@ class Settings:
     )
     #: No setting: the folder that the settings are from.
     confdir: str = ""
-    #: No setting: by top-level name, the folder from which a command's modules are imported.
-    import_roots: Mapping[str, str] = field(default_factory=dict)
 
     def library(self, name: str) -> LibrarySettings:
         return self.libraries.get(name) or self.libraries.get(EVERY_LIBRARY, _UNLISTED)

@@ -6,19 +6,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from docutils import nodes
-from sphinx.addnodes import desc_signature
-from sphinx.application import Sphinx
-
-from ..checks.signatures.model import SIGNATURE
 from ..core.names import is_dotted_name
 from ..engine.check import Check, Context, Entry
 from ..library.description import Detail
 from ..model.findings import Place, Problem, Status, Verdict
+from ..model.kinds import SIGNATURE
 from ..model.settings import Settings
 from ..porting.model.keywords import Keyword
-from ..sphinx import records
-from .markdown import lines_as_written
 
 _OBJECT = re.compile(r"\s*\.\. +py:(function|class|method) ?:: *([\w.]+)(.*)")
 _METHOD_TITLE = re.compile(r"([A-Za-z_]\w*) ?([(（].*[)）])\s*")
@@ -87,9 +81,6 @@ class Aliases(Check[AliasRequest, Verdict]):
     section = "aliases"
     nouns = ("alias", "aliases")
 
-    def setup(self, app: Sphinx) -> None:
-        app.connect("doctree-read", _read)
-
     def is_on(self, settings: Settings) -> bool:
         return settings.check_signatures
 
@@ -122,13 +113,3 @@ class Aliases(Check[AliasRequest, Verdict]):
 
 def _ref(keyword: Keyword) -> str:
     return f"{keyword.api}({keyword.name}=)"
-
-
-def _read(app: Sphinx, doctree: nodes.document) -> None:
-    env, lines = app.env, lines_as_written(app.env)
-    if app.config.copyfrom_check_signatures and any("别名" in line for line in lines):
-        top = Place(env.docname, str(env.doc2path(env.docname)), 1)
-        # A copyfrom-skip before a signature covers what the page says of its parameters.
-        signatures = {each.get("fullname"): each for each in doctree.findall(desc_signature)}
-        for request in read_aliases(top, lines):
-            records.ask(env, request, signatures.get(request.keyword.api))

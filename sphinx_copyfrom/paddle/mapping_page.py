@@ -6,19 +6,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from docutils import nodes
-from sphinx.application import Sphinx
-
 from ..core import limits
 from ..core.names import is_dotted_name, top_level
-from ..engine.check import Request
+from ..model.document import Request
 from ..model.findings import Finding, MalformedError, Place, Problem, shorten
 from ..model.kinds import SYNTAX, Kind
 from ..porting.model.mapping import MAPPING, Category, MappingRequest, Row
-from ..sphinx import records
 from . import conversions, formats, notes
 from .fix.lines import Layout, digest_of
-from .markdown import Markdown, cells, lines_as_written
+from .markdown import Markdown, cells
 from .model import PagePair
 
 _TITLE = re.compile(r"#{1,3}\s*[\[【［]([^\]】］]*)[\]】］]\s*([^\s(].*)")
@@ -49,26 +45,6 @@ class _Pair:
     table: tuple[int, int] | None = None
     table_heading: int = 0
     is_damaged: bool = False
-
-
-def read(app: Sphinx, doctree: nodes.document) -> None:
-    env = app.env
-    requests = read_page(env.docname, str(env.doc2path(env.docname)), lines_as_written(env))
-    outcomes = []
-    for request in requests:
-        if isinstance(request, MappingRequest):
-            outcomes.append(nodes.container("", **{records.REQUEST: request}))
-        else:
-            records.ask(env, request)
-    if outcomes:
-        title = doctree.next_node(nodes.title)
-        holder, index = (title.parent, 1) if title else (doctree, 0)
-        holder.insert(index, outcomes)
-        # Its fences are signatures and conversions, which the other checks must not take for code.
-        for block in list(doctree.findall(nodes.literal_block)):
-            side = nodes.container(classes=["copyfrom-side"])
-            block.parent.replace(block, side)
-            side += block
 
 
 def read_page(page: str, path: str, lines: Sequence[str]) -> list[Request]:

@@ -48,7 +48,7 @@ class MissingApis(Check[MissingApi, MissingApiResult]):
         sources = context.libraries.describe([each.name for each in requests], Detail.EXISTENCE)
         checked = (each for each in requests if not context.skips.why(each.place, each.name))
         guesses = _guesses([each for each in checked if sources[each.name].exists], context)
-        tried = step.check(guesses.values(), Registry(porting.CHECKS), context.libraries).of
+        tried = step.judge(guesses.values(), Registry(porting.PLUGIN.checks), context.libraries).of
         results, alike = {}, []
         for row in requests:
             guess = guesses.get(row)

@@ -1,11 +1,13 @@
-"""Porting guides: four checks, which share ``model`` and ``calls`` and import no other."""
+"""The plug-in for porting guides: four checks, which share ``model`` and ``calls``."""
 
-from typing import Any
-
-from ..engine.check import Check
+from ..plugins import Plugin
 from .conversions import Conversions
-from .index import CHECK as INDEXES
+from .index import Indexes
 from .mappings import Mappings
 from .replay import Replays
 
-CHECKS: tuple[Check[Any, Any], ...] = (Mappings(), Conversions(), Replays(), INDEXES)
+PLUGIN = Plugin(
+    checks=(Mappings(), Conversions(), Replays(), Indexes()),
+    sphinx_setup=f"{__name__}.sphinx:setup",
+    commands={"map": f"{__name__}.draft:draft"},
+)

@@ -6,13 +6,14 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..checks import built_in
 from ..core.names import is_dotted_name
-from ..engine.step import check
+from ..engine.step import judge
 from ..library.libraries import Libraries
 from ..model.findings import NOWHERE
 from ..model.settings import Settings
-from ..sites.project import UsageError, print_findings
+from ..plugins import all_checks
+from ..report.terminal import print_findings
+from ..sites.site import UsageError
 from .mappings.notes import GUESS
 from .mappings.rows import spelt
 from .model.mapping import MappingRequest, Row
@@ -25,12 +26,12 @@ def draft(source: str, target: str, settings: Settings) -> int:
             raise UsageError(f"'{name}' is not a dotted name.")
     request = MappingRequest(NOWHERE, source, target)
     with Libraries(settings) as libraries:
-        results = check([request], built_in(), libraries)
+        results = judge([request], all_checks(), libraries)
         if results.findings:
             print_findings(results.findings)
             return 1
         request = replace(request, rows=_guess_rows(results.of[request]))
-        result = check([request], built_in(), libraries).of[request]
+        result = judge([request], all_checks(), libraries).of[request]
     print("..")
     for name, shown in zip((source, target), result.matched.shown, strict=True):
         print(f"   {name}{'  (no signature is known)' if shown is None else shown}")

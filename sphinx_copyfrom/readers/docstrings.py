@@ -1,51 +1,77 @@
-"""A doctree of only what the checks look at: code, roles, literals, and what they stand under.
+"""Find the blocks and mentions of a docstring that no Sphinx build has parsed.
 
-It is for docstrings and Markdown outside a site. There nothing says which markup and extensions
-they are written for, and a full parse would take most of the time.
+Nothing says which markup and extensions such a docstring is written for, so it is read by lines.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from docutils import nodes
-from sphinx import addnodes
-
-from ..signatures.sections import UNDERLINE
-from .pieces import Form, Piece, indent_of, scan
+from ..core.names import is_dotted_name
+from ..model.document import NO_LANGUAGE, CodeBlock, Docstring, DocumentContext, Mention
+from ..worker.describe import alignment, origins
+from ..worker.describe.docstring_search import DocstringOrigin
+from .fences import read_info
+from .mentions import Candidate, MentionFinder, in_cross_reference, in_literal, in_role, of_see_also
+from .pieces import UNDERLINE, Form, Piece, indent_of, margin_of, scan
 
 _INLINE = re.compile(
-    r"(?<![\w:`])(?:[:{](?:py:)?(?P<role>mod|func|data|const|class|meth|attr|type|exc|obj)[:}]"
-    r"|(?P<other>[:{][\w:+-]+[:}]))?(?P<quote>``?)(?P<text>[^`]+)(?P=quote)(?![_`])"
+    r"(?<![\w\]])\[(?P<link>[^][\n]{1,200})\]\[(?P<label>[\w.]*)\]"
+    r"|(?<![\w:`])(?:[:{](?P<role>[\w:+-]+)[:}])?(?P<quote>``?)(?P<text>[^`]+)(?P=quote)(?![_`])"
 )
 _VERSION_NOTE = re.compile(r"\s*\.\. +(deprecated|version-?\w+)::")
-_HEADING = re.compile(r"(#+) +(.*)")
-_COMMENT = re.compile(r"^( {0,3}<!--(?:(?!<!--|```).)*?)[ \t]*--+>", re.DOTALL | re.MULTILINE)
-_ENTRY = re.compile(r"([\w.~]+(?:, *[\w.~]+)*),?(?: *:(?: .*)?)?")
-_Scope = Mapping[str, str | None]
+_SEE_ALSO_ENTRY = re.compile(r"([\w.~]+(?:, *[\w.~]+)*),?(?: *:(?: .*)?)?")
 
 
-def of_markdown(text: str, source: str) -> list[nodes.Element]:
-    # The end of a comment is no part of a block inside it, such as Sybil's invisible ones.
-    return _Outline(_COMMENT.sub(r"\1", text), source, {}).top
+def lines_in_file(
+    origin: DocstringOrigin, written: Sequence[str], pairs: dict[int, int], length: int
+) -> list[int]:
+    """Return a line of the file, from 1, for each line of a docstring or of a rewriting of it.
+
+    That text has ``length`` lines. ``pairs`` has the file's index for those that were found there.
+    """
+    if not origin.pairs:
+        return [origin.line or 1] * length
+    # Lines at either end may be spelt so differently that they were not found.
+    top, bottom = min(origin.pairs), max(origin.pairs)
+    first = max(0, origin.pairs[top] - top)
+    below = "\n".join(written[bottom:]).strip().count("\n")
+    last = min(max(origin.pairs.values()) + below, len(origins.read(origin.path).lines) - 1)
+    return [index + 1 for index in alignment.spread(pairs, length, first, last)]
 
 
-def of_docstring(
-    text: str, source: str, module: str, cls: str, with_names: bool = True
-) -> list[nodes.Element]:
-    scope = {"py:module": module or None, "py:class": cls or None}
-    return _Outline(text, source, scope, with_names).top
+def column_in_file(docstring: Docstring, text: str, line: int, offset: int) -> int:
+    """Return the file's column for an offset in a line of the docstring, or 0 if it is unknown."""
+    margin = margin_in_file(docstring, text, line)
+    return 0 if margin is None else margin + offset + 1
 
 
-class _Outline:
-    def __init__(self, text: str, source: str, scope: _Scope, with_names: bool = True) -> None:
-        self._with_names = with_names
-        self._source, self._scope, self._lines = source, scope, text.split("\n")
-        root = nodes.container()
-        #: What the line stands in: a note with its margin, a section with the level of its title.
-        self._around: list[tuple[nodes.Element, int]] = [(root, -1)]
-        pieces = {each.start: each for each in scan(text) if each.code}
+def margin_in_file(docstring: Docstring, text: str, line: int) -> int | None:
+    """Return how far to the right the docstring's file has this text at that line."""
+    if not docstring.is_exact:
+        return None
+    return margin_of(text, "".join(origins.read(docstring.place.path).lines[line - 1 : line]))
+
+
+class DocstringReader:
+    """Reads one docstring. ``python_scope`` is the module and class in which it stands."""
+
+    def __init__(self, docstring: Docstring, python_scope: str = "") -> None:
+        self.blocks: list[CodeBlock] = []
+        self.mentions: list[Mention] = []
+        self._docstring, self._python_scope = docstring, python_scope
+        self._lines = docstring.text.split("\n")
+        self._finder = MentionFinder(self._lines)
+        #: The version note that the current line is in, and the margin of its directive.
+        self._note: tuple[str, int] | None = None
+        #: The margin of the See Also section that the current line is in.
+        self._see_also: int | None = None
+        self._read()
+
+    def _read(self) -> None:
+        pieces = {piece.start: piece for piece in scan(self._docstring.text) if piece.code}
         index = 0
         while index < len(self._lines):
             end = index + 1
@@ -53,91 +79,86 @@ class _Outline:
                 self._enter(index)
             if piece := pieces.get(index):
                 if piece.form is Form.LITERAL:
-                    self._add_prose(index, end)
-                self._add(_block(piece), piece.code_start)
+                    self._add_prose(range(index, end))
+                self._add_block(piece)
                 end = piece.end
             elif self._lines[index].strip():
-                while end not in pieces and self._continues(end):
+                while end not in pieces and self._continues_paragraph(end):
                     end += 1
-                self._add_prose(index, end)
+                self._add_prose(range(index, end))
             index = end
-        self.top = [each for each in root.children if isinstance(each, nodes.Element)]
 
-    def _continues(self, index: int) -> bool:
-        line = "".join(self._lines[index : index + 1])
-        return bool(line.strip()) and not (_VERSION_NOTE.match(line) or _HEADING.match(line))
+    def _line(self, index: int) -> str:
+        return self._lines[index] if index < len(self._lines) else ""
+
+    def _continues_paragraph(self, index: int) -> bool:
+        return bool(self._line(index).strip()) and not _VERSION_NOTE.match(self._line(index))
 
     def _enter(self, index: int) -> None:
-        line, around = self._lines[index], self._around
-        heading = None if self._scope else _HEADING.match(line)
-        is_title = bool(UNDERLINE.match("".join(self._lines[index + 1 : index + 2])))
-        while (
-            (
-                isinstance(around[-1][0], addnodes.versionmodified)
-                and indent_of(line) <= around[-1][1]
-            )
-            or (isinstance(around[-1][0], addnodes.seealso) and is_title)
-            or (heading and len(heading[1]) <= around[-1][1])
-        ):
-            around.pop()
-        if heading:
-            self._open(
-                nodes.section("", nodes.title(heading[2], heading[2]), ids=[f"line-{index}"]),
-                index,
-                len(heading[1]),
-            )
-        elif note := _VERSION_NOTE.match(line):
-            kind = note[1].replace("-", "")
-            self._open(addnodes.versionmodified(type=kind), index, indent_of(line))
-        elif is_title and self._scope and line.strip().lower() == "see also":
-            self._open(addnodes.seealso(), index, indent_of(line))
+        """Note which version note and section the paragraph at this line is in."""
+        line = self._lines[index]
+        if self._note and indent_of(line) <= self._note[1]:
+            self._note = None
+        if note := _VERSION_NOTE.match(line):
+            self._note = note[1].replace("-", ""), indent_of(line)
+        elif UNDERLINE.match(self._line(index + 1)):
+            self._see_also = indent_of(line) if line.strip().lower() == "see also" else None
 
-    def _open(self, node: nodes.Element, index: int, depth: int) -> None:
-        self._add(node, index)
-        self._around.append((node, depth))
+    @property
+    def _context(self) -> DocumentContext:
+        note = self._note[0] if self._note and "added" not in self._note[0] else ""
+        return DocumentContext((), self._docstring.skip, note, docstring=self._docstring)
 
-    def _add(self, node: nodes.Element, index: int) -> None:
-        node.source, node.line = self._source, index + 1
-        self._around[-1][0].append(node)
-
-    def _add_prose(self, start: int, end: int) -> None:
-        text = "\n".join(self._lines[start:end])
-        found = [*self._inline(text), *self._see_also(start, end)] if self._with_names else []
-        if found:
-            self._add(nodes.paragraph(text, "", *found), start)
-
-    def _inline(self, text: str) -> Iterator[nodes.Element]:
-        for found in _INLINE.finditer(text) if "`" in text else ():
-            if found["role"] and not found["text"].startswith("!"):
-                yield self._reference(found["role"], found["text"], found[0])
-            elif not (found["role"] or found["other"]):
-                is_literal = found["quote"] == "``" or not self._scope
-                yield (nodes.literal if is_literal else nodes.title_reference)(
-                    found[0], found["text"]
-                )
-
-    def _see_also(self, start: int, end: int) -> Iterator[nodes.Element]:
-        """NumPy's style lists bare names."""
-        section, margin = self._around[-1]
-        for line in self._lines[start:end] if isinstance(section, addnodes.seealso) else ():
-            if indent_of(line) == margin and (entry := _ENTRY.fullmatch(line.strip())):
-                yield from (
-                    self._reference("obj", n, f":obj:`{n}`") for n in re.split(", *", entry[1])
-                )
-
-    def _reference(self, role: str, text: str, written: str) -> addnodes.pending_xref:
-        target = text.removesuffix(">").rpartition("<")[2].lstrip("~").removesuffix("()")
-        return addnodes.pending_xref(
-            written,
-            nodes.literal(text, text, classes=["xref", "py"]),
-            refdomain="py",
-            reftype=role,
-            reftarget=target.lstrip("."),
-            refexplicit=text.endswith(">"),
-            **self._scope,
+    def _add_block(self, piece: Piece) -> None:
+        docstring, code = self._docstring, piece.code.split("\n")
+        lines = docstring.lines[piece.code_start : piece.code_start + len(code)]
+        margins = tuple(margin_in_file(docstring, *pair) for pair in zip(code, lines, strict=True))
+        language, no_run = read_info(f"{piece.language} {piece.stray}" if piece.language else "")
+        label = language or ("pycon" if piece.form is Form.PARAGRAPH else "")
+        block = CodeBlock(
+            docstring.place.spanning(lines, margins[0]),
+            piece.code,
+            lines,
+            docstring.is_exact,
+            margins,
+            label.lower() or NO_LANGUAGE,
+            label,
+            no_run=no_run,
+            context=self._context,
         )
+        self.blocks.append(block)
+
+    def _add_prose(self, indices: range) -> None:
+        docstring, text = self._docstring, "\n".join(self._lines[indices.start : indices.stop])
+        for candidate in (*_candidates(text), *self._see_also_entries(indices)):
+            if found := self._finder.find(candidate, indices):
+                index, offset = found
+                line = docstring.lines[index]
+                column = column_in_file(docstring, self._lines[index], line, offset)
+                place = replace(docstring.place, line=line, column=column)
+                self.mentions.append(candidate.at(place, text, self._context, self._python_scope))
+
+    def _see_also_entries(self, indices: range) -> Iterator[Candidate]:
+        """Yield the bare names that NumPy's style lists under See Also."""
+        for line in (self._lines[index] for index in indices):
+            if indent_of(line) == self._see_also and (
+                entry := _SEE_ALSO_ENTRY.fullmatch(line.strip())
+            ):
+                names = (name.lstrip("~.") for name in re.split(", *", entry[1]))
+                yield from map(of_see_also, filter(is_dotted_name, names))
 
 
-def _block(piece: Piece) -> nodes.literal_block:
-    unlabelled = "pycon" if piece.form is Form.PARAGRAPH else "default"
-    return nodes.literal_block(piece.code, piece.code, language=piece.language or unlabelled)
+def _candidates(text: str) -> Iterator[Candidate]:
+    for found in _INLINE.finditer(text) if "`" in text or "][" in text else ():
+        if found["link"]:
+            if "." in (found["label"] or found["link"]):  # Else it may be any link, or an index.
+                yield from in_cross_reference(found["link"], found["label"])
+        elif found["role"]:
+            yield from in_role(found["role"], found["text"])
+        else:
+            yield from in_literal(found["text"])
+
+
+def why_inherited(package: str) -> str:
+    """Return the reason to skip a docstring of another package, which nobody here can fix."""
+    return f"it is inherited from {package}" if package else ""

@@ -91,3 +91,7 @@ def _built_copy(package: Path) -> Path:
         filecmp.cmp(copy / name, package / name, shallow=False) for name in sources
     )
     return copy if is_built else package
+
+
+#: The functions whose answers hold only until the project's files change.
+CACHED = (_base_of, _built_copy)

@@ -1,113 +1,124 @@
-"""Read a module as a page that shows the docstrings of all its public objects.
+"""Read a module as a document that shows the docstrings of all its public objects.
 
 The library's own process imports the module, under its limits, and lists the docstrings.
 """
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from docutils import nodes
-from sphinx.application import Sphinx
-
-from ..checks.imports import NotImported, telling_line
 from ..library.description import Description, Detail, ObjectKind
 from ..library.libraries import Libraries
-from ..model.settings import Settings
-from ..sites.site import Site
-from ..sphinx import build, progress, records, settings
-from ..sphinx.read import docstrings
-from ..sphinx.runner.scripts import ModuleSource
+from ..model.document import Docstring, Document, ImportFailure
+from ..model.findings import Place
+from ..worker.describe import origins
 from ..worker.describe.docstring_search import DocstringOrigin
 from ..worker.protocol.describe import ListedObject
-from . import docstrings as outline
+from .docstrings import DocstringReader, lines_in_file, why_inherited
+from .import_errors import telling_line
 from .module_names import import_root, locate
+from .scripts import ModuleSource
 
 _NAME_IS_TAKEN = "ImportError: Python has imported another module under that name"
 
 
-@dataclass(frozen=True)
-class _Owner:
-    label: str
-    module: str
-    lender: str
-    origin: DocstringOrigin
+class Module:
+    """A module of the project in ``root``. ``name`` is what reports and baselines call it."""
 
+    def __init__(self, name: str, file: Path, root: Path) -> None:
+        self.name, self.file, self._root = name, file, root
+        self.location = locate(file, root)
+        self.text = origins.read(str(file)).text
 
-class ModuleReader:
-    def __init__(self, app: Sphinx, site: Site) -> None:
-        self._app, self._site = app, site
-        self._listings: dict[str, Description] = {}
+    @functools.cached_property
+    def source(self) -> ModuleSource:
+        return ModuleSource(self.file, self.location.is_in_a_package)
 
-    def ask_for(self, files: Iterable[Path]) -> None:
-        """Have the library list the modules that are about to be read."""
-        located = {file: locate(file, self._site.root) for file in files}
-        names = [
-            module.name
-            for file, module in located.items()
-            if ModuleSource(file, module.is_in_a_package).is_worth_importing
-        ]
-        if names:
-            progress.note("importing modules")
-            with self._libraries() as libraries:
-                self._listings = libraries.describe(names, Detail.LISTING)
+    def folder_in_use(self, libraries: Libraries) -> Path:
+        """Return the folder that holds the imported copy of its top-level package."""
+        library = libraries.of(self.location.name)
+        if library.settings.python and library.place:
+            return Path(library.place).parent
+        return import_root(self.location)
 
-    def _libraries(self) -> contextlib.AbstractContextManager[Libraries]:
-        """Return the build's own, unless they would import another copy than the project's."""
-        given, started = settings.current(self._app), build.started(self._app.env)
-        if started and not any(given.library(top).python for top in given.import_roots):
-            return contextlib.nullcontext(started)
-        return Libraries(_in_this_interpreter(given))
-
-    def read(self, file: Path) -> Iterator[nodes.Element]:
-        env, module = self._app.env, locate(file, self._site.root)
-        listing = self._listings.get(module.name)
-        if listing and listing.kind is not ObjectKind.MODULE:
-            env.note_reread()  # Any file may be the cause.
-            records.ask(env, self._not_imported(file, listing))
-        folder = import_root(module) / file.parent.relative_to(module.base)
-        for each in listing.listed if listing else ():
-            records.note_object(env, each.name)
-            if each.lines:
-                yield from self._read_docstring(each, file, module.name, folder)
-
-    def _read_docstring(
-        self, listed: ListedObject, file: Path, module: str, folder: Path
-    ) -> Iterator[nodes.Element]:
-        path = listed.path and os.path.normpath(folder / listed.path)
-        origin = DocstringOrigin(path, listed.line, dict(listed.pairs))
-        owner = _Owner(listed.label, listed.module, listed.lender, origin)
-        docstring = docstrings.Docstring(listed.what, listed.name, owner, list(listed.lines))
-        docstrings.note(self._app.env, docstring)
-        # A docstring counts as shown once a node is from it.
-        start = nodes.paragraph()
-        start.source, start.line = f"{file}:docstring of {listed.label}", 1
-        yield start
-        with_names = self._app.config.copyfrom_check_names
-        yield from outline.of_docstring(
-            docstring.text, start.source, module, listed.cls, with_names
-        )
-
-    def _not_imported(self, file: Path, listing: Description) -> NotImported:
-        root = self._site.root
-        module = locate(file, root)
-        error = listing.error or (listing.problem.message if listing.problem else _NAME_IS_TAKEN)
+    def document(
+        self, listing: Description | None, libraries: Libraries, is_named: bool
+    ) -> Document:
+        """Return its document. It has no ``listing`` if it was not worth importing."""
+        document = Document(self.name, str(self.file), self.text, is_module=True)
+        if listing is None:
+            return document
+        if listing.kind is ObjectKind.MODULE:
+            folder = self.folder_in_use(libraries)
+            return with_docstrings(document, listing.listed, folder, document.place)
+        name = self.location.name
+        error = listing.error or (listing.problem.cause if listing.problem else _NAME_IS_TAKEN)
         # A library of one file is named after its project.
-        is_the_library = module.name == root.name.lower().replace("-", "_")
-        return NotImported(
-            records.place_of(self._app.env, None, 1),
-            module.name,
-            telling_line(module.name, error),
-            is_wanted=file not in self._site.found,
-            may_be_script=ModuleSource(file, module.is_in_a_package).may_be_script
-            and not is_the_library,
+        is_the_library = name == self._root.name.lower().replace("-", "_")
+        may_be_script = self.source.may_be_script and not is_the_library
+        failure = ImportFailure(
+            document.place, name, telling_line(name, error), is_named, may_be_script
         )
+        return replace(document, import_failures=(failure,))
 
 
-def _in_this_interpreter(given: Settings) -> Settings:
-    libraries = {name: replace(each, python="") for name, each in given.libraries.items()}
-    return replace(given, libraries=libraries)
+def list_docstrings(modules: Sequence[Module], libraries: Libraries) -> dict[str, Description]:
+    """Have the libraries import the modules, and return each one's listing by its ``name``."""
+    if modules:
+        libraries.progress.note("importing modules")
+    listings = libraries.describe([module.location.name for module in modules], Detail.LISTING)
+    return {module.name: listings[module.location.name] for module in modules}
+
+
+def with_docstrings(
+    document: Document,
+    objects: Iterable[ListedObject],
+    folder: Path,
+    fallback: Place,
+    left_out: Collection[tuple[str, int]] = (),
+) -> Document:
+    """Return the document with the docstrings of these objects, their blocks and their mentions.
+
+    Their paths start from ``folder``. A docstring that is in no file is placed at ``fallback``.
+    ``left_out`` has the file and first line of docstrings that are not wanted.
+    """
+    docstrings, blocks, mentions = [*document.docstrings], [*document.blocks], [*document.mentions]
+    for listed in (each for each in objects if each.lines):
+        docstring = _docstring(listed, folder, fallback)
+        if (docstring.place.path, docstring.place.line) in left_out:
+            continue
+        docstrings.append(docstring)
+        reader = DocstringReader(docstring, listed.python_scope)
+        blocks += reader.blocks
+        mentions += reader.mentions
+    paths = {*document.depends_on, *(docstring.place.path for docstring in docstrings)}
+    return replace(
+        document,
+        docstrings=tuple(docstrings),
+        blocks=tuple(blocks),
+        mentions=tuple(mentions),
+        depends_on=tuple(sorted(paths - {document.path})),
+    )
+
+
+def _docstring(listed: ListedObject, folder: Path, fallback: Place) -> Docstring:
+    path, lines = fallback.path, [fallback.line] * len(listed.lines)
+    if listed.path:
+        path = os.path.normpath(folder / listed.path)
+        origin = DocstringOrigin(path, listed.line, dict(listed.pairs))
+        lines = lines_in_file(origin, listed.lines, origin.pairs, len(listed.lines))
+    return Docstring(
+        Place(fallback.page, path, lines[0]),
+        listed.name,
+        listed.what,
+        listed.label,
+        listed.module,
+        "\n".join(listed.lines),
+        tuple(lines),
+        is_exact=bool(listed.pairs),
+        skip=why_inherited(listed.lender),
+    )

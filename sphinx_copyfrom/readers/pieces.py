@@ -1,4 +1,4 @@
-"""Find the pieces of code in a docstring or a page.
+"""Find the pieces of code in a docstring, or in reST that no parser has read.
 
 This goes line by line. Docstrings mix reST, Markdown and Google style and are often valid in
 none of them, and a markup parser would lose the example along with the faulty markup.
@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from ..core.pysource import parses
+from ..model.document import PROGRAM_LANGUAGES
 
 _PROMPT = re.compile(r"^[^\S\n]*>>>(?!>)", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::(?: +(.*))?")
@@ -23,8 +24,10 @@ _OPTION = re.compile(r":([\w-]+):(?: +(.*))?")
 _HEADING = re.compile(
     r"(?:#+ +|\.\. +rubric:: +|:)?\**examples?(?: \d+| usage)?\** ?(?:[:：]|::)?\**", re.IGNORECASE
 )
-_CODE_DIRECTIVES = {"code-block", "code", "sourcecode"}
-_PYTHON = {"python", "py", "pycon", "python3", "py3"}
+CODE_DIRECTIVES = {"code-block", "code", "sourcecode"}
+#: A line that underlines a title.
+UNDERLINE = re.compile(r"\s*([^\w\s])\1{2,}\s*$")
+LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Form(Enum):
@@ -63,7 +66,7 @@ class Piece:
     @property
     def is_python(self) -> bool:
         if self.language:
-            return self.language.lower() in _PYTHON
+            return self.language.lower() in PROGRAM_LANGUAGES | {"pycon"}
         return self.has_prompts or parses(self.code)
 
 
@@ -81,6 +84,24 @@ def is_fence(line: str) -> bool:
 
 def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip())
+
+
+def margin_of(text: str, written: str) -> int | None:
+    """Return how far to the right a line of a file has this line of a block or a docstring."""
+    at = written.rfind(text.strip()) if text.strip() else -1
+    return at - indent_of(text) if at >= 0 else None
+
+
+def prompts_in_paragraph(lines: Sequence[str], paragraph: range) -> range | None:
+    """Return the lines from a paragraph's first prompt to the next blank line or fence.
+
+    The paragraph itself may end sooner, since markup takes indented output for something else.
+    """
+    start = next((index for index in paragraph if is_prompt(lines[index])), None)
+    if start is None:
+        return None
+    ends = (n for n in range(start, len(lines)) if not lines[n].strip() or is_fence(lines[n]))
+    return range(start, next(ends, len(lines)))
 
 
 def piece_of(text: str, first_line: int = 0) -> Piece:
@@ -122,7 +143,7 @@ def _pieces(lines: list[str]) -> Iterator[Piece]:
         piece = None
         if is_prompt(line):
             piece = _paragraph(lines, index, around[-1][0] if around else "")
-        elif directive and directive[1].lower() in _CODE_DIRECTIVES:
+        elif directive and directive[1].lower() in CODE_DIRECTIVES:
             end = _end_of_indented(lines, index)
             piece = _block(lines, index, end, end, directive[2] or "", has_options=True)
         elif around and _closes(line, around[-1][0]):
@@ -131,7 +152,7 @@ def _pieces(lines: list[str]) -> Iterator[Piece]:
             around.append((fence[1], fence[2]))
         elif fence := _FENCE.fullmatch(line):
             info = fence[2].strip()
-            if (myst := _MYST.fullmatch(info)) and myst[1] not in _CODE_DIRECTIVES:
+            if (myst := _MYST.fullmatch(info)) and myst[1] not in CODE_DIRECTIVES:
                 around.append((fence[1], myst[1]))
             else:
                 piece = _fenced(lines, index, fence[1], info)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, unquote
 
 from ..core import mirror
 from ..core.codec import digest
@@ -16,10 +18,12 @@ from ..core.trees import is_installed, repository_of
 from ..engine import installed
 from ..engine.baseline import Baseline
 from ..engine.check import Entry
+from ..engine.pages import Page
 from ..engine.patches import Patch
 from ..engine.step import Results
 from ..model.edits import TextFiles
 from ..model.findings import Finding, Place
+from ..model.settings import Settings
 from . import fixable, quotes
 from .changes import Base, PageChange
 
@@ -30,21 +34,39 @@ PUBLISHED = "_copyfrom"
 
 @dataclass(frozen=True)
 class Report:
+    """All that a check has found."""
+
     results: Results
-    findings: list[Finding]
-    pages: dict[str, str]
+    pages: dict[str, Page]
+    #: For each page, a digest of its source and of all that it copies.
+    digests: dict[str, str]
     quotes: quotes.Quotes
     #: The build that this one is compared with, if there is one, and the pages that differ.
     base: Base | None
     changes: dict[str, PageChange]
     #: Each page's address, relative to the site.
     addresses: dict[str, str]
-    preview_url: str
+    settings: Settings
     srcdir: str
     #: The kinds of finding that ``suppress_warnings`` silences.
     suppressed: frozenset[str]
     files: TextFiles
     baseline: Baseline
+    #: What was found in the written pages, after the checks had run.
+    late: tuple[Finding, ...] = ()
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """The checks' findings, the late ones, and those about the baseline itself."""
+        found = [*self.results.findings, *self.late]
+        stale = self.baseline.stale(found, self.results.coverage.covers, self.files)
+        return [*found, *self.baseline.faults, *stale]
+
+    @property
+    def preview_url(self) -> str:
+        """The address of the preview site with a final slash, or nothing."""
+        url = self.settings.preview_url
+        return url.rstrip("/") + "/" if url else ""
 
     def is_suppressed(self, finding: Finding) -> bool:
         return finding.kind in self.suppressed
@@ -159,7 +181,7 @@ class Report:
             ],
             "unchecked_entries": self.baseline.unchecked(results.coverage.covers),
             "remarks": results.remarks,
-            "pages": self.pages,
+            "pages": self.digests,
             "changed_pages": [
                 {"page": page, "url": self.url(page), "why": change.why}
                 for page, change in self.changes.items()
@@ -183,6 +205,7 @@ class Report:
             "kind": str(finding.kind),
             "page": finding.place.page,
             "line": finding.place.line,
+            "column": finding.place.column or None,
             "ref": finding.ref,
             "message": finding.message,
             "known": finding.known,
@@ -204,7 +227,13 @@ def _entry(entry: Entry) -> dict[str, Any]:
         **entry.keys,
         "status": entry.status.value,
         "reason": entry.reason,
+        **({"excused_by": list(entry.excused_by)} if entry.excused_by else {}),
     }
+
+
+def address_of(uri: str) -> str:
+    """Return a page's address with the characters quoted that a link cannot hold."""
+    return quote(unquote(uri), safe="/#") if re.search(r"[^\w./-]", uri, re.ASCII) else uri
 
 
 def status_of(finding: Finding, suppressed: Container[str]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Iterable
 
 from ..core.text import printable
 from ..model.findings import Finding
@@ -28,41 +29,46 @@ def defused(text: str) -> str:
     return re.sub(r"(?m)^([^\S\n]*+)::", r"\1| ::", text).replace("##[", "## [")
 
 
-def publish(report: Report) -> None:
+def publish(report: Report) -> list[str]:
+    """Add to the job summary, and return the commands to print, each on a line of its own."""
     if not _is_running():
-        return
+        return []
     from .summary import summary
 
-    for finding in report.by_urgency[:_MOST_ANNOTATIONS]:
-        _annotate(finding, report)
+    commands = [_annotation(finding, report) for finding in report.by_urgency[:_MOST_ANNOTATIONS]]
     if (rest := len(report.failing) - _MOST_ANNOTATIONS) > 0:
         more = counted(rest, ("more finding is", "more findings are"))
         message = f"GitHub shows only {_MOST_ANNOTATIONS} warnings. {more} in the job summary."
-        _command("notice", {"title": "copyfrom"}, message)
+        commands.append(_command("notice", {"title": "copyfrom"}, message))
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(path, "ab") as file:
             file.write(summary(report, _SUMMARY_BYTES).encode("utf-8", "backslashreplace"))
+    return commands
 
 
-def _annotate(finding: Finding, report: Report) -> None:
+def print_commands(commands: Iterable[str]) -> None:
+    for command in commands:
+        line = f"\n{command}\n"  # Sphinx may be in the middle of a progress line.
+        sys.stdout.flush()
+        if buffer := getattr(sys.stdout, "buffer", None):
+            buffer.write(line.encode())  # The runner reads UTF-8, whatever the locale says.
+        else:
+            sys.stdout.write(line)
+        sys.stdout.flush()
+
+
+def _annotation(finding: Finding, report: Report) -> str:
     place, message = finding.place, f"{finding.message}\n{report.advice.get(finding, '')}".rstrip()
     properties = {"file": report.name(place.path), "line": str(place.line)}
-    # Such as another library's docstring. GitHub could show no line for it.
+    # GitHub could show no line for a file such as another library's.
     if os.path.isabs(properties["file"]) or not os.path.isfile(place.path):
         properties, message = {}, f"{report.where(place)}: {message}"
-    _command("warning", {**properties, "title": f"copyfrom.{finding.kind}"}, message)
+    return _command("warning", {**properties, "title": f"copyfrom.{finding.kind}"}, message)
 
 
-def _command(name: str, properties: dict[str, str], message: str) -> None:
+def _command(name: str, properties: dict[str, str], message: str) -> str:
     listed = ",".join(f"{key}={_escape(value, ':,')}" for key, value in properties.items())
-    # On a line of its own: Sphinx may be in the middle of a progress line.
-    line = f"\n::{name} {listed}::{_escape(message)}\n"
-    sys.stdout.flush()
-    if buffer := getattr(sys.stdout, "buffer", None):
-        buffer.write(line.encode())  # The runner reads UTF-8, whatever the locale says.
-    else:
-        sys.stdout.write(line)
-    sys.stdout.flush()
+    return f"::{name} {listed}::{_escape(message)}"
 
 
 def _escape(text: str, also: str = "") -> str:

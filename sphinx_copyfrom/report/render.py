@@ -13,6 +13,8 @@ from typing import Any
 from ..core import files
 from ..core.codec import digest
 from ..core.own_code import own_digest
+from ..engine.registry import Registry
+from ..model.settings import SettingError
 from .data import Report
 from .page import SiteLinks, html
 
@@ -47,14 +49,19 @@ def write_all(report: Report, folder: Path, site: SiteLinks | None, stamp: Path)
     files.write(stamp, _stamp(inputs, (folder / name for name in _DERIVED)))
 
 
-def other_file_in(folder: Path) -> Path | None:
-    """Return a file that a report would overwrite, unless the folder holds an earlier report."""
+def check_folder(folder: Path, checks: Registry) -> None:
+    """Raise ``SettingError`` if a report would overwrite a file that is no part of a report."""
     for name, sign in _SIGNS.items():
         with contextlib.suppress(OSError), (folder / name).open("rb") as file:
             if re.search(sign, file.read(1000)):
-                return None
-    paths = (folder / name for name in ("report.json", "mappings.json", *_DERIVED))
-    return next(filter(Path.exists, paths), None)
+                return
+    exported = (name for check in checks for name in check.exports({}, lambda place: ""))
+    paths = (folder / name for name in ("report.json", *exported, *_DERIVED))
+    if other := next(filter(Path.exists, paths), None):
+        raise SettingError(
+            f"The report would overwrite {other}, which is no part of an earlier report. "
+            "Name another folder, with --report or in copyfrom_report_dir."
+        )
 
 
 def _inputs(report: Report, data: bytes, site: SiteLinks | None) -> str:

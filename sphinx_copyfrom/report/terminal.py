@@ -1,13 +1,64 @@
-"""What a build's last lines say. The caller makes the text safe for its terminal."""
+"""What a terminal or a log is given: warnings, progress and the last lines."""
 
 from __future__ import annotations
 
+import shutil
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
+from ..core.folders import relative_path
+from ..core.text import printable
+from ..model.findings import Finding, shorten
+from . import github
 from .changes import NO_DIFFS, WHY
 from .data import Report, by_page
-from .totals import FINDINGS, PAGES, counted
+from .totals import FINDINGS, PAGES, counted, totals_line
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+def notice(text: str) -> str:
+    """Return a line of ours that is safe for a terminal and for the log of a CI service."""
+    return f"copyfrom: {github.defused(printable(text))}"
+
+
+def warning_text(finding: Finding, advice: Mapping[Finding, str]) -> str:
+    text = "\n".join(filter(None, (finding.message, advice.get(finding))))
+    return github.defused(printable(text).replace("\n", "\n  "))
+
+
+def over_the_last(line: str) -> str:
+    """Return a line of progress that takes the place of the last one on a terminal."""
+    width = shutil.get_terminal_size().columns - 1  # A line that wraps cannot be written over.
+    return _CLEAR_LINE + shorten(_one_line(line), max(width, 20))
+
+
+def in_log(line: str) -> str:
+    """Return a line of progress for a log."""
+    return github.defused(shorten(_one_line(line), 140))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def last_lines(report: Report, where: str, writes_pages: bool = False) -> list[str]:
+    """Return the end of a run's output. ``where`` is the sentence that says where the report is."""
+    compare_to, remarks = report.settings.compare_to, report.results.remarks
+    if compare_to and not report.base:
+        lines = [f"{compare_to} does not exist, so no pages are compared."]
+    elif report.base and not writes_pages:
+        lines = [comparison(report)]
+    else:
+        lines = renumbered(report)
+    lines += (remark for remark in remarks if "\n" in remark)
+    sentences = [totals_line(report), *(remark for remark in remarks if "\n" not in remark), where]
+    return [*lines, " ".join(sentences)]
+
+
+def report_line(folder: Path) -> str:
+    return f"Report: {relative_path(folder / 'index.html')}"
 
 
 def comparison(report: Report) -> str:
@@ -44,3 +95,8 @@ def _broken(report: Report) -> Iterator[str]:
         for finding in findings:
             where = f"{report.file(finding.place)}:{finding.place.line}"
             yield f"    {where}: {finding.ref} [{finding.kind}]"
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        print(printable(f"{finding.message} [copyfrom.{finding.kind}]"))

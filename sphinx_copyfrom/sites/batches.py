@@ -19,8 +19,8 @@ class Batch:
     import_roots: dict[str, str] = field(default_factory=dict)
 
     @property
-    def modules(self) -> set[str]:
-        return {name for name, path in self.pages.items() if path.suffix == ".py"}
+    def modules(self) -> list[str]:
+        return sorted(name for name, path in self.pages.items() if path.suffix == ".py")
 
 
 def batches_of(site: Site) -> list[Batch]:

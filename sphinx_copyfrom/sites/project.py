@@ -1,46 +1,15 @@
-"""What the commands share: a project's settings, and a way to print findings."""
+"""The settings of a project's files that no Sphinx site has."""
 
 from __future__ import annotations
 
-import importlib
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..core import mirror
-from ..core.text import printable
-from ..model.findings import Finding
-from ..model.settings import PREFIX, SettingError, read_settings
-
-
-class UsageError(Exception):
-    """The command cannot start."""
-
-
-def conf_values(confdir: Path) -> dict[str, Any]:
-    """Run ``conf.py``, check our settings, and return all the names that it sets."""
-    from sphinx.config import eval_config_file
-    from sphinx.errors import ConfigError
-    from sphinx.util.tags import Tags
-
-    from ..sphinx.runner.failures import cause_of
-
-    file = confdir.absolute() / "conf.py"
-    named = mirror.original(str(file))
-    try:
-        values = eval_config_file(file, Tags())
-        # Not a Sphinx application: other extensions would write files and fetch inventories.
-        for name in values.get("extensions", ()):
-            if name.startswith("sphinx_copyfrom."):
-                values = importlib.import_module(f"{name}.defaults").with_defaults(values)
-        read_settings(values, file.parent)
-        return values
-    except ConfigError as error:
-        raise UsageError(f"{named}: {cause_of(error)}".replace("\n", "\n  ")) from None
-    except (SettingError, ImportError) as error:
-        raise UsageError(f"{named}: {error}") from None
+from ..model.settings import EVERY_LIBRARY, PREFIX, SettingError, Settings, read_settings
+from .site import Site, UsageError
 
 
 def tool_settings(root: Path) -> dict[str, Any]:
@@ -73,14 +42,40 @@ def _with_absolute_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]
     return values
 
 
+def settings_for_files(
+    site: Site, conf: Mapping[str, Any] | None = None
+) -> tuple[Settings, list[str]]:
+    """Return the settings and ``suppress_warnings``. ``conf`` has what a ``conf.py`` has set."""
+    values = {f"{PREFIX}check_all": True, **tool_settings(site.root)}
+    values |= {name: value for name, value in (conf or {}).items() if name.startswith(PREFIX)}
+    if setup := (conf or {}).get("doctest_global_setup"):
+        libraries = values.setdefault(f"{PREFIX}libraries", {})
+        libraries.setdefault(EVERY_LIBRARY, {}).setdefault("setup", setup)
+    values |= {**site.own_folders, **site.overrides}
+    if site.python:
+        values[f"{PREFIX}libraries"] = with_python(
+            values.get(f"{PREFIX}libraries", {}), site.python
+        )
+    suppressed = site.overrides.get("suppress_warnings", (conf or {}).get("suppress_warnings", ()))
+    settings = read_settings(values, site.root if conf is None else site.confdir, site.overrides)
+    return settings, suppressed.split(",") if isinstance(suppressed, str) else list(
+        suppressed or ()
+    )
+
+
+def with_python(libraries: object, python: str) -> object:
+    """Return ``copyfrom_libraries`` with one interpreter for all. A wrong value stays as it is."""
+    if not isinstance(libraries, dict):
+        return libraries
+    return {
+        name: {**keys, "python": python} if isinstance(keys, dict) else keys
+        for name, keys in {EVERY_LIBRARY: {}, **libraries}.items()
+    }
+
+
 def conf_folder_of(root: Path) -> Path | None:
     """The site of a project, if its settings are those for the project's other files too."""
     confs = (file for pattern in ("doc*/conf.py", "doc*/*/conf.py") for file in root.glob(pattern))
     telling = re.compile(rb"copyfrom_[a-z_]+ *[=:]|sphinx_copyfrom\.|doctest_global_setup")
     found = (file.parent for file in sorted(confs) if telling.search(file.read_bytes()))
     return None if tool_settings(root) else next(found, None)
-
-
-def print_findings(findings: Iterable[Finding]) -> None:
-    for finding in findings:
-        print(printable(f"{finding.message} [copyfrom.{finding.kind}]"))

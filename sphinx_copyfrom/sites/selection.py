@@ -9,14 +9,14 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..cli.changes import short_path
 from ..core import files, git
-from ..core.folders import shared_cache
+from ..core.folders import shared_cache, short_path
 from ..core.mirror import is_made
 from ..core.trees import is_environment
 from ..readers.module_names import locate, outermost_package
+from ..readers.scripts import ModuleSource
 from ..report.totals import counted
-from ..sphinx.runner.scripts import ModuleSource
+from .mkdocs import MkDocsSites
 
 #: Outside a site. A text file or a notebook is seldom a page, so it must be named.
 FOUND_BY_ITSELF = (".rst", ".md", ".markdown", ".py")
@@ -43,7 +43,8 @@ def is_run(file: Path) -> bool:
 class FileSelection:
     """It counts whatever it leaves out."""
 
-    def __init__(self) -> None:
+    def __init__(self, mkdocs: MkDocsSites) -> None:
+        self.mkdocs = mkdocs
         self._counts: Counter[tuple[str, str]] = Counter()
         self._unreadable: list[str] = []
         self._asked: set[Path] = set()

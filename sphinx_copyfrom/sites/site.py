@@ -1,4 +1,4 @@
-"""What one build is to check, and what came of it."""
+"""What one run of a command is to check."""
 
 from __future__ import annotations
 
@@ -8,17 +8,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sphinx.errors import SphinxError
-
 from ..core.folders import user_cache
-from ..engine.baseline import Baseline
-from ..model.edits import TextFiles
-from ..model.findings import Finding
-from ..model.settings import Settings
+from ..model.settings import PREFIX
+from ..readers.mkdocs.config import MkDocsSite
+
+
+class UsageError(Exception):
+    """The command cannot start, or cannot check one of its sites."""
 
 
 @dataclass(frozen=True)
 class Site:
+    """A Sphinx site, the files of a project that no such site has, or both."""
+
     #: The project's folder, which may have a ``pyproject.toml``.
     root: Path
     #: The folders of the pages and of ``conf.py``. With no site, both are ``root``.
@@ -40,12 +42,32 @@ class Site:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     #: The interpreter whose libraries are tried, or nothing for each library's own.
     python: str = ""
+    #: The MkDocs sites that some of ``files`` are pages of.
+    mkdocs: tuple[MkDocsSite, ...] = ()
+    #: Why it cannot be checked, if that is known already.
+    error: str = ""
+    #: Whether progress goes to stderr, and a CI service is told nothing, as under ``fix``.
+    is_quiet: bool = False
     #: Sentences for the last lines.
     notes: tuple[str, ...] = ()
 
     @property
-    def is_whole(self) -> bool:
-        return self.parts is None and not self.files
+    def needs_pages(self) -> bool:
+        """Whether it has pages of a Sphinx site."""
+        return self.parts != ()
+
+    @property
+    def needs_conf(self) -> bool:
+        """Whether it has such pages, or at least takes its settings from a ``conf.py``."""
+        return self.needs_pages or (self.confdir / "conf.py").is_file()
+
+    @property
+    def own_folders(self) -> dict[str, Any]:
+        """The settings that keep the cache and the report out of the project."""
+        return {
+            f"{PREFIX}cache_dir": str(self.home / "cache"),
+            f"{PREFIX}report_dir": str(self.work / "report"),
+        }
 
     @property
     def home(self) -> Path:
@@ -68,32 +90,3 @@ class Site:
     def mirrors(self) -> Path:
         """The folder for copies. One of the whole project is kept apart from that of the site."""
         return self.home if self.copied in (None, self.srcdir) else self.home / "project"
-
-
-class RetryError(SphinxError):
-    """The build has learnt that it must be another, which is its one argument."""
-
-
-@dataclass(frozen=True)
-class CheckedSite:
-    #: All but those that ``suppress_warnings`` hides.
-    findings: list[Finding]
-    #: What is said of a finding's fix.
-    advice: Mapping[Finding, str]
-    #: The build's last lines, and before them its commands to a CI service.
-    last_lines: list[str]
-    settings: Settings
-    baseline: Baseline
-    files: TextFiles
-    #: The files and folders that the verdicts rest on, and that somebody may edit.
-    inputs: list[str]
-    #: What the build imported of Sphinx and its parts.
-    modules: list[str]
-    #: By page, at how many of its places a check has passed.
-    confirmed: dict[str, int]
-    #: By page, its file.
-    paths: dict[str, str]
-
-    @property
-    def new_findings(self) -> list[Finding]:
-        return [finding for finding in self.findings if not finding.known]

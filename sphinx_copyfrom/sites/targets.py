@@ -9,38 +9,54 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.mirror import twin_of
-from ..sphinx.runner.files import FILE_TYPES
-from .project import UsageError, conf_folder_of
+from ..engine import installed
+from ..examples.dialects import pytest
+from ..readers import module_names
+from ..readers.files import SUFFIXES
+from ..readers.mkdocs.config import FILE_NAMES
+from .mkdocs import MkDocsSites
+from .project import conf_folder_of
 from .selection import FOUND_BY_ITSELF, FileSelection, is_run
-from .site import Site
+from .site import Site, UsageError
 
 #: Inside a site, where any of these may be a page or a part of one.
-_TEXT = (*FILE_TYPES, ".inc")
+_TEXT = (*SUFFIXES, ".inc")
 
 
 def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True) -> list[Site]:
     """Paths that are not ``named`` come from a tool, and may be files that we have no use for."""
-    if confdir and not (confdir / "conf.py").is_file():
-        raise UsageError(f"{confdir} has no conf.py. -c names the folder that has it.")
     confdir = confdir and confdir.resolve()
-    _is_site.cache_clear()  # --watch asks again after each change.
-    _root_of.cache_clear()
+    mkdocs = MkDocsSites()
+    if confdir and not (confdir / "conf.py").is_file():
+        if not mkdocs.meet(confdir):
+            raise UsageError(
+                f"{confdir} has no conf.py or mkdocs.yml. -c names the folder that has it."
+            )
+        confdir = None
+    _forget_the_files()
     found: list[Site] = []
-    selection = FileSelection()
+    selection = FileSelection(mkdocs)
     for path in paths:
         # A page may be a link to a file outside its site.
         real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
         if not (path.exists() or _was_generated(real, confdir)):
             raise UsageError(f"{path} does not exist.")
         own = list(_of_path(real, confdir, named, selection))
-        if named and not own and (len(paths) == 1 or not selection.notes):
+        if named and not own and not mkdocs.errors and (len(paths) == 1 or not selection.notes):
             advice = "Name a site, a page, a module or a folder of them."
             raise UsageError(
                 " ".join((f"{path} holds nothing to check.", *selection.notes, advice))
             )
         found += own
-    sites = list(_merged(found, confdir))
+    sites = [mkdocs.added_to(site) for site in _merged(found, confdir)]
+    sites[:0] = mkdocs.broken()
     return [*sites[:-1], *(replace(last, notes=selection.notes) for last in sites[-1:])]
+
+
+def _forget_the_files() -> None:
+    """Drop what was learnt of the project, since ``--watch`` asks again after each change."""
+    for cached in (_is_site, _root_of, *module_names.CACHED, *installed.CACHED, *pytest.CACHED):
+        cached.cache_clear()
 
 
 def files_alone(site: Site) -> list[Site]:
@@ -66,8 +82,18 @@ def _of_path(
             yield site
         elif named or path.is_dir() or path.suffix.lower() in _TEXT:
             yield replace(site, parts=(path,), found=unnamed)
+    elif path.name in FILE_NAMES:
+        selection.mkdocs.meet(path.parent)
+        if mkdocs := selection.mkdocs.of_folder(path.parent):
+            yield from _of_path(mkdocs.docs_dir, None, False, selection)
     elif path.is_dir():
-        for entry in selection.entries(path, _root_of(path)):
+        selection.mkdocs.meet(path)
+        entries = list(selection.entries(path, _root_of(path)))
+        mkdocs = selection.mkdocs.of_folder(path)
+        # A folder of pages that lies beside this one would not be met.
+        if mkdocs and not (mkdocs.docs_dir.is_relative_to(path) or mkdocs.docs_dir in path.parents):
+            entries.append(mkdocs.docs_dir)
+        for entry in entries:
             yield from _of_path(entry, None, False, selection)
     elif _is_checked(path, named, selection):
         root = _root_of(path.parent)
@@ -75,8 +101,10 @@ def _of_path(
 
 
 def _is_checked(file: Path, named: bool, selection: FileSelection) -> bool:
-    if not file.is_file() or file.suffix.lower() not in (FILE_TYPES if named else FOUND_BY_ITSELF):
+    if not file.is_file() or file.suffix.lower() not in (SUFFIXES if named else FOUND_BY_ITSELF):
         return False
+    if selection.mkdocs.has_page(file, _root_of(file.parent)):
+        return True
     if named:
         return not is_run(file)
     return selection.can_read(file) and selection.takes(file, _root_of(file.parent))
@@ -96,7 +124,7 @@ def _is_site(folder: Path) -> bool:
 
 
 def _has_index(folder: Path) -> bool:
-    return any((folder / f"index{suffix}").is_file() for suffix in FILE_TYPES if suffix != ".py")
+    return any((folder / f"index{suffix}").is_file() for suffix in SUFFIXES if suffix != ".py")
 
 
 def _site_round(path: Path, confdir: Path | None) -> Site | None:

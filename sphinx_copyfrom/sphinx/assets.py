@@ -10,7 +10,7 @@ from sphinx.builders import Builder
 
 from ..core.words import Phrase
 from . import records
-from .state import registries
+from .state import extension_of
 
 _STATIC = Path(__file__).with_name("static")
 _WORDS = {
@@ -25,14 +25,14 @@ def writes_html(builder: Builder) -> bool:
 
 
 def _needed(app: Sphinx, docnames: list[str]) -> set[str]:
-    read, checks = records.of(app.env), registries[app]
+    read, renderers = records.of(app.env), extension_of(app).renderers
     return {
         asset
         for name in docnames
         if name in read
-        for request in read[name].requests
-        if (check := checks.get(request))
-        for asset in check.assets(request)
+        for request in read[name].page.requests
+        if (renderer := renderers.get(type(request)))
+        for asset in renderer.assets(request)
     }
 
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-import docutils
 from docutils import nodes
+from jinja2 import TemplateSyntaxError
 from sphinx import addnodes
+from sphinx.builders import Builder
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from ..core import mirror
@@ -19,18 +21,26 @@ from ..engine import installed
 from ..model.edits import TextFiles
 from ..model.findings import Finding
 from ..report import fixable
-from .nodes import PLACE, code, paragraph, preformatted
+from .nodes import BOX_CLASS, PLACE, code, paragraph, preformatted
+from .read.docstrings import is_source, name_of
+from .read.sources import ancestry
 from .records import REQUEST
-from .state import Box, current_build
+from .state import Box, builds
 
-_FLOWS = (nodes.section, nodes.document, nodes.list_item, nodes.block_quote, addnodes.desc_content)
+#: The nodes whose children are blocks, so that a box can stand among them.
+_FLOWS = (
+    *(nodes.section, nodes.document, nodes.list_item, nodes.block_quote, addnodes.desc_content),
+    *(nodes.entry, nodes.definition, nodes.field_body, nodes.Admonition, nodes.footnote),
+)
 
 
 class _Anchor(NamedTuple):
-    """A block that a box may follow."""
+    """A node that a box may follow."""
 
     path: str
+    #: Its first and last line.
     line: int
+    last: int
     node: nodes.Element
     #: Whether it stands for a marker or directive that has no text of its own yet.
     is_placeholder: bool = False
@@ -41,16 +51,20 @@ class DrawBoxes(SphinxPostTransform):
     default_priority = 5
 
     def run(self, **kwargs: Any) -> None:
-        build = current_build(self.env)
+        build = builds.get(self.env)
         if not build or not build.boxes:
             return
         for page, tree in pages_in(self.document, self.env.docname).items():
-            anchors = list(_anchors(tree, build.files.project)) if page in build.boxes else []
+            anchors = (
+                list(_anchors(tree, build.report.files.project)) if page in build.boxes else []
+            )
+            entries = {name_of(node): node.parent for node in tree.findall(addnodes.desc_signature)}
             # In reverse, since each box goes right after its anchor.
             for box in reversed(build.boxes.get(page, [])):
-                anchor = _anchor(box.finding, anchors)
-                marker = _marker(box.finding, anchor, build.files)
-                _insert(_drawn(box, marker), anchor.node if anchor else None, tree)
+                anchor = _anchor(box.finding, anchors, entries)
+                marker = _marker(box.finding, anchor, build.report.files)
+                node = _shown(anchor.node, build.builder) if anchor else None
+                _insert(_drawn(box, marker), node, tree)
 
 
 def pages_in(doctree: nodes.document, docname: str) -> dict[str, nodes.Element]:
@@ -66,22 +80,45 @@ def _anchors(tree: nodes.Element, project: Path | None) -> Iterator[_Anchor]:
         return installed.source_of(mirror.original(os.path.abspath(path)), project)
 
     for node in tree.findall(nodes.Element):
-        request = None if isinstance(node, nodes.row) else node.get(REQUEST)
+        request = node.get(REQUEST)
         if place := request.place if request else node.get(PLACE):
-            block = node.parent if node.parent.get("literal_block") else node
-            yield _Anchor(source(place.path), place.line, block, not node.astext())
+            is_placeholder = bool(request) and not node.astext()
+            yield _Anchor(
+                source(place.path), place.line, place.last or place.line, node, is_placeholder
+            )
         elif isinstance(node.parent, _FLOWS) and not isinstance(node, nodes.section):
             located = node[0] if isinstance(node, addnodes.desc) else node
-            if located.source and (line := located.line):
-                if isinstance(node, nodes.doctest_block) and docutils.__version_info__ < (0, 22):
-                    line -= node.astext().count("\n")  # It gave the last line.
-                yield _Anchor(source(located.source), line, node)
+            if located.source and located.line and not is_source(located.source):
+                yield _Anchor(source(located.source), located.line, located.line, node)
 
 
-def _anchor(finding: Finding, anchors: list[_Anchor]) -> _Anchor | None:
+def _anchor(
+    finding: Finding, anchors: list[_Anchor], entries: Mapping[str, nodes.Element]
+) -> _Anchor | None:
+    """Return the node that holds a finding's line, or its object's entry, or the node above."""
     place = finding.place
     above = [each for each in anchors if each.path == place.path and each.line <= place.line]
-    return max(reversed(above), key=lambda anchor: anchor.line, default=None)
+    holding = [each for each in above if place.line <= each.last]
+    entry = entries.get(finding.ref) if place.path.endswith((".py", ".pyi")) else None
+    if entry:  # Several entries may show one docstring.
+        holding = [each for each in holding if entry in ancestry(each.node)]
+        if not holding:
+            return _Anchor(place.path, place.line, place.line, entry)
+    # Of the nodes that start at one line, the last is the innermost.
+    return max(reversed(holding or above), key=lambda anchor: anchor.line, default=None)
+
+
+def _shown(node: nodes.Element, builder: Builder) -> nodes.Element:
+    """Return the node, or else the outermost one round it that this builder may leave out."""
+    for around in reversed(list(ancestry(node))):
+        if around.tagname == "ifconfig":
+            return around
+        with contextlib.suppress(ValueError, TemplateSyntaxError):  # Sphinx warns of a wrong one.
+            if isinstance(around, addnodes.only) and not builder.tags.eval_condition(
+                around["expr"]
+            ):
+                return around
+    return node
 
 
 def _marker(finding: Finding, anchor: _Anchor | None, files: TextFiles) -> str:
@@ -92,17 +129,20 @@ def _marker(finding: Finding, anchor: _Anchor | None, files: TextFiles) -> str:
     return "".join(file.lines[place.line - 1 : place.line]).strip() if file else ""
 
 
-def _insert(box: nodes.Node, anchor: nodes.Node | None, tree: nodes.Element) -> None:
-    if isinstance(anchor, addnodes.desc_signature):
-        anchor = anchor.parent
-    if isinstance(anchor, addnodes.desc):
-        content = anchor[-1]
-        assert isinstance(content, addnodes.desc_content)
-        content.insert(0, box)
-    elif anchor:
-        anchor.parent.insert(anchor.parent.index(anchor) + 1, box)
-    else:
-        tree.insert(0, box)
+def _insert(box: nodes.Node, anchor: nodes.Element | None, tree: nodes.Element) -> None:
+    """Put a box into the entry or the row of its anchor, or else after the anchor's block."""
+    for node in ancestry(anchor) if anchor is not None else ():
+        if isinstance(node, addnodes.desc | nodes.definition_list_item):
+            cast(nodes.Element, node[-1]).insert(0, box)
+        elif isinstance(node, nodes.row):
+            cast(nodes.Element, node[-1]).append(box)
+        elif isinstance(node.parent, _FLOWS) and not isinstance(node.parent, addnodes.desc):
+            holder = cast(nodes.Element, node.parent)
+            holder.insert(holder.index(node) + 1, box)
+        else:
+            continue
+        return
+    tree.insert(0, box)
 
 
 def _drawn(box: Box, marker: str) -> nodes.admonition:
@@ -115,5 +155,5 @@ def _drawn(box: Box, marker: str) -> nodes.admonition:
         advice = printable(box.advice).replace("`", "")
         edits = "\n…\n".join(map(fixable.as_diff, finding.edits))
         parts += [paragraph(advice), preformatted(printable(edits), "diff")]
-    classes = ["error" if box.status == "new" else "warning", "copyfrom-finding"]
+    classes = ["error" if box.status == "new" else "warning", BOX_CLASS]
     return nodes.admonition("", *parts, classes=classes, ids=[box.id])

@@ -7,16 +7,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from docutils import nodes
 from docutils.parsers.rst.states import RSTState
+from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxDirective
 
 from ..core.names import is_dotted_name, plain
+from ..model.document import Directive
 from ..model.findings import Finding, MalformedError, Place, Problem, did_you_mean, shorten
 from ..model.kinds import SYNTAX
 from . import records
+from .read import sources
 
 
 class _AnyOption(dict[str, Callable[[str], Any]]):
@@ -39,7 +42,7 @@ def choice(*values: str) -> Callable[[str], str]:
     return read
 
 
-class Directive(SphinxDirective):
+class BaseDirective(SphinxDirective):
     has_content = True
     optional_arguments = 1
     final_argument_whitespace = True
@@ -70,7 +73,7 @@ class Directive(SphinxDirective):
     def place(self) -> Place:
         source, line = self.get_source_info()
         last = self.content_place(len(self.content) - 1).line if self.content else 0
-        return records.place_of(self.env, source, line, last)
+        return sources.place_of(self.env, source, line, last)
 
     def dotted_names(self, counts: range, expected: str) -> list[str]:
         names = [name for name in re.split(r"[\s,]+|->|→", plain(self.argument)) if name]
@@ -85,10 +88,10 @@ class Directive(SphinxDirective):
         """The place of a line of the content."""
         if isinstance(self.state, RSTState):
             source, line = self.state_machine.get_source_and_line(self.content_offset + index + 1)
-            return records.place_of(self.env, source, line)
+            return sources.place_of(self.env, source, line)
         # MyST counts the offset from the directive's own line.
         source, line = self.get_source_info()
-        return records.place_of(self.env, source, (line or 1) + self.content_offset + index + 1)
+        return sources.place_of(self.env, source, (line or 1) + self.content_offset + index + 1)
 
     def fault(self, message: str, detail: str, place: Place | None = None) -> None:
         carrier = nodes.comment()
@@ -107,3 +110,23 @@ class Directive(SphinxDirective):
             self.options[name] = self.readers[name](text)
         except ValueError as error:
             self.fault(f"':{name}: {shorten(text, 80)}' cannot be used: {error}", name)
+
+
+class NotedDirective(BaseDirective):
+    """A directive that a check has asked for by name. The page shows only its content."""
+
+    def run(self) -> list[nodes.Node]:
+        mark = nodes.comment()
+        self.set_source_info(mark)
+        options = {name.lower(): str(text or "").strip() for name, text in self.options.items()}
+        directive = Directive(
+            self.place, self.name.lower(), self.argument, options, "\n".join(self.content)
+        )
+        noted_directives(self.env).append((directive, mark))
+        return [mark, *self.parse_content_to_nodes()]
+
+
+def noted_directives(env: BuildEnvironment) -> list[tuple[Directive, nodes.Element]]:
+    """Return each such directive of the page being read, with the node that stands for it."""
+    noted: Any = env.current_document.setdefault("copyfrom_directives", [])
+    return cast("list[tuple[Directive, nodes.Element]]", noted)

@@ -9,9 +9,9 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from ..model.findings import Finding
-from .nodes import OPTIONAL, remove, walk
+from .nodes import OPTIONAL, PLACE, remove, walk
 from .records import REQUEST
-from .state import current_build
+from .state import builds
 
 
 class FillPlaceholders(SphinxPostTransform):
@@ -19,17 +19,19 @@ class FillPlaceholders(SphinxPostTransform):
     default_priority = 7
 
     def run(self, **kwargs: Any) -> None:
-        build = current_build(self.env)
+        build = builds.get(self.env)
         if build is None:
             return
-        for node in [n for n in walk(self.document) if REQUEST in n.attributes]:
+        for node in walk(self.document):
+            node.attributes.pop(PLACE, None)
+            if REQUEST not in node.attributes:
+                continue
             request = node.attributes.pop(REQUEST)
             build.written.note(request.place.page)
             if isinstance(request, Finding):
                 remove(node)
-            else:
-                check = build.results.checks.of(request)
-                check.fill(node, request, build.results.of[request], build.builder)
+            elif renderer := build.renderers.get(type(request)):
+                renderer.fill(node, request, build.report.results.of[request], build.builder)
 
 
 def allow_unresolved(app: Sphinx, domain: object, node: addnodes.pending_xref) -> bool | None:

@@ -11,9 +11,9 @@ from typing import Any
 from sphinx.builders import Builder
 from sphinx.environment import BuildEnvironment
 
-from ..examples.sources.reference import MARKER
 from ..model.findings import Finding, Place, Problem, quote, shorten
 from ..model.kinds import LEFTOVER
+from ..readers.markers import MARKER
 
 _QUICK = re.compile(rb"copy-from|\xef\xbc\xa3\xef\xbc\xaf")  # The second is full-width "CO".
 _CODE = ["pre", "code", "kbd", "samp", "script", "style", "textarea"]

@@ -9,8 +9,10 @@ from sphinx import addnodes
 
 #: Marks a cross-reference that may stay unresolved without a warning.
 OPTIONAL = "copyfrom_optional"
-#: Gives the ``Place`` of a block that carries no request, so that a preview's box can follow it.
+#: Gives the ``Place`` of a node that carries no request, so that a preview's box can follow it.
 PLACE = "copyfrom_place"
+#: The class of such a box.
+BOX_CLASS = "copyfrom-finding"
 NOTHING = "—"
 
 Cell = Sequence[nodes.Node]

@@ -11,20 +11,34 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
 
+from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from ..core import limits
 from ..core.codec import digest
 from ..core.names import top_level
+from ..examples.dialects.pytest import runner_of
 from ..library.libraries import Libraries
 from ..library.library import Library
 from ..worker.dependencies.hashing import Hasher, files_in
 from ..worker.protocol.documented import DocstringsHashed, HashDocstrings
 from . import records
+from .read import doctest
+from .state import extension_of
 
 
-def pages(env: BuildEnvironment, libraries: Libraries, known: Collection[str]) -> list[str]:
-    """Those that Sphinx has missed. It reads the ``known`` ones anyway."""
+def pages(app: Sphinx, libraries: Libraries, known: Collection[str]) -> list[str]:
+    """Return the pages that Sphinx has missed. It reads the ``known`` ones anyway."""
+    env, settings = app.env, libraries.settings
+    # Besides the settings of ours that Sphinx watches, these decide what the checks collect.
+    runners = doctest.config_of(app), runner_of(settings.runner, settings.confdir)
+    conditions = (
+        repr(runners if settings.check_examples else None),
+        extension_of(app).checks.digest(),
+    )
+    if vars(env).get("copyfrom_read_under", conditions) != conditions:
+        _digests_when_read(env).clear()
+    vars(env)["copyfrom_read_under"] = conditions
     then = _digests_when_read(env)
     others = [name for name in records.of(env) if name in env.found_docs and name not in known]
     return [name for name, now in _digests(env, libraries, others).items() if now != then.get(name)]
@@ -68,7 +82,7 @@ def _digests(
     return {
         name: digest(
             str(env.doc2path(name, False)),
-            [*map(content, of_site[name].files)],
+            [*map(content, (of_site[name].page.path, *of_site[name].page.depends_on))],
             [*map(hashes.get, of_site[name].objects)],
         )
         for name in names

@@ -20,7 +20,7 @@ from ..report.page import SiteLinks, html
 from ..report.totals import checked, findings_line
 from .boxes import pages_in
 from .nodes import code, paragraph, preformatted
-from .state import Build, current_build
+from .state import Build, builds
 
 _ASSETS = Path(__file__).with_name("preview_static")
 _MOST_LISTED_PAGES = 20
@@ -43,15 +43,15 @@ _BANNERS = {
 
 
 def _preview(app: Sphinx) -> Build | None:
-    build = current_build(app.env)
+    build = builds.get(app.env)
     return build if build and build.is_preview else None
 
 
 def add_banner(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    if (build := _preview(app)) and build.changes:
+    if (build := _preview(app)) and build.report.changes:
         for page, tree in pages_in(doctree, docname).items():
-            if page in build.changes:
-                tree.insert(0, _banner(build.changes[page], app.config.language))
+            if page in build.report.changes:
+                tree.insert(0, _banner(build.report.changes[page], app.config.language))
 
 
 def _banner(change: PageChange, language: str) -> nodes.admonition:
@@ -77,11 +77,11 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
         for fragment, words in _LINKS.items()
     )
     totals = pages = own = ""
-    if name in build.digests and app.builder.name != "singlehtml":
+    if name in build.report.digests and app.builder.name != "singlehtml":
         own = f'<p hidden data-page="{escape(name)}">{_ON_THIS_PAGE.said_in(language)}</p>'
     if name == app.config.root_doc:
-        totals = escape("".join(f"{each}; " for each in checked(build.results)))
-        changed = list(build.changes)
+        totals = escape("".join(f"{each}; " for each in checked(build.report.results)))
+        changed = list(build.report.changes)
         items = [
             f'<li><a href="{escape(pathto(page))}">{escape(page)}</a></li>'
             for page in changed[:_MOST_LISTED_PAGES]

@@ -2,47 +2,33 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.util import logging
 
-from ..core import files, mirror
-from ..core.text import printable
+from ..core import files
+from ..core.folders import relative_path
 from ..model.findings import Finding
 from ..model.kinds import LEFTOVER
 from ..report import github, render, terminal
-from ..report.data import Report
+from ..report.data import Report, address_of
 from ..report.page import SiteLinks
-from ..report.totals import totals_line
+from ..report.terminal import warning_text
 from . import leftover, preview
 from .assets import writes_html
 from .output_record import state_file
-from .state import Build, registries
+from .state import Build
 
 logger = logging.getLogger("sphinx_copyfrom")
 
-_NEEDS_QUOTING = re.compile(r"[^\w./-]", re.ASCII)
-
-
-def suppressed_kinds(app: Sphinx) -> frozenset[str]:
-    patterns = app.config.suppress_warnings
-    kinds = registries[app].kinds
-    return frozenset(k for k in kinds if logging.is_suppressed_warning("copyfrom", k, patterns))
-
 
 def say(text: str) -> None:
-    logger.info("copyfrom: %s", github.defused(printable(text)))
-
-
-def warning_text(finding: Finding, advice: Mapping[Finding, str]) -> str:
-    text = "\n".join(filter(None, (finding.message, advice.get(finding))))
-    return github.defused(printable(text).replace("\n", "\n  "))
+    logger.info("%s", terminal.notice(text))
 
 
 def warn(findings: Iterable[Finding], advice: Mapping[Finding, str]) -> None:
@@ -54,28 +40,21 @@ def warn(findings: Iterable[Finding], advice: Mapping[Finding, str]) -> None:
             logger.warning("%s", message, type="copyfrom", subtype=str(finding.kind), location=at)
 
 
-def conclude(app: Sphinx, build: Build) -> Report:
-    builder, settings = app.builder, build.settings
-    late = _late_findings(app, build)
-    report = Report(
-        results=build.results,
-        findings=[*build.results.findings, *late],
-        pages=build.digests,
-        quotes=build.quotes,
-        base=build.base,
-        changes=build.changes,
-        addresses=_addresses(builder, build.digests),
-        preview_url=settings.preview_url and settings.preview_url.rstrip("/") + "/",
-        srcdir=mirror.original(str(app.srcdir)),
-        suppressed=suppressed_kinds(app),
-        files=build.files,
-        baseline=build.baseline,
-    )
-    warn(late, report.advice if any(f.edits and not f.known for f in late) else {})
-    where = _write(app, report, Path(settings.report_dir))
-    github.publish(report)
-    _last_lines(app, build, report, where)
-    return report
+def conclude(app: Sphinx, build: Build) -> None:
+    """Look for leftover markers, warn of the last findings, and write the report."""
+    report, builder = build.report, app.builder
+    is_html = writes_html(builder)
+    build.written.save(leftover.scan(builder, build.written.fresh) if is_html else {})
+    if is_html:
+        report.results.coverage.kinds.add(LEFTOVER)
+        late = report.baseline.mark(leftover.findings(app.env, build.written.leftovers))
+        report = replace(report, late=tuple(late), addresses=_addresses(builder, report.pages))
+    last = report.findings[len(report.results.findings) :]
+    warn(last, report.advice if any(f.edits and not f.known for f in last) else {})
+    where = _write(app, report, Path(report.settings.report_dir))
+    github.print_commands(github.publish(report))
+    for line in terminal.last_lines(report, where, writes_pages=builder.name != "copyfrom"):
+        say(line)
 
 
 def _write(app: Sphinx, report: Report, folder: Path) -> str:
@@ -94,43 +73,7 @@ def _write(app: Sphinx, report: Report, folder: Path) -> str:
         )
     if writes_html(builder):
         preview.publish(report, folder, Path(builder.outdir))
-    return f"Report: {_relative(folder / 'index.html')}"
-
-
-def _late_findings(app: Sphinx, build: Build) -> list[Finding]:
-    """Those in the written pages, and those about the baseline, which must wait for them."""
-    is_html = writes_html(app.builder)
-    build.written.save(leftover.scan(app.builder, build.written.fresh) if is_html else {})
-    late = build.baseline.mark(leftover.findings(app.env, build.written.leftovers))
-
-    coverage = build.results.coverage
-    if not is_html:
-        coverage.kinds.discard(LEFTOVER)
-    stale = build.baseline.stale([*build.results.findings, *late], coverage.covers, build.files)
-    return [*late, *build.baseline.faults, *stale]
-
-
-def _last_lines(app: Sphinx, build: Build, report: Report, where: str) -> None:
-    settings, remarks = build.settings, build.results.remarks
-    if settings.compare_to and not report.base:
-        say(f"{settings.compare_to} does not exist, so no pages are compared.")
-    elif report.base and app.builder.name == "copyfrom":  # It has no pages to show them in.
-        say(terminal.comparison(report))
-    else:
-        for line in terminal.renumbered(report):
-            say(line)
-    for remark in remarks:
-        if "\n" in remark:
-            say(remark)
-    sentences = [totals_line(report), *(remark for remark in remarks if "\n" not in remark)]
-    say(f"{' '.join(sentences)} {where}")
-
-
-def _relative(path: os.PathLike[str], start: str | Path = os.curdir) -> str:
-    try:
-        return os.path.relpath(path, start)
-    except ValueError:  # On another drive.
-        return str(path)
+    return terminal.report_line(folder)
 
 
 def _site(builder: Builder, report: Report, folder: Path) -> SiteLinks | None:
@@ -138,17 +81,15 @@ def _site(builder: Builder, report: Report, folder: Path) -> SiteLinks | None:
         return SiteLinks(report.preview_url)
     if not writes_html(builder):
         return None
-    url = quote(Path(_relative(builder.outdir, folder)).as_posix()) + "/"
+    url = quote(Path(relative_path(builder.outdir, folder)).as_posix()) + "/"
     return SiteLinks(url, only_at=(folder / "index.html").as_uri())
 
 
 def _addresses(builder: Builder, pages: Iterable[str]) -> dict[str, str]:
-    is_html = writes_html(builder)
-
     def address(page: str) -> str:
-        uri = builder.get_target_uri(page) if is_html else f"{page}.html"
+        uri = builder.get_target_uri(page)
         if uri.startswith("#"):  # In singlehtml.
             uri = f"{builder.config.root_doc}{getattr(builder, 'out_suffix', '')}{uri}"
-        return quote(unquote(uri), safe="/#") if _NEEDS_QUOTING.search(uri) else uri
+        return address_of(uri)
 
     return {page: address(page) for page in pages}

@@ -12,7 +12,7 @@ from sphinx.errors import ConfigError
 from ..core import folders
 from ..model.settings import CHECKS, PREFIX, SettingError, Settings, defaults, read_settings
 from ..report import render
-from .state import import_roots
+from .state import Reading, extension_of, readings
 
 #: These decide what reading records, so a change to one has the pages read again.
 READ_WITH_PAGES = tuple(PREFIX + name for name in (*CHECKS, "history"))
@@ -37,16 +37,29 @@ def current(app: Sphinx) -> Settings:
         settings,
         cache_dir=settings.cache_dir or str(home / "copyfrom"),
         report_dir=settings.report_dir or str(home / "copyfrom-report"),
-        import_roots=import_roots.get(app, {}),
     )
+
+
+def apply_defaults(app: Sphinx, config: Config) -> None:
+    """Set what the plug-ins give as defaults."""
+    for plugin in extension_of(app).plugins:
+        values = {name: getattr(config, name, value) for name, value in given(config).items()}
+        for name, value in plugin.defaults(values).items():
+            if value is not values.get(name):
+                config[name] = value
+
+
+def begin_reading(app: Sphinx) -> None:
+    settings, checks = current(app), extension_of(app).checks
+    readings[app.env] = Reading(checks, settings, checks.parts_read(settings))
 
 
 def validate(app: Sphinx, config: Config) -> None:
     settings = current(app)
-    if config.copyfrom_report_dir and (other := render.other_file_in(Path(settings.report_dir))):
-        raise ConfigError(
-            f"The report would overwrite {other}, which is no part of an earlier report. "
-            "Name another folder, with --report or in copyfrom_report_dir."
-        )
+    try:
+        if config.copyfrom_report_dir:
+            render.check_folder(Path(settings.report_dir), extension_of(app).checks)
+    except SettingError as error:
+        raise ConfigError(str(error)) from None
     for name in READ_WITH_PAGES:  # From -D each is a string, and reading needs its value.
         config[name] = getattr(settings, name.removeprefix(PREFIX))

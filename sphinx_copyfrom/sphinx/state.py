@@ -1,24 +1,28 @@
-"""What one build has found, for the transforms and events that write it."""
+"""What the events and transforms of one build share. None of it is pickled."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
+from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.environment import BuildEnvironment
 
-from ..engine.baseline import Baseline
+from ..engine.check import SiteFacts
+from ..engine.pages import Page
 from ..engine.registry import Registry
-from ..engine.step import Results
+from ..library.environment import Environment, Progress
+from ..library.libraries import Libraries
+from ..model.document import Part
 from ..model.edits import TextFiles
 from ..model.findings import Finding
 from ..model.settings import Settings
-from ..report.changes import Base, PageChange
+from ..plugins import Plugin
 from ..report.data import Report
-from ..report.quotes import Quotes
 from .output_record import OutputRecord
 
 
@@ -36,49 +40,78 @@ class Box:
 
 @dataclass(frozen=True)
 class Build:
+    """What the checks have found, for writing the pages."""
+
     builder: Builder
-    settings: Settings
-    baseline: Baseline
-    results: Results
-    #: Each page's digest, as in the report.
-    digests: dict[str, str]
-    quotes: Quotes
-    #: The build that this one is compared with, if there is one, and the pages that differ.
-    base: Base | None
-    changes: dict[str, PageChange]
+    report: Report
     #: Whether it writes the HTML pages of a preview.
     is_preview: bool
     #: By page. Empty unless this is a preview.
     boxes: dict[str, list[Box]]
     written: OutputRecord
-    #: The files as the checks saw them when they made their fixes.
-    files: TextFiles
-    #: There once the build has finished.
-    report: Report | None = None
-
-    def with_results_of(self, other: Build) -> Build:
-        """Return this build with what another has found on pages that ask nothing of this one."""
-        ours, theirs = self.results, other.results
-        ours.coverage.add(theirs.coverage, other.digests)
-        new = self.baseline.mark(replace(each, known=False) for each in theirs.findings)
-        results = replace(
-            ours,
-            of=ours.of | theirs.of,
-            entries={key: own + theirs.entries.get(key, []) for key, own in ours.entries.items()},
-            libraries=ours.libraries + theirs.libraries,
-            findings=sorted(ours.findings + new, key=lambda finding: finding.place),
-            remarks=list(dict.fromkeys(ours.remarks + theirs.remarks)),
-        )
-        digests, quotes = self.digests | other.digests, self.quotes | other.quotes
-        return replace(self, results=results, digests=digests, quotes=quotes)
+    renderers: dict[type, Renderer]
 
 
-# Not on the environment itself, which is pickled.
+class Renderer:
+    """Draws the result of a request into the page whose placeholder carries that request."""
+
+    request_types: tuple[type, ...] = ()
+
+    def fill(self, node: nodes.Element, request: Any, result: Any, builder: Builder) -> None:
+        """Complete the placeholder, just before its page is written."""
+
+    def assets(self, request: Any) -> Iterable[str]:
+        """Return the names of the style sheets and scripts that the request's page needs."""
+        return ()
+
+
+class Command(Protocol):
+    """How the build of ``check`` or ``fix`` differs from one of ``sphinx-build``."""
+
+    @property
+    def progress(self) -> Progress: ...
+
+    def environment(self) -> Environment: ...
+
+    def check(
+        self,
+        pages: list[Page],
+        libraries: Libraries,
+        checks: Registry,
+        site: SiteFacts,
+        files: TextFiles,
+    ) -> Report:
+        """Check the site's pages, and keep the report for the command to print."""
+
+
+@dataclass
+class Extension:
+    """What we know in one Sphinx application."""
+
+    checks: Registry = field(default_factory=Registry)
+    renderers: dict[type, Renderer] = field(default_factory=dict)
+    plugins: list[Plugin] = field(default_factory=list)
+    command: Command | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What decides how pages are read."""
+
+    checks: Registry
+    settings: Settings
+    parts: set[Part]
+
+
+_extensions: WeakKeyDictionary[Sphinx, Extension] = WeakKeyDictionary()
+readings: WeakKeyDictionary[BuildEnvironment, Reading] = WeakKeyDictionary()
 builds: WeakKeyDictionary[BuildEnvironment, Build] = WeakKeyDictionary()
-registries: WeakKeyDictionary[Sphinx, Registry] = WeakKeyDictionary()
-#: For a command's build, ``Settings.import_roots``.
-import_roots: WeakKeyDictionary[Sphinx, Mapping[str, str]] = WeakKeyDictionary()
 
 
-def current_build(env: BuildEnvironment) -> Build | None:
-    return builds.get(env)
+def extension_of(app: Sphinx) -> Extension:
+    return _extensions.setdefault(app, Extension())
+
+
+def is_read(env: BuildEnvironment, part: Part) -> bool:
+    """Return whether some check needs this part of each page."""
+    return env in readings and part in readings[env].parts

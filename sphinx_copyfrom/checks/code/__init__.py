@@ -2,21 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-
-from docutils import nodes
-from sphinx.application import Sphinx
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...engine.check import Check, Context, Entry
+from ...engine.skips import Skip
+from ...model.document import Document
 from ...model.settings import Settings
 from .model import CODE, CodeRequest, CodeResult
-
-
-def _read(app: Sphinx, doctree: nodes.document) -> None:
-    if app.config.copyfrom_check_code:
-        from .reading import request_blocks
-
-        request_blocks(app, doctree)
 
 
 class CodeCheck(Check[CodeRequest, CodeResult | None]):
@@ -26,8 +18,12 @@ class CodeCheck(Check[CodeRequest, CodeResult | None]):
     nouns = ("code block", "code blocks")
     kinds = (CODE,)
 
-    def setup(self, app: Sphinx) -> None:
-        app.connect("doctree-read", _read)
+    def collect(self, document: Document, settings: Settings) -> Iterable[CodeRequest | Skip]:
+        if not document.blocks:
+            return ()
+        from .reading import requests_in
+
+        return requests_in(document, settings)
 
     def is_on(self, settings: Settings) -> bool:
         return settings.check_code
@@ -46,7 +42,4 @@ class CodeCheck(Check[CodeRequest, CodeResult | None]):
             return None
         ref = result.names[0] if result.names else "code block"
         keys = {"ref": ref, "names": list(result.names)}
-        return Entry(request.place, ref, result.status, result.reason, keys)
-
-
-CHECK = CodeCheck()
+        return Entry(request.place, ref, result.status, result.reason, keys, result.excused_by)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...library.description import ObjectKind
-from ...model.findings import Problem, did_you_mean
+from ...model.findings import Problem, did_you_mean, joined
 from ...signatures.fit import Mismatch
 from ...signatures.live import Live
 from ...signatures.model import Passing, Signature
@@ -35,7 +35,8 @@ def judge_call(call: Call, live: Live, on_instance: bool) -> Problem | str:
     lines += [f"- {fault.sentence}" for fault in faults]
     lines.append(f"{nearest.source.capitalize()} has:  {found.name}{nearest}")
     lines.append("Correct the call, or put copyfrom-skip before a block that shows an old API.")
-    return Problem(CODE, "\n".join(lines), " ".join(sorted(fault.about for fault in faults)))
+    detail = " ".join(sorted(fault.about for fault in faults))
+    return Problem(CODE, "\n".join(lines), detail, cause=joined(each.sentence for each in faults))
 
 
 def _faults(positional: int, call: Call, real: Signature) -> Iterator[Mismatch]:

@@ -70,8 +70,14 @@ class _CodeJudge:
         self, context: Context, found: dict[str, Description], respelling: Respelling
     ) -> None:
         self._context, self._found, self._respelling = context, found, respelling
+        #: The guesses that have excused a use of the block being judged.
+        self._excused_by: set[str] = set()
 
     def block(self, request: CodeRequest, uses: Sequence[Use]) -> CodeResult:
+        self._excused_by = set(request.excused_by)
+        return replace(self._result(request, uses), excused_by=tuple(sorted(self._excused_by)))
+
+    def _result(self, request: CodeRequest, uses: Sequence[Use]) -> CodeResult:
         reporter, skips = self._context.reporter, self._context.skips
         failed: dict[str, None] = {}
         doubts, reasons, checked = [], [skips.why(request.place)], []
@@ -113,7 +119,8 @@ class _CodeJudge:
         if found.exists and not isinstance(outcome, Problem):
             return outcome
         version = self._context.libraries.of(use.name).version
-        if use.release and not f"{version}.".startswith(f"{use.release}."):
+        if use.release and not f"{version}.".startswith(f"{use.release.number}."):
+            self._excused_by.add(use.release.guess)
             return f"the page says that its use of {use.name} is for another release"
         if isinstance(outcome, Problem):
             reporter.add(place, use.name, reporter.looked_in(outcome, use.name, found.where))

@@ -27,8 +27,18 @@ class Word:
     """Where one part of a name is written."""
 
     line: int
-    #: How many characters follow it. The page's line may have a margin that the code lacks.
-    after: int
+    #: In a request, the file's column after its last character, or 0 if that is not known.
+    #: While a block is read, the offset of that end from the end of the line.
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    """The release that a comment or a title says some code is for."""
+
+    #: Such as ``3`` for ``# 3.x``, or "old" if the text gives no number.
+    number: str
+    guess: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +54,7 @@ class Use:
     call: Call | None = None
     #: For a name that nothing has bound: the modules from which ``*`` was imported, latest first.
     stars: tuple[str, ...] = ()
-    #: The release that a comment or a title says the code is for, such as ``3`` for ``# 3.x``.
-    release: str = ""
+    release: Release | None = None
     #: Whether its last part is called on an instance of what the rest names, if that is a class.
     on_instance: bool = False
 
@@ -56,10 +65,10 @@ class CodeRequest:
     uses: tuple[Use, ...]
     #: Why it could not be read.
     obstacle: str = ""
-    #: Whether the lines are certain, so that the file may be edited.
-    is_exact: bool = True
     #: For one that is meant to be whole and does not parse.
     syntax: tuple[Place, Problem] | None = None
+    #: The guesses for which some of its uses, or its syntax, are not checked.
+    excused_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,3 +77,4 @@ class CodeResult:
     reason: str = ""
     #: The names that were followed into a library, those with a finding first.
     names: tuple[str, ...] = ()
+    excused_by: tuple[str, ...] = ()

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from ...model import guesses
 from ...worker.identifiers import bound_by, dotted_name, imported_by
 from .model import Call, Use, Word
 from .scopes import FUNCTIONS, Meaning, Scope, bindings
@@ -34,16 +35,19 @@ class Names:
         return Names(dict(self.bound), self.stars, set(self.patched))
 
 
-def follow(source: Source, names: Names) -> list[Use]:
-    """Lines count from 1 in the block. ``names`` gains what the block binds."""
+def follow(source: Source, names: Names) -> tuple[list[Use], tuple[str, ...]]:
+    """Return the uses in a block, and the guesses for which some were left out.
+
+    Lines count from 1 in the block. ``names`` gains what the block binds.
+    """
     walker = _Walker(source, names)
     try:
         walker.walk(source.tree.body, Scope(names.bound))
         while walker.later:
             walker.walk(*walker.later.pop())
     except RecursionError:
-        return []
-    return sorted(walker.uses, key=lambda use: use.line)
+        return [], ()
+    return sorted(walker.uses, key=lambda use: use.line), tuple(walker.excused_by)
 
 
 def _guards(node: ast.AST) -> bool:
@@ -61,6 +65,7 @@ class _Walker:
     def __init__(self, source: Source, names: Names) -> None:
         self._source, self._names = source, names
         self.uses: list[Use] = []
+        self.excused_by: set[str] = set()
         #: The bodies of functions, which see the names as they are once the block has run.
         self.later: list[tuple[Sequence[ast.AST], Scope]] = []
 
@@ -73,6 +78,8 @@ class _Walker:
         lines = range(node.lineno, (node.end_lineno or 0) + 1) if isinstance(node, ast.stmt) else ()
         if _guards(node) or (is_simple and not self._source.failing.isdisjoint(lines)):
             scope = replace(scope, is_guarded=True)
+        elif is_simple and not scope.is_guarded and not self._source.said_to_fail.isdisjoint(lines):
+            scope = replace(scope, is_guarded=True, is_said_to_fail=True)
         if isinstance(node, _BRANCHES):
             seen: dict[str, Meaning] = {}
             unsure = {
@@ -196,12 +203,14 @@ class _Walker:
 
     def _word(self, line: int, end: int) -> Word:
         text = "".join(self._source.lines[line - 1 : line]).rstrip()
-        return Word(line, len(text.encode(errors="replace")[end:].decode(errors="replace")))
+        return Word(line, -len(text.encode(errors="replace")[end:].decode(errors="replace")))
 
     def _add(self, use: Use, scope: Scope) -> None:
         if not scope.is_guarded:
-            release = "".join(self._source.releases[use.line - 1 : use.line])
+            release = next(iter(self._source.releases[use.line - 1 : use.line]), None)
             self.uses.append(replace(use, release=release))
+        elif scope.is_said_to_fail and use.imported:
+            self.excused_by.add(guesses.COMMENT_SAYS_FAILS.name)
 
 
 def _call(node: ast.Call) -> Call:

@@ -22,6 +22,8 @@ class Scope:
     is_guarded: bool = False
     #: Names that an import here may or may not be the last to bind.
     unsure: frozenset[str] = frozenset()
+    #: Whether it is guarded only by a comment which says that the statement fails.
+    is_said_to_fail: bool = False
 
     def meaning(self, name: str) -> Meaning | None:
         if name in self.bound or not self.outer:

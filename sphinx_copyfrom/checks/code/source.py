@@ -9,28 +9,19 @@ import textwrap
 from dataclasses import dataclass
 
 from ...core.pysource import Lexer, parse
+from ...model import guesses
 from ...readers.pieces import has_prompts
+from .model import Release
 
 _PROMPT = re.compile(r"[ \t]*(?:>>>|\.\.\.)(?: |$)")
 _ERROR = r"\b(?:TypeError|AttributeError|ImportError|ModuleNotFoundError)\b"
 _RAISES = re.compile(rf"{_ERROR}|^\s*Traceback \(")
-_SAYS_IT_FAILS = re.compile(rf"{_ERROR}|^# *(?:error|fails|wrong|bad|no!?$)", re.IGNORECASE)
-_OLD = re.compile(
-    r"# *(?:before|old|previously|formerly|deprecated|instead of|wrong|bad|incorrect|no|don't)"
-    r"(?: (?:api|way|style|code|usage|behaviou?r|do this|this))?\W*(?:\(.*\)\W*)?",
-    re.IGNORECASE,
-)
 _NEW = re.compile(r"# *(?:after|new|now|right|good|correct|yes|do|use|instead)\b.*", re.IGNORECASE)
-_RELEASE = re.compile(r"# *(?:[\w-]+ ){0,2}(<=?|>=?)? ?v?(\d+(?:\.\d+)*)(\.x|\+)?\W*")
-_HISTORY = re.compile(
-    r"^\W*v?\d+\.\d+\.\d|\b(?:upgrad|migrat|porting|what.s new|change|release|version)",
-    re.IGNORECASE,
-)
 _NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)+|\d+(?=\.x))")
 _BINDS = re.compile(r"\s*(?:(?:async +)?def|class|for) +(\w+)|\s*(\w+) *=(?!=)")
 
 #: The release of code that a comment calls old, with no number.
-OLD = "old"
+OLD = Release("old", guesses.COMMENT_SAYS_OLD.name)
 
 
 @dataclass(frozen=True)
@@ -39,31 +30,34 @@ class Source:
     tree: ast.Module
     #: If it does not parse, the tree has only what can be told of the names that the block binds.
     error: SyntaxError | None
-    #: Lines, from 1, that the block shows to fail.
+    #: Lines, from 1, that a traceback shows to fail, and lines of which a comment says so.
     failing: set[int]
+    said_to_fail: set[int]
     #: For each line, from 0, the release that the last such comment above it names.
-    releases: list[str]
+    releases: list[Release | None]
 
 
 def read(text: str) -> Source:
     lines, failing = textwrap.dedent(text).split("\n"), set[int]()
     if has_prompts(text) and not _is_script(lines):
         lines, failing = _without_prompts(lines)
-    lexer, releases, release, last_code = Lexer(), [], "", 0
+    lexer, last_code, said_to_fail = Lexer(), 0, set[int]()
+    releases: list[Release | None] = []
+    release = None
     for number, line in enumerate(lines, 1):
         at = lexer.feed(line)
         has_code, comment = bool(line[:at].strip()), line[at:].rstrip()
         last_code = number if has_code else last_code
-        if not has_code and (named := _release_in(comment)) is not None:
-            release = named
-        elif _SAYS_IT_FAILS.search(comment):
+        if comment and not has_code and _speaks_of_a_release(comment):
+            release = _release_in(comment)
+        elif comment and guesses.COMMENT_SAYS_FAILS.pattern.search(comment):
             # On a line of its own, it may be about the code above it or below it.
-            failing.update((number,) if has_code else (last_code, number + 1))
+            said_to_fail.update((number,) if has_code else (last_code, number + 1))
         releases.append(release)
     try:
-        return Source(lines, parse("\n".join(lines)), None, failing, releases)
+        return Source(lines, parse("\n".join(lines)), None, failing, said_to_fail, releases)
     except SyntaxError as error:
-        return Source(lines, _bindings_only(lines), error, failing, releases)
+        return Source(lines, _bindings_only(lines), error, failing, said_to_fail, releases)
 
 
 def _is_script(lines: list[str]) -> bool:
@@ -73,20 +67,31 @@ def _is_script(lines: list[str]) -> bool:
     return False
 
 
-def _release_in(comment: str) -> str | None:
-    if _OLD.fullmatch(comment):
+def _speaks_of_a_release(comment: str) -> bool:
+    is_old = guesses.COMMENT_SAYS_OLD.pattern.fullmatch(comment)
+    return bool(is_old or _numbered_release(comment) or _NEW.fullmatch(comment))
+
+
+def _numbered_release(comment: str) -> re.Match[str] | None:
+    """Return the comparison, the number and the ending in a comment such as ``# mylib < 2.x``."""
+    match = guesses.COMMENT_NAMES_RELEASE.pattern.fullmatch(comment)
+    return match if match and ("." in match[2] or match[1] or match[3]) else None
+
+
+def _release_in(comment: str) -> Release | None:
+    """Return the release that a comment names, or None if the code below it is up to date."""
+    if guesses.COMMENT_SAYS_OLD.pattern.fullmatch(comment):
         return OLD
-    if (match := _RELEASE.fullmatch(comment)) and ("." in match[2] or match[1] or match[3]):
-        if match[1] or match[3] == "+":
-            return OLD if (match[1] or "").startswith("<") else ""
-        return match[2]
-    return "" if _NEW.fullmatch(comment) else None
+    match, guess = _numbered_release(comment), guesses.COMMENT_NAMES_RELEASE.name
+    if match and (match[1] or "").startswith("<"):
+        return Release(OLD.number, guess)
+    return Release(match[2], guess) if match and not match[1] and match[3] != "+" else None
 
 
 def release_in_title(title: str) -> str:
-    """The ``2.0`` of "Upgrading to 2.0", whose code is not meant for any other release."""
+    """Return the ``2.0`` of "Upgrading to 2.0", whose code is not meant for any other release."""
     number = _NUMBER.search(title)
-    return number[1] if number and _HISTORY.search(title) else ""
+    return number[1] if number and guesses.HEADING_NAMES_RELEASE.pattern.search(title) else ""
 
 
 def _without_prompts(lines: list[str]) -> tuple[list[str], set[int]]:

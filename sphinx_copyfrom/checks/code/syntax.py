@@ -5,16 +5,12 @@ from __future__ import annotations
 import re
 
 from ...core.pysource import Lexer, parses
+from ...model import guesses
 from ...model.findings import Problem, quote
+from ...model.guesses import Guess
 from ...model.kinds import SYNTAX
 from .source import OLD, Source
 
-#: What stands for text left out or to be filled in, a prompt, a template's tag or a line of a diff.
-_GAP = re.compile(
-    r"\.\.\.|…|<[^\W\d][^<>\n]*>|\[ *,|, *\[\w+(?:=[^]]*)?\] *\)|\{[{%]|^\s*(?:>>>|In \[|[$%!+-])|"
-    r"\bSyntaxError|\b(?:etc|snip)\b",
-    re.MULTILINE,
-)
 #: How a statement begins, and no output or prose does.
 _STATEMENT = re.compile(
     r"\s*(?:import \w|from [\w.]+ import\b|(?:async )?def \w|class \w|return\b|print\b|"
@@ -26,36 +22,48 @@ _NEWER = re.compile(
     re.IGNORECASE,
 )
 _CALL = re.compile(r"\s*[\w.]+\(")
-#: What only a signature has, or a notation such as ``old(x) -> new(x)``.
-_NOTATION = re.compile(r"[(,]\s*(?:[*/]\s*[,)]|\w+ *:)|->|=>| ~ |→")
 #: Parts of Python that pages show by themselves: arguments, and the head of a definition.
 _FRAMES = ("f(\n{}\n)", "def f(\n{}\n): 0", "{}: 0")
 
 
-def fault_of(code: Source) -> tuple[int, Problem] | None:
-    """With its line in the block, from 1. Nothing if there is any doubt that it is one."""
+def fault_of(code: Source) -> tuple[int, Problem] | Guess | None:
+    """Return a syntax error with its line in the block, from 1, or the guess that excuses it."""
     error, text = code.error, "\n".join(code.lines).strip()
-    if not error or not error.lineno or _GAP.search(text) or OLD in code.releases or code.failing:
+    if not error or not error.lineno or code.failing:
         return None
+    if guesses.CODE_HAS_GAPS.pattern.search(text):
+        return guesses.CODE_HAS_GAPS
+    if any(release and release.number == OLD.number for release in code.releases):
+        return guesses.COMMENT_SAYS_OLD
+    if code.said_to_fail:
+        return guesses.COMMENT_SAYS_FAILS
     number = min(error.lineno, len(code.lines))
     statements = _statements(code.lines)
-    own = next((lines for first, lines in reversed(statements) if first <= number), "")
+    broken = next((lines for first, lines in reversed(statements) if first <= number), "")
+    if _NEWER.search(broken):
+        return None
     is_cut_off = "indented block" in error.msg or text.endswith((",", "(", "[", "{", "\\"))
-    if is_cut_off or not (_STATEMENT.match(own) and _STATEMENT.match(statements[0][1])):
-        return None
-    # Calls alone are how pages show signatures, in notations of their own.
-    if _NEWER.search(own) or all(_CALL.match(lines) for _, lines in statements):
-        return None
-    if own == statements[-1][1] and any(parses(frame.format(own.strip())) for frame in _FRAMES):
-        return None
-    if not re.match(r"\s*(?:async )?def ", own) and _NOTATION.search(own):
-        return None
+    if is_cut_off or _is_a_fragment(broken, [lines for _, lines in statements]):
+        return guesses.CODE_IS_FRAGMENT
     message = (
         f"This block is labelled Python and does not parse: {error.msg}\n"
         f"{quote(code.lines[number - 1].strip())}\n"
         "Correct it, or give a block that is not Python another language, such as 'text'."
     )
     return number, Problem(SYNTAX, message, " ".join(code.lines[number - 1].split())[:80])
+
+
+def _is_a_fragment(broken: str, statements: list[str]) -> bool:
+    """Return whether a statement that does not parse is output, prose or a part of Python."""
+    if not (_STATEMENT.match(broken) and _STATEMENT.match(statements[0])):
+        return True
+    # Calls alone are how pages show signatures, in notations of their own.
+    if all(map(_CALL.match, statements)):
+        return True
+    if broken == statements[-1] and any(parses(frame.format(broken.strip())) for frame in _FRAMES):
+        return True
+    is_a_definition = re.match(r"\s*(?:async )?def ", broken)
+    return not is_a_definition and bool(guesses.CODE_IS_FRAGMENT.pattern.search(broken))
 
 
 def _statements(lines: list[str]) -> list[tuple[int, str]]:

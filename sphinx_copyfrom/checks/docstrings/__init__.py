@@ -5,49 +5,36 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from docutils import nodes
-from sphinx import addnodes
-from sphinx.application import Sphinx
-
 from ...core.names import is_dotted_name
 from ...engine.check import Check, Context, Entry
 from ...engine.skips import Skip
 from ...library.description import Detail
+from ...model.document import Document, Part
 from ...model.settings import Settings
-from ...sphinx import records
-from ...sphinx.nodes import walk
-from ...sphinx.read import shown_docstrings
 from .model import DOCSTRING, UNDOCUMENTED, DocstringRequest, DocstringResult
 
 _WITH_PARAMETERS = ("function", "decorator", "method", "class", "exception")
 
 
-def _read(app: Sphinx, doctree: nodes.document) -> None:
-    if not app.config.copyfrom_check_docstrings:
-        return
-    shown = shown_docstrings.of_page(app.env, doctree)
-    signatures: dict[str, str] = defaultdict(str)
-    for node in walk(doctree) if shown else ():
-        if isinstance(node, addnodes.desc_signature):
-            signatures[shown_docstrings.name_of(node)] += "".join(node.rawsource.partition("(")[1:])
-    # Autodoc may show the docstring of __init__ after that of its class.
-    for name, docstring in {each.name: each for each in reversed(shown)}.items():
-        if docstring.what in _WITH_PARAMETERS and is_dotted_name(name):
-            place = shown_docstrings.place_of(app.env, docstring)
-            records.ask(app.env, DocstringRequest(place, name, signatures[name]))
-            if shown[docstring]:
-                records.ask(app.env, Skip(place, shown[docstring]))
-
-
-class Docstrings(Check[DocstringRequest, DocstringResult]):
+class DocstringCheck(Check[DocstringRequest, DocstringResult]):
     request_types = (DocstringRequest,)
     order = 410
     section = "docstrings"
     nouns = ("docstring", "docstrings")
     kinds = (DOCSTRING, UNDOCUMENTED)
 
-    def setup(self, app: Sphinx) -> None:
-        app.connect("doctree-read", _read)
+    reads = (Part.DOCSTRINGS,)
+
+    def collect(self, document: Document, settings: Settings) -> Iterator[DocstringRequest | Skip]:
+        signatures: dict[str, str] = defaultdict(str)
+        for entry in document.entries:
+            signatures[entry.name] += "".join(entry.source.partition("(")[1:])
+        # Autodoc may show the docstring of __init__ after that of its class.
+        for name, docstring in {each.name: each for each in reversed(document.docstrings)}.items():
+            if docstring.kind in _WITH_PARAMETERS and is_dotted_name(name):
+                yield DocstringRequest(docstring.place, name, signatures[name])
+                if docstring.skip:
+                    yield Skip(docstring.place, docstring.skip)
 
     def is_on(self, settings: Settings) -> bool:
         return settings.check_docstrings
@@ -67,9 +54,7 @@ class Docstrings(Check[DocstringRequest, DocstringResult]):
     def entry(self, request: DocstringRequest, result: DocstringResult) -> Entry | None:
         if result.status is None:
             return None
+        keys = {"ref": request.name}
         return Entry(
-            request.place, request.name, result.status, result.reason, {"ref": request.name}
+            request.place, request.name, result.status, result.reason, keys, result.excused_by
         )
-
-
-CHECK = Docstrings()

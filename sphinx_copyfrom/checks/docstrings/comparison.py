@@ -5,10 +5,11 @@ from __future__ import annotations
 import builtins
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...library.description import ObjectKind
+from ...model import guesses
 from ...model.findings import did_you_mean, shorten
 from ...model.kinds import Kind
 from ...signatures import stated_defaults
@@ -18,10 +19,6 @@ from ...signatures.model import Agreement, Parameter, Passing
 from ...signatures.renames import alike, in_place
 from . import omissions, types
 from .model import DOCSTRING, UNDOCUMENTED
-
-#: Words that open a line of prose or a misplaced heading, and look like an entry.
-_NO_NAME = re.compile(r"[A-Z][a-z]{2,}|NOTE|TODO|NB|(?:default|note|example|return|warning)s?")
-_DISOWNED = re.compile(r"\b(?:not |un)(?:supported|implemented|available)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,8 @@ class DocstringComparison:
     docstrings: Sequence[Descriptions]
     live: Live
     ignored: Collection[str]
+    #: The names of the guesses that have kept something from being among ``faults``.
+    excused_by: set[str] = field(default_factory=set)
 
     @cached_property
     def _entries(self) -> list[tuple[Descriptions, Described]]:
@@ -82,10 +81,14 @@ class DocstringComparison:
             return False  # **options may be short for them.
         if entry.type in self.live.names and hasattr(builtins, entry.name):
             return False  # Name and type have changed places.
-        if _DISOWNED.search(entry.type):
+        if guesses.UNSUPPORTED_ENTRY.pattern.search(entry.type):
+            self.excused_by.add(guesses.UNSUPPORTED_ENTRY.name)
             return False  # It tells readers of a like function not to pass it.
-        if _NO_NAME.fullmatch(entry.name):
-            return entry.name.lower() in self._undescribed
+        if _is_prose(entry.name):
+            if entry.name.lower() in self._undescribed:
+                return True
+            self.excused_by.add(guesses.PROSE_AS_ENTRY.name)
+            return False
         if not (entry.text or entry.type):
             return False  # Such as "prints:", above a block.
         return entry.has_colon or bool(entry.text and not hasattr(builtins, entry.name))
@@ -110,7 +113,7 @@ class DocstringComparison:
     @property
     def doubt(self) -> str:
         unsure = (entry.name for _, entry in self._unknown if not self._is_certain(entry))
-        name = next((each for each in unsure if not _NO_NAME.fullmatch(each)), "")
+        name = next((each for each in unsure if not _is_prose(each)), "")
         return name and f"the signature does not show '{name}'"
 
     @cached_property
@@ -143,9 +146,14 @@ class DocstringComparison:
             return
         actual = [parameter for each in sharing for parameter in self._parameters(each)]
         is_required = actual[0].is_required
-        # The default that a setter states is that of what it sets.
-        is_setter = is_required and ".set_" in self.live.description.name
-        if not is_setter and (claim := stated_defaults.denied(text, entry, actual)):
+        claim = stated_defaults.denied(text, entry, actual)
+        if (
+            claim
+            and is_required
+            and guesses.SETTER_DEFAULT.pattern.search(self.live.description.name)
+        ):
+            self.excused_by.add(guesses.SETTER_DEFAULT.name)
+        elif claim:
             truth = "it is required" if is_required else f"it is {actual[0].shown_default}"
             sentence = f"gives {claim.text} as the default of '{name}', but {truth}"
             new = stated_defaults.corrected(claim, actual)
@@ -173,7 +181,9 @@ class DocstringComparison:
             for name, parameter in self._undescribed.items()
             if name not in excused
             if not (has_others and self.live.signatures[0].goes_by_position(parameter))
-            if omissions.is_left_out(parameter, self.docstrings, found.kind is ObjectKind.CLASS)
+            if not omissions.needs_no_entry(
+                parameter, self.docstrings, found.kind is ObjectKind.CLASS
+            )
         ]
         if any(name not in self.live.names for name in self._described if name in found.also_taken):
             return  # It may be any of them under another name.
@@ -182,7 +192,8 @@ class DocstringComparison:
             for text, entry in self._entries
             if not (entry.is_extra or _is_variadic(entry) or entry.name == "None")
         ]
-        if names and listed:
+        names = [name for name in names if listed and not self._is_excused(name)]
+        if names:
             text, first = listed[0]
             sentence = f"describes its parameters, but not {', '.join(map(repr, names))}"
             advice = f"Describe {'it' if len(names) == 1 else 'them'} there too."
@@ -191,6 +202,16 @@ class DocstringComparison:
             for old, new in alike(others, names).items():
                 advice += f"\nIf the entry '{old}' means '{new}', rename it."
             yield Disagreement(UNDOCUMENTED, " ".join(names), sentence, advice, text, first.line)
+
+    def _is_excused(self, name: str) -> bool:
+        guess = omissions.guess_for(self._undescribed[name], self.docstrings)
+        if guess:
+            self.excused_by.add(guess.name)
+        return bool(guess)
+
+
+def _is_prose(name: str) -> bool:
+    return bool(guesses.PROSE_AS_ENTRY.pattern.fullmatch(name))
 
 
 def _is_variadic(entry: Described) -> bool:

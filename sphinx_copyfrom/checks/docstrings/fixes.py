@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ...model.edits import Edit, TextFile
-from .model import Replacement
+from ...model.edits import Edit, Replacement, TextFile, TextFiles, replace_spans
+from .model import Rewording
 
 #: What would mean something else in a string literal, or in a template.
 _UNSAFE = re.compile(r"""[\\%{}\n]|'''|\"\"\"""")
@@ -15,13 +15,16 @@ _SINGLE_QUOTES = re.compile(r"""\s*(?:(?:def|class) .*: *)?[rRuU]?(['"])(?!\1\1)
 _TRIPLE_QUOTES = re.compile("'{3,}|\"{3,}")
 
 
-def edits(respellings: Sequence[Replacement], file: TextFile) -> list[Edit]:
-    """None at all, unless each can be made."""
-    made = [_edit(each, file) for each in respellings]
-    return [each for each in made if each and all(made)]
+def edits(rewordings: Sequence[Rewording], file: TextFile, files: TextFiles) -> list[Edit]:
+    """Return the edits that fix a finding, or none unless all can be made."""
+    replacements = [_located(each, file) for each in rewordings]
+    made = replace_spans(filter(None, replacements), files)
+    if not all(each in made and _keeps_the_string(made[each], file) for each in replacements):
+        return []
+    return sorted(set(made.values()))
 
 
-def _edit(change: Replacement, file: TextFile) -> Edit | None:
+def _located(change: Rewording, file: TextFile) -> Replacement | None:
     # Backslashes may join several lines of the file into the one of the docstring.
     last = change.line
     while last < len(file.lines) and file.lines[last - 1].endswith("\\"):
@@ -33,12 +36,13 @@ def _edit(change: Replacement, file: TextFile) -> Edit | None:
     if not found or (len(found) > 1 and change.before) or _UNSAFE.search(change.new):
         return None
     number, match = found[0]
-    old = match.string
-    new = old[: match.start(1)] + change.new + old[match.end(1) :]
+    return Replacement(file.path, number, match.start(1) + 1, change.old, change.new)
+
+
+def _keeps_the_string(edit: Edit, file: TextFile) -> bool:
+    """Return whether the string literal still ends where it did, and can be saved."""
+    old, new = "".join(edit.old), "".join(edit.new)
     opening = _SINGLE_QUOTES.match(old)
     if opening and old.count(opening[1]) != new.count(opening[1]):
-        return None
-    if _TRIPLE_QUOTES.findall(old) != _TRIPLE_QUOTES.findall(new):
-        return None
-    edit = file.edit(number, 1, [new])
-    return edit if file.can_hold(edit) else None
+        return False
+    return _TRIPLE_QUOTES.findall(old) == _TRIPLE_QUOTES.findall(new) and file.can_hold(edit)

@@ -84,5 +84,5 @@ def _report(request: DocstringRequest, fault: DocstringFault, context: Context) 
     if os.path.isfile(path):
         place = Place(place.page, path, fault.line)
     file = context.files.get(editable) if editable and fault.fix else None
-    edits = fixes.edits(fault.fix, file) if file else []
+    edits = fixes.edits(fault.fix, file, context.files) if file else []
     context.reporter.add(place, request.name, fault.problem, edits)

@@ -30,7 +30,7 @@ class DocstringRequest:
 
 
 @dataclass(frozen=True, slots=True)
-class Replacement:
+class Rewording:
     """Other words for some on one line of the docstring's file."""
 
     line: int
@@ -48,7 +48,7 @@ class DocstringFault:
     line: int
     #: Whether the docstring stands in the definition of this name, and not in a base class's.
     is_own: bool
-    fix: tuple[Replacement, ...] = ()
+    fix: tuple[Rewording, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,3 +57,5 @@ class DocstringResult:
     status: Status | None
     reason: str = ""
     faults: tuple[DocstringFault, ...] = ()
+    #: The names of the guesses that have kept something from being a fault.
+    excused_by: tuple[str, ...] = ()

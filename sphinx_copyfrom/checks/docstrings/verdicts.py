@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 
 from ...core import limits
 from ...core.names import top_level
 from ...library.description import Description, ObjectKind
+from ...model import guesses
 from ...model.findings import Problem, Status
 from ...signatures.descriptions import Descriptions
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature, SignatureOrigin
 from ...worker.protocol.describe import WrittenDocstring
 from .comparison import Disagreement, DocstringComparison
-from .model import DocstringFault, DocstringResult, Replacement
+from .model import DocstringFault, DocstringResult, Rewording
 
 #: Enough of the text before a word to tell it from its like on the same line.
 _CONTEXT = 10
-_SAYS_IT_IS_COPIED = re.compile(r"\bdocstring (?:was|is) (?:copied|inherited|taken) from\b")
 
 
 def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
@@ -42,7 +41,10 @@ def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
     doubt = comparison.doubt
     if faults and not live.is_live:
         faults, doubt = [], f"only {live.source} says otherwise: {faults[0].sentence}"
-    elif faults and any(_SAYS_IT_IS_COPIED.search(each.text) for each in written):
+    elif faults and any(
+        guesses.DOCSTRING_SAYS_COPIED.pattern.search(each.text) for each in written
+    ):
+        comparison.excused_by.add(guesses.DOCSTRING_SAYS_COPIED.name)
         faults, doubt = [], f"it says that it is another function's: {faults[0].sentence}"
     elif faults and found.written_for is not None:
         parameters = tuple(Parameter(**vars(each)) for each in found.written_for)
@@ -55,9 +57,10 @@ def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
         for each in faults
         if not _is_foreign(written[each.docstring], found)
     )
+    excused_by = tuple(sorted(comparison.excused_by))
     if placed:
-        return DocstringResult(Status.FAILED, faults=placed)
-    return DocstringResult(Status.UNVERIFIED if doubt else Status.PASSED, doubt)
+        return DocstringResult(Status.FAILED, "", placed, excused_by)
+    return DocstringResult(Status.UNVERIFIED if doubt else Status.PASSED, doubt, (), excused_by)
 
 
 def _is_foreign(docstring: WrittenDocstring, found: Description) -> bool:
@@ -73,8 +76,8 @@ def _placed(fault: Disagreement, written: WrittenDocstring, found: Description) 
     for span, new in fault.fix if written.is_own else ():
         index = text.line_at(span.start)
         before = text.text[text.starts[index] : span.start][-_CONTEXT:].rpartition("  ")[2].lstrip()
-        fix.append(Replacement(_line(written, index), before, text.text[span], new))
-    problem = Problem(fault.kind, message, fault.about)
+        fix.append(Rewording(_line(written, index), before, text.text[span], new))
+    problem = Problem(fault.kind, message, fault.about, cause=f"the docstring {fault.sentence}")
     if not written.shifts:  # It is in no file, so the object's definition stands for it.
         return DocstringFault(problem, found.file if found.line else "", found.line, False)
     line = _line(written, fault.line)

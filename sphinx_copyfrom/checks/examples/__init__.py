@@ -3,41 +3,36 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from sphinx.application import Sphinx
-
-from ...engine.check import Check, Context, Entry
+from ...engine.check import Check, Context, Entry, SiteFacts
 from ...engine.coverage import BlockUse
 from ...engine.skips import Skips
 from ...examples.kinds import EXAMPLE_DEPRECATED, OF_A_RUN
 from ...examples.session import NOT_JUDGED, Result
 from ...library.libraries import Libraries
+from ...model.document import Document
 from ...model.edits import TextFiles
-from ...sphinx.read import docstrings
-from ...sphinx.read import doctest as directives
-from . import copied, reading, runners
+from ...model.findings import Finding
+from ...model.settings import Settings
+from . import reading
 from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, PASSED_OVER, ShownBlock, ShownPage, Unchecked
 
-Request = ShownBlock | ShownPage | Unchecked
+_Request = ShownBlock | ShownPage | Unchecked
 
 
-class ShownExamples(Check[Request, Result | None]):
+class ExampleCheck(Check[_Request, Result | None]):
     request_types = (ShownBlock, ShownPage, Unchecked)
     order = 110
     section = "examples"
     nouns = ("example", "examples")
     kinds = (*OF_A_RUN, EXAMPLE_DEPRECATED)
 
-    def setup(self, app: Sphinx) -> None:
-        docstrings.setup(app)
-        app.connect("builder-inited", directives.watch)
-        app.connect("env-get-outdated", runners.changed)
-        app.connect("env-before-read-docs", copied.look_for_markers)
-        app.connect("doctree-read", reading.read)
+    def collect(self, document: Document, settings: Settings) -> Iterable[_Request | Finding]:
+        return reading.requests_in(document, settings)
 
-    def begin(self, requests: Sequence[Request], libraries: Libraries) -> None:
+    def begin(self, requests: Sequence[_Request], libraries: Libraries, site: SiteFacts) -> None:
         settings, continuing = libraries.settings, dict(libraries.settings.continue_)
         for page, blocks in _pages(requests, Skips((), settings.skip)) if settings.run else ():
             if any(b.skipif or b.pyversion for b in blocks) or page.place.page in continuing:
@@ -45,14 +40,14 @@ class ShownExamples(Check[Request, Result | None]):
             from ...examples.runner import begin_sessions
             from . import sessions
 
-            if page.among_markers:
+            if site.has_markers:  # A page that is not yet read may copy one of its docstrings.
                 blocks = [each for each in blocks if each.groups or not each.docstring]
             ready = sessions.of_page(page, blocks, libraries, TextFiles())
             begin_sessions([each.session for each in ready], libraries)
 
     def judge(
-        self, requests: Sequence[Request], context: Context
-    ) -> Mapping[Request, Result | None]:
+        self, requests: Sequence[_Request], context: Context
+    ) -> Mapping[_Request, Result | None]:
         if not context.settings.check_deprecations:
             context.coverage.kinds.discard(EXAMPLE_DEPRECATED)
         results = {}
@@ -65,7 +60,7 @@ class ShownExamples(Check[Request, Result | None]):
             each: results[each.key] if isinstance(each, ShownBlock) else None for each in requests
         }
 
-    def entry(self, request: Request, result: Result | None) -> Entry | None:
+    def entry(self, request: _Request, result: Result | None) -> Entry | None:
         if not (isinstance(request, ShownBlock) and result) or result.reason == NOT_JUDGED:
             return None
         keys = {
@@ -74,11 +69,13 @@ class ShownExamples(Check[Request, Result | None]):
             "seconds": result.seconds,
             "origin": "docstring" if request.docstring else "page",
         }
-        return Entry(request.place, request.ref, result.status, result.reason, keys)
+        return Entry(
+            request.place, request.ref, result.status, result.reason, keys, result.excused_by
+        )
 
 
 def _pages(
-    requests: Sequence[Request], skips: Skips
+    requests: Sequence[_Request], skips: Skips
 ) -> Iterator[tuple[ShownPage, list[ShownBlock]]]:
     """Each block says why it is skipped, whether a directive or a pattern is the cause."""
     blocks: dict[str, list[ShownBlock]] = defaultdict(list)
@@ -89,7 +86,7 @@ def _pages(
     return ((each, blocks[each.place.page]) for each in requests if isinstance(each, ShownPage))
 
 
-def _tell_unchecked(requests: Sequence[Request], context: Context) -> None:
+def _tell_unchecked(requests: Sequence[_Request], context: Context) -> None:
     off = [each for each in requests if isinstance(each, Unchecked)]
     for each in off:
         for ref in each.refs:
@@ -108,6 +105,3 @@ def _tell_unchecked(requests: Sequence[Request], context: Context) -> None:
         context.remarks.append(
             f"{blocks} not run, as under -b doctest. A doctest directive would have them run."
         )
-
-
-CHECK = ShownExamples()

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-
-from sphinx.application import Sphinx
-from sphinx.environment import BuildEnvironment
 
 from ...engine.check import Context
 from ...examples.lines import display
@@ -17,19 +13,6 @@ from ...model.findings import Status
 from ...readers.pieces import piece_of
 from .markers.model import ExampleRequest, ExampleResult
 from .model import ShownBlock
-
-_MARKER = re.compile(rb"copy-from", re.IGNORECASE)
-
-
-def look_for_markers(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
-    """A docstring must not start to run while a page that is not yet read may copy it."""
-    matters = docnames and app.config.copyfrom_check_examples
-    paths = (Path(env.doc2path(name)) for name in (env.found_docs if matters else ()))
-    vars(env)["copyfrom_has_markers"] = any(_MARKER.search(path.read_bytes()) for path in paths)
-
-
-def has_markers(env: BuildEnvironment) -> bool:
-    return bool(vars(env).get("copyfrom_has_markers"))
 
 
 class Copied:

@@ -27,7 +27,7 @@ _Member = tuple[ShownBlock, ShownBlock | None]
 class Groups:
     def __init__(self, page: ShownPage, libraries: Libraries, files: TextFiles) -> None:
         assert page.doctest
-        rules, name = page.doctest, imports.library_of(page, libraries.settings)
+        rules, name = page.doctest, imports.library_of(page, libraries)
         is_apart = imports.is_on_doctest_path(page, name)
         self.library: Library = libraries.of(imports.NO_LIBRARY if is_apart else name)
         self._dialect = SphinxDoctest(rules.flags, rules.path, os.path.dirname(rules.conf))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,20 +11,17 @@ from posixpath import dirname, splitext
 
 from ...core.names import top_level
 from ...engine.check import Context
-from ...examples.consequences import UNDEFINED, defined_by
+from ...examples.consequences import defined_by
 from ...examples.dialects.pytest import Pytest, dialect_for
 from ...examples.session import Result, Session
 from ...examples.setup_advice import import_for
 from ...library.library import Library
+from ...model import guesses
 from ...model.findings import Problem, Status
 from .continuing import Sessions, is_own, made_by
 from .model import ShownBlock
 from .sessions import code_of
 
-_NO_ATTRIBUTE = re.compile(r"\| AttributeError: module '([\w.]+)' has no attribute '(\w+)'")
-_NO_FILE = re.compile(r"\| FileNotFoundError: .*: '(.+)'")
-_PLACEHOLDER = re.compile(r"/?\bpath/to/[^'\"]*")
-_UNDEFINED = re.compile(rf"\| {UNDEFINED.pattern}")
 _UNIMPORTED = "Add `import {}`. Under -b doctest, Sphinx or another page has imported it."
 _ON_A_PAGE = "'{}' is defined in the page '{}'. If this page continues it, set copyfrom_continue."
 _MOST_IMPORTS = 12
@@ -40,8 +36,8 @@ class Hints:
     def __init__(self, site: Sessions, context: Context) -> None:
         self._site = site
         self._context = context
-        #: By page, the names that it lacks, if another page defines some of them.
-        self.lacking: dict[str, set[str]] = {}
+        #: The pages that lack a name which another page defines.
+        self._lacking: set[str] = set()
         #: By page and groups, the imports that a finding has asked for.
         self._left_out: dict[object, dict[str, str]] = defaultdict(dict)
 
@@ -56,56 +52,70 @@ class Hints:
         return definers
 
     def added(self, block: ShownBlock, result: Result, session: Session) -> Result:
-        if result.problem and (name := self._readers_file(result.problem, session)):
-            return Result(Status.SKIPPED, f"it opens '{name}', a file that the reader is to have")
-        if not result.problem or (block.docstring and not block.groups):
+        """Return the result with a hint, or as skipped if its fault is not the block's own."""
+        problem = result.problem
+        if problem and (name := self._readers_file(problem, session)):
+            reason = f"it opens '{name}', a file that the reader is to have"
+            return Result(Status.SKIPPED, reason, excused_by=(guesses.READERS_FILE.name,))
+        if not problem or (block.docstring and not block.groups):
             return result
-        problem, hint = result.problem, ""
-        message = problem.message
-        if found := _NO_ATTRIBUTE.search(message):
-            module = ".".join(found.groups())
-            hint = _UNIMPORTED.format(module) if block.groups and module in sys.modules else ""
-        elif found := _UNDEFINED.search(message):
-            if found[1] in block.docstring.split(".")[1:]:
-                self._context.remark(_WRITTEN_FOR_PYTEST)
-                return replace(result, undefined=())
-            hint, page = self._where_defined(found[1], block), block.place.page
-            names, told = set(map(top_level, result.undefined)), self._left_out[page, block.groups]
-            if page in self.lacking and not (block.groups or block.docstring):
-                return Result(Status.SKIPPED, "its page lacks the names of one that it continues")
-            missed = _UNDEFINED.findall(message)
-            if told.keys() >= set(missed) and len(missed) > len(problem.further):
-                reason = f"its page leaves out `{told[found[1]]}`"
-                return replace(result, status=Status.SKIPPED, reason=reason, problem=None)
-            made = {name for name in names if self._makers(name, page) - {page}}
-            imports = self._imports(found[1], result.undefined, page, session.library)
-            if imports and len(made) * 2 < len(imports):
-                told.update(imports)
-                added = f"Add what the page leaves out: {'; '.join(imports.values())}"
-                return replace(result, problem=replace(problem, message=f"{message}\n{added}"))
-            if not block.docstring and made:
-                self.lacking.setdefault(page, names)
-                result = replace(result, undefined=())  # No import would make up for them.
-        problem = replace(problem, message=f"{message}\n{hint}".rstrip())
-        return replace(result, problem=problem)
+        if module := next(filter(None, (each.missing_attribute for each in problem.raised)), ""):
+            is_unimported = block.groups and module in self._context.site.imported
+            hint = _UNIMPORTED.format(module) if is_unimported else ""
+            return replace(result, problem=problem.with_advice(hint))
+        if missed := [each.undefined_name for each in problem.raised if each.undefined_name]:
+            return self._with_undefined(block, result, problem, missed, session.library)
+        return result
+
+    def _with_undefined(
+        self,
+        block: ShownBlock,
+        result: Result,
+        problem: Problem,
+        missed: list[str],
+        library: Library,
+    ) -> Result:
+        name, page = missed[0], block.place.page
+        if name in block.docstring.split(".")[1:]:
+            self._context.remark(_WRITTEN_FOR_PYTEST)
+            return replace(result, undefined=())
+        if page in self._lacking and not (block.groups or block.docstring):
+            return Result(Status.SKIPPED, "its page lacks the names of one that it continues")
+        asked_for = self._left_out[page, block.groups]
+        if asked_for.keys() >= set(missed) and len(missed) > len(problem.further):
+            reason = f"its page leaves out `{asked_for[name]}`"
+            return replace(result, status=Status.SKIPPED, reason=reason, problem=None)
+        made = {
+            each for each in map(top_level, result.undefined) if self._makers(each, page) - {page}
+        }
+        imports = self._imports(name, result.undefined, page, library)
+        if imports and len(made) * 2 < len(imports):
+            asked_for.update(imports)
+            hint = f"Add what the page leaves out: {'; '.join(imports.values())}"
+            return replace(result, problem=problem.with_advice(hint))
+        if made and not block.docstring:
+            self._lacking.add(page)
+            result = replace(result, undefined=())  # No import would make up for them.
+        return replace(result, problem=problem.with_advice(self._where_defined(name, block)))
 
     def _readers_file(self, problem: Problem, session: Session) -> str:
-        """One that the statement names and no other does. Another runner would need it too."""
-        found = None if problem.further or session.dialect else _NO_FILE.search(problem.message)
-        if found and (stand_in := _PLACEHOLDER.search(problem.detail)):
+        """Return a missing file that only this statement names, unless a runner needs it too."""
+        is_alone = problem.raised and not (problem.further or session.dialect)
+        file = problem.raised[0].missing_file if is_alone else ""
+        if file and (stand_in := guesses.READERS_FILE.pattern.search(problem.detail)):
             return stand_in[0]
-        if not found or found[1] not in problem.detail:
+        if not file or file not in problem.detail:
             return ""
         settings = self._context.settings
         codes = (piece.code for each in session.blocks for piece in each.selection.shown)
         # An earlier statement that is given the name less its suffix was to make the file.
-        named = re.compile(rf"{re.escape(found[1])}|['\"]{re.escape(splitext(found[1])[0])}['\"]")
+        named = re.compile(rf"{re.escape(file)}|['\"]{re.escape(splitext(file)[0])}['\"]")
         first = next(
             filter(named.search, (line for code in codes for line in code.split("\n"))), ""
         )
         has_runner = isinstance(dialect_for(settings, session.page, session.module), Pytest)
         is_first = first.strip().removeprefix(">>>").removeprefix("...").strip() in problem.detail
-        return found[1] if is_first and not has_runner else ""
+        return file if is_first and not has_runner else ""
 
     def _imports(
         self, missed: str, uses: Sequence[str], page: str, library: Library

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import find_spec
+from importlib.machinery import PathFinder
 
 from ...core.names import top_level
-from ...model.settings import Settings
+from ...library.libraries import Libraries
 from .model import ShownPage
 
 #: The library of code that belongs to none. Importing it does nothing, and its settings are "*".
@@ -34,19 +33,6 @@ def packages(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(top_level(name) for text in texts for name in modules(text)))
 
 
-def already_imported(names: Iterable[str]) -> str:
-    """The first that autodoc or ``conf.py`` has imported, as it has under ``-b doctest``."""
-    for name in names:
-        spec = getattr(sys.modules.get(name), "__dict__", {}).get("__spec__")
-        if (
-            name not in sys.stdlib_module_names
-            and isinstance(spec, ModuleSpec)
-            and spec.has_location
-        ):
-            return name
-    return ""
-
-
 def leading(text: str) -> str:
     """A package that the text imports before it does anything else, and expects nothing of."""
     lines = [line.strip() for line in text.split("\n")]
@@ -55,21 +41,15 @@ def leading(text: str) -> str:
             break
         for name in packages([line]):
             if name not in sys.stdlib_module_names:
-                return name if _exists(name) else ""
+                return name
     return ""
 
 
-def _exists(name: str) -> bool:
-    try:
-        return find_spec(name) is not None  # For a top-level name it imports nothing.
-    except (ImportError, ValueError):
-        return False
-
-
-def library_of(page: ShownPage, settings: Settings) -> str:
-    """It gives the page its settings, and is imported once, before any process is forked."""
-    listed = (name for name in page.imports if name in settings.libraries)
-    return next(listed, page.early or NO_LIBRARY)
+def library_of(page: ShownPage, libraries: Libraries) -> str:
+    """Return the library that gives a page its settings, and is imported before the page's fork."""
+    if listed := next((name for name in page.imports if name in libraries.settings.libraries), ""):
+        return listed
+    return page.early if page.early and libraries.environment.has_module(page.early) else NO_LIBRARY
 
 
 def any_from(folder: str, texts: Iterable[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,19 +12,19 @@ from ...examples.dialects.pytest import Pytest
 from ...examples.planning import dialect_of
 from ...examples.reporting import note_use, report
 from ...examples.runner import run_sessions
-from ...examples.session import NOT_JUDGED, Example, Result, Session
+from ...examples.session import NOT_JUDGED, Correction, Example, Result, Session
 from ...examples.verdicts import NO_RUNNER, NO_SETUP
 from ...examples.wording import detail_of
 from ...library.description import Detail
 from ...model.findings import Problem, Status, did_you_mean
+from ...model.guesses import Excuse
 from ...model.kinds import SYNTAX
 from ...model.settings import Settings
 from . import conditions, sessions
-from .continuing import Sessions, advise_continuing, continued
+from .continuing import Sessions, continued
 from .copied import Copied
 from .hints import Hints
 from .imports import NO_LIBRARY
-from .markup import SiteMarkup
 from .model import (
     GLOBAL_CLEANUP,
     GLOBAL_SETUP,
@@ -36,6 +37,9 @@ from .model import (
 
 #: A block of several groups has the first of these that any of them gave it.
 _WORST_FIRST = (Status.FAILED, Status.SKIPPED, Status.PARTIAL, Status.PASSED)
+
+
+_TAG = re.compile(r" *(\{+/?[A-Za-z][\w-]*\}+|\[\[[A-Za-z][\w-]*\]\])")
 
 
 @dataclass(frozen=True)
@@ -53,9 +57,6 @@ class SiteJudge:
         self._pages = pages
         self._context = context
         self._copied = Copied(context)
-        self._markup = SiteMarkup((), ())
-        #: The pages that have a finding for want of a setting about that markup.
-        self._marked_up: set[str] = set()
         self._judged: dict[tuple[str, int], list[_Judged]] = defaultdict(list)
 
     def results(self) -> dict[tuple[str, int], Result]:
@@ -77,12 +78,6 @@ class SiteJudge:
                 is_over = not context.reporter.is_known(block.place, block.ref, result.problem)
             self._keep(replace(each, result=result))
         judged = [each for own in self._judged.values() for each in own]
-        self._markup = SiteMarkup(
-            (block.text for _, blocks in pages for block in blocks),
-            ((e.result.problem, e.session.library) for e in judged if e.result.problem),
-        )
-        self._markup.advise(context)
-        advise_continuing(site, hints.lacking, self._markup, context)
         results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
         is_broken = any(r.runner_error or r.reason == NO_RUNNER for r in results.values())
         ran = (each.session for each in judged if each.result.seconds)
@@ -184,7 +179,8 @@ class SiteJudge:
         elif own and not block.skip:
             result = self._reported(block, own)
         else:
-            result = Result(Status.SKIPPED, _why_not_run(block, context.settings))
+            excuse = _why_not_run(block, context.settings)
+            result = Result(Status.SKIPPED, excuse.reason, excused_by=excuse.guesses)
         is_wanted = (
             block.is_example
             or block.is_passed_over
@@ -205,17 +201,8 @@ class SiteJudge:
     def _reported(self, block: ShownBlock, own: Sequence[_Judged]) -> Result:
         worst = min(own, key=lambda each: _WORST_FIRST.index(each.result.status))
         result, place = worst.result, block.place
-        problem, page = result.problem, place.page
-        if (
-            problem
-            and not problem.further
-            and self._markup.explains(problem, worst.session.library)
-        ):
-            if page in self._marked_up:
-                return Result(Status.SKIPPED, "its output differs only by the site's own markup")
-            self._marked_up.add(page)
         is_disputed = any(each.result.corrections != result.corrections for each in own)
-        if is_disputed or any(tag in block.text for tag in self._markup.tags):
+        if is_disputed or any(map(_drops_markup, result.corrections)):
             result = replace(result, corrections=())
         if result.problem or result.absent or result.refused:
             place = replace(place, line=worst.example.origin.line_of(result.line), last=0)
@@ -224,11 +211,20 @@ class SiteJudge:
         return result
 
 
-def _why_not_run(block: ShownBlock, settings: Settings) -> str:
-    if reason := block.skip or (not block.groups and block.history):
-        return reason
+def _drops_markup(correction: Correction) -> bool:
+    """Return whether a fix would delete a tag such as ``{stop}``, which the site's lexer hides."""
+    tags = (found[1] for line in correction.old if (found := _TAG.match(line)))
+    return any(tag not in correction.text for tag in tags)
+
+
+def _why_not_run(block: ShownBlock, settings: Settings) -> Excuse:
+    if block.skip:
+        return Excuse(block.skip)
+    if block.history and not block.groups:
+        return block.history
     if block.is_passed_over:
-        return PASSED_OVER
+        return Excuse(PASSED_OVER)
     if block.groups:
-        return "it is for every group, and none runs" if "*" in block.groups else NO_SETUP
-    return "it has no prompts" + ", and copyfrom_check_code is off" * (not settings.check_code)
+        return Excuse("it is for every group, and none runs" if "*" in block.groups else NO_SETUP)
+    unread = "" if settings.check_code else ", and copyfrom_check_code is off"
+    return Excuse(f"it has no prompts{unread}")

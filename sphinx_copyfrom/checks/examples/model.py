@@ -9,7 +9,9 @@ from enum import StrEnum
 from ...examples.dialects.pytest import Project
 from ...examples.session import Session, SourceMap
 from ...examples.sources.selection import Selection
+from ...model.document import DoctestConfig
 from ...model.findings import Place, Problem
+from ...model.guesses import Excuse
 from ...readers.pieces import piece_of
 
 #: A site's own markup, such as ``{stop}``, may end an output where the next prompt begins.
@@ -56,7 +58,7 @@ class ShownBlock:
     skip: str = ""
     type: BlockType = BlockType.SESSION
     #: Why it is not held against the installed release, unless the project's runner does that.
-    history: str = ""
+    history: Excuse | None = None
     #: Whether it has prompts that the site's ``sphinx.ext.doctest`` does not run.
     is_passed_over: bool = False
     #: A cell's directive, and those of its options and tags that bear on running it.
@@ -122,21 +124,6 @@ class BlockSession:
 
 
 @dataclass(frozen=True, slots=True)
-class DoctestConfig:
-    """The ``doctest_*`` settings of a site that lists ``sphinx.ext.doctest``."""
-
-    setup: str
-    cleanup: str
-    flags: tuple[str, ...]
-    path: tuple[str, ...]
-    #: The group of a bare ``>>>`` block, or nothing if those are not run.
-    bare_group: str
-    fail_fast: bool
-    #: The file that sets them.
-    conf: str
-
-
-@dataclass(frozen=True, slots=True)
 class ShownPage:
     """What holds for all the blocks of one page."""
 
@@ -145,12 +132,10 @@ class ShownPage:
     doctest: DoctestConfig | None
     #: The top-level packages that its blocks import, in order.
     imports: tuple[str, ...]
-    #: One of them that may be imported before the page's process is forked.
+    #: One of them that may be imported before the page's process is forked, if it is installed.
     early: str
     #: The project's own runner, as it was when the page was read.
     project: Project | None = None
-    #: Whether any page of the site may have a marker.
-    among_markers: bool = False
 
 
 @dataclass(frozen=True, slots=True)

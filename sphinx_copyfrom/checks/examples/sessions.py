@@ -44,7 +44,7 @@ def of_page(
             # Cells all run in the one shell, even those that docstrings bring.
             sharing["" if block.cell else block.docstring, bool(block.cell)].append(block)
     for (name, are_cells), own in sharing.items():
-        library = name or imports.library_of(page, libraries.settings)
+        library = name or imports.library_of(page, libraries)
         examples = _of_cells(own) if are_cells else _of_blocks(page, own, libraries, library)
         if any(e.role is not Role.CONTEXT and not e.skip for e in examples.values()):
             session = Session(

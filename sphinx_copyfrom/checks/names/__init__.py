@@ -2,51 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-
-from docutils import nodes
-from sphinx.application import Sphinx
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...engine.check import Check, Context, Entry
+from ...model.document import Document, Part
 from ...model.findings import Verdict
 from ...model.settings import Settings
-from .model import Mention
+from .model import NameRequest
 
 
-def _read(app: Sphinx, doctree: nodes.document) -> None:
-    if app.config.copyfrom_check_names:
-        from ...sphinx.read.mentions import request_mentions
-
-        request_mentions(app.env, doctree)
-
-
-class NamesCheck(Check[Mention, Verdict | None]):
+class NameCheck(Check[NameRequest, Verdict | None]):
     """A mention has no verdict if it turns out to be about no library of the site."""
 
-    request_types = (Mention,)
+    request_types = (NameRequest,)
     order = 450
     section = "names"
     nouns = ("name", "names")
 
-    def setup(self, app: Sphinx) -> None:
-        app.connect("doctree-read", _read)
+    reads = (Part.MENTIONS,)
+
+    def collect(self, document: Document, settings: Settings) -> Iterable[NameRequest]:
+        from .reading import NameCollector
+
+        return NameCollector(document, settings.history).requests()
 
     def is_on(self, settings: Settings) -> bool:
         return settings.check_names
 
     def judge(
-        self, requests: Sequence[Mention], context: Context
-    ) -> Mapping[Mention, Verdict | None]:
+        self, requests: Sequence[NameRequest], context: Context
+    ) -> Mapping[NameRequest, Verdict | None]:
         if not requests:
             return {}
         from .judge import check_names
 
         return check_names(requests, context)
 
-    def entry(self, request: Mention, result: Verdict | None) -> Entry | None:
+    def entry(self, request: NameRequest, result: Verdict | None) -> Entry | None:
         if result is None:
             return None
-        return Entry(request.place, request.ref, result.status, result.reason, {"ref": request.ref})
-
-
-CHECK = NamesCheck()
+        keys = {"ref": request.ref}
+        return Entry(
+            request.place, request.ref, result.status, result.reason, keys, result.excused_by
+        )

@@ -7,49 +7,57 @@ import functools
 import re
 from pathlib import Path
 
+from ...model import guesses
+from ...model.document import Markup
+from ...model.guesses import Excuse
 from ...worker.protocol.names import ALIKE, NameAnswer
-from .model import Markup, Mention
+from .model import NameRequest
 
-#: What follows a library's name in that of a file or a host.
-_SUFFIXES = {
-    *("cfg", "com", "conf", "css", "csv", "db", "dev", "dll", "exe", "html", "ini", "io", "ipynb"),
-    *("js", "json", "lock", "log", "md", "net", "org", "pdf", "png", "pth", "py", "pyc", "pyd"),
-    *("pyi", "rst", "sh", "so", "svg", "toml", "txt", "xml", "yaml", "yml", "zip"),
-}
 _NOT_STANDARD = ("site-packages", "test")
 _FOREIGN = "it may be another library's"
 
 
-def doubt_about(mention: Mention, answer: NameAnswer) -> str:
+def doubt_about(mention: NameRequest, answer: NameAnswer) -> Excuse | None:
+    """Return why a name that was not found is no finding, or None if it is one or was found."""
     if not answer.is_absent:
-        return answer.doubt
-    if mention.excuse:
+        return Excuse(answer.doubt) if answer.doubt else None
+    if mention.excuse or mention.markup is Markup.API_ENTRY:
         return mention.excuse
     first, *rest = mention.name.split(".")
     part = answer.absent[0]
     # A near name, or the same one in another module, shows that the library was meant.
-    ends = [each.rpartition(".")[2].lower() for each in answer.near]
+    ends = [name.rpartition(".")[2].lower() for name in answer.near]
     is_slip = bool(difflib.get_close_matches(part.lower(), ends, cutoff=ALIKE))
-    if not answer.longest and first.startswith("__") and first.endswith("__"):
-        return "it may be one of Python's special names"
+    if not answer.longest and guesses.SPECIAL_NAME.pattern.fullmatch(first):
+        return guesses.SPECIAL_NAME.excuse("it may be one of Python's special names")
     if not answer.longest:
-        return mention.unplaced or _FOREIGN * _may_be_foreign(mention, answer, is_slip)
+        return mention.unplaced or _foreign(mention, answer, is_slip)
     if mention.markup is Markup.LITERAL and part.islower():
-        is_other = rest[-1] in _SUFFIXES or (answer.longest == first and not is_slip)
-        return "it may be the name of a file, a host or a key" * is_other
+        is_a_suffix = guesses.FILE_OR_HOST.pattern.fullmatch(rest[-1])
+        if is_a_suffix or (answer.longest == first and not is_slip):
+            return guesses.FILE_OR_HOST.excuse("it may be the name of a file, a host or a key")
+        return None
     # "django.db.models" may stand in a library that has a module "django" of its own.
-    return _FOREIGN * (answer.name != mention.name and first.islower() and not is_slip)
+    if answer.name != mention.name and first.islower() and not is_slip:
+        return guesses.OTHER_LIBRARY.excuse(_FOREIGN)
+    return None
 
 
-def _may_be_foreign(mention: Mention, answer: NameAnswer, is_slip: bool) -> bool:
-    """For a name of which not even the first part was found."""
+def _foreign(mention: NameRequest, answer: NameAnswer, is_slip: bool) -> Excuse | None:
+    """Return the excuse for a name of which not even the first part was found."""
     first, dot, _ = mention.name.partition(".")
-    if dot:  # A plug-in is named after its host.
-        return not is_slip or any(each in first for each in answer.near if each.islower())
+    # A plug-in is named after its host.
+    if dot and (not is_slip or any(near in first for near in answer.near if near.islower())):
+        return guesses.OTHER_LIBRARY.excuse(_FOREIGN)
+    if dot or is_slip:
+        return None
     # A plain word under See Also may be a program or a topic.
     is_word = mention.markup is Markup.SEE_ALSO and first.isalpha() and first.islower()
-    is_standard = first.endswith("Error") and first in _standard_errors()
-    return not is_slip and (is_word or is_standard or mention.markup is Markup.ROLE)
+    if is_word or mention.markup is Markup.ROLE:
+        return guesses.OTHER_LIBRARY.excuse(_FOREIGN)
+    if first.endswith("Error") and first in _standard_errors():
+        return guesses.STANDARD_EXCEPTION.excuse(_FOREIGN)
+    return None
 
 
 @functools.cache

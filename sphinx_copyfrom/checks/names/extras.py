@@ -2,28 +2,15 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-
 from packaging.utils import canonicalize_name
 
 from ...library.library import Library
+from ...model import guesses
 from ...model.findings import Problem, did_you_mean
+from ...model.guesses import Excuse
 from ...model.kinds import MISSING_OBJECT
 from ...worker.protocol.names import DeclaredExtras, FindExtras
-from .model import Mention
-
-_COMMAND = re.compile(r"\b(?:pip[3x]?|uv|uv tool|poetry|pdm|pipenv) +(?:install|add) +(?:\\\n|.)*")
-#: With a version or an address after it, a requirement is about another release.
-_REQUIREMENT = re.compile(r"""[\s"']([A-Za-z][\w.-]*)\\?\[([\w ,.-]+)\\?\](?! *[=<~@])""")
-_PLACEHOLDER = re.compile(r"extra|feature|option|name|\.\.|^(?:foo|bar|x+)$", re.IGNORECASE)
-
-
-def in_commands(text: str) -> Iterator[tuple[str, str]]:
-    """Each distribution with each extra that is asked of it."""
-    for command in _COMMAND.findall(text):
-        for distribution, listed in _REQUIREMENT.findall(command):
-            yield from ((distribution, extra) for extra in listed.replace(",", " ").split())
+from .model import NameRequest
 
 
 def declared_by(library: Library, distribution: str) -> DeclaredExtras:
@@ -35,13 +22,13 @@ def declared_by(library: Library, distribution: str) -> DeclaredExtras:
     return told or DeclaredExtras(False)
 
 
-def judge_extra(mention: Mention, declared: DeclaredExtras) -> Problem | str:
-    """The fault, or why it may be none, or nothing if the extra is declared."""
+def judge_extra(mention: NameRequest, declared: DeclaredExtras) -> Problem | Excuse | None:
+    """Return the fault or its excuse, or None if the extra is declared."""
     if canonicalize_name(mention.name) in map(canonicalize_name, declared.names):
-        return ""
+        return None
     hint = did_you_mean(mention.name, declared.names)
-    if not hint and _PLACEHOLDER.search(mention.name):
-        return f"'{mention.name}' may stand for any extra"
+    if not hint and guesses.PLACEHOLDER_EXTRA.pattern.search(mention.name):
+        return guesses.PLACEHOLDER_EXTRA.excuse(f"'{mention.name}' may stand for any extra")
     message = (
         f"{mention.distribution} has no extra '{mention.name}'.{hint}\n"
         f"It declares: {', '.join(sorted(declared.names)) or 'none'}. "

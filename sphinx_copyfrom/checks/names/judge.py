@@ -12,25 +12,32 @@ from ...core.names import top_level
 from ...engine.check import Context
 from ...library.description import Detail
 from ...library.presence import as_missing, find_names, is_library
+from ...model.document import Markup
+from ...model.edits import Replacement, replace_spans
 from ...model.findings import Problem, Status, Verdict
+from ...model.guesses import Excuse
 from ...model.kinds import MISSING_OBJECT
 from ...model.settings import EVERY_LIBRARY
 from ...worker.protocol.names import NameAnswer, NameQuery, Sought
-from . import extras, fixes
+from . import extras
 from .doubts import doubt_about
-from .model import Markup, Mention
+from .model import NameRequest
 
 _ADVICE = "If the text speaks of another release, add its page to copyfrom_history."
 
 
-def check_names(mentions: Sequence[Mention], context: Context) -> dict[Mention, Verdict | None]:
+def check_names(
+    mentions: Sequence[NameRequest], context: Context
+) -> dict[NameRequest, Verdict | None]:
     judge = _NamesJudge(mentions, context)
-    verdicts: dict[Mention, Verdict | None] = dict.fromkeys(mentions)
+    verdicts: dict[NameRequest, Verdict | None] = dict.fromkeys(mentions)
     waiting = []
     for each in mentions:
         if each.is_literal and top_level(each.name) not in judge.libraries:
             continue
-        if reason := each.skipped or context.skips.why(each.place, each.ref):
+        if each.skipped:
+            verdicts[each] = _excused(Status.SKIPPED, each.skipped)
+        elif reason := context.skips.why(each.place, each.ref):
             verdicts[each] = Verdict(Status.SKIPPED, reason)
         elif each.markup is Markup.EXTRA:
             verdicts[each] = judge.extra(each)
@@ -45,8 +52,21 @@ def check_names(mentions: Sequence[Mention], context: Context) -> dict[Mention, 
     return verdicts
 
 
+def _excused(status: Status, excuse: Excuse) -> Verdict:
+    return Verdict(status, excuse.reason, excused_by=excuse.guesses)
+
+
+def _respelt(mention: NameRequest, answer: NameAnswer) -> str:
+    """Return the name as it would be written with the one near name that differs only by case."""
+    parts, absent = mention.name.split("."), answer.absent
+    same = [name for name in answer.near if name.lower() == absent[0].lower()]
+    if not answer.longest and absent[0][0].isupper():  # It may be another library's class.
+        same = [name for name in same if name[0].isupper()]
+    return ".".join([*parts[: -len(absent)], *same, *absent[1:]]) if len(same) == 1 else ""
+
+
 class _NamesJudge:
-    def __init__(self, mentions: Sequence[Mention], context: Context) -> None:
+    def __init__(self, mentions: Sequence[NameRequest], context: Context) -> None:
         self._context = context
         documented = [name.split(".") for name in context.site.documented]
         #: Each name that the site describes, and each of its endings.
@@ -55,19 +75,21 @@ class _NamesJudge:
         tops = {parts[0] for parts in documented}
         tops |= {top_level(scope) for each in mentions for scope in each.scopes}
         listed = context.settings.libraries.keys() - {EVERY_LIBRARY}
+        shown = (each.name for each in mentions if each.markup is Markup.API_ENTRY)
+        listed |= set(map(top_level, shown))
         self.libraries = sorted(listed | {t for t in tops if is_library(t, context.libraries)})
         self._reported: set[tuple[str, int, str]] = set()
         self._declared = functools.cache(extras.declared_by)
         self._importable: dict[str, bool] = {}
 
-    def _can_import(self, top: str, mention: Mention) -> bool:
+    def _can_import(self, top: str, mention: NameRequest) -> bool:
         if top not in self._importable:
             found = self._context.libraries.describe([top], Detail.EXISTENCE)[top]
             self._context.reporter.note_library(mention.place, top)
             self._importable[top] = self._context.reporter.require(mention.place, top, found)
         return self._importable[top]
 
-    def extra(self, mention: Mention) -> Verdict | None:
+    def extra(self, mention: NameRequest) -> Verdict | None:
         for top in (each for each in self.libraries if self._can_import(each, mention)):
             declared = self._declared(self._context.libraries.of(top), mention.distribution)
             if declared.is_own:
@@ -75,25 +97,30 @@ class _NamesJudge:
                 if isinstance(outcome, Problem) and not mention.excuse:
                     self._context.reporter.add(mention.place, mention.ref, outcome)
                     return Verdict(Status.FAILED)
-                doubt = outcome if isinstance(outcome, str) else mention.excuse
-                return Verdict(Status.UNVERIFIED if doubt else Status.PASSED, doubt)
+                excuse = mention.excuse if isinstance(outcome, Problem) else outcome
+                return _excused(Status.UNVERIFIED, excuse) if excuse else Verdict(Status.PASSED)
         return None
 
-    def names(self, mentions: Sequence[Mention]) -> dict[Mention, Verdict]:
+    def names(self, mentions: Sequence[NameRequest]) -> dict[NameRequest, Verdict]:
         answers = self._ask(mentions)
         doubts = {each: doubt_about(each, answers[each]) for each in mentions}
         absent = [each for each in mentions if not (answers[each].exists or doubts[each])]
-        right = {each: name for each in absent if (name := fixes.respelt(each, answers[each]))}
+        right = {each: name for each in absent if (name := _respelt(each, answers[each]))}
         meant = self._ask([replace(each, name=name) for each, name in right.items()])
         right = {m: name for m, name in right.items() if meant[replace(m, name=name)].exists}
-        edits = fixes.edits_for(right, self._context.files)
+        replacements = {
+            each: Replacement(each.place.path, each.place.line, each.column, each.name, name)
+            for each, name in right.items()
+        }
+        made = replace_spans(replacements.values(), self._context.files)
+        edits = {each: made[change] for each, change in replacements.items() if change in made}
         verdicts = {}
         for each in mentions:
             answer, place = answers[each], each.place
             if answer.exists:
                 verdicts[each] = Verdict(Status.PASSED)
-            elif doubts[each]:
-                verdicts[each] = Verdict(Status.UNVERIFIED, doubts[each])
+            elif doubt := doubts[each]:
+                verdicts[each] = _excused(Status.UNVERIFIED, doubt)
             elif reason := self._context.skips.why(place, answer.name):
                 verdicts[each] = Verdict(Status.SKIPPED, reason)
             else:
@@ -105,12 +132,12 @@ class _NamesJudge:
                     self._context.reporter.add(place, each.name, self._problem(each, answer), fix)
         return verdicts
 
-    def _ask(self, mentions: Sequence[Mention]) -> dict[Mention, NameAnswer]:
+    def _ask(self, mentions: Sequence[NameRequest]) -> dict[NameRequest, NameAnswer]:
         """A short name goes from library to library, its own first, while it is absent."""
         turns = {each: self._libraries_for(each) for each in mentions}
-        answers: dict[Mention, NameAnswer] = {}
+        answers: dict[NameRequest, NameAnswer] = {}
         while turns:
-            asked: dict[str, dict[Mention, NameQuery]] = {}
+            asked: dict[str, dict[NameRequest, NameQuery]] = {}
             for each, (top, *_) in ((m, tops) for m, tops in turns.items() if tops):
                 asked.setdefault(top, {})[each] = _query(each, top)
             for top, queries in asked.items():
@@ -128,14 +155,16 @@ class _NamesJudge:
         nowhere = NameAnswer("", doubt="it is in no library of the site")
         return {each: answers.get(each, nowhere) for each in mentions}
 
-    def _libraries_for(self, mention: Mention) -> list[str]:
+    def _libraries_for(self, mention: NameRequest) -> list[str]:
         if (first := top_level(mention.name)) in self.libraries:
             return [first]
-        if first in sys.stdlib_module_names and not mention.scopes:
+        # A cross-reference gives a whole name, so this one leads to another site or to a heading.
+        is_whole = mention.markup is Markup.CROSS_REFERENCE
+        if is_whole or (first in sys.stdlib_module_names and not mention.scopes):
             return []
         return sorted(self.libraries, key=lambda top: top not in mention.scopes)
 
-    def _problem(self, mention: Mention, answer: NameAnswer) -> Problem:
+    def _problem(self, mention: NameRequest, answer: NameAnswer) -> Problem:
         if answer.longest:
             top, message = answer.longest, as_missing(answer).absence
         else:
@@ -144,11 +173,12 @@ class _NamesJudge:
                 f"{mention.name} does not exist: neither the site nor {top} has "
                 f"'{top_level(mention.name)}'.\n"
             ) + (f"Did you mean {near}?" if near else "Give its new name, or its full one.")
-        problem = Problem(MISSING_OBJECT, f"{message}\n{_ADVICE}", mention.name)
+        cause = as_missing(answer).cause_of_absence
+        problem = Problem(MISSING_OBJECT, f"{message}\n{_ADVICE}", mention.name, cause=cause)
         return self._context.reporter.looked_in(problem, top, "")
 
 
-def _query(mention: Mention, top: str) -> NameQuery:
+def _query(mention: NameRequest, top: str) -> NameQuery:
     is_defined = mention.markup in (Markup.DEFINITION, Markup.CALL)
     scopes: Iterable[str] = (each for each in mention.scopes if top_level(each) == top)
     if top_level(mention.name) == top:

@@ -1,44 +1,31 @@
-"""A name that a page or a docstring mentions."""
+"""A name that is to be looked for, with what its surroundings say about it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum, auto
 
+from ...model.document import Markup
 from ...model.findings import Place
-
-
-class Markup(Enum):
-    #: A role of a function, a method, a class or an exception.
-    DEFINITION = auto()
-    #: Any other Python role.
-    ROLE = auto()
-    SEE_ALSO = auto()
-    #: An inline literal, and one that ends in a call's brackets.
-    LITERAL = auto()
-    CALL = auto()
-    #: An extra in a command that installs a distribution.
-    EXTRA = auto()
+from ...model.guesses import Excuse
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class NameRequest:
     place: Place
     #: As it is written, less ``~``, a leading dot and a call's brackets.
     name: str
     markup: Markup
-    #: How often its line has the same text before it. None if the line is only near.
-    nth: int | None = None
+    #: That of ``place``, which tells two mentions on one line apart.
+    column: int = 0
     #: The classes and modules in which its reader would look for a short name, the nearest first.
     scopes: tuple[str, ...] = ()
-    #: Of an extra.
+    #: The distribution of an extra.
     distribution: str = ""
     #: Why it is not looked for.
-    skipped: str = ""
-    #: Why it is no fault if it is not found.
-    excuse: str = ""
-    #: Why it is none if not even its first part is found.
-    unplaced: str = ""
+    skipped: Excuse | None = None
+    #: Why it is no fault if it is not found, and why it is none if not even its first part is.
+    excuse: Excuse | None = None
+    unplaced: Excuse | None = None
 
     @property
     def ref(self) -> str:

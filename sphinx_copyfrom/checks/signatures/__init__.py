@@ -4,49 +4,47 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sphinx.application import Sphinx
-
 from ...engine.check import Check, Context, Entry
+from ...engine.skips import Skip
 from ...library.description import Detail
+from ...model.document import Document, Part, WrittenSignature
 from ...model.findings import Verdict
+from ...model.kinds import SIGNATURE
 from ...model.settings import Settings
-from ...sphinx.read import parameter_lists as list_reading
-from ...sphinx.read import signatures as reading
-from .model import SIGNATURE, SignatureRequest
 
 
-class Signatures(Check[SignatureRequest, Verdict]):
-    request_types = (SignatureRequest,)
+class SignatureCheck(Check[WrittenSignature, Verdict]):
+    request_types = (WrittenSignature,)
     order = 400
     section = "signatures"
     nouns = ("signature", "signatures")
     kinds = (SIGNATURE,)
 
-    def setup(self, app: Sphinx) -> None:
-        app.connect("object-description-transform", list_reading.note_fields)
-        app.add_transform(reading.ReadSignatures)
-        app.connect("doctree-read", reading.request_signatures)
+    reads = (Part.SIGNATURES,)
+
+    def collect(self, document: Document, settings: Settings) -> Iterator[WrittenSignature | Skip]:
+        for signature in document.signatures:
+            yield signature
+            if signature.skip:
+                yield Skip(signature.place, signature.skip)
 
     def is_on(self, settings: Settings) -> bool:
         return settings.check_signatures
 
-    def asks(self, request: SignatureRequest) -> Iterator[tuple[str, Detail]]:
+    def asks(self, request: WrittenSignature) -> Iterator[tuple[str, Detail]]:
         if not request.is_data:
             yield request.name, Detail.SIGNATURE
 
     def judge(
-        self, requests: Sequence[SignatureRequest], context: Context
-    ) -> Mapping[SignatureRequest, Verdict]:
+        self, requests: Sequence[WrittenSignature], context: Context
+    ) -> Mapping[WrittenSignature, Verdict]:
         if not requests:
             return {}
         from .judge import check_signatures
 
         return check_signatures(requests, context)
 
-    def entry(self, request: SignatureRequest, result: Verdict) -> Entry:
+    def entry(self, request: WrittenSignature, result: Verdict) -> Entry:
         return Entry(
             request.place, request.name, result.status, result.reason, {"ref": request.name}
         )
-
-
-CHECK = Signatures()

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...library.description import ObjectKind
-from ...model.findings import MalformedError, Problem, Status, Verdict, shorten
+from ...model.document import WrittenSignature
+from ...model.findings import MalformedError, Problem, Status, Verdict, joined, shorten
+from ...model.kinds import SIGNATURE
 from ...signatures.expressions import name_in
 from ...signatures.fit import Fit, Mismatch, best_fit, read
 from ...signatures.live import Live
@@ -22,12 +24,11 @@ from ...signatures.model import (
 )
 from ...worker.protocol.signatures import LookedUp, ValueKind
 from .lists import ListChanges, ListFit
-from .model import SIGNATURE, SignatureRequest
 
 
 @dataclass(frozen=True)
 class SignatureComparison:
-    request: SignatureRequest
+    request: WrittenSignature
     live: Live
     ignored: tuple[str, ...]
     #: What the names mean that the page gives as defaults.
@@ -164,7 +165,9 @@ class SignatureComparison:
         if not self.live.is_live:
             lines.append("That may be wrong too. If the page is right, list it in copyfrom_skip.")
         detail = " ".join(sorted({fault.about for fault in self.faults} - {""}))
-        return Problem(SIGNATURE, "\n".join(lines), detail)
+        return Problem(
+            SIGNATURE, "\n".join(lines), detail, cause=joined(f.sentence for f in self.faults)
+        )
 
 
 def _in_the_page_s_names(fit: Fit) -> Signature:

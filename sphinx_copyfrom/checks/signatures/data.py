@@ -9,20 +9,20 @@ from ...core.names import top_level
 from ...engine.check import Context
 from ...library.description import Description, Detail
 from ...library.presence import as_missing, find_names, is_library
+from ...model.document import WrittenSignature
 from ...model.findings import Status, Verdict
 from ...worker.protocol.names import NameQuery, Sought
-from .model import SignatureRequest
 
 
 def look_for(
-    requests: Sequence[SignatureRequest], context: Context
-) -> dict[SignatureRequest, Verdict | Description]:
+    requests: Sequence[WrittenSignature], context: Context
+) -> dict[WrittenSignature, Verdict | Description]:
     """The verdict on each, or what is known of one that is missing."""
     libraries = context.libraries
-    groups: dict[str, dict[SignatureRequest, NameQuery]] = defaultdict(dict)
+    groups: dict[str, dict[WrittenSignature, NameQuery]] = defaultdict(dict)
     for each in requests:
         groups[top_level(each.name)][each] = NameQuery(each.name, Sought.ANYTHING)
-    results: dict[SignatureRequest, Verdict | Description] = {}
+    results: dict[WrittenSignature, Verdict | Description] = {}
     for top, queries in groups.items():
         # These directives also make entries of the index for settings and the reader's modules.
         doubt, place = f"{top} is no installed library", next(iter(queries)).place

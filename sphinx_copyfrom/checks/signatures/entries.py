@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...core.words import CHINESE
+from ...model.document import ListItem
 from ...signatures.descriptions import FIELDS, Described
 from ...signatures.model import Parameter
 from . import markup
-from .model import ListItem
 
 #: How far from the line that the parser gave an entry is looked for.
 _REACH = 20

@@ -10,13 +10,13 @@ from docutils.utils import column_width
 
 from ...core.words import CHINESE
 from ...library.description import Description
+from ...model.document import WrittenSignature
 from ...model.edits import Edit, TextFile, TextFiles
 from ...signatures.descriptions import Described
 from ...signatures.rewrite import rewrite
 from . import entries
 from .comparison import SignatureComparison
 from .list_fixes import ListFix
-from .model import SignatureRequest
 
 _DIRECTIVE = re.compile(r"\.\. +[\w:]+ ?::|(?:```|~~~|:::) *\{[\w:]+\}")
 #: What markup would take for its own in a title.
@@ -103,7 +103,7 @@ def _fixed(
     return ".".join(parts) + name[len(name.rstrip()) :] + bracket + rest
 
 
-def _title(file: TextFile, request: SignatureRequest) -> _Head | None:
+def _title(file: TextFile, request: WrittenSignature) -> _Head | None:
     first, written = request.place.line - 1, request.written[0]
     line, under = (*file.lines[first : first + 2], "", "")[:2]
     line = line.replace("\\", "")

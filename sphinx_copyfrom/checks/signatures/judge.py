@@ -9,13 +9,13 @@ from ...core.codec import digest
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...library.libraries import Libraries
+from ...model.document import WrittenSignature
 from ...model.edits import Edit
 from ...model.findings import Problem, Status, Verdict
 from ...signatures.live import Live
 from . import constants, data, descriptions, operators
 from .comparison import SignatureComparison
 from .fixes import fix
-from .model import SignatureRequest
 
 _NOT_BY_IMPORT = "If it exists only while a program runs, list its name in copyfrom_skip."
 
@@ -28,8 +28,8 @@ class _Failure:
 
 
 def check_signatures(
-    requests: Sequence[SignatureRequest], context: Context
-) -> dict[SignatureRequest, Verdict]:
+    requests: Sequence[WrittenSignature], context: Context
+) -> dict[WrittenSignature, Verdict]:
     libraries, reporter = context.libraries, context.reporter
     reasons = {each: context.skips.why(each.place, each.name) for each in requests}
     verdicts = {each: Verdict(Status.SKIPPED, why) for each, why in reasons.items() if why}
@@ -50,8 +50,8 @@ def check_signatures(
     respelt = [each.respelt_name for each in described.values() if each.respelt]
     described.update(libraries.describe(respelt, Detail.SIGNATURE))
 
-    comparisons: dict[SignatureRequest, SignatureComparison] = {}
-    failures: dict[SignatureRequest, _Failure] = {}
+    comparisons: dict[WrittenSignature, SignatureComparison] = {}
+    failures: dict[WrittenSignature, _Failure] = {}
     for request in requests:
         found, library = described[request.name], libraries.of(request.name)
         meant = described.get(found.respelt_name, found)
@@ -92,7 +92,7 @@ def check_signatures(
     return verdicts
 
 
-def _operators(absent: Sequence[SignatureRequest], libraries: Libraries) -> list[SignatureRequest]:
+def _operators(absent: Sequence[WrittenSignature], libraries: Libraries) -> list[WrittenSignature]:
     """Those that show the use of a special method which their class has."""
     meant = {each: operators.meant_by(each) for each in absent}
     found = libraries.describe([n for names in meant.values() for n in names], Detail.SIGNATURE)
@@ -101,8 +101,8 @@ def _operators(absent: Sequence[SignatureRequest], libraries: Libraries) -> list
 
 
 def _of_missing_owners(
-    absent: Sequence[SignatureRequest], described: Mapping[str, Description]
-) -> dict[SignatureRequest, Verdict]:
+    absent: Sequence[WrittenSignature], described: Mapping[str, Description]
+) -> dict[WrittenSignature, Verdict]:
     """A missing class or module is one finding for a page: its own, or its first member's."""
     told, verdicts = set(), {}
     for request in sorted(absent, key=lambda r: (r.name.count("."), r.place)):
@@ -123,13 +123,13 @@ def _of_absent(found: Description) -> Verdict:
     return Verdict(Status.UNVERIFIED, found.why_unchecked)
 
 
-def _key(request: SignatureRequest, ignored: Sequence[str]) -> str:
+def _key(request: WrittenSignature, ignored: Sequence[str]) -> str:
     listed = [(item.names, item.text) for item in request.items]
     said = (request.written, listed, request.mentioned, request.beside)
     return digest("signature", request.name, said, ignored)
 
 
-def _failure_key(request: SignatureRequest, ignored: Sequence[str], context: Context) -> str:
+def _failure_key(request: WrittenSignature, ignored: Sequence[str], context: Context) -> str:
     """Edits hold only for the very files that they were made for."""
     files, library = context.files, context.libraries.of(request.name)
     paths = dict.fromkeys((request.place.path, *(each.path for each in request.items)))

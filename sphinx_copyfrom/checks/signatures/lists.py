@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ...model.document import WrittenSignature
 from ...model.findings import did_you_mean
 from ...signatures.descriptions import Descriptions
 from ...signatures.fit import Fit, Mismatch, may_be_left_out
@@ -13,7 +14,6 @@ from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature
 from ...signatures.renames import alike, in_place, renames
 from ...signatures.stated_defaults import StatedDefault, corrected, denied
-from .model import SignatureRequest
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class ListChanges:
 
 @dataclass(frozen=True)
 class ListFit:
-    request: SignatureRequest
+    request: WrittenSignature
     real: Signature
     live: Live
     ignored: Collection[str]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from ...model.document import WrittenSignature
 from ...signatures.live import Live
 from ...signatures.model import Passing, Signature
-from .model import SignatureRequest
 
 _CONVERSIONS = "abs bool bytes complex float hash int len next repr reversed round str"
 #: For a built-in function, the special methods of which its argument needs one.
@@ -20,7 +20,7 @@ _SUBSCRIPT = re.compile(r"\w+\[[^()]+\]")
 _CALLED_BY_NAME = ("__init__", "__new__", "__call__", "__init_subclass__")
 
 
-def meant_by(request: SignatureRequest) -> tuple[str, ...]:
+def meant_by(request: WrittenSignature) -> tuple[str, ...]:
     """The methods that ``len(d)`` or ``d[key]`` may stand for, under the class of ``d``."""
     owner, text = request.name.rpartition(".")[0], request.written[0].strip()
     if call := _CALL.fullmatch(text):

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...core.folders import short_path
 from ...core.names import top_level
 from ...core.text import printable
 from ...engine.patches import Patch
@@ -22,8 +23,8 @@ from ...model.edits import Edit, TextFile, TextFiles
 from ...model.findings import MalformedError
 from ...model.settings import Settings
 from ...readers.pieces import Piece
-from ...sites.project import UsageError
-from ..changes import print_patch, print_written, short_path
+from ...sites.site import UsageError
+from ..changes import print_patch, print_written
 from ..conf import Conf
 from ..trials import Change, Trials
 from .inline import Inline, find_inline
@@ -97,7 +98,7 @@ def _affected(edits: set[Edit], sourcedir: Path, settings: Settings) -> list[Pat
 
 def _write(edits: set[Edit], files: TextFiles, paths: list[Path], confdir: Path | None) -> Trials:
     from ...sites.targets import sites_of
-    from ...sphinx.runner.build import check_site
+    from ..front_ends import check_site
 
     site, *others = sites_of(paths, confdir)
     if others:

@@ -7,11 +7,20 @@ import re
 from ...examples.sources.reference import Reference
 from ...model.edits import Edit, TextFile
 from ...model.findings import MalformedError, shorten
-from ...sphinx.markers.directive import CopyFrom
 from .inline import Inline
 
 #: The docstring's code is copied without a margin anyway.
 _NOT_NEEDED = {"dedent"}
+#: The options of ``code-block`` that ``copy-from`` has too.
+_MARKER_OPTIONS = {
+    "caption",
+    "name",
+    "class",
+    "linenos",
+    "lineno-start",
+    "emphasize-lines",
+    "force",
+}
 _TITLE = re.compile(r"""(?:title|caption)=(["'])((?:(?!\1).)*)\1""")
 
 
@@ -29,7 +38,7 @@ def marker_for(file: TextFile, block: Inline, reference: Reference) -> Edit:
         options.append(("caption", title[2]))
     elif piece.stray:
         raise MalformedError(f"copy-from cannot take '{shorten(piece.stray, 60)}'")
-    if unknown := [name for name, _ in options if name not in CopyFrom.readers]:
+    if unknown := [name for name, _ in options if name not in _MARKER_OPTIONS]:
         raise MalformedError(f"copy-from has no option :{unknown[0]}:")
 
     written = [f":{name}: {text}".rstrip() for name, text in options]

@@ -83,14 +83,14 @@ class Pytest(Dialect):
         return replace(task, pytest=replace(self.file, left_out=tuple(left_out)), files=files)
 
 
-def project_of(runner: str, confdir: str) -> Project | None:
+def runner_of(runner: str, confdir: str) -> Project | None:
     """``runner`` is the setting."""
     return _found_from(confdir) if runner == "auto" and confdir else None
 
 
 def dialect_for(settings: Settings, page: str, module: str) -> Dialect:
     """For a page's file, or the module of a docstring."""
-    project = project_of(settings.runner, settings.confdir)
+    project = runner_of(settings.runner, settings.confdir)
     if project is None:
         return Dialect()
     file = PytestFile(str(project.root), project.settings, project.arguments)
@@ -177,3 +177,7 @@ def _text(path: Path) -> str:
     with contextlib.suppress(OSError):
         return re.sub(r"(?m)^\s*#.*", "", path.read_text(encoding="utf-8", errors="replace"))
     return ""
+
+
+#: The functions whose answers hold only until the project's files change.
+CACHED = (_found_from, Project.package_of)

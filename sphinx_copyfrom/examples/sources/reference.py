@@ -1,4 +1,4 @@
-"""``dotted.name[:selector]``, and the ``COPY-FROM:`` line that carries one."""
+"""``dotted.name[:selector]``, by which a marker names an example."""
 
 from __future__ import annotations
 
@@ -8,9 +8,6 @@ from dataclasses import dataclass
 from ...core import limits
 from ...core.names import is_dotted_name, plain
 from ...model.findings import MalformedError, shorten
-
-#: The start of a marker. An editor set up for Chinese may type any part of it full-width.
-MARKER = re.compile(r"[cｃ][oｏ][pｐ][yｙ][-－‐‑][fｆ][rｒ][oｏ][mｍ]\s*[:：]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,13 +23,6 @@ class Reference:
         """The first and last example chosen, if they are chosen by number."""
         match = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", self.selector)
         return (int(match[1]), int(match[2] or match[1])) if match else None
-
-
-def marker_text(line: str) -> str | None:
-    """What follows ``COPY-FROM:``, if the line is a marker."""
-    line = line.strip().lstrip("\ufeff\u200b")
-    match = MARKER.match(line)
-    return line[match.end() :].strip() if match else None
 
 
 def parse_reference(text: str) -> Reference:

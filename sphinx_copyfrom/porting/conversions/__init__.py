@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sphinx.application import Sphinx
-
 from ...engine.check import Check, Context, Entry
 from ...library.description import Detail
 from ..model.conversion import CONVERSION, ConversionRequest, ConversionResult
-from ..sphinx.conversion import ApiConversion
 
 
 class Conversions(Check[ConversionRequest, ConversionResult]):
@@ -18,9 +15,6 @@ class Conversions(Check[ConversionRequest, ConversionResult]):
     section = "conversions"
     nouns = ("conversion", "conversions")
     kinds = (CONVERSION,)
-
-    def setup(self, app: Sphinx) -> None:
-        app.add_directive("api-conversion", ApiConversion)
 
     def asks(self, request: ConversionRequest) -> Iterable[tuple[str, Detail]]:
         return ((name, Detail.EXISTENCE) for name in request.libraries)
@@ -37,6 +31,3 @@ class Conversions(Check[ConversionRequest, ConversionResult]):
     def entry(self, request: ConversionRequest, result: ConversionResult) -> Entry:
         keys = {"ref": request.ref, "title": request.title}
         return Entry(request.place, request.ref, result.status, result.reason, keys)
-
-    def assets(self, request: ConversionRequest) -> Iterable[str]:
-        return ("copyfrom.css",)

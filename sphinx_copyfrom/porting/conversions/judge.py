@@ -13,7 +13,7 @@ from ...examples import failures
 from ...library.library import Library
 from ...library.outcome import Outcome
 from ...library.private_inputs import withheld
-from ...model.findings import Problem, Status, quote, shorten
+from ...model.findings import Problem, Status, cause_in, quote, shorten
 from ...model.settings import Settings
 from ...worker.protocol.jobs import NetworkRefused, Raised, SetupFailed, WriteRefused
 from ...worker.protocol.replay import Replay, Trial, Tried
@@ -162,7 +162,12 @@ class ConversionJudge:
             self.request.quoted,
         ]
         detail = f"differs: {shorten(' '.join(self.request.code[0].split()), 120)}"
-        problem = Problem(CONVERSION, "\n".join([*lines, f"Fix the code. {advice}"]), detail)
+        problem = Problem(
+            CONVERSION,
+            "\n".join([*lines, f"Fix the code. {advice}"]),
+            detail,
+            cause="the two sides do not agree",
+        )
         return ConversionResult(Status.FAILED, "the results differ", problem, Behavior.DIFFERS)
 
     def _failure(self, side: int, outcome: Outcome) -> ConversionResult | None:
@@ -188,7 +193,8 @@ class ConversionJudge:
             advice = "Fix it, or raise copyfrom_timeout or copyfrom_memory_mb."
         message = f"The {name} side of the conversion {happened}:\n{quote(code)}\n{advice}"
         detail = f"{name}: {shorten(' '.join(code.split()), 120)}"
-        problem = Problem(CONVERSION, outcome.without_scratch(message), detail)
+        cause = cause_in(outcome.without_scratch(error.text)) if error and not refusal else happened
+        problem = Problem(CONVERSION, outcome.without_scratch(message), detail, cause=cause)
         return ConversionResult(Status.FAILED, f"the {name} side {happened}", problem)
 
     def _lacks_a_name(self, side: int, error: Raised) -> str:

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-
-from docutils import nodes
-from sphinx.application import Sphinx
-from sphinx.builders import Builder
+from collections.abc import Iterator, Mapping, Sequence
 
 from ...engine.check import Check, Context
 from ...library.description import Detail
 from ..model.mapping import MappingRequest
-from ..sphinx.index import ApiMappingIndex
 from .model import IndexItem, IndexRequest, IndexResult
 
 _Request = IndexRequest | IndexItem
@@ -21,8 +16,8 @@ class Indexes(Check[_Request, IndexResult]):
     request_types = (IndexRequest, IndexItem)
     order = 900
 
-    def setup(self, app: Sphinx) -> None:
-        app.add_directive("api-mapping-index", ApiMappingIndex)
+    def needs_the_whole_site(self, request: _Request) -> bool:
+        return True
 
     def asks(self, request: _Request) -> Iterator[tuple[str, Detail]]:
         if isinstance(request, IndexRequest) and request.unmapped:
@@ -46,17 +41,3 @@ class Indexes(Check[_Request, IndexResult]):
             sides = [(side, mapping.url(n)) for n, side in enumerate(mapping.sides)]
             yield sides, mapping.label, each.category, each.outcome
             yield mapping.place.page, mapping.anchor
-
-    def fill(
-        self, node: nodes.Element, request: _Request, result: IndexResult, builder: Builder
-    ) -> None:
-        from ..sphinx.index_table import index_nodes
-
-        if isinstance(request, IndexRequest):
-            node += index_nodes(request, result, builder)
-
-    def assets(self, request: _Request) -> Iterable[str]:
-        return ("copyfrom.css", "copyfrom.js") if isinstance(request, IndexRequest) else ()
-
-
-CHECK = Indexes()

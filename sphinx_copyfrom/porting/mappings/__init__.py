@@ -6,16 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from docutils import nodes
-from sphinx.application import Sphinx
-from sphinx.builders import Builder
-
 from ...engine.check import Check, Context, Entry, Quote
 from ...library.description import Detail
 from ...model.findings import Place
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import MappingResult
-from ..sphinx.mapping import ApiMapping
 
 
 class Mappings(Check[MappingRequest, MappingResult]):
@@ -24,9 +19,6 @@ class Mappings(Check[MappingRequest, MappingResult]):
     section = "mappings"
     nouns = ("mapping", "mappings")
     kinds = (MAPPING,)
-
-    def setup(self, app: Sphinx) -> None:
-        app.add_directive("api-mapping", ApiMapping)
 
     def asks(self, request: MappingRequest) -> Iterable[tuple[str, Detail]]:
         return ((side, Detail.SIGNATURE) for side in request.sides)
@@ -62,8 +54,7 @@ class Mappings(Check[MappingRequest, MappingResult]):
         return {"mappings.json": export.mappings(results, file_of)}
 
     def shown(self, request: MappingRequest, result: MappingResult) -> Iterator[object]:
-        from ..model.outcome import outcome_of
-        from ..sphinx.mapping_table import mapping_text
+        from ..model.outcome import mapping_text, outcome_of
 
         if request.handwritten:
             yield outcome_of(request, result)
@@ -71,22 +62,6 @@ class Mappings(Check[MappingRequest, MappingResult]):
             yield mapping_text(request, result), [row.defaults_differ for row in result.rows]
 
     def quote(self, request: MappingRequest, result: MappingResult) -> Quote | None:
-        from ..sphinx.mapping_table import mapping_text
+        from ..model.outcome import mapping_text
 
         return None if request.handwritten else Quote(request.ref, mapping_text(request, result))
-
-    def fill(
-        self, node: nodes.Element, request: MappingRequest, result: MappingResult, builder: Builder
-    ) -> None:
-        from ..sphinx.mapping_table import mapping_nodes, outcome_line
-
-        if request.handwritten:
-            line = outcome_line(request, result, request.handwritten.language)
-            if not request.is_first:
-                line.insert(0, nodes.Text(f"{request.ref}: "))
-            node += line
-        else:
-            node[:0] = mapping_nodes(request, result, node.pop(0).children, builder)
-
-    def assets(self, request: MappingRequest) -> Iterable[str]:
-        return ("copyfrom.css",)

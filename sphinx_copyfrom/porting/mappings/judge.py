@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from ...model.findings import Problem, Status
+from ...model.findings import Problem, Status, joined
 from ...signatures.live import Live
 from ...signatures.model import Parameter
 from ..model.mapping import MAPPING, Category, MappingRequest
@@ -70,7 +70,9 @@ class MappingJudge:
             lines.append(f"Correct the page. `{draft}` prints a fresh draft.")
         # A baseline that knows the plain faults of a mapping still covers it.
         plain = self.weigh(request, literals_only=True).evidence or evidence
-        return Problem(MAPPING, "\n".join(lines), " ".join(sorted({e.detail for e in plain})))
+        detail = " ".join(sorted({item.detail for item in plain}))
+        cause = joined(item.sentence for item in distinct.values())
+        return Problem(MAPPING, "\n".join(lines), detail, cause=cause)
 
 
 def _category(judgement: Judgement) -> Category | None:

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ...core import limits
-from ...core.history import pattern_for
 from ...core.names import is_dotted_name
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...model.edits import Edit
 from ...model.findings import Place, Problem, Status
+from ...model.history import pattern_for
 from ...model.kinds import SYNTAX
 from ...signatures.live import Live
 from ..calls.keywords import try_keywords

@@ -6,9 +6,9 @@ import re
 
 from ...core.words import Phrase
 from ...model.findings import Status
-from .labels import word
+from .labels import category_label, word
 from .mapping import MappingRequest
-from .result import Behavior, MappingResult
+from .result import Behavior, MappingResult, TableRow
 
 _FORM = Phrase("{} ({})", "{}（{}）")
 _DIFFERENCE = Phrase("{}; {}", "{}；{}")
@@ -67,3 +67,22 @@ def _how_far(request: MappingRequest, result: MappingResult) -> str:
     lives = (matched.source, *(matched.targets or [matched.target]))[: len(request.sides)]
     is_seen = result.is_contradicted or all(live.description.exists for live in lives)
     return "names" if is_seen else "unchecked"
+
+
+def mapping_text(request: MappingRequest, result: MappingResult) -> str:
+    """Return what a table takes from the libraries, with a line for each fact, for a diff."""
+
+    def side(parameters: tuple[tuple[str, str | None], ...], row: TableRow) -> str:
+        return ", ".join(with_default(*each) for each in parameters) or row.blank("none")
+
+    shown = zip(request.sides, result.matched.shown, strict=False)
+    lines = [each + (signature or "") for each, signature in shown]
+    if result.category:
+        lines.append(f"Category: {category_label(result.category, 'en', *request.sides[:2])}")
+    lines.append(outcome_of(request, result).english)
+    lines += [f"- {side(row.source, row)} -> {side(row.target, row)}" for row in result.rows]
+    return "\n".join(lines)
+
+
+def with_default(name: str, default: str | None) -> str:
+    return name if default is None else f"{name}={default}"

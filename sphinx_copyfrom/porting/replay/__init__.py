@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from ...engine.check import Check, Context, Request
+from ...engine.check import Check, Context
+from ...model.document import Request
 from ..model.mapping import MappingRequest
 
 

@@ -13,7 +13,7 @@ from ...core.words import Phrase
 from ...examples.requirements import parse_requirements
 from ...model.findings import MalformedError
 from ...sphinx import records
-from ...sphinx.directive import Directive, choice
+from ...sphinx.directive import BaseDirective, choice
 from ...sphinx.nodes import paragraph
 from ..model.conversion import ConversionRequest
 
@@ -26,7 +26,7 @@ def _tolerance(text: str) -> float:
     return float(text)
 
 
-class ApiConversion(Directive):
+class ApiConversion(BaseDirective):
     readers: ClassVar[dict[str, Any]] = {
         "compare": choice("value", "unordered", "shape", "output", "raises", "none"),
         "kinds": choice("strict", "loose"),
@@ -64,6 +64,7 @@ def _nodes(request: ConversionRequest, language: str) -> nodes.container:
     for index, (title, text) in enumerate(zip(titles, (request.given, *request.code), strict=True)):
         if text:
             block = nodes.literal_block(text, text, language="python", force=True)
+            block[records.TAKEN] = True
             heading = paragraph(nodes.strong(title, title))
             role = "copyfrom-side" if index else "copyfrom-given"
             container += nodes.container("", heading, block, classes=[role])

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from docutils import nodes
 
 from ...sphinx import records
-from ...sphinx.directive import Directive
+from ...sphinx.directive import BaseDirective
 from ..index.model import IndexRequest
 
 
@@ -17,7 +17,7 @@ def _depth(text: str) -> int:
     return int(text)
 
 
-class ApiMappingIndex(Directive):
+class ApiMappingIndex(BaseDirective):
     readers: ClassVar[dict[str, Any]] = {"depth": _depth, "unmapped": str}
 
     def build(self) -> list[nodes.Node]:

@@ -11,12 +11,12 @@ from sphinx.util.parsing import nested_parse_to_nodes
 from ...core import limits
 from ...model.findings import MalformedError
 from ...sphinx import records
-from ...sphinx.directive import Directive
+from ...sphinx.directive import BaseDirective
 from ..model.labels import category_named
 from ..model.mapping import MappingRequest, Row
 
 
-class ApiMapping(Directive):
+class ApiMapping(BaseDirective):
     readers: ClassVar[dict[str, Any]] = {"category": str, "name": str}
 
     def build(self) -> list[nodes.Node]:

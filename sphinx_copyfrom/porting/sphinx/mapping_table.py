@@ -11,7 +11,7 @@ from ...core.names import top_level
 from ...sphinx.nodes import NOTHING, Cell, api_link, code, paragraph, table, table_row
 from ..model.labels import category_label, word
 from ..model.mapping import MappingRequest
-from ..model.outcome import outcome_of
+from ..model.outcome import outcome_of, with_default
 from ..model.result import MappingResult, TableRow
 
 
@@ -44,30 +44,11 @@ def mapping_nodes(
     return [*parts]
 
 
-def mapping_text(request: MappingRequest, result: MappingResult) -> str:
-    """What the table takes from the libraries, a line for each fact, to be shown as a diff."""
-
-    def side(parameters: tuple[tuple[str, str | None], ...], row: TableRow) -> str:
-        return ", ".join(_with_default(*each) for each in parameters) or row.blank("none")
-
-    shown = zip(request.sides, result.matched.shown, strict=False)
-    lines = [each + (signature or "") for each, signature in shown]
-    if result.category:
-        lines.append(f"Category: {category_label(result.category, 'en', *request.sides[:2])}")
-    lines.append(outcome_of(request, result).english)
-    lines += [f"- {side(row.source, row)} -> {side(row.target, row)}" for row in result.rows]
-    return "\n".join(lines)
-
-
-def _with_default(name: str, default: str | None) -> str:
-    return name if default is None else f"{name}={default}"
-
-
 def _mapping_row(row: TableRow, notes: Sequence[nodes.Node], language: str) -> nodes.row:
     def side(parameters: tuple[tuple[str, str | None], ...]) -> Cell:
         if not parameters:
             return [paragraph(row.blank(NOTHING, word("returns", language)))]
-        return [paragraph(code(_with_default(*each))) for each in parameters]
+        return [paragraph(code(with_default(*each))) for each in parameters]
 
     note = [notes[row.written]] if row.written is not None and row.note else []
     if row.defaults_differ and not note:

@@ -7,13 +7,15 @@ from typing import Any, ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst import directives
+from sphinx.builders import Builder
 from sphinx.directives.code import container_wrapper
 
 from ...checks.examples.markers.model import ExampleRequest, ExampleResult
 from ...core.names import plain
 from .. import records
-from ..directive import Directive, choice
+from ..directive import BaseDirective, choice
 from ..nodes import remove
+from ..state import Renderer
 
 _RANGE = re.compile(r"([0-9]{0,6})(-?)([0-9]{0,6})")
 
@@ -41,7 +43,7 @@ def _line_ranges(text: str) -> list[tuple[int, int | None]]:
     return ranges
 
 
-class CopyFrom(Directive):
+class CopyFrom(BaseDirective):
     readers: ClassVar[dict[str, Any]] = {
         "caption": str,
         "name": str,
@@ -90,7 +92,16 @@ class CopyFrom(Directive):
         return [node]
 
 
-def fill(block: nodes.Element, result: ExampleResult) -> None:
+class MarkerRenderer(Renderer):
+    request_types = (ExampleRequest,)
+
+    def fill(
+        self, node: nodes.Element, request: object, result: ExampleResult, builder: Builder
+    ) -> None:
+        _fill(node, result)
+
+
+def _fill(block: nodes.Element, result: ExampleResult) -> None:
     ranges = block.attributes.pop("copyfrom_emphasized", [])
     if result.code is None:
         remove(block.parent if block.parent.get("literal_block") else block)

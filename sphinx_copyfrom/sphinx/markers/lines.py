@@ -10,11 +10,12 @@ from docutils import nodes
 from sphinx.transforms import SphinxTransform
 
 from ...checks.examples.markers.model import ExampleRequest
-from ...examples.sources.reference import MARKER, marker_text
 from ...model.findings import Finding, Problem
 from ...model.kinds import SYNTAX
+from ...readers.markers import MARKER, marker_text
 from .. import records
 from ..nodes import walk
+from ..read import sources
 from . import titles
 from .directive import placeholder
 
@@ -47,7 +48,7 @@ class ExpandMarkers(SphinxTransform):
         source, start = _position(holder)
         blocks: list[nodes.Element] = []
         for line in lines:
-            place = records.place_of(self.env, source, start + line.offset)
+            place = sources.place_of(self.env, source, start + line.offset)
             if line.reference is not None:
                 self._forget(line.children)
                 blocks.append(placeholder(ExampleRequest(place, line.reference)))

@@ -7,183 +7,202 @@ numpydoc or a handler in ``conf.py`` has made of them.
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
+from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from ...core.names import top_level
+from ...model.document import Docstring
+from ...model.findings import Place
+from ...readers.docstrings import lines_in_file, why_inherited
+from ...readers.pieces import has_prompts
 from ...worker.describe import alignment, origins
 from ...worker.describe.definitions import LiveObject
-from ...worker.describe.docstring_search import DocstringOrigin
+from .. import records
 
 _EVENT = "autodoc-process-docstring"
 _LABEL = "docstring of "
+#: The key under which the page being read keeps its text.
+PAGE_TEXT = "copyfrom_source"
 
 
-class Owner(Protocol):
-    """The object that has a docstring: a live one, or what the library has told of one."""
+class AutodocText:
+    """A docstring while its page is read. No file is opened until a line is asked for."""
 
-    @property
-    def label(self) -> str: ...
-    @property
-    def module(self) -> str: ...
-    @property
-    def lender(self) -> str: ...
-    @property
-    def origin(self) -> DocstringOrigin: ...
-
-
-class Docstring:
-    """It lasts while its page is read. No file is opened until a line is asked for."""
-
-    def __init__(self, what: str, name: str, owner: Owner, lines: list[str]) -> None:
-        #: Autodoc's word for the object: "module", "class", "method", "attribute" and so on.
-        self.what = what
-        #: The dotted name under which the page shows it.
-        self.name = name
-        self.owner = owner
+    def __init__(
+        self, env: BuildEnvironment, kind: str, name: str, target: object, lines: list[str]
+    ) -> None:
+        self._env, self.kind, self.name = env, kind, name
+        self.owner = LiveObject(name, target, lines)
         self.written = tuple(lines)
         #: The same list that the other handlers rewrite, and that Sphinx then parses.
         self.shown = lines
-        #: The lines that Sphinx counts before it, as when ``__init__``'s follows its class's.
-        self.before: Docstring | None = None
-
-    @property
-    def label(self) -> str:
-        return self.owner.label
-
-    @property
-    def module(self) -> str:
-        return self.owner.module
-
-    @cached_property
-    def text(self) -> str:
-        return "\n".join(self.written)
+        #: The docstring that Sphinx counts first, as it does a class's before its constructor's.
+        self.before: AutodocText | None = None
+        #: Why it is not to be checked.
+        self.skip = ""
 
     @property
     def offset(self) -> int:
+        """How many lines Sphinx counts before its first."""
         if self.before is None:
             return 0
         lines = self.before.shown
         return self.before.offset + len(lines) + bool(lines and lines[-1])
 
-    @property
+    @cached_property
     def path(self) -> str:
-        """Its file, else that of its object's definition, else nothing."""
-        return self._found.path
-
-    @property
-    def is_found(self) -> bool:
-        return bool(self._found.pairs)
+        """Its file, on which the page now depends. With no file, that of the page."""
+        if path := self.owner.origin.path:
+            files_used(self._env)[path] = None
+        return path or str(self._env.doc2path(self._env.docname))
 
     @cached_property
     def written_lines(self) -> list[int]:
-        """The line of the file, from 1, for each line of ``written``."""
-        return self._lines(self._found.pairs, len(self.written))
+        """The line of ``path``, from 1, for each line of ``written``."""
+        return self._lines(self.written, self.owner.origin.pairs)
 
     @cached_property
     def shown_lines(self) -> list[int]:
-        own = self._found.pairs
+        """The same for each line of ``shown``."""
+        in_file = self.owner.origin.pairs
         pairs = alignment.pair(*([*map(alignment.key, t)] for t in (self.shown, self.written)))
-        return self._lines({a: own[b] for a, b in pairs.items() if b in own}, len(self.shown))
+        return self._lines(self.shown, {a: in_file[b] for a, b in pairs.items() if b in in_file})
 
-    def _lines(self, pairs: dict[int, int], length: int) -> list[int]:
-        own = self._found.pairs
-        if not own:
-            return [self._found.line or 1] * length
-        # Lines at either end may be spelt so differently that they were not found.
-        first = max(0, own[min(own)] - min(own))
-        last = max(own.values()) + len("\n".join(self.written[max(own) :]).strip().split("\n")) - 1
-        last = min(last, len(origins.read(self.path).lines) - 1)
-        return [index + 1 for index in alignment.spread(pairs, length, first, last)]
+    def _lines(self, text: Sequence[str], pairs: dict[int, int]) -> list[int]:
+        if not self.owner.origin.path:
+            return [_line_on_page(self._env, self.name)] * len(text)
+        return lines_in_file(self.owner.origin, self.written, pairs, len(text))
 
-    @property
-    def _found(self) -> DocstringOrigin:
-        return self.owner.origin
+    @cached_property
+    def frozen(self) -> Docstring:
+        """The docstring as a part of the document."""
+        text, lines = "\n".join(self.written), self.written_lines
+        place = Place(self._env.docname, self.path, lines[0])
+        if not has_prompts(text) and has_prompts(shown := "\n".join(self.shown)):
+            text, lines = shown, self.shown_lines  # A handler has put the examples in.
+        owner, is_exact = self.owner, bool(self.owner.origin.pairs)
+        return Docstring(
+            place,
+            self.name,
+            self.kind,
+            owner.label,
+            owner.module,
+            text,
+            tuple(lines),
+            is_exact,
+            self.skip,
+        )
 
 
-def setup(app: Sphinx) -> None:
-    app.connect("config-inited", _listen)
-
-
-def _listen(app: Sphinx, config: object) -> None:
+def listen(app: Sphinx, config: object) -> None:
     origins.read.cache_clear()  # One process may build again after an edit.
     if _EVENT in app.events.events:
-        app.connect(_EVENT, _from_autodoc, priority=0)
+        app.connect(_EVENT, _note, priority=0)
 
 
-def _from_autodoc(
-    app: Sphinx, what: str, name: str, target: Any, options: Any, lines: list[str]
-) -> None:
-    if lines:
-        note(app.env, Docstring(what, name, LiveObject(name, target, lines), lines))
-
-
-def note(env: BuildEnvironment, new: Docstring) -> None:
-    """Note a docstring of the page being read."""
-    noted = of_page(env)
-    if noted and noted[-1].name == new.name and new.what in ("class", "exception"):
+def _note(app: Sphinx, kind: str, name: str, target: Any, options: Any, lines: list[str]) -> None:
+    if top_level(name).isidentifier():
+        objects_shown(app.env)[name] = None
+    if not lines:
+        return
+    new, noted = AutodocText(app.env, kind, name, target, lines), of_page(app.env)
+    if noted and noted[-1].name == name and kind in ("class", "exception"):
         chain = (noted[-1], noted[-1].before)
-        if all(each is None or each.written != new.written for each in chain):
+        if all(earlier is None or earlier.written != new.written for earlier in chain):
             new.before = noted[-1]
     noted.append(new)
-    _by_label(env).setdefault(new.label, []).append(new)
+    _by_label(app.env).setdefault(new.owner.label, []).append(new)
 
 
-def of_page(env: BuildEnvironment) -> list[Docstring]:
-    """Also those of which autosummary shows only the first sentence."""
-    return cast("list[Docstring]", env.current_document.setdefault("copyfrom_docstrings", []))
+def of_page(env: BuildEnvironment) -> list[AutodocText]:
+    """Return them all, also those of which autosummary shows only the first sentence."""
+    return cast("list[AutodocText]", env.current_document.setdefault("copyfrom_docstrings", []))
 
 
-def _by_label(env: BuildEnvironment) -> dict[str, list[Docstring]]:
-    return cast("dict[str, Any]", env.current_document.setdefault("copyfrom_labels", {}))
-
-
-def is_source(source: str | None) -> bool:
-    return _LABEL in (source or "")
-
-
-def label_in(source: str) -> str:
-    return source.partition(_LABEL)[2]
-
-
-def behind(env: BuildEnvironment, source: str) -> Sequence[Docstring]:
-    """The docstrings that a node's source may stand for."""
-    return _by_label(env).get(label_in(source), ())
-
-
-def locate(env: BuildEnvironment, source: str, line: int) -> tuple[str, int]:
-    """The real file and line for a node's source and line."""
-    for each in reversed(behind(env, source)):
-        if each.offset < line and each.shown:
-            index = min(line - each.offset, len(each.shown)) - 1
-            return place(env, each, each.shown_lines[index])
-    path = source.partition(_LABEL)[0].removesuffix(":")
-    return (path, 1) if path else _on_page(env, label_in(source))
-
-
-def place(env: BuildEnvironment, docstring: Docstring, line: int) -> tuple[str, int]:
-    """A line of its file, on which the page now depends. With no file, the page's own line."""
-    if not docstring.path:
-        return _on_page(env, docstring.name)
-    files_used(env)[docstring.path] = None
-    return docstring.path, line
+def objects_shown(env: BuildEnvironment) -> dict[str, None]:
+    """Return the names that autodoc has shown, also those that have no docstring yet."""
+    return cast("dict[str, None]", env.current_document.setdefault("copyfrom_documented", {}))
 
 
 def files_used(env: BuildEnvironment) -> dict[str, None]:
-    return cast("dict[str, Any]", env.current_document.setdefault("copyfrom_files", {}))
+    """Return the files in which a place has been given."""
+    return cast("dict[str, None]", env.current_document.setdefault("copyfrom_files", {}))
 
 
-def _on_page(env: BuildEnvironment, name: str) -> tuple[str, int]:
-    """The line of the autodoc directive that names the object, or what holds it."""
-    lines = str(env.current_document.get("copyfrom_source", "")).split("\n")
-    directives = [(n, line) for n, line in enumerate(lines, 1) if "auto" in line]
+def _by_label(env: BuildEnvironment) -> dict[str, list[AutodocText]]:
+    return cast("dict[str, Any]", env.current_document.setdefault("copyfrom_labels", {}))
+
+
+def shown_whole(env: BuildEnvironment, elements: Iterable[nodes.Element]) -> list[AutodocText]:
+    """Return each docstring that the page shows whole, once, with its reason to be skipped.
+
+    A ``copyfrom-skip`` counts only if it covers every place where the docstring is shown.
+    """
+    noted = of_page(env)
+    # By the name of a described object, and by the source of any other node, as a module's are.
+    reasons: dict[str, str] = {}
+    for node in elements if noted else ():
+        if isinstance(node, addnodes.desc_signature):
+            name = name_of(node)
+        elif is_source(node.source):
+            name = _label_in(str(node.source))
+        else:
+            continue
+        reasons[name] = records.why_skipped(node) if reasons.get(name) != "" else ""
+    shown = []
+    # The last counts, since autosummary may have asked for the same docstring before.
+    for text in {(each.name, each.written): each for each in noted}.values():
+        if (reason := reasons.get(text.name, reasons.get(text.owner.label))) is not None:
+            text.skip = reason or why_inherited(text.owner.lender)
+            shown.append(text)
+    return shown
+
+
+def name_of(node: addnodes.desc_signature) -> str:
+    return ".".join(filter(None, (node.get("module"), node.get("fullname"))))
+
+
+def is_source(source: str | None) -> bool:
+    """Return whether a node's source is a docstring."""
+    return _LABEL in (source or "")
+
+
+def _label_in(source: str) -> str:
+    return source.partition(_LABEL)[2]
+
+
+def behind(env: BuildEnvironment, source: str) -> Sequence[AutodocText]:
+    """Return the docstrings that a node's source may stand for, the likeliest first.
+
+    That is the last one, since autosummary may have asked for the same docstring before.
+    """
+    return _by_label(env).get(_label_in(source), [])[::-1]
+
+
+def locate(env: BuildEnvironment, source: str, line: int) -> tuple[str, int]:
+    """Return the real file and line for a node's source and line."""
+    for text in behind(env, source):
+        if text.offset < line and text.shown:
+            return text.path, text.shown_lines[min(line - text.offset, len(text.shown)) - 1]
+    if path := source.partition(_LABEL)[0].removesuffix(":"):
+        return path, 1
+    return str(env.doc2path(env.docname)), _line_on_page(env, _label_in(source))
+
+
+def _line_on_page(env: BuildEnvironment, name: str) -> int:
+    """Return the line of the autodoc directive that names the object, or what holds it."""
+    lines = str(env.current_document.get(PAGE_TEXT, "")).split("\n")
+    directives = [(number, line) for number, line in enumerate(lines, 1) if "auto" in line]
     found = (
         number
         for part in reversed(name.split("."))
         for number, line in directives
         if re.search(rf"\b{re.escape(part)}\b", line)
     )
-    return str(env.doc2path(env.docname)), next(found, 1)
+    return next(found, 1)

@@ -1,35 +1,99 @@
-"""Note the wrong options of ``sphinx.ext.doctest``'s directives on their nodes.
+"""Read the settings and the directives of ``sphinx.ext.doctest``.
 
-Sphinx warns of them while it reads, and so only on the first build.
+Sphinx warns of a wrong option only on the first build, so we note the fault on the node.
 """
 
 from __future__ import annotations
 
+import os
+import re
+import sys
 from typing import Any, ClassVar
 
+import sphinx
 from docutils import nodes
 from docutils.parsers.rst import directives
 from docutils.parsers.rst.languages import en
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 
-from ...checks.examples import runners
 from ...checks.examples.model import DIRECTIVES, BlockType
-from ...model.findings import Problem, did_you_mean, shorten
+from ...model.document import DoctestConfig, DoctestDirective
+from ...model.findings import Place, Problem, did_you_mean, shorten
 from ...model.kinds import SYNTAX
-from ..directive import Directive
+from ..directive import BaseDirective
+from . import sources
 
 #: Attributes of a node: its first fault, whether Sphinx would drop it for one, and its specifier.
 FAULT, REFUSED, PYVERSION = "copyfrom_fault", "copyfrom_refused", "copyfrom_pyversion"
+_MOST_OPTION_LINES = 12
 
 
-def watch(app: Sphinx) -> None:
-    if not (app.config.copyfrom_check_examples and runners.apply(app)):
+def config_of(app: Sphinx) -> DoctestConfig | None:
+    """Return the settings, or None if the site does not list the extension."""
+    if "sphinx.ext.doctest" not in app.extensions:
+        return None
+    config, known = app.config, _flags_by_name()
+    bare_group = str(config.doctest_test_doctest_blocks or "")
+    if bare_group and sphinx.version_info < (9,):  # Sphinx 8 takes any name for "default".
+        bare_group = "default"
+    return DoctestConfig(
+        setup=config.doctest_global_setup or "",
+        cleanup=config.doctest_global_cleanup or "",
+        flags=tuple(name for name, bit in known.items() if bit & int(config.doctest_default_flags)),
+        path=tuple(_folder(entry, app) for entry in config.doctest_path),
+        bare_group=bare_group,
+        fail_fast=bool(getattr(config, "doctest_fail_fast", False)),
+        conf=os.path.join(app.confdir, "conf.py"),
+    )
+
+
+def _flags_by_name() -> dict[str, int]:
+    # Doctest is slow to import, and only sites that have imported it come here.
+    return dict(sys.modules["doctest"].OPTIONFLAGS_BY_NAME)
+
+
+def _folder(entry: str, app: Sphinx) -> str:
+    """Return an entry of ``doctest_path``. Under ``make``, Sphinx starts beside ``conf.py``."""
+    return os.path.abspath(entry if os.path.exists(entry) else os.path.join(app.confdir, entry))
+
+
+def directive_of(env: BuildEnvironment, node: nodes.Element, place: Place) -> DoctestDirective:
+    """Return the directive that has made a node whose code starts at this place."""
+    names = {bit: name for name, bit in _flags_by_name().items()} if "options" in node else {}
+    fault = node.attributes.pop(FAULT, None)
+    return DoctestDirective(
+        node["testnodetype"],
+        tuple(node.get("groups", ["default"])),
+        tuple((names[bit], is_on) for bit, is_on in node.attributes.get("options", {}).items()),
+        skipif=node.get("skipif", ""),
+        skipif_line=_line_of_option(env, place, ":skipif:") if "skipif" in node else 0,
+        pyversion=node.attributes.pop(PYVERSION, ""),
+        fault=fault,
+        fault_line=_line_of_option(env, place, fault.detail) if fault else 0,
+        is_refused=node.attributes.pop(REFUSED, False),
+    )
+
+
+def _line_of_option(env: BuildEnvironment, code: Place, option: str) -> int:
+    """Return the line above the code that has ``:name: value``, or in MyST also ``name: value``."""
+    written = re.compile(rf"[\s>]*:?{re.escape(option[1:])}", re.IGNORECASE)
+    above = list(enumerate(sources.lines_of(env, code.path)[: code.line - 1], 1))
+    found = (
+        number for number, text in reversed(above[-_MOST_OPTION_LINES:]) if written.match(text)
+    )
+    return next(found, code.line)
+
+
+def watch_directives(app: Sphinx) -> None:
+    """Put directives that note their wrong options in the place of the extension's."""
+    if not (app.config.copyfrom_check_examples and "sphinx.ext.doctest" in app.extensions):
         return
     for role in DIRECTIVES:
         # Another extension may have put a directive of its own in the place of Sphinx's.
         base: Any = directives.directive(role.value, en, None)[0]  # type: ignore[arg-type]
         if not issubclass(base, _Watching):
-            own = {"option_spec": Directive.option_spec, "readers": base.option_spec or {}}
+            own = {"option_spec": BaseDirective.option_spec, "readers": base.option_spec or {}}
             app.add_directive(role.value, type(base.__name__, (_Watching, base), own), True)
 
 
@@ -71,7 +135,7 @@ class _Watching:
             self._note(name, f"'{written}' cannot be used: {error}.\nCorrect the option.")
 
     def _is_flag(self, flag: str) -> bool:
-        known = runners.flags_by_name()
+        known = _flags_by_name()
         if flag[0] not in "+-":
             message = f"'{shorten(flag)}' has no sign.\nWrite +{shorten(flag)} to turn it on."
         elif flag[1:] not in known:

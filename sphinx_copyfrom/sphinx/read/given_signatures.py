@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from sphinx import addnodes
 from sphinx.environment import BuildEnvironment
 
 from ...model.findings import Place
-from .. import records
-from .text_files import included_files, read_source
+from . import sources
 
 #: ``.. autoclass:: Reader()`` is how a page hides a constructor, and says nothing of it.
 _DIRECTIVE = re.compile(
@@ -37,12 +34,10 @@ class GivenSignature:
 
 def given_signatures(env: BuildEnvironment) -> Iterator[GivenSignature]:
     """Autodoc's nodes do not tell where a signature came from, so the page's text is read."""
-    texts = {str(env.doc2path(env.docname)): records.source_text(env)}
-    for file in included_files(env):
-        with contextlib.suppress(OSError, ValueError):
-            texts[file] = read_source(env, Path(file))
-    for file, text in texts.items():
-        for number, line in enumerate(text.split("\n"), 1):
+    texts = {sources.page_path(env): sources.source_text(env).split("\n")}
+    texts |= {file: sources.lines_of(env, file) for file in sources.included_files(env)}
+    for file, lines in texts.items():
+        for number, line in enumerate(lines, 1):
             if match := _DIRECTIVE.match(line):
                 place = Place(env.docname, file, number)
                 yield GivenSignature(place, match[1].strip(), match[2], match[3])

@@ -1,155 +1,137 @@
-"""Find what a page and its docstrings mention: roles, See Also, inline literals and extras."""
+"""Find the names that a doctree mentions, in the text that their author wrote.
+
+Much that looks like a mention was made by autosummary, napoleon or numpydoc. What is not found in
+the written text is nobody's claim, and is left out.
+"""
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.environment import BuildEnvironment
 
-from ...checks.names import extras
-from ...checks.names.model import Markup, Mention
-from ...checks.names.places import Locator
-from ...core.history import pattern_for
-from ...core.names import is_dotted_name, top_level
-from .. import records
-from .history import ancestry, why_history
-
-_DEFINITIONS = {"func", "meth", "class", "exc", "deco"}
-_LITERAL = re.compile(r"(\w+(?:\.\w+)+)(\(.*\))?")
-_ROLE = re.compile(r":([\w:+.-]+):`")
-#: A sentence with one of these may name a thing in order to say that it is not there.
-_GONE = re.compile(
-    r"\b(?:removed|renamed|moved|replace[sd]|dropped|no longer|former(?:ly)?|"
-    r"previously|used to be|deprecated|(?:does not|doesn't|not) exist|there is no|"
-    r"(?:older|earlier|previous|prior to) (?:\w+ )?(?:versions?|releases?))\b",
-    re.IGNORECASE,
+from ...core.names import is_dotted_name
+from ...model.document import Docstring, Markup, Mention
+from ...model.findings import Place
+from ...readers.docstrings import column_in_file
+from ...readers.mentions import (
+    TARGET_END,
+    TARGET_MARKS,
+    Candidate,
+    MentionFinder,
+    in_literal,
+    of_role,
+    of_see_also,
 )
-#: How many characters from the name such a word may stand.
-_REACH = 60
-_UNSEEN = (nodes.system_message, nodes.substitution_definition, nodes.comment, nodes.raw)
-_CODE = (nodes.literal_block, nodes.doctest_block, addnodes.desc_signature)
+from ..nodes import PLACE
+from . import docstrings, sources
+
+_ROLE = re.compile(r":([\w:+.-]+):`")
+_WITHOUT_PROSE = (
+    *(nodes.system_message, nodes.substitution_definition, nodes.comment, nodes.raw),
+    *(nodes.literal_block, nodes.doctest_block, addnodes.desc_signature),
+)
 _INLINE = (addnodes.pending_xref, nodes.literal, nodes.title_reference)
+#: Docutils gives a title the line of its underline, and a term a line of its definition.
+_LATE_BY = 2
+#: A place, and the docstring that it is in.
+_Found = tuple[Place, Docstring | None]
 
 
-def request_mentions(env: BuildEnvironment, doctree: nodes.document) -> None:
-    page = _PageMentions(env, doctree)
-    for node in page.candidates:
-        for mention in page.mentions(node):
-            skipped = records.why_skipped(node) or why_history(env, node)
-            records.ask(env, replace(mention, skipped=skipped))
+def mentions_in(env: BuildEnvironment, doctree: nodes.document) -> Iterator[Mention]:
+    """Yield the mentions in the page's order, and give each one's node its place."""
+    search = _Search(env)
+    for node in _inline_nodes(doctree):
+        if {"file", "samp"}.intersection(node["classes"]):
+            continue
+        is_reference = isinstance(node, addnodes.pending_xref)
+        for candidate in _of_reference(node) if is_reference else in_literal(node.astext()):
+            if mention := search.find(node, candidate):
+                node[PLACE] = mention.place
+                yield mention
+                if is_reference:  # Its candidates are the ways in which it may have been written.
+                    break
 
 
-def _candidates(root: nodes.Element) -> Iterator[nodes.Element]:
+def _inline_nodes(root: nodes.Element) -> Iterator[nodes.Element]:
     stack = [root]
     while stack:
         node = stack.pop()
         # Autosummary's "autolink" leaves emphasis where it finds no object.
         is_link = isinstance(node, nodes.emphasis) and "xref" in node["classes"]
-        if is_link or isinstance(node, (*_CODE, *_INLINE)):
+        if is_link or isinstance(node, _INLINE):
             yield node
-        elif not isinstance(node, _UNSEEN):
+        elif not isinstance(node, _WITHOUT_PROSE):
             stack += [each for each in reversed(node.children) if isinstance(each, nodes.Element)]
 
 
-class _PageMentions:
-    def __init__(self, env: BuildEnvironment, doctree: nodes.document) -> None:
+def _of_reference(node: nodes.Element) -> Iterator[Candidate]:
+    name, is_python = node["reftarget"].removesuffix("()"), node.get("refdomain") == "py"
+    if not (is_python or node["reftype"] == "any") or not is_dotted_name(name):
+        return
+    if is_python and (role := _ROLE.match(node.rawsource)):
+        yield of_role(role[1], name, bool(node.get("refexplicit")), node["reftype"])
+        if any(isinstance(around, addnodes.seealso) for around in sources.ancestry(node)):
+            yield of_see_also(name)
+    # The default role also marks parameters and values, unless it is spelt as a link.
+    elif is_python and re.search(r"[`<][~.]", node.rawsource):
+        yield Candidate(name, Markup.ROLE, f"[`<]{TARGET_MARKS}", TARGET_END)
+    elif node.rawsource:
+        yield from in_literal(name, f"[`<]{TARGET_MARKS}")
+
+
+class _Search:
+    """Looks for the mentions of one page in its files and its docstrings."""
+
+    def __init__(self, env: BuildEnvironment) -> None:
         self._env = env
-        self._locator = Locator(env)
-        self.candidates = list(_candidates(doctree))
+        self._finders: dict[object, MentionFinder] = {}
 
-    @functools.cached_property
-    def _own_words(self) -> set[str]:
-        code = (node.astext() for node in self.candidates if isinstance(node, _CODE))
-        return set(re.findall(r"\w+", " ".join(code)))
+    def find(self, node: nodes.Element, candidate: Candidate) -> Mention | None:
+        around = list(sources.ancestry(node))
+        located = next((each for each in around if each.source and each.line), around[-1])
+        source = located.source or sources.page_path(self._env)
+        if docstrings.is_source(source):
+            found = self._in_docstring(source, candidate)
+        else:
+            found = self._in_file(str(Path(source).absolute()), located, candidate)
+        if found is None:
+            return None
+        paragraph = next(
+            (
+                each.rawsource
+                for each in around
+                if isinstance(each, nodes.paragraph) and each.rawsource
+            ),
+            "",
+        )
+        scope = ".".join(filter(None, (node.get("py:module"), node.get("py:class"))))
+        return candidate.at(found[0], paragraph, sources.context_of(node, found[1]), scope)
 
-    def mentions(self, node: nodes.Element) -> Iterator[Mention]:
-        if isinstance(node, addnodes.desc_signature):
-            return
-        if isinstance(node, addnodes.pending_xref):
-            yield from self._of_reference(node)
-        elif "install" in (text := node.astext()) or " add " in text:
-            yield from self._of_command(node, text)
-        elif isinstance(node, nodes.Inline) and not {"file", "samp"} & {*node["classes"]}:
-            # "!" before a role's target asks for no link, and is how a name that is gone is given.
-            yield from self._of_literal(node, text, r"(?<![:}])`~?|:code:`|\{code\}`")
+    def _in_file(self, path: str, node: nodes.Element, candidate: Candidate) -> _Found | None:
+        lines = sources.lines_of(self._env, path)
+        start = min(max(0, (node.line or 1) - 1), len(lines))
+        is_late = isinstance(node, nodes.title | nodes.term) or isinstance(node.parent, nodes.title)
+        just_above = range(max(0, start - _LATE_BY), start) if is_late else ()
+        indices = chain(just_above, range(start, len(lines)), reversed(range(start)))
+        found = self._finders.setdefault(path, MentionFinder(lines)).find(candidate, indices)
+        if found is None:
+            return None
+        return Place(self._env.docname, path, found[0] + 1, column=found[1] + 1), None
 
-    def _of_reference(self, node: addnodes.pending_xref) -> Iterator[Mention]:
-        name = node["reftarget"].removesuffix("()")
-        is_python = node.get("refdomain") == "py"
-        if not (is_python or node["reftype"] == "any") or not is_dotted_name(name):
-            return
-        marks, end = r"\s*[~.]*", r"(?:\(\))?>?`"
-        role = _ROLE.match(node.rawsource)
-        if not role or not is_python:
-            # The default role also marks parameters and values, unless it is spelt as a link.
-            is_link = is_python and re.search(r"[`<][~.]", node.rawsource)
-            if is_link:
-                yield from self._found(node, name, Markup.ROLE, f"[`<]{marks}", end)
-            elif node.rawsource:
-                yield from self._of_literal(node, name, f"[`<]{marks}")
-            return
-        markup = Markup.DEFINITION if node["reftype"] in _DEFINITIONS else Markup.ROLE
-        start = "<" if node.get("refexplicit") else rf"[:{{]{re.escape(role[1])}[:}}]`"
-        found = list(self._found(node, name, markup, start + marks, end))
-        if not found and any(isinstance(each, addnodes.seealso) for each in ancestry(node)):
-            entry = r"^\s*(?:[\w.~:`]+\s*,\s*)*[~.]*"
-            found += self._found(node, name, Markup.SEE_ALSO, entry, r"\s*(?:[,:]|\.?$)")
-        yield from found
-
-    def _of_literal(self, node: nodes.Element, text: str, before: str) -> Iterator[Mention]:
-        if (match := _LITERAL.fullmatch(text)) and is_dotted_name(match[1]):
-            markup = Markup.CALL if match[2] else Markup.LITERAL
-            yield from self._found(node, match[1], markup, before, "[`(>]")
-
-    def _of_command(self, node: nodes.Element, text: str) -> Iterator[Mention]:
-        if isinstance(node, nodes.Inline) and _LITERAL.fullmatch(text):
-            yield from self._of_literal(node, text, "`")
-        for distribution, extra in extras.in_commands(text):
-            before = rf"{re.escape(distribution)}\\?\[[\w\s,.-]*(?<![\w.-])"
-            for mention in self._found(node, extra, Markup.EXTRA, before, r"\s*[,\\\]]"):
-                yield replace(mention, distribution=distribution, scopes=())
-
-    def _found(
-        self, node: nodes.Element, name: str, markup: Markup, before: str, after: str
-    ) -> Iterator[Mention]:
-        if not (spot := self._locator.find(node, name, before, after, markup is Markup.SEE_ALSO)):
-            return
-        starts = [".".join(filter(None, (node.get("py:module"), node.get("py:class"))))]
-        first = top_level(name)
-        unplaced = f"the page's own code has '{first}'" * (first in self._own_words)
-        if docstring := spot.docstring:
-            # An inherited docstring was written for the class that defines it.
-            is_own = top_level(docstring.label) == top_level(docstring.name)
-            starts = [docstring.name, docstring.label * is_own, *starts]
-            if not (is_own and docstring.is_found):
-                unplaced = "its docstring may have been written for another library"
-        scopes = tuple(dict.fromkeys(each for start in starts for each in _outwards(start)))
-        excuse = self._excuse(node, name)
-        yield Mention(spot.place, name, markup, spot.nth, scopes, excuse=excuse, unplaced=unplaced)
-
-    def _excuse(self, node: nodes.Element, name: str) -> str:
-        for each in ancestry(node):
-            if isinstance(each, nodes.section) and isinstance(each[0], nodes.title):
-                title = each[0].rawsource
-                if pattern_for(title, self._env.config.copyfrom_history):
-                    return f"its section, '{title}', may speak of other releases"
-            elif isinstance(each, nodes.paragraph) and _GONE.search(
-                text := " ".join(each.rawsource.split())
-            ):
-                sentences = text.split(". ")
-                around = re.compile(rf".{{0,{_REACH}}}{re.escape(name)}.{{0,{_REACH}}}")
-                near = (words for sentence in sentences for words in around.findall(sentence))
-                if any(map(_GONE.search, near)):
-                    return "its sentence may speak of another release"
-        return ""
-
-
-def _outwards(name: str) -> Iterator[str]:
-    while is_dotted_name(name):
-        yield name
-        name = name.rpartition(".")[0]
+    def _in_docstring(self, source: str, candidate: Candidate) -> _Found | None:
+        for text in docstrings.behind(self._env, source):
+            titles = (n for n, line in enumerate(text.written) if "see also" in line.lower())
+            start = next(titles, 0) if candidate.markup is Markup.SEE_ALSO else 0
+            finder = self._finders.setdefault(text, MentionFinder(text.written))
+            if found := finder.find(candidate, range(start, len(text.written))):
+                index, offset = found
+                line = text.written_lines[index]
+                column = column_in_file(text.frozen, text.written[index], line, offset)
+                return Place(self._env.docname, text.path, line, column=column), text.frozen
+        return None

@@ -10,9 +10,10 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
-from ...checks.signatures.model import ListItem
 from ...core.names import plain
+from ...model.document import ListItem, Part
 from ...signatures.descriptions import FIELDS
+from ..state import is_read
 
 _HEADING = re.compile(r"(?:keyword |other )?(?:parameters?|params|args|arguments)|(?:关键字)?参数")
 #: A title after which a parameter list is some member's.
@@ -27,7 +28,7 @@ LISTED = "copyfrom_listed"
 
 def note_fields(app: Sphinx, domain: str, objtype: str, content: addnodes.desc_content) -> None:
     """Read ``:param x:`` now, before Sphinx turns the fields into prose."""
-    if domain == "py" and app.config.copyfrom_check_signatures:
+    if domain == "py" and is_read(app.env, Part.SIGNATURES):
         lists = [child for child in content.children if isinstance(child, nodes.field_list)]
         items = []
         for field in (field for each in lists for field in each.children):

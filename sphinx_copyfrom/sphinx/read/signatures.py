@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 from docutils import nodes
 from sphinx import addnodes
-from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 
-from ...checks.signatures.model import ListItem, SignatureRequest
 from ...core.names import is_dotted_name, plain
+from ...model.document import ListItem, Part, WrittenSignature
 from .. import records
 from ..nodes import walk
-from . import docstrings
+from ..state import is_read
+from . import docstrings, sources
 from .given_signatures import GivenSignature, given_signatures
 from .method_titles import titled_methods
 from .parameter_lists import LISTED, list_in
@@ -32,7 +34,7 @@ class ReadSignatures(SphinxTransform):
     default_priority = 15
 
     def apply(self, **options: Any) -> None:
-        if not self.config.copyfrom_check_signatures:
+        if not is_read(self.env, Part.SIGNATURES):
             return
         elements = walk(self.document)
         descriptions = [node for node in elements if isinstance(node, addnodes.desc)]
@@ -45,7 +47,7 @@ class ReadSignatures(SphinxTransform):
         )
         found: Any = self.env.current_document.setdefault(_FOUND, [])
         found += [(each, node) for node in elements for each in self._module(node)]
-        has_autodoc = any(map(records.is_autodoc, descriptions))
+        has_autodoc = any(map(sources.is_autodoc, descriptions))
         given = list(given_signatures(self.env)) if has_autodoc else []
         for description in descriptions:
             content = description[-1]
@@ -53,33 +55,33 @@ class ReadSignatures(SphinxTransform):
             fields = content.attributes.pop(LISTED, ())
             if description["domain"] != "py" or description["objtype"] not in _CHECKED | _DATA:
                 continue
-            if records.is_autodoc(description):
+            if sources.is_autodoc(description):
                 found += [(each, description) for each in _given_to(description, given)]
             else:
                 found += [(r, description) for r in self._requests(description, fields, namesakes)]
                 found += self._titled(description) if description["objtype"] == "class" else ()
 
-    def _titled(self, cls: addnodes.desc) -> Iterator[tuple[SignatureRequest, nodes.Element]]:
-        owners, lines = list(_signatures(cls)), records.source_text(self.env).split("\n")
+    def _titled(self, cls: addnodes.desc) -> Iterator[tuple[WrittenSignature, nodes.Element]]:
+        owners, lines = list(_signatures(cls)), sources.source_text(self.env).split("\n")
         for section, name, text in titled_methods(cls, owners[0]) if len(owners) == 1 else ():
             title, *body = section.children
             line = title.line or 1
             line -= name in "".join(lines[line - 2 : line - 1])  # It may be the underline's.
-            place = records.place_of(self.env, title.source, line)
+            place = sources.place_of(self.env, title.source, line)
             items, mentioned = list_in(body)
-            yield SignatureRequest(place, f"{owners[0]}.{name}", (text,), items, mentioned), section
+            yield WrittenSignature(place, f"{owners[0]}.{name}", (text,), items, mentioned), section
 
-    def _module(self, node: nodes.Element) -> Iterator[SignatureRequest]:
+    def _module(self, node: nodes.Element) -> Iterator[WrittenSignature]:
         if node.get("ismod") and node.source and not docstrings.is_source(node.source):
             for name, entry in self.env.domains.python_domain.modules.items():
                 is_own = entry.docname == self.env.docname and entry.node_id in node["ids"]
                 if is_own and is_dotted_name(name):
-                    place = records.place_of(self.env, node.source, node.line)
-                    yield SignatureRequest(place, name, (name,), is_data=True)
+                    place = sources.place_of(self.env, node.source, node.line)
+                    yield WrittenSignature(place, name, (name,), is_data=True)
 
     def _requests(
         self, description: addnodes.desc, fields: tuple[ListItem, ...], namesakes: Collection[str]
-    ) -> Iterator[SignatureRequest]:
+    ) -> Iterator[WrittenSignature]:
         """``namesakes`` are the modules with a class of their own name, such as ``datetime``."""
         signatures, kind = _signatures(description), description["objtype"]
         parent = description.parent
@@ -87,7 +89,7 @@ class ReadSignatures(SphinxTransform):
         bullets, mentioned = list_in([*description[-1].children, *after])
         items = fields or bullets
         for name, group in signatures.items():
-            place = records.place_of(self.env, group[0].source, group[0].line)
+            place = sources.place_of(self.env, group[0].source, group[0].line)
             written = tuple(node.rawsource for node in group)
             # One list under several objects cannot be told apart.
             own, beside = items * (len(signatures) == 1), tuple(_beside(description, name))
@@ -96,25 +98,25 @@ class ReadSignatures(SphinxTransform):
             is_hidden = is_member and module in namesakes and name == fullname
             meant = f"{module}.{name}" if is_hidden else name
             if kind in _DATA:
-                yield SignatureRequest(place, meant, written, is_data=True)
+                yield WrittenSignature(place, meant, written, is_data=True)
             else:
-                yield SignatureRequest(place, meant, written, own, mentioned, beside)
+                yield WrittenSignature(place, meant, written, own, mentioned, beside)
 
 
-def request_signatures(app: Sphinx, doctree: nodes.document) -> None:
-    """By now it is known which of them a ``copyfrom-skip`` covers."""
-    for request, description in app.env.current_document.get(_FOUND) or ():
-        records.ask(app.env, request, description)
+def of_page(env: BuildEnvironment) -> Iterator[WrittenSignature]:
+    """Yield the signatures, now that it is known which of them a ``copyfrom-skip`` covers."""
+    for signature, node in env.current_document.get(_FOUND) or ():
+        yield replace(signature, skip=records.why_skipped(node))
 
 
 def _given_to(
     description: addnodes.desc, given: list[GivenSignature]
-) -> Iterator[SignatureRequest]:
+) -> Iterator[WrittenSignature]:
     for name, group in (_signatures(description) if given else {}).items():
         for each in given:
             if each.has_made(name, group[0]):
                 beside = tuple(_beside(description, name))
-                yield SignatureRequest(
+                yield WrittenSignature(
                     each.place, name, (each.text,), beside=beside, is_abridged=True
                 )
 

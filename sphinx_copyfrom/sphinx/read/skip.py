@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 
-from ...model.findings import Finding, MalformedError, Problem
-from ...model.kinds import SYNTAX
+from ...model.findings import Finding, MalformedError, Place
+from ...readers.markdown import html
+from ...readers.markers import dangling_skip
 from .. import records
-from ..directive import Directive
+from ..directive import BaseDirective, noted_directives
+from . import sources
 
 _ASKED = "copyfrom_skip"
 _BLOCKS = (nodes.literal_block, nodes.doctest_block, addnodes.desc)
 
 
-class CopyfromSkip(Directive):
+class CopyfromSkip(BaseDirective):
     readers: ClassVar[dict[str, Any]] = {"rest": str}
 
     def build(self) -> list[nodes.Node]:
@@ -40,28 +43,57 @@ class CopyfromSkip(Directive):
 
 
 def mark_covered(app: Sphinx, doctree: nodes.document) -> None:
-    """Runs before the checks look at the page, so that ``records.why_skipped`` can tell them."""
-    if not app.env.current_document.get(_ASKED):
+    """Give each covered node its reason, before the document is made."""
+    env = app.env
+    if not (
+        env.current_document.get(_ASKED) or "copyfrom-skip" in sources.source_text(env).lower()
+    ):
         return
+    noted = {id(node) for _, node in noted_directives(env)}
     waiting, rest = None, ""
     for node in list(doctree.findall(nodes.Element)):
-        if _ASKED in node.attributes:
-            place, reason, is_rest = node[_ASKED]
+        if asked := _asked_by(env, node):
+            place, reason, is_rest = asked
             waiting, rest = (None, reason) if is_rest else ((place, reason), rest)
-            node.parent.remove(node)
-        elif waiting and _can_be_skipped(node):
+        elif waiting and (_can_be_skipped(node) or id(node) in noted):
             for inner in node.findall(nodes.Element):
                 inner[records.SKIPPED] = waiting[1]
             waiting = None
         elif rest:
             node.setdefault(records.SKIPPED, rest)
     if waiting:
-        message = "No block, signature or mapping follows this copyfrom-skip.\nRemove it."
-        records.ask(app.env, Finding(waiting[0], waiting[1], Problem(SYNTAX, message, "skip")))
+        records.ask(env, dangling_skip(*waiting))
+
+
+def _asked_by(env: BuildEnvironment, node: nodes.Element) -> tuple[Place, str, bool] | None:
+    """Return the place, the reason and the reach of a directive or a comment that skips."""
+    if _ASKED in node.attributes:
+        node.parent.remove(node)
+        return cast("tuple[Place, str, bool]", node[_ASKED])
+    if (
+        isinstance(node, nodes.raw)
+        and not isinstance(node.parent, nodes.paragraph)
+        and (comment := html.skip_comment(node.astext()))
+    ):
+        return sources.place_of(env, node.source, node.line), *comment
+    return None
 
 
 def _can_be_skipped(node: nodes.Element) -> bool:
     request = node.get(records.REQUEST)
+    if isinstance(node, nodes.raw):
+        return any(html.preformatted(node.astext()))
     # sphinx.ext.doctest keeps its hidden blocks as comments.
     is_block = isinstance(node, _BLOCKS) or "testnodetype" in node.attributes
-    return is_block or (request is not None and not isinstance(request, Finding))
+    has_prompts = isinstance(node, nodes.block_quote) and _opens_with_a_prompt(node)
+    return is_block or has_prompts or (request is not None and not isinstance(request, Finding))
+
+
+def _opens_with_a_prompt(quote: nodes.Element) -> bool:
+    """Return whether it is three quotes in one, which is what Markdown makes of a bare prompt."""
+    inner = quote.next_node(nodes.paragraph)
+    return (
+        sum(isinstance(each, nodes.block_quote) for each in sources.ancestry(inner)) >= 3
+        if inner
+        else False
+    )

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.config import Config
-from sphinx.domains.python import ObjectEntry
-from sphinx.environment import BuildEnvironment
 from sphinx.project import Project
 from sphinx.util.logging import VERBOSITY_MAP
 
-from ...model.settings import EVERY_LIBRARY
+from ...sites.project import with_python
 from ...sites.site import Site
-from ..read.cells import COMMAND_TAG
-from ..state import import_roots
+from ..read.failures import AutodocWarnings
+from ..state import Command, extension_of
 from . import conf_copy, notebooks
 from .encodings import Decoding
 from .guard import ExtensionGuard, is_foreign
@@ -29,35 +26,22 @@ _GENERATORS = ("sphinx.ext.autosummary", "sphinx.ext.apidoc")
 
 
 class Application(Sphinx):
-    """``defaults`` hold where neither ``conf.py`` nor ``-D`` gives a value."""
+    """Builds a site for a command. ``conf.py`` and ``-D`` win over ``defaults``."""
 
-    has_conf = True
-
-    def __init__(
-        self, site: Site, defaults: dict[str, Any], roots: Mapping[str, str], batch: int = 0
-    ) -> None:
-        """A further ``batch`` of files has its own cache, since its modules' names are taken."""
+    def __init__(self, site: Site, defaults: dict[str, Any], command: Command) -> None:
         self.site, self.guard = site, ExtensionGuard()
         self._defaults = {"copyfrom_check_all": True, **defaults}
-        import_roots[self] = roots
-        own = str(batch or "")
-        folders = {
-            "copyfrom_cache_dir": str(site.home / "cache" / own),
-            "copyfrom_report_dir": str(site.work / "report"),
-        }
-        with conf_copy.running(site) if self.has_conf else nullcontext() as confdir:
+        extension_of(self).command = command
+        with conf_copy.running(site) as confdir:
             super().__init__(
-                site.srcdir if self.has_conf else site.root,
+                site.srcdir,
                 confdir,
                 site.work / "out",
-                site.work / ("doctrees" if self.has_conf else f"files{own}"),
+                site.work / "doctrees",
                 "copyfrom",
-                {**folders, **site.overrides},
+                {**site.own_folders, **site.overrides},
                 status=sys.stdout,
                 warning=sys.stderr,
-                # Files that another build reports on are all read, and their records handed over.
-                freshenv=not self.has_conf and (site.parts != () or bool(batch)),
-                tags=[COMMAND_TAG],
                 verbosity=1,
             )
 
@@ -101,19 +85,17 @@ class Application(Sphinx):
         config = self.config
         # Else it makes a record of every event, only to drop it.
         logging.getLogger("sphinx").setLevel(VERBOSITY_MAP[self.verbosity])
-        if self.has_conf:
-            self.confdir = type(self.confdir)(self.site.confdir)
+        self.confdir = type(self.confdir)(self.site.confdir)
         for key, value in self._defaults.items():
             config._raw_config.setdefault(key, value)
         self.setup_extension("sphinx_copyfrom")
         # After an extension of ours has given its defaults, and before they are validated.
         self.connect("config-inited", self._adjust, priority=650)
-        if not (self.has_conf and self.site.is_whole):
-            self.connect("env-before-read-docs", _stand_in_for_the_root_page, priority=900)
+        logging.getLogger("sphinx.sphinx.ext").handlers = [AutodocWarnings(self)]
         Decoding(self)
         self.connect("config-inited", notebooks.take_over, priority=900)
         may_write = any(name in _GENERATORS or is_foreign(name) for name in config.extensions)
-        if self.has_conf and (may_write or config.setup or self.site.copied):
+        if may_write or config.setup or self.site.copied:
             self.srcdir = type(self.srcdir)(conf_copy.copy_of_source(self.site))
         super().preload_builder(name)
 
@@ -123,36 +105,19 @@ class Application(Sphinx):
             mapping = config.intersphinx_mapping
             config.intersphinx_mapping = dict(_local_inventories(mapping))
             self.guard.lacks_inventories = config.intersphinx_mapping != mapping
-        libraries = config.copyfrom_libraries
-        if self.site.python and isinstance(libraries, dict):
-            config.copyfrom_libraries = {
-                name: {**keys, "python": self.site.python} if isinstance(keys, dict) else keys
-                for name, keys in {EVERY_LIBRARY: {}, **libraries}.items()
-            }
+        if self.site.python:
+            config.copyfrom_libraries = with_python(config.copyfrom_libraries, self.site.python)
 
     def create_builder(self, name: str) -> Builder:
         """Sphinx calls this once it has an environment, and before it looks for pages."""
         self.project = self.env.project = self.find_pages()
-        self.env.domains.python_domain.clear_doc("")  # The libraries that the last run noted.
         builder = super().create_builder(name)
         if not self.fresh_env_used:  # Else autosummary would know only the last build's pages.
             self.env.find_files(self.config, builder)
         return builder
 
-    def note_libraries(self, names: Iterable[str]) -> None:
-        """Have names looked up in these, as in the libraries that the pages describe."""
-        objects = self.env.domains.python_domain.objects
-        objects.update(
-            dict.fromkeys({*names} - objects.keys(), ObjectEntry("", "", "module", False))
-        )
-
     def find_pages(self) -> Project:
         return self.project
-
-
-def _stand_in_for_the_root_page(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
-    """Sphinx insists on one, also where only some pages are read."""
-    env.all_docs.setdefault(app.config.root_doc, 0)
 
 
 def _local_inventories(mapping: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -13,10 +13,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from sphinx.config import eval_config_file
+from sphinx.errors import ConfigError
+from sphinx.util.tags import Tags
+
 from ...core import mirror
-from ...sites.project import conf_values
-from ...sites.site import Site
+from ...model.settings import SettingError, read_settings
+from ...plugins import installed_plugins
+from ...sites.site import Site, UsageError
 from ...worker.paths import is_within
+from .failures import cause_of
 
 
 def copy_of_source(site: Site) -> Path:
@@ -54,6 +60,18 @@ def running(site: Site) -> Iterator[Path]:
 
 
 def evaluate(site: Site) -> dict[str, Any]:
-    """Return the names that ``conf.py`` sets."""
+    """Run ``conf.py``, validate our settings, and return all the names that it sets."""
     with running(site) as folder:
-        return conf_values(folder)
+        file = folder.absolute() / "conf.py"
+        named = mirror.original(str(file))
+        try:
+            values = eval_config_file(file, Tags())
+            # Not a Sphinx application: other extensions would write files and fetch inventories.
+            for plugin in installed_plugins(values.get("extensions", ())):
+                values = plugin.defaults(values)
+            read_settings(values, file.parent)
+            return values
+        except ConfigError as error:
+            raise UsageError(f"{named}: {cause_of(error)}".replace("\n", "\n  ")) from None
+        except SettingError as error:
+            raise UsageError(f"{named}: {error}") from None

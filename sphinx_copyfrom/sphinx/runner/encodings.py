@@ -8,9 +8,9 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from ...model.findings import Finding, Problem
-from ...model.kinds import SYNTAX
+from ...readers.files import wrong_encoding
 from .. import records
+from ..read import sources
 
 
 class Decoding:
@@ -22,8 +22,7 @@ class Decoding:
     def _choose_encoding(self, app: Sphinx, env: BuildEnvironment, name: str) -> None:
         """Sphinx is about to decode the file. Any bytes can be decoded as Latin-1."""
         file, self._error = Path(env.doc2path(name)), None
-        # A module names its own encoding, and is imported.
-        encoding = "latin-1" if file.suffix == ".py" else env.config.source_encoding
+        encoding = env.config.source_encoding
         try:
             with contextlib.suppress(OSError):  # The page has been removed.
                 file.read_bytes().decode(encoding)
@@ -33,8 +32,5 @@ class Decoding:
 
     def _report(self, app: Sphinx, name: str, source: list[str]) -> None:
         if error := self._error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            message = f"This page is not in {error.encoding}, so it was not checked. Convert it."
-            place = records.place_of(app.env, None, line)
-            records.ask(app.env, Finding(place, name, Problem(SYNTAX, message, "encoding")))
+            records.ask(app.env, wrong_encoding(name, sources.page_path(app.env), error))
             source[0], self._error = "", None

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
+import functools
 import re
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from docutils import nodes
@@ -14,22 +13,16 @@ from sphinx.environment import BuildEnvironment
 from sphinx.parsers import Parser
 from sphinx.util.docutils import SphinxDirective
 
-from ...model.findings import Finding, Problem
-from ...model.kinds import SYNTAX
-from ...readers import docstrings as outline
+from ...model.document import Cell
+from ...readers.fences import CELL_DIRECTIVES, execution_mode, split_options, why_cells_do_not_run
 from .. import records
-from ..read import cells
-
-#: MyST-NB's and nbsphinx's names for their files.
-FILE_TYPES = ("myst-nb", "jupyter_notebook")
-_OPTIONS = re.compile(r"---+\n(.*?)^---+$|((?::[\w-]+:(?: .*?)?$\n?)*)", re.DOTALL | re.MULTILINE)
-_FRONT_MATTER = re.compile(r"---+\s*\n(.*?)^---", re.DOTALL | re.MULTILINE)
-_MODE = re.compile(r"\b(?:execution_mode|execute): *['\"]?(\w+)")
-_OPTION = re.compile(r"^:?([\w-]+):(.*(?:\n[ -].*)*)", re.MULTILINE)
+from ..read import sources
+from ..read.blocks import CELL
+from ..read.document import READ_BY_PARSER
 
 
 def take_over(app: Sphinx, config: Config) -> None:
-    for name in ("ipython", "code-cell", "jupyter-execute"):
+    for name in CELL_DIRECTIVES:
         app.add_directive(name, _CellDirective, override=True)
     app.add_source_parser(_NotebookParser, override=True)
 
@@ -44,72 +37,45 @@ class _CellDirective(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         # Docutils takes the options for a part of the argument, and MyST for one of the content.
         argument, head = re.split(r"(?m)^(?=:)|\Z", "".join(self.arguments), maxsplit=1)
-        text = "\n".join([*head.splitlines(), *self.content])
-        found = _OPTIONS.match(text)
-        assert found
-        options = {
-            name: value.strip() for name, value in _OPTION.findall(found[1] or found[2] or "")
-        }
-        cell = cells.Cell(self.name.lower(), argument.strip(), options)
-        node = cells.block(text[found.end() :].strip("\n"), cell)
+        options, body = split_options("\n".join([*head.splitlines(), *self.content]))
+        cell, code = Cell(self.name.lower(), argument.strip(), options), body.strip("\n")
+        node = nodes.literal_block(code, code, language=cell.language)
+        node[CELL] = cell
         self.set_source_info(node)
-        if cell.directive == "code-cell":
-            front = _FRONT_MATTER.match(records.source_text(self.env))
-            own = _MODE.search(front[1]) if front else None
-            _skip_if_turned_off(node, self.env, own[1] if own else "")
-        return [node] if node.rawsource else []
+        mode = execution_mode(sources.source_text(self.env))
+        if cell.directive == "code-cell" and (reason := _why_not_run(self.env, mode)):
+            node[records.SKIPPED] = reason
+        return [node] if code else []
 
 
 class _NotebookParser(Parser):
-    supported = FILE_TYPES
+    #: MyST-NB's and nbsphinx's names for their files.
+    supported = ("myst-nb", "jupyter_notebook")
 
     def parse(self, inputstring: str, document: nodes.document) -> None:
-        source = document["source"]
-        if source.lower().endswith(".ipynb"):
-            try:
-                document += list(_cells(inputstring, source, document.settings.env))
-            except (ValueError, LookupError, TypeError, AttributeError) as error:
-                env = document.settings.env
-                place = records.place_of(env, source, getattr(error, "lineno", 1))
-                message = f"This is not a notebook of format 4: {error}.\nSave it with Jupyter."
-                records.ask(env, Finding(place, env.docname, Problem(SYNTAX, message, "notebook")))
-        elif "myst_heading_anchors" in document.settings.env.config:
+        env, path = document.settings.env, document["source"]
+        is_notebook = path.lower().endswith(".ipynb")
+        if not is_notebook and "myst_heading_anchors" in env.config:
             from myst_parser.parsers.sphinx_ import MystParser
 
             MystParser().parse(inputstring, document)
+            return
+        from ...readers.markdown.reader import read_markdown
+        from ...readers.notebooks import read_notebook
+
+        if is_notebook:
+            read = read_notebook(
+                env.docname, path, inputstring, functools.partial(_why_not_run, env)
+            )
         else:
-            document += outline.of_markdown(inputstring, source)
+            read = read_markdown(env.docname, path, inputstring)
+        env.current_document[READ_BY_PARSER] = read
 
 
-def _skip_if_turned_off(node: nodes.Element, env: BuildEnvironment, own_mode: str) -> None:
-    """Skip a cell that its extension would not run. The notebook's own mode beats the site's."""
+def _why_not_run(env: BuildEnvironment, own_mode: str) -> str:
+    """Return why its extension would not run a notebook. Its own mode beats the site's."""
     config, path = env.config, PurePosixPath(Path(env.doc2path(env.docname)).as_posix())
+    if any(map(path.match, getattr(config, "nb_execution_excludepatterns", ()))):
+        return why_cells_do_not_run("off")
     of_site = (config[name] for name in ("nb_execution_mode", "nbsphinx_execute") if name in config)
-    excluded = getattr(config, "nb_execution_excludepatterns", ())
-    if {"off", "never"}.intersection([own_mode] if own_mode else of_site) or any(
-        map(path.match, excluded)
-    ):
-        node[records.SKIPPED] = "the notebook is set not to run"
-
-
-def _cells(text: str, source: str, env: BuildEnvironment) -> Iterator[nodes.Element]:
-    notebook = json.loads(text)
-    metadata = notebook.get("metadata", {})
-    language = metadata.get("kernelspec", {}).get("language", "python")
-    mode = metadata.get("mystnb", {}).get("execution_mode") or metadata.get("nbsphinx", {}).get(
-        "execute", ""
-    )
-    starts = [n for n, line in enumerate(text.split("\n"), 2) if re.match(r' {3}"source":', line)]
-    for number, cell in enumerate(notebook["cells"]):
-        code, tags = "".join(cell["source"]), cell.get("metadata", {}).get("tags", ())
-        found: list[nodes.Element] = []
-        if cell["cell_type"] == "markdown":
-            found = outline.of_markdown(code, source)
-        elif cell["cell_type"] == "code" and code.strip():
-            argument = "ipython3" if language == "python" else language
-            found = [cells.block(code, cells.Cell("code-cell", argument, {"tags": " ".join(tags)}))]
-            _skip_if_turned_off(found[0], env, mode)
-        for node in found:  # As Jupyter saves it, each line of a cell is a line of the file.
-            first = starts[number] if number < len(starts) else 1
-            node.source, node.line = source, first + (node.line or 1) - 1
-        yield from found
+    return why_cells_do_not_run(*([own_mode] if own_mode else of_site))

@@ -7,28 +7,24 @@ import functools
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from posixpath import basename, dirname
 
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.project import EXCLUDE_PATHS, Project
 from sphinx.util.matching import get_matching_files
 
-from ...cli.changes import short_path
-from ...core import mirror
-from ...engine.baseline import BaselineEntry, entries_of
-from ...engine.coverage import Coverage
-from ...examples.consequences import UNDEFINED
+from ...core.folders import short_path
 from ...model.findings import Finding
 from ...model.kinds import MISSING_OBJECT
-from ...porting.index import CHECK as INDEXES
-from ...sites.project import UsageError
-from ...sites.site import RetryError, Site
-from .. import records
-from ..state import builds
+from ...readers.files import SUFFIXES
+from ...report.data import Report
+from ...sites.site import Site, UsageError
 from .application import Application
-from .files import FILE_TYPES
+from .process import RetryError
 
 _INCLUDE = r"(?:(?:include|code)(?:::|\}) +|:(?:file|load): +)(?:\S*/)?"
 _DESCRIPTION = (
@@ -42,15 +38,27 @@ _LIBRARY = re.compile(
 
 
 class PartApplication(Application):
+    """Reads only the pages that were named, and those that their verdicts rest on."""
+
     def find_pages(self) -> Project:
-        project = _Part(
+        self._part = _Part(
             self.srcdir, self.config.source_suffix, self.site, self.config.copyfrom_continue
         )
-        self.connect("env-updated", lambda *_: self._tell_of_the_rest(project), priority=0)
-        return project
+        self.connect("env-before-read-docs", self._stand_in_for_the_root_page, priority=900)
+        self.connect("env-updated", lambda *_: self._tell_of_the_rest(self._part), priority=0)
+        return self._part
+
+    @property
+    def chosen(self) -> set[str]:
+        return self._part.chosen
+
+    def _stand_in_for_the_root_page(
+        self, app: Sphinx, env: BuildEnvironment, names: list[str]
+    ) -> None:
+        env.all_docs.setdefault(self.config.root_doc, 0)  # Sphinx insists on one.
 
     def _tell_of_the_rest(self, project: _Part) -> None:
-        """What the checks must know of the pages that were not read."""
+        """Let Sphinx know of the unread pages that include text, or that are included."""
         for named in set(self.site.parts or ()) - self.site.found:
             if not project.within([named]):
                 raise UsageError(f"{short_path(str(named))} holds no page of its site.")
@@ -59,9 +67,24 @@ class PartApplication(Application):
         included = {os.path.basename(file) for file in needed}
         project.add(name for name, path in project.paths.items() if basename(path) in included)
         project.add(name for name, text in project.texts.items() if b"include" in text.lower())
-        if self.config.copyfrom_check_names:
-            texts = project.texts.values()
-            self.note_libraries(top.decode() for text in texts for top in _LIBRARY.findall(text))
+
+    def libraries_of_other_pages(self) -> set[str]:
+        """Return the libraries that any page describes, so that names are looked up in them."""
+        texts = self._part.texts.values() if self.config.copyfrom_check_names else ()
+        return {top.decode() for text in texts for top in _LIBRARY.findall(text)}
+
+    def widen(self, report: Report) -> None:
+        """Start again with more pages, if a verdict may be another once they are read."""
+        site, checks = self.site, report.results.checks
+        if site.context is not None:
+            return
+        requests = (request for page in self.chosen for request in report.pages[page].requests)
+        if any((check := checks.get(r)) and check.needs_the_whole_site(r) for r in requests):
+            raise RetryError(replace(site, context=(site.srcdir,)))
+        findings = report.results.findings
+        pages = _describing(findings, self._part) | _defining(findings, self._part)
+        if pages.keys() - report.pages.keys():
+            raise RetryError(replace(site, context=tuple(pages.values())))
 
 
 class _Part(Project):
@@ -142,27 +165,13 @@ class _Part(Project):
                 parts += pages.values()
             elif file in site.found:
                 continue
-            elif file.suffix.lower() in FILE_TYPES:
+            elif file.suffix.lower() in SUFFIXES:
                 files.append(file)
             else:
                 raise UsageError(
                     f"{short_path(str(file))} is no page of its site, and no page includes it."
                 )
         return replace(site, parts=tuple(dict.fromkeys(parts)), files=tuple(files))
-
-
-def widen(app: Application) -> None:
-    """Start again with more pages, if a verdict may be another once they are read."""
-    site, project, read = app.site, app.project, records.of(app.env)
-    if not isinstance(project, _Part) or site.context is not None:
-        return
-    requests = (request for page in project.chosen for request in read[page].requests)
-    if any(isinstance(request, INDEXES.request_types) for request in requests):
-        raise RetryError(replace(site, context=(site.srcdir,)))
-    findings = builds[app.env].results.findings
-    pages = _describing(findings, project) | _defining(findings, project)
-    if pages.keys() - read.keys():
-        raise RetryError(replace(site, context=tuple(pages.values())))
 
 
 def _describing(findings: Iterable[Finding], project: _Part) -> dict[str, Path]:
@@ -176,65 +185,10 @@ def _defining(findings: Iterable[Finding], project: _Part) -> dict[str, Path]:
     """A name that an example lacks may be one that another page of its folder defines."""
     by_folder: dict[str, set[str]] = defaultdict(set)
     for each in findings:
-        if not each.place.path.endswith(".py") and (names := UNDEFINED.findall(each.message)):
+        names = [error.undefined_name for error in each.problem.raised if error.undefined_name]
+        if names and not each.place.path.endswith(".py"):
             by_folder[dirname(each.place.page)].update(names)
     pages: dict[str, Path] = {}
     for folder, own in by_folder.items():
         pages |= project.mentioning(_DEFINITION.format("|".join(own)), folder)
     return pages
-
-
-def chosen_pages(app: Application) -> set[str]:
-    return app.project.chosen if isinstance(app.project, _Part) else app.project.docnames
-
-
-@dataclass
-class _PartCoverage(Coverage):
-    #: As the baseline spells them. What belongs to no page may come from any of the others.
-    pages: Collection[str] = ()
-
-    def covers(self, entry: BaselineEntry) -> bool:
-        return entry.page in self.pages and super().covers(entry)
-
-
-def narrow(app: Application, pages: Collection[str], modules: Collection[str]) -> None:
-    """Leave out what is of other pages, and claim nothing about them."""
-    build = builds[app.env]
-    results = build.results
-    findings = [each for each in results.findings if each.whole_library or each.place.page in pages]
-    spelt = {BaselineEntry.make("", page, "", "").page for page in pages}
-    coverage = results.coverage
-    if app.site.parts is not None:
-        coverage = _PartCoverage(**vars(coverage), pages=spelt)
-        coverage.blocks = {at: use for at, use in coverage.blocks.items() if at.page in pages}
-    results = replace(
-        results,
-        findings=list(_as_on_the_site(findings, modules, build.baseline.counts)),
-        entries={
-            section: [each for each in entries if each.place.page in pages]
-            for section, entries in results.entries.items()
-        },
-        coverage=coverage,
-    )
-    builds[app.env] = replace(build, results=results)
-
-
-def _as_on_the_site(
-    findings: list[Finding], modules: Collection[str], listed: Iterable[BaselineEntry]
-) -> Iterator[Finding]:
-    """A docstring's fault is the same one, whether its module or a page has shown it."""
-
-    def fault(entry: BaselineEntry) -> tuple[str, ...]:
-        # A page may know the object by a shorter path.
-        return entry.kind, entry.ref.rpartition(".")[2], entry.detail
-
-    def spot(finding: Finding) -> tuple[object, ...]:
-        return mirror.original(finding.place.path), finding.place.line, finding.kind
-
-    known = {fault(entry) for entry in listed if entry.page not in modules}
-    shown = {spot(each) for each in findings if each.place.page not in modules}
-    for each in findings:
-        if each.place.page not in modules:
-            yield each
-        elif spot(each) not in shown:
-            yield replace(each, known=each.known or known.issuperset(map(fault, entries_of(each))))

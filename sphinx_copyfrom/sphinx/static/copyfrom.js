@@ -24,7 +24,7 @@
   for (const table of tables) {
     for (let part = table; part !== first.parentElement; part = part.parentElement) {
       // A section that shows more than indexes keeps its place.
-      if (part.querySelector(".copyfrom-mapping, .copyfrom-finding")) break;
+      if (part.querySelector(".copyfrom-mapping, .copyfrom-finding:not(tr *)")) break;
       holders.set(part, [...(holders.get(part) ?? []), table]);
     }
   }

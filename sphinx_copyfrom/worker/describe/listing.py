@@ -7,7 +7,7 @@ import functools
 import inspect
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,41 +19,95 @@ from .origins import attribute
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
+#: An object as autodoc announces it: its kind, its name, its class's name, and the object itself.
+_Member = tuple[str, str, str, object]
+
+
 def listed_in(module: ModuleType) -> Iterator[ListedObject]:
+    """Yield the module itself, and the public objects that it defines."""
     file = Path(str(attribute(module, "__file__")))
-    for what, name, cls, target in _objects(module, file):
+    members: list[_Member] = [("module", module.__name__, "", module)]
+    for name, target in _public(module):
+        if _is_defined_in(module, file, name, target):
+            members += _with_members(_public_module(module.__name__, name, target), name, target)
+    return _listed(members, module.__name__)
+
+
+def listed_under(name: str, target: Any, parent: object) -> Iterator[ListedObject]:
+    """Yield an object and its members. A module also has those that its ``__all__`` lists."""
+    scope, _, last = name.rpartition(".")
+    if inspect.ismodule(target):
+        members: list[_Member] = [("module", name, "", target)]
+        for key, member in _public(target):
+            owner = str(attribute(member, "__module__"))
+            is_offered = "__all__" in vars(target) and _top_level(owner) == _top_level(name)
+            if (owner == target.__name__ or is_offered) and _has_a_name(member):
+                members += _with_members(name, key, member)
+        return _listed(members, name)
+    if inspect.isclass(parent) and not inspect.isclass(target):
+        module, _, cls = scope.rpartition(".")
+        is_property = isinstance(target, property | functools.cached_property)
+        kind = "method" if inspect.isroutine(target) and not is_property else "property"
+        return _listed(
+            [(kind, name, cls, target)] if is_property or _has_a_name(target) else [], module
+        )
+    return _listed(_with_members(scope, last, target) if _has_a_name(target) else [], scope)
+
+
+def _listed(members: Iterable[_Member], module: str) -> Iterator[ListedObject]:
+    folder = _folder_of(module)
+    for what, name, cls, target in members:
+        scope = f"{module}.{cls}" if cls else module
         doc = attribute(target, "__doc__")
         if not (isinstance(doc, str) and doc.strip()):
-            yield ListedObject(what, name, cls)
+            yield ListedObject(what, name, scope)
             continue
         lines = (*inspect.cleandoc(doc).splitlines(), "")
         live = LiveObject(name, target, lines)
         origin = live.origin
-        path = origin.path and os.path.relpath(origin.path, file.parent)
+        path = os.path.relpath(origin.path, folder) if origin.path else ""
         about = live.label, live.module, live.lender
         yield ListedObject(
-            what, name, cls, lines, *about, path, origin.line, (*origin.pairs.items(),)
+            what, name, scope, lines, *about, path, origin.line, (*origin.pairs.items(),)
         )
 
 
-def _objects(module: ModuleType, file: Path) -> Iterator[tuple[str, str, str, object]]:
-    """Each as autodoc would announce it: its kind, its name, its class's name, and itself."""
-    yield "module", module.__name__, "", module
+def _folder_of(module: str) -> Path:
+    """Return the folder from which a module's top-level package was imported."""
+    while module not in sys.modules and "." in module:
+        module = module.rpartition(".")[0]
+    loaded = sys.modules.get(module)
+    folders = list(attribute(loaded, "__path__") or ())
+    own = Path(folders[0] if folders else str(attribute(loaded, "__file__")))
+    return own.parents[min(module.count("."), len(own.parents) - 1)]
+
+
+def _top_level(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _public(module: ModuleType) -> Iterator[tuple[str, Any]]:
+    """Yield the name and the value of each public callable of a module."""
     listed = vars(module).get("__all__")
     for name, target in _named(module):
         is_public = name in listed if isinstance(listed, list | tuple) else name[0] != "_"
-        if is_public and callable(target) and _is_defined_in(module, file, name, target):
-            yield from _with_members(_public_module(module.__name__, name, target), name, target)
+        if is_public and callable(target):
+            yield name, target
+
+
+def _has_a_name(target: object) -> bool:
+    """Return whether it is a class or a function. An instance has only its class's docstring."""
+    return inspect.isclass(target) or isinstance(attribute(target, "__name__"), str)
 
 
 def _named(owner: object) -> list[tuple[str, Any]]:
-    """Code that fills a namespace may use keys that are no names."""
+    """Return the attributes of an object. Code that fills a namespace may use other keys too."""
     return [(k, v) for k, v in vars(owner).items() if isinstance(k, str) and k.isidentifier()]
 
 
 def _is_defined_in(module: ModuleType, file: Path, name: str, target: object) -> bool:
-    if not (inspect.isclass(target) or isinstance(attribute(target, "__name__"), str)):
-        return False  # An instance has only its class's docstring.
+    if not _has_a_name(target):
+        return False
     owner = attribute(target, "__module__")
     if owner == module.__name__:
         return attribute(target, "__name__") == name or name in _defined(file)
@@ -85,7 +139,7 @@ def _defined(file: Path) -> set[str]:
 
 
 def _public_module(module: str, name: str, target: object) -> str:
-    """An object of a private module goes by the name that a package above gives it."""
+    """Return the package above a private module that offers the object, or else the module."""
     parts = module.split(".")
     public = next((n for n, part in enumerate(parts) if part[0] == "_"), 0)
     above = (".".join(parts[:length]) for length in range(public, 0, -1))
@@ -94,7 +148,7 @@ def _public_module(module: str, name: str, target: object) -> str:
     )
 
 
-def _with_members(module: str, name: str, target: Any) -> Iterator[tuple[str, str, str, object]]:
+def _with_members(module: str, name: str, target: Any) -> Iterator[_Member]:
     if not inspect.isclass(target):
         yield "function", f"{module}.{name}", "", target
         return
@@ -113,7 +167,7 @@ def _with_members(module: str, name: str, target: Any) -> Iterator[tuple[str, st
 
 
 def _has_own_docstring(cls: type, key: str) -> bool:
-    """Not a method that ``dataclass``, ``Enum`` or ``attrs`` has put there."""
+    """Return whether the class's author wrote a method, and not ``dataclass`` or ``Enum``."""
     method = attribute(cls, key)
     file = attribute(attribute(method, "__code__"), "co_filename") or ""
     package = str(attribute(method, "__module__") or cls.__module__).partition(".")[0]

@@ -27,6 +27,8 @@ def perform(task: Describe, job: Job, scratch: Scratch, events: Events) -> None:
         try:
             if task.detail is Detail.LISTING:
                 events.emit(_listing(name, module_named(name, broken, events)))
+            elif task.detail is Detail.API_ENTRY:
+                events.emit(_api_entry(resolve(name, broken, events), job.limits))
             else:
                 events.emit(_describe(resolve(name, broken, events), task.detail, job.limits))
         except BrokenModuleError as error:
@@ -54,6 +56,16 @@ def _listing(name: str, module: Any) -> Facts:
     if places.is_hidden(name.partition(".")[0]):
         return Facts(name, ObjectKind.MISSING)
     return Facts(name, ObjectKind.MODULE, listed=tuple(listed_in(module)))
+
+
+def _api_entry(trail: Trail, limits: Limits) -> Facts:
+    from .listing import listed_under
+
+    facts = _describe(trail, Detail.EXISTENCE, limits)
+    if not trail.complete:
+        return facts
+    parent = trail.objects[-2] if trail.objects[1:] else None
+    return replace(facts, listed=tuple(listed_under(facts.name, trail.objects[-1], parent)))
 
 
 def _describe(trail: Trail, detail: Detail, limits: Limits) -> Facts:

@@ -19,6 +19,8 @@ class Detail(str, Enum):
     CLAIMS = "claims"
     #: The public objects of the module of that name, with their docstrings.
     LISTING = "listing"
+    #: The same for any object and its members, as an API page shows them.
+    API_ENTRY = "api-entry"
 
 
 class ObjectKind(str, Enum):
@@ -82,16 +84,18 @@ class WrittenDocstring:
 
 @dataclass(frozen=True)
 class ListedObject:
-    #: Autodoc's word for it, its dotted name, and the name of its class.
+    """A public object, with its docstring."""
+
+    #: Autodoc's word for it, its dotted name, and the module and class in which it stands.
     what: str
     name: str
-    cls: str
+    python_scope: str
     #: Its docstring, if it has one. The other fields are those of a ``LiveObject``.
     lines: tuple[str, ...] = ()
     label: str = ""
     module: str = ""
     lender: str = ""
-    #: The docstring's origin, with a path from the folder of the listed module.
+    #: The docstring's origin, with a path from the folder that holds the top-level package.
     path: str = ""
     line: int = 0
     pairs: tuple[tuple[int, int], ...] = ()

@@ -4,36 +4,46 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from docutils import nodes
-from sphinx.application import Sphinx
-from sphinx.builders import Builder
-
 from ....core.names import plain
-from ....engine.check import Check, Context, Entry, Quote
+from ....engine.check import Check, Context, Entry, Quote, SiteFacts
+from ....engine.skips import Skip
 from ....examples.kinds import MISSING_EXAMPLE, OF_A_RUN
 from ....library.description import Detail
 from ....library.libraries import Libraries
-from ....sphinx.markers.directive import CopyFrom, fill
-from ....sphinx.markers.lines import ExpandMarkers
+from ....model.document import Document
+from ....model.settings import Settings
 from .model import ExampleRequest, ExampleResult
 
 
-class CopiedExamples(Check[ExampleRequest, ExampleResult]):
+class MarkerCheck(Check[ExampleRequest, ExampleResult]):
     request_types = (ExampleRequest,)
     order = 100
     section = "examples"
     nouns = ("example", "examples")
     kinds = (MISSING_EXAMPLE, *OF_A_RUN)
 
-    def setup(self, app: Sphinx) -> None:
-        app.add_directive("copy-from", CopyFrom)
-        app.add_transform(ExpandMarkers)
+    def collect(self, document: Document, settings: Settings) -> Iterator[ExampleRequest | Skip]:
+        """Yield the markers of a page outside a site. In a site, placeholders carry them."""
+        for marker in (each for each in document.directives if each.name == "copy-from"):
+            options = marker.options
+            compare = options.get("compare", "").lower()
+            yield ExampleRequest(
+                marker.place,
+                marker.argument,
+                "source" in options,
+                options.get("no-run"),
+                compare if compare in ("output", "exact", "none") else "",
+            )
+            if marker.context.skip:
+                yield Skip(marker.place, marker.context.skip)
 
     def asks(self, request: ExampleRequest) -> Iterator[tuple[str, Detail]]:
         name = plain(request.text).partition(":")[0].strip()
         yield name, Detail.SOURCE if request.source else Detail.DOCSTRING
 
-    def begin(self, requests: Sequence[ExampleRequest], libraries: Libraries) -> None:
+    def begin(
+        self, requests: Sequence[ExampleRequest], libraries: Libraries, site: SiteFacts
+    ) -> None:
         if libraries.settings.run:
             from .run_ahead import begin_examples
 
@@ -61,11 +71,3 @@ class CopiedExamples(Check[ExampleRequest, ExampleResult]):
 
     def shown(self, request: ExampleRequest, result: ExampleResult) -> Iterator[object]:
         yield result.code, result.language
-
-    def fill(
-        self, node: nodes.Element, request: ExampleRequest, result: ExampleResult, builder: Builder
-    ) -> None:
-        fill(node, result)
-
-
-CHECK = CopiedExamples()

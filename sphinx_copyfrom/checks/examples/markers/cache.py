@@ -10,7 +10,7 @@ from pathlib import Path
 from ....core.codec import digest
 from ....core.trees import is_installed
 from ....engine.check import Context
-from ....examples.dialects.pytest import project_of
+from ....examples.dialects.pytest import runner_of
 from ....examples.flags import registered_here
 from ....examples.requirements import is_met
 from ....library.library import Library
@@ -52,7 +52,7 @@ class MarkerCache:
         library = self._library(excerpt)
         if library not in self._conditions:
             build, own = self._context.settings, library.settings
-            project = project_of(build.runner, build.confdir)
+            project = runner_of(build.runner, build.confdir)
             self._conditions[library] = digest(
                 (build.run, build.timeout, build.memory_mb, build.network, build.public),
                 [os.path.relpath(each, build.confdir) for each in build.writable],

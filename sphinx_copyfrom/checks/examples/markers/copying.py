@@ -29,7 +29,7 @@ def copy(excerpt: Excerpt, found: Description) -> tuple[ExampleResult, Selection
     result = unfilled(excerpt, found, Result(Status.SKIPPED))
     if not found.exists:
         message = found.absence if found.longest else _UNKNOWABLE.format(found.name)
-        problem = Problem(MISSING_OBJECT, message, found.name)
+        problem = Problem(MISSING_OBJECT, message, found.name, cause=found.cause_of_absence)
         checked = Result(Status.MISSING, "no such object", problem)
         return replace(
             result, checked=checked, meant=fixes.meant_name(excerpt.reference, found)

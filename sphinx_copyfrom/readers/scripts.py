@@ -7,10 +7,10 @@ import inspect
 from collections.abc import Iterator
 from pathlib import Path
 
-from docutils import nodes
-
-from ...readers import docstrings as outline
-from ...signatures.descriptions import Descriptions
+from ..model.document import Docstring
+from ..model.findings import NOWHERE
+from ..signatures.descriptions import Descriptions
+from .docstrings import DocstringReader
 
 _WITH_DOCSTRINGS = ast.Module | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -47,11 +47,8 @@ class ModuleSource:
                 yield inspect.cleandoc(text) if "\n" in text else ""
 
 
-def _has_something_to_check(docstring: str) -> bool:
-    """Return whether it has parameters, code, or a name that would be looked up."""
-    parts = (node for top in outline.of_docstring(docstring, "", "", "") for node in top.findall())
-    return bool(Descriptions(docstring).entries) or any(
-        isinstance(node, nodes.literal_block)
-        or (isinstance(node, nodes.literal) and ("." in node.astext() or node["classes"]))
-        for node in parts
-    )
+def _has_something_to_check(text: str) -> bool:
+    """Return whether a docstring has parameters, code, or a name that would be looked up."""
+    lines = (1,) * (text.count("\n") + 1)
+    reader = DocstringReader(Docstring(NOWHERE, "", "", "", "", text, lines, is_exact=False))
+    return bool(Descriptions(text).entries or reader.blocks or reader.mentions)

@@ -1,0 +1,47 @@
+"""Where the libraries are imported from, and whom a check tells of its progress."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.machinery import PathFinder
+
+
+def _current_path() -> tuple[str, ...]:
+    return tuple(os.path.abspath(entry) for entry in sys.path)
+
+
+@dataclass(frozen=True)
+class Environment:
+    """The import path of the libraries that have no ``python`` setting."""
+
+    path: tuple[str, ...] = field(default_factory=_current_path)
+    #: By top-level name, the folder from which a module that is being checked is imported.
+    import_roots: Mapping[str, str] = field(default_factory=dict)
+    #: Whether such a folder comes first in another interpreter too, before its own copy.
+    prefers_roots: bool = False
+
+    def has_module(self, top: str) -> bool:
+        """Return whether a top-level name can be imported. This imports nothing."""
+        try:
+            # An editable install may be found by a hook, and not on the path.
+            return bool(PathFinder.find_spec(top, self.path) or importlib.util.find_spec(top))
+        except ValueError:  # Autodoc has imported it, and it has put a lazy module in its place.
+            return True
+
+
+class Progress:
+    """Is told what a check is doing. This class shows nothing."""
+
+    def note(self, what: str) -> None:
+        """Take note of a step that is not counted, such as "importing modules"."""
+
+    def track(self, names: Iterable[str], what: str, count: int) -> Iterator[str]:
+        """Yield the name of each of ``count`` items as soon as it is finished."""
+        return iter(names)
+
+    def notice(self, text: str) -> None:
+        """Take note of something that the user should know, but that is no fault of the pages."""

@@ -1,0 +1,344 @@
+"""A page, a README or a module, as every check sees it.
+
+A front end reads one kind of source and makes a ``Document``. Its parts are frozen data, and each
+knows its real file, line and column. A field is here only because some check reads it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Protocol
+
+from .findings import Finding, Place, Problem
+
+#: The languages of a whole Python program, and all the languages that mean Python.
+PROGRAM_LANGUAGES = frozenset({"python", "python3", "py", "py3"})
+PYTHON_LANGUAGES = PROGRAM_LANGUAGES | {"pycon", "pycon3", "ipython", "ipython3"}
+#: The language of a block that names none.
+NO_LANGUAGE = "default"
+
+
+class Part(Enum):
+    """A part of a document that takes time to read, so that it is read only on demand."""
+
+    MENTIONS = auto()
+    SIGNATURES = auto()
+    #: All the docstrings that a page shows. Those with prompts are always read.
+    DOCSTRINGS = auto()
+
+
+class Request(Protocol):
+    """Something that a check is to judge. It is a frozen dataclass that can be pickled."""
+
+    @property
+    def place(self) -> Place: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Docstring:
+    """A docstring that a document shows, as its author wrote it."""
+
+    place: Place
+    #: The dotted name under which the document shows it.
+    name: str
+    #: Autodoc's word for the object: "module", "class", "method", "attribute" and so on.
+    kind: str
+    #: The dotted name under which the object is defined.
+    defined_as: str
+    #: The module whose names its examples see.
+    module: str
+    text: str
+    #: The line of the file for each line of ``text``.
+    lines: tuple[int, ...]
+    #: Whether the text was found in that file. If not, each line is that of the definition.
+    is_exact: bool
+    #: Why none of it is to be checked.
+    skip: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentContext:
+    """What surrounds a part of a document."""
+
+    #: The titles of the sections round it, from the innermost out.
+    headings: tuple[str, ...] = ()
+    #: The reason of a ``copyfrom-skip`` that covers it.
+    skip: str = ""
+    #: The directive round it that speaks of other releases, such as "deprecated".
+    version_note: str = ""
+    #: The page or included file whose markup holds it. A part of a docstring has none.
+    markup_file: str = ""
+    docstring: Docstring | None = None
+
+
+class BlockForm(Enum):
+    CODE = auto()
+    #: A reST paragraph that starts with a prompt, which ``sphinx.ext.doctest`` may run.
+    DOCTEST = auto()
+    #: Not shown as code: prompts in a paragraph or a comment, or a hidden ``testsetup``.
+    TEXT = auto()
+
+
+@dataclass(frozen=True)
+class Cell:
+    """How a notebook or a directive asks for a block to be run."""
+
+    #: "ipython", "jupyter-execute" or "code-cell". A notebook's cell counts as the last.
+    directive: str
+    argument: str
+    options: Mapping[str, str]
+
+    @property
+    def language(self) -> str:
+        return self.argument if self.directive == "code-cell" and self.argument else "ipython"
+
+    def has(self, name: str) -> bool:
+        """Return whether the cell has an option or a tag of that name."""
+        return name in self.options or name in re.findall(r"[\w-]+", self.options.get("tags", ""))
+
+
+@dataclass(frozen=True, slots=True)
+class DoctestDirective:
+    """The directive of ``sphinx.ext.doctest`` that holds a block."""
+
+    name: str
+    groups: tuple[str, ...]
+    flags: tuple[tuple[str, bool], ...] = ()
+    skipif: str = ""
+    skipif_line: int = 0
+    pyversion: str = ""
+    #: What is wrong with its options, at which line, and whether Sphinx drops the block for it.
+    fault: Problem | None = None
+    fault_line: int = 0
+    is_refused: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class DoctestConfig:
+    """The ``doctest_*`` settings of a site that lists ``sphinx.ext.doctest``."""
+
+    setup: str
+    cleanup: str
+    flags: tuple[str, ...]
+    path: tuple[str, ...]
+    #: The group of a bare ``>>>`` block, or nothing if such blocks are not run.
+    bare_group: str
+    fail_fast: bool
+    #: The file that has these settings.
+    conf: str
+
+
+@dataclass(frozen=True)
+class CodeBlock:
+    """A block of code in any language, or prompts that stand outside a block."""
+
+    #: From the first line of ``text`` to its last.
+    place: Place
+    #: With the flags and the ``<BLANKLINE>`` that a page may hide.
+    text: str
+    #: The line of the file for each line of ``text``.
+    lines: tuple[int, ...]
+    #: Whether the text really stands at those lines. If not, nothing there may be edited.
+    is_exact: bool = True
+    #: For each line of ``text``, how far to the right the file has it, if that is known.
+    margins: tuple[int | None, ...] = ()
+    #: In lower case. It is the site's default if the block has no ``label``.
+    language: str = NO_LANGUAGE
+    #: The language that the block itself names.
+    label: str = ""
+    form: BlockForm = BlockForm.CODE
+    #: Why it is not to be run, although it may be read.
+    no_run: str = ""
+    #: The file of which it is a copy or an excerpt, and the code that comes before the excerpt.
+    included_file: str = ""
+    preceding_code: str = ""
+    cell: Cell | None = None
+    doctest: DoctestDirective | None = None
+    context: DocumentContext = DocumentContext()
+
+    @property
+    def is_code(self) -> bool:
+        """Whether the page shows it as code."""
+        return self.form is not BlockForm.TEXT
+
+    @property
+    def is_python(self) -> bool:
+        """Whether the page shows it as code, and calls that code Python."""
+        return self.is_code and self.language in PYTHON_LANGUAGES
+
+    @property
+    def may_be_python(self) -> bool:
+        """Whether it is Python, or names no language and so may be anything."""
+        return self.is_python or (self.is_code and self.language in (NO_LANGUAGE, "guess"))
+
+    def place_at(self, index: int, offset: int | None = None) -> Place:
+        """Return the place of a line of ``text``, or of a character in it. Both count from 0."""
+        index = min(index, len(self.lines) - 1)
+        margin = self.margins[index] if self.is_exact and self.margins else None
+        column = 0 if margin is None or offset is None else margin + offset + 1
+        return replace(self.place, line=self.lines[index], last=0, column=column)
+
+
+class Markup(Enum):
+    """How a mention is written."""
+
+    #: A role of a function, a method, a class or an exception.
+    DEFINITION = auto()
+    #: Any other Python role.
+    ROLE = auto()
+    SEE_ALSO = auto()
+    #: An inline literal, and one that ends in a call's brackets.
+    LITERAL = auto()
+    CALL = auto()
+    #: An extra in a command that installs a distribution.
+    EXTRA = auto()
+    #: MkDocs' ``[text][name]``.
+    CROSS_REFERENCE = auto()
+    #: MkDocs' ``::: name``, or one of its ``members``.
+    API_ENTRY = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A name that the prose of a document mentions."""
+
+    place: Place
+    #: As it is written, less ``~``, a leading dot and a call's brackets.
+    name: str
+    markup: Markup
+    #: The text of its paragraph, with the markup.
+    paragraph: str = ""
+    #: The current module and class, as one dotted name.
+    python_scope: str = ""
+    #: The distribution of an extra.
+    distribution: str = ""
+    context: DocumentContext = DocumentContext()
+
+
+@dataclass(frozen=True, slots=True)
+class ListItem:
+    """One bullet or field of a parameter list."""
+
+    names: tuple[str, ...]
+    path: str
+    #: Parsers do not always count exactly, so the line is only near.
+    line: int
+    #: A bullet's first line, without the bullet. Nothing for a field.
+    start: str
+    #: Its words on one line, less any nested list or note, if they may state a default.
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenSignature:
+    """What a hand-written API page says about one object."""
+
+    place: Place
+    name: str
+    #: One signature for each overload that the page gives.
+    written: tuple[str, ...]
+    #: The page's parameter list, if it has one.
+    items: tuple[ListItem, ...] = ()
+    #: Names that the list deals with in passing, such as in a nested item.
+    mentioned: tuple[str, ...] = ()
+    #: The object's signatures in the directives just before and after this one.
+    beside: tuple[str, ...] = ()
+    #: Whether it is an attribute, a property, data or a module, and so has no parameters.
+    is_data: bool = False
+    #: Whether it is given to autodoc, which is how a page hides optional parameters.
+    is_abridged: bool = False
+    #: The reason of a ``copyfrom-skip`` that covers it.
+    skip: str = ""
+
+    @property
+    def listed(self) -> tuple[str, ...]:
+        """The names in the parameter list."""
+        return tuple(name for item in self.items for name in item.names)
+
+
+@dataclass(frozen=True, slots=True)
+class ApiEntry:
+    """An object that a document describes, by hand or from its docstring."""
+
+    name: str
+    #: The signature as it was given, and as the reader sees it.
+    source: str = ""
+    shown: str = ""
+    #: Whether it is a Python object with an entry in the site's index.
+    is_indexed: bool = True
+
+
+@dataclass(frozen=True)
+class Directive:
+    """A directive that a check has asked for by its name."""
+
+    place: Place
+    name: str
+    argument: str = ""
+    options: Mapping[str, str] = field(default_factory=dict)
+    body: str = ""
+    context: DocumentContext = DocumentContext()
+
+
+@dataclass(frozen=True, slots=True)
+class ImportFailure:
+    """An object that a document was to show, and that cannot be imported."""
+
+    place: Place
+    name: str
+    #: The exception's last line.
+    raised: str
+    #: Whether a page or the command line names it. If not, it was only met in a folder.
+    is_wanted: bool = True
+    #: Whether it may be a program, which need not work without its arguments and its files.
+    may_be_script: bool = False
+    #: Whether ``raised`` has only the exception's class, since its text may be private.
+    lacks_text: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadBlock:
+    """A block that a document includes from a file which could not be read."""
+
+    place: Place
+    reason: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """One page or module."""
+
+    #: What baselines and reports call it: a path without its suffix, or a module's name.
+    name: str
+    path: str
+    text: str = ""
+    blocks: tuple[CodeBlock, ...] = ()
+    mentions: tuple[Mention, ...] = ()
+    signatures: tuple[WrittenSignature, ...] = ()
+    docstrings: tuple[Docstring, ...] = ()
+    directives: tuple[Directive, ...] = ()
+    entries: tuple[ApiEntry, ...] = ()
+    #: What could not be read: markup that hides a block, an included file, or an object.
+    broken_blocks: tuple[Finding, ...] = ()
+    unread_blocks: tuple[UnreadBlock, ...] = ()
+    import_failures: tuple[ImportFailure, ...] = ()
+    #: What reading itself has found wrong, and what Sphinx directives have asked to have checked.
+    requests: tuple[Request, ...] = ()
+    #: The other files that its text comes from.
+    depends_on: tuple[str, ...] = ()
+    #: The text that it includes, or digests of it, and the text that autodoc has added to it.
+    included: tuple[str, ...] = ()
+    generated: tuple[str, ...] = ()
+    is_module: bool = False
+    #: None unless its site lists ``sphinx.ext.doctest``.
+    doctest: DoctestConfig | None = None
+    #: The packages that ``conf.py`` and autodoc have imported, which such doctests may rely on.
+    imported: frozenset[str] = frozenset()
+
+    @property
+    def place(self) -> Place:
+        """Its first line."""
+        return Place(self.name, self.path, 1)

@@ -1,0 +1,177 @@
+"""Every guess that we make about what prose means, each with a name.
+
+A guess never causes a finding. It only excuses a claim that would otherwise be one, or that would
+be checked, and the report then names the guess. The manual's table is made from this file.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+
+@dataclass(frozen=True)
+class Guess:
+    name: str
+    #: Its row in the manual.
+    meaning: str
+    #: The words that set it off. Some guesses are decided by code, and have no pattern.
+    source: str = ""
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self.source)
+
+    def excuse(self, reason: str) -> Excuse:
+        return Excuse(reason, self.name)
+
+
+@dataclass(frozen=True, slots=True)
+class Excuse:
+    """Why a claim is not checked, or is no fault although the library does not bear it out."""
+
+    reason: str
+    #: The name of the guess behind it. A reason that is a fact has none.
+    guess: str = ""
+
+    @property
+    def guesses(self) -> tuple[str, ...]:
+        return (self.guess,) if self.guess else ()
+
+
+# Text about other releases.
+
+PAGE_ABOUT_RELEASES = Guess(
+    "page-about-releases",
+    "The name of the page, or of a file that it includes, matches `copyfrom_history`.",
+)
+HEADING_ABOUT_RELEASES = Guess(
+    "heading-about-releases",
+    'A title above a missing name matches `copyfrom_history`, as "Upgrading" does.',
+)
+HEADING_NAMES_RELEASE = Guess(
+    "heading-names-release",
+    'A title above a block names another release, as "Upgrading to 2.0" does.',
+    r"(?i)^\W*v?\d+\.\d+\.\d|\b(?:upgrad|migrat|porting|what.s new|change|release|version)",
+)
+SENTENCE_SAYS_GONE = Guess(
+    "sentence-says-gone",
+    'The clause that has a missing name also has a word such as "removed" or "renamed".',
+    r"(?i)\b(?:removed|renamed|moved|replace[sd]|dropped|no longer|former(?:ly)?|"
+    r"previously|used to be|deprecated|(?:does not|doesn't|not) exist|there is no|"
+    r"(?:older|earlier|previous|prior to) (?:\w+ )?(?:versions?|releases?))\b",
+)
+COMMENT_SAYS_OLD = Guess(
+    "comment-says-old",
+    "A comment such as `# Before` or `# Wrong` stands above the code.",
+    r"(?i)# *(?:before|old|previously|formerly|deprecated|instead of|wrong|bad|incorrect|no|don't)"
+    r"(?: (?:api|way|style|code|usage|behaviou?r|do this|this))?\W*(?:\(.*\)\W*)?",
+)
+COMMENT_NAMES_RELEASE = Guess(
+    "comment-names-release",
+    "A comment such as `# 2.x` or `# mylib < 3` stands above the code.",
+    r"# *(?:[\w-]+ ){0,2}(<=?|>=?)? ?v?(\d+(?:\.\d+)*)(\.x|\+)?\W*",
+)
+
+# Code that is not meant to work as it stands.
+
+COMMENT_SAYS_FAILS = Guess(
+    "comment-says-fails",
+    "A comment such as `# TypeError` or `# fails` stands beside the statement.",
+    r"(?i)\b(?:TypeError|AttributeError|ImportError|ModuleNotFoundError)\b"
+    r"|^# *(?:error|fails|wrong|bad|no!?$)",
+)
+CODE_HAS_GAPS = Guess(
+    "code-has-gaps",
+    "A block that does not parse has `...`, a `<placeholder>`, a prompt or a template's tag.",
+    r"(?m)\.\.\.|…|<[^\W\d][^<>\n]*>|\[ *,|, *\[\w+(?:=[^]]*)?\] *\)|\{[{%]"
+    r"|^\s*(?:>>>|In \[|[$%!+-])|\bSyntaxError|\b(?:etc|snip)\b",
+)
+CODE_IS_FRAGMENT = Guess(
+    "code-is-fragment",
+    "A block that does not parse is cut off, or reads as output, arguments or a signature.",
+    r"[(,]\s*(?:[*/]\s*[,)]|\w+ *:)|->|=>| ~ |→",
+)
+READERS_FILE = Guess(
+    "readers-file",
+    "An example opens a missing file that no earlier statement names, such as `path/to/data.csv`.",
+    r"""/?\bpath/to/[^'"]*""",
+)
+
+# Names that need not be the library's.
+
+OTHER_LIBRARY = Guess(
+    "other-library",
+    "The library has no name like it, so it may be another library's, as `np.ndarray` is.",
+)
+STANDARD_EXCEPTION = Guess(
+    "standard-exception",
+    "The standard library defines an exception of that name, such as `URLError`.",
+)
+SPECIAL_NAME = Guess(
+    "special-name", "It may be one of Python's special names, such as `__aenter__`.", r"__.*__"
+)
+WORD_IN_CODE = Guess(
+    "word-in-code", "The page's own code or signatures have the word, so it may be defined there."
+)
+BORROWED_DOCSTRING = Guess(
+    "borrowed-docstring", "The docstring is inherited from another library, or is in no file."
+)
+FILE_OR_HOST = Guess(
+    "file-or-host",
+    "A literal may name a file, a host or a key, as `mylib.toml` and `mylib.readthedocs.io` do.",
+    r"cfg|com|conf|css|csv|db|dev|dll|exe|html|ini|io|ipynb|js|json|lock|log|md|net|org|pdf|png"
+    r"|pth|py|pyc|pyd|pyi|rst|sh|so|svg|toml|txt|xml|yaml|yml|zip",
+)
+PLACEHOLDER_EXTRA = Guess(
+    "placeholder-extra",
+    "An extra may stand for any extra, as in `pip install mylib[EXTRA]`.",
+    r"(?i)extra|feature|option|name|\.\.|^(?:foo|bar|x+)$",
+)
+
+# What docstrings say of their parameters.
+
+_PARAMETERS = r"(?:parameters|arguments|args|options|keywords|kwargs)"
+SEE_ELSEWHERE = Guess(
+    "see-elsewhere",
+    "A partial list of parameters sends the reader elsewhere for the others.",
+    rf"(?i)\b(?:other|remaining|rest of the|all|same|additional) (?:\w+ )?{_PARAMETERS}\b"
+    r"[^.\n]*\s[^.]{0,60}?\b(?:see|same|(?:as|like) (?:in|for)|of :"
+    r"|documented|described|identical)\b"
+    r"|\b(?:see|refer to)\b[^\n]{1,80}\sfor\s[^.]{0,50}\b(?:other|remaining|further|more)"
+    rf"\s{_PARAMETERS}|\bsame (?:\w+ )?{_PARAMETERS} (?:as|that)\b"
+    rf"|\bfor\s[^.]{{0,60}}\s{_PARAMETERS},?\s+(?:see|refer to)\b|kwargs\b.*\n\s*See\s",
+)
+NOT_PUBLIC = Guess(
+    "not-public",
+    'An undescribed parameter stands beside a word such as "deprecated" or "internal".',
+    r"(?i)deprecat|internal|private|unused|not used|no longer|compatib",
+)
+DECORATED_ARGUMENT = Guess(
+    "decorated-argument",
+    "An undescribed parameter such as `maybe_cls=None` takes what a bare decorator is given.",
+    r"maybe_(?:cls|class|func|function|fn)|wrapped",
+)
+PROSE_AS_ENTRY = Guess(
+    "prose-as-entry",
+    'A word such as "Note" or "Returns" only looks like the entry of a parameter.',
+    r"[A-Z][a-z]{2,}|NOTE|TODO|NB|(?:default|note|example|return|warning)s?",
+)
+UNSUPPORTED_ENTRY = Guess(
+    "unsupported-entry",
+    'The entry of a parameter that does not exist says "not supported".',
+    r"(?i)\b(?:not |un)(?:supported|implemented|available)\b",
+)
+SETTER_DEFAULT = Guess(
+    "setter-default",
+    "The default in the docstring of a `set_…` method is that of the value which it sets.",
+    r"\.set_",
+)
+DOCSTRING_SAYS_COPIED = Guess(
+    "docstring-says-copied",
+    "A docstring says that it was copied from another function.",
+    r"\bdocstring (?:was|is) (?:copied|inherited|taken) from\b",
+)
+
+GUESSES = tuple(value for value in list(vars().values()) if isinstance(value, Guess))

@@ -1,0 +1,52 @@
+"""Tell which parts of a document speak of other releases than the installed one."""
+
+from __future__ import annotations
+
+import functools
+from fnmatch import fnmatchcase
+from pathlib import PurePath
+
+from . import guesses
+from .document import Document, DocumentContext
+from .guesses import Excuse
+
+#: The default of ``copyfrom_history``. "migrations" is left out: those are a database's.
+PATTERNS = (
+    *("*changelog*", "*change?log*", "changes", "changes?[0-9v]*", "*[-_ ]changes"),
+    *("history", "*release?history", "*version?history", "news"),
+    *("release", "releases", "release?[0-9v]*", "*release*notes*", "relnotes*"),
+    *("*whatsnew*", "*what*s?new*", "deprecations"),
+    *("migration", "migration[-_ ]*", "*[-_ ]migration", "*migration?guide*", "migrating*"),
+    *("upgrade", "upgrade[-_ ]*", "*upgrade?guide*", "upgrading*"),
+    *("proposals", "rfcs", "*ep-[0-9][0-9][0-9][0-9]*"),  # As in "nep-0018-array-function".
+)
+
+
+@functools.lru_cache(maxsize=64)
+def pattern_for(page: str, patterns: tuple[str, ...]) -> str:
+    """Return the first that fits the page or a folder above it, in any letter case."""
+    parts = page.lower().split("/")
+    ends = range(1, len(parts) + 1)
+    paths = ["/".join(parts[start:end]) for end in ends for start in range(end)]
+    return next((p for p in patterns if any(fnmatchcase(path, p.lower()) for path in paths)), "")
+
+
+def history_excuse(
+    document: Document, context: DocumentContext, patterns: tuple[str, ...]
+) -> Excuse | None:
+    """Return why a part of the document is not to be held against the installed release."""
+    if note := context.version_note:
+        return Excuse(f"it is inside '{note}', which speaks of other releases")
+    if pattern_for(document.name, patterns) and _documents_an_object(document):
+        patterns = tuple(pattern for pattern in patterns if pattern not in PATTERNS)
+    # A page may include the changelog beside other text.
+    names = filter(None, (document.name, PurePath(context.markup_file).stem))
+    if pattern := next(filter(None, (pattern_for(name, patterns) for name in names)), ""):
+        reason = f"it speaks of other releases: copyfrom_history has '{pattern}'"
+        return guesses.PAGE_ABOUT_RELEASES.excuse(reason)
+    return None
+
+
+def _documents_an_object(document: Document) -> bool:
+    """Return whether the page has an index entry. A changelog may name the package itself."""
+    return any(entry.is_indexed and "." in entry.name for entry in document.entries)

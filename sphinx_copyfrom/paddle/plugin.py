@@ -1,0 +1,8 @@
+"""The plug-in for PaddlePaddle's site, which builds on that for porting guides."""
+
+from ..plugins import Plugin
+from .aliases import Aliases
+from .defaults import with_defaults
+from .missing import MissingApis
+
+PLUGIN = Plugin((Aliases(), MissingApis()), f"{__package__}.sphinx:setup", with_defaults)

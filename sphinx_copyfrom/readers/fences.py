@@ -1,0 +1,57 @@
+"""Read the head of a fence or a directive: its language, its options, and whether it is to run."""
+
+from __future__ import annotations
+
+import re
+
+#: As in ``python``, ``python{1,2}``, ``py title="x"``, ``{.python}`` and ``{ #id .python }``.
+_LANGUAGE = re.compile(r"\{(?:[^}]*?\s)??\.([\w+#-]+)|([^\s{,:]*)")
+_QUOTED_TITLE = re.compile(r"""\b(?:title|caption)=(["']).*?\1""")
+_NOT_RUN = re.compile(r"""(?<=[\s{,.])(?:notest|ignore|test=["']?skip)(?![\w=-])""")
+_OPTIONS = re.compile(
+    r"---+\n(.*?)^---+$\n?|((?::[\w-]+:(?: .*?)?$\n?)*)", re.DOTALL | re.MULTILINE
+)
+_OPTION = re.compile(r"^:?([\w-]+):(.*(?:\n[ -].*)*)", re.MULTILINE)
+_FRONT_MATTER = re.compile(
+    r"---+[ \t]*\n(?=[ \t]*[\w#\"'-]).*?^(?:---+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
+)
+_EXECUTION_MODE = re.compile(r"\b(?:execution_mode|execute): *['\"]?(\w+)")
+#: The directives whose content another extension would run.
+CELL_DIRECTIVES = ("ipython", "code-cell", "jupyter-execute")
+
+
+def front_matter(text: str) -> str:
+    """Return the YAML that opens a Markdown page, with the lines round it."""
+    found = _FRONT_MATTER.match(text)
+    return found[0] if found else ""
+
+
+def execution_mode(text: str) -> str:
+    """Return the mode that the front matter of a Markdown notebook sets, such as "off"."""
+    found = _EXECUTION_MODE.search(front_matter(text))
+    return found[1] if found else ""
+
+
+def why_cells_do_not_run(*modes: str) -> str:
+    """Return the reason to skip the cells of a notebook that has these execution modes."""
+    return "the notebook is set not to run" if {"off", "never"}.intersection(modes) else ""
+
+
+def read_info(info: str) -> tuple[str, str]:
+    """Return the language of a fence, and why its block is not to be run, if it is not."""
+    found = _LANGUAGE.match(info.strip())
+    assert found  # The pattern also matches nothing.
+    mark = _NOT_RUN.search(_QUOTED_TITLE.sub("", info))
+    reason = "its fence says " + mark[0].replace('"', "").replace("'", "") if mark else ""
+    return found[1] or found[2], reason
+
+
+def split_options(text: str) -> tuple[dict[str, str], str]:
+    """Return the options at the start of a directive's content, and the rest of the content.
+
+    They are ``:name: value`` lines, or YAML between two ``---`` lines.
+    """
+    found = _OPTIONS.match(text)
+    assert found  # The pattern also matches nothing.
+    options = _OPTION.findall(found[1] or found[2] or "")
+    return {name: value.strip() for name, value in options}, text[found.end() :]

@@ -1,0 +1,1 @@
+"""Markdown, read by markdown-it-py as CommonMark with the notations of MyST and MkDocs."""

@@ -1,0 +1,1 @@
+"""MkDocs sites: what ``mkdocs.yml`` says, and the objects that ``::: name`` shows."""

@@ -1,0 +1,176 @@
+"""Read and check the modules, Markdown pages and notebooks that no Sphinx site has."""
+
+from __future__ import annotations
+
+import contextlib
+import filecmp
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from .. import checking
+from ..core.trees import project_of
+from ..engine.check import SiteFacts
+from ..engine.pages import Page
+from ..engine.registry import Registry
+from ..library.environment import Environment
+from ..library.libraries import Libraries
+from ..model.document import Document
+from ..model.edits import TextFiles
+from ..model.settings import SettingError
+from ..plugins import all_checks
+from ..readers.files import REST_SUFFIXES, read_page
+from ..readers.markdown.reader import Dialect
+from ..readers.mkdocs.api import with_api_entries
+from ..readers.module_names import locate
+from ..report import render
+from ..report.data import Report
+from ..report.totals import PAGES, counted
+from ..worker.describe import origins
+from .batches import Batch, batches_of
+from .modules import ReadModule, read_modules
+from .outcome import CheckedSite, conclude
+from .progress import CommandProgress
+from .project import settings_for_files
+from .site import Site, UsageError
+
+#: Makes documents of reST pages, which are given by their names.
+RestReader = Callable[[Site, Mapping[str, Path]], list[Document]]
+
+
+class OutsideFiles:
+    """The files of one run. They are judged with the pages of its Sphinx site, if it has one."""
+
+    def __init__(self, site: Site, read_rest: RestReader) -> None:
+        origins.read.cache_clear()  # One process may check again after an edit.
+        self._site = site
+        self._first, *self._others = batches_of(site)
+        self._files = {name: site.root / path for name, path in self._first.pages.items()}
+        rest = {n: f for n, f in self._files.items() if f.suffix.lower() in REST_SUFFIXES}
+        # These are read at once, since no Sphinx application can start while another is at work.
+        self._rest = read_rest(site, rest) if rest else []
+        self.names = {name for batch in (self._first, *self._others) for name in batch.pages}
+        folders = [site.root, site.root / "src"]
+        folders += (folder for each in site.mkdocs for folder in each.import_folders)
+        #: Where examples find the project's packages, as they would under ``python``.
+        self.folders = list(dict.fromkeys(str(folder) for folder in folders if folder.is_dir()))
+        roots = self._first.import_roots.items()
+        self.package_roots = sorted({root for top, root in roots if Path(root, top).is_dir()})
+
+    def environment(self, batch: Batch | None = None) -> Environment:
+        path = (*Environment().path, *self.folders, *self.package_roots)
+        return Environment(tuple(dict.fromkeys(path)), (batch or self._first).import_roots)
+
+    def check(
+        self,
+        pages: Sequence[Page],
+        libraries: Libraries,
+        checks: Registry,
+        site: SiteFacts,
+        files: TextFiles | None = None,
+    ) -> Report:
+        """Check the files together with these pages of a Sphinx site."""
+        documents = self._documents(libraries, checks)
+        shown = (e.name for each in documents if isinstance(each, Document) for e in each.entries)
+        site = replace(
+            site,
+            documented=dict.fromkeys((*site.documented, *sorted(self._packages()), *shown)),
+            chosen=None if site.chosen is None else {*site.chosen, *self.names},
+            outside=self.names,
+        )
+        including = {page.name: page.path for page in self._rest if page.depends_on}
+        files = files or TextFiles(self._encoding, site.srcdir, including)
+        further = self._clashing(libraries, checks)
+        return checking.check([*pages, *documents], libraries, checks, site, files, further)
+
+    @property
+    def _encoding(self) -> str:
+        return str(self._site.overrides.get("source_encoding", "utf-8-sig"))
+
+    def _packages(self) -> set[str]:
+        """Return the project's own packages, in which names are looked up."""
+        marks = (file for folder in self.folders for file in Path(folder).glob("*/__init__.py"))
+        return {file.parent.name for file in marks} - {"test", "tests"}
+
+    def _documents(self, libraries: Libraries, checks: Registry) -> list[Document | Page]:
+        modules = self._modules(self._first, libraries, checks)
+        pages = []
+        for name, file in self._files.items():
+            if file.suffix.lower() not in (".py", *REST_SUFFIXES):
+                libraries.progress.note("reading pages")
+                pages.append(read_page(name, file, self._dialect(file), self._encoding))
+        docstrings = {place for module in modules for place in module.docstrings}
+        pages = with_api_entries(pages, libraries, docstrings)
+        return [*self._rest, *pages, *(module.page for module in modules)]
+
+    def _dialect(self, page: Path) -> Dialect:
+        root = self._site.root
+        mkdocs = next((each for each in self._site.mkdocs if each.docs_dir in page.parents), None)
+        folders = (*mkdocs.include_folders, root) if mkdocs else (root,)
+        return Dialect(project_of(root), folders, is_mkdocs=bool(mkdocs))
+
+    def _modules(self, batch: Batch, libraries: Libraries, checks: Registry) -> list[ReadModule]:
+        files = {name: self._site.root / batch.pages[name] for name in batch.modules}
+        with self._listing(libraries, files.values()) as listing:
+            return read_modules(files, self._site, listing, checks, libraries.settings)
+
+    def _listing(
+        self, libraries: Libraries, files: Collection[Path]
+    ) -> contextlib.AbstractContextManager[Libraries]:
+        """Return libraries that import these very modules, or copies that are equal to them.
+
+        Another interpreter may have another release, on which the examples are to be tried.
+        """
+        if all(self._is_what_runs(file, libraries) for file in files):
+            return contextlib.nullcontext(libraries)
+        environment = replace(libraries.environment, prefers_roots=True)
+        return Libraries(libraries.settings, environment, libraries.progress)
+
+    def _is_what_runs(self, file: Path, libraries: Libraries) -> bool:
+        module = locate(file, self._site.root)
+        if not libraries.settings.library(module.top).python:
+            return True
+        copy = Path(libraries.of(module.top).place).parent / file.relative_to(module.base)
+        return os.path.isfile(copy) and filecmp.cmp(copy, file, shallow=False)
+
+    def _clashing(self, libraries: Libraries, checks: Registry) -> Iterator[checking.Group]:
+        """Yield the modules whose names are taken. Each batch has its own libraries and cache."""
+        for number, batch in enumerate(self._others, 1):
+            cache = os.path.join(libraries.settings.cache_dir, str(number))
+            settings = replace(libraries.settings, cache_dir=cache)
+            with Libraries(settings, self.environment(batch), libraries.progress) as apart:
+                yield [module.page for module in self._modules(batch, apart, checks)], apart
+
+
+def partial_note(report: Report, chosen: Collection[str]) -> str:
+    """Return the sentence that says how much a partial run has checked."""
+    modules = sum(page.is_module for page in report.pages.values())
+    counts = ((len(chosen) - modules, PAGES), (modules, ("module", "modules")))
+    what = " and ".join(counted(*each) for each in counts if each[0]) or "no page and no module"
+    return f"This is a partial run, of {what}."
+
+
+def check_files(
+    site: Site,
+    read_rest: RestReader,
+    progress: CommandProgress,
+    conf: Mapping[str, Any] | None = None,
+) -> CheckedSite:
+    """Check a site that has no Sphinx pages. ``conf`` has what its ``conf.py`` has set, if any."""
+    try:
+        settings, suppressed = settings_for_files(site, conf)
+        checks, files = all_checks(), OutsideFiles(site, read_rest)
+        render.check_folder(Path(settings.report_dir), checks)
+        facts = SiteFacts(
+            str(site.root),
+            os.path.join(settings.confdir, "conf.py"),
+            suppress_warnings=suppressed,
+            chosen=(),
+        )
+        with Libraries(settings, files.environment(), progress) as libraries:
+            report = files.check([], libraries, checks, facts)
+    except SettingError as error:
+        raise UsageError(str(error)) from None
+    return conclude(report, site, progress.notices, [partial_note(report, files.names)])

@@ -1,0 +1,105 @@
+"""What came of checking a site: the report is written, and the rest is kept for the command."""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core import files as disk
+from ..core import mirror
+from ..core.names import top_level
+from ..core.trees import is_installed
+from ..engine.baseline import Baseline
+from ..model.edits import TextFiles
+from ..model.findings import Finding, Status
+from ..model.settings import Settings
+from ..report import github, render, terminal
+from ..report.data import Report
+from ..report.page import SiteLinks
+from .site import Site, UsageError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
+#: What a Sphinx build imports, and ``--watch`` can import once for all its builds.
+_OF_SPHINX = ("sphinx", "docutils", "myst_parser", "markdown_it", "jinja2", "pygments")
+
+
+@dataclass(frozen=True)
+class CheckedSite:
+    """It can be pickled, since a Sphinx site is built in another process."""
+
+    #: All but those that ``suppress_warnings`` hides.
+    findings: list[Finding]
+    #: What is said of a finding's fix.
+    advice: Mapping[Finding, str]
+    #: The commands for a CI service, and the last lines.
+    commands: list[str]
+    last_lines: list[str]
+    settings: Settings
+    baseline: Baseline
+    files: TextFiles
+    #: The files and folders that the verdicts rest on, and that somebody may edit.
+    inputs: list[str]
+    #: What the build imported of Sphinx and its parts.
+    modules: list[str]
+    #: By page, at how many of its places a check has passed.
+    confirmed: dict[str, int]
+    #: By page, its file.
+    paths: dict[str, str]
+
+    @property
+    def new_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.known]
+
+
+def conclude(
+    report: Report, site: Site, notices: Sequence[str], notes: Sequence[str]
+) -> CheckedSite:
+    """Write the report. ``notices`` come first among the last lines, and ``notes`` near the end."""
+    folder = Path(report.settings.report_dir)
+    links = SiteLinks(report.preview_url) if report.preview_url else None
+    render.write_all(report, folder, links, site.work / "state" / "report")
+    *lines, totals = terminal.last_lines(report, terminal.report_line(folder))
+    return CheckedSite(
+        [finding for finding in report.findings if not report.is_suppressed(finding)],
+        report.advice if any(finding.edits for finding in report.failing) else {},
+        [] if site.is_quiet else github.publish(report),
+        [terminal.notice(line) for line in (*notices, *lines, *site.notes, *notes, totals)],
+        report.settings,
+        report.baseline,
+        report.files,
+        _inputs(report, site),
+        [name for name in sys.modules if top_level(name) in _OF_SPHINX],
+        _confirmed(report),
+        {name: mirror.original(page.path) for name, page in report.pages.items()},
+    )
+
+
+def _inputs(report: Report, site: Site) -> list[str]:
+    named = [site.srcdir] if site.parts is None else site.parts
+    settings = site.confdir / "conf.py", site.root / "pyproject.toml", report.settings.baseline
+    inputs = {*map(str, (*named, *site.files, *settings, *(each.config for each in site.mkdocs)))}
+    needed = (path for page in report.pages.values() for path in page.depends_on)
+    inputs.update(mirror.original(os.path.normpath(path)) for path in needed)
+    inputs.update(library.path for library in report.results.libraries)
+    return sorted(path for path in inputs if path and not is_installed(Path(path)))
+
+
+def _confirmed(report: Report) -> dict[str, int]:
+    entries = (entry for listed in report.results.entries.values() for entry in listed)
+    places = {each.place for each in entries if each.status in (Status.PASSED, Status.VERIFIED)}
+    counts = Counter(place.page for place in places)
+    return {page: counts[page] for page in report.pages}
+
+
+def lack_of_room(error: BaseException, site: Site) -> UsageError | None:
+    """Return the message for an error that says that the disk is full or read-only."""
+    if not (isinstance(error, OSError) and error.errno in _NO_ROOM):
+        return None
+    return UsageError(
+        f"{error.filename or site.home} cannot be written, since {disk.reason(error)}."
+    )

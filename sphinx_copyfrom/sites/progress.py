@@ -1,0 +1,68 @@
+"""Show what a command is doing, on one line of a terminal or now and then in a log."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TextIO
+
+from ..library.environment import Progress
+from ..report import terminal
+
+#: What the status starts with while a page is read. The name of the page follows.
+READING = "reading sources... "
+
+
+class CommandProgress(Progress):
+    """Keeps the latest step for the status line, and the notices for the last lines."""
+
+    def __init__(self) -> None:
+        self.status = "starting..."
+        self.notices: list[str] = []
+
+    def show(self, status: str) -> None:
+        self.status = status
+
+    def note(self, what: str) -> None:
+        self.show(f"{what}...")
+
+    def note_page(self, name: str) -> None:
+        self.show(READING + name)
+
+    def track(self, names: Iterable[str], what: str, count: int) -> Iterator[str]:
+        self.show(f"{what}... [0/{count}]")
+        for done, name in enumerate(names, 1):
+            self.show(f"{what}... [{done}/{count}] {name}")
+            yield name
+
+    def notice(self, text: str) -> None:
+        self.notices.append(text)
+
+
+@contextlib.contextmanager
+def status_line(status: Callable[[], str], stream: TextIO) -> Iterator[None]:
+    """Show the status from a thread, so that the time goes on while one step is slow."""
+    start, is_terminal, is_over = time.monotonic(), stream.isatty(), threading.Event()
+
+    def draw() -> None:
+        pause = 0.2 if is_terminal else 3
+        while not is_over.wait(pause):
+            line = f"[{time.monotonic() - start:.0f} s] {status()}"
+            stream.write(
+                terminal.over_the_last(line) if is_terminal else terminal.in_log(line) + "\n"
+            )
+            stream.flush()
+            pause = pause if is_terminal else 10
+
+    thread = threading.Thread(target=draw, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        thread.join()
+        if is_terminal:
+            stream.write(terminal.over_the_last(""))
+            stream.flush()

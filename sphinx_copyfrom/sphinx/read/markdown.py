@@ -1,0 +1,46 @@
+"""Give a MyST page the blocks that it has outside a site, so that it gets the same verdicts.
+
+MyST keeps only the first word after a fence's marks, and takes ``<pre>`` for raw HTML.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from sphinx.environment import BuildEnvironment
+
+from ...model.document import CodeBlock, Document
+from ...readers.markdown.reader import Dialect, MarkdownReader
+from . import sources
+
+
+def with_markdown(env: BuildEnvironment, document: Document) -> Document:
+    """Return the document of a Markdown page, with what the Markdown reader finds in its file."""
+    text = "\n".join(sources.lines_of(env, document.path))
+    reader = MarkdownReader(document.name, document.path, text, Dialect())
+    alone = {block.place: block for block in reader.blocks}
+    taken = {line for block in reader.unknown_to_myst for line in block.lines}
+    # In the doctree, a fence in an admonition of MkDocs is a part of a longer, indented block.
+    kept = (
+        _completed(block, alone.get(block.place))
+        for block in document.blocks
+        if block.place.path != document.path or taken.isdisjoint(block.lines)
+    )
+    waiting, blocks = reader.unknown_to_myst[::-1], []
+    for block in kept:
+        while waiting and block.place.path == document.path and waiting[-1].place < block.place:
+            blocks.append(waiting.pop())
+        blocks.append(block)
+    broken = (*document.broken_blocks, *reader.broken_blocks)
+    return replace(document, blocks=(*blocks, *reversed(waiting)), broken_blocks=broken)
+
+
+def _completed(block: CodeBlock, alone: CodeBlock | None) -> CodeBlock:
+    """Return a block of the doctree with what only its fence's line says."""
+    if alone is None or block.cell or block.doctest:
+        return block
+    context = replace(block.context, skip=block.context.skip or alone.context.skip)
+    # Without a label, a fence has the site's default language, and indented code has "none".
+    if alone.label or block.language == "none":
+        block = replace(block, language=alone.language, label=alone.label)
+    return replace(block, no_run=alone.no_run, context=context)

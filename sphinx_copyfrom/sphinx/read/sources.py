@@ -1,0 +1,107 @@
+"""The files that the page being read is written in, and the real place of a node in them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+from ...core.includes import Inclusion, inclusions, real_path
+from ...model.document import Docstring, DocumentContext
+from ...model.findings import Place
+from ...readers.pieces import LINE_END
+from ..records import SKIPPED
+from . import docstrings
+
+
+def keep_text(app: Sphinx, docname: str, source: list[str]) -> None:
+    app.env.current_document[docstrings.PAGE_TEXT] = source[0]
+
+
+def source_text(env: BuildEnvironment) -> str:
+    """Return the text of the page as it is parsed, which other extensions may have changed."""
+    return str(env.current_document.get(docstrings.PAGE_TEXT, ""))
+
+
+def page_path(env: BuildEnvironment) -> str:
+    return str(env.doc2path(env.docname))
+
+
+def lines_of(env: BuildEnvironment, path: str) -> list[str]:
+    """Return the lines of the page's file or of a file that it includes, as they are stored."""
+    known = cast("dict[str, list[str]]", env.current_document.setdefault("copyfrom_lines", {}))
+    if path not in known:
+        encoding = env.config.source_encoding
+        if path != page_path(env):
+            named = (each.encoding for each in included_files(env).get(real_path(path), ()))
+            encoding = min(named, default=encoding)
+        try:
+            text = Path(path).read_bytes().decode(encoding, "replace")
+        except (OSError, ValueError):  # Such as "<rst_prolog>".
+            text = ""
+        known[path] = LINE_END.split(text.removeprefix("\ufeff"))
+    return known[path]
+
+
+def included_files(env: BuildEnvironment) -> dict[str, set[Inclusion]]:
+    """Return the files that the page includes. Sphinx notes them only after all transforms."""
+    if "copyfrom_included" not in env.current_document:
+        found = inclusions(
+            {env.docname: page_path(env)}, str(env.srcdir), env.config.source_encoding
+        )
+        env.current_document["copyfrom_included"] = found
+    return cast("dict[str, set[Inclusion]]", env.current_document["copyfrom_included"])
+
+
+def place_of(env: BuildEnvironment, source: str | None, line: int | None, last: int = 0) -> Place:
+    """Return the real place of what has this source and line."""
+    if source and docstrings.is_source(source):
+        path, first = docstrings.locate(env, source, line or 1)
+        last = last and docstrings.locate(env, source, last)[1]
+        return Place(env.docname, path, first, last if last > first else 0)
+    if source and not is_written(source):
+        source, line, last = None, None, 0
+    # An included file's path may be relative to the working directory.
+    path = str(Path(source).absolute()) if source else page_path(env)
+    return Place(env.docname, path, max(line or 1, 1), last)
+
+
+def is_written(source: str) -> bool:
+    """Return whether somebody wrote it. Generated text has a source such as ``<jinja>``."""
+    return docstrings.is_source(source) or os.path.isfile(source)
+
+
+def is_autodoc(description: addnodes.desc) -> bool:
+    """Return whether autodoc or another extension has made an entry from a live object."""
+    # Sphinx 8 names the docstring as the source of a generated signature, Sphinx 9 nothing.
+    source = description[0].source
+    return not source or docstrings.is_source(source) or not is_written(source)
+
+
+def ancestry(node: nodes.Element) -> Iterator[nodes.Element]:
+    """Yield the node and then each node round it."""
+    while node is not None:
+        yield node
+        node = node.parent
+
+
+def context_of(node: nodes.Element, docstring: Docstring | None) -> DocumentContext:
+    headings, note, source = [], "", ""
+    for around in ancestry(node):
+        if (
+            isinstance(around, nodes.section)
+            and around.children
+            and isinstance(around[0], nodes.title)
+        ):
+            headings.append(around[0].rawsource or "")  # As written, and not as translated.
+        elif isinstance(around, addnodes.versionmodified) and "added" not in around["type"]:
+            note = note or around["type"]
+        source = source or around.source or ""
+    file = "" if docstrings.is_source(source) else source
+    return DocumentContext(tuple(headings), str(node.get(SKIPPED, "")), note, file, docstring)
