@@ -1,4 +1,4 @@
-"""Exceptions as data."""
+"""Turn an exception into data that can be sent to the build."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ import traceback
 
 from .protocol.jobs import Raised
 
-_OURS = os.path.dirname(__file__)
-_MOST_CHARACTERS = 100_000
+_WORKER_FOLDER = os.path.dirname(__file__)
+_MAX_CHARACTERS = 100_000
 
 
 def summary(error: BaseException) -> Raised:
-    """The exception as doctest words it, and the last frame that is not ours."""
+    """Return the exception's text as doctest words it, and the last frame outside the worker."""
     lines = traceback.format_exception_only(type(error), error)
     if isinstance(error, SyntaxError):
         # Doctest leaves out the quoted source and the caret.
@@ -21,12 +21,12 @@ def summary(error: BaseException) -> Raised:
     frames = [
         (frame.f_code.co_filename, line, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if not frame.f_code.co_filename.startswith((_OURS, "<frozen "))
+        if not frame.f_code.co_filename.startswith((_WORKER_FOLDER, "<frozen "))
     ]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno or 1, "<module>"))
     return Raised(
-        "".join(lines)[:_MOST_CHARACTERS],
+        "".join(lines)[:_MAX_CHARACTERS],
         "{}:{}, in {}".format(*frames[-1]) if frames else "",
         isinstance(error, SystemExit),
     )

@@ -1,7 +1,7 @@
-"""Which names Python code binds, and which it reads. The build uses this too.
+"""Find the names that Python code binds and reads. The build uses this module too.
 
-``symtable`` would not serve: it gives no attributes and no imports' meanings, and it refuses a
-fragment that has ``return`` or ``nonlocal`` outside a function.
+``symtable`` is not enough: it reports neither attributes nor what an import refers to, and it
+rejects a fragment that has ``return`` or ``nonlocal`` outside a function.
 """
 
 from __future__ import annotations
@@ -14,18 +14,21 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Identifiers:
-    #: Each name bound in any scope, with the dotted name that an import gave it, or nothing.
+    """The names that some code binds and reads."""
+
+    #: Each name bound in any scope, with its dotted name if an import bound it, or else "".
     bound: dict[str, str]
-    #: What is read, each with all its attributes, such as ``np.linalg.norm``.
+    #: The names that are read, each with its chain of attributes, such as ``np.linalg.norm``.
     dotted: tuple[str, ...]
 
     @property
     def read(self) -> list[str]:
-        return list(dict.fromkeys(each.partition(".")[0] for each in self.dotted))
+        """The names that the code reads, without their attributes."""
+        return list(dict.fromkeys(name.partition(".")[0] for name in self.dotted))
 
     @property
     def free(self) -> list[str]:
-        """The names that it reads and never binds, builtins included."""
+        """The names that the code reads and never binds, builtins included."""
         return [name for name in self.read if name not in self.bound]
 
     @property
@@ -33,26 +36,29 @@ class Identifiers:
         return "*" in self.bound
 
     def attributes_of(self, name: str) -> list[str]:
-        chains = (each.split(".") for each in self.dotted)
-        return list(dict.fromkeys(c[1] for c in chains if c[0] == name and len(c) > 1))
+        """Return the attributes that the code reads directly from a name."""
+        chains = (dotted.split(".") for dotted in self.dotted)
+        return list(
+            dict.fromkeys(parts[1] for parts in chains if parts[0] == name and len(parts) > 1)
+        )
 
 
 def identifiers(*code: str | ast.AST) -> Identifiers:
-    """Of all these pieces together. One that does not parse has none."""
+    """Return the names in all these pieces of code, ignoring a piece that does not parse."""
     bound: dict[str, str] = {}
     dotted: list[str] = []
-    waiting = [tree for each in reversed(code) if (tree := _tree(each))]
-    while waiting:
-        node = waiting.pop()
+    stack = [tree for piece in reversed(code) if (tree := _parse(piece))]
+    while stack:
+        node = stack.pop()
         if (name := dotted_name(node)) and isinstance(getattr(node, "ctx", None), ast.Load):
             dotted.append(name)
         else:
             bound.update((n, meaning or bound.get(n, "")) for n, meaning in bound_by(node))
-            waiting += reversed(list(ast.iter_child_nodes(node)))
+            stack += reversed(list(ast.iter_child_nodes(node)))
     return Identifiers(bound, tuple(dict.fromkeys(dotted)))
 
 
-def _tree(code: str | ast.AST) -> ast.AST | None:
+def _parse(code: str | ast.AST) -> ast.AST | None:
     errors = (SyntaxError, ValueError, RecursionError, MemoryError)
     with contextlib.suppress(*errors), warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -61,7 +67,7 @@ def _tree(code: str | ast.AST) -> ast.AST | None:
 
 
 def dotted_name(node: ast.AST) -> str:
-    """Nothing unless the node is a name, or a chain of attributes on one."""
+    """Return the text of a name or of a chain of attributes on a name, or "" for other nodes."""
     parts = []
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)
@@ -70,19 +76,22 @@ def dotted_name(node: ast.AST) -> str:
 
 
 def bound_by(node: ast.AST) -> list[tuple[str, str]]:
-    """The names that this very node binds, each with the dotted name that an import gives it."""
+    """Return the names that the node itself binds, each with its dotted name if it is imported."""
     match node:
         case ast.Import() | ast.ImportFrom():
             return [imported_by(node, alias) for alias in node.names]
         case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name):
             return [(name, "")]
     # Definitions, "except ... as" and the patterns of "match".
-    own = getattr(node, "name", None) or getattr(node, "rest", None)
-    return [(own, "")] if isinstance(own, str) and not isinstance(node, ast.alias) else []
+    defined = getattr(node, "name", None) or getattr(node, "rest", None)
+    return [(defined, "")] if isinstance(defined, str) and not isinstance(node, ast.alias) else []
 
 
 def imported_by(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> tuple[str, str]:
-    """The name that it binds, and what that stands for. A relative import's meaning is unknown."""
+    """Return the name that an import binds, and the dotted name of what it imports.
+
+    The dotted name is empty for a relative import, whose package is unknown.
+    """
     if isinstance(node, ast.ImportFrom):
         return alias.asname or alias.name, "" if node.level else f"{node.module}.{alias.name}"
     top = alias.name.partition(".")[0]

@@ -1,4 +1,4 @@
-"""How paths lie to each other. ``pathlib`` is not used, so that a run need not import it."""
+"""Compare paths without ``pathlib``, so that a run need not import it."""
 
 from __future__ import annotations
 

@@ -19,53 +19,59 @@ BUILD_CACHE = "cache"
 
 
 class Scratch:
+    """The paths in one job's scratch folder, and the operations on that folder."""
+
     def __init__(self, root: str, number: int = 0) -> None:
-        """A fresh interpreter has the ``root`` itself, and each of its forks a folder in it."""
+        """Use ``root`` itself for a fresh interpreter, and a numbered folder in it for a fork."""
         self.root = self.path = root
-        self.is_of_a_fork = bool(number)
-        # As near the root as can be, since the path of a Unix socket in it has a low limit.
+        self.is_fork = bool(number)
+        # Keep this path short, because the path of a Unix socket in it has a low length limit.
         self.temporary = os.path.join(root, "tmp")
         if number:
             self.path = os.path.join(root, f"job-{number}")
             self.temporary = os.path.join(root, str(number))
         self.events = os.path.join(self.path, "events")
         self.log = os.path.join(self.path, "log")
-        #: What the processes that it starts tell.
+        #: The file in which the job's child processes report their inputs.
         self.children = os.path.join(self.path, "children")
-        #: Its working directory, its home and its temporary folder.
+        #: The job's working directory, home and temporary folder.
         self.folders = *(os.path.join(self.path, n) for n in ("work", "home")), self.temporary
-        self._as_made: list[object] = []
+        self._recorded_state: list[object] = []
 
     def create(self) -> None:
+        """Create the folders, and empty files for the events and the log."""
         for folder in self.folders:
             os.makedirs(folder, exist_ok=True)
         for file in (self.events, self.log):
             os.close(os.open(file, _APPEND))
 
     def state(self) -> list[object]:
-        """Return what differs after any change to a file in its folders."""
+        """Return a value that changes whenever a file in the folders changes."""
         state: list[object] = []
-        waiting = list(self.folders)
-        while waiting:
+        pending = list(self.folders)
+        while pending:
             with contextlib.suppress(OSError):
-                status = lstat(path := waiting.pop())
+                status = lstat(path := pending.pop())
                 state.append((path, status.st_mode, status.st_size, status.st_ctime_ns))
                 if stat.S_ISDIR(status.st_mode):
-                    waiting += (os.path.join(path, name) for name in os.listdir(path))
+                    pending += (os.path.join(path, name) for name in os.listdir(path))
         return state
 
-    def settle(self) -> None:
-        """Take what its folders hold now for what they are to hold."""
-        self._as_made = self.state()
+    def record_state(self) -> None:
+        """Record the current state of the folders, for ``is_unchanged`` to compare with."""
+        self._recorded_state = self.state()
 
     @property
     def is_unchanged(self) -> bool:
-        return bool(self._as_made) and self.state() == self._as_made
+        return bool(self._recorded_state) and self.state() == self._recorded_state
 
     def renew(self, original: Scratch) -> None:
-        """Make it a copy of what the imports so far have left, and be in it."""
+        """Reset the folders to a copy of ``original``, and move this process into them.
+
+        ``original`` holds the files that the imports so far have left.
+        """
         with contextlib.suppress(OSError):
-            if self.is_unchanged:  # Most jobs leave nothing.
+            if self.is_unchanged:  # Most jobs leave no files behind.
                 for name in os.listdir(self.path):
                     if name not in ("work", "home"):
                         os.unlink(f"{self.path}/{name}")
@@ -75,36 +81,37 @@ class Scratch:
             shutil.copytree(source, copy, symlinks=True)
         self.create()
         self.enter()
-        self.settle()
+        self.record_state()
 
     def remove(self) -> None:
         remove(self.temporary)
         remove(self.path)
 
     def enter(self) -> None:
-        """Move this process in."""
+        """Make the folders this process's working directory, home and temporary folder."""
         work, home, temporary = self.folders
         os.chdir(work)
         os.environ.update(PWD=work, HOME=home, TMPDIR=temporary)
         if os.name == "nt":
             os.environ.update(USERPROFILE=home, TEMP=temporary, TMP=temporary)
-        # Not imported for this: it brings `random`, which seeds itself anew in every fork.
+        # Do not import `tempfile` here: it imports `random`, which reseeds itself in every fork.
         if tempfile := sys.modules.get("tempfile"):
             vars(tempfile)["tempdir"] = None
 
     def log_output(self) -> None:
+        """Redirect this process's stdout and stderr to the log."""
         log = os.open(self.log, _APPEND)
         os.dup2(log, 1)
         os.dup2(log, 2)
         os.close(log)
 
     def open(self) -> Events:
-        """Send this process's output to the log, too."""
+        """Redirect this process's output to the log, and return the writer of its events."""
         self.log_output()
         return Events(os.open(self.events, _APPEND))
 
     def read(self) -> tuple[str, str]:
-        """The events, and the end of the log."""
+        """Return the text of the events file, and the end of the log."""
         try:
             with open(self.events, "rb") as events, open(self.log, "rb") as log:
                 log.seek(max(0, size(self.log) - _LOG_TAIL_BYTES))
@@ -115,37 +122,43 @@ class Scratch:
 
 
 class Events:
-    """What a job tells, written at once so that a crash loses nothing."""
+    """Writes a job's events without buffering, so that a crash loses none."""
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
         self._pid = getpid()
-        # Not a name of the module: a fake file system replaces those in every module.
+        # Kept on the instance, because a fake file system replaces `os` in every module.
         self.write = os.write
-        self._just_told: set[object] = set()
+        self._recent: set[object] = set()
 
     def emit(self, event: object) -> None:
-        self._just_told = set()
+        """Write an event, unless this process is a fork that the example made."""
+        self._recent = set()
         if getpid() == self._pid:
             self.write(self._descriptor, dump(event))
 
     def emit_once(self, event: object) -> None:
-        """For what a loop may repeat without end. It is told anew after any other event."""
-        if event not in (told := self._just_told):
-            self.emit(event)
-            self._just_told = told | {event}
+        """Write an event that a loop may repeat without end, and drop the repeats.
 
-    def leave_if_forked(self) -> None:
-        """End a copy of this process that the example made, before it runs the rest again."""
+        After any call of ``emit``, the same event is written again.
+        """
+        if event not in (emitted := self._recent):
+            self.emit(event)
+            self._recent = emitted | {event}
+
+    def exit_if_forked(self) -> None:
+        """Exit if this process is a fork that the example made, or it would run the rest again."""
         if getpid() != self._pid:
             os._exit(0)
 
     def abort(self, event: object) -> NoReturn:
+        """Write a last event and exit at once."""
         self.emit(event)
         os._exit(1)
 
 
 def size(path: str) -> int:
+    """Return a file's size in bytes, or 0 if the file is missing."""
     try:
         return os.stat(path).st_size
     except OSError:

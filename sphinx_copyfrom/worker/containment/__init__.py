@@ -1,1 +1,1 @@
-"""What an example may change, reach and read, and the means that hold it to that."""
+"""Limit what an example may change, reach and read."""

@@ -1,4 +1,4 @@
-"""Give a run another clock and another machine, to see whether its output rests on them."""
+"""Give a run another clock and another machine, to see whether its output depends on them."""
 
 from __future__ import annotations
 
@@ -14,12 +14,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-#: It changes the year, the month, the day, the weekday, the hour, the minute and the second.
+#: This shift changes the year, month, day, weekday, hour, minute and second.
 _SHIFT = datetime.timedelta(days=404, hours=7, minutes=13, seconds=17)
-_OTHER = "elsewhere"
+_FAKE_NAME = "elsewhere"
 
 
 def disguise() -> None:
+    """Shift the clock, and change the machine's name and details, for the rest of this process."""
     _shift_the_clock(_SHIFT.total_seconds())
     _shift_datetime()
     _rename_the_machine()
@@ -42,7 +43,10 @@ def _shift_the_clock(seconds: float) -> None:
 
 
 def _shift_datetime() -> None:
-    """Its classes read the clock in C. A subclass in their place would have another repr."""
+    """Patch the ``datetime`` classes in place, because they read the clock in C.
+
+    Replacing them with subclasses would change their repr.
+    """
     if sys.implementation.name != "cpython":
         return
 
@@ -56,32 +60,34 @@ def _shift_datetime() -> None:
             "utcnow": lambda cls: cls.now(datetime.timezone.utc).replace(tzinfo=None),
         },
     }
-    for cls, own in methods.items():
+    for cls, replacements in methods.items():
         [members] = gc.get_referents(vars(cls))
-        members.update((name, classmethod(method)) for name, method in own.items())
+        members.update((name, classmethod(method)) for name, method in replacements.items())
         ctypes.pythonapi.PyType_Modified(ctypes.py_object(cls))
 
 
 def _rename_the_machine() -> None:
     cores = (os.cpu_count() or 1) + 1
-    _replace(socket, gethostname=lambda: _OTHER)
-    _replace(os, cpu_count=lambda: cores, getlogin=lambda: _OTHER)
+    _replace(socket, gethostname=lambda: _FAKE_NAME)
+    _replace(os, cpu_count=lambda: cores, getlogin=lambda: _FAKE_NAME)
     if sys.platform != "win32":
         system, _, release, version, machine = os.uname()
-        other = os.uname_result((system, _OTHER, f"1{release}", f"1{version}", machine))
-        _replace(os, uname=lambda: other)
+        fake_uname = os.uname_result((system, _FAKE_NAME, f"1{release}", f"1{version}", machine))
+        _replace(os, uname=lambda: fake_uname)
     if sys.platform == "linux":
         usable = os.sched_getaffinity
         _replace(os, sched_getaffinity=lambda pid: usable(pid) | {max(usable(pid)) + 1})
-    # A library could not even be imported on another system, so only the example is told of one.
+    # A library might not even import on another system, so only the example sees these values.
     for name in ("system", "machine", "processor", "python_version", "python_implementation"):
-        setattr(platform, name, _other_for_the_example(getattr(platform, name)))
+        setattr(platform, name, _faked_for_the_example(getattr(platform, name)))
 
 
-def _other_for_the_example(usual: Callable[[], str]) -> Callable[[], str]:
+def _faked_for_the_example(original: Callable[[], str]) -> Callable[[], str]:
+    """Wrap a function so that it returns a fake value to the example, and the truth to others."""
+
     def answer() -> str:
         is_example = sys._getframe(1).f_globals.get("__name__", "__main__") == "__main__"
-        return _OTHER if is_example else usual()
+        return _FAKE_NAME if is_example else original()
 
     return answer
 
@@ -92,7 +98,7 @@ def _replace(module: object, **functions: Callable[..., Any]) -> None:
 
 
 class _Function:
-    """Unlike a ``def`` and like a built-in function, it does not become a method in a class."""
+    """A callable that, like a built-in function, does not become a method in a class."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         functools.update_wrapper(self, function)

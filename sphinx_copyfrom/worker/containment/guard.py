@@ -1,7 +1,8 @@
 """Keep a process from changing files and from reaching the network.
 
-The kernel enforces this, also for compiled code and for programs. An audit hook comes first: it
-tells what was refused, raises the error that code expects, and stands in where the kernel cannot.
+The kernel enforces the limits, also for compiled code and for child processes. An audit hook comes
+first: it reports what was refused, raises the error that code expects, and is the fallback where
+the kernel cannot enforce a limit.
 """
 
 from __future__ import annotations
@@ -25,12 +26,12 @@ if TYPE_CHECKING:
 #: Devices such as /dev/null, terminals and GPUs are written to, though no file changes.
 _DEVICES = "/dev"
 _SHARED_MEMORY = "/dev/shm"
-#: It has the arguments of a ``Guard``, and the file to which its refusals are told.
+#: This variable holds the arguments of a child's ``Guard``, and the file for its refusals.
 _VARIABLE = "COPYFROM_GUARD"
 
 
 class Guard:
-    """There is one for each interpreter. It does nothing until ``begin`` is called."""
+    """Refuses the writes and connections of one interpreter, once ``begin`` has been called."""
 
     def __init__(self, rules: Containment, scratch_root: str) -> None:
         self._rules = rules
@@ -40,13 +41,13 @@ class Guard:
             self._writable = [*map(os.path.realpath, writable)]
         self._network = network.NetworkRules(rules.network, [scratch_root])
         self._has_begun = self.is_enforced = self.is_lifted = False
-        #: It is given each refusal.
-        self.tell: Callable[[Refusal], object] = lambda refusal: None
+        #: Called with each refusal.
+        self.on_refusal: Callable[[Refusal], object] = lambda refusal: None
         #: Whether a file outside the writable places has changed while the guard was lifted.
-        self.has_let_write = False
+        self.has_allowed_write = False
 
     def begin(self) -> None:
-        """Refuse what Python itself is asked to do."""
+        """Start to refuse the writes and connections that raise an audit event."""
         if not self._has_begun:
             self._has_begun = True
             audit.listen(writes.EVENTS, self._on_write)
@@ -54,7 +55,7 @@ class Guard:
                 audit.listen(network.EVENTS, self._on_socket)
 
     def enforce(self, all_threads: bool = True) -> None:
-        """Have the kernel refuse the rest. That cannot be lifted."""
+        """Have the kernel enforce the rules too. This cannot be undone."""
         self.begin()
         if not self.is_enforced:
             self.is_enforced = True
@@ -69,20 +70,20 @@ class Guard:
 
     @contextlib.contextmanager
     def lifted(self) -> Iterator[None]:
-        """Refuse nothing in this context, unless the kernel already does."""
-        if self.is_enforced:  # What the kernel will refuse is still to be told.
+        """Refuse nothing in this context, unless the kernel already enforces the rules."""
+        if self.is_enforced:  # Keep reporting what the kernel will refuse anyway.
             yield
             return
-        self.is_lifted, handed_on = True, os.environ.pop(_VARIABLE, None)
+        self.is_lifted, for_children = True, os.environ.pop(_VARIABLE, None)
         try:
             yield
         finally:
             self.is_lifted = False
-            if handed_on:
-                os.environ[_VARIABLE] = handed_on
+            if for_children:
+                os.environ[_VARIABLE] = for_children
 
-    def hand_on(self, events_file: str) -> None:
-        """Have the Python programs that start from now on guard themselves, and tell that file."""
+    def pass_to_children(self, events_file: str) -> None:
+        """Have later Python child processes guard themselves, and report refusals to this file."""
         os.environ[_VARIABLE] = wire.dump([self._rules, self._scratch_root, events_file]).decode()
 
     def _on_write(self, event: str, arguments: tuple[Any, ...]) -> None:
@@ -93,15 +94,15 @@ class Guard:
             if is_device or is_within(path, self._writable):
                 continue
             if self.is_lifted:
-                self.has_let_write = True
+                self.has_allowed_write = True
                 continue
-            self.tell(WriteRefused(path))
+            self.on_refusal(WriteRefused(path))
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
 
     def _on_socket(self, event: str, arguments: tuple[Any, ...]) -> None:
         host = self._network.refused_host(event, arguments, audit.caller())
         if host and not self.is_lifted:
-            self.tell(NetworkRefused(host))
+            self.on_refusal(NetworkRefused(host))
             raise network.error_for(event, host)
 
 
@@ -109,7 +110,7 @@ _installed: list[Guard] = []
 
 
 def install(rules: Containment, scratch_root: str, caches: list[str]) -> Guard:
-    """Make this interpreter's guard."""
+    """Create this interpreter's guard, which also allows writes to the cache folders."""
     for folder in caches:
         with contextlib.suppress(OSError):
             os.makedirs(folder, exist_ok=True)
@@ -118,31 +119,32 @@ def install(rules: Containment, scratch_root: str, caches: list[str]) -> Guard:
 
 
 def current() -> Guard:
+    """Return this interpreter's guard."""
     return _installed[-1]
 
 
-def take_over() -> None:
-    """Guard a Python program that an example has started."""
+def guard_child() -> None:
+    """Guard this process, if it is a Python program that an example has started."""
     if _VARIABLE not in os.environ:
         return
     rules, scratch_root, events_file = wire.load(os.environ[_VARIABLE])
-    told: set[Refusal] = set()
+    reported: set[Refusal] = set()
 
-    def tell(refusal: Refusal) -> None:
+    def report(refusal: Refusal) -> None:
         if isinstance(refusal, WriteRefused):
             refusal = replace(refusal, is_of_a_program=True)
-        if refusal not in told:
-            told.add(refusal)
+        if refusal not in reported:
+            reported.add(refusal)
             with contextlib.suppress(OSError), open(events_file, "ab", buffering=0) as file:
                 file.write(wire.dump(refusal))
 
     guard = Guard(rules, scratch_root)
-    guard.tell = tell
+    guard.on_refusal = report
     guard.begin()
 
 
 def free_thread() -> Executor:
-    """Start a thread that stays free when the kernel is told to restrict only the calling one."""
+    """Start a thread that stays unrestricted when Landlock restricts only the calling thread."""
     from concurrent.futures import ThreadPoolExecutor
 
     executor = ThreadPoolExecutor(1)

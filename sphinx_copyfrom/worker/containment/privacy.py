@@ -1,4 +1,4 @@
-"""Hide the private files from a run, to see whether its output rests on one."""
+"""Hide the private files from a run, to see whether its output depends on one."""
 
 from __future__ import annotations
 
@@ -17,18 +17,25 @@ from ..paths import parents_of
 from ..protocol.jobs import PublicFiles
 from . import landlock
 
-#: What lies here is the same for every user of the machine.
+#: The content of these folders is the same for every user of the machine.
 SYSTEM_FOLDERS = (
     *("/bin", "/dev", "/etc", "/lib", "/lib64", "/nix", "/opt", "/proc", "/sbin", "/sys", "/usr"),
     *("/System", "/Library", os.environ.get("SYSTEMROOT", "/usr")),
 )
-_OURS = os.path.dirname(os.path.dirname(__file__))
+_WORKER_FOLDER = os.path.dirname(os.path.dirname(__file__))
 
 
-def hide_private_files(files: PublicFiles, own_folders: list[str]) -> None:
+def hide_private_files(files: PublicFiles, job_folders: list[str]) -> None:
     """Make every file that is not public seem absent, and have the kernel refuse to read it."""
-    folders = [*files.folders, *own_folders, *SYSTEM_FOLDERS, _OURS, sys.prefix, sys.base_prefix]
-    folders += (each for each in sys.path if is_installed(each) or os.path.isfile(each))
+    folders = [
+        *files.folders,
+        *job_folders,
+        *SYSTEM_FOLDERS,
+        _WORKER_FOLDER,
+        sys.prefix,
+        sys.base_prefix,
+    ]
+    folders += (entry for entry in sys.path if is_installed(entry) or os.path.isfile(entry))
     for name in files.modules:
         folders += places.with_companions(name, places.homes(name) or [])
     public = set(map(os.path.realpath, folders))
@@ -42,24 +49,26 @@ def hide_private_files(files: PublicFiles, own_folders: list[str]) -> None:
 
 
 class _Hider:
+    """Decides by its nearest listed parent folder whether a file is private."""
+
     def __init__(self, public: set[str], private: set[str]) -> None:
         self._public, self._listed = public, public | private
         self._is_checking = False
 
-    def check(self, given: Any) -> None:
+    def check(self, raw_path: Any) -> None:
         """Raise ``FileNotFoundError`` for a private file."""
-        if self._is_checking or isinstance(given, int):
+        if self._is_checking or isinstance(raw_path, int):
             return
         self._is_checking, is_private = True, False
-        with contextlib.suppress(TypeError, ValueError, OSError):  # The call itself will complain.
-            is_private = self._is_private(os.fsdecode(given))
+        with contextlib.suppress(TypeError, ValueError, OSError):  # The call itself will raise.
+            is_private = self._is_private(os.fsdecode(raw_path))
         self._is_checking = False
         if is_private:
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), given)
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), raw_path)
 
     def _is_private(self, path: str) -> bool:
         if not S_ISREG(unwatched_stat(path).st_mode):
             return False
         path = os.path.realpath(source_from_cache(path) if path.endswith(".pyc") else path)
-        listed = (each for each in (path, *parents_of(path)) if each in self._listed)
+        listed = (place for place in (path, *parents_of(path)) if place in self._listed)
         return next(listed, None) not in self._public

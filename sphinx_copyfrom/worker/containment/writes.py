@@ -1,4 +1,7 @@
-"""Tell from an audit event which files Python is about to change. The command uses this too."""
+"""Find out from an audit event which files Python is about to change.
+
+The command line uses this module too.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ from ..paths import is_within
 class _Target(NamedTuple):
     """A path that an event changes."""
 
-    #: The numbers of the arguments that give it, and the descriptor of the folder that it is in.
+    #: The indices of two of the event's arguments: the path, and the descriptor of its folder.
     path: int = 0
     folder: int | None = None
     #: The call fails by itself unless the path exists (True), or unless it does not (False).
@@ -37,26 +40,25 @@ _TARGETS = {
     "os.truncate": [_Target(follows_links=True)],
     "os.setxattr": [_Target(follows_links=True)],
     "os.removexattr": [_Target(follows_links=True)],
-    # It may only read a database that exists.
+    # Connecting to a database that exists may only read it.
     "sqlite3.connect": [_Target(exists=False, follows_links=True)],
 }
 EVENTS = frozenset(_TARGETS)
-_CHANGING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 
 def changed_by(event: str, arguments: tuple[Any, ...]) -> Iterator[str]:
     """Yield the real path of each file that the call would change, if nothing stopped it."""
-    if event == "open" and not arguments[2] & _CHANGING:
+    if event == "open" and not arguments[2] & _WRITE_FLAGS:
         return
     if event == "sqlite3.connect" and str(arguments[0]).startswith((":memory:", "file:")):
         return
     for target in _TARGETS[event]:
-        # For a descriptor, or for what is no path, of which the call itself will complain.
+        # Skip a descriptor, or an invalid path, for which the call itself will raise.
         with contextlib.suppress(TypeError, ValueError, OSError):
             path = _real_path(target, arguments)
-            if target.exists in (None, os.path.lexists(path)) and os.path.isdir(
-                os.path.dirname(path)
-            ):
+            can_succeed = target.exists in (None, os.path.lexists(path))
+            if can_succeed and os.path.isdir(os.path.dirname(path)):
                 yield path
 
 

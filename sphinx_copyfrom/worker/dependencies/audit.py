@@ -1,4 +1,4 @@
-"""One audit hook for all our listeners, since a hook is called even for each ``id()``."""
+"""Dispatch audit events from a single hook, because each hook is called even for ``id()``."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _listeners: dict[str, list[Listener]] = {}
 
 
 class _Unwatched(_thread._local):
-    """A context in which this thread's looks at files are ours, and not the job's."""
+    """A context in which this thread's file accesses are the worker's, and not job inputs."""
 
     depth = 0
 
@@ -29,6 +29,7 @@ unwatched = _Unwatched()
 
 
 def listen(events: Iterable[str], listener: Listener) -> None:
+    """Call the listener for each of these audit events from now on."""
     if not _listeners:
         sys.addaudithook(_hook)
     for event in events:
@@ -42,5 +43,5 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def caller() -> FrameType | None:
-    """For a listener itself to call: the frame that caused its event."""
+    """Return the frame that caused the current event. A listener must call this directly."""
     return sys._getframe(2).f_back

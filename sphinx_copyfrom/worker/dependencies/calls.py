@@ -13,10 +13,13 @@ if sys.version_info >= (3, 12):
     BLINDING = ("sys.monitoring.register_callback",)
 
     class MonitoredCalls:
-        """Each code object costs one callback, in any thread, and then runs at full speed."""
+        """Collects calls with ``sys.monitoring``.
+
+        Each code object costs one callback, in any thread, and then runs at full speed.
+        """
 
         def __init__(self) -> None:
-            """Raises ``ValueError`` if the tool's number, which has no set use, is taken."""
+            """Claim tool id 4, which has no assigned use. Raise ``ValueError`` if it is taken."""
             self._tool = 4
             self._codes: list[CodeType] = []
             monitoring.use_tool_id(self._tool, "sphinx-copyfrom")
@@ -27,10 +30,10 @@ if sys.version_info >= (3, 12):
             self._codes.append(code)
             return monitoring.DISABLE
 
-        def take(self, goes_on: bool = True) -> list[CodeType]:
-            """Those since the last time. Unless it ``goes_on``, nothing more is of interest."""
+        def take(self, resume: bool = True) -> list[CodeType]:
+            """Return the code that ran since the last call. With ``resume``, keep collecting."""
             codes, self._codes = self._codes, []
-            if goes_on:
+            if resume:
                 monitoring.restart_events()
             return codes
 
@@ -49,22 +52,24 @@ else:
 
     class _Profile(cProfile.Profile):
         def __call__(self, *event: object) -> None:
-            """For code that puts back what ``sys.getprofile()`` gave it."""
+            """Do nothing, so that code can reinstall the object that ``sys.getprofile()`` gave."""
 
     class ProfiledCalls:
-        """The profiler is written in C, and so costs far less than a ``sys.settrace`` function."""
+        """Collects calls with the C profiler, which costs far less than ``sys.settrace``."""
 
         def __init__(self) -> None:
             self._profile = _Profile(subcalls=False, builtins=False)
-            self._other_threads = 0
+            self._other_threads_ns = 0
 
-        def take(self, goes_on: bool = True) -> list[CodeType]:
+        def take(self, resume: bool = True) -> list[CodeType]:
+            """Return the code that ran since the last call. With ``resume``, keep collecting."""
             self._profile.disable()
             ran = [entry.code for entry in self._profile.getstats()]
             self._profile.clear()
-            # Read in this order here and in the other below, so that the gap cannot mislead.
-            self._other_threads = -time.thread_time_ns() + time.process_time_ns()
-            if goes_on:
+            # `missed_a_thread` reads the two clocks in the opposite order, so that the time between
+            # the readings cannot look like the work of another thread.
+            self._other_threads_ns = -time.thread_time_ns() + time.process_time_ns()
+            if resume:
                 self._profile.enable()
             return [code for code in ran if isinstance(code, CodeType)]
 
@@ -72,7 +77,10 @@ else:
             self._profile.disable()
 
         def missed_a_thread(self) -> bool:
-            """Whether a thread ran that compiled code started, and that may have called back."""
-            return time.process_time_ns() - time.thread_time_ns() > self._other_threads
+            """Return whether another thread has run, and so may have called Python code unseen.
+
+            A thread that compiled code starts raises no audit event.
+            """
+            return time.process_time_ns() - time.thread_time_ns() > self._other_threads_ns
 
     Calls = ProfiledCalls

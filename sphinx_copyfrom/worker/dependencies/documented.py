@@ -1,4 +1,4 @@
-"""Hash the docstrings that objects have, however they came by them."""
+"""Hash the docstrings of live objects, whether written, inherited or assigned."""
 
 from __future__ import annotations
 
@@ -13,17 +13,25 @@ from ..scratch import Events, Scratch
 
 
 def perform(task: HashDocstrings, job: Job, scratch: Scratch, events: Events) -> None:
+    """Emit a ``DocstringsHashed`` for each name that can be resolved."""
     for name in task.names:
-        # An instance's attribute cannot be reached, but its text stands in a file that is known.
+        # An instance attribute cannot be resolved, but its docstring is in a file that is tracked.
         with contextlib.suppress(Exception, SystemExit):
-            # Our interpreters have a fixed seed, and a string's hash is worked out only once.
+            # Worker interpreters have a fixed hash seed, and a string caches its hash.
             events.emit(DocstringsHashed(name, hash(tuple(_texts(pkgutil.resolve_name(name))))))
 
 
 def _texts(target: object) -> Iterator[str]:
-    """Members count, since a page that lists them all would show one that is new."""
+    """Yield the object's docstring, and the names and docstrings of its members.
+
+    Members count because a page that lists them all would show a new one.
+    """
     yield inspect.getdoc(target) or ""
-    owners = target.__mro__ if inspect.isclass(target) else [target] * inspect.ismodule(target)
+    owners: tuple[object, ...] = ()
+    if inspect.isclass(target):
+        owners = target.__mro__
+    elif inspect.ismodule(target):
+        owners = (target,)
     for name, member in (item for owner in owners for item in list(vars(owner).items())):
         with contextlib.suppress(Exception):
             if name == "__all__":

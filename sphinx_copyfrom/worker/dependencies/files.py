@@ -1,4 +1,4 @@
-"""Note the files that are opened, listed or looked for."""
+"""Record the files that are opened, listed or looked for."""
 
 from __future__ import annotations
 
@@ -19,79 +19,88 @@ from ..paths import parents_of
 from ..protocol.inputs import ABSENT, ENTRIES, FILE, FOLDER, PRESENT, VARIABLES
 from . import audit
 
-_STANDARD = dirname(os.__file__) + sep
-_UP = sep + os.pardir + sep
-_OURS = dirname(dirname(__file__))
-#: These are not files, but the machine's state.
+_STDLIB_FOLDER = dirname(os.__file__) + sep
+_PARENT_SEGMENT = sep + os.pardir + sep
+_WORKER_FOLDER = dirname(dirname(__file__))
+#: The paths in these folders are the machine's state, and not files.
 _DEVICES = ("/proc", "/sys", "/dev")
-#: Bytecode follows from its source, and metadata is noted by the name of its distribution.
+#: Paths that need no record: bytecode follows from its source, and metadata is recorded under the
+#: name of its distribution.
 _COVERED = (f"{sep}__pycache__{sep}", f".dist-info{sep}", f".egg-info{sep}")
-#: These list folders in search of what is then noted by its name.
+#: These modules list folders only to find things that are then recorded by name.
 _FINDERS = ("importlib", "_frozen_importlib", "pkg_resources", "_pytest")
-#: Audit events whose first argument is a path, and how much they learn of it.
+#: Audit events whose first argument is a path, each with the kind of input that the path is.
 _EVENTS = {
     "os.listdir": FOLDER,
     "os.scandir": ENTRIES,
     **dict.fromkeys(("os.chdir", "os.mkdir", "os.remove", "os.rename", "os.rmdir"), PRESENT),
 }
-#: Functions that take no more from a file's status than what kind of file it is.
-_ASK_THE_KIND = {
+#: Functions that use only the file type from the result of ``stat``.
+_FILE_TYPE_TESTS = {
     *("exists", "lexists", "isfile", "isdir", "islink", "realpath", "_joinrealpath", "resolve"),
     *("is_file", "is_dir", "is_symlink"),
 }
 
-#: These take only names and kinds from the entries of a folder.
+#: These modules use only the names and file types of a folder's entries.
 _WALKERS = ("os", "glob", "pathlib")
 
 
 class FileWatcher:
-    def __init__(self, note: Callable[[str], None], ignored: Iterable[str]) -> None:
-        self._note = note
+    """Passes ``record`` the input name of each path that this process uses."""
+
+    def __init__(self, record: Callable[[str], None], ignored: Iterable[str]) -> None:
+        self._record = record
         self._ignored: tuple[str, ...] = ()
         self._seen: set[tuple[str, str]] = set()
         self._written: set[str] = set()
         self._watched: tuple[str, ...] = ()
         self._on_use: Callable[[], object] = lambda: None
-        for place in (_OURS, *_DEVICES, *filter(None, [sys.pycache_prefix]), *ignored):
+        for place in (_WORKER_FOLDER, *_DEVICES, *filter(None, [sys.pycache_prefix]), *ignored):
             self.ignore(place)
-        self._above = {each + sep for place in ignored for each in parents_of(place)}
+        self._parents_of_ignored = {
+            parent + sep for place in ignored for parent in parents_of(place)
+        }
         audit.listen(_EVENTS, self._on_event)
         audit.listen(["open"], self._on_open)
         audit.listen(["import", "ctypes.dlopen"], self._on_compiled)
         audit.listen(["sqlite3.connect"], self._on_database)
         audit.listen(["ctypes.dlsym"], self._on_symbol)
-        self._watch_status()
+        self._wrap_stat_functions()
 
     def on_use_of(self, folders: Iterable[str], action: Callable[[], object]) -> None:
-        """Have the action called before any path in these folders is used."""
+        """Call the action before any path in these folders is used."""
         self._watched, self._on_use = tuple(folder + sep for folder in folders), action
 
     def ignore(self, place: str) -> None:
+        """Stop recording this file, or the paths in this folder."""
         self._ignored += (place + sep,)
 
-    def look(self, kind: str, given: Any) -> None:
-        """Note a path as it is now."""
-        # For a descriptor, or for what is no path, of which the call itself will complain.
+    def record_path(self, kind: str, raw_path: Any) -> None:
+        """Record a path as an input of this kind, or as merely present or absent."""
+        # Skip a descriptor, or an invalid path, for which the call itself will raise.
         with contextlib.suppress(Exception):
-            path = _absolute(given)
-            if (kind, path) not in self._seen and self._matters(path):
+            path = _absolute(raw_path)
+            if (kind, path) not in self._seen and self._is_input(path):
                 self._seen.add((kind, path))
-                found = _as_found(kind, path)
-                if found not in (PRESENT, ABSENT) or path + sep not in self._above:
-                    self._note(found + path)
+                found = _input_kind(kind, path)
+                if found not in (PRESENT, ABSENT) or path + sep not in self._parents_of_ignored:
+                    self._record(found + path)
 
-    def is_ignored(self, given: Any) -> bool:
-        """It is quick, for the many paths that importing asks about, and in doubt says no."""
-        if type(given) is not str or _UP in given + sep:
+    def is_ignored(self, raw_path: Any) -> bool:
+        """Return whether a path is certain to need no record.
+
+        The test is fast, because importing asks about many paths. In doubt it returns False.
+        """
+        if type(raw_path) is not str or _PARENT_SEGMENT in raw_path + sep:
             return False
-        inside = given + sep
-        if inside.startswith(self._watched):
+        with_sep = raw_path + sep
+        if with_sep.startswith(self._watched):
             self._on_use()
-        return inside.startswith(self._ignored) or (
-            inside.startswith(_STANDARD) and not is_installed(given)
+        return with_sep.startswith(self._ignored) or (
+            with_sep.startswith(_STDLIB_FOLDER) and not is_installed(raw_path)
         )
 
-    def _matters(self, path: str) -> bool:
+    def _is_input(self, path: str) -> bool:
         is_covered = any(part in path + sep for part in _COVERED)
         return not (self.is_ignored(path) or is_covered or path in self._written)
 
@@ -103,21 +112,21 @@ class FileWatcher:
         if kind == ENTRIES and str(module).partition(".")[0] in _WALKERS:
             kind = FOLDER
         if kind == PRESENT or not str(module).startswith(_FINDERS):
-            self.look(kind, arguments[0] or os.curdir)
+            self.record_path(kind, arguments[0] or os.curdir)
 
     def _on_open(self, event: str, arguments: tuple[Any, ...]) -> None:
-        given, _, flags = arguments
-        if str(given).endswith(f"{sep}environ"):  # As in /proc/self.
-            self._note(VARIABLES)
-        if audit.unwatched.depth or self.is_ignored(given):
+        raw_path, _, flags = arguments
+        if str(raw_path).endswith(f"{sep}environ"):  # As in /proc/self.
+            self._record(VARIABLES)
+        if audit.unwatched.depth or self.is_ignored(raw_path):
             return
         if flags & os.O_EXCL or not flags & (os.O_WRONLY | os.O_TRUNC):
-            self.look(FILE, given)
+            self.record_path(FILE, raw_path)
             return
         with contextlib.suppress(Exception):
-            if self._matters(path := _absolute(given)):
-                self.look(PRESENT, dirname(path))
-                if flags & os.O_TRUNC:  # What it reads there from now on is its own.
+            if self._is_input(path := _absolute(raw_path)):
+                self.record_path(PRESENT, dirname(path))
+                if flags & os.O_TRUNC:  # The job reads only its own data there from now on.
                     self._written.add(path)
 
     def _on_database(self, event: str, arguments: tuple[Any, ...]) -> None:
@@ -126,86 +135,100 @@ class FileWatcher:
             from urllib.parse import unquote, urlsplit
 
             name = unquote(urlsplit(name).path)
-        self.look(FILE, name)
+        self.record_path(FILE, name)
 
     def _on_symbol(self, event: str, arguments: tuple[Any, ...]) -> None:
         if arguments[1] in ("getenv", "secure_getenv", "environ"):
-            self._note(VARIABLES)
+            self._record(VARIABLES)
 
     def _on_compiled(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """Compiled code reads variables unseen, so we go by what it could want."""
+        """Record a compiled file that is loaded, and the environment variables that it may read.
+
+        Compiled code reads variables unseen. An installed package is assumed to read the variables
+        that start with its name. Other code is assumed to read all of them if it uses ``getenv``.
+        """
         module, file = arguments[:2] if event == "import" else ("", arguments[0])
         if not file:
             return
         folders = os.environ.get("LD_LIBRARY_PATH", "") if sep not in fsdecode(file) else ""
-        for path in (os.path.join(each, fsdecode(file)) for each in folders.split(os.pathsep)):
-            self.look(FILE, path)
+        for path in (os.path.join(folder, fsdecode(file)) for folder in folders.split(os.pathsep)):
+            self.record_path(FILE, path)
             if is_installed(path):
                 if package := module.partition(".")[0].strip("_"):
-                    self._note(f"{VARIABLES}{package.upper()}_")
-            elif not path.startswith(_STANDARD):
+                    self._record(f"{VARIABLES}{package.upper()}_")
+            elif not path.startswith(_STDLIB_FOLDER):
                 with contextlib.suppress(OSError), open(path, "rb") as compiled:
                     if b"getenv" in compiled.read():
-                        self._note(VARIABLES)
+                        self._record(VARIABLES)
 
-    def _watch_status(self) -> None:
-        """No audit event tells of these, through which ``os.path`` and ``pathlib`` look."""
+    def _wrap_stat_functions(self) -> None:
+        """Wrap ``os.stat`` and its relatives, which raise no audit event.
+
+        ``os.path`` and ``pathlib`` look at files through these functions.
+        """
         for name in ("stat", "lstat", "access", "readlink"):
-            usual = getattr(os, name)
-            setattr(os, name, watched := _WatchedFunction(os, usual, self))
-            for ability in ("fd", "dir_fd", "follow_symlinks", "effective_ids"):
-                if usual in (able := getattr(os, f"supports_{ability}")):
-                    able.add(watched)
-        for name in _ASK_THE_KIND:  # On Windows some of these are compiled.
-            if isinstance(usual := getattr(os.path, name, None), BuiltinFunctionType):
-                setattr(os.path, name, _WatchedFunction(os.path, usual, self))
+            original = getattr(os, name)
+            setattr(os, name, watched := _WatchedFunction(os, original, self))
+            for feature in ("fd", "dir_fd", "follow_symlinks", "effective_ids"):
+                if original in (supporting := getattr(os, f"supports_{feature}")):
+                    supporting.add(watched)
+        for name in _FILE_TYPE_TESTS:  # On Windows some of these are compiled.
+            if isinstance(original := getattr(os.path, name, None), BuiltinFunctionType):
+                setattr(os.path, name, _WatchedFunction(os.path, original, self))
         # Python 3.10's `pathlib` keeps the function that it found.
         if accessor := getattr(sys.modules.get("pathlib"), "_NormalAccessor", None):
             accessor.stat = os.stat
 
 
 class _WatchedFunction:
-    """No ``def``, which would become a method in a class, as a built-in function does not."""
+    """Wraps a built-in function, and records the path that it is called with.
 
-    def __init__(self, module: Any, usual: Any, watcher: FileWatcher) -> None:
-        functools.update_wrapper(self, usual)
+    A ``def`` would become a method when stored in a class, which a built-in function does not.
+    """
+
+    def __init__(self, module: Any, original: Any, watcher: FileWatcher) -> None:
+        functools.update_wrapper(self, original)
         self.__module__ = module.__name__  # Where pickle finds it.
-        self._usual, self._watcher = usual, watcher
-        #: It is given each path first, and may raise.
+        self._original, self._watcher = original, watcher
+        #: A hook that is called with each path first, and may raise.
         self.before: Callable[[Any], None] | None = None
 
     def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
         if audit.unwatched.depth:
-            return self._usual(path, *arguments, **options)
+            return self._original(path, *arguments, **options)
         if self.before:
             self.before(path)
         if not self._watcher.is_ignored(path):
-            is_brief = "stat" not in self._usual.__name__ or _asks_the_kind(sys._getframe().f_back)
-            self._watcher.look(PRESENT if is_brief else FILE, path)
-        return self._usual(path, *arguments, **options)
+            needs_only_type = "stat" not in self._original.__name__ or _is_file_type_test(
+                sys._getframe().f_back
+            )
+            self._watcher.record_path(PRESENT if needs_only_type else FILE, path)
+        return self._original(path, *arguments, **options)
 
     def __reduce__(self) -> Any:
-        return self._usual.__name__
+        return self._original.__name__
 
     def __repr__(self) -> str:
-        return repr(self._usual)
+        return repr(self._original)
 
 
-def _asks_the_kind(frame: FrameType | None) -> bool:
-    while frame and frame.f_code.co_name in ("stat", "lstat"):  # Those of a `Path`.
+def _is_file_type_test(frame: FrameType | None) -> bool:
+    while frame and frame.f_code.co_name in ("stat", "lstat"):  # Skip the methods of `Path`.
         frame = frame.f_back
-    return frame is not None and frame.f_code.co_name in _ASK_THE_KIND
+    return frame is not None and frame.f_code.co_name in _FILE_TYPE_TESTS
 
 
-def _absolute(given: Any) -> str:
-    path = fsdecode(given)
+def _absolute(raw_path: Any) -> str:
+    path = fsdecode(raw_path)
     # After a symbolic link, `..` does not lead where it seems to.
     return realpath(path) if os.pardir + sep in path else abspath(path)
 
 
-def _as_found(kind: str, path: str) -> str:
+def _input_kind(kind: str, path: str) -> str:
+    """Return ``kind`` if the path has the matching file type, else ``PRESENT`` or ``ABSENT``."""
     try:
         mode = unwatched_stat(path).st_mode
     except OSError:
         return ABSENT
-    return kind if (S_ISREG if kind == FILE else S_ISDIR)(mode) else PRESENT
+    has_expected_type = S_ISREG(mode) if kind == FILE else S_ISDIR(mode)
+    return kind if has_expected_type else PRESENT

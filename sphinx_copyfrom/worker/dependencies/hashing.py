@@ -1,4 +1,4 @@
-"""Digests of files and folders."""
+"""Compute digests of files and folders."""
 
 from __future__ import annotations
 
@@ -13,7 +13,9 @@ _SECOND = 1_000_000_000
 
 
 class File(NamedTuple):
-    #: From the name of the place that it was found in down, so the same on every machine.
+    """A regular file, with its status when it was listed."""
+
+    #: The path from the name of the searched folder down, which is the same on every machine.
     name: str
     path: str
     status: os.stat_result
@@ -24,10 +26,12 @@ def digest_of(data: bytes) -> str:
 
 
 def stamp_of(status: os.stat_result) -> str:
+    """Return a string that changes whenever the file is modified or replaced."""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
 
 def files_in(places: list[str]) -> list[File]:
+    """Return the files at or below these paths, without ``__pycache__`` and ``.git``."""
     return [file for place in places for file in _walk(place, os.path.basename(place), set())]
 
 
@@ -37,10 +41,10 @@ def _walk(path: str, name: str, seen: set[int]) -> Iterator[File]:
         if stat.S_ISREG(status.st_mode):
             yield File(name, path, status)
         elif stat.S_ISDIR(status.st_mode) and status.st_ino not in seen:
-            above = seen | {status.st_ino}
+            ancestors = seen | {status.st_ino}
             for entry in sorted(os.listdir(path)):
                 if entry not in ("__pycache__", ".git"):
-                    yield from _walk(f"{path}/{entry}", f"{name}/{entry}", above)
+                    yield from _walk(f"{path}/{entry}", f"{name}/{entry}", ancestors)
     except NotADirectoryError:
         # A module inside a zip archive: the archive stands for it.
         yield from _walk(os.path.dirname(path), name, seen)
@@ -49,7 +53,10 @@ def _walk(path: str, name: str, seen: set[int]) -> Iterator[File]:
 
 
 def chunks(path: str) -> Iterator[bytes]:
-    """Nothing for a file that cannot be read, since the library could not read it either."""
+    """Yield a file's content in chunks.
+
+    An unreadable file yields nothing, since the library could not read it either.
+    """
     try:
         with open(path, "rb", buffering=0) as file:
             while chunk := file.read(1 << 20):
@@ -59,19 +66,21 @@ def chunks(path: str) -> Iterator[bytes]:
 
 
 def _has_settled(changed: int) -> bool:
-    """Whether a file is too old to change again within the same tick of its time stamps."""
+    """Return whether a ctime is old enough that a further edit would get a different one."""
     is_coarse = changed % (_SECOND // 100) == 0  # Some file systems count in whole seconds.
     return time.time_ns() - changed > (2 * _SECOND if is_coarse else _SECOND // 10)
 
 
 class Hasher:
-    """Hashes content. Time stamps and inodes only tell when a known hash still holds."""
+    """Hashes file content, and reuses a digest while time stamps and inodes are unchanged."""
 
     def __init__(self, known: dict[str, list[str]]) -> None:
         self._known = known
+        #: The entries that were added to ``known``.
         self.learnt: dict[str, list[str]] = {}
 
     def digest(self, files: list[File]) -> str:
+        """Return one digest of the names and contents of these files, or "" if there are none."""
         if not files:
             return ""
         stamp = digest_of(ascii([(file.name, stamp_of(file.status)) for file in files]).encode())

@@ -1,4 +1,4 @@
-"""Note the modules that are imported or looked for."""
+"""Record the modules that are imported or looked for."""
 
 from __future__ import annotations
 
@@ -20,46 +20,51 @@ _sought: set[str] = set()
 
 
 def sought() -> tuple[str, ...]:
-    """The top-level modules, but for the standard library's."""
+    """Return the top-level modules that were looked for, except those of the standard library."""
     return tuple(_sought)
 
 
-def is_under_way(frame: FrameType | None) -> bool:
-    """Return whether the frame runs for the sake of an import."""
+def is_importing(frame: FrameType | None) -> bool:
+    """Return whether the frame runs as part of an import."""
     while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
         frame = frame.f_back
     return frame is not None
 
 
 def surround(context: Callable[[], AbstractContextManager[None]]) -> None:
-    """Have each import take place in such a context, while there is only one thread.
+    """Run each later import inside ``context()``, as long as there is only one thread.
 
-    Nothing public tells when an import ends. Unlike a wrapper, its lock adds no frame to the stack.
+    No public API signals the end of an import, so this replaces importlib's module lock. Unlike a
+    wrapper function, the lock adds no frame to the stack.
     """
     names = vars(sys.modules["_frozen_importlib"])
-    usual: Any = names.get("_ModuleLockManager", object)  # A Python without it never asks for ours.
+    # A Python that lacks this class never uses the replacement.
+    original: Any = names.get("_ModuleLockManager", object)
 
-    class Lock(usual):  # type: ignore[misc]
+    class Lock(original):  # type: ignore[misc]
         def __enter__(self) -> None:
             super().__enter__()
-            self.around = ExitStack()
+            self.contexts = ExitStack()
             if not _thread._count():
-                self.around.enter_context(context())
+                self.contexts.enter_context(context())
 
         def __exit__(self, *raised: object) -> None:
             super().__exit__(*raised)
-            self.around.close()
+            self.contexts.close()
 
     names["_ModuleLockManager"] = Lock
 
 
 class ImportWatcher:
-    """A finder that finds nothing. It also sees failed imports, whose success would matter."""
+    """A meta path finder that finds nothing, and records each module that is looked for.
+
+    Failed imports count too, because installing the module later could change the result.
+    """
 
     def __init__(
-        self, note: Callable[[str], None], files: FileWatcher, path: tuple[str, ...]
+        self, record: Callable[[str], None], files: FileWatcher, path: tuple[str, ...]
     ) -> None:
-        self._note = note
+        self._record = record
         self._files = files
         self._path = path
         sys.meta_path.insert(0, self)
@@ -71,34 +76,36 @@ class ImportWatcher:
         if not top.isidentifier() or top == "_copyfrom_worker":
             return
         if top not in sys.stdlib_module_names and top not in _sought:
-            self._note_package(top)
-        # The probe knows of no other folders. What is found in one is noted as it is opened.
+            self._record_package(top)
+        # The probe searches only the initial path, so look-ups in other folders are recorded as
+        # files. A module that is found there is recorded when it is opened.
         for folder in sys.path if path is None else path:
             if not (folder in self._path or self._files.is_ignored(folder)):
                 stem = os.path.join(str(folder), name.rpartition(".")[2])
                 for suffix in ("", ".py", "/__init__.py"):
-                    self._files.look(PRESENT, stem + suffix)
+                    self._files.record_path(PRESENT, stem + suffix)
 
-    def _note_package(self, name: str) -> None:
-        """Its name stands for all the files that the probe finds under it."""
+    def _record_package(self, name: str) -> None:
+        """Record a top-level name, which stands for all the files that the probe finds for it."""
         _sought.add(name)
-        self._note(name)
-        if name == "pkg_resources":  # It reads the metadata of everything, and asks no finder.
-            self._note(DISTRIBUTION)
+        self._record(name)
+        # pkg_resources reads the metadata of every distribution without asking a finder.
+        if name == "pkg_resources":
+            self._record(DISTRIBUTION)
         if spec := PathFinder.find_spec(name, self._path):
             self._files.ignore(next(iter(spec.submodule_search_locations or ()), str(spec.origin)))
 
     def find_distributions(self, context: Any = None) -> tuple[()]:
-        """``importlib.metadata`` asks each finder this."""
+        """Record which metadata is wanted. ``importlib.metadata`` calls this on each finder."""
         name = getattr(context, "name", None) or ""
         frame: FrameType | None = sys._getframe()
         while frame and not name:
             # The finder is not told that only one group of entry points is wanted.
             if frame.f_code.co_name == "entry_points" and "params" in frame.f_locals:
-                self._note(ENTRY_POINTS + str(frame.f_locals["params"].get("group", "")))
+                self._record(ENTRY_POINTS + str(frame.f_locals["params"].get("group", "")))
                 return ()
             frame = frame.f_back
-        self._note(DISTRIBUTION + name)
+        self._record(DISTRIBUTION + name)
         return ()
 
     def invalidate_caches(self) -> None:

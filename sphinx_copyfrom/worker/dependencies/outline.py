@@ -17,6 +17,7 @@ Documented = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def perform(task: MakeOutlines, job: Job, scratch: Scratch, events: Events) -> None:
+    """Emit the outline of each file that parses and still has the expected digest."""
     gc.disable()  # A tree has many nodes and no cycle.
     for path, digest in task.files:
         source = b"".join(chunks(path))
@@ -29,6 +30,7 @@ def perform(task: MakeOutlines, job: Job, scratch: Scratch, events: Events) -> N
 
 
 def outline(tree: ast.Module, digest: str) -> Outline:
+    """Return the outline of a parsed file whose content has this digest."""
     parts = Parts(tree)
     docstrings = {}
     for position, node in parts.documented.items():
@@ -39,62 +41,64 @@ def outline(tree: ast.Module, digest: str) -> Outline:
 
 
 class Parts:
-    """The module and its functions, each without the bodies of those inside it.
+    """A module split into its top level and its functions, each without nested function bodies.
 
-    So decorators, defaults, constants and the list of a class's methods belong to the code that
-    runs the ``def``, and only a function's own statements to the function.
+    Decorators, defaults, constants and the list of a class's methods thus belong to the code that
+    runs the ``def``. Only the statements of a function's body belong to the function.
     """
 
     def __init__(self, tree: ast.Module) -> None:
         self.code: dict[str, str] = {}
         self.lines: dict[str, list[int]] = {}
-        #: What has a docstring that is not empty.
+        #: By position, the nodes that have a non-empty docstring.
         self.documented: dict[str, Documented] = {}
         module = _Body(self, "", 0)
         module.finish(module.body_of(tree))
 
 
 class _Body:
+    """Serializes and hashes the statements of one module or function."""
+
     def __init__(self, parts: Parts, position: str, line: int) -> None:
         self._parts = parts
         self._position = position
         self._lines = parts.lines[position] = [line]
-        self._words: list[object] = []
+        self._tokens: list[object] = []
         self._count = 0
         self.yields = False
 
     def finish(self, body: list[ast.stmt]) -> None:
         self._add(body)
-        self._parts.code[self._position] = digest_of(ascii(self._words).encode())[:16]
+        self._parts.code[self._position] = digest_of(ascii(self._tokens).encode())[:16]
 
     def _next_position(self) -> str:
         self._count += 1
         return f"{self._position}/{self._count}"
 
     def body_of(self, node: Documented) -> list[ast.stmt]:
-        """Its statements, without those that are only a string."""
+        """Register the node's docstring, and return its statements other than bare constants."""
         text = ast.get_docstring(node, clean=False)
-        self._words.append(None if text is None else bool(text))
+        self._tokens.append(None if text is None else bool(text))
         if text:
             self._parts.documented[self._next_position()] = node
         return [
-            each
-            for each in node.body
-            if not (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
+            statement
+            for statement in node.body
+            if not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
         ]
 
     def _add(self, node: Any) -> None:
         cls = type(node)
         if cls is list:
-            self._words.append(len(node))
-            for each in node:
-                self._add(each)
-        elif cls is ast.Name:  # The commonest by far. Its context follows from where it stands.
-            self._words.append([node.id])
+            self._tokens.append(len(node))
+            for item in node:
+                self._add(item)
+        elif cls is ast.Name:  # By far the most common node. Its position implies its `ctx`.
+            self._tokens.append([node.id])
         elif not isinstance(node, ast.AST):
-            self._words.append(node)
+            self._tokens.append(node)
         else:
-            self._words.append(cls.__name__)
+            self._tokens.append(cls.__name__)
             if isinstance(node, ast.stmt):
                 self._lines.append(node.lineno)
             yielded = self.yields
@@ -114,10 +118,11 @@ class _Body:
             first = node.decorator_list[0] if node.decorator_list else node
             function = _Body(self._parts, self._next_position(), first.lineno)
             function.finish(body)
-            # Calling a generator function runs none of its body, so this is part of its header.
-            self._words.append(function.yields)
-            # So is whether it uses its class, for which a dataclass with slots looks.
-            if ["super"] in function._words or ["__class__"] in function._words:
-                self._words.append(["__class__"])
+            # Calling a generator function runs none of its body, so being a generator counts as
+            # part of the function's header.
+            self._tokens.append(function.yields)
+            # So does the use of `__class__`, which a dataclass with slots looks for.
+            if ["super"] in function._tokens or ["__class__"] in function._tokens:
+                self._tokens.append(["__class__"])
         else:
             self._add(body)

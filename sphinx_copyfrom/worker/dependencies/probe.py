@@ -1,4 +1,4 @@
-"""Fingerprint packages without importing them, one question a line, until stdin closes."""
+"""Fingerprint packages without importing them."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from .installs import Installs
 
 
 def main() -> None:
+    """Answer one request per line of stdin, until stdin closes."""
     survey: Survey = wire.load(sys.stdin.buffer.readline())
     if survey.path is not None:
         sys.path[:] = survey.path
@@ -26,7 +27,7 @@ def main() -> None:
 
 
 def _answer(message: object) -> None:
-    # On a line of its own, since a .pth file or sitecustomize may have printed something.
+    # Start a new line, since a .pth file or sitecustomize may have printed something.
     with open(1, "wb", closefd=False) as stdout:
         stdout.write(b"\n" + wire.dump(message))
 
@@ -40,15 +41,15 @@ def _survey(survey: Survey, hasher: Hasher, installs: Installs) -> Surveyed:
             if name.endswith(".py") and (path == traced or path.startswith(traced + "/")):
                 sources[name] = [digest_of(b"".join(chunks(path))), stamp_of(status)]
     others = hasher.digest([file for file in files if file.name not in sources])
-    rest = digest_of(ascii((others, list(sources), installs.behind(library))).encode())
+    rest = digest_of(ascii((others, list(sources), installs.dependency_versions(library))).encode())
     program = files_in([sys.executable])
     return Surveyed(
         (
             sys.version,
             sys.platform,
             hasher.digest([file._replace(name="") for file in program]),
-            hasher.digest(files_in(_run_at_start())),
-            hasher.digest(files_in(places.hiding_the_standard_library())),
+            hasher.digest(files_in(_startup_files())),
+            hasher.digest(files_in(places.stdlib_shadows())),
         ),
         sys.prefix,
         tuple(sys.path),
@@ -59,8 +60,11 @@ def _survey(survey: Survey, hasher: Hasher, installs: Installs) -> Surveyed:
     )
 
 
-def _run_at_start() -> list[str]:
-    """What ``.pth`` files and ``sitecustomize`` imported, which can change anything."""
+def _startup_files() -> list[str]:
+    """Return the files that ``.pth`` files and ``sitecustomize`` imported at start-up.
+
+    Such code can change the behaviour of anything.
+    """
     # The finder of an editable install holds a path, and only finds a package that we hash anyway.
     harmless = ("__main__", "_copyfrom_worker", "__editable__", "_editable_")
     return [
@@ -72,6 +76,7 @@ def _run_at_start() -> list[str]:
 
 
 def _digest(name: str, hasher: Hasher, installs: Installs) -> str | None:
+    """Return the digest of a module or of metadata, or None for a module that is not found."""
     if name.startswith(DISTRIBUTION):
         return installs.metadata(name.removeprefix(DISTRIBUTION))
     if name.startswith(ENTRY_POINTS):
@@ -80,4 +85,4 @@ def _digest(name: str, hasher: Hasher, installs: Installs) -> str | None:
     if homes is None:
         return None
     content = hasher.digest(files_in(places.with_companions(name, homes)))
-    return digest_of(ascii((content, installs.behind(name))).encode())
+    return digest_of(ascii((content, installs.dependency_versions(name))).encode())

@@ -1,1 +1,1 @@
-"""What the library knows about a name: its object, source, signatures and members."""
+"""Inspect the library: the object, source, signatures and members behind a name."""

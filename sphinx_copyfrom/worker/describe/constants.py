@@ -18,10 +18,11 @@ from . import hints, origins, spelling
 from .resolve import Trail, resolve
 
 #: Standard modules that hold common defaults, and that it is harmless to import.
-_COMMON = {"datetime", "logging", "math", "operator", "os", "re", "string", "time"}
+_COMMON_MODULES = {"datetime", "logging", "math", "operator", "os", "re", "string", "time"}
 
 
 def perform(task: LookUp, job: Job, scratch: Scratch, events: Events) -> None:
+    """Emit a ``LookedUp`` for each name."""
     for owner, name in task.names:
         answer = LookedUp(owner, name, None)
         with contextlib.suppress(Exception):
@@ -29,33 +30,39 @@ def perform(task: LookUp, job: Job, scratch: Scratch, events: Events) -> None:
         events.emit(answer)
 
 
-def _look_up(trail: Trail, name: str) -> LookedUp | None:
+def _look_up(resolved: Trail, name: str) -> LookedUp | None:
     first, *rest = name.split(".")
-    for start in _meanings(trail, first):
+    for start in _meanings(resolved, first):
         with contextlib.suppress(AttributeError):
             found = functools.reduce(getattr, rest, start)
-            owner = ".".join(trail.parts)
-            files = [origins.definition(each)[0] for each in reversed(trail.objects)]
-            value = spelling.told(found, name, files, {first: start})
-            return LookedUp(owner, name, value, _default_of(trail, found))
+            owner = ".".join(resolved.parts)
+            files = [origins.definition(holder)[0] for holder in reversed(resolved.objects)]
+            value = spelling.public_value(found, name, files, {first: start})
+            return LookedUp(owner, name, value, _default_of(resolved, found))
     return None
 
 
-def _default_of(trail: Trail, found: Any) -> tuple[str, ...]:
+def _default_of(resolved: Trail, found: Any) -> tuple[str, ...]:
+    """Return the names of the parameters whose default is this very object."""
     with contextlib.suppress(TypeError, ValueError):
-        parameters = hints.signature(trail.objects[-1]).parameters
-        return tuple(name for name, each in parameters.items() if each.default is found)
+        parameters = hints.signature(resolved.objects[-1]).parameters
+        return tuple(name for name, parameter in parameters.items() if parameter.default is found)
     return ()
 
 
-def _meanings(trail: Trail, name: str) -> Iterator[Any]:
-    target = origins.unwrap(trail.objects[-1])
-    classes = [each for each in reversed(trail.objects) if inspect.isclass(each)]
+def _meanings(resolved: Trail, name: str) -> Iterator[Any]:
+    """Yield the objects that a bare name may refer to in a signature, the likeliest first."""
+    target = origins.unwrap(resolved.objects[-1])
+    classes = [candidate for candidate in reversed(resolved.objects) if inspect.isclass(candidate)]
     home = sys.modules.get(getattr(target, "__module__", ""))
-    modules = [each for each in (home, *reversed(trail.objects)) if inspect.ismodule(each)]
+    modules = [
+        candidate
+        for candidate in (home, *reversed(resolved.objects))
+        if inspect.ismodule(candidate)
+    ]
     # A bare "float" or "max" means the builtin, even in a library that has its own.
     for holder in (builtins, *classes, *modules):
         if name in dir(holder):
             yield getattr(holder, name)
-    if name in sys.modules or name in _COMMON:
+    if name in sys.modules or name in _COMMON_MODULES:
         yield importlib.import_module(name)

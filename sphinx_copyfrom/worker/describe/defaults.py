@@ -9,44 +9,48 @@ from typing import Any
 
 from ..protocol.signatures import DefaultValue, ValueKind
 
-_MOST_CHARACTERS = 2000
-_MOST_DEPTH = 8
+_MAX_CHARACTERS = 2000
+_MAX_DEPTH = 8
 _ATOMS = (type(None), bool, int, float, complex, str, bytes)
 
 
 def value_of(default: Any) -> DefaultValue:
+    """Return the kind of a default, and an expression for it if there is a short one."""
     cls = type(default)
     family = _full_name(cls)
     try:
         if _is_constant(default):
-            return DefaultValue(ValueKind.CONSTANT, _known(_repr(default)))
+            return DefaultValue(ValueKind.CONSTANT, _expression_or_empty(_repr(default)))
         # pybind11's enums are no subclass of Enum, and look like one.
         members = getattr(cls, "__members__", None)
         if members and (isinstance(default, enum.Enum) or hasattr(default, "name")):
             if default.name not in members:  # Several flags at once.
                 return DefaultValue(ValueKind.OTHER, "", family)
-            constant = _known(_repr(default.value)) if _is_constant(default.value) else ""
-            others = tuple(name for name, each in members.items() if each != default)
+            constant = (
+                _expression_or_empty(_repr(default.value)) if _is_constant(default.value) else ""
+            )
+            others = tuple(name for name, member in members.items() if member != default)
             text = f"{cls.__name__}.{default.name}"
             return DefaultValue(ValueKind.MEMBER, text, family, constant, others)
         if inspect.isclass(default) or inspect.isroutine(default) or inspect.ismodule(default):
-            if text := _known(_full_name(default)):
+            if text := _expression_or_empty(_full_name(default)):
                 return DefaultValue(ValueKind.NAMED, text, family)
             return DefaultValue(ValueKind.OTHER, "", family)
-        return DefaultValue(ValueKind.OTHER, _known(repr(default)), family)
+        return DefaultValue(ValueKind.OTHER, _expression_or_empty(repr(default)), family)
     except Exception:  # Any attribute or repr of a foreign object may raise.
         return DefaultValue(ValueKind.OTHER, "", family)
 
 
-def _is_constant(value: Any, depth: int = _MOST_DEPTH) -> bool:
+def _is_constant(value: Any, depth: int = _MAX_DEPTH) -> bool:
     if type(value) in (list, tuple, set, frozenset, dict) and depth:
         items = [*value, *value.values()] if type(value) is dict else value
-        return len(items) < _MOST_CHARACTERS and all(_is_constant(i, depth - 1) for i in items)
+        return len(items) < _MAX_CHARACTERS and all(_is_constant(i, depth - 1) for i in items)
     return type(value) in _ATOMS
 
 
 def _repr(constant: Any) -> str:
-    if type(constant) in (set, frozenset) and constant:  # Its order differs between processes.
+    # The order of a set differs between processes.
+    if type(constant) in (set, frozenset) and constant:
         text = "{" + ", ".join(sorted(map(repr, constant))) + "}"
         return text if type(constant) is set else f"frozenset({text})"
     return repr(constant)
@@ -58,13 +62,14 @@ def _full_name(target: Any) -> str:
     return name if module in (None, "builtins") else f"{module}.{name}"
 
 
-def _known(text: str) -> str:
+def _expression_or_empty(text: str) -> str:
+    """Return the text if it is one short expression, or else ""."""
     return "" if expression(text) == "..." else text
 
 
 def expression(text: str) -> str:
-    """The text if it is one short expression, else ``...``: a repr may be anything at all."""
-    if len(text) > _MOST_CHARACTERS or "\n" in text:
+    """Return the text if it is one short expression, or else ``...``. A repr may be anything."""
+    if len(text) > _MAX_CHARACTERS or "\n" in text:
         return "..."
     if text.isidentifier():
         return text

@@ -1,29 +1,38 @@
-"""Look for a name as its reader would, and call it absent only if nothing speaks for it."""
+"""Look for a name as its reader would, and call it absent only if there is no sign of it.
+
+No instance is ever created: its attributes are inferred from the code of its class.
+"""
 
 from __future__ import annotations
 
 import builtins
 import difflib
+import dis
 import functools
 import importlib.util
 import inspect
 import re
 import sys
 import typing
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.machinery import PathFinder
+from types import CodeType
 from typing import Any
 
 from ..dependencies import imports
 from ..protocol.jobs import Job, Raised
 from ..protocol.names import ALIKE, FindNames, NameAnswer, NameQuery, Sought
 from ..scratch import Events, Scratch
-from . import hints, instances
+from . import hints, origins
 from .resolve import BrokenModuleError, Trail, resolve
 from .vocabulary import Vocabulary, code_of
 
+#: Code that uses one of these may give an instance any attribute, or another class.
+_DYNAMIC = {"setattr", "__dict__", "vars"}
+
 
 def perform(task: FindNames, job: Job, scratch: Scratch, events: Events) -> None:
+    """Emit a ``NameAnswer`` for each query."""
     search = _NameSearch(job.library, events)
     for query in task.queries:
         try:
@@ -33,65 +42,77 @@ def perform(task: FindNames, job: Job, scratch: Scratch, events: Events) -> None
 
 
 class _NameSearch:
+    """Answers queries about names in one library."""
+
     def __init__(self, library: str, events: Events) -> None:
         self._library, self._events = library, events
         self._broken: dict[str, Raised] = {}
 
     @functools.cached_property
-    def _code(self) -> Vocabulary:
+    def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self._library)
 
     def answer(self, query: NameQuery) -> NameAnswer:
+        """Look for a name in its scopes, and then in the modules that define its first part."""
         first = query.name.partition(".")[0]
         is_full = first == self._library
-        found = self._among(query, [*([""] if is_full else []), *query.scopes])
+        found = self._search_scopes(query, [*([""] if is_full else []), *query.scopes])
         if found and found[-1].exists:
             return found[-1]
         if not is_full:
-            found += self._among(query, self._code.homes.get(first, ()))
+            found += self._search_scopes(query, self._vocabulary.homes.get(first, ()))
         if not found:
-            return self._unplaced(query)
-        best = min(found, key=lambda each: (not each.exists, not each.doubt))
-        if best.is_absent and not is_full and (doubt := _elsewhere(first, is_module=True)):
-            return NameAnswer(query.name, doubt=doubt)  # As "json.dumps" is, beside "m.json".
+            return self._answer_without_scope(query)
+        best = min(found, key=lambda answer: (not answer.exists, not answer.doubt))
+        if (
+            best.is_absent
+            and not is_full
+            and (doubt := _doubt_from_other_package(first, is_module=True))
+        ):
+            # For example, "json.dumps" in a library that has a submodule "json".
+            return NameAnswer(query.name, doubt=doubt)
         return best
 
-    def _among(self, query: NameQuery, scopes: Iterable[str]) -> list[NameAnswer]:
-        """From each scope that has the name's first part, up to one that has it all."""
+    def _search_scopes(self, query: NameQuery, scopes: Iterable[str]) -> list[NameAnswer]:
+        """Return an answer for each scope that has the name's first part, up to a full match."""
         found = []
         for scope in scopes:
-            if answer := self._in(scope, query):
+            if answer := self._search_scope(scope, query):
                 found.append(answer)
                 if answer.exists:
                     break
         return found
 
-    def _in(self, scope: str, query: NameQuery) -> NameAnswer | None:
+    def _search_scope(self, scope: str, query: NameQuery) -> NameAnswer | None:
+        """Look for the name in one scope. Return None if the scope lacks its first part."""
         name = f"{scope}.{query.name}".lstrip(".")
-        parts, own = name.split("."), scope.count(".") + bool(scope)
+        parts = name.split(".")
+        scope_length = scope.count(".") + 1 if scope else 0
         try:
-            trail = self._follow(parts)
+            resolved = self._follow(parts)
         except BrokenModuleError as error:
-            is_reached = error.module.count(".") >= own or "." in query.name
+            is_reached = error.module.count(".") >= scope_length or "." in query.name
             doubt = f"{error.module} cannot be imported"
             return NameAnswer(name, doubt=doubt) if is_reached else None
-        if trail.complete:
+        if resolved.complete:
             return NameAnswer(name, exists=True)
-        owner, reached = trail.objects[-1], len(trail.objects)
-        if reached >= own and _has_unread(owner, parts[reached]):
-            is_all = reached + 1 == len(parts)
-            return NameAnswer(name, is_all, "" if is_all else "it exists only while a program runs")
-        if reached <= own:
+        owner, reached = resolved.objects[-1], len(resolved.objects)
+        if reached >= scope_length and _has_submodule_or_attribute(owner, parts[reached]):
+            is_last_part = reached + 1 == len(parts)
+            return NameAnswer(
+                name, is_last_part, "" if is_last_part else "it exists only while a program runs"
+            )
+        if reached <= scope_length:
             return None
-        if doubt := self._doubt(trail, query.sought):
+        if doubt := self._doubt(resolved, query.sought):
             return NameAnswer(name, doubt=doubt)
         # A class that has gone is no typo for the module that held it.
         is_class = reached + 1 == len(parts) and parts[-1][0].isupper()
-        near = (n for n in trail.near_names() if not (is_class and _has_submodule(owner, n)))
+        near = (n for n in resolved.near_names() if not (is_class and _has_submodule(owner, n)))
         return NameAnswer(name, longest=".".join(parts[:reached]), near=tuple(near))
 
     def _follow(self, parts: list[str]) -> Trail:
-        """It calls no property, and imports no module that only has to be there."""
+        """Resolve a name without calling a property, or importing a module that need only exist."""
         objects: list[Any] = [sys.modules[self._library]]
         for length in range(2, len(parts) + 1):
             owner, part = objects[-1], parts[length - 1]
@@ -104,54 +125,58 @@ class _NameSearch:
             objects = resolve(".".join(parts[:length]), self._broken, self._events).objects
         return Trail(parts, objects)
 
-    def _doubt(self, trail: Trail, sought: Sought) -> str:
-        """Why the first part that was not found may exist all the same."""
-        owner, part = trail.objects[-1], trail.parts[len(trail.objects)]
+    def _doubt(self, resolved: Trail, sought: Sought) -> str:
+        """Return why the first part that was not found may exist all the same, or ""."""
+        owner, part = resolved.objects[-1], resolved.parts[len(resolved.objects)]
         owner = typing.get_origin(owner) or owner
-        is_data = sought is not Sought.DEFINITION or len(trail.objects) + 1 < len(trail.parts)
-        if ".".join(trail.parts) in self._code.quoted:
+        is_data = sought is not Sought.DEFINITION or len(resolved.objects) + 1 < len(resolved.parts)
+        if ".".join(resolved.parts) in self._vocabulary.quoted:
             return "the library has it as a string, such as the name of a logger or a key"
         if inspect.ismodule(owner):
             if owner.__name__.partition(".")[0] != self._library:
                 return f"{owner.__name__} is another library"
-            namesakes = (v for name, v in vars(owner).items() if name.lower() == owner.__name__)
-            if any(inspect.isclass(c) and instances.instance_has(c, part) for c in namesakes):
+            same_name = (
+                value for name, value in vars(owner).items() if name.lower() == owner.__name__
+            )
+            if any(inspect.isclass(cls) and _instance_has(cls, part) for cls in same_name):
                 return f"'{owner.__name__}' may stand for an instance of the class of that name"
-            # It may be bound for type checkers, on another platform, or by a later call.
+            # The name may be bound for type checkers, on another platform, or by a later call.
             code = code_of(vars(owner).get("__file__") or "")
-            is_open = bool(re.search(rf"""(?<![\w."']){part}\b(?!["'])""", code))
-            is_open |= is_data and part.isupper() and part in self._code.quoted
+            may_exist = bool(re.search(rf"""(?<![\w."']){part}\b(?!["'])""", code))
+            may_exist |= is_data and part.isupper() and part in self._vocabulary.quoted
         elif inspect.isclass(owner):
-            if instances.is_standard(owner):
+            if _is_standard(owner):
                 return f"{owner.__name__} is the standard library's"
-            if instances.makes_attributes_up(owner):
-                is_open = sought is Sought.OF_INSTANCE or part in self._code.words
+            if _has_dynamic_attributes(owner):
+                may_exist = sought is Sought.OF_INSTANCE or part in self._vocabulary.words
             else:
-                is_open = is_data and part in self._code.stored
-                is_open |= sought is Sought.ANYTHING and part in self._code.quoted
-            is_open |= instances.subclass_has(owner, part)
+                may_exist = is_data and part in self._vocabulary.stored
+                may_exist |= sought is Sought.ANYTHING and part in self._vocabulary.quoted
+            may_exist |= _subclass_has(owner, part)
         else:
-            is_open = True
-        is_open = is_open or trail.is_only_known_when_running()
-        return "it may exist only while a program runs, or elsewhere" if is_open else ""
+            may_exist = True
+        may_exist = may_exist or resolved.is_only_known_when_running()
+        return "it may exist only while a program runs, or elsewhere" if may_exist else ""
 
-    def _unplaced(self, query: NameQuery) -> NameAnswer:
-        """For a short name whose first part is in none of its scopes, and in no other module."""
+    def _answer_without_scope(self, query: NameQuery) -> NameAnswer:
+        """Answer for a short name whose first part is in none of its scopes, and in no module."""
         first, dot, _ = query.name.partition(".")
-        if not dot and first in self._code.methods:
+        if not dot and first in self._vocabulary.methods:
             return NameAnswer(query.name, exists=True)
-        if doubt := _elsewhere(first, is_module=False):
+        if doubt := _doubt_from_other_package(first, is_module=False):
             return NameAnswer(query.name, doubt=doubt)
-        if first in self._code.words:
+        if first in self._vocabulary.words:
             return NameAnswer(query.name, doubt=f"the library's code only uses the word '{first}'")
-        names = {*self._code.homes, *vars(builtins)}
+        names = {*self._vocabulary.homes, *vars(builtins)}
         for scope in query.scopes:
-            trail = self._follow(scope.split("."))
-            names.update(dir(trail.objects[-1]) if trail.complete else ())
+            resolved = self._follow(scope.split("."))
+            names.update(dir(resolved.objects[-1]) if resolved.complete else ())
         public = sorted(n for n in names if first.startswith("_") or not n.startswith("_"))
         near = [name for name in public if name.lower() == first.lower()]
         near = near or difflib.get_close_matches(first, public, cutoff=ALIKE)
-        near = near or difflib.get_close_matches(first, sorted(self._code.methods), cutoff=ALIKE)
+        near = near or difflib.get_close_matches(
+            first, sorted(self._vocabulary.methods), cutoff=ALIKE
+        )
         return NameAnswer(query.name, near=tuple(near))
 
 
@@ -160,19 +185,76 @@ def _has_submodule(owner: Any, name: str) -> bool:
     return bool(path and PathFinder.find_spec(name, list(path)))
 
 
-def _has_unread(owner: Any, name: str) -> bool:
-    """Whether it is a submodule, or what an instance has."""
+def _has_submodule_or_attribute(owner: Any, name: str) -> bool:
+    """Return whether the name is a submodule, or an instance attribute, of the owner."""
     if inspect.ismodule(owner):
         return _has_submodule(owner, name)
     cls = owner if inspect.isclass(owner) else type(owner)
-    return instances.instance_has(cls, name)
+    return _instance_has(cls, name)
 
 
-def _elsewhere(name: str, is_module: bool) -> str:
-    """Why it may be another package's. Nothing is imported to learn this."""
+def _doubt_from_other_package(name: str, is_module: bool) -> str:
+    """Return why the name may belong to another package, or "". Nothing is imported."""
     if name in sys.stdlib_module_names or name in imports.base or importlib.util.find_spec(name):
         return f"{name} is another library"
     for module in () if is_module else sorted(imports.base):
         if isinstance(getattr(sys.modules.get(module), "__dict__", {}).get(name), type):
             return f"it may be {module}.{name}"
     return ""
+
+
+def _method_code(cls: type) -> Iterator[CodeType]:
+    """Yield the code of the methods and properties of a class and its bases."""
+    for base in cls.__mro__:
+        for member in list(vars(base).values()):
+            if inspect.isfunction(member) or type(member) is property:
+                for function in (member, getattr(member, "fset", None)):
+                    if code := getattr(origins.unwrap(function), "__code__", None):
+                        yield code
+
+
+def _instance_has(cls: type, name: str) -> bool:
+    """Return whether the class or a base defines, annotates or assigns to this attribute."""
+    if any(name in vars(base) or name in hints.annotations_of(base) for base in cls.__mro__):
+        return True
+    return any(name in code.co_names and name in _assigned_in(code) for code in _method_code(cls))
+
+
+@functools.cache
+def _assigned_in(code: CodeType) -> set[str]:
+    return {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_ATTR"}
+
+
+def _subclass_has(cls: type, name: str) -> bool:
+    """Return whether instances of a subclass have this attribute.
+
+    Only subclasses in the class's module, or in a module that importing the library loads, count.
+    Any other would make the answer depend on which names were looked up before.
+    """
+    subclasses: list[type] = type.__subclasses__(cls)
+    loaded = (
+        subclass
+        for subclass in subclasses
+        if subclass.__module__ in {cls.__module__, *imports.base}
+    )
+    return any(
+        _instance_has(subclass, name) or _subclass_has(subclass, name) for subclass in loaded
+    )
+
+
+def _is_standard(cls: type) -> bool:
+    return str(cls.__module__).partition(".")[0] in sys.stdlib_module_names
+
+
+def _has_dynamic_attributes(cls: type) -> bool:
+    """Return whether an instance may have attributes that no code of the class names."""
+    for base in cls.__mro__:
+        if "__getattr__" in vars(base) or inspect.isfunction(vars(base).get("__getattribute__")):
+            return True
+        if not _is_standard(base):
+            file = getattr(sys.modules.get(base.__module__), "__file__", None)
+            if "__new__" in vars(base) or not str(file).endswith(".py"):
+                return True
+    return inspect.isfunction(type(cls).__call__) or any(
+        _DYNAMIC.intersection(code.co_names) for code in _method_code(cls)
+    )

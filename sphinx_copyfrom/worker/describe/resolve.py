@@ -23,23 +23,30 @@ _ABSENT = object()
 
 
 class BrokenModuleError(Exception):
+    """Raised if a module on the way to a name cannot be imported."""
+
     def __init__(self, module: str, summary: Raised) -> None:
         self.module, self.summary = module, summary
 
 
 @dataclass
 class Trail:
-    """The objects along a name, as far as they exist. A class stands for a property's value."""
+    """The parts of a dotted name, and the object for each part as far as they exist.
+
+    The value of a property is represented by its class.
+    """
 
     parts: list[str]
     objects: list[Any]
 
     @property
     def complete(self) -> bool:
+        """Whether every part of the name was found."""
         return len(self.objects) == len(self.parts)
 
     @property
     def module(self) -> ModuleType:
+        """The last module along the name."""
         return next((o for o in reversed(self.objects) if inspect.ismodule(o)), self.objects[0])
 
     @property
@@ -55,14 +62,17 @@ class Trail:
         return inspect.getattr_static(owner, self.parts[index], None) is not found
 
     def is_only_known_when_running(self) -> bool:
-        """Whether the rest could exist on an instance, on a value set later, or elsewhere."""
+        """Return whether the missing part could exist at run time or in another installation.
+
+        It may be on an instance, on a value that is set later, or defined under a condition.
+        """
         last, wanted = self.objects[-1], self.parts[len(self.objects)]
         if last is None or hints.is_property(last):
             return True
         if inspect.ismodule(last):
             # Another distribution may add to a namespace package.
-            is_open = "__path__" in vars(last) and not vars(last).get("__file__")
-            if is_open and wanted.islower() and not self.near_names():
+            is_namespace = "__path__" in vars(last) and not vars(last).get("__file__")
+            if is_namespace and wanted.islower() and not self.near_names():
                 return True
             return wanted in scopes.defined_under_a_condition(last.__name__, [])
         if not inspect.isclass(last):
@@ -77,10 +87,11 @@ class Trail:
             return True
         return any(
             wanted in hints.annotations_of(base) or wanted in _stored_by(vars(base).get("__init__"))
-            for base in {base for each in classes for base in each.__mro__}
+            for base in {base for cls in classes for base in cls.__mro__}
         )
 
     def near_names(self) -> list[str]:
+        """Return up to three existing names that the first missing part may be a mistake for."""
         last, wanted = self.objects[-1], self.parts[len(self.objects)]
         names = set(dir(last))
         if inspect.ismodule(last):
@@ -93,9 +104,12 @@ class Trail:
 
 
 def _defined_below(package: str, name: str) -> list[str]:
-    """Its paths in public submodules. Only those count that the library itself loads."""
-    modules = sorted(each for each in imports.base if each.startswith(f"{package}."))
-    paths = {each.removeprefix(package): sys.modules.get(each) for each in modules}
+    """Return the relative paths at which public submodules of a package define a name.
+
+    Only the submodules that importing the library loads are searched.
+    """
+    modules = sorted(submodule for submodule in imports.base if submodule.startswith(f"{package}."))
+    paths = {submodule.removeprefix(package): sys.modules.get(submodule) for submodule in modules}
     return [
         f"{path[1:]}.{name}"
         for path, module in paths.items()
@@ -105,11 +119,15 @@ def _defined_below(package: str, name: str) -> list[str]:
 
 
 def _with_subclasses(cls: type) -> list[type]:
-    below: list[type] = type.__subclasses__(cls)
-    return [cls, *(each for subclass in below for each in _with_subclasses(subclass))]
+    subclasses: list[type] = type.__subclasses__(cls)
+    return [
+        cls,
+        *(descendant for subclass in subclasses for descendant in _with_subclasses(subclass)),
+    ]
 
 
 def _stored_by(function: Any) -> set[str]:
+    """Return the attributes that a function assigns to."""
     import dis
 
     code = getattr(inspect.unwrap(function), "__code__", None)
@@ -118,7 +136,11 @@ def _stored_by(function: Any) -> set[str]:
 
 
 def resolve(name: str, broken: dict[str, Raised], events: Events) -> Trail:
-    """Attributes win; a submodule is imported only where they lead nowhere."""
+    """Follow a dotted name as far as it exists.
+
+    Attributes take precedence: a submodule is imported only where they lead nowhere. ``broken``
+    holds the modules that failed to import, and gains any that fail now.
+    """
     parts = name.split(".")
     modules = [sys.modules[parts[0]]]
     best: list[Any] = []
@@ -126,10 +148,10 @@ def resolve(name: str, broken: dict[str, Raised], events: Events) -> Trail:
         objects: list[Any] = list(modules)
         for part in parts[len(modules) :]:
             found = _attribute(objects[-1], part, ".".join(parts[: len(objects) + 1]))
-            goes_on = len(objects) + 1 < len(parts)
-            is_unread = found is _ABSENT or hints.is_property(found)
-            if goes_on and is_unread and inspect.isclass(objects[-1]):
-                found = hints.class_behind(objects[-1], part) or found
+            has_more_parts = len(objects) + 1 < len(parts)
+            needs_instance = found is _ABSENT or hints.is_property(found)
+            if has_more_parts and needs_instance and inspect.isclass(objects[-1]):
+                found = hints.attribute_class(objects[-1], part) or found
             if found is _ABSENT:
                 break
             objects.append(found)
@@ -137,20 +159,20 @@ def resolve(name: str, broken: dict[str, Raised], events: Events) -> Trail:
         if len(best) == len(parts):
             return Trail(parts, best)
         module = _submodule(modules[-1], ".".join(parts[: len(modules) + 1]), broken, events)
-        if module is None and (name := _behind_another_name(best, parts)):
+        if module is None and (name := _real_submodule_name(best, parts)):
             modules, module = list(best), _submodule(best[-1], name, broken, events)
         if module is None:
             return Trail(parts, best)
         modules.append(module)
 
 
-def _behind_another_name(objects: list[Any], parts: list[str]) -> str:
-    """The real name of the next submodule, if its package was reached as another's attribute."""
+def _real_submodule_name(objects: list[Any], parts: list[str]) -> str:
+    """Return the real name of the next submodule if its package was reached by an alias, or ""."""
     last, path = objects[-1], ".".join(parts[: len(objects)])
     if not inspect.ismodule(last) or "__path__" not in vars(last) or last.__name__ == path:
         return ""
-    is_own = last.__name__.partition(".")[0] == parts[0]
-    return f"{last.__name__}.{parts[len(objects)]}" if is_own else ""
+    is_in_library = last.__name__.partition(".")[0] == parts[0]
+    return f"{last.__name__}.{parts[len(objects)]}" if is_in_library else ""
 
 
 def _attribute(owner: Any, part: str, name: str) -> Any:
@@ -169,23 +191,24 @@ def _attribute(owner: Any, part: str, name: str) -> Any:
 
 
 def module_named(name: str, broken: dict[str, Raised], events: Events) -> ModuleType:
-    """Import a module, even if its package gives that name to another object."""
+    """Import a module, even if its package binds that name to another object."""
     package, dot, _ = name.rpartition(".")
-    module = (
-        _submodule(module_named(package, broken, events), name, broken, events) if dot else None
-    )
+    module = None
+    if dot:
+        module = _submodule(module_named(package, broken, events), name, broken, events)
     return module or importlib.import_module(name)
 
 
 def _submodule(
     parent: ModuleType, name: str, broken: dict[str, Raised], events: Events
 ) -> ModuleType | None:
+    """Import a submodule. Return None if it does not exist, and raise if it is broken."""
     if name in broken:
         raise BrokenModuleError(name, broken[name])
     if name in sys.modules:
         return sys.modules[name]
     part = name.rpartition(".")[2]
-    hidden = vars(parent).get(part, _ABSENT)
+    shadowed = vars(parent).get(part, _ABSENT)
     events.emit(Importing(name))
     try:
         return importlib.import_module(name)
@@ -196,6 +219,7 @@ def _submodule(
         raise BrokenModuleError(name, broken[name]) from error
     finally:
         events.emit(Importing(""))
-        if hidden is not _ABSENT:
-            # The import has bound the module over it, which would mislead the next name.
-            setattr(parent, part, hidden)
+        if shadowed is not _ABSENT:
+            # The import has replaced this attribute with the module, which would mislead later
+            # look-ups.
+            setattr(parent, part, shadowed)

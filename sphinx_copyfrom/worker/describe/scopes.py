@@ -1,4 +1,4 @@
-"""The names that a stub or a source file binds, read as a type checker would and never run."""
+"""Read the names that a stub or source file binds as a type checker would, without running it."""
 
 from __future__ import annotations
 
@@ -16,21 +16,25 @@ from types import SimpleNamespace
 from . import origins
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-#: What a branch may test, by PEP 484.
-_KNOWN = {
+#: The names that a type checker understands in an ``if``, according to PEP 484.
+_STATIC_NAMES = {
     "sys": SimpleNamespace(version_info=sys.version_info, platform=sys.platform),
     "typing": SimpleNamespace(TYPE_CHECKING=True),
     "TYPE_CHECKING": True,
     "__builtins__": {},
 }
-#: Under these, nothing is defined for any reader.
+#: Conditions under which nothing is defined for a user who imports the module.
 _NEVER = re.compile(r"^(?:\w+\.)?TYPE_CHECKING$|__main__|^(?:False|0)$")
 _ATTRIBUTES = {"version_info", "major", "minor", "platform", "startswith", "TYPE_CHECKING"}
 
 
 @dataclass
 class SourceScope:
-    """A module or a class. A string is the full name of what was imported or assigned."""
+    """The names that a module or a class binds.
+
+    A binding is a statement, or the full name of what was imported or assigned. ``stars`` are the
+    modules of ``from module import *``.
+    """
 
     module: str
     is_stub: bool
@@ -39,14 +43,14 @@ class SourceScope:
 
 
 def _files(module: str) -> Iterator[str]:
-    """In the order of PEP 561: a stub package, stubs inside the package, its source."""
+    """Yield a module's possible files in PEP 561's order: stub package, inline stub, source."""
     top, *rest = module.split(".")
     names = getattr(sys.modules.get(top), "__dict__", {})
     roots = list(names.get("__path__", ()))
     if not roots and names.get("__file__"):
         roots = [os.path.join(os.path.dirname(names["__file__"]), top)]
-    apart = [os.path.join(entry, top) for entry in sys.path] + roots
-    places = [(root + "-stubs", ".pyi") for root in apart]
+    stub_roots = [os.path.join(entry, top) for entry in sys.path] + roots
+    places = [(root + "-stubs", ".pyi") for root in stub_roots]
     for root, suffix in places + [(root, suffix) for suffix in (".pyi", ".py") for root in roots]:
         base = os.path.join(root, *rest)
         yield os.path.join(base, "__init__" + suffix)
@@ -55,6 +59,7 @@ def _files(module: str) -> Iterator[str]:
 
 @functools.cache
 def of_module(name: str) -> SourceScope | None:
+    """Return the scope of a module's stub or source, or None if it has neither."""
     path = next(filter(os.path.isfile, _files(name)), None)
     if path is None:
         return None
@@ -65,17 +70,22 @@ def of_module(name: str) -> SourceScope | None:
 
 
 def of_class(node: ast.ClassDef, outer: SourceScope) -> SourceScope:
+    """Return the scope of a class statement."""
     scope = SourceScope(outer.module, outer.is_stub)
     _bind(scope, node.body, "")
     return scope
 
 
 def defined_under_a_condition(module: str, classes: list[str]) -> set[str]:
-    """Functions and classes in an ``if``, as those for one platform or an optional package are."""
+    """Return the functions and classes that are defined inside an ``if`` or a ``try``.
+
+    They may exist only on one platform, or with an optional package. ``classes`` is the path from
+    the module to the class whose body is searched.
+    """
     body = origins.tree(origins.file_of(sys.modules.get(module))).body
     for name in classes:
-        own = (n for n, _ in _flat(body) if isinstance(n, ast.ClassDef) and n.name == name)
-        body = [statement for each in own for statement in each.body]
+        matching = (n for n, _ in _flat(body) if isinstance(n, ast.ClassDef) and n.name == name)
+        body = [statement for cls in matching for statement in cls.body]
     return {
         node.name
         for node, is_conditional in _flat(body)
@@ -84,6 +94,7 @@ def defined_under_a_condition(module: str, classes: list[str]) -> set[str]:
 
 
 def _flat(body: list[ast.stmt], is_conditional: bool = False) -> Iterator[tuple[ast.stmt, bool]]:
+    """Yield the statements, also inside ``if`` and ``try``, each with whether it is in one."""
     for node in body:
         if not isinstance(node, ast.If | ast.Try):
             yield node, is_conditional
@@ -93,24 +104,26 @@ def _flat(body: list[ast.stmt], is_conditional: bool = False) -> Iterator[tuple[
             yield from _flat([*node.body, *node.orelse], True)
 
 
-def _holds(test: ast.expr) -> bool | None:
-    """None unless the test is about the version, the platform or type checking alone."""
+def _evaluate_test(test: ast.expr) -> bool | None:
+    """Evaluate a test of the version, platform or type checking. Return None for any other."""
     for node in ast.walk(test):
         if isinstance(node, ast.Attribute) and node.attr not in _ATTRIBUTES:
             return None
     with contextlib.suppress(Exception):
-        return bool(eval(compile(ast.Expression(test), "<stub>", "eval"), dict(_KNOWN)))
+        return bool(eval(compile(ast.Expression(test), "<stub>", "eval"), dict(_STATIC_NAMES)))
     return None
 
 
 def _bind(scope: SourceScope, body: list[ast.stmt], package: str) -> None:
+    """Add the names that these statements bind to the scope."""
+
     def add(name: str, bound: ast.stmt | str) -> None:
         scope.bindings.setdefault(name, []).append(bound)
 
     for node in body:
         if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
             add(node.name, node)
-        elif isinstance(node, ast.If) and (holds := _holds(node.test)) is not None:
+        elif isinstance(node, ast.If) and (holds := _evaluate_test(node.test)) is not None:
             _bind(scope, node.body if holds else node.orelse, package)
         elif isinstance(node, ast.If | ast.Try):
             _bind(scope, [*node.body, *node.orelse], package)

@@ -15,21 +15,22 @@ from ..protocol.signatures import LiveParameter, LiveSignature, Passing, Signatu
 from . import origins, parameters, stubs
 from .resolve import Trail
 
-_SAYS_NOTHING = re.compile(r"(\*\w+(:[^,]*)?, )?\*\*\w+(:[^,]*)?|\*args(:[^,]*)?")
+_UNINFORMATIVE = re.compile(r"(\*\w+(:[^,]*)?, )?\*\*\w+(:[^,]*)?|\*args(:[^,]*)?")
 _STARS = {Passing.STAR: "*", Passing.DOUBLE_STAR: "**"}
 
 
-def kind(trail: Trail) -> ObjectKind:
-    target = trail.objects[-1]
+def kind(resolved: Trail) -> ObjectKind:
+    """Return what kind of object a fully resolved name refers to."""
+    target = resolved.objects[-1]
     if inspect.ismodule(target):
         return ObjectKind.MODULE
     if inspect.isclass(target):
         return ObjectKind.CLASS
     if not callable(target):
         return ObjectKind.VALUE
-    owner = trail.objects[-2]
+    owner = resolved.objects[-2]
     if inspect.isclass(owner) and not inspect.ismethod(target):
-        member = inspect.getattr_static(owner, trail.parts[-1], None)
+        member = inspect.getattr_static(owner, resolved.parts[-1], None)
         if isinstance(member, functools.singledispatchmethod | functools.partialmethod):
             member = member.func
         is_bound = isinstance(member, staticmethod | classmethod) or inspect.isbuiltin(target)
@@ -38,41 +39,45 @@ def kind(trail: Trail) -> ObjectKind:
     return ObjectKind.FUNCTION
 
 
-def describe(trail: Trail, doc: str, reads_stubs: bool = True) -> dict[str, Any]:
-    """The fields of ``Facts`` that are about calling the object."""
-    target = trail.objects[-1]
+def describe(resolved: Trail, doc: str, reads_stubs: bool = True) -> dict[str, Any]:
+    """Return the fields of ``Facts`` that describe how the object is called."""
+    target = resolved.objects[-1]
     if not callable(target):
         return {"is_property": hasattr(target, "__get__")}
     if isinstance(target, enum.EnumMeta):
         return {}  # Calling it looks a member up, which no page means by its signature.
     is_class = inspect.isclass(target)
     function = target.__init__ if is_class else target
-    has_self = is_class or kind(trail) is ObjectKind.METHOD
+    has_self = is_class or kind(resolved) is ObjectKind.METHOD
     # A metaclass may hide the constructor, and __new__ may take more than __init__.
-    makers = list(filter(inspect.isfunction, (function, target.__new__))) if is_class else []
+    constructors = list(filter(inspect.isfunction, (function, target.__new__))) if is_class else []
 
-    live = [parameters.of_live(target, has_self and not is_class, trail.module)]
+    live = [parameters.of_live(target, has_self and not is_class, resolved.module)]
     if not live[0] and inspect.isclass(origins.attribute(target, "__wrapped__")):
-        live = []  # It has taken a class's name and docstring, and gives its arguments to another.
-    found = _telling(
-        SignatureOrigin.LIVE, live + [parameters.of_live(each, True) for each in makers]
+        # The wrapper has a class's name and docstring, but passes its arguments to another
+        # callable.
+        live = []
+    found = _informative(
+        SignatureOrigin.LIVE,
+        live + [parameters.of_live(constructor, True) for constructor in constructors],
     )
     # A signature that was assigned to a function may be only one of its forms.
     if not found or (inspect.isfunction(function) and "__signature__" in vars(function)):
         is_bound = has_self or inspect.ismethod(target)
-        overloads = [parameters.of_live(each, is_bound) for each in _overloads(function)]
-        found += _telling(
-            SignatureOrigin.OVERLOAD, (o and parameters.by_convention(o) for o in overloads)
+        overloads = [parameters.of_live(overload, is_bound) for overload in _overloads(function)]
+        found += _informative(
+            SignatureOrigin.OVERLOAD,
+            (overload and parameters.by_convention(overload) for overload in overloads),
         )
     if not found or found[0].origin is not SignatureOrigin.LIVE:
         if reads_stubs and not found:
-            found = _telling(SignatureOrigin.STUB, stubs.find(trail))
-        names = {trail.parts[-1], str(getattr(target, "__name__", "")), "__init__"}
+            found = _informative(SignatureOrigin.STUB, stubs.find(resolved))
+        names = {resolved.parts[-1], str(getattr(target, "__name__", "")), "__init__"}
         docs = [doc, inspect.getdoc(function) or ""] if is_class else [doc]
         found += [
-            LiveSignature((), SignatureOrigin.DOCSTRING, t)
-            for d in docs
-            for t in _in_docstring(d, names)
+            LiveSignature((), SignatureOrigin.DOCSTRING, prose)
+            for text in docs
+            for prose in _in_docstring(text, names)
         ]
     aliases, self_name = set(words_in_wrappers(function)), ""
     if is_class:
@@ -80,44 +85,46 @@ def describe(trail: Trail, doc: str, reads_stubs: bool = True) -> dict[str, Any]
     elif has_self and inspect.isfunction(inner := origins.unwrap(target)):
         self_name = "".join(inner.__code__.co_varnames[: min(1, inner.__code__.co_argcount)])
         aliases.update(filter(None, [self_name]))
-    if (
-        found and found[0].origin is SignatureOrigin.STUB
-    ):  # Stubs are often written by hand, and lag.
+    # Stubs are often written by hand and out of date, so also accept the docstring's parameters.
+    if found and found[0].origin is SignatureOrigin.STUB:
         aliases.update(re.findall(r"(?m)^ +(\w+) ?[(:]", doc))
-    # Such a metaclass decides what the constructor gets.
+    # A metaclass with a `__call__` in Python decides what the constructor gets.
     call = type(target).__call__
-    is_steered = inspect.isfunction(call) and (is_class or not _is_direct(call))
+    is_intercepted = inspect.isfunction(call) and (is_class or not _is_direct(call))
     return {
         "signatures": tuple(dict.fromkeys(found)),
         "wrapped": hasattr(function, "__wrapped__"),
-        "is_direct": not is_steered and all(map(_is_direct, (target, *makers))),
-        "bases": tuple(each.__name__ for each in target.__mro__[1:]) if is_class else (),
+        "is_direct": not is_intercepted and all(map(_is_direct, (target, *constructors))),
+        "bases": tuple(base.__name__ for base in target.__mro__[1:]) if is_class else (),
         "self_name": self_name,
         "aliases": tuple(sorted(aliases)),
     }
 
 
-def _telling(
+def _informative(
     origin: SignatureOrigin, found: Iterable[tuple[LiveParameter, ...] | None]
 ) -> list[LiveSignature]:
-    """Those that say more than ``(*args, **kwargs)``. Among overloads, ``(**kwargs)`` does."""
+    """Return the signatures that say more than ``(*args, **kwargs)``.
+
+    Among overloads, ``(**kwargs)`` counts as informative too.
+    """
     texts = [
-        (each, ", ".join(_STARS.get(p.passing, "") + p.name for p in each))
-        for each in found
-        if each is not None
+        (signature, ", ".join(_STARS.get(p.passing, "") + p.name for p in signature))
+        for signature in found
+        if signature is not None
     ]
     are_overloads = origin is not SignatureOrigin.LIVE and not all(
-        _SAYS_NOTHING.fullmatch(text) for _, text in texts
+        _UNINFORMATIVE.fullmatch(text) for _, text in texts
     )
     return [
-        LiveSignature(each, origin)
-        for each, text in texts
-        if not _SAYS_NOTHING.fullmatch(text) or (are_overloads and text.startswith("**"))
+        LiveSignature(signature, origin)
+        for signature, text in texts
+        if not _UNINFORMATIVE.fullmatch(text) or (are_overloads and text.startswith("**"))
     ]
 
 
 def _is_direct(target: Any) -> bool:
-    """Whether it hides behind no decorator, but for standard ones that pass a call on as it is."""
+    """Return whether the target has no decorator, except standard ones that pass calls on as is."""
     for _ in range(10):
         if getattr(target, "__signature__", None) is not None:
             return False
@@ -141,7 +148,10 @@ def _overloads(function: Any) -> list[Any]:
 
 
 def _in_docstring(doc: str, names: set[str]) -> Iterator[str]:
-    """Signatures that open a docstring, that pybind11 numbers, or that a directive adds."""
+    """Yield the parameter list of each signature in a docstring.
+
+    A signature counts if it opens the docstring, is numbered by pybind11, or is in a directive.
+    """
     either = "|".join(re.escape(name) for name in names if name)
     call = rf"(?:\w+ = )?(?:\w+\.)*(?:{either}) ?\("
     opening = re.match(rf"(?:{call}.*\n?(?:[ \t]+.*\n?)*)*", doc)
@@ -150,17 +160,23 @@ def _in_docstring(doc: str, names: set[str]) -> Iterator[str]:
         if start[1] or (opening and start.start() < opening.end()):
             depth, rest = 1, doc[start.end() : start.end() + 2000]
             for index, character in enumerate(rest):
-                depth += (character == "(") - (character == ")")
+                if character == "(":
+                    depth += 1
+                elif character == ")":
+                    depth -= 1
                 if depth == 0:
                     text = " ".join(rest[:index].replace("\\", "").split())
                     text = re.sub(r"^\$?self\b[^,]*,? ?(/, ?)?", "", text)
-                    if not _SAYS_NOTHING.fullmatch(text) and text != "...":
+                    if not _UNINFORMATIVE.fullmatch(text) and text != "...":
                         yield text
                     break
 
 
 def words_in_wrappers(function: Any) -> Iterator[str]:
-    """Strings that a decorator holds: it may accept them as keywords that no signature shows."""
+    """Yield the identifiers that a function's decorators hold.
+
+    A decorator may accept them as keywords that no signature shows.
+    """
     decorated = origins.definition(function)[0]
     for _ in range(10):
         if not hasattr(function, "__wrapped__") or not inspect.isfunction(function):
@@ -176,7 +192,7 @@ def words_in_wrappers(function: Any) -> Iterator[str]:
                 continue
             is_decorator = callable(content) and not inspect.isroutine(content)
             held.append(getattr(content, "__dict__", None) if is_decorator else content)
-        # A word that no source has may be the machine's, such as a token.
+        # A word that is in no source file may be private to this machine, such as a token.
         sources = [origins.read(path).text for path in (decorated, code.co_filename)]
         yield from (word for word in _words(held, 4) if any(word in text for text in sources))
         function = vars(function)["__wrapped__"]

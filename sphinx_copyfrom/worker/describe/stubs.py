@@ -12,12 +12,13 @@ from .resolve import Trail
 _Overloads = list[tuple[LiveParameter, ...]]
 
 
-def find(trail: Trail) -> _Overloads:
-    target = trail.objects[-1]
-    paths = [".".join(trail.parts)]
+def find(resolved: Trail) -> _Overloads:
+    """Return the parameters of each signature that stubs or overloads give for an object."""
+    target = resolved.objects[-1]
+    paths = [".".join(resolved.parts)]
     owner = getattr(target, "__objclass__", None)
     if owner is not None:
-        paths.insert(0, f"{owner.__module__}.{owner.__qualname__}.{trail.parts[-1]}")
+        paths.insert(0, f"{owner.__module__}.{owner.__qualname__}.{resolved.parts[-1]}")
     paths.append(f"{getattr(target, '__module__', '')}.{getattr(target, '__qualname__', '')}")
     suffixes = (".__init__", ".__new__") if inspect.isclass(target) else ("",)
     for path in paths:
@@ -28,6 +29,7 @@ def find(trail: Trail) -> _Overloads:
 
 
 def _look_up(path: str, seen: set[str]) -> _Overloads:
+    """Return the signatures at a dotted path, trying the longest module name first."""
     parts = path.split(".")
     # Imports that go round in a circle can make a path longer at each turn.
     if path in seen or len(seen) > 150 or len(parts) > 10:
@@ -43,15 +45,16 @@ def _look_up(path: str, seen: set[str]) -> _Overloads:
 def _within(
     scope: scopes.SourceScope, parts: list[str], seen: set[str], in_class: bool
 ) -> _Overloads:
+    """Return the signatures at a path in a scope, following imports, aliases and base classes."""
     name, *rest = parts
     bound = scope.bindings.get(name, [])
     functions = [node for node in bound if isinstance(node, scopes.FUNCTIONS)]
-    overloads = [node for node in functions if _has(node, "overload")]
-    # In real source only overloads tell more than the live function does.
+    overloads = [node for node in functions if _has_decorator(node, "overload")]
+    # In a source file, only overloads say more than the live function does.
     functions = overloads or (functions if scope.is_stub else [])
     if functions and not rest:
         return [
-            parameters.of_stub(node.args, in_class and not _has(node, "staticmethod"))
+            parameters.of_stub(node.args, in_class and not _has_decorator(node, "staticmethod"))
             for node in functions
         ]
     elsewhere = [node for node in bound if isinstance(node, str)]
@@ -71,5 +74,5 @@ def _within(
     return []
 
 
-def _has(function: ast.FunctionDef | ast.AsyncFunctionDef, decorator: str) -> bool:
+def _has_decorator(function: ast.FunctionDef | ast.AsyncFunctionDef, decorator: str) -> bool:
     return any(ast.unparse(node).endswith(decorator) for node in function.decorator_list)

@@ -1,7 +1,7 @@
-"""The words of the library's code, read as text from all its files, imported or not.
+"""Collect the words of the library's code, read as text from all its files, imported or not.
 
-A name that no object has may still be a parameter, a hook, a key or another library's class. The
-code then has the word, which tells it from a name that is dead. Parsing would take far longer.
+A name that no object has may still be a parameter, a hook, a key or another library's class. Such a
+name occurs in the code, and a name that was removed does not. Parsing would take far longer.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 
-#: Docstrings and comments, and the strings in which their marks mean nothing.
+#: Matches docstrings and comments. It also captures strings, in which ``#`` starts no comment.
 _PROSE = re.compile(
     rb'"""[^"]*(?:"(?!"")[^"]*)*"""|'
     rb"'''[^']*(?:'(?!'')[^']*)*'''|#.*|"
@@ -27,6 +27,7 @@ _NOT_THE_LIBRARY = {"tests", "test", "__pycache__"}
 
 
 def code_of(path: str) -> str:
+    """Return a file's text without docstrings and comments, or "" if it cannot be read."""
     try:
         with open(path, "rb") as file:
             return "\n" + _PROSE.sub(rb"\1", file.read()).decode(errors="replace")
@@ -35,6 +36,8 @@ def code_of(path: str) -> str:
 
 
 class Vocabulary:
+    """The words that occur in a library's code, grouped by how they are used."""
+
     def __init__(self, library: str) -> None:
         self.words: set[str] = set()
         #: The modules that define each function and class.
@@ -54,12 +57,13 @@ class Vocabulary:
 
 
 def _files(library: str) -> Iterator[tuple[str, str]]:
+    """Yield the module name and the path of each source file and stub, except tests."""
     names = vars(sys.modules[library])
     if "__path__" not in names and names.get("__file__"):
         yield library, names["__file__"]
     for root in names.get("__path__", ()):
-        for folder, below, files in os.walk(root):
-            below[:] = sorted(set(filter(str.isidentifier, below)) - _NOT_THE_LIBRARY)
+        for folder, subfolders, files in os.walk(root):
+            subfolders[:] = sorted(set(filter(str.isidentifier, subfolders)) - _NOT_THE_LIBRARY)
             package = library + folder.removeprefix(root).replace(os.sep, ".")
             for stem, suffix in map(os.path.splitext, sorted(files)):
                 if suffix in (".py", ".pyi"):

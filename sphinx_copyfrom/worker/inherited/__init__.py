@@ -1,1 +1,1 @@
-"""What the processes that an example starts are given of ours."""
+"""Modules that are put on the path of the Python processes that an example starts."""

@@ -1,22 +1,24 @@
-"""Make a Python process that an example starts guard itself, and tell what it reads.
+"""Make a Python process that an example starts guard itself and report its inputs.
 
-This folder is put on such a process's ``PYTHONPATH``. It is none of our package there.
+This folder is put on the ``PYTHONPATH`` of such a process, where this file is a top-level module
+and not part of the worker package.
 """
 
 import os
 import sys
 
-#: It has three lines: the file to tell, and the two arguments of an ``InputLog``.
+#: This variable has three lines: the file to report to, and the two arguments of an ``InputLog``.
 VARIABLE = "COPYFROM_INPUTS"
-#: What each process tells first.
+#: The first entry that each process reports, by which the parent counts the processes.
 GREETING = "+"
 
 
-def tell(file: str, name: str) -> None:
+def report_input(file: str, name: str) -> None:
+    """Append the name of an input to the file that the parent process reads."""
     try:
         with open(file, "ab", buffering=0) as stream:
             stream.write(os.fsencode(name) + b"\0")
-    except OSError:  # It has outlived its example.
+    except OSError:  # This process has outlived its example.
         return
 
 
@@ -24,20 +26,20 @@ def _start() -> None:
     __import__("copyfrom_bytecode").guard()
     here = os.path.dirname(__file__)
     sys.path[:] = [entry for entry in sys.path if entry != here]
-    ourselves = sys.modules.pop(__name__)
+    this_module = sys.modules.pop(__name__)
     try:
-        __import__(__name__)  # The environment's own, which this one has hidden.
+        __import__(__name__)  # Run the environment's sitecustomize, which this file shadows.
     except ImportError:
-        sys.modules[__name__] = ourselves
+        sys.modules[__name__] = this_module
     if VARIABLE in os.environ and sys.version_info >= (3, 10):
         package = sys.modules["_copyfrom_worker"] = type(sys)("_copyfrom_worker")
         package.__path__ = [os.path.dirname(here)]
         inputs = __import__("_copyfrom_worker.dependencies.inputs", fromlist=["InputLog"])
-        file, *lists = os.environ[VARIABLE].split("\n")
-        log = inputs.InputLog(*(each.split(os.pathsep) for each in lists))
-        log.tell = lambda name: tell(file, name)
+        file, *path_lists = os.environ[VARIABLE].split("\n")
+        log = inputs.InputLog(*(paths.split(os.pathsep) for paths in path_lists))
+        log.on_new_input = lambda name: report_input(file, name)
         log.add(GREETING)
-        __import__("_copyfrom_worker.containment.guard", fromlist=["take_over"]).take_over()
+        __import__("_copyfrom_worker.containment.guard", fromlist=["guard_child"]).guard_child()
 
 
 if __name__ == "sitecustomize":

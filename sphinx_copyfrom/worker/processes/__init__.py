@@ -1,1 +1,1 @@
-"""The processes that import the library and do its jobs, each within its limits."""
+"""The processes that import the library and run its jobs, each within its limits."""

@@ -1,4 +1,4 @@
-"""A fresh interpreter: import the library, then do one job or serve many."""
+"""The entry point of a fresh interpreter: import the library, then run one job or serve many."""
 
 from __future__ import annotations
 
@@ -17,10 +17,11 @@ from ..protocol.jobs import ImportFailed, InputsRead, Job, Serve, Started
 from ..run import capture
 from ..scratch import BUILD_CACHE, Scratch
 from . import jobs, process_tree
-from .fork_state import unforkable_state
+from .early_imports import unforkable_state
 
 
 def main() -> None:
+    """Run the job in the file that the command line names."""
     process_tree.die_with_parent()
     # A build that is a shell's background job ignores Ctrl-C, and that would be inherited.
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -40,9 +41,9 @@ def main() -> None:
     bytecode.guard()
     bytecode.share(job.lasting_cache or job.build_cache, job.build_cache)
     worker = jobs.Worker(job, scratch)
-    worker.tell_refusals(events)
-    capture.stand_in_for_stdout()
-    state = unforkable_state(scratch) if isinstance(job.task, Serve) else set()
+    worker.report_refusals(events)
+    capture.replace_stdout()
+    state_before = unforkable_state(scratch) if isinstance(job.task, Serve) else set()
     try:
         worker.load(Import(job.library), scratch)
     except BaseException as error:
@@ -51,7 +52,7 @@ def main() -> None:
     imports.base.update(sys.modules)
     if isinstance(job.task, Serve):
         events.emit(Started())
-        greeting = Forked(can_run_code=not unforkable_state(scratch) - state)
+        greeting = Forked(can_run_code=not unforkable_state(scratch) - state_before)
         Server(job, scratch, worker).serve(socket.socket(fileno=job.task.socket), greeting)
     else:
         worker.perform(job, scratch, events)

@@ -1,53 +1,60 @@
-"""Make an import once for many forks, and check that none of their examples could tell.
+"""Make an import once for many forks, and check that their examples cannot notice.
 
-Every example that is forked from here would begin with this very import, so none gets a module
-that it did not ask for.
+Every example that is forked from here would begin with this same import, so no example gets a
+module that it did not ask for.
 """
 
 from __future__ import annotations
 
+import _thread
 import contextlib
+import os
+import stat
 import sys
+from os import stat as unwatched_stat
 
 from ..protocol.forks import Forked, Import, Prelude
 from ..protocol.jobs import Job, Refusal
 from ..run import capture
 from ..scratch import Scratch, size
-from .fork_state import unforkable_state
 from .jobs import Worker
 
 #: The packages whose names an example may have bound before its next import.
-_bound: set[str] = set()
+_bound_packages: set[str] = set()
 
 
 def is_done(step: Import) -> bool:
-    _bound.add(step.module.partition(".")[0])
+    """Return whether the import would add nothing, and note that an example binds its package."""
+    _bound_packages.add(step.module.partition(".")[0])
     module = sys.modules.get(step.module)
     return module is not None and (not step.name or step.name in getattr(module, "__dict__", ()))
 
 
 def attempt(step: Prelude, worker: Worker, job: Job, scratch: Scratch) -> Forked | None:
-    """Make the step. Return None if each job has to make it itself."""
+    """Make the step in this process. Return None if each job has to make the step itself."""
     refusals: list[Refusal] = []
-    worker.guard.tell = refusals.append
+    worker.guard.on_refusal = refusals.append
     before = unforkable_state(scratch)
     if isinstance(step, Import) and step.is_own:
-        forked = _own_import(step, worker, job, scratch)
+        forked = _import_for_example(step, worker, job, scratch)
     else:
         worker.load(step, scratch)
         forked = Forked()
     return None if refusals or unforkable_state(scratch) - before else forked
 
 
-def _own_import(step: Import, worker: Worker, job: Job, scratch: Scratch) -> Forked | None:
-    """Return None if it prints, or changes a name that the example may already have taken."""
+def _import_for_example(step: Import, worker: Worker, job: Job, scratch: Scratch) -> Forked | None:
+    """Make an import that is written in an example.
+
+    Return None if the import prints, or rebinds a name that the example may already have read.
+    """
     namespaces = {
         name: dict(getattr(module, "__dict__", ()))
         for name, module in list(sys.modules.items())
-        if name.partition(".")[0] in (job.library, *_bound)
+        if name.partition(".")[0] in (job.library, *_bound_packages)
     }
-    # A module may keep the stream, which must then be the one that the example would give it.
-    with contextlib.redirect_stdout(capture.of_statements if step.is_captured else sys.stdout):
+    # A module may keep a reference to stdout, so give it the stream that the example would.
+    with contextlib.redirect_stdout(capture.statement_stdout if step.is_captured else sys.stdout):
         output = size(scratch.log), sys.stdout, sys.displayhook
         worker.load(step, scratch)
         if (size(scratch.log), sys.stdout, sys.displayhook) != output:
@@ -60,3 +67,36 @@ def _own_import(step: Import, worker: Worker, job: Job, scratch: Scratch) -> For
         if len(now) > len(before):
             grown.append(name)
     return Forked(tuple(grown))
+
+
+def unforkable_state(scratch: Scratch) -> set[object]:
+    """Return a token for each resource that forks of this process would lose or would share.
+
+    An import that adds no token can be made once for many forks.
+    """
+    state: set[object] = {("threads", _thread._count()), *_open_files(scratch), *_shared_memory()}
+    if hasattr(os, "waitid"):
+        with contextlib.suppress(ChildProcessError):
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            state.add("a child process")
+    # Each fork moves to a new scratch folder, which would undo a change to these values.
+    return {*state, os.getcwd(), *((name, os.environ.get(name)) for name in ("HOME", "TMPDIR"))}
+
+
+def _open_files(scratch: Scratch) -> set[object]:
+    """Return the open files, pipes and sockets. Forks would share their content and position."""
+    found: set[object] = set()
+    log = unwatched_stat(scratch.log)
+    for name in os.listdir("/dev/fd"):
+        with contextlib.suppress(OSError):  # The listing's own descriptor is closed by now.
+            status = os.fstat(int(name))
+            if not (stat.S_ISCHR(status.st_mode) or os.path.samestat(status, log)):
+                found.add((name, status.st_ino))
+    return found
+
+
+def _shared_memory() -> set[bytes]:
+    """Return the mappings that a fork could write for all, such as multiprocessing's locks."""
+    with contextlib.suppress(OSError), open("/proc/self/maps", "rb") as maps:
+        return {line for line in maps if b" rw-s " in line}
+    return set()

@@ -1,4 +1,4 @@
-"""The processes that descend from this one: adopting, weighing and ending them."""
+"""Adopt, measure and kill the processes that descend from this one."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ elif sys.platform == "win32":
 
 
 def adopt_orphans() -> None:
-    """Become the parent of any descendant that loses its own, so that none can slip away."""
+    """Become the parent of any descendant whose parent exits, so that none can escape."""
     if sys.platform == "linux":
         _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     elif sys.platform == "win32":
@@ -27,12 +27,13 @@ def adopt_orphans() -> None:
 
 
 def die_with_parent() -> None:
+    """Have Linux kill this process when its parent exits."""
     if sys.platform == "linux":
         _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
 
 
 def private_bytes(pid: int) -> int:
-    """A process's resident memory without mapped files, or 0 where there is no ``/proc``."""
+    """Return a process's resident memory without mapped files, or 0 if there is no ``/proc``."""
     if sys.platform != "linux":
         return 0
     try:
@@ -43,8 +44,11 @@ def private_bytes(pid: int) -> int:
     return (resident - shared) * os.sysconf("SC_PAGE_SIZE")
 
 
-def ticks_worked(pids: list[int]) -> int | None:
-    """Their processor time, with their ended children's. None if one of them is at work now."""
+def idle_cpu_ticks(pids: list[int]) -> int | None:
+    """Return the CPU time of the processes and their finished children, in clock ticks.
+
+    Return None unless all the processes are asleep.
+    """
     states = [fields for fields in map(_status, pids) if fields]
     if not states or any(fields[0] != b"S" for fields in states):
         return None
@@ -52,7 +56,7 @@ def ticks_worked(pids: list[int]) -> int | None:
 
 
 def _status(pid: int | str) -> list[bytes]:
-    """The fields after its name, or none if it has gone."""
+    """Return the fields of ``/proc/PID/stat`` after the name, or none if the process has gone."""
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:
             return file.read().rpartition(b")")[2].split()
@@ -61,6 +65,7 @@ def _status(pid: int | str) -> list[bytes]:
 
 
 def descendants() -> list[int]:
+    """Return the ids of all the processes below this one. The list is empty except on Linux."""
     if sys.platform != "linux":
         return []
     children: dict[int, list[int]] = {}
@@ -74,9 +79,9 @@ def descendants() -> list[int]:
 
 
 def end_all(leader: int, running: bool) -> None:
-    """Kill a job's process, which leads a group, and all that it started."""
+    """Kill a job's process, which leads a process group, and every process that it started."""
     if sys.platform == "win32":
-        if running:  # The rest end with the supervisor, which does only this one job.
+        if running:  # The job's descendants end with the supervisor, which runs only this one job.
             with contextlib.suppress(OSError):
                 os.kill(leader, signal.SIGTERM)
         return

@@ -1,4 +1,4 @@
-"""Fork one job at a time, so that every process that turns up below this one belongs to it."""
+"""Fork one job at a time, so that every process below the runner belongs to the current job."""
 
 from __future__ import annotations
 
@@ -24,10 +24,11 @@ from . import jobs, process_tree
 from .watch import TICK_SECONDS, watch
 
 
-def fork(parents_only: socket.socket, work: Callable[..., None], *arguments: Any) -> int:
+def fork(parent_socket: socket.socket, work: Callable[..., None], *arguments: Any) -> int:
+    """Call ``work`` in a fork that has closed ``parent_socket``, and return the fork's id."""
     # Python seeds `random` anew in a fork, which would undo a seed that the library has set.
     random = sys.modules.get("random")
-    seeded = random and random.getstate()
+    random_state = random.getstate() if random else None
     if sys.version_info < (3, 12):
         pid = os.fork()
     else:
@@ -40,8 +41,8 @@ def fork(parents_only: socket.socket, work: Callable[..., None], *arguments: Any
         return pid
     try:
         if random:
-            random.setstate(seeded)
-        parents_only.close()
+            random.setstate(random_state)
+        parent_socket.close()
         work(*arguments)
     except BaseException:
         traceback.print_exc()
@@ -50,6 +51,7 @@ def fork(parents_only: socket.socket, work: Callable[..., None], *arguments: Any
 
 
 def requests(channel: socket.socket) -> Iterator[Any]:
+    """Yield each message that arrives on the socket, until the socket closes."""
     pieces = []
     while piece := channel.recv(1 << 16):
         pieces.append(piece)
@@ -61,25 +63,26 @@ def requests(channel: socket.socket) -> Iterator[Any]:
 def run_jobs(
     channel: socket.socket, scratch: Scratch, shared: list[Scratch], worker: jobs.Worker
 ) -> None:
-    """Do the jobs that come. ``shared`` are the folders in which the imports were made.
+    """Run each job that arrives on the socket, and send back how it ended.
 
-    A job that gets no answer is done again in a fresh interpreter.
+    ``shared`` are the scratch folders in which the imports were made. If a job gets no reply, the
+    build runs it again in a fresh interpreter.
     """
-    # Whatever can be is done here once. In a fork, each page that it touches has to be copied.
+    # Do as much as possible here, once. A fork has to copy each memory page that it touches.
     process_tree.adopt_orphans()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     worker.guard.enforce()
-    shared[-1].settle()
+    shared[-1].record_state()
     scratch.renew(shared[-1])
     worker.prepare(scratch)
     gc.freeze()
     memory = process_tree.private_bytes(os.getpid())
-    noted = [folder for each in shared for folder in each.folders]
+    shared_folders = [folder for imported in shared for folder in imported.folders]
     for job in requests(channel):
         jobs.load_performers(job.task)
-        ended = _run_forked(job, scratch, channel, memory, worker, noted)
-        # Compiled code has written there, and any job may have seen what another one wrote.
-        if job.task.runs_code and not all(each.is_unchanged for each in shared):
+        ended = _run_forked(job, scratch, channel, memory, worker, shared_folders)
+        # If compiled code has written to a shared folder, one job may have seen another's files.
+        if job.task.runs_code and not all(imported.is_unchanged for imported in shared):
             break
         channel.sendall(wire.dump(ended))
         scratch.renew(shared[-1])
@@ -92,18 +95,19 @@ def _run_forked(
     channel: socket.socket,
     memory: int,
     worker: jobs.Worker,
-    noted: list[str],
+    shared_folders: list[str],
 ) -> Ended:
+    """Run one job in a fork, and hold it to its limits."""
     # The pipe closes as the child exits, which wakes us sooner than the next tick would.
     exited, alive = os.pipe()
-    pid = fork(channel, _be_job, job, scratch, worker, noted)
+    pid = fork(channel, _job_main, job, scratch, worker, shared_folders)
     os.close(alive)
 
     def poll() -> int | None:
         done, status = os.waitpid(pid, os.WNOHANG)
         return os.waitstatus_to_exitcode(status) if done else None
 
-    def abandoned() -> bool:
+    def is_abandoned() -> bool:
         ready = select.select([channel.fileno(), exited], [], [], TICK_SECONDS)[0]
         if exited in ready:
             time.sleep(0.0001)
@@ -111,19 +115,20 @@ def _run_forked(
 
     @functools.cache
     def on_idle() -> None:
-        with contextlib.suppress(OSError):  # The next tick tells that the build has gone.
+        with contextlib.suppress(OSError):  # If the build has gone, the next tick notices.
             channel.sendall(wire.dump(Idle()))
 
     try:
-        return watch(pid, job, scratch, poll, abandoned, memory, on_idle)
+        return watch(pid, job, scratch, poll, is_abandoned, memory, on_idle)
     finally:
         os.close(exited)
 
 
-def _be_job(job: Job, scratch: Scratch, worker: jobs.Worker, noted: list[str]) -> None:
+def _job_main(job: Job, scratch: Scratch, worker: jobs.Worker, shared_folders: list[str]) -> None:
     os.setsid()
     process_tree.die_with_parent()
     if job.task.runs_code:
-        # In a fresh interpreter, a path that the library noted would lead to the job's own folder.
-        worker.inputs.files.on_use_of(noted, lambda: os._exit(1))
+        # The library may have stored a path in a shared folder. In a fresh interpreter that path
+        # would lead to the job's folder, so exit if it is used, and let the build retry there.
+        worker.inputs.files.on_use_of(shared_folders, lambda: os._exit(1))
     worker.perform(job, scratch, scratch.open())

@@ -1,7 +1,7 @@
-"""Fork from the imported library, for each socket that the build hands over.
+"""Fork from the imported library, once for each socket that the build passes in.
 
-A *runner* does jobs. A *branch* imports one more module, and then serves as the server does, so
-that what many jobs need is imported once.
+A *runner* runs jobs. A *branch* imports one more module and then serves as the server does, so that
+a module that many jobs need is imported once.
 """
 
 from __future__ import annotations
@@ -20,21 +20,25 @@ from .jobs import Worker
 
 
 class Server:
+    """A process that has imported the library and forks on request."""
+
     def __init__(self, job: Job, scratch: Scratch, worker: Worker) -> None:
         self._job = job
         self._worker = worker
-        #: The folders in which the imports so far were made. A module may have noted their paths.
+        #: The scratch folders of the imports so far. A module may have stored their paths.
         self._folders = [scratch]
 
     def serve(self, control: socket.socket, greeting: Forked) -> None:
+        """Send the greeting, then answer requests to fork until the control socket closes."""
         control.setblocking(True)  # The library may have set a default timeout.
         self._worker.prepare(self._folders[-1])
-        self._folders[-1].settle()
-        # A collection in a child would touch, and so copy, every page of the library's objects.
+        self._folders[-1].record_state()
+        # Garbage collection in a fork would touch, and so copy, every page of the library's
+        # objects.
         gc.freeze()
         control.sendall(wire.dump(greeting))
-        while handed_over := socket.recv_fds(control, 1, 1)[1]:
-            with socket.socket(fileno=handed_over[0]) as channel, contextlib.suppress(OSError):
+        while descriptors := socket.recv_fds(control, 1, 1)[1]:
+            with socket.socket(fileno=descriptors[0]) as channel, contextlib.suppress(OSError):
                 channel.setblocking(True)
                 if request := next(runner.requests(channel), None):
                     self._answer(request, control, channel)
@@ -46,27 +50,28 @@ class Server:
         if isinstance(request.step, Import) and early_imports.is_done(request.step):
             channel.sendall(wire.dump(AlreadyImported()))
         elif request.wanted:
-            runner.fork(control, self._be_fork, request, channel)
+            runner.fork(control, self._fork_main, request, channel)
 
-    def _be_fork(self, request: Fork, channel: socket.socket) -> None:
+    def _fork_main(self, request: Fork, channel: socket.socket) -> None:
+        """Make the requested step in the new fork, then run jobs or serve as a branch."""
         channel.sendall(wire.dump(Forking(os.getpid())))
         step, parent = request.step, self._folders[-1]
-        own, forked = Scratch(parent.root, request.number), Forked()
+        scratch, forked = Scratch(parent.root, request.number), Forked()
         try:
             if step:
-                own.renew(parent)
-                own.log_output()
-                self._folders.append(own)
-                if isinstance(step, Import):  # Else it is the project's own pytest set-up.
+                scratch.renew(parent)
+                scratch.log_output()
+                self._folders.append(scratch)
+                if isinstance(step, Import):  # A shared call is pytest's set-up, which may write.
                     self._worker.guard.enforce()
-                if not (made := early_imports.attempt(step, self._worker, self._job, own)):
+                if not (outcome := early_imports.attempt(step, self._worker, self._job, scratch)):
                     return
-                forked = made
+                forked = outcome
         except BaseException:
             return  # Each job will try for itself, and report the failure.
         if request.is_runner:
             channel.sendall(wire.dump(forked))
-            for_jobs = Scratch(parent.root, request.number + 1)
-            runner.run_jobs(channel, for_jobs, self._folders, self._worker)
+            job_scratch = Scratch(parent.root, request.number + 1)
+            runner.run_jobs(channel, job_scratch, self._folders, self._worker)
         else:
             self.serve(channel, forked)

@@ -1,7 +1,7 @@
-"""Start one fresh interpreter and outlive it.
+"""Start one fresh interpreter, hold it to its limits, and clean up after it.
 
 The supervisor imports no library, so it cannot hang. When its stdin closes, because the build is
-over or was killed, it ends everything below it and removes the scratch folder.
+over or was killed, it kills all its descendants and removes the scratch folder.
 """
 
 from __future__ import annotations
@@ -18,10 +18,11 @@ from ..scratch import Scratch, remove, size
 from . import process_tree
 from .watch import TICK_SECONDS, watch
 
-_SERVING_SECONDS = 0.5
+_SERVER_POLL_SECONDS = 0.5
 
 
 def main() -> None:
+    """Read one job from stdin, run it, and write how it ended to stdout."""
     request = sys.stdin.buffer.readline()
     job: Job = wire.load(request)
     scratch = Scratch(job.folder)
@@ -30,7 +31,7 @@ def main() -> None:
         job_file = os.path.join(scratch.path, "job")
         with open(job_file, "wb") as file:
             file.write(request)
-        outcome = _supervised(job, job_file, scratch)
+        outcome = _supervise(job, job_file, scratch)
     finally:
         remove(scratch.path)
     with contextlib.suppress(OSError):
@@ -39,30 +40,30 @@ def main() -> None:
     os._exit(0)
 
 
-def _supervised(job: Job, job_file: str, scratch: Scratch) -> Ended:
+def _supervise(job: Job, job_file: str, scratch: Scratch) -> Ended:
     process_tree.adopt_orphans()
-    handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
+    inherited = [job.task.socket] if isinstance(job.task, Serve) else []
     child = subprocess.Popen(
         [sys.executable, sys.argv[0], "processes.child", job_file],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        pass_fds=handed_on,
+        pass_fds=inherited,
         start_new_session=True,
     )
-    for descriptor in handed_on:
+    for descriptor in inherited:
         os.close(descriptor)
-    gone = threading.Event()
-    threading.Thread(target=_await_end_of_input, args=(gone,), daemon=True).start()
+    stdin_closed = threading.Event()
+    threading.Thread(target=_await_end_of_input, args=(stdin_closed,), daemon=True).start()
 
-    def abandoned() -> bool:
-        # A site may have hundreds of libraries, whose servers are under no limit once they serve.
+    def is_abandoned() -> bool:
+        # Poll a running server rarely: it is under no limit, and a site may have hundreds.
         is_serving = isinstance(job.task, Serve) and size(scratch.events) > 0
-        return gone.wait(_SERVING_SECONDS if is_serving else TICK_SECONDS)
+        return stdin_closed.wait(_SERVER_POLL_SECONDS if is_serving else TICK_SECONDS)
 
-    return watch(child.pid, job, scratch, child.poll, abandoned)
+    return watch(child.pid, job, scratch, child.poll, is_abandoned)
 
 
-def _await_end_of_input(gone: threading.Event) -> None:
+def _await_end_of_input(stdin_closed: threading.Event) -> None:
     os.read(0, 1)
-    gone.set()
+    stdin_closed.set()

@@ -25,15 +25,18 @@ class _JobObjectLimits(ctypes.Structure):
 
 
 def end_descendants_at_exit() -> None:
-    """However this process ends, Windows then closes the job's only handle, and kills the rest."""
+    """Put this process in a job object, so that Windows kills its descendants when it ends.
+
+    However the process ends, Windows closes the only handle of the job object.
+    """
     if sys.platform == "win32":
         kernel = ctypes.WinDLL("kernel32", use_last_error=True)
         kernel.CreateJobObjectW.restype = kernel.GetCurrentProcess.restype = ctypes.c_void_p
         job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
         limits = _JobObjectLimits(flags=_KILL_ON_JOB_CLOSE)
-        given = ctypes.byref(limits), ctypes.sizeof(limits)
+        buffer = ctypes.byref(limits), ctypes.sizeof(limits)
         if not (
-            kernel.SetInformationJobObject(job, _EXTENDED_LIMIT_INFORMATION, *given)
+            kernel.SetInformationJobObject(job, _EXTENDED_LIMIT_INFORMATION, *buffer)
             and kernel.AssignProcessToJobObject(job, ctypes.c_void_p(kernel.GetCurrentProcess()))
         ):
             raise ctypes.WinError(ctypes.get_last_error())

@@ -1,5 +1,5 @@
-"""All that the build and the worker say to each other, as frozen dataclasses that both import.
+"""The messages between the build and the worker, as frozen dataclasses that both import.
 
-``jobs`` has the envelope and the events that any job may tell. Each other module has one kind of
-task, with the events that it tells.
+``jobs`` defines the envelope and the events that any job may emit. Most other modules define one
+kind of task and its events.
 """

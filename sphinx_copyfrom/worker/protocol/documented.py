@@ -1,4 +1,4 @@
-"""Asking whether the docstrings that a page shows are still the library's."""
+"""Messages for checking whether the docstrings that a page shows have changed in the library."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from .jobs import Task
 
 @dataclass(frozen=True, kw_only=True)
 class HashDocstrings(Task):
+    """Hash the docstrings of the objects with these dotted names."""
+
     performer = "dependencies.documented"
     runs_code = False
 
@@ -17,7 +19,7 @@ class HashDocstrings(Task):
 
 @dataclass(frozen=True)
 class DocstringsHashed:
-    """Of one name's docstring, and of the names and docstrings of its members."""
+    """The hash of one object's docstring, and of the names and docstrings of its members."""
 
     name: str
     hash: int

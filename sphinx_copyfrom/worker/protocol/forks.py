@@ -1,4 +1,4 @@
-"""Making a further process to fork from, which has done one thing more."""
+"""Messages for forking a new parent process, which has made one more import or shared call."""
 
 from __future__ import annotations
 
@@ -8,61 +8,69 @@ from typing import ClassVar
 
 @dataclass(frozen=True)
 class Import:
+    """An import that a parent process makes once for all its forks."""
+
     module: str
     #: For ``from module import name``.
     name: str = ""
-    #: An example's own import may be done ahead of it only if the example could not tell.
+    #: Whether the import is written in the example. If so, it may be made ahead of the example only
+    #: if the example cannot notice the difference.
     is_own: bool = False
-    #: Whether a statement makes it, and so has another ``sys.stdout`` than the ``setup`` has.
+    #: Whether a statement makes the import, and so with another ``sys.stdout`` than ``setup`` has.
     is_captured: bool = False
 
 
 @dataclass(frozen=True)
 class SharedCall:
-    """Of a function of the worker that keeps its result, and that each job then calls again."""
+    """A call of a worker function that caches its result, so that each job's call is free."""
 
-    #: The module is named as a task's performer is.
+    #: The module's name relative to the worker, as in ``Task.performer``.
     module: str
     function: str
     arguments: tuple[object, ...]
     is_own: ClassVar[bool] = False
 
 
-#: What is done once for all the jobs that begin with it.
+#: A step that is made once for all the jobs that begin with it.
 Prelude = Import | SharedCall
 
 
 @dataclass(frozen=True)
 class Fork:
-    """The first line on each socket that is handed over."""
+    """A request to fork. It is the first line on each socket that the build passes to a server."""
 
     step: Prelude | None
-    #: It names the scratch folder of the step. The next number names that of a runner's jobs.
+    #: The number of the step's scratch folder. A runner's jobs use the next number.
     number: int
-    #: Whether it is then to do jobs, and not to fork further.
+    #: Whether the fork is to run jobs. Otherwise it serves further requests to fork.
     is_runner: bool = False
-    #: If not, it is only asked whether there is anything to import.
+    #: If false, nothing is forked: the build only asks whether the import is already made.
     wanted: bool = True
 
 
 @dataclass(frozen=True)
 class AlreadyImported:
-    pass
+    """The reply if the requested import would add nothing, so that no fork is needed."""
 
 
 @dataclass(frozen=True)
 class Forking:
+    """The first reply of a new fork, sent before it makes its step."""
+
     pid: int
 
 
 @dataclass(frozen=True)
 class Idle:
-    """A runner may say this once before a job's end: the job sleeps, or waits for something."""
+    """A runner's notice, sent at most once per job, that the job is sleeping or waiting."""
 
 
 @dataclass(frozen=True)
 class Forked:
+    """The reply of a process that has made its step and is ready."""
+
     #: Modules that have gained a name, as a package does with each submodule.
     grown: tuple[str, ...] = ()
-    #: If not, a fork of it is unlike a fresh interpreter, and may only read the library.
+    #: If false, forks of this process differ from a fresh interpreter, and may only read the
+    #: library.
     can_run_code: bool = True

@@ -1,4 +1,4 @@
-"""The envelope of a job, how it ended, and the events that any job may tell."""
+"""The envelope of a job, how the job ended, and the events that any job may emit."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from typing import ClassVar
 
 @dataclass(frozen=True)
 class Limits:
+    """The limits on a job's time, memory and output, and on the size of what it reports."""
+
     seconds: float
     import_seconds: float
     memory_bytes: float
@@ -21,17 +23,19 @@ class Limits:
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    #: The worker's module whose ``perform(task, job, scratch, events)`` does it.
+    """The base class of everything that the worker can be asked to do."""
+
+    #: The worker module whose ``perform(task, job, scratch, events)`` carries out the task.
     performer: ClassVar[str] = ""
-    #: If not, it only reads the library: the time limit is for each event.
+    #: If false, the task only reads the library, and the time limit restarts with each event.
     runs_code: ClassVar[bool] = True
-    #: Modules that it needs and that importing the library alone does not load.
+    #: Modules that the task needs and that importing the library alone does not load.
     preload: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Serve(Task):
-    """Stay, and fork a runner for each socket that is handed over this one."""
+    """Stay alive as a server, and fork for each socket that the build passes over ``socket``."""
 
     socket: int
 
@@ -40,12 +44,15 @@ class Tracing(str, Enum):
     """When to record which of the library's functions a job runs."""
 
     NEVER = "never"
-    #: An installed library changes only by an upgrade, which leaves little that could be spared.
+    #: Trace only a library in a working tree. An installed library changes only by an upgrade,
+    #: after which tracing would save few runs.
     WORKING_TREE = "working tree"
     ALWAYS = "always"
 
 
 class Network(str, Enum):
+    """How much of the network a job may reach."""
+
     OFF = "off"
     #: Only this machine may be reached.
     LOOPBACK = "loopback"
@@ -54,6 +61,8 @@ class Network(str, Enum):
 
 @dataclass(frozen=True)
 class Containment:
+    """What a job may reach and change."""
+
     network: Network = Network.OFF
     #: The paths that may be changed besides the scratch folder.
     writable: tuple[str, ...] = ()
@@ -64,14 +73,16 @@ class PublicFiles:
     """What a run may read besides the system, the environment and its scratch folder."""
 
     folders: tuple[str, ...]
-    #: The top-level modules that it imports, wherever they are.
+    #: The top-level modules that the run imports, wherever they are installed.
     modules: tuple[str, ...]
-    #: The files and folders in those that it may not read after all.
+    #: The files and folders inside ``folders`` and ``modules`` that the run may not read.
     private: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Job:
+    """A task, with the library and the conditions under which to run it."""
+
     task: Task
     library: str
     #: The ``sys.path`` to use, or None for the interpreter's own.
@@ -81,18 +92,20 @@ class Job:
     setup: str = ""
     containment: Containment = Containment()
     tracing: Tracing = Tracing.NEVER
-    #: Folders for what only saves time: one that outlasts the build, and one that does not.
+    #: Folders for data that only saves time. The first outlasts the build, and the second does not.
     lasting_cache: str = ""
     build_cache: str = ""
     #: If given, the run gets only these files, and no private environment variable.
     public: PublicFiles | None = None
-    #: Whether it gets another clock and another machine.
+    #: Whether the job sees a shifted clock and the details of another machine.
     is_disguised: bool = False
     #: The scratch folder of a fresh interpreter.
     folder: str = ""
 
 
 class Ending(str, Enum):
+    """Why a job's process ended."""
+
     EXIT = "exit"
     TIMEOUT = "timeout"
     MEMORY = "memory"
@@ -103,19 +116,21 @@ class Ending(str, Enum):
 
 @dataclass(frozen=True)
 class Ended:
-    """What the process that watched a job answers."""
+    """The report of the process that watched a job."""
 
     ending: Ending
     status: int | None
     seconds: float
     folder: str
-    #: The lines that the job wrote, still unread, and the end of its stderr.
+    #: The job's events as unparsed lines of JSON, and the end of its stderr.
     events: str
     log: str
 
 
 @dataclass(frozen=True)
 class Raised:
+    """An exception: its text, the frame that raised it, and whether it is a ``SystemExit``."""
+
     text: str
     frame: str = ""
     exits: bool = False
@@ -123,41 +138,53 @@ class Raised:
 
 @dataclass(frozen=True)
 class Started:
-    """The library is imported."""
+    """The library has been imported, and the job's limits now apply."""
 
 
 @dataclass(frozen=True)
 class InputsRead:
-    """They are named as ``inputs`` says, and told at once, since the job may crash."""
+    """Inputs that the job has read, named as ``protocol.inputs`` describes.
+
+    Each input is reported as soon as it is read, because the job may crash.
+    """
 
     names: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Done:
-    pass
+    """The task has run to its end."""
 
 
 @dataclass(frozen=True)
 class ImportFailed:
+    """Importing the library raised an exception."""
+
     error: Raised
 
 
 @dataclass(frozen=True)
 class SetupFailed:
+    """The library's ``setup`` code, or an import that the task needs first, raised an exception."""
+
     error: Raised
 
 
 @dataclass(frozen=True)
 class NetworkRefused:
+    """The job tried to reach a host that it may not reach."""
+
     host: str
 
 
 @dataclass(frozen=True)
 class WriteRefused:
-    #: Nothing if the kernel has refused it, and only an error's text tells of that.
+    """The job tried to change a file that it may not change."""
+
+    #: Empty if the kernel refused the write, so that only the text of an error reveals it.
     path: str = ""
-    #: A program's failure may pass unnoticed until a later statement needs its work.
+    #: Whether a child process tried the write. Its failure may go unnoticed until a later statement
+    #: needs its work.
     is_of_a_program: bool = False
 
 
@@ -166,4 +193,4 @@ Refusal = NetworkRefused | WriteRefused
 
 @dataclass(frozen=True)
 class OutputLimitPassed:
-    pass
+    """The example printed more than ``Limits.output_bytes``."""

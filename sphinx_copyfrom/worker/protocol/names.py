@@ -1,4 +1,4 @@
-"""Asking whether names exist, as a reader would look for them, and which extras there are."""
+"""Messages for checking that the names on a page exist, and for listing a package's extras."""
 
 from __future__ import annotations
 
@@ -7,21 +7,25 @@ from enum import Enum
 
 from .jobs import Task
 
-#: How alike two names are, by ``difflib``, if one is a typo for the other.
+#: The least ``difflib`` similarity at which one name counts as a typo for another.
 ALIKE = 0.8
 
 
 class Sought(str, Enum):
-    #: A function, a class or a module, which importing alone brings about.
+    """What kind of object a name on a page refers to."""
+
+    #: A function, a class or a module, which exists as soon as the library is imported.
     DEFINITION = "definition"
-    #: It may also be data, which a running program may set.
+    #: A definition, or data that a running program may set.
     ANYTHING = "anything"
-    #: What is called on an instance of the class before it.
+    #: A method that is called on an instance of the class that precedes it in the name.
     OF_INSTANCE = "of instance"
 
 
 @dataclass(frozen=True)
 class NameQuery:
+    """A name to look for, as a reader of the page would."""
+
     name: str
     sought: Sought
     #: The classes and modules in which a short name is looked for, the nearest first.
@@ -30,7 +34,7 @@ class NameQuery:
 
 @dataclass(frozen=True, kw_only=True)
 class FindNames(Task):
-    """Each query gets one ``NameAnswer``, in order."""
+    """Look for names. Each query gets one ``NameAnswer``, in order."""
 
     performer = "describe.presence"
     runs_code = False
@@ -40,12 +44,14 @@ class FindNames(Task):
 
 @dataclass(frozen=True)
 class NameAnswer:
-    #: In full, unless not even its first part was found.
+    """Whether a name exists, is absent, or is in doubt."""
+
+    #: The full dotted name, or the name as written if not even its first part was found.
     name: str
     exists: bool = False
-    #: Why it may exist though it was not found.
+    #: Why the name may exist although it was not found.
     doubt: str = ""
-    #: For an absent one: the longest part of the name that exists, and near names in it.
+    #: For an absent name: its longest prefix that exists, and similar names in that object.
     longest: str = ""
     near: tuple[str, ...] = ()
 
@@ -55,12 +61,14 @@ class NameAnswer:
 
     @property
     def absent(self) -> list[str]:
-        """The parts of the name from the first that was not found."""
+        """The parts of the name, starting with the first part that was not found."""
         return self.name.removeprefix(self.longest).strip(".").split(".")
 
 
 @dataclass(frozen=True, kw_only=True)
 class FindExtras(Task):
+    """List the extras that a distribution declares."""
+
     performer = "describe.extras"
     runs_code = False
 
@@ -69,6 +77,8 @@ class FindExtras(Task):
 
 @dataclass(frozen=True)
 class DeclaredExtras:
+    """The names of a distribution's extras."""
+
     #: Whether the distribution is installed, and is the one that holds the library.
     is_own: bool
     names: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Finding and fingerprinting packages, which imports none of them."""
+"""Messages for locating and fingerprinting packages without importing them."""
 
 from __future__ import annotations
 
@@ -9,41 +9,47 @@ from .jobs import Tracing
 
 @dataclass(frozen=True)
 class Survey:
-    """The first question, about the environment and the library."""
+    """The first request to a probe process, about the environment and the library."""
 
     path: tuple[str, ...] | None
     library: str
     tracing: Tracing
-    #: By place, ``[digest of the time stamps, digest of the content]`` from earlier answers.
+    #: By path, ``[digest of the time stamps, digest of the content]`` from earlier replies.
     hashes: dict[str, list[str]]
-    #: Answered next, without being asked again.
+    #: A request that is answered right after the survey, without another round trip.
     then: Probe
 
 
 @dataclass(frozen=True)
 class Surveyed:
-    #: The interpreter, the code that it runs as it starts, and what hides its own modules.
+    """The state of the environment and of the library."""
+
+    #: Identifies the interpreter, its start-up code, and files that shadow its standard modules.
     interpreter: tuple[str, ...]
-    #: Its ``sys.prefix`` and ``sys.path``.
+    #: The interpreter's ``sys.prefix`` and ``sys.path``.
     prefix: str
     path: tuple[str, ...]
     #: Every distribution and every folder of stubs.
     installed: tuple[str, ...]
     #: The library's folder or file, if it has one.
     place: str
-    #: If its runs are traced, ``[digest of the content, time stamps]`` of each source file.
+    #: If runs are traced, ``[digest of the content, time stamps]`` of each source file.
     sources: dict[str, list[str]]
-    #: A digest of all else that it is made of, or None if it is not there.
+    #: A digest of the library's other files and its dependencies, or None if it is not installed.
     rest: str | None
 
 
 @dataclass(frozen=True)
 class Probe:
+    """A request for the digests of these inputs."""
+
     names: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Probed:
-    #: None for one that is not there.
+    """The digest of each requested input, and new entries for ``Survey.hashes``."""
+
+    #: The digest is None for a module that is not installed.
     digests: dict[str, str | None]
     hashes: dict[str, list[str]]

@@ -1,4 +1,4 @@
-"""Recording the calls that an example makes, and making such calls again in any library."""
+"""Messages for recording the calls that an example makes, and replaying them in any library."""
 
 from __future__ import annotations
 
@@ -10,8 +10,10 @@ from .jobs import Task
 
 
 class ValueForm(str, Enum):
+    """The kind of data that a ``Value`` holds."""
+
     PLAIN = "plain"
-    #: These three hold something that is not plain.
+    #: A list, tuple or dict with at least one item that is not plain.
     LIST = "list"
     TUPLE = "tuple"
     DICT = "dict"
@@ -19,7 +21,7 @@ class ValueForm(str, Enum):
     COLUMN = "column"
     TABLE = "table"
     DTYPE = "dtype"
-    #: It cannot be carried, and ``code`` says why.
+    #: A value that cannot be transferred to another library. ``Value.code`` says why.
     STUCK = "stuck"
 
 
@@ -28,34 +30,39 @@ class Value:
     """An argument in a form that belongs to no library."""
 
     form: ValueForm
-    #: Python for the data, and the standard modules that it names.
+    #: Python source for the data, and the standard modules that the source uses.
     code: str = ""
     imports: tuple[str, ...] = ()
-    #: The parts of a container or a table, and Python for their keys.
+    #: The items of a container or the columns of a table, and Python source for their keys.
     parts: tuple[Value, ...] = ()
     keys: tuple[str, ...] = ()
     dtype: str = ""
-    #: The package whose array, column or table it was.
+    #: The package that the original array, column or table came from.
     home: str = ""
 
 
 @dataclass(frozen=True)
 class Arguments:
-    #: A receiver comes first, so that a method and its function twin are recorded alike.
+    """The arguments of one call."""
+
+    #: A receiver comes first, so that a method and the equivalent function are recorded alike.
     positional: tuple[Value, ...] = ()
     named: tuple[tuple[str, Value], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Record(Task):
+    """Run an example, and emit a ``Called`` for each call that it makes to one API."""
+
     performer = "replay.record"
 
     statements: tuple[str, ...]
-    #: The API's last name in each spelling, and the attributes between it and its receiver.
+    #: The last part of each of the API's names, and the attributes between the receiver and that
+    #: part, such as ``str`` in ``series.str.contains``.
     words: tuple[str, ...]
     through: tuple[str, ...] = ()
     is_property: bool = False
-    #: The module whose names the example sees, and the one that holds the API.
+    #: The module whose names the example sees, and the module that holds the API.
     names_from: str = ""
     module: str = ""
     most_calls: int
@@ -64,7 +71,11 @@ class Record(Task):
 
 @dataclass(frozen=True)
 class Called:
-    """Told for each call, and once more under its number if the instance it made is called."""
+    """One recorded call.
+
+    If the call makes an instance that is then called too, the event is emitted again with the same
+    number, and with the arguments of the second call in ``then``.
+    """
 
     number: int
     arguments: Arguments
@@ -73,21 +84,23 @@ class Called:
 
 @dataclass(frozen=True)
 class Trial:
+    """One call to replay, and the values that it uses."""
+
     values: tuple[tuple[str, Value], ...]
     #: Ways to write the code, each ending in an expression. A ``TypeError`` moves on to the next.
     spellings: tuple[str, ...]
-    #: Arguments in brackets, for calling what the code gives.
+    #: Arguments in brackets, with which to call the object that the code returns.
     then: str = ""
-    #: The value that the code may change, and the class that ``self`` must be of.
+    #: The name of the value that the code may mutate, and the class that ``self`` must have.
     watched: str = ""
     owner: str = ""
-    #: Names that are to receive a result, and code that gives a result of that form.
+    #: The names of output arguments, and code that gives a result of the form that they need.
     blanks: tuple[str, ...] = ()
     blanks_like: str = ""
 
     @property
     def parts(self) -> list[Value]:
-        """The values, and all that is in them."""
+        """The values, and all the values nested in them."""
         found = [value for _, value in self.values]
         for value in found:
             found += value.parts
@@ -96,12 +109,14 @@ class Trial:
 
 @dataclass(frozen=True, kw_only=True)
 class Replay(Task):
+    """Make these trials in the library, and emit a ``Tried`` for each."""
+
     performer = "replay.trials"
 
     trials: tuple[Trial, ...]
     #: Dotted names that the code uses, whose modules must be imported, and other libraries.
     names: tuple[str, ...] = ()
-    #: The library's ``carry`` setting, and the packages whose values that rebuilds.
+    #: The library's ``carry`` setting, and the packages whose values that setting rebuilds.
     carry: tuple[tuple[str, str], ...] = ()
     homes: tuple[str, ...] = ()
     #: How often each trial is made, to see whether its result varies.
@@ -113,9 +128,9 @@ class Replay(Task):
 
 @dataclass(frozen=True)
 class Tried:
-    """One trial. Results are as ``worker/replay/values.py`` describes them."""
+    """The outcome of one trial. Results are encoded as ``worker/replay/values.py`` describes."""
 
-    #: The imports and values that the code needs, and which spelling of it ran.
+    #: The imports and assignments that the code needs, and the index of the spelling that ran.
     prelude: str = ""
     spelling: int = 0
     #: Why there is no result.

@@ -1,4 +1,4 @@
-"""Running statements, and how each one went."""
+"""Messages for running statements, and for reporting how each one went."""
 
 from __future__ import annotations
 
@@ -10,30 +10,31 @@ from .jobs import Raised, Task
 
 @dataclass(frozen=True)
 class Code:
-    """One statement."""
+    """One statement, and how to run it."""
 
     source: str
-    #: Whether some expected output could cover what it prints, and whether its own does.
+    #: Whether any expected output could cover what the statement prints, and whether the statement
+    #: has an expected output that is compared.
     observed: bool = False
     compared: bool = False
-    #: Whether the run goes on after it raises.
+    #: Whether the run continues if the statement raises.
     may_raise: bool = False
-    #: The flags that are on, if the worker needs any of them.
+    #: The doctest flags that are on, if the worker needs any of them.
     flags: tuple[str, ...] = ()
-    #: It runs only if these flags are registered with doctest.
+    #: The statement runs only if these flags are registered with doctest.
     needs: tuple[str, ...] = ()
     #: For the library's checker: the expected output, and the exception that it ends with.
     want: str | None = None
     want_error: str | None = None
-    #: If so, no value is displayed as it would be at a prompt.
+    #: Whether to run as a script, which does not display values as a prompt does.
     is_script: bool = False
-    #: What tracebacks call its file, if that is not the file that holds all the statements.
+    #: The file name for tracebacks. By default, it is the file that holds all the statements.
     file: str = ""
-    #: Whether ``sys.stdout`` and the display hook are first put back, as doctest does for a block.
+    #: Whether to restore ``sys.stdout`` and the display hook first, as doctest does for a block.
     resets: bool = False
-    #: Whether it may have IPython's magics, and shows values as IPython does.
+    #: Whether the statement may use IPython's magics, and displays values as IPython does.
     is_ipython: bool = False
-    #: If so, it runs only if the project's runner would run it.
+    #: Whether to run the statement only if the project's test runner would run it.
     is_offered: bool = False
 
 
@@ -41,48 +42,50 @@ class Code:
 class PytestFile:
     """A file for the project's pytest to collect and set up."""
 
-    #: Its root folder and, from there, its file of settings if it has one.
+    #: Pytest's root folder, and the relative path of its configuration file if there is one.
     root: str
     settings: str
     arguments: tuple[str, ...]
-    #: A page, from the root, or else a module's dotted name.
+    #: The file is either a page, relative to the root, or a module, given by its dotted name.
     page: str = ""
     module: str = ""
-    #: The innermost package round the module that has a ``conftest.py``, or else the outermost.
+    #: The innermost package around the module that has a ``conftest.py``, or else the outermost.
     package: str = ""
-    #: Statements that we leave out, and that must not run as hidden ones either.
+    #: Statements that the build excludes, and that must not run as hidden statements either.
     left_out: tuple[str, ...] = ()
 
     @property
     def starting_place(self) -> PytestFile:
-        """Its package or its folder. Starting pytest there loads each ``conftest.py`` it needs."""
-        folder = self.page and (self.page.rpartition("/")[0] or ".")
+        """The file's package or folder, where pytest starts so as to load each ``conftest.py``."""
+        folder = (self.page.rpartition("/")[0] or ".") if self.page else ""
         return replace(self, page=folder, module=self.package, left_out=())
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Task):
+    """Run an example's statements in order, and emit a ``Step`` for each."""
+
     performer = "run.execute"
 
     statements: tuple[Code, ...]
-    #: If so, no value is displayed as it would be at a prompt.
+    #: Whether to run as a script, which does not display values as a prompt does.
     is_script: bool = False
-    #: Whether the library's top-level name is bound, and the module whose names are too.
+    #: Whether to bind the library's top-level name, and a module whose names to bind as well.
     binds_library: bool = False
     names_from: str = ""
-    #: If so, the names are a plain dict without ``__name__``, as under Sphinx's doctest builder.
+    #: Whether the namespace is a plain dict without ``__name__``, as in Sphinx's doctest builder.
     is_bare: bool = False
     #: Folders to put before ``sys.path``.
     path: tuple[str, ...] = ()
-    #: Data files to lay in the working directory: each one's name, and its original's path.
+    #: Data files to copy into the working directory, as ``(name, path of the original)``.
     files: tuple[tuple[str, str], ...] = ()
     pytest: PytestFile | None = None
     hears_deprecations: bool = False
-    #: The name whose value is told at the end.
+    #: The variable whose value is reported in a ``FinalValue`` at the end.
     result: str = ""
     #: ``module:name`` of the ``doctest.OutputChecker`` that judges each ``want``.
     checker: str = ""
-    #: Flags of the library's settings that it has to register with doctest.
+    #: Flags in the library's settings, which the library has to register with doctest.
     needs: tuple[str, ...] = ()
 
 
@@ -96,48 +99,49 @@ class Absent:
 
 @dataclass(frozen=True)
 class Step:
-    """One statement that ran to its end or raised."""
+    """The outcome of one statement."""
 
     output: str = ""
     printed: str = ""
     displayed: str = ""
     error: Raised | None = None
-    #: Set if the statement did not compile; counted from 0 in the statement.
+    #: The line of the syntax error, from 0 in the statement, if the statement did not compile.
     syntax_line: int | None = None
-    #: The line through which the error came, counted likewise.
+    #: The line that raised the error, from 0 in the statement.
     error_line: int = 0
-    #: ``output`` with what went to the ``sys.stdout`` of the library's import, if anything did.
+    #: ``output`` merged with what was written to the ``sys.stdout`` that the library saw on import.
+    #: Empty if nothing was written there.
     logged: str = ""
-    #: What the library's checker said, if it was asked.
+    #: The verdict of the library's checker, if it was asked.
     accepted: bool | None = None
-    #: Set if it did not run, for want of this flag.
+    #: The unregistered flag that kept the statement from running.
     unknown_flag: str = ""
-    #: After a ``NameError``: all that the example reads and nothing defines, as ``np.array``.
+    #: After a ``NameError``: all undefined names that the example reads, such as ``np.array``.
     undefined: tuple[str, ...] = ()
-    #: Set if the error is for want of a package.
+    #: The missing package that caused the error, if one did.
     absent: Absent | None = None
-    #: The first deprecation that it caused, if the task asks for them.
+    #: The first deprecation warning that the statement caused, if the task asks for them.
     deprecation: str = ""
-    #: Why it did not run, if the project's runner or its notation ruled that out.
+    #: Why the statement did not run, if the project's test runner or its notation ruled it out.
     skipped: str = ""
-    #: Whether the project's runner would run it too.
+    #: Whether the project's test runner would run the statement too.
     is_collected: bool = False
-    #: How IPython would display its value.
+    #: How IPython would display the statement's value.
     pretty: str = ""
-    #: Whether it added to the job's log, as a warning does.
+    #: Whether the statement wrote to the job's log, as a warning does.
     has_written: bool = False
 
 
 @dataclass(frozen=True)
 class RunnerFailed:
-    """The project's runner could not do its set-up, and the statements run without it."""
+    """The set-up of the project's test runner failed, so the statements run without it."""
 
     error: Raised
 
 
 @dataclass(frozen=True)
 class HiddenFailed:
-    """Code that only the project's runner sees has raised, before the next statement."""
+    """Code that only the project's test runner sees has raised, before the next statement."""
 
     source: str
     line: int
@@ -146,33 +150,38 @@ class HiddenFailed:
 
 @dataclass(frozen=True)
 class CheckerFailed:
+    """The library's output checker raised, either on import or while it compared an output."""
+
     error: Raised
     was_imported: bool
 
 
 @dataclass(frozen=True)
 class UnknownFlag:
-    """One of the task's ``needs``. Nothing was run."""
+    """A flag in ``Run.needs`` is not registered with doctest, so nothing was run."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class FinalValue:
-    #: As ``worker/replay/values.py`` describes it.
+    """The value of the variable ``Run.result`` after the last statement."""
+
+    #: Encoded as ``worker/replay/values.py`` describes.
     value: Any
 
 
 @dataclass(frozen=True)
 class Confirmed:
-    """The build adds this to the events of a failed run that a fresh interpreter has repeated.
+    """An event that the build adds to a failed run after a fresh interpreter has repeated it.
 
     Steps are given by their number. ``WHOLE_RUN`` stands for what belongs to no step.
     """
 
-    #: The steps that go otherwise at another time, on another machine or without private inputs.
+    #: The steps whose outcome differs at another time, on another machine or without private
+    #: inputs.
     varying: tuple[int, ...] = ()
-    #: Those of them whose text must not be shown, and the inputs on which it may rest.
+    #: The varying steps whose text must not be shown, and the inputs that the text may come from.
     private: tuple[int, ...] = ()
     causes: str = ""
 

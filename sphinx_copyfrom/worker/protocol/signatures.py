@@ -1,4 +1,4 @@
-"""Signatures as the library has them, with each default as it is written and as it is."""
+"""Messages that describe the library's signatures, with the text and value of each default."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from .jobs import Task
 
 
 class Passing(IntEnum):
-    """In the order of a signature, and numbered as ``inspect`` does."""
+    """How an argument is passed, in the order of a signature and numbered as in ``inspect``."""
 
     POSITION_ONLY = 0
     EITHER = 1
@@ -19,6 +19,8 @@ class Passing(IntEnum):
 
 
 class SignatureOrigin(str, Enum):
+    """Where a signature was read from."""
+
     LIVE = "live"
     OVERLOAD = "overload"
     STUB = "stub"
@@ -27,6 +29,8 @@ class SignatureOrigin(str, Enum):
 
 
 class ValueKind(str, Enum):
+    """What kind of object a default is."""
+
     #: Numbers, strings, None and containers of them. ``inf`` and ``nan`` count.
     CONSTANT = "constant"
     MEMBER = "member"
@@ -40,10 +44,10 @@ class DefaultValue:
     """A live default, as far as it can be compared in another process."""
 
     kind: ValueKind
-    #: An expression for it, such as ``384``, ``Mode.FAST`` or ``time.monotonic``. There is none
-    #: for a value that the source does not spell out.
+    #: An expression for the value, such as ``384``, ``Mode.FAST`` or ``time.monotonic``. Empty for
+    #: a value that the source does not spell out.
     text: str = ""
-    #: The full name of its type.
+    #: The full name of the value's type.
     family: str = ""
     #: For a member of an enum: the constant that it stands for, and the enum's other members.
     constant: str = ""
@@ -52,30 +56,33 @@ class DefaultValue:
 
 @dataclass(frozen=True)
 class LiveParameter:
+    """One parameter of a signature in the library."""
+
     name: str
     passing: Passing = Passing.EITHER
-    #: As written. ``...`` stands for a default that is not shown.
+    #: The default as it is written. ``...`` stands for a default that is not shown.
     default: str | None = None
     annotation: str = ""
-    #: None where there is only text: in a stub, a docstring or a page.
+    #: The default's value, or None where there is only text: in a stub, a docstring or a page.
     value: DefaultValue | None = None
-    #: What the annotation stands for, where that reads otherwise, as an alias does.
+    #: What the annotation evaluates to, if that differs from its text, as it does for an alias.
     hint: str = ""
 
 
 @dataclass(frozen=True)
 class LiveSignature:
-    """Without ``self``."""
+    """One signature of a callable in the library, without ``self``."""
 
     parameters: tuple[LiveParameter, ...]
     origin: SignatureOrigin = SignatureOrigin.PAGE
-    #: A docstring's is prose, which the client reads as it reads a page. It has no parameters yet.
+    #: The text of a signature from a docstring. ``parameters`` is then empty, and the build parses
+    #: this text as it parses a signature on a page.
     prose: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class LookUp(Task):
-    """What do the names mean that pages give as defaults?"""
+    """Look up the values of the names that pages give as defaults."""
 
     performer = "describe.constants"
     runs_code = False
@@ -86,9 +93,11 @@ class LookUp(Task):
 
 @dataclass(frozen=True)
 class LookedUp:
+    """The value that a name has in the signature of ``owner``."""
+
     owner: str
     name: str
-    #: None if the name means nothing there.
+    #: None if the name is not defined there.
     value: DefaultValue | None
     #: The owner's parameters whose default is that very object.
     default_of: tuple[str, ...] = ()

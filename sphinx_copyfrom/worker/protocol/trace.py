@@ -1,4 +1,4 @@
-"""What a run used of the library's source, and what is needed to tell whether an edit bears on it.
+"""Messages about the library source that a run used, to decide whether an edit affects the run.
 
 A file is named from the package's name down, such as ``mylib/core.py``.
 """
@@ -14,13 +14,13 @@ from .jobs import Task
 class Stage:
     """One part of a run: importing the library, importing a further module, or the task itself."""
 
-    #: The module that was imported, and any name that was taken from it. Nothing for the task.
+    #: The module that was imported, and any name that was imported from it. Empty for the task.
     module: str
-    #: For each file that any code ran of, the first lines of the functions that did.
+    #: For each file in which any code ran, the first lines of the functions that ran.
     ran: dict[str, list[int]]
     #: Files that were read as text.
     opened: tuple[str, ...]
-    #: Those in whose docstrings a test runner has looked for examples.
+    #: Files whose docstrings a test runner searched for examples.
     collected: tuple[str, ...]
     #: Whether code ran that looks at docstrings, or at line numbers.
     reads_docstrings: bool
@@ -29,14 +29,16 @@ class Stage:
 
 @dataclass(frozen=True)
 class Traced:
-    """Told only if all that ran was seen."""
+    """The stages of a run. It is emitted only if the tracer saw all the code that ran."""
 
-    #: Each still as a line of JSON, since most are the same for every run.
+    #: Each ``Stage`` as an unparsed line of JSON, because most are the same for every run.
     stages: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class MakeOutlines(Task):
+    """Emit an ``Outline`` of each of these source files."""
+
     performer = "dependencies.outline"
     runs_code = False
 
@@ -48,26 +50,26 @@ class MakeOutlines(Task):
 
 @dataclass(frozen=True)
 class Outline:
-    """A file without its text, so that a cache that is published gives no source away."""
+    """The structure of a file without its text, so that a published cache reveals no source."""
 
     digest: str
-    #: For the module (``""``) and each function, by position: a digest of its own code, and its
-    #: first line followed by that of each statement.
+    #: For the module (``""``) and each function, by position: a digest of its code without nested
+    #: functions, and its first line followed by the line of each statement.
     code: dict[str, str]
     lines: dict[str, list[int]]
-    #: By position: a digest, and the first few words.
+    #: For each docstring, by position: a digest, and the first few words.
     docstrings: dict[str, list[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class WatchDocstrings(Task):
-    """Import the modules, and see whether that looks at the text of some docstrings."""
+    """Import the modules, and check whether the import reads the text of certain docstrings."""
 
     performer = "dependencies.docstring_spy"
     runs_code = False
 
     modules: tuple[str, ...]
-    #: By path, their positions as in an ``Outline``.
+    #: For each path, the positions of the docstrings to watch, as in an ``Outline``.
     docstrings: dict[str, list[str]]
 
 

@@ -1,4 +1,4 @@
-"""The protocol's dataclasses as lines of JSON, each of which names its own class."""
+"""Encode the protocol's dataclasses as lines of JSON, each of which names its class."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def _tuples(value: Any) -> Any:
 
 @functools.cache
 def _reader(tag: str) -> tuple[type, dict[str, Callable[[Any], Any]]]:
-    """The class, and how to restore each field of a type that JSON lacks."""
+    """Return the class that a tag names, and converters for its tuple and enum fields."""
     module, _, name = tag.partition(".")
     names = vars(importlib.import_module(f"{__package__}.{module}"))
     restorers: dict[str, Callable[[Any], Any]] = {}
@@ -54,9 +54,10 @@ _decode = json.JSONDecoder(object_hook=_from_object).decode
 
 
 def dump(message: object) -> bytes:
+    """Encode a message as one line of JSON."""
     return _encode(message).encode() + b"\n"
 
 
 def load(line: str | bytes) -> Any:
-    """Raises ``ValueError`` for a line that was cut short."""
+    """Decode one line of JSON. Raise ``ValueError`` if the line was cut short."""
     return _decode(line if isinstance(line, str) else line.decode())

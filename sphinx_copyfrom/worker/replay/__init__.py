@@ -1,1 +1,1 @@
-"""Recording calls in one library, and making them again in another."""
+"""Record calls in one library, and replay them in another."""

@@ -1,4 +1,4 @@
-"""Take an argument out of its library, as a ``Value`` that another library can rebuild."""
+"""Convert an argument to a ``Value``, from which another library can rebuild it."""
 
 from __future__ import annotations
 
@@ -13,40 +13,45 @@ from . import values
 
 _LITERAL = (type(None), bool, int, str, bytes, bytearray, range, slice, type(...))
 _TYPES = (bool, int, float, complex, str, bytes, list, tuple, dict, set)
-_DEEPEST = 16
-_CHARACTERS_AN_ELEMENT = 20
-#: What a column has anyway, and would lose its missing values by being held to.
-_USUAL = ("int64", "float64", "bool")
+_MAX_DEPTH = 16
+_CHARACTERS_PER_ELEMENT = 20
+#: Dtypes that a column gets by default. Forcing one of them would lose the missing values.
+_DEFAULT_DTYPES = ("int64", "float64", "bool")
 
 
-class _StuckError(Exception):
-    pass
+class _CannotPackError(Exception):
+    """Raised for a value that cannot be transferred. The message says why."""
 
 
 def pack(value: object, most_elements: int, *, blank: bool = False) -> Value:
-    """With ``blank``, arrays keep their shape and type of element, and hold zeros."""
+    """Convert an object to a ``Value``, whose form is ``STUCK`` if that is not possible.
+
+    With ``blank``, arrays keep their shape and dtype, and hold zeros.
+    """
     try:
-        return _Packer(most_elements, blank).of(value, _DEEPEST)
-    except _StuckError as why:
-        return Value(ValueForm.STUCK, str(why))
+        return _Packer(most_elements, blank).pack(value, _MAX_DEPTH)
+    except _CannotPackError as reason:
+        return Value(ValueForm.STUCK, str(reason))
     except Exception:
         return Value(ValueForm.STUCK, f"its {type(value).__name__} cannot be read")
 
 
 class _Packer:
-    def __init__(self, room: int, blank: bool) -> None:
-        self._limit = self._room = room
+    """Converts one argument, within a budget of elements."""
+
+    def __init__(self, budget: int, blank: bool) -> None:
+        self._limit = self._budget = budget
         self._blank = blank
         self._imports: set[str] = set()
 
     def _spend(self, elements: int) -> None:
-        self._room -= elements
-        if self._room < 0:
-            raise _StuckError(f"it is too large, with more than {self._limit:,} elements")
+        self._budget -= elements
+        if self._budget < 0:
+            raise _CannotPackError(f"it is too large, with more than {self._limit:,} elements")
 
-    def of(self, value: Any, depth: int) -> Value:
+    def pack(self, value: Any, depth: int) -> Value:
         if depth < 0:
-            raise _StuckError(f"it is nested more than {_DEEPEST} deep")
+            raise _CannotPackError(f"it is nested more than {_MAX_DEPTH} deep")
         if name := values.as_dtype(value):
             return Value(ValueForm.DTYPE, dtype=name)
         home = type(value).__module__.partition(".")[0]
@@ -67,14 +72,13 @@ class _Packer:
     def _container(self, value: Any, depth: int) -> Value:
         self._spend(1)
         is_dict = isinstance(value, dict)
-        form = (
-            ValueForm.DICT
-            if is_dict
-            else ValueForm.LIST
-            if isinstance(value, list)
-            else ValueForm.TUPLE
-        )
-        parts = tuple(self.of(part, depth - 1) for part in (value.values() if is_dict else value))
+        if is_dict:
+            form = ValueForm.DICT
+        elif isinstance(value, list):
+            form = ValueForm.LIST
+        else:
+            form = ValueForm.TUPLE
+        parts = tuple(self.pack(part, depth - 1) for part in (value.values() if is_dict else value))
         keys = tuple(map(self._scalar, value)) if is_dict else ()
         imports = tuple(sorted(self._imports))
         if any(part.form is not ValueForm.PLAIN for part in parts):
@@ -84,18 +88,18 @@ class _Packer:
     def _array(self, array: Any, home: str) -> Value:
         shape = [int(length) for length in array.shape]
         if 0 in shape[:-1] or any(length < 0 for length in shape):
-            raise _StuckError(f"an array of shape {shape} cannot be written as lists")
+            raise _CannotPackError(f"an array of shape {shape} cannot be written as lists")
         self._spend(math.prod(shape))
         dtype = values.dtype_name(getattr(array, "dtype", ""))
         # Both sides are rebuilt from this text, so digits that the type lacks need not be kept.
-        is_short = dtype.endswith(("float16", "float32"))
+        is_low_precision = dtype.endswith(("float16", "float32"))
 
         def text(items: Any) -> str:
             if isinstance(items, list):
                 return f"[{', '.join(map(text, items))}]"
             if self._blank:
                 return repr(type(items)())
-            if is_short and math.isfinite(items):
+            if is_low_precision and math.isfinite(items):
                 return repr(float(f"{items:.7g}"))
             return self._scalar(items)
 
@@ -105,18 +109,22 @@ class _Packer:
     def _column(self, column: Any, home: str) -> Value:
         self._spend(len(column))
         # Only the library knows whether its NaN means a missing value.
-        ask = getattr(column, "isna", None) or getattr(column, "is_null", None)
+        find_missing = getattr(column, "isna", None) or getattr(column, "is_null", None)
         items = values.items_of(column)
-        missing = values.items_of(ask()) if ask else [False] * len(items)
-        texts = ["None" if gap else self._scalar(i) for i, gap in zip(items, missing, strict=True)]
+        missing = values.items_of(find_missing()) if find_missing else [False] * len(items)
+        texts = [
+            "None" if is_missing else self._scalar(i)
+            for i, is_missing in zip(items, missing, strict=True)
+        ]
         dtype = values.dtype_name(getattr(column, "dtype", ""))
-        dtype = "" if items and (dtype in _USUAL or any(missing)) else dtype
+        dtype = "" if items and (dtype in _DEFAULT_DTYPES or any(missing)) else dtype
         imports = tuple(sorted(self._imports))
         return Value(ValueForm.COLUMN, f"[{', '.join(texts)}]", imports, dtype=dtype, home=home)
 
     def _scalar(self, value: Any) -> str:
+        """Return Python source for a plain value, or raise ``_CannotPackError``."""
         if isinstance(value, str | bytes | bytearray):
-            self._spend(len(value) // _CHARACTERS_AN_ELEMENT)
+            self._spend(len(value) // _CHARACTERS_PER_ELEMENT)
         if type(value) in _LITERAL:
             return repr(value)
         if isinstance(value, type) and value in _TYPES:
@@ -140,21 +148,22 @@ class _Packer:
             if isinstance(value, set | frozenset):
                 return f"{type(value).__name__}([{', '.join(sorted(texts))}])"
             return bracketed(ValueForm.LIST if isinstance(value, list) else ValueForm.TUPLE, texts)
-        raise _StuckError(f"no other library can rebuild its {type(value).__name__}")
+        raise _CannotPackError(f"no other library can rebuild its {type(value).__name__}")
 
     def _time(self, value: Any) -> str:
         for name in ("to_pydatetime", "to_pytimedelta"):
             value = getattr(value, name)() if hasattr(value, name) else value
         zone = getattr(value, "tzinfo", None)
         if type(value).__module__ != "datetime" or not isinstance(zone, datetime.timezone | None):
-            raise _StuckError(f"no other library can rebuild its {type(value).__name__}")
+            raise _CannotPackError(f"no other library can rebuild its {type(value).__name__}")
         self._imports.add("datetime")
         return repr(value)
 
 
 def bracketed(form: ValueForm, parts: list[str], keys: tuple[str, ...] = ()) -> str:
+    """Return Python source for a list, tuple or dict, given the source of its items."""
     if form is ValueForm.LIST:
         return f"[{', '.join(parts)}]"
     if form is ValueForm.TUPLE:
-        return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
+        return f"({parts[0]},)" if len(parts) == 1 else f"({', '.join(parts)})"
     return "{" + ", ".join(f"{key}: {part}" for key, part in zip(keys, parts, strict=True)) + "}"

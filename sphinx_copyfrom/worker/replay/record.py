@@ -1,8 +1,8 @@
-"""Run an example, and tell the arguments of each call that it makes to one API.
+"""Run an example, and report the arguments of each call that it makes to one API.
 
-The calls are found in the example's own syntax, so nothing in the library is patched, and calls
-that the library makes to itself are not seen. They only serve as inputs: both sides are called
-afresh. So a statement that raises is passed over, and a name that the example lacks is guessed.
+The calls are found in the example's syntax tree, so nothing in the library is patched, and the
+library's internal calls are not seen. The recorded calls serve only as inputs: both libraries are
+called afresh later. So a statement that raises is skipped, and an undefined name is guessed.
 """
 
 from __future__ import annotations
@@ -19,17 +19,18 @@ from .. import errors
 from ..identifiers import identifiers
 from ..protocol.jobs import Job, SetupFailed
 from ..protocol.replay import Arguments, Called, Record
-from ..run import seeds
-from ..run.namespace import after_setup, main_module
+from ..run.namespace import main_module, run_setup
 from ..scratch import Events, Scratch
+from . import seeds
 from .packing import pack
 
 _SPY = "_copyfrom_spy"
 
 
 def perform(task: Record, job: Job, scratch: Scratch, events: Events) -> None:
+    """Run the statements up to the last use of the API, and emit a ``Called`` for each call."""
     try:
-        names = after_setup(vars(main_module(job.library, task.names_from)), job)
+        names = run_setup(vars(main_module(job.library, task.names_from)), job)
     except BaseException as error:
         events.emit(SetupFailed(errors.summary(error)))
         return
@@ -44,18 +45,18 @@ def perform(task: Record, job: Job, scratch: Scratch, events: Events) -> None:
     _guess_modules(trees, names, job.library, task.module)
     spy = names[_SPY] = _Spy(task, job.library, events)
     seeds.seed(job.library, 0)
-    watcher = _Watcher(task)
+    instrumenter = _Instrumenter(task)
     last = -1
     for index, tree in enumerate(trees):
-        before = watcher.found
-        ast.fix_missing_locations(watcher.visit(tree))
-        last = index if watcher.found > before else last
+        before = instrumenter.found
+        ast.fix_missing_locations(instrumenter.visit(tree))
+        last = index if instrumenter.found > before else last
     for index, tree in enumerate(trees):
         if (index > last or spy.is_full) and not spy.instances:
             break
         with contextlib.suppress(BaseException):
             exec(compile(tree, "<example>", "exec", dont_inherit=True), names)
-        events.leave_if_forked()
+        events.exit_if_forked()
 
 
 def _guess_modules(trees: list[ast.Module], names: dict[str, Any], library: str, home: str) -> None:
@@ -70,8 +71,8 @@ def _guess_modules(trees: list[ast.Module], names: dict[str, Any], library: str,
                 break
 
 
-class _Watcher(ast.NodeTransformer):
-    """Hands the spy whatever is called, and the receiver of what bears the API's name."""
+class _Instrumenter(ast.NodeTransformer):
+    """Rewrites an example to pass every callee, and each receiver of the API, to the spy."""
 
     def __init__(self, task: Record) -> None:
         self._task = task
@@ -83,6 +84,7 @@ class _Watcher(ast.NodeTransformer):
         )
 
     def _member(self, node: ast.expr) -> ast.Call | None:
+        """Return a call of the spy to replace an attribute that names the API, or None."""
         if not isinstance(node, ast.Attribute) or node.attr not in self._task.words:
             return None
         owner, path = node.value, (*self._task.through, node.attr)
@@ -95,8 +97,9 @@ class _Watcher(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)
-        is_read = self._task.is_property and isinstance(node.ctx, ast.Load)
-        return (self._member(node) if is_read else None) or node
+        if self._task.is_property and isinstance(node.ctx, ast.Load):
+            return self._member(node) or node
+        return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
@@ -109,6 +112,8 @@ class _Watcher(ast.NodeTransformer):
 
 
 class _Spy:
+    """Records the calls of the API. The rewritten example calls its public methods."""
+
     def __init__(self, task: Record, library: str, events: Events) -> None:
         self._task = task
         self._library = library
@@ -122,21 +127,23 @@ class _Spy:
         return self._count >= self._task.most_calls
 
     def member(self, owner: Any, path: str) -> Any:
+        """Return the attribute at ``path``, and record its use if it is the API."""
         found = functools.reduce(getattr, path.split("."), owner)
         if inspect.ismodule(owner):
-            is_ours = owner.__name__.partition(".")[0] == self._library
-            return self.function(found) if is_ours and not self._task.is_property else found
+            is_in_library = owner.__name__.partition(".")[0] == self._library
+            return self.function(found) if is_in_library and not self._task.is_property else found
         if self._task.is_property:
-            self._tell((owner,), {})
+            self._record((owner,), {})
             return found
         return self.function(found, *(() if inspect.isclass(owner) else (owner,)))
 
     def function(self, function: Any, *receiver: object) -> Any:
-        if id(function) in self.instances:  # The example has named it after its class.
+        """Wrap the API so that each call of it is recorded."""
+        if id(function) in self.instances:  # The example has named an instance after its class.
             return self.other(function)
 
         def call(*positional: object, **named: object) -> Any:
-            called = self._tell((*receiver, *positional), named)
+            called = self._record((*receiver, *positional), named)
             result = function(*positional, **named)
             if called and inspect.isclass(function) and callable(result):
                 self.instances[id(result)] = result, called
@@ -145,6 +152,7 @@ class _Spy:
         return call
 
     def other(self, function: Any) -> Any:
+        """Return any other callee, wrapped if it is an instance of the API on its first call."""
         if id(function) not in self.instances:
             return function
         called = self.instances.pop(id(function))[1]
@@ -157,7 +165,7 @@ class _Spy:
 
         return call
 
-    def _tell(self, positional: tuple[object, ...], named: dict[str, object]) -> Called | None:
+    def _record(self, positional: tuple[object, ...], named: dict[str, object]) -> Called | None:
         if self.is_full:
             return None
         self._count += 1
@@ -166,8 +174,8 @@ class _Spy:
         return called
 
     def _pack(self, positional: tuple[object, ...], named: dict[str, object]) -> Arguments:
-        most = self._task.most_elements
+        limit = self._task.most_elements
         return Arguments(
-            tuple(pack(each, most) for each in positional),
-            tuple((name, pack(each, most)) for name, each in named.items()),
+            tuple(pack(value, limit) for value in positional),
+            tuple((name, pack(value, limit)) for name, value in named.items()),
         )

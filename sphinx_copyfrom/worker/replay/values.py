@@ -7,22 +7,30 @@ Scalars stay as they are, sequences become lists, and the rest becomes a dict wh
 
 from __future__ import annotations
 
+import datetime
 import math
 import numbers
 import re
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 from ..protocol.jobs import Limits
-from . import times
 
 NUMERIC_DTYPE = re.compile(r"(?:u?int|b?float|complex)\d+|bool")
 _SCALARS = {bool, float, str, type(None)}
 _LONGEST_INTEGER = 10**1000
+_TIME_UNIT = re.compile(r"(?:datetime|timedelta)64\[(\d*)(\w+)\]")
+_SECONDS_PER_UNIT = {"W": 604800, "D": 86400, "h": 3600, "m": 60, "s": 1}
+_PARTS_OF_A_SECOND = ("ms", "us", "ns", "ps", "fs", "as")
+#: Units that have no fixed length in seconds, each with its length in months.
+_MONTHS_PER_UNIT = {"Y": 12, "M": 1}
+_START_OF_A_YEAR = "0000-01-01T00:00:00"
 
 
 def snapshot(value: object, limits: Limits) -> Any:
-    return _Snapshot(limits.value_elements).of(value, limits.value_depth)
+    """Encode a value as JSON data, within the limits on its size and depth."""
+    return _Snapshot(limits.value_elements).encode(value, limits.value_depth)
 
 
 def is_table(value: object) -> bool:
@@ -34,24 +42,24 @@ def is_column(value: object) -> bool:
 
 
 def dtype_name(dtype: object) -> str:
-    """Such as ``float32``, however the library spells it. Empty unless it is of numbers."""
+    """Return a numeric dtype's name, such as ``float32``, in any library. Return "" for others."""
     text = dtype.__name__ if isinstance(dtype, type) else str(dtype)
     name = text.rpartition(".")[2].lower().replace("boolean", "bool").rstrip("_")
     return name if NUMERIC_DTYPE.fullmatch(name) else ""
 
 
 def as_dtype(value: object) -> str:
-    """The name of the type of element that the value stands for, if it stands for one."""
-    is_one = isinstance(value, type) or "type" in type(value).__name__.lower()
-    return dtype_name(value) if is_one and value is not bool else ""
+    """Return the name of the dtype that the value stands for, or "" if it is not a dtype."""
+    may_be_dtype = isinstance(value, type) or "type" in type(value).__name__.lower()
+    return dtype_name(value) if may_be_dtype and value is not bool else ""
 
 
 def items_of(array: Any) -> Any:
-    """Nested lists. Raises if the array is sparse, or on a device that cannot be read."""
+    """Return an array's items as nested lists. Raise if it is sparse or on an unreadable device."""
     is_sparse = getattr(array, "is_sparse", False)
     if is_sparse() if callable(is_sparse) else is_sparse:
         raise TypeError("it is sparse")
-    if times.unit_of(array) and not is_column(array):
+    if _time_unit(array) and not is_column(array):
         # tolist() would give bare integers for some units.
         return [items_of(part) for part in array] if array.shape else array[()]
     read = getattr(array, "tolist", None) or getattr(array, "to_list", None)
@@ -63,7 +71,10 @@ def is_missing(item: object) -> bool:
 
 
 def _row_labels(value: Any) -> dict[str, Any]:
-    """As columns. Unnamed integers are only what is left of the rows' positions."""
+    """Return the levels of a table's index as columns.
+
+    A level of unnamed integers is left out, since it holds only the rows' former positions.
+    """
     index = getattr(value, "index", None)
     if index is None or not hasattr(index, "get_level_values"):
         return {}
@@ -78,12 +89,14 @@ def _row_labels(value: Any) -> dict[str, Any]:
 
 
 class _Snapshot:
-    def __init__(self, room: int) -> None:
-        self._room = room
+    """Encodes one value, within a budget of elements."""
 
-    def of(self, value: Any, depth: int) -> Any:
-        self._room -= 1 + (len(value) // 100 if isinstance(value, str | bytes) else 0)
-        if depth < 0 or self._room < 0:
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+
+    def encode(self, value: Any, depth: int) -> Any:
+        self._budget -= 1 + (len(value) // 100 if isinstance(value, str | bytes) else 0)
+        if depth < 0 or self._budget < 0:
             return {"opaque": "a value that is too large or too deep"}
         try:
             return self._convert(value, depth - 1)
@@ -94,13 +107,13 @@ class _Snapshot:
         if type(value) in _SCALARS:
             return value
         if isinstance(value, list | tuple | range):
-            if len(value) > self._room:
-                return self.of(value, -1)
+            if len(value) > self._budget:
+                return self.encode(value, -1)
             if all(type(item) is float for item in value):
-                self._room -= len(value)
+                self._budget -= len(value)
                 return list(value)
-            return [self.of(item, depth) for item in value]
-        if type(value) is not int and (time := times.describe(value)) is not None:
+            return [self.encode(item, depth) for item in value]
+        if type(value) is not int and (time := _encode_time(value)) is not None:
             return time
         if isinstance(value, int | numbers.Integral):
             # Python refuses to turn a very long integer into text.
@@ -114,9 +127,9 @@ class _Snapshot:
         if isinstance(value, bytes | bytearray):
             return {"bytes": value.hex()}
         if isinstance(value, Mapping):
-            return {"dict": {repr(key): self.of(item, depth) for key, item in value.items()}}
+            return {"dict": {repr(key): self.encode(item, depth) for key, item in value.items()}}
         if isinstance(value, set | frozenset):
-            return self.of(sorted(value), depth)
+            return self.encode(sorted(value), depth)
         if name := as_dtype(value):
             return {"dtype": name}
         if is_table(value):
@@ -140,7 +153,7 @@ class _Snapshot:
 
     def _array(self, value: Any, depth: int) -> dict[str, Any]:
         shape = [int(length) for length in value.shape]
-        if math.prod(shape) > self._room:
+        if math.prod(shape) > self._budget:
             return {"shape": shape}
         try:
             items = items_of(value)
@@ -153,4 +166,53 @@ class _Snapshot:
                 array["column"] = True
         if dtype_name(getattr(value, "dtype", "")).endswith("float16"):
             array["coarse"] = True
-        return {**array, "items": self.of(items, depth)}
+        return {**array, "items": self.encode(items, depth)}
+
+
+def _time_unit(value: object) -> tuple[int, str] | None:
+    """Return the time unit of an array or of its element, such as ``(1, "ms")``, or None."""
+    dtype = getattr(value, "dtype", None)
+    if getattr(dtype, "kind", None) in ("m", "M") and (found := _TIME_UNIT.fullmatch(str(dtype))):
+        return int(found[1] or 1), found[2]
+    return None
+
+
+def _encode_time(value: Any) -> Any:
+    """Encode a date, time or duration in a form that does not depend on its unit.
+
+    Return None for any other value.
+    """
+    if type(value).__name__ in ("NaTType", "datetime64", "timedelta64") and str(value) == "NaT":
+        return math.nan
+    if isinstance(value, datetime.timedelta):
+        seconds = Fraction(value.days * 86400 + value.seconds) + Fraction(value.microseconds, 10**6)
+        return _duration(seconds + Fraction(getattr(value, "nanoseconds", 0), 10**9))
+    if isinstance(value, datetime.datetime) and value.utcoffset() is not None:
+        in_utc = value.astimezone(datetime.timezone.utc).replace(tzinfo=None)
+        return {"moment": _moment(in_utc.isoformat()) + " UTC"}
+    if isinstance(value, datetime.date):
+        return {"moment": _moment(value.isoformat())}
+    if (unit := _time_unit(value)) and not value.shape:
+        if value.dtype.kind == "M":
+            return {"moment": _moment(str(value))}
+        count, name = int(value.astype("int64")) * unit[0], unit[1]
+        if name in _MONTHS_PER_UNIT:
+            return {"duration": f"{count * _MONTHS_PER_UNIT[name]} months"}
+        if name in _SECONDS_PER_UNIT:
+            return _duration(Fraction(count * _SECONDS_PER_UNIT[name]))
+        return _duration(Fraction(count, 1000 ** (_PARTS_OF_A_SECOND.index(name) + 1)))
+    if hasattr(value, "isoformat") and not isinstance(value, type):
+        return {"moment": str(value.isoformat())}
+    return None
+
+
+def _moment(text: str) -> str:
+    whole, _, fraction = text.partition(".")
+    return f"{whole}{_START_OF_A_YEAR[len(whole) :]}.{fraction}".rstrip("0").rstrip(".")
+
+
+def _duration(seconds: Fraction) -> dict[str, str]:
+    whole, part = divmod(abs(seconds), 1)
+    digits = f"{whole}.{int(part * 10**18):018}".rstrip("0").rstrip(".")
+    sign = "-" if seconds < 0 else ""
+    return {"duration": f"{sign}{digits} seconds"}

@@ -1,1 +1,1 @@
-"""Running the statements of an example, and collecting what they print."""
+"""Run the statements of an example, and collect what they print."""

@@ -14,7 +14,10 @@ from ..scratch import Events
 
 
 class _Sink(io.RawIOBase):
-    """Under a ``sys.stdout`` that a module may keep from before the example began."""
+    """The raw stream under a ``sys.stdout``, which passes each write to a listener.
+
+    The stream stays the same object, because a module may keep it from before the example began.
+    """
 
     name = "<stdout>"
 
@@ -37,60 +40,68 @@ class _Sink(io.RawIOBase):
         return len(data)
 
 
-class _Early(_Sink):
-    """That of the library's import and ``setup``."""
+class _ImportSink(_Sink):
+    """The sink that is ``sys.stdout`` during the library's import and ``setup``."""
 
     def close(self) -> None:
-        """A library may wrap it in a stream of its own, which closes it when dropped."""
+        """Stay open: a library may wrap this stream in one that closes it when dropped."""
 
 
-_early, _own = _Early(), _Sink()
-of_statements = _own.stream
+_import_sink, _statement_sink = _ImportSink(), _Sink()
+statement_stdout = _statement_sink.stream
 
 
-def stand_in_for_stdout() -> None:
-    """Call it before the library is imported, so that a handler that it binds can be heard."""
-    sys.stdout = _early.stream
-    vars(sys.stdout)["mode"] = "w"  # As Python's own has.
+def replace_stdout() -> None:
+    """Replace ``sys.stdout`` with a stream that can be captured later.
+
+    Call this before the library is imported, since a logging handler may keep the stream.
+    """
+    sys.stdout = _import_sink.stream
+    vars(sys.stdout)["mode"] = "w"  # The real stdout has this attribute too.
 
 
 class Capture:
+    """Collects the output of each statement, and keeps displayed values apart from printed text."""
+
     def __init__(self, limit: int, events: Events) -> None:
-        self._data, self._room, self._events = bytearray(), limit, events
-        #: What went to the early stream, and where in the data that was.
+        self._data = bytearray()
+        self._bytes_left = limit
+        self._events = events
+        #: Each write to the import-time stream, with its offset in ``_data``.
         self._logged: list[tuple[int, bytes]] = []
-        self._log_room = limit
-        _early.listener, _own.listener = self._log, self._add
-        self._own_hook = None if sys.displayhook is sys.__displayhook__ else sys.displayhook
+        self._log_bytes_left = limit
+        _import_sink.listener, _statement_sink.listener = self._log, self._add
+        self._custom_hook = None if sys.displayhook is sys.__displayhook__ else sys.displayhook
         self._displayed: list[tuple[int, int]] = []
         self._saw_none = False
-        #: Whether any expected output could cover a value. If none can, its repr is not made.
+        #: Whether any expected output could cover a displayed value. If not, no repr is computed.
         self.displaying = True
-        #: Whether a repr that raises is the statement's fault.
+        #: Whether an exception in a repr makes the statement fail.
         self.strict = True
         self.reset()
 
     def reset(self) -> None:
-        sys.stdout, sys.displayhook = of_statements, self._display
+        """Install the capturing ``sys.stdout`` and display hook."""
+        sys.stdout, sys.displayhook = statement_stdout, self._display
 
     def _add(self, data: bytes) -> None:
-        self._room -= len(data)
-        if self._room < 0:
+        self._bytes_left -= len(data)
+        if self._bytes_left < 0:
             self._events.abort(OutputLimitPassed())
         self._data += data
 
     def _log(self, data: bytes) -> None:
-        self._events.write(1, data)  # It is evidence for a failure. The log has its own limit.
-        self._log_room -= len(data)
-        if self._log_room >= 0:
+        self._events.write(1, data)  # The job's log explains failures, and has its own limit.
+        self._log_bytes_left -= len(data)
+        if self._log_bytes_left >= 0:
             self._logged.append((len(self._data), data))
 
     def _display(self, value: object) -> None:
         self._saw_none = value is None
         start = len(self._data)
         try:
-            if self._own_hook:
-                self._own_hook(value)
+            if self._custom_hook:
+                self._custom_hook(value)
             elif value is not None and self.displaying:
                 text = repr(value)
                 start = len(self._data)
@@ -104,15 +115,19 @@ class Capture:
             self._displayed.append((start, len(self._data)))
 
     def _with_logged(self) -> bytes:
+        """Return the output merged with the writes to the import-time stream, if there were any."""
         parts, position = [], 0
-        for place, data in self._logged:
-            parts += [bytes(self._data[position:place]), data]
-            position = place
+        for offset, data in self._logged:
+            parts += [bytes(self._data[position:offset]), data]
+            position = offset
         return b"".join([*parts, self._data[position:]]) if parts else b""
 
     def take(self) -> dict[str, Any]:
-        """Since the last call: the fields of a ``Step`` that tell of output."""
-        data, printed, displayed, position = self._data, [], [], 0
+        """Return the output since the last call, as fields of a ``Step``."""
+        data = self._data
+        printed = []
+        displayed = []
+        position = 0
         for start, end in self._displayed:
             printed.append(data[position:start])
             displayed.append(data[start:end])
@@ -121,7 +136,9 @@ class Capture:
         parts = bytes(data), b"".join([*printed, data[position:]]), shown
         output, only_printed, only_displayed = (part.decode("utf-8", "replace") for part in parts)
         logged = self._with_logged().decode("utf-8", "replace")
-        self._data, self._displayed, self._saw_none = bytearray(), [], False
+        self._data = bytearray()
+        self._displayed = []
+        self._saw_none = False
         self._logged = []
         return {
             "output": output,

@@ -1,4 +1,4 @@
-"""Hear the deprecations that an example causes by its own use of something."""
+"""Collect the deprecation warnings that an example's own code causes."""
 
 from __future__ import annotations
 
@@ -15,64 +15,74 @@ from typing import Any
 from ..protocol.forks import Import
 
 _CATEGORIES = DeprecationWarning, FutureWarning
-_OURS = os.path.dirname(os.path.dirname(__file__))
-#: By dotted name, what an import that was made ahead of the example has warned its importer of.
-_of_early_imports: dict[str, str] = {}
+_WORKER_FOLDER = os.path.dirname(os.path.dirname(__file__))
+#: By dotted name, the deprecation warning of each import that was made ahead of the example.
+_early_import_warnings: dict[str, str] = {}
 
 
 @contextlib.contextmanager
-def kept_for_later(step: Import) -> Iterator[None]:
-    """Keep the deprecation that an import gives, for the statement that would have made it."""
+def saved_for_statement(step: Import) -> Iterator[None]:
+    """Save the deprecation warning of an early import, for the statement that has that import."""
     show, importer = warnings.showwarning, re.compile("_copyfrom_worker")
     rule = ("always", None, DeprecationWarning, importer, 0)
 
-    def hear(message: Any, category: type[Warning], filename: str, *rest: Any) -> None:
-        if filename.startswith(_OURS) and issubclass(category, _CATEGORIES):
+    def on_warning(message: Any, category: type[Warning], filename: str, *rest: Any) -> None:
+        if filename.startswith(_WORKER_FOLDER) and issubclass(category, _CATEGORIES):
             name = ".".join(filter(None, (step.module, step.name)))
-            _of_early_imports.setdefault(name, f"{category.__name__}: {message}")
+            _early_import_warnings.setdefault(name, f"{category.__name__}: {message}")
         else:
             show(message, category, filename, *rest)
 
     names = vars(warnings)
-    names["showwarning"] = hear
+    names["showwarning"] = on_warning
     names["filters"].insert(0, rule)
     try:
         yield
     finally:
         with contextlib.suppress(ValueError):
             names["filters"].remove(rule)
-        if names["showwarning"] is hear:
+        if names["showwarning"] is on_warning:
             names["showwarning"] = show
 
 
 class Deprecations:
-    """Make it before the library's ``setup`` runs, so that each filter after that still holds."""
+    """Collects the deprecation warnings of one run.
+
+    Create it before the library's ``setup`` runs, so that warning filters set there still apply.
+    """
 
     def __init__(self, file: str, imported: Iterable[str]) -> None:
-        """``imported`` are the modules that the example finds imported, as under doctest."""
+        """Start to collect the warnings of the code in ``file``.
+
+        ``imported`` are the modules that doctest would have imported before the example, so their
+        warnings are not the example's.
+        """
         for name in _with_parents(imported):
-            _of_early_imports.pop(name, None)
+            _early_import_warnings.pop(name, None)
         self._files = file, "<doctest "
-        self._heard: list[str] = []
+        self._messages: list[str] = []
         self._show = warnings.showwarning
-        vars(warnings)["showwarning"] = self._hear
+        vars(warnings)["showwarning"] = self._on_warning
         warnings.filterwarnings("default", category=DeprecationWarning)
 
     def take(self, source: str) -> str:
-        """Return the first that was given since the last call, which was for this statement."""
-        heard, self._heard = self._heard, []
-        for name in _with_parents(_imported_by(source)) if _of_early_imports else ():
-            heard.append(_of_early_imports.pop(name, ""))
-        return next(filter(None, heard), "")
+        """Return the first warning that this statement, which has just run, caused, or ""."""
+        messages, self._messages = self._messages, []
+        for name in _with_parents(_imported_by(source)) if _early_import_warnings else ():
+            messages.append(_early_import_warnings.pop(name, ""))
+        return next(filter(None, messages), "")
 
-    def _hear(self, message: Any, category: type[Warning], filename: str, *rest: Any) -> None:
+    def _on_warning(self, message: Any, category: type[Warning], filename: str, *rest: Any) -> None:
         if not issubclass(category, _CATEGORIES):
             self._show(message, category, filename, *rest)
         elif filename.startswith(self._files) or self._was_called_by_the_example():
-            self._heard.append(f"{category.__name__}: {message}")
+            self._messages.append(f"{category.__name__}: {message}")
 
     def _was_called_by_the_example(self) -> bool:
-        """A function that warns without a ``stacklevel`` names itself, and not its caller."""
+        """Return whether the example directly called the function that warns.
+
+        A function that warns without a ``stacklevel`` names itself, and not its caller.
+        """
         frame = sys._getframe(2)
         while frame.f_back and frame.f_globals.get("__name__") in ("warnings", "_py_warnings"):
             frame = frame.f_back
@@ -81,6 +91,7 @@ class Deprecations:
 
 
 def _imported_by(source: str) -> Iterator[str]:
+    """Yield the dotted names that the top-level import statements of the source import."""
     with contextlib.suppress(SyntaxError, ValueError, RecursionError):
         for node in ast.parse(source).body:
             if isinstance(node, ast.Import):
@@ -90,4 +101,4 @@ def _imported_by(source: str) -> Iterator[str]:
 
 
 def _with_parents(names: Iterable[str]) -> list[str]:
-    return [each for name in names for each in accumulate(name.split("."), "{}.{}".format)]
+    return [prefix for name in names for prefix in accumulate(name.split("."), "{}.{}".format)]

@@ -1,4 +1,4 @@
-"""Run an example's statements, telling how each one went."""
+"""Run an example's statements, and report how each one went."""
 
 from __future__ import annotations
 import __future__
@@ -31,28 +31,28 @@ from ..scratch import Events, Scratch, size
 from . import checkers, ipython, packages
 from .capture import Capture
 from .deprecations import Deprecations
-from .namespace import of_run
-from .undefined import undefined
+from .namespace import prepare_namespace, undefined_names
 
 _DENIED = re.compile(r"(?i:err(?:no|or))\W*13\b|attempt to write a readonly database")
-_MOST_SEARCHED_CHARACTERS = 100_000
-#: SQLite then opens a further file, of which no audit event tells.
+_MAX_SEARCHED_CHARACTERS = 100_000
+#: ``ATTACH`` makes SQLite open a further file, which raises no audit event.
 _ATTACHES_A_DATABASE = re.compile(r"""["']\s*attach\s""", re.IGNORECASE)
 
 
 def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
+    """Set up the namespace, the test runner and the checker, then run the statements."""
     # A real file, so that inspect.getsource works on what the example defines.
     file = os.path.join(scratch.path, "example.py")
     with open(file, "wb") as stream:
         source = "".join(statement.source + "\n" for statement in task.statements)
         stream.write(source.encode("utf-8", "backslashreplace"))
-    # Doctest, too, takes no notice of a hook that importing the library has set.
+    # Like doctest, ignore a display hook that importing the library has set.
     sys.displayhook = sys.__displayhook__
     deprecations = None
     if task.hears_deprecations:
         deprecations = Deprecations(file, (task.names_from, *task.preload))
     try:
-        harness = Harness(task, of_run(task, job, file))
+        harness = Harness(task, prepare_namespace(task, job, file))
     except BaseException as error:
         events.emit(SetupFailed(errors.summary(error)))
         return
@@ -75,26 +75,30 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
 def _set_up_by_pytest(
     plain: Harness, job: Job, scratch: Scratch, events: Events
 ) -> tuple[Harness, Callable[[], None]]:
-    """Return the runner's harness and its teardown. Only the statements between are contained."""
+    """Run pytest's set-up, and return its harness and a function that tears it down.
+
+    Only the statements are contained. The project's set-up and teardown are not.
+    """
     from ..runners.pytest_session import harness_for
 
-    own = guard.current()
+    job_guard = guard.current()
     refusals: list[object] = []
-    tell, own.tell = own.tell, refusals.append
-    with own.lifted():
+    on_refusal, job_guard.on_refusal = job_guard.on_refusal, refusals.append
+    with job_guard.lifted():
         harness = harness_for(plain.task, plain.names, job, events)
-    if refusals and scratch.is_of_a_fork:  # A fresh interpreter can leave the set-up free.
+    # Only a fresh interpreter can leave the set-up uncontained, so let the build retry there.
+    if refusals and scratch.is_fork:
         os._exit(1)
-    own.tell = tell
-    if not own.has_let_write:
-        own.enforce()
+    job_guard.on_refusal = on_refusal
+    if not job_guard.has_allowed_write:
+        job_guard.enforce()
         return harness, harness.close
-    # The fixtures will want to remove what they have made, which takes a thread that is still free.
+    # The fixtures will remove the files that they have made, which needs an unrestricted thread.
     free_thread = guard.free_thread()
-    own.enforce(all_threads=False)
+    job_guard.enforce(all_threads=False)
 
     def tear_down() -> None:
-        own.is_lifted = True
+        job_guard.is_lifted = True
         free_thread.submit(harness.close).result()
 
     return harness, tear_down
@@ -102,6 +106,8 @@ def _set_up_by_pytest(
 
 @dataclass
 class _Execution:
+    """One run of an example's statements."""
+
     harness: Harness
     job: Job
     file: str
@@ -111,16 +117,17 @@ class _Execution:
     deprecations: Deprecations | None
 
     def run(self) -> None:
+        """Emit a ``Step`` for each statement, and stop at the first unexpected error."""
         task, names = self.harness.task, self.harness.names
         capture = Capture(self.job.limits.output_bytes, self.events)
-        lines = accumulate((each.source.count("\n") + 1 for each in task.statements), initial=0)
+        lines = accumulate((code.source.count("\n") + 1 for code in task.statements), initial=0)
         for index, (statement, line) in enumerate(zip(task.statements, lines, strict=False)):
             self.harness.before(index)
             capture.take()  # What hidden code or a checker prints is not the statement's.
-            logged = size(self.log)
+            log_start = size(self.log)
             step = self._step(index, statement, line, capture)
-            step = replace(step, has_written=size(self.log) > logged)
-            self._tell_what_the_kernel_refused(step, logged)
+            step = replace(step, has_written=size(self.log) > log_start)
+            self._report_kernel_refusals(step, log_start)
             if _ATTACHES_A_DATABASE.search(statement.source):
                 self.events.emit(InputsRead((UNKNOWN,)))
             try:
@@ -135,49 +142,63 @@ class _Execution:
         if task.result in names:
             self.events.emit(FinalValue(values.snapshot(names[task.result], self.job.limits)))
 
-    def _tell_what_the_kernel_refused(self, step: Step, logged: int) -> None:
-        """Only the words of an error tell of a refusal to compiled code or to a program."""
+    def _report_kernel_refusals(self, step: Step, log_start: int) -> None:
+        """Emit ``WriteRefused`` if the step's error or log says that permission was denied.
+
+        When the kernel refuses compiled code or a child process, that text is the only sign.
+        """
         if not landlock.version():
             return
         if step.error and _DENIED.search(step.error.text):
             self.events.emit(WriteRefused())
         elif step.has_written:
             with contextlib.suppress(OSError), open(self.log, errors="replace") as log:
-                log.seek(logged)
-                if os.strerror(errno.EACCES) in log.read(_MOST_SEARCHED_CHARACTERS):
+                log.seek(log_start)
+                if os.strerror(errno.EACCES) in log.read(_MAX_SEARCHED_CHARACTERS):
                     self.events.emit(WriteRefused(is_of_a_program=True))
 
     def _step(self, index: int, statement: Code, line: int, capture: Capture) -> Step:
+        """Run one statement through the harness, and add its output and warnings to the step."""
         if flag := checkers.unregistered(statement.needs):
             return Step(unknown_flag=flag)
         if statement.resets:
             capture.reset()
         capture.displaying, capture.strict = statement.observed, statement.compared
         step = self.harness.run(index, lambda: self._attempt(statement, line))
-        self.events.leave_if_forked()
+        self.events.exit_if_forked()
         if statement.observed:
             step = replace(step, **capture.take())
         if statement.is_ipython and statement.compared and step.displayed:
             step = replace(step, pretty=step.printed + ipython.pretty())
         if step.error:
-            sources = [each.source for each in self.harness.task.statements]
-            step = replace(step, undefined=undefined(step.error, sources, self.harness.names))
+            sources = [code.source for code in self.harness.task.statements]
+            step = replace(step, undefined=undefined_names(step.error, sources, self.harness.names))
         if self.deprecations:
             step = replace(step, deprecation=self.deprecations.take(statement.source))
         return step
 
     def _accepted(self, index: int, statement: Code, step: Step) -> bool | None:
-        """A library's checker decides alone. What the project's runner refuses, we may accept."""
+        """Return a checker's verdict on the output, or None to leave the comparison to the build.
+
+        The library's checker has the last word. The project's test runner can only accept: the
+        build may still accept an output that the runner rejects.
+        """
         if self.checker is not None and statement.want is not None and not step.skipped:
             wanted = statement.want, statement.want_error, checkers.bits(statement.flags)
             return checkers.accepts(self.checker, *wanted, step, self.harness.task.names_from)
         is_asked = statement.compared and not step.skipped
-        return (is_asked and self.harness.accepts(index, step)) or None
+        return True if is_asked and self.harness.accepts(index, step) else None
 
     def _attempt(self, statement: Code, line: int) -> Step:
-        code, file, source, names = None, self.file, statement.source, self.harness.names
+        """Compile and execute one statement, and return a step with its error, if any."""
+        code = None
+        file = self.file
+        source = statement.source
+        names = self.harness.names
         if statement.file:
-            file, line, lines = statement.file, 0, f"{source}\n".splitlines(keepends=True)
+            file = statement.file
+            line = 0
+            lines = f"{source}\n".splitlines(keepends=True)
             linecache.cache[file] = len(source), None, lines, file
         try:
             source = ipython.as_python(source, names) if statement.is_ipython else source
@@ -185,15 +206,17 @@ class _Execution:
             code = _compile(source, file, line, names, is_script)
             with _warnings_as_flagged(statement.flags):
                 _execute(code, names)
-        except ipython.NotRunError as why:
-            return Step(skipped=str(why))
+        except ipython.NotRunError as reason:
+            return Step(skipped=str(reason))
         except BaseException as error:
             if code is None and isinstance(error, SyntaxError):
                 return Step(error=errors.summary(error), syntax_line=(error.lineno or 1) - 1)
-            own = (n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_code is code)
+            error_lines = (
+                n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_code is code
+            )
             return Step(
                 error=errors.summary(error),
-                error_line=(next(own, 0) or line + 1) - line - 1,
+                error_line=(next(error_lines, 0) or line + 1) - line - 1,
                 absent=packages.absent(error, self.job.library),
             )
         return Step()
@@ -201,6 +224,7 @@ class _Execution:
 
 @contextlib.contextmanager
 def _warnings_as_flagged(flags: tuple[str, ...]) -> Iterator[None]:
+    """Apply the flags ``IGNORE_WARNINGS`` and ``SHOW_WARNINGS`` in this context."""
     ignore = "IGNORE_WARNINGS" in flags
     if not ignore and "SHOW_WARNINGS" not in flags:
         yield
@@ -230,6 +254,7 @@ _loops: list[Any] = []
 
 
 def _execute(code: types.CodeType, namespace: dict[str, Any]) -> None:
+    """Execute code, on an event loop if it has a top-level ``await``."""
     result = eval(code, namespace)
     if code.co_flags & inspect.CO_COROUTINE:
         if not _loops:

@@ -1,4 +1,4 @@
-"""What IPython adds to Python: magics, ``display``, and its own way of showing a value."""
+"""Support what IPython adds to Python: magics, ``display``, and its way of showing a value."""
 
 from __future__ import annotations
 
@@ -11,17 +11,18 @@ import re
 import sys
 from typing import Any
 
-#: Neither our limits on the network nor the scratch folder would hold these.
-_REACHES_OUT = re.compile(
+#: Shell commands and installers, which the network limits and the scratch folder would not contain.
+_SHELL_COMMAND = re.compile(
     r"^\s*(?:\w+ *= *)?(?:!|%%?(?:pip|conda|mamba|uv|sx|system|bash|sh|script)\b)", re.MULTILINE
 )
 
 
 class NotRunError(Exception):
-    """The message says why."""
+    """Raised for a statement that must be skipped. The message says why."""
 
 
 def as_python(source: str, names: dict[str, Any]) -> str:
+    """Translate IPython's syntax to Python, or raise ``NotRunError``."""
     try:
         ast.parse(source)
         if not re.search(r"\b(?:display|get_ipython)\(", source):
@@ -29,7 +30,7 @@ def as_python(source: str, names: dict[str, Any]) -> str:
     except SyntaxError:
         if not re.search(r"^\s*(?:\w+ *= *)?[%!?]|\?$", source, re.MULTILINE):
             return source
-    if _REACHES_OUT.search(source):
+    if _SHELL_COMMAND.search(source):
         raise NotRunError("it runs a shell command")
     if not importlib.util.find_spec("IPython"):
         raise NotRunError("it needs IPython, which is not installed")
@@ -45,7 +46,7 @@ def _shell() -> Any:
 
 
 def pretty() -> str:
-    """The value that was displayed last."""
+    """Return the last displayed value as IPython would show it, or ""."""
     try:
         return f"{importlib.import_module('IPython.lib.pretty').pretty(vars(builtins)['_'])}\n"
     except Exception:  # There is no IPython, or the value cannot be shown.

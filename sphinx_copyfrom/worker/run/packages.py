@@ -1,4 +1,4 @@
-"""Tell when code fails only because a package is not installed."""
+"""Detect that code has failed only because a package is not installed."""
 
 from __future__ import annotations
 
@@ -9,7 +9,11 @@ from ..protocol.run import Absent
 
 
 def absent(error: BaseException, library: str) -> Absent | None:
-    """Libraries often raise an ``ImportError`` of their own from the one that names the package."""
+    """Return the missing package that caused an error, or None.
+
+    This follows the chain of causes, because libraries often raise a new ``ImportError`` from the
+    one that names the package.
+    """
     cause: BaseException | None = error
     for _ in range(10):
         if isinstance(cause, ModuleNotFoundError) and cause.name and "." not in cause.name:
@@ -21,15 +25,16 @@ def absent(error: BaseException, library: str) -> Absent | None:
 
 
 def _extra_with(package: str, library: str) -> str:
-    if library == "builtins" or not (owner := distribution_of(library)):
+    """Return the library's extra that requires a package, as ``name[extra]``, or ""."""
+    if library == "builtins" or not (distribution := distribution_of(library)):
         return ""
-    for requirement in owner.requires or ():
+    for requirement in distribution.requires or ():
         found = re.match(r"""([\w.-]+).*\bextra *== *['"](.+?)['"]""", requirement)
-        if found and _plain(found[1]) == _plain(package):
-            return f"{owner.metadata['Name']}[{found[2]}]"
+        if found and _normalize(found[1]) == _normalize(package):
+            return f"{distribution.metadata['Name']}[{found[2]}]"
     return ""
 
 
-def _plain(name: str) -> str:
-    """PyYAML gives ``yaml``, and python-dateutil ``dateutil``."""
+def _normalize(name: str) -> str:
+    """Normalize a name, so that PyYAML matches ``yaml`` and python-dateutil ``dateutil``."""
     return re.sub(r"^py(?:thon)?|[-_.]", "", name.lower())

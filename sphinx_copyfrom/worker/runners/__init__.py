@@ -1,1 +1,1 @@
-"""The project's own test runner, which does its real set-up round our statements."""
+"""Run statements inside the set-up and teardown of the project's test runner."""

@@ -1,4 +1,4 @@
-"""What stands round the statements of a run, and how they are paired with a runner's examples."""
+"""Set up and tear down under a test runner, and pair statements with the runner's examples."""
 
 from __future__ import annotations
 
@@ -15,12 +15,15 @@ from ..run import checkers
 
 NOT_COLLECTED = "the project's runner does not run it"
 _SKIP = re.compile(r"(?:\w+\.)*(?:Skipped|SkipTest)\b:? *(.*)")
-#: Comment lines, and what doctestplus puts round a statement that has a flag about warnings.
+#: Comment lines, and the wrapper that doctestplus adds to a statement with a flag about warnings.
 _NO_CODE = re.compile(r"^(?:\s*#.*|with _doctestplus_\w+\(\):)$", re.MULTILINE)
 
 
 class Harness:
-    """Without a runner it only lets each statement run, or skips them all."""
+    """Runs statements without a test runner. A subclass adds one runner's set-up and rules.
+
+    If ``skip`` gives a reason, every statement is skipped.
+    """
 
     def __init__(self, task: Run, names: dict[str, Any], skip: str = "") -> None:
         self.task = task
@@ -28,82 +31,90 @@ class Harness:
         self.skip = skip
 
     def before(self, index: int) -> None:
-        """Run what only the runner sees before this statement, or after the last one."""
+        """Run the code that only the runner sees before this statement, or after the last one."""
 
     def run(self, index: int, attempt: Callable[[], Step]) -> Step:
+        """Run the statement at ``index`` by calling ``attempt``, or skip it."""
         if self.skip or self.task.statements[index].is_offered:
             return Step(skipped=self.skip or NOT_COLLECTED)
         return attempt()
 
     def accepts(self, index: int, step: Step) -> bool:
-        """Whether the runner would pass what the statement did."""
+        """Return whether the runner would accept the statement's outcome."""
         return False
 
     def close(self) -> None:
         """Tear the runner's fixtures down."""
 
 
-class Lineup:
-    """Our statements against the runner's examples, by their code."""
+class Pairing:
+    """Pairs the task's statements with the test runner's examples, by comparing their code."""
 
     def __init__(self, task: Run, sources: Sequence[str]) -> None:
         assert task.pytest
-        ours, theirs = (
-            [code_key(each.source) for each in task.statements],
-            list(map(code_key, sources)),
-        )
-        matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
-        runs = matcher.get_matching_blocks()
-        #: By the number of our statement.
-        self.theirs = {a + n: b + n for a, b, size in runs for n in range(size)}
+        statement_keys = [code_key(code.source) for code in task.statements]
+        example_keys = [code_key(source) for source in sources]
+        matcher = SequenceMatcher(None, statement_keys, example_keys, autojunk=False)
+        blocks = matcher.get_matching_blocks()
+        #: For the index of each paired statement, the index of the runner's example.
+        self.example_of = {a + n: b + n for a, b, size in blocks for n in range(size)}
         left_out = set(map(code_key, task.pytest.left_out))
-        # We may take for one statement what the runner takes for two, in the same place.
-        self._is_ours = [
-            key in left_out or any(key in each for each in ours[start:end])
+        # Whether the build knows each example. It may read as one statement what the runner reads
+        # as two.
+        self._is_known = [
+            key in left_out or any(key in statement for statement in statement_keys[start:end])
             for _, start, end, first, last in matcher.get_opcodes()
-            for key in theirs[first:last]
+            for key in example_keys[first:last]
         ]
-        self._count, self._next = len(ours), 0
+        self._count, self._next = len(statement_keys), 0
 
     def before(self, index: int) -> list[tuple[int, bool]]:
-        """Each example that has no statement and is now due, and whether it is hidden from us."""
-        end = len(self._is_ours) if index == self._count else self.theirs.get(index)
+        """Return the unpaired examples that come before a statement.
+
+        Each is an index, with whether the example is hidden: whether only the runner sees it.
+        """
+        end = len(self._is_known) if index == self._count else self.example_of.get(index)
         if end is None:
             return []
         due, self._next = range(self._next, end), end + 1
-        return [(number, not self._is_ours[number]) for number in due]
+        return [(number, not self._is_known[number]) for number in due]
 
 
 def code_key(source: str) -> str:
+    """Return the source without comment lines and whitespace, for comparing statements."""
     return "".join(_NO_CODE.sub("", source).split())
 
 
 def set_up(item: Any) -> None:
-    _phase(item, "setup")
+    """Run the set-up phase of a pytest item, and raise any error in it."""
+    _run_phase(item, "setup")
 
 
 def tear_down(item: Any, next_item: Any = None) -> None:
-    """What a fixture raises at its end is the project's to find, and no fault of a page."""
+    """Run the teardown phase of a pytest item.
+
+    An error in a fixture's teardown is ignored: it is no fault of the page.
+    """
     with contextlib.suppress(Exception):
-        _phase(item, "teardown", nextitem=next_item)
+        _run_phase(item, "teardown", nextitem=next_item)
 
 
-def _phase(item: Any, when: str, **more: Any) -> None:
+def _run_phase(item: Any, when: str, **more: Any) -> None:
     hook = getattr(item.ihook, f"pytest_runtest_{when}")
     call = sys.modules["pytest"].CallInfo.from_call(lambda: hook(item=item, **more), when)
-    item.ihook.pytest_runtest_makereport(item=item, call=call)  # Fixtures may look for it.
+    item.ihook.pytest_runtest_makereport(item=item, call=call)  # Fixtures may read the report.
     if call.excinfo:
         raise call.excinfo.value
 
 
 def why_skipped(error: Raised | None) -> str:
-    """If the exception is pytest's or unittest's way to skip."""
+    """Return the reason if the error is pytest's or unittest's exception for a skip, or else ""."""
     found = _SKIP.match(error.text) if error else None
     return f"the project's runner skips it: {found[1]}".removesuffix(": ") if found else ""
 
 
 def is_accepted(runner: Any, example: Any, step: Step, module: str) -> bool:
-    """By the checker and the flags of a ``doctest.DocTestRunner``."""
+    """Return whether the checker and flags of a ``doctest.DocTestRunner`` accept a step."""
     flags = runner.optionflags
     for flag, on in example.options.items():
         flags = flags | flag if on else flags & ~flag

@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from .. import errors
-from ..dependencies.tracing import runner_at_work
+from ..dependencies.tracing import in_test_runner
 from ..protocol.jobs import Job, Raised
 from ..protocol.run import PytestFile, Run, RunnerFailed
 from ..scratch import Events
@@ -23,14 +23,18 @@ from .doctest_items import DoctestHarness, Doctests
 from .harness import Harness, why_skipped
 from .sybil_items import SybilHarness
 
-#: Nothing is written in the project, and what examples print stays ours to capture.
-_OURS = ("-o", "addopts=", "-q", "--no-header", "--capture=no", "--assert=plain")
+#: With these options pytest writes nothing in the project, and leaves the capturing to the worker.
+_OPTIONS = ("-o", "addopts=", "-q", "--no-header", "--capture=no", "--assert=plain")
 
 
 def harness_for(task: Run, names: dict[str, Any], job: Job, events: Events) -> Harness:
+    """Return the harness for what pytest collects from the task's file.
+
+    If the set-up fails, emit ``RunnerFailed`` and return a plain harness.
+    """
     assert task.pytest
     try:
-        with runner_at_work():
+        with in_test_runner():
             collected = collect(replace(task.pytest, left_out=()))
         if collected is None:
             return Harness(task, names, "the project's pytest ignores its file")
@@ -48,7 +52,11 @@ def harness_for(task: Run, names: dict[str, Any], job: Job, events: Events) -> H
 
 
 def _is_doctest(item: Any, file: PytestFile) -> bool:
-    """Pytest takes any text file that it is given by name, which the project's own run may not."""
+    """Return whether the item is a doctest that the project's own run of pytest would collect.
+
+    Pytest collects any text file that is named on its command line, whatever ``--doctest-glob``
+    says.
+    """
     patterns = getattr(item.config.option, "doctestglob", ())
     is_wanted = not file.page or any(map(item.path.match, patterns))
     return type(item).__name__ == "DoctestItem" and is_wanted
@@ -61,16 +69,16 @@ def _summary(error: BaseException) -> Raised:
     return errors.summary(getattr(error, "cause", None) or error)
 
 
-class _Collecting:
-    """A plugin that heads for one file, and keeps what collecting raises."""
+class _CollectionPlugin:
+    """A pytest plugin that limits collection to one file, and keeps the errors of collecting."""
 
     def __init__(self) -> None:
         self.raised: list[BaseException] = []
-        self.way: set[Path] = set()
+        self.wanted_paths: set[Path] = set()
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        """Else pytest would weigh every neighbour in each folder on the way."""
-        return None if collection_path in self.way else True
+        """Ignore all but the file and its parents, or pytest would examine every sibling."""
+        return None if collection_path in self.wanted_paths else True
 
     def pytest_exception_interact(self, call: Any) -> None:
         self.raised.append(call.excinfo.value)
@@ -83,13 +91,13 @@ class _Collecting:
 
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
-    """What plugins and ``conftest.py`` print is nothing that an example has written."""
+    """Discard what plugins and ``conftest.py`` print, which is not an example's output."""
     with contextlib.redirect_stdout(io.StringIO()):
         yield
 
 
 def _module_of(file: PytestFile) -> ModuleType:
-    """A compiled one is no file for pytest, and goes with its package."""
+    """Import the file's module, or its package if it is compiled and so no file for pytest."""
     module = importlib.import_module(file.module)
     is_compiled = not str(module.__file__).endswith(".py") and "." in file.module
     return sys.modules[file.module.rpartition(".")[0]] if is_compiled else module
@@ -102,16 +110,20 @@ def _path_of(file: PytestFile) -> Path:
 # This and `collect` are also called before the fork, once for all the jobs that need the same.
 @functools.cache
 @_quietly()
-def start(file: PytestFile) -> tuple[Any, _Collecting]:
-    pytest, root, plugin = importlib.import_module("pytest"), Path(file.root), _Collecting()
-    arguments = [*_OURS, "-o", f"cache_dir={Path.cwd() / '.pytest'}", f"--rootdir={root}"]
+def start(file: PytestFile) -> tuple[Any, _CollectionPlugin]:
+    """Configure pytest and start a session. Return the session and the collection plugin."""
+    pytest = importlib.import_module("pytest")
+    root = Path(file.root)
+    plugin = _CollectionPlugin()
+    arguments = [*_OPTIONS, "-o", f"cache_dir={Path.cwd() / '.pytest'}", f"--rootdir={root}"]
     arguments += ["-c", str(root / file.settings) if file.settings else os.devnull]
     arguments += [f"--confcutdir={root}", *(a.replace("{root}", file.root) for a in file.arguments)]
-    # pytest.main would undo all this before it returned, and there is no public half of it.
+    # `pytest.main` would undo the configuration before it returned, and no public API does only the
+    # first half.
     prepare = importlib.import_module("_pytest.config")._prepareconfig
     config = prepare([*arguments, str(_path_of(file))], [plugin])
     config._do_configure()
-    importlib.import_module("doctest")  # Else collecting would, for each file.
+    importlib.import_module("doctest")  # Import it once here, or each file's collection would.
     session = pytest.Session.from_config(config)
     config.hook.pytest_sessionstart(session=session)
     _restore_thread_pools()
@@ -119,7 +131,10 @@ def start(file: PytestFile) -> tuple[Any, _Collecting]:
 
 
 def _restore_thread_pools() -> None:
-    """A ``conftest.py`` may give them every core, for which the other examples would then spin."""
+    """Restore the limit on thread pools, which a ``conftest.py`` may have raised.
+
+    With a thread on every core, examples that run in parallel would spin waiting for each other.
+    """
     if pools := sys.modules.get("threadpoolctl"):
         with contextlib.suppress(Exception):
             pools.threadpool_limits(int(os.environ["OMP_NUM_THREADS"]))
@@ -128,9 +143,13 @@ def _restore_thread_pools() -> None:
 @functools.cache
 @_quietly()
 def collect(file: PytestFile) -> tuple[list[Any], Doctests] | None:
-    """Sybil's items, and doctest's. None if pytest ignores the file."""
-    (session, plugin), path, items = start(file.starting_place), _path_of(file), []
-    plugin.way = {each for own in (path, path.resolve()) for each in (own, *own.parents)}
+    """Return the file's Sybil items and doctest items, or None if pytest ignores the file."""
+    (session, plugin) = start(file.starting_place)
+    path = _path_of(file)
+    items = []
+    plugin.wanted_paths = {
+        place for variant in (path, path.resolve()) for place in (variant, *variant.parents)
+    }
     # Pytest complains of a file that no plugin takes.
     with _with_a_doctest(file), contextlib.suppress(sys.modules["pytest"].UsageError):
         items = list(session.perform_collect([str(path)]))
@@ -144,30 +163,41 @@ def collect(file: PytestFile) -> tuple[list[Any], Doctests] | None:
 
 @contextlib.contextmanager
 def _with_a_doctest(file: PytestFile) -> Iterator[None]:
-    """Doctest finds no docstring of a compiled or wrapped object, and they need an item too."""
-    names, spare = vars(_module_of(file)) if file.module else {}, {"spare": ">>> pass"}
-    names.setdefault("__test__", spare)
+    """Give the module a dummy doctest in this context, so that pytest makes at least one item.
+
+    Doctest finds no docstring of a compiled or wrapped object, but its examples need fixtures too.
+    """
+    names, dummy = vars(_module_of(file)) if file.module else {}, {"spare": ">>> pass"}
+    names.setdefault("__test__", dummy)
     try:
         yield
     finally:
-        if names.get("__test__") is spare:
+        if names.get("__test__") is dummy:
             del names["__test__"]
 
 
 def _is_ignored(path: Path, session: Any) -> bool:
-    """Pytest does not ask this of a file that it is given by name."""
+    """Return whether the project's configuration excludes the file or a folder above it.
+
+    Pytest does not check this for a file that is named on its command line.
+    """
     config = session.config
     # An installed copy may lie in the project's own virtual environment, which pytest leaves out.
     is_installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
     folders = [
-        each
-        for each in path.parents
-        if (each / "__init__.py").exists() or (config.rootpath in each.parents and not is_installed)
+        place
+        for place in path.parents
+        if (place / "__init__.py").exists()
+        or (config.rootpath in place.parents and not is_installed)
     ]
-    # Doctestplus answers no, and notes the path in a list of its own.
-    noted = getattr(config.pluginmanager.get_plugin("doctestplus"), "_ignore_paths", ())
+    # Doctestplus's hook ignores nothing, and adds the path to a private list instead.
+    ignored_by_doctestplus = getattr(
+        config.pluginmanager.get_plugin("doctestplus"), "_ignore_paths", ()
+    )
     return any(
-        session.gethookproxy(each.parent).pytest_ignore_collect(collection_path=each, config=config)
-        or each in noted
-        for each in (*reversed(folders), path)
+        session.gethookproxy(place.parent).pytest_ignore_collect(
+            collection_path=place, config=config
+        )
+        or place in ignored_by_doctestplus
+        for place in (*reversed(folders), path)
     )

@@ -12,12 +12,14 @@ from ..protocol.jobs import Job
 from ..protocol.run import HiddenFailed, Run, Step
 from ..run import packages
 from ..scratch import Events
-from .harness import Harness, Lineup, is_accepted, set_up, tear_down, why_skipped
+from .harness import Harness, Pairing, is_accepted, set_up, tear_down, why_skipped
 
 _SKIPPED = "the project's runner skips it"
 
 
 class SybilHarness(Harness):
+    """Runs statements in the namespace of the Sybil document that matches them best."""
+
     def __init__(
         self, task: Run, names: dict[str, Any], items: list[Any], job: Job, events: Events
     ) -> None:
@@ -26,11 +28,15 @@ class SybilHarness(Harness):
         documents: dict[object, list[Any]] = {}
         for item in items:
             documents.setdefault(item.example.document, []).append(item)
-        found = [(Lineup(task, list(map(_source, own))), own) for own in documents.values()]
-        self._pairing, self._items = max(found, key=lambda each: len(each[0].theirs))
-        self._is_page, self._events, self._library = bool(task.pytest.page), events, job.library
+        found = [(Pairing(task, list(map(_source, group))), group) for group in documents.values()]
+        self._pairing, self._items = max(found, key=lambda pair: len(pair[0].example_of))
+        self._is_page = bool(task.pytest.page)
+        self._events = events
+        self._library = job.library
         super().__init__(task, self._items[0].example.namespace)
-        self.names.update((name, each) for name, each in names.items() if not name.startswith("__"))
+        self.names.update(
+            (name, value) for name, value in names.items() if not name.startswith("__")
+        )
         self._current = self._items[0]
         set_up(self._current)
 
@@ -38,21 +44,21 @@ class SybilHarness(Harness):
         for number, is_hidden in self._pairing.before(index):
             item = self._items[number]
             is_due = not _source(item) or (is_hidden and self._is_page)
-            # One that we leave out still uses up a "skip: next".
+            # An example that the build excludes must still use up a "skip: next".
             step = self._evaluate(item, None if is_due else Step)
             if step.error:
                 line = item.example.line
                 self._events.emit(HiddenFailed(_source(item), line, step.error))
 
     def run(self, index: int, attempt: Callable[[], Step]) -> Step:
-        if index not in self._pairing.theirs:
+        if index not in self._pairing.example_of:
             return super().run(index, lambda: self._at_a_prompt(attempt))
-        item = self._items[self._pairing.theirs[index]]
-        ours = (lambda: self._at_a_prompt(attempt)) if _is_doctest(item) else None
-        return replace(self._evaluate(item, ours), is_collected=True)
+        item = self._items[self._pairing.example_of[index]]
+        substitute = (lambda: self._at_a_prompt(attempt)) if _is_doctest(item) else None
+        return replace(self._evaluate(item, substitute), is_collected=True)
 
     def _at_a_prompt(self, attempt: Callable[[], Step]) -> Step:
-        """Sybil's doctests have this name, and its code blocks have none."""
+        """Run a statement with ``__name__`` set, as Sybil does for doctests but not code blocks."""
         if "__name__" in self.names:
             return attempt()
         self.names["__name__"] = "__test__"
@@ -60,17 +66,20 @@ class SybilHarness(Harness):
         self.names.pop("__name__", None)
         return step
 
-    def _evaluate(self, item: Any, ours: Callable[[], Step] | None) -> Step:
-        """Through the document, whose ``skip`` may never call the region's evaluator."""
+    def _evaluate(self, item: Any, substitute: Callable[[], Step] | None) -> Step:
+        """Evaluate an item through its document, so that Sybil's ``skip`` directives apply.
+
+        If ``substitute`` is given, it is called in place of the region's evaluator.
+        """
         region, steps = item.example.region, []
         evaluator = region.evaluator
 
-        def noting(example: Any) -> Any:
-            steps.append(ours() if ours else Step())
-            return None if ours else evaluator(example)
+        def recording_evaluator(example: Any) -> Any:
+            steps.append(substitute() if substitute else Step())
+            return None if substitute else evaluator(example)
 
-        # A skip knows its own regions by their evaluator, and those hold no code.
-        region.evaluator = noting if _source(item) and evaluator else evaluator
+        # Sybil recognizes a skip directive by its evaluator, so leave regions without code alone.
+        region.evaluator = recording_evaluator if _source(item) and evaluator else evaluator
         try:
             if item is not self._current:
                 tear_down(self._current, item)
@@ -88,7 +97,7 @@ class SybilHarness(Harness):
     def accepts(self, index: int, step: Step) -> bool:
         if not step.is_collected:
             return False
-        example = self._items[self._pairing.theirs[index]].example
+        example = self._items[self._pairing.example_of[index]].example
         runner = getattr(example.region.evaluator, "runner", None)
         return runner is not None and is_accepted(runner, example.parsed, step, "")
 
@@ -101,14 +110,19 @@ def _is_doctest(item: Any) -> bool:
 
 
 def _source(item: Any) -> str:
-    """Nothing for a region that is no code, such as a ``skip`` or a ``capture``."""
+    """Return an item's code, or "" for a region such as a ``skip`` or a ``capture``."""
     parsed = item.example.parsed
-    return str(parsed.source if _is_doctest(item) else parsed if isinstance(parsed, str) else "")
+    if _is_doctest(item):
+        return str(parsed.source)
+    return str(parsed) if isinstance(parsed, str) else ""
 
 
 def _line_in(example: Any, error: BaseException) -> int:
-    """Counted from 0 in a code block, which Sybil compiles at its lines in the file."""
+    """Return the line of an error, from 0 in its code block.
+
+    Sybil compiles a block with the line numbers that it has in the file.
+    """
     first = example.line + getattr(example.parsed, "line_offset", 0) + 1
     frames = traceback.walk_tb(error.__traceback__)
-    own = (line for frame, line in frames if frame.f_code.co_filename == example.path)
-    return max(0, int(next(own, first) - first))
+    lines = (line for frame, line in frames if frame.f_code.co_filename == example.path)
+    return max(0, int(next(lines, first) - first))
