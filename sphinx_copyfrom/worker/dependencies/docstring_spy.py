@@ -55,14 +55,15 @@ def _give_up(*arguments: object) -> None:
     os._exit(0)
 
 
-_SPY = _DocstringSpy()
+#: This global holds the spy too, so its name has to match ``DOCSTRING_NAME``.
+_DOCSTRING_SPY = _DocstringSpy()
 
 
 def _plant(function: Any = None) -> Any:
     """Give a function the spy as its docstring. Without a function, return the spy."""
     if function is None:
-        return _SPY
-    function.__doc__ = _SPY
+        return _DOCSTRING_SPY
+    function.__doc__ = _DOCSTRING_SPY
     return function
 
 
@@ -92,7 +93,7 @@ def perform(task: WatchDocstrings, job: Job, scratch: Scratch, events: Events) -
             name, *imported_names = module.split()
             __import__(name, fromlist=imported_names)
     sys.settrace(None)
-    if all(map(_holds_as_a_docstring, gc.get_referrers(_SPY))):
+    if all(map(_holds_as_a_docstring, gc.get_referrers(_DOCSTRING_SPY))):
         for path in loaded:
             events.emit(DocstringsUnread(path))
 
@@ -136,5 +137,5 @@ def _holds_as_a_docstring(holder: Any) -> bool:
     """Return whether an object holds the spy only under names that ``readers`` looks for."""
     names = holder if isinstance(holder, dict) else {"__doc__": getattr(holder, "__doc__", None)}
     names = {**names, **getattr(holder, "__dict__", {})}
-    keys = [key for key, value in names.items() if value is _SPY]
+    keys = [key for key, value in names.items() if value is _DOCSTRING_SPY]
     return bool(keys) and all(isinstance(k, str) and DOCSTRING_NAME.search(k) for k in keys)
