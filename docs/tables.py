@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sphinx_copyfrom.core import limits
 from sphinx_copyfrom.model import settings
+from sphinx_copyfrom.model.guesses import GUESSES
 from sphinx_copyfrom.plugins import all_checks
 
 PAGES = [Path(__file__).with_name(name) for name in ("settings.md", "findings.md")]
@@ -25,6 +26,12 @@ def _findings():
         yield f"`{kind}`", kind.cause, kind.cure
 
 
+def _guesses():
+    yield "Guess", "When it excuses a claim"
+    for guess in GUESSES:
+        yield f"`{guess.name}`", guess.meaning
+
+
 def _limits():
     yield "What", "Limit"
     source = Path(limits.__file__).read_text(encoding="utf-8")
@@ -38,6 +45,7 @@ TABLES = {
     "settings": lambda: _settings(settings.Settings, settings.PREFIX),
     "library": lambda: _settings(settings.LibrarySettings, ""),
     "findings": _findings,
+    "guesses": _guesses,
     "limits": _limits,
 }
 

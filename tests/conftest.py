@@ -1,3 +1,4 @@
+import multiprocessing.util
 import os
 import shutil
 import sys
@@ -35,7 +36,8 @@ def pytest_configure(config):
         each.resolve().is_relative_to(temporary) for each in (ROOT, Path(sys.prefix), Path.home())
     ):
         os.environ["TMPDIR"] = tempfile.tempdir = own = tempfile.mkdtemp(prefix="t")
-        config.add_cleanup(lambda: shutil.rmtree(own, ignore_errors=True))
+        # After multiprocessing has removed its own folder there.
+        multiprocessing.util.Finalize(None, shutil.rmtree, (own, True), exitpriority=-1000)
 
 
 @pytest.fixture

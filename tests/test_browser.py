@@ -163,6 +163,86 @@ def test_a_preview_leads_from_every_page_to_the_report_and_back_to_a_box(themed,
     assert ours.evaluate_all(CONTRAST) > 4.5
 
 
+MISPLACEABLE = """
+.. automodule:: lib
+   :members:
+
+.. literalinclude:: shown.py
+   :language: python
+
+===== ==================
+first text
+row   ``lib.in_a_row()``
+===== ==================
+
+.. code-block:: python
+   :caption: Caption
+
+   import lib
+   lib.in_a_caption()
+
+.. only:: latex
+
+   ``lib.only_in_latex()``
+
+On ``lib.in_a_heading()``
+-------------------------
+
+Text.
+"""
+#: For each finding, a selector that its box must match.
+PLACES = {
+    "of lib.first describes": "dt#lib\\.first + dd > :scope",
+    "of lib.third describes": "dt#lib\\.third + dd > :scope",
+    "lib.in_a_docstring": "dt#lib\\.second + dd > p + :scope",
+    "lib.in_a_file": "dl + .highlight-python + :scope",
+    "lib.in_a_row": "tr:nth-child(2) > td > :scope",
+    "lib.in_a_caption": ".literal-block-wrapper + :scope",
+    "lib.only_in_latex": ".literal-block-wrapper + .copyfrom-finding + :scope",
+    "lib.in_a_heading": "h2 + :scope",
+}
+
+
+def test_a_preview_draws_each_finding_at_its_place(project, page):
+    project.conf(["sphinx_copyfrom", "sphinx.ext.autodoc"], check_all=True, preview_url=URL)
+    wrong = "Text.\n\n:param x: It is not there.\n:param y: It is."
+    project.library(
+        function("first", wrong, parameters="y")
+        + function("second", "See ``lib.in_a_docstring()``.")
+        + function("third", wrong, parameters="y")
+    )
+    project.write("docs/shown.py", "import lib\nlib.in_a_file()\n")
+    project.page(MISPLACEABLE)
+    build = project.build()
+    page.goto((build.out / "index.html").as_uri())
+    assert page.locator(".copyfrom-finding").count() == len(build.findings) == len(PLACES)
+    for text, selector in PLACES.items():
+        box = page.locator(".copyfrom-finding", has_text=text)
+        assert box.is_visible() and box.evaluate("(box, at) => box.matches(at)", selector), text
+    ids = page.locator(".copyfrom-finding").evaluate_all("all => all.map((box) => box.id)")
+    page.goto((build.out / "_copyfrom/index.html").as_uri())
+    targets = page.locator(".item a").evaluate_all("all => all.map((link) => link.hash.slice(1))")
+    assert set(ids) == {target for target in targets if target.startswith("copyfrom-")}
+
+
+def test_the_box_of_an_index_s_row_is_in_that_row_and_follows_the_filter(project, page):
+    project.myst(["sphinx_copyfrom.paddle"], replay=False, preview_url=URL)
+    project.library("".join(f"def f{n}(): ...\n" for n in range(12) if n != 4), "torch")
+    project.library("", "paddle")
+    rows = "".join(
+        f"| NOT-IMPLEMENTED-ITEM(`torch.f{n}`, https://example.org, 备注) |\n" for n in range(12)
+    )
+    project.page(
+        f"| 序号 | a | b | 分类 | 备注 |\n|-|-|-|-|-|\n{rows}| REFERENCE-MAPPING-TABLE(`torch.`) |",
+        "index.md",
+    )
+    page.goto((project.build().out / "index.html").as_uri())
+    box = page.locator("tbody tr:nth-child(5) .copyfrom-finding")
+    assert "torch.f4 does not exist" in box.inner_text()
+    page.fill(".copyfrom-filter input", "torch.f7")
+    assert not box.is_visible()
+
+
 FOLDER = "reference/generated/submodule"
 
 

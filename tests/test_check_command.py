@@ -218,12 +218,13 @@ def test_a_conf_py_that_only_gives_a_readme_its_settings_writes_nothing(project,
     assert project.files() == before
 
 
-def test_the_log_tells_which_check_is_at_work(project):
-    project.library(function("f", "Text.", parameters="a"))
-    log = project.tmp / "kept.log"
-    project.conf(extra=f"os.link(sys.stdout.name, {str(log)!r})").page(WRONG_SIGNATURE)
-    project.cli("check", "docs")
-    assert re.findall(r"(?m)^checking (\w+)\.\.\. $", log.read_text()) == ["signatures"]
+def test_a_slow_check_says_what_it_is_doing(project):
+    project.write("README.md", "```pycon\n>>> import time; time.sleep(3.5)\n```\n")
+    project.page(">>> import time; time.sleep(3.5)")
+    for path in ("README.md", "docs"):
+        assert re.search(
+            r"(?m)^\[3 s\] running examples\.\.\. \[0/1\]$", project.cli("check", path).stdout
+        )
 
 
 def test_many_findings_are_told_by_their_causes(project):

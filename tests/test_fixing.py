@@ -166,9 +166,9 @@ def test_a_read_only_file_holds_back_all_the_edits_of_its_finding(tmp_path):
 #: The limit fails a write halfway, as a full disk does.
 OUT_OF_ROOM = """
 import resource, sys
-from sphinx_copyfrom.commands.changes import print_written
-from sphinx_copyfrom.core.edits import TextFiles
-from sphinx_copyfrom.core.patches import Patch
+from sphinx_copyfrom.cli.changes import print_written
+from sphinx_copyfrom.model.edits import TextFiles
+from sphinx_copyfrom.engine.patches import Patch
 files, patch = TextFiles(), Patch()
 patch.add([files.get(name).edit(1, 1, ["2" * int(name[1:])]) for name in sys.argv[1:]], files)
 resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))

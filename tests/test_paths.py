@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import re
 import shutil
 import sys
@@ -103,13 +104,16 @@ def test_a_package_gives_its_public_docstrings_and_no_script_writes(project):
 
 def test_a_module_is_read_again_only_if_what_it_shows_has_changed(project):
     def read_by_check():
-        before = stamps()
+        before = stored()
         check(project, "lib")
-        return sorted(name for name, _ in stamps() - before)
+        return sorted(name for name, _, _ in stored() - before)
 
-    def stamps():
-        files = project.root.glob("caches/*/*/part/files/*.doctree")
-        return {(file.stem, file.stat().st_mtime_ns) for file in files}
+    def stored():
+        modules = {}
+        for path in project.root.glob("caches/*/*/part/state/modules-*.pickle"):
+            with path.open("rb") as file:
+                _, modules = pickle.load(file), pickle.load(file)
+        return {(name, module.source, module.inputs) for name, module in modules.items()}
 
     project.library("")
     project.write("lib/lib/words.py", "TEXT = ''")

@@ -13,13 +13,13 @@ pytestmark = pytest.mark.by_sphinx
 LISTING = """
 import json
 from docutils import nodes
-from sphinx_copyfrom.pages import blocks, records
+from sphinx_copyfrom.sphinx.read import blocks, sources
 
 def note(app, doctree):
-    found = [[b.place.path, b.lines, b.text, b.is_exact] for b in blocks.of_page(app.env, doctree)]
+    found = [[b.place.path, b.lines, b.text, b.is_exact] for b in blocks.blocks_in(app.env, doctree)]
     for node in doctree.findall(nodes.paragraph):
         if node.astext().startswith("Prose"):
-            place = records.place_of(app.env, node.source, node.line)
+            place = sources.place_of(app.env, node.source, node.line)
             found.append([place.path, [place.line], node.astext(), True])
     with open(app.outdir / "blocks.jsonl", "a") as file:
         file.writelines(json.dumps(each) + "\\n" for each in found)

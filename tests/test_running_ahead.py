@@ -3,6 +3,7 @@
 import os
 import threading
 
+from sphinx_copyfrom.library.environment import Progress
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.model.settings import Settings
 from sphinx_copyfrom.worker.protocol.run import Code, Run
@@ -78,12 +79,13 @@ def test_closing_ends_a_run_that_nobody_asked_for_and_every_thread(tmp_path):
 def test_progress_is_told_the_name_of_each_finished_item():
     told = []
 
-    def progress(names, what, count):
-        for name in names:
-            told.append((what, name, count))
-            yield name
+    class Noting(Progress):
+        def track(self, names, what, count):
+            for name in names:
+                told.append((what, name, count))
+                yield name
 
-    with Libraries(Settings(jobs=1), progress) as libraries:
+    with Libraries(Settings(jobs=1), progress=Noting()) as libraries:
         assert dict(libraries.each(abs, [-1, -2], "sizes", "item {}".format)) == {-1: 1, -2: 2}
     assert told == [("sizes", "item -1", 2), ("sizes", "item -2", 2)]
 

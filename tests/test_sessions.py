@@ -2,7 +2,7 @@
 
 import re
 
-from .project import function
+from .project import ROOT, function
 from .test_shown_doctest import marked, of_page, places
 
 PAGES = {
@@ -132,37 +132,31 @@ def test_each_cause_is_one_finding_at_its_line(project):
 
 def test_the_advice_is_one_block_that_cures_what_it_is_about(project):
     project.conf(check_examples=True, libraries={"lib": {"setup": "ready = 1"}}).library("")
-    project.page(".. toctree::\n\n   start\n   more\n   last")
-    pages = {
-        "start": ">>> import lib\n>>> rows = []",
-        "more": ">>> rows.append(ready)",
-        "last": ">>> rows\n[1]",
-    }
-    for name, text in pages.items():
-        project.write(f"docs/{name}.rst", f"{name}\n=====\n\n{text}\n")
-    project.page(
-        ">>> import lib\n" + ">>> 1\n{stop}1\n\n" * 5 + ">>> 2\n{go}2\n{stop}>>> 3\n3", "markup.rst"
-    )
-    project.page(">>> import lib\n\n" + "Again:\n\n>>> 1\n{stop}1\n\n" * 3, "repeated.rst")
+    project.page("")
     for number in range(3):
         project.page(">>> import lib\n>>> json.dumps(ready)\n'1'", f"json{number}.rst")
     build = project.build(builder="copyfrom")
-    assert {bool(each["fix"]) for each in build.findings} == {False}
-    assert of_page(build, "repeated") == ["passed", "failed", "skipped", "skipped"]
     [block] = re.findall(r"end of conf.py:\n((?:  .*\n)+)", build.stdout)
     with open(project.root / "docs/conf.py", "a") as conf:
         conf.write("\n" + re.sub(r"(?m)^  ", "", block))
     assert set(project.build(builder="copyfrom").passes().statuses()) == {"passed"}
 
 
-def test_no_page_is_advised_to_continue_one_after_which_it_mostly_fails(project):
-    project.conf(check_examples=True).page(">>> rows = []", "start.rst")
-    project.page(">>> rows\n[]\n\nSo:\n\n>>> len(rows)\n0", "sequel.rst")
-    project.page(">>> rows\n[]\n\n" + "So:\n\n>>> len(rows)\n7\n\n" * 2, "stranger.rst")
+def test_the_manual_s_recipes_cure_a_site_with_a_harness_of_its_own(project):
+    project.conf(check_examples=True).library("", "mylib")
     project.page("")
+    project.page(">>> rows = []", "tutorial/engine.rst")
+    project.page(">>> rows\n[]\n\nSo:\n\n>>> len(rows)\n0", "tutorial/data.rst")
+    project.page(">>> import mylib\n>>> 2\n{execsql}2\n{stop}>>> 3\n3", "markup.rst")
     build = project.build(builder="copyfrom")
-    assert "copyfrom_continue = {'sequel': 'start'}\n" in build.stdout
-    assert of_page(build, "stranger") == ["failed", "skipped", "skipped"]
+    assert of_page(build, "tutorial/data") == ["failed", "skipped"]
+    assert [bool(each["fix"]) for each in build.findings] == [False, False]
+    assert "defined in the page 'tutorial/engine'" in build.stderr
+    manual = (ROOT / "docs/examples.md").read_text(encoding="utf-8")
+    section = manual.partition("### A site with a harness")[2].partition("###")[0]
+    with open(project.root / "docs/conf.py", "a") as conf:
+        conf.write("\n" + "".join(re.findall(r"```python\n(.*?)```", section, re.DOTALL)))
+    assert set(project.build(builder="copyfrom").passes().statuses()) == {"passed"}
 
 
 def test_comments_of_the_same_text_each_have_their_own_line(project):

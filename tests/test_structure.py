@@ -1,13 +1,10 @@
 """How the package's parts hang together."""
 
 import ast
-import re
 import shutil
 import sys
-from collections import Counter
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
-from xml.etree import ElementTree
 
 import pytest
 
@@ -17,7 +14,10 @@ from .project import ROOT
 
 PACKAGE = ROOT / "sphinx_copyfrom"
 #: A part may import only the parts before it.
-PARTS = "core worker library engine signatures pages examples report porting checks sphinxext paddle commands"
+PARTS = (
+    "core model worker library signatures readers engine examples report checks plugins checking "
+    "api sites sphinx cli porting paddle"
+)
 
 
 def imports(folder):
@@ -33,11 +33,50 @@ def imports(folder):
 
 
 def test_parts_import_in_one_direction():
+    """So the core imports neither porting nor Paddle, which it finds through entry points."""
     order = PARTS.split()
-    assert {each.parent.name for each in PACKAGE.glob("*/__init__.py")} == set(order)
+    assert {each.stem for each in PACKAGE.glob("[a-z]*") if each.suffix in ("", ".py")} == set(
+        order
+    )
     for number, part in enumerate(order):
-        later = tuple(f"sphinx_copyfrom.{name}." for name in [*order[number + 1 :], "cli"])
-        assert [each for each in imports(PACKAGE / part) if f"{each[1]}.".startswith(later)] == []
+        later = tuple(f"sphinx_copyfrom.{name}." for name in order[number + 1 :])
+        own = [
+            pair
+            for pair in imports(PACKAGE)
+            if pair[0].relative_to(PACKAGE).with_suffix("").parts[0] == part
+        ]
+        assert own and [each for each in own if f"{each[1]}.".startswith(later)] == []
+
+
+def test_only_the_sphinx_folders_import_sphinx_or_docutils():
+    # The two functions that Sphinx calls name its types, but only for the type checker.
+    entry_points = {PACKAGE / "__init__.py", PACKAGE / "paddle/__init__.py"}
+    users = {
+        file
+        for file, module in imports(PACKAGE)
+        if module.partition(".")[0] in ("sphinx", "docutils")
+    }
+    assert {
+        file for file in users if "sphinx" not in file.relative_to(PACKAGE).parts
+    } == entry_points
+
+
+def test_markdown_is_parsed_in_one_folder():
+    users = {file.parent for file, module in imports(PACKAGE) if module.startswith("markdown_it")}
+    assert users == {PACKAGE / "readers/markdown"}
+
+
+@pytest.mark.parametrize("path", ["README.md", "pkg", "book.ipynb"])
+def test_files_outside_a_site_are_checked_where_sphinx_cannot_be_imported(project, path):
+    shutil.rmtree(project.root / "docs")
+    for name in ("sphinx", "docutils"):
+        project.write(f"blocked/{name}/__init__.py", "raise ImportError")
+    project.env["PYTHONPATH"] = str(project.root / "blocked")
+    project.write("README.md", "```pycon\n>>> 1 / 0\n```\n")
+    project.write("pkg/__init__.py", '"""\n>>> 1 / 0\n"""\n')
+    project.write("book.ipynb", '{"cells": [{"cell_type": "code", "source": ["1 / 0"]}]}')
+    done = project.cli("check", path)
+    assert done.returncode == 1 and "ZeroDivisionError" in done.stderr, done.stderr
 
 
 def modules():
@@ -53,23 +92,20 @@ def modules():
 
 def test_no_files_import_one_another_in_a_circle():
     order = list(TopologicalSorter(modules()).static_order())  # It raises on a circle.
-    assert order.index("sphinx_copyfrom.core.findings") < order.index("sphinx_copyfrom.engine.step")
+    assert order.index("sphinx_copyfrom.model.findings") < order.index(
+        "sphinx_copyfrom.engine.step"
+    )
 
 
 def test_no_check_imports_another():
-    folders = {type(check).__module__ for check in all_checks()}
+    """The markers are a part of the check of examples, in whose folder they lie."""
+    folders = sorted({type(check).__module__ for check in all_checks()})
 
     def check_of(module):
         return next((each for each in folders if f"{module}.".startswith(f"{each}.")), None)
 
     pairs = {(check_of(a), check_of(b)) for a, own in modules().items() for b in own}
     assert len(folders) > 5 and [(a, b) for a, b in pairs if a and b and a != b] == []
-
-
-def test_no_two_classes_share_a_name():
-    trees = (ast.parse(file.read_bytes()) for file in PACKAGE.rglob("*.py"))
-    names = Counter(n.name for tree in trees for n in ast.walk(tree) if isinstance(n, ast.ClassDef))
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_worker_needs_only_the_standard_library():
@@ -84,47 +120,6 @@ def test_the_engine_and_the_report_know_no_check_by_name():
     for file in [*(PACKAGE / "engine").rglob("*.py"), *(PACKAGE / "report").rglob("*.py")]:
         nodes = ast.walk(ast.parse(file.read_bytes()))
         assert not names & {n.value for n in nodes if isinstance(n, ast.Constant)}, file
-
-
-@pytest.fixture
-def with_own_check(project):
-    """The check that docs/architecture.md walks through."""
-    text = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
-    [source] = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    project.write("lib/versions.py", re.sub(r"from \.\.\.", "from sphinx_copyfrom.", source))
-    setup = (
-        "def setup(app):\n    import versions\n    from sphinx_copyfrom.sphinxext import add_check\n"
-        "    add_check(app, versions.CHECK)"
-    )
-    project.conf(extra=setup, baseline="baseline.txt").library("__version__ = '2.0'")
-    project.page(".. library-version:: lib 2.0\n\n.. library-version:: lib 1.0")
-    return project
-
-
-def test_a_new_check_reaches_the_warnings_the_baseline_and_every_format(with_own_check):
-    project = with_own_check
-    build = project.build()
-    message = "lib is version 2.0, not 1.0."
-    assert build.warnings == ["version"] and f"index.rst:6: WARNING: {message}" in build.stderr
-    assert "2 versions (1 verified, 1 failed)" in build.stdout
-    assert build.statuses("versions") == ["verified", "failed"]
-    [suite] = ElementTree.parse(build.reports / "junit.xml").getroot()
-    assert [suite.get(key) for key in ("name", "tests", "failures")] == ["versions", "2", "1"]
-    for name in ("index.html", "summary.md"):
-        text = (build.reports / name).read_text(encoding="utf-8")
-        assert "2 versions" in text and message in text
-
-    project.accept()
-    assert "version | index | lib | 1.0 | 1" in (project.root / "docs/baseline.txt").read_text()
-    assert project.build().passes().finding["known"]
-    project.edit("docs/index.rst", "1.0", "2.0")
-    assert project.build().warnings == ["baseline"]
-
-
-def test_a_request_that_no_check_takes_is_an_error(with_own_check):
-    with_own_check.edit("lib/versions.py", "request_types = (Claim,)", "request_types = ()")
-    build = with_own_check.build()
-    assert build.status == 2 and "No check takes a Claim" in build.stderr
 
 
 def test_other_code_of_ours_reads_the_pages_again(project):

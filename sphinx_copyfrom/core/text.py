@@ -1,10 +1,30 @@
-"""Keep text from pages, docstrings and example output as text, in each format."""
+"""Lines of text, and how to keep foreign text as text in each format."""
 
 from __future__ import annotations
 
 import re
+import unicodedata
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+LINE_END = re.compile(r"\r\n?|\n")
+#: A line that underlines a title.
+UNDERLINE = re.compile(r"\s*([!-/:-@\[-`{-~])\1{2,}\s*$")
+
+
+def is_ruled(line: str) -> bool:
+    """Return whether a line underlines a title where it could not be a fence or a prompt."""
+    found = UNDERLINE.match(line)
+    return bool(found and found[1] in "-=~^*")
+
+
+def display_width(text: str) -> int:
+    """Return how many columns a text takes. A Chinese character takes two, and an accent none."""
+    spacing = (character for character in text if not unicodedata.combining(character))
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in spacing)
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def printable(text: str) -> str:

@@ -7,12 +7,22 @@ import sysconfig
 from functools import cache
 from pathlib import Path
 
-_INSTALLED = {"site-packages", "dist-packages"}
-_OF_PACKAGES = {*_INSTALLED, "__pypackages__", "node_modules"}
+PACKAGES_FOLDERS = {"site-packages", "dist-packages"}
+_OF_PACKAGES = {*PACKAGES_FOLDERS, "__pypackages__", "node_modules"}
+
+
+def in_packages_folder(path: str | Path) -> bool:
+    return not PACKAGES_FOLDERS.isdisjoint(Path(path).parts)
+
+
+def is_project_root(folder: Path) -> bool:
+    """Return whether a folder has a sign of being the top of a project."""
+    return any(os.path.exists(folder / sign) for sign in (".git", "pyproject.toml", "setup.py"))
 
 
 def is_installed(path: Path) -> bool:
-    return not _INSTALLED.isdisjoint(path.parts) or path.is_relative_to(_standard_library())
+    """Return whether a file is of an installed package or of the standard library."""
+    return in_packages_folder(path) or path.is_relative_to(_standard_library())
 
 
 @cache
@@ -21,17 +31,12 @@ def _standard_library() -> Path:
 
 
 def repository_of(path: Path) -> Path | None:
-    return _nearest(path, ".git")
+    return next((each for each in (path, *path.parents) if os.path.exists(each / ".git")), None)
 
 
 def project_of(folder: Path) -> Path:
-    """The tree round a site's folder. Its pages often include the README and the changelog."""
-    return repository_of(folder) or _nearest(folder, "pyproject.toml", "setup.py") or folder
-
-
-def _nearest(path: Path, *signs: str) -> Path | None:
-    folders = (path, *path.parents)
-    return next((each for each in folders if any((each / s).exists() for s in signs)), None)
+    """Return the tree round a site's folder, whose README and changelog pages often include."""
+    return repository_of(folder) or next(filter(is_project_root, (folder, *folder.parents)), folder)
 
 
 def is_environment(folder: str | Path) -> bool:

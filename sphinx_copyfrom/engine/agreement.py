@@ -61,7 +61,8 @@ def _showings(finding: Finding, in_file: Sequence[tuple[str, Entry]]) -> list[En
     ]
     if not above:
         return []
-    section, own = max(above, key=lambda pair: pair[1].place.line)
-    return [
-        e for s, e in in_file if (s, e.place.line) == (section, own.place.line) and e is not own
-    ]
+    section, own = max(
+        above, key=lambda pair: (pair[1].place.line, pair[1].place.column == place.column)
+    )
+    spot = section, own.place.line, own.place.column
+    return [e for s, e in in_file if (s, e.place.line, e.place.column) == spot and e is not own]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from ..core.trees import is_installed
+from ..core.trees import PACKAGES_FOLDERS, is_installed
 from ..model.findings import Finding
 
 #: How far below the project an importable folder may lie, as in ``packages/core/src``.
@@ -48,7 +48,7 @@ def _namesakes(path: str, project: Path | None) -> list[str]:
     file = Path(path)
     if project is None or not is_installed(file):
         return []
-    home = next((each for each in file.parents if each.name.endswith("-packages")), None)
+    home = next((each for each in file.parents if each.name in PACKAGES_FOLDERS), None)
     if home is None:  # The standard library.
         return []
     name = file.relative_to(home)

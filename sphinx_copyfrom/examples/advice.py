@@ -49,10 +49,7 @@ def _toml(values: dict[tuple[str, ...], object]) -> list[str]:
     spelt, lines = functools.partial(json.dumps, ensure_ascii=False), list[str]()
     for (first, *rest), value in values.items():
         key = f"libraries.{spelt(first)}.{rest[0]}" if rest else first.removeprefix(PREFIX)
-        if isinstance(value, dict):
-            lines += (f"{key}.{spelt(name)} = {spelt(each)}" for name, each in value.items())
-        else:
-            lines.append(f"{key} = {spelt(value)}")
+        lines.append(f"{key} = {spelt(value)}")
     return lines
 
 
@@ -67,10 +64,8 @@ def _assignments(values: dict[tuple[str, ...], object], context: Context) -> lis
             libraries.setdefault(keys[0], {})[keys[1]] = value
         elif keys[0] not in written:
             lines.append(f"{keys[0]} = {value!r}")
-        elif isinstance(value, str):
-            lines.append(f"{keys[0]} += {chr(10) + value!r}")
         else:
-            lines.append(f"{keys[0]} |= {value!r}")
+            lines.append(f"{keys[0]} += {chr(10) + str(value)!r}")
     if _LIBRARIES in written:
         return lines + [
             f"{_LIBRARIES}.setdefault({name!r}, {{}}).update({own!r})"

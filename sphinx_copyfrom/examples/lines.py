@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..core.pysource import Lexer
-from ..readers.pieces import Piece, indent_of, is_prompt
+from ..core.text import indent_of
+from ..readers.pieces import Piece, is_prompt
 from .flags import DIRECTIVE, is_flag_line
 
 _TYPE_COMMENT = re.compile(r"#\s*type:[^#]*")

@@ -101,7 +101,7 @@ def plan_of(session: Session, settings: Settings) -> Plan:
         names_from=session.module if in_module else "",
         preload=tuple(filter(None, preload)),
         checker=checker,
-        hears_deprecations=settings.check_deprecations,
+        reports_deprecations=settings.check_deprecations,
         needs=tuple(name for name, _ in start.foreign),
     )
     task = dialect.task(task, [code for part in parts for code in part.left_out])
@@ -185,7 +185,7 @@ def _codes(part: Part, rules: Rules, dialect: Dialect) -> list[Code]:
                 want_error=error if asks else None,
                 is_script=each.is_script,
                 is_ipython=each.is_ipython,
-                is_offered=role is Role.OFFERED,
+                only_if_collected=role is Role.OFFERED,
                 file=each.file,
                 resets=bool(each.file) and not index,
             )

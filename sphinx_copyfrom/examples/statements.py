@@ -8,8 +8,9 @@ import math
 import re
 from dataclasses import dataclass, field, replace
 
+from ..core.text import indent_of
 from ..model.findings import MalformedError
-from ..readers.pieces import Piece, indent_of
+from ..readers.pieces import Piece
 from .compare.tracebacks import split_traceback
 from .flags import DIRECTIVE, Flags, is_flag_line, not_a_flag
 from .lines import Line, read_lines

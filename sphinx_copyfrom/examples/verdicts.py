@@ -291,7 +291,7 @@ class _Judge:
         of_programs = (
             each
             for number, each in self._refusals.items()
-            if number < index and isinstance(each, WriteRefused) and each.is_of_a_program
+            if number < index and isinstance(each, WriteRefused) and each.is_from_child_process
         )
         refusal = self._refusals.get(index) or next(of_programs, None)
         is_private = any(number <= index for number in self._confirmed.private)

@@ -59,7 +59,7 @@ class Dispatcher:
             own.setup,
             containment_for(settings, interpreter),
             self.tracing,
-            lasting_cache=str(in_the_home() or ""),
+            persistent_cache=str(in_the_home() or ""),
         )
         self.processes = Processes(interpreter, self._base)
 
@@ -75,7 +75,7 @@ class Dispatcher:
             path=None,
             containment=replace(job.containment, writable=self._writable),
             tracing=Tracing.NEVER,
-            lasting_cache="",
+            persistent_cache="",
         )
         return digest_of(wire.dump([bare, fresh, self.forks, self._public]))
 

@@ -19,7 +19,7 @@ def first_imports(job: Job) -> Iterator[Prelude]:
     """Yield the imports that the job begins with, in their order."""
     task = job.task
     if isinstance(task, Run) and task.pytest:
-        yield SharedCall(_PYTEST, "start", (task.pytest.starting_place,))
+        yield SharedCall(_PYTEST, "start", (task.pytest.collection_root,))
         yield from map(Import, _with_parents(task.pytest.module) if task.pytest.module else ())
     for module in task.preload:
         yield from map(Import, _with_parents(module))

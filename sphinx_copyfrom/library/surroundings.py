@@ -74,7 +74,7 @@ class Surroundings:
         else:
             begin_so = (name for name in self._variables if name.startswith(text))
             names = sorted(
-                n for n in begin_so if not (inputs.is_of_one_run(n) or inputs.is_ours(n))
+                n for n in begin_so if not (inputs.is_volatile_variable(n) or inputs.is_ours(n))
             )
         if kind == inputs.VARIABLE_NAMES:
             return digest(names)

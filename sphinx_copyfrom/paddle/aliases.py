@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..core.names import is_dotted_name
+from ..core.text import UNDERLINE
 from ..engine.check import Check, Context, Entry
 from ..library.description import Detail
 from ..model.findings import Place, Problem, Status, Verdict
@@ -16,7 +17,6 @@ from ..porting.model.keywords import Keyword
 
 _OBJECT = re.compile(r"\s*\.\. +py:(function|class|method) ?:: *([\w.]+)(.*)")
 _METHOD_TITLE = re.compile(r"([A-Za-z_]\w*) ?([(（].*[)）])\s*")
-_UNDERLINE = re.compile(r"([^\w\s])\1{2,}\s*")
 _ENTRY = re.compile(r"\s*[-*+] +\*\*([A-Za-z_]\w*)\*\*")
 _NAME = r"``[A-Za-z_]\w*``"
 _NAMES = rf"{_NAME}(?: *(?:（[^（）]*）)? *[,，、和与或] *{_NAME}(?! *(?:可替代|是|为)))*"
@@ -44,7 +44,7 @@ def read_aliases(top: Place, lines: Sequence[str]) -> list[AliasRequest]:
             kind, name, signature = directive.groups()
             api = f"{owner}.{name}" if "." not in name else name
             owner, entry = api if kind == "class" else owner, ""
-        elif line.strip() and _UNDERLINE.fullmatch(below):
+        elif line.strip() and UNDERLINE.fullmatch(below):
             entry = ""
             if owner and (method := _METHOD_TITLE.fullmatch(line)):
                 api, signature = f"{owner}.{method[1]}", method[2]

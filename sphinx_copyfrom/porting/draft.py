@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,6 +12,7 @@ from ..model.findings import NOWHERE
 from ..model.settings import Settings
 from ..plugins import all_checks
 from ..report.terminal import print_findings
+from ..signatures.renames import spelt_like
 from ..sites.site import UsageError
 from .mappings.notes import GUESS
 from .mappings.rows import spelt
@@ -65,9 +65,7 @@ def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
     right = [row.target[0][0] for row in bare.rows if not row.source]
     renames: dict[str, str] = {}
     for name in left:
-        if near := difflib.get_close_matches(
-            name, [n for n in right if n not in renames.values()], cutoff=0.8
-        ):
+        if near := spelt_like(name, (each for each in right if each not in renames.values())):
             renames[name] = near[0]
     for a, b in zip(*_positional(bare), strict=False):
         if a in left and b in right and a not in renames and b not in renames.values():

@@ -10,12 +10,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..core.names import is_dotted_name
+from ..core.text import indent_of, is_ruled
 from ..model.document import NO_LANGUAGE, CodeBlock, Docstring, DocumentContext, Mention
 from ..worker.describe import alignment, origins
 from ..worker.describe.docstring_search import DocstringOrigin
 from .fences import read_info
 from .mentions import Candidate, MentionFinder, in_cross_reference, in_literal, in_role, of_see_also
-from .pieces import UNDERLINE, Form, Piece, indent_of, margin_of, scan
+from .pieces import Form, Piece, margin_of, scan
 
 _INLINE = re.compile(
     r"(?<![\w\]])\[(?P<link>[^][\n]{1,200})\]\[(?P<label>[\w.]*)\]"
@@ -101,7 +102,7 @@ class DocstringReader:
             self._note = None
         if note := _VERSION_NOTE.match(line):
             self._note = note[1].replace("-", ""), indent_of(line)
-        elif UNDERLINE.match(self._line(index + 1)):
+        elif is_ruled(self._line(index + 1)):
             self._see_also = indent_of(line) if line.strip().lower() == "see also" else None
 
     @property

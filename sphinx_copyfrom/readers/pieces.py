@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from ..core.pysource import parses
+from ..core.text import indent_of
 from ..model.document import PROGRAM_LANGUAGES
 
 _PROMPT = re.compile(r"^[^\S\n]*>>>(?!>)", re.MULTILINE)
@@ -24,10 +25,14 @@ _OPTION = re.compile(r":([\w-]+):(?: +(.*))?")
 _HEADING = re.compile(
     r"(?:#+ +|\.\. +rubric:: +|:)?\**examples?(?: \d+| usage)?\** ?(?:[:：]|::)?\**", re.IGNORECASE
 )
+#: Directives whose content is known to be parsed as markup. Any other may show it as it is.
+WITH_MARKUP = re.compile(
+    r"(?:py:|auto)?(?:module|class|exception|function|(?:class|static)?method|decorator|property"
+    r"|attribute|data)|admonition|attention|caution|danger|error|hint|important|note|seealso|tip"
+    r"|warning|version\w+|deprecated|container|compound|only|ifconfig|topic|sidebar|describe"
+    r"|eval-rst|dropdown|card|tabs?|tab-set|tab-item|group-tab|grid|grid-item(?:-card)?"
+)
 CODE_DIRECTIVES = {"code-block", "code", "sourcecode"}
-#: A line that underlines a title.
-UNDERLINE = re.compile(r"\s*([^\w\s])\1{2,}\s*$")
-LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Form(Enum):
@@ -80,10 +85,6 @@ def has_prompts(text: str) -> bool:
 
 def is_fence(line: str) -> bool:
     return line.lstrip().startswith(("```", "~~~", ":::"))
-
-
-def indent_of(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def margin_of(text: str, written: str) -> int | None:

@@ -171,7 +171,7 @@ class Report:
         return {
             "version": VERSION,
             "libraries": [vars(library) for library in results.libraries],
-            **{name: list(map(_entry, entries)) for name, entries in results.entries.items()},
+            **{name: list(map(self._entry, entries)) for name, entries in results.entries.items()},
             "findings": [self._finding(finding) for finding in self.findings],
             "coverage": results.coverage.counts(),
             "left": [
@@ -192,6 +192,17 @@ class Report:
                 for difference in change.differences
             ],
             "quotes": quotes.to_json(self.quotes),
+        }
+
+    def _entry(self, entry: Entry) -> dict[str, Any]:
+        return {
+            "page": entry.place.page,
+            "file": self.file(entry.place),
+            "line": entry.place.line,
+            **entry.keys,
+            "status": entry.status.value,
+            "reason": entry.reason,
+            **({"excused_by": list(entry.excused_by)} if entry.excused_by else {}),
         }
 
     def _finding(self, finding: Finding) -> dict[str, Any]:
@@ -218,17 +229,6 @@ class Report:
             "actual": problem.actual,
             "fix": edits or None,
         }
-
-
-def _entry(entry: Entry) -> dict[str, Any]:
-    return {
-        "page": entry.place.page,
-        "line": entry.place.line,
-        **entry.keys,
-        "status": entry.status.value,
-        "reason": entry.reason,
-        **({"excused_by": list(entry.excused_by)} if entry.excused_by else {}),
-    }
 
 
 def address_of(uri: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from .fit import Fit
 from .model import Agreement, Parameter, compare_written
@@ -14,8 +14,19 @@ _ALIKE = 0.75
 _MOST_PAIRS = 2500
 
 
+def _likeness(a: str, b: str) -> float:
+    return difflib.SequenceMatcher(None, a.lower(), b.lower()).ratio()
+
+
 def _are_alike(a: str, b: str) -> bool:
-    return difflib.SequenceMatcher(None, a.lower(), b.lower()).ratio() >= _ALIKE
+    return _likeness(a, b) >= _ALIKE
+
+
+def spelt_like(name: str, names: Iterable[str]) -> list[str]:
+    """Return the names that are spelt almost as this one is, the nearest first."""
+    return sorted(
+        (each for each in names if _are_alike(name, each)), key=lambda n: -_likeness(name, n)
+    )
 
 
 def alike(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:

@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-UNDERLINE = re.compile(r"\s*([-=~^])\1{2,}\s*$")
+from ..core.text import is_ruled
+
 #: Without an underline, only these open a section. Any other words before a colon are prose.
 _GOOGLE = re.compile(
     r"\s*\**(?-i:(?=[A-Z]))"
@@ -64,7 +65,7 @@ def sections(lines: Sequence[str]) -> list[Section]:
     for index, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):
         if index in hidden or not line.strip():
             continue
-        if UNDERLINE.match(below) and not UNDERLINE.match(line):
+        if is_ruled(below) and not is_ruled(line):
             heads.append((index, line.strip(" :").lower(), True))
         # Further in than the section's own title, it is part of an entry.
         elif (google := _GOOGLE.match(line)) and (

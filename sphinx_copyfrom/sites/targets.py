@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..core.mirror import twin_of
+from ..core.trees import is_project_root
 from ..engine import installed
 from ..examples.dialects import pytest
 from ..readers import module_names
@@ -145,10 +145,9 @@ def _site_round(path: Path, confdir: Path | None) -> Site | None:
 def _root_of(folder: Path) -> Path:
     """The project's folder. With no sign of one, the working directory if it lies above."""
     around = (folder, *folder.parents)
-    signs = ("pyproject.toml", "setup.py", ".git")
     # A subpackage may have a setup.py of its own.
     tops = (each for each in around if not (_is_code(each) and _is_code(each.parent)))
-    found = (each for each in tops if any(os.path.exists(each / sign) for sign in signs))
+    found = filter(is_project_root, tops)
     here = Path.cwd().resolve()
     outside = next((each for each in around if not _is_code(each)), folder)
     site = next(filter(_is_site, around), outside)

@@ -12,7 +12,7 @@ from ...library.libraries import Libraries
 from ...library.presence import find_names
 from ...model.findings import Place, Problem, Status
 from ...signatures.live import Live
-from ...worker.protocol.names import NameQuery, Sought
+from ...worker.protocol.names import NameKind, NameQuery
 from .binding import judge_call
 from .fixes import Respelling
 from .model import CodeRequest, CodeResult, Use
@@ -46,7 +46,7 @@ def _results(requests: Sequence[CodeRequest], context: Context) -> dict[CodeRequ
     found.update(libraries.describe(sorted(near - {"", *found}), Detail.EXISTENCE))
     for use in (use for own in uses.values() for use in own if use.on_instance):
         if found[use.name].kind is ObjectKind.MISSING:
-            query = NameQuery(use.name, Sought.OF_INSTANCE)
+            query = NameQuery(use.name, NameKind.INSTANCE_ATTRIBUTE)
             if not find_names(libraries.of(use.name), [query])[query].is_absent:
                 found[use.name] = replace(found[use.name], kind=ObjectKind.UNKNOWABLE, near=())
     judge = _CodeJudge(context, found, Respelling(uses, found, context.files))

@@ -7,13 +7,14 @@ import functools
 import re
 from pathlib import Path
 
+from ...core.trees import PACKAGES_FOLDERS
 from ...model import guesses
 from ...model.document import Markup
 from ...model.guesses import Excuse
-from ...worker.protocol.names import ALIKE, NameAnswer
+from ...worker.protocol.names import TYPO_SIMILARITY, NameAnswer
 from .model import NameRequest
 
-_NOT_STANDARD = ("site-packages", "test")
+_NOT_STANDARD = (*PACKAGES_FOLDERS, "test")
 _FOREIGN = "it may be another library's"
 
 
@@ -27,7 +28,7 @@ def doubt_about(mention: NameRequest, answer: NameAnswer) -> Excuse | None:
     part = answer.absent[0]
     # A near name, or the same one in another module, shows that the library was meant.
     ends = [name.rpartition(".")[2].lower() for name in answer.near]
-    is_slip = bool(difflib.get_close_matches(part.lower(), ends, cutoff=ALIKE))
+    is_slip = bool(difflib.get_close_matches(part.lower(), ends, cutoff=TYPO_SIMILARITY))
     if not answer.longest and guesses.SPECIAL_NAME.pattern.fullmatch(first):
         return guesses.SPECIAL_NAME.excuse("it may be one of Python's special names")
     if not answer.longest:

@@ -18,7 +18,7 @@ from ...model.findings import Problem, Status, Verdict
 from ...model.guesses import Excuse
 from ...model.kinds import MISSING_OBJECT
 from ...model.settings import EVERY_LIBRARY
-from ...worker.protocol.names import NameAnswer, NameQuery, Sought
+from ...worker.protocol.names import NameAnswer, NameKind, NameQuery
 from . import extras
 from .doubts import doubt_about
 from .model import NameRequest
@@ -184,5 +184,5 @@ def _query(mention: NameRequest, top: str) -> NameQuery:
     if top_level(mention.name) == top:
         # It may begin with a class or an instance that is named after the library.
         scopes = ()
-    sought = Sought.DEFINITION if is_defined else Sought.ANYTHING
+    sought = NameKind.DEFINITION if is_defined else NameKind.ANYTHING
     return NameQuery(mention.name, sought, tuple(dict.fromkeys((*scopes, top))))

@@ -11,7 +11,7 @@ from ...library.description import Description, Detail
 from ...library.presence import as_missing, find_names, is_library
 from ...model.document import WrittenSignature
 from ...model.findings import Status, Verdict
-from ...worker.protocol.names import NameQuery, Sought
+from ...worker.protocol.names import NameKind, NameQuery
 
 
 def look_for(
@@ -21,7 +21,7 @@ def look_for(
     libraries = context.libraries
     groups: dict[str, dict[WrittenSignature, NameQuery]] = defaultdict(dict)
     for each in requests:
-        groups[top_level(each.name)][each] = NameQuery(each.name, Sought.ANYTHING)
+        groups[top_level(each.name)][each] = NameQuery(each.name, NameKind.ANYTHING)
     results: dict[WrittenSignature, Verdict | Description] = {}
     for top, queries in groups.items():
         # These directives also make entries of the index for settings and the reader's modules.

@@ -6,8 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from docutils.utils import column_width
-
+from ...core.text import display_width
 from ...core.words import CHINESE
 from ...library.description import Description
 from ...model.document import WrittenSignature
@@ -119,7 +118,7 @@ def _title(file: TextFile, request: WrittenSignature) -> _Head | None:
 
 def _as_title(lines: Sequence[str]) -> list[str]:
     title, under = _MARKUP.sub(r"\\\g<0>", lines[0]), lines[1:]
-    return [title, *(each.rstrip().ljust(column_width(title), each[0]) for each in under)]
+    return [title, *(each.rstrip().ljust(display_width(title), each[0]) for each in under)]
 
 
 def _find_head(file: TextFile, line: int, written: Sequence[str]) -> _Head | None:

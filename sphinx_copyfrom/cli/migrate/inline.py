@@ -7,18 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...core.names import is_dotted_name
-from ...readers.pieces import Form, Piece, indent_of, scan
+from ...core.text import UNDERLINE, indent_of
+from ...readers.pieces import WITH_MARKUP, Form, Piece, scan
 
 _DIRECTIVE = re.compile(r"(?:\.\. +([\w:-]+?) ?::|[`:~]{3,}\{([\w:-]+)\}) *([\w.]*)")
-#: Directives whose content is known to be parsed as markup. Any other may show it as it is.
-_PARSED = re.compile(
-    r"(?:py:|auto)?(?:module|class|exception|function|(?:class|static)?method|decorator|property"
-    r"|attribute|data)|admonition|attention|caution|danger|error|hint|important|note|seealso|tip"
-    r"|warning|version\w+|deprecated|container|compound|only|ifconfig|topic|sidebar|describe"
-    r"|eval-rst|dropdown|card|tabs?|tab-set|tab-item|group-tab|grid|grid-item(?:-card)?"
-)
 _MEMBER_TITLE = re.compile(r"(?:#+ +)?([A-Za-z_]\w*+)(?:[(（].*)?")
-_UNDERLINE = re.compile(r"([^\w\s])\1{2,}")
 _MODULES = {"module", "currentmodule", "automodule"}
 _CLASSES = {"class", "exception", "autoclass"}
 _OTHERS = {"function", "method", "decorator", "property", "autofunction", "automethod"}
@@ -60,7 +53,7 @@ def find_inline(lines: list[str]) -> Iterator[Inline]:
         if piece:
             if piece.is_python:
                 name = around[-1][0] if around else piece.inside
-                verbatim = "" if _PARSED.fullmatch(name.lower()) else name
+                verbatim = "" if WITH_MARKUP.fullmatch(name.lower()) else name
                 yield Inline(piece, tuple(filter(is_dotted_name, (member, owner))), verbatim)
         elif directive:
             role, name = (directive[1] or directive[2]).removeprefix("py:"), directive[3]
@@ -77,10 +70,10 @@ def find_inline(lines: list[str]) -> Iterator[Inline]:
                 if role in _CLASSES:
                     holder, holder_indent = owner, indent_of(line)
         elif text == ".." or text.endswith("::") or re.match(r"\.\. [^_\[|]", text):
-            quoted = None if _UNDERLINE.fullmatch(text) else indent_of(line)
+            quoted = None if UNDERLINE.fullmatch(text) else indent_of(line)
         elif holder and (title := _MEMBER_TITLE.fullmatch(text)):
             # Some sites give each method a section, with its signature as the title.
             below = lines[index + 1].strip() if index + 1 < len(lines) else ""
-            if text.startswith("#") or _UNDERLINE.fullmatch(below):
+            if text.startswith("#") or UNDERLINE.fullmatch(below):
                 member = f"{holder}.{title[1]}"
         index = piece.end if piece else index + 1

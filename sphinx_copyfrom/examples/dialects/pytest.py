@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.names import top_level
+from ...core.trees import is_project_root
 from ...model.settings import Settings
 from ...worker.protocol.run import PytestFile, Run
 from . import data_files
@@ -108,7 +109,7 @@ def _found_from(confdir: str) -> Project | None:
         folders.append(folder)
         if found := next(_settings_in(folder), None):
             return _project(folders, *found)
-        if any((folder / name).exists() for name in (".git", "pyproject.toml", "setup.py")):
+        if is_project_root(folder):
             return _project(folders, "", {})
     return None
 

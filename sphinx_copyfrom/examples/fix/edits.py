@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
+from ...core.text import indent_of
 from ...model.edits import Edit, TextFile, TextFiles
-from ...readers.pieces import indent_of, is_fence
+from ...readers.pieces import is_fence
 from ..session import Correction, SourceMap
 from .literals import Literal, literal_at
 

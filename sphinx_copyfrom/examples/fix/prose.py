@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from ...core.text import is_ruled
 from ...readers.pieces import is_fence
 from ..compare.tokens import tokens_of
 
@@ -29,7 +30,6 @@ _CHINESE = "\u2e80-\u9fff"
 _WORD = re.compile(rf"[{_CHINESE}]{{1,2}}|(?<![\w.=])[^\W\d{_CHINESE}]{{2,}}+(?![\w=(\[]|\.\w)")
 _VALUES = {"True", "False", "None", "nan", "NaN", "NaT", "inf"}
 _ENDS_A_SENTENCE = re.compile(r"[^\W\d_]\)?[.:!?。：！？]$")
-_UNDERLINE = re.compile(r"([-=~^*])\1{2,}")
 _DEEPEST = 8
 
 
@@ -65,8 +65,8 @@ def _is_output(line: str, successor: str, actual: Sequence[str], is_wrapped: boo
     text, words = _without_data(line), _words(line)
     if any(_without_numbers(line) == _without_numbers(other) for other in actual):
         return True
-    if _UNDERLINE.fullmatch(line):
-        return bool(_UNDERLINE.fullmatch(successor))
+    if is_ruled(line):
+        return is_ruled(successor)
     if line.endswith((").", "].")) and not successor.endswith("."):  # A sentence's last words.
         return False
     is_alike = _shares(line, [successor])[0] >= 0.5

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from ...readers.pieces import LINE_END
+from ...core.text import LINE_END
 
 
 def keep_text(app: Sphinx, docname: str, source: list[str]) -> None:

@@ -71,7 +71,7 @@ def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keywo
             names=(api.name,),
             carry=library.settings.carry,
             times=2,
-            most_elements=limits.RESULT_ELEMENTS,
+            max_elements=limits.RESULT_ELEMENTS,
         )
         # What was told before a crash still holds.
         tried = dict(zip(trials, runs.of(library, task).all(Tried), strict=False))
@@ -135,7 +135,7 @@ def _made_up(keyword: Keyword) -> str:
 
 def _is_stuck(arguments: Arguments) -> bool:
     values = (*(("", each) for each in arguments.positional), *arguments.named)
-    return any(part.form is ValueForm.STUCK for part in Trial(values, ()).parts)
+    return any(part.form is ValueForm.UNTRANSFERABLE for part in Trial(values, ()).parts)
 
 
 def _trial(api: Api, leading: Sequence[Value], named: dict[str, Value]) -> Trial:

@@ -113,6 +113,6 @@ def _task(api: Api, found: Description, context: Context) -> Record | None:
         names_from=found.module if in_module else "",
         module=found.module,
         preload=found.preload if in_module else (),
-        most_calls=limits.CALLS_RECORDED,
-        most_elements=limits.ARGUMENT_ELEMENTS,
+        max_calls=limits.CALLS_RECORDED,
+        max_elements=limits.ARGUMENT_ELEMENTS,
     )

@@ -126,7 +126,7 @@ class ConversionJudge:
         """Two forks draw the same numbers, so it runs as a replay does: reseeded, and twice."""
         trial = Trial((), (self.snippets[side].program,))
         most = limits.VALUE_ELEMENTS
-        task = Replay(trials=(trial,), preload=self._preload(side), times=2, most_elements=most)
+        task = Replay(trials=(trial,), preload=self._preload(side), times=2, max_elements=most)
         tried = self.runs.of(self.libraries[side], task).first(Tried)
         if not tried or tried.refusal:
             return False

@@ -218,7 +218,7 @@ def second_call(then: Arguments | None) -> tuple[str, tuple[tuple[str, Value], .
 
 
 def checked(name: str, value: Value) -> Value:
-    if value.form is ValueForm.STUCK:
+    if value.form is ValueForm.UNTRANSFERABLE:
         raise DroppedError(f"the argument for '{name}' cannot be carried: {value.code}")
     for part in value.parts:
         checked(name, part)

@@ -99,8 +99,8 @@ class Bench:
             homes=tuple(sorted({*(each.name for each in self.libraries), *map(top_level, makers)})),
             times=times,
             seed=times,  # So that the second round draws other numbers.
-            tells_repr=times == limits.REPETITIONS,
-            most_elements=limits.RESULT_ELEMENTS,
+            reports_repr=times == limits.REPETITIONS,
+            max_elements=limits.RESULT_ELEMENTS,
         )
         outcome = self.runs.of(library, task)
         if outcome.first(SetupFailed):

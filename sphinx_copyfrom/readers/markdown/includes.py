@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...core import limits
+from ...core.text import indent_of
 from ...model.document import UnreadBlock
 from ...model.findings import Place, shorten
-from ..pieces import indent_of
 
 _SCISSORS = r"-+8<-+"
 _INCLUDE = re.compile(

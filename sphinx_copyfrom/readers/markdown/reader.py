@@ -13,6 +13,7 @@ from typing import Any
 from markdown_it.token import Token
 
 from ...core import limits
+from ...core.text import LINE_END, indent_of
 from ...model.document import (
     NO_LANGUAGE,
     BlockForm,
@@ -35,15 +36,7 @@ from ..fences import (
 )
 from ..markers import dangling_skip, marker_text
 from ..mentions import Candidate, MentionFinder, in_cross_reference, in_literal, in_role
-from ..pieces import (
-    CODE_DIRECTIVES,
-    LINE_END,
-    indent_of,
-    is_fence,
-    margin_of,
-    prompts_in_paragraph,
-    scan,
-)
+from ..pieces import CODE_DIRECTIVES, WITH_MARKUP, is_fence, margin_of, prompts_in_paragraph, scan
 from . import html, parser
 from .includes import Includer, Inclusion, NotIncludedError, SourceLine
 
@@ -93,6 +86,8 @@ class MarkdownReader:
         self.blocks: list[CodeBlock] = []
         #: The blocks that MyST does not find, or takes for something else.
         self.unknown_to_myst: list[CodeBlock] = []
+        #: The places of the skips that cover such blocks.
+        self.skips_unknown_to_myst: set[Place] = set()
         self.broken_blocks: list[Finding] = []
         self._directives: list[Directive] = []
         self._findings: list[Finding] = []
@@ -297,6 +292,9 @@ class MarkdownReader:
         **fields: Any,
     ) -> None:
         """Add a block, or one for each file if its lines come from several."""
+        is_unknown_to_myst &= all(map(WITH_MARKUP.fullmatch, self._around))
+        if is_unknown_to_myst and self._next_skip:
+            self.skips_unknown_to_myst.add(self._next_skip[0])
         context = self._context(lines[0], is_a_block=True)
         context = replace(context, skip=context.skip or skip)
         if text is not None:
@@ -325,7 +323,7 @@ class MarkdownReader:
                 **fields,
             )
             self.blocks.append(block)
-            if is_unknown_to_myst and set(self._around) <= {"container"}:
+            if is_unknown_to_myst:
                 self.unknown_to_myst.append(block)
 
     # MyST's directives.
@@ -399,8 +397,9 @@ def _candidates(tokens: Sequence[Token]) -> Iterator[Candidate]:
     for before, token in itertools.pairwise([None, *tokens]):
         assert token
         if token.type == "cross_reference":
-            found = list(in_cross_reference(token.content, token.info))
-            yield from found or _candidates(parser.parse_inline(token.content, {}))
+            yield from (found := list(in_cross_reference(token.content, token.info)))
+            in_text = _candidates(parser.parse_inline(token.content, {}))
+            yield from (each for each in in_text if not (found and found[0].name == each.name))
         elif token.type == "code_inline":
             role = _ROLE.search(before.content[-100:]) if before and before.type == "text" else None
             if role and role[1] != "code":

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import linecache
-import re
 
 from docutils import nodes
 
-_UNDERLINE = re.compile(r"([!-/:-@\[-`{-~])\1{2,}")
+from ...core.text import UNDERLINE
 
 
 def restore(document: nodes.document, paragraph: nodes.paragraph) -> None:
     text, _, underline = paragraph.rawsource.partition("\n")
     home = paragraph.parent
-    if not _UNDERLINE.fullmatch(underline) or not isinstance(home, nodes.section | nodes.document):
+    if not UNDERLINE.fullmatch(underline) or not isinstance(home, nodes.section | nodes.document):
         return
     end = next(n for n, child in enumerate(paragraph.children) if child.astext() == "\n")
     title = nodes.title(text, "", *paragraph.children[:end])
@@ -46,4 +45,4 @@ def _style(node: nodes.Node) -> str:
         return ""
     linecache.checkcache(node[0].source)
     lines = (linecache.getline(node[0].source, node[0].line + n).strip() for n in (0, 1))
-    return next((line[0] for line in lines if _UNDERLINE.fullmatch(line)), "")
+    return next((line[0] for line in lines if UNDERLINE.fullmatch(line)), "")

@@ -22,7 +22,7 @@ from .. import records
 from ..directive import noted_directives
 from ..nodes import walk
 from ..state import is_read, readings
-from . import docstrings, doctest, failures, signatures, sources
+from . import docstrings, doctest, failures, markdown, signatures, sources
 from .blocks import blocks_in
 
 #: The key under which a parser may leave the document that it has read without a doctree.
@@ -66,10 +66,8 @@ def read_document(app: Sphinx, doctree: nodes.document) -> Document:
         imported=_imported_packages() if config and blocks else frozenset(),
     )
     document = _with_requests_and_files(env, document, elements)
-    if document.path.lower().endswith((".md", ".markdown")) and _looks_at_blocks(env):
-        from .markdown import with_markdown
-
-        return with_markdown(env, document)
+    if markdown.is_markdown(env) and _looks_at_blocks(env):
+        return markdown.with_markdown(env, document)
     return document
 
 

@@ -6,18 +6,37 @@ MyST keeps only the first word after a fence's marks, and takes ``<pre>`` for ra
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
 from sphinx.environment import BuildEnvironment
 
 from ...model.document import CodeBlock, Document
-from ...readers.markdown.reader import Dialect, MarkdownReader
 from . import sources
+
+if TYPE_CHECKING:
+    from ...readers.markdown.reader import MarkdownReader
+
+
+def is_markdown(env: BuildEnvironment) -> bool:
+    return sources.page_path(env).lower().endswith((".md", ".markdown"))
+
+
+def reader_of(env: BuildEnvironment) -> MarkdownReader:
+    """Return the Markdown reader that has read the file of the page being read."""
+    from ...readers.markdown.reader import Dialect, MarkdownReader  # A reST site never needs it.
+
+    if "copyfrom_markdown" not in env.current_document:
+        path = sources.page_path(env)
+        text = "\n".join(sources.lines_of(env, path))
+        env.current_document["copyfrom_markdown"] = MarkdownReader(
+            env.docname, path, text, Dialect()
+        )
+    return cast("MarkdownReader", env.current_document["copyfrom_markdown"])
 
 
 def with_markdown(env: BuildEnvironment, document: Document) -> Document:
     """Return the document of a Markdown page, with what the Markdown reader finds in its file."""
-    text = "\n".join(sources.lines_of(env, document.path))
-    reader = MarkdownReader(document.name, document.path, text, Dialect())
+    reader = reader_of(env)
     alone = {block.place: block for block in reader.blocks}
     taken = {line for block in reader.unknown_to_myst for line in block.lines}
     # In the doctree, a fence in an admonition of MkDocs is a part of a longer, indented block.

@@ -14,7 +14,7 @@ from ...readers.markdown import html
 from ...readers.markers import dangling_skip
 from .. import records
 from ..directive import BaseDirective, noted_directives
-from . import sources
+from . import markdown, sources
 
 _ASKED = "copyfrom_skip"
 _BLOCKS = (nodes.literal_block, nodes.doctest_block, addnodes.desc)
@@ -50,10 +50,16 @@ def mark_covered(app: Sphinx, doctree: nodes.document) -> None:
     ):
         return
     noted = {id(node) for _, node in noted_directives(env)}
+    of_other_blocks = (
+        markdown.reader_of(env).skips_unknown_to_myst if markdown.is_markdown(env) else ()
+    )
     waiting, rest = None, ""
     for node in list(doctree.findall(nodes.Element)):
         if asked := _asked_by(env, node):
             place, reason, is_rest = asked
+            if place in of_other_blocks:
+                waiting = None
+                continue
             waiting, rest = (None, reason) if is_rest else ((place, reason), rest)
         elif waiting and (_can_be_skipped(node) or id(node) in noted):
             for inner in node.findall(nodes.Element):
@@ -81,19 +87,6 @@ def _asked_by(env: BuildEnvironment, node: nodes.Element) -> tuple[Place, str, b
 
 def _can_be_skipped(node: nodes.Element) -> bool:
     request = node.get(records.REQUEST)
-    if isinstance(node, nodes.raw):
-        return any(html.preformatted(node.astext()))
     # sphinx.ext.doctest keeps its hidden blocks as comments.
     is_block = isinstance(node, _BLOCKS) or "testnodetype" in node.attributes
-    has_prompts = isinstance(node, nodes.block_quote) and _opens_with_a_prompt(node)
-    return is_block or has_prompts or (request is not None and not isinstance(request, Finding))
-
-
-def _opens_with_a_prompt(quote: nodes.Element) -> bool:
-    """Return whether it is three quotes in one, which is what Markdown makes of a bare prompt."""
-    inner = quote.next_node(nodes.paragraph)
-    return (
-        sum(isinstance(each, nodes.block_quote) for each in sources.ancestry(inner)) >= 3
-        if inner
-        else False
-    )
+    return is_block or (request is not None and not isinstance(request, Finding))

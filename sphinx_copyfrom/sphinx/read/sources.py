@@ -13,9 +13,9 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from ...core.includes import Inclusion, inclusions, real_path
+from ...core.text import LINE_END
 from ...model.document import Docstring, DocumentContext
 from ...model.findings import Place
-from ...readers.pieces import LINE_END
 from ..records import SKIPPED
 from . import docstrings
 

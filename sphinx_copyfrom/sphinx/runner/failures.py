@@ -11,6 +11,7 @@ import sphinx
 from sphinx.errors import SphinxError
 
 from ...core import mirror
+from ...core.trees import in_packages_folder
 from ...model.findings import shorten
 
 _MOST_LINES = 6
@@ -38,7 +39,7 @@ def cause_of(error: BaseException) -> str:
 
 
 def _is_machinery(path: str) -> bool:
-    is_standard = path.startswith(sysconfig.get_path("stdlib")) and "site-packages" not in path
+    is_standard = path.startswith(sysconfig.get_path("stdlib")) and not in_packages_folder(path)
     folders = (*sphinx.__path__, *docutils.__path__, os.path.dirname(__file__))
     if path.startswith(os.path.join(*sphinx.__path__, "ext")):  # It tells whose setting is wrong.
         return False

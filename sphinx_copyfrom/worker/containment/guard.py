@@ -132,7 +132,7 @@ def guard_child() -> None:
 
     def report(refusal: Refusal) -> None:
         if isinstance(refusal, WriteRefused):
-            refusal = replace(refusal, is_of_a_program=True)
+            refusal = replace(refusal, is_from_child_process=True)
         if refusal not in reported:
             reported.add(refusal)
             with contextlib.suppress(OSError), open(events_file, "ab", buffering=0) as file:

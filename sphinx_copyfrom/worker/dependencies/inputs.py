@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from os import fsdecode
 from typing import Any
 
-from ..protocol.inputs import VARIABLE, VARIABLE_NAMES, VARIABLES, is_of_one_run, is_ours
+from ..protocol.inputs import VARIABLE, VARIABLE_NAMES, VARIABLES, is_ours, is_volatile_variable
 from .files import FileWatcher
 from .imports import ImportWatcher
 
@@ -42,7 +42,7 @@ def _watch_variables(record: Callable[[str], None]) -> None:
     """
     cls: Any = type(os.environ)
     get, iterate, show = cls.__getitem__, cls.__iter__, cls.__repr__
-    unlisted = {name: value for name, value in os.environ.items() if is_of_one_run(name)}
+    unlisted = {name: value for name, value in os.environ.items() if is_volatile_variable(name)}
 
     # `get`, `in`, `items`, `copy` and `os.getenv` all come down to the next two.
     def __getitem__(self: Any, key: Any) -> Any:

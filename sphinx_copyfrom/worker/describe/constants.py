@@ -15,7 +15,7 @@ from ..protocol.jobs import Job
 from ..protocol.signatures import LookedUp, LookUp
 from ..scratch import Events, Scratch
 from . import hints, origins, spelling
-from .resolve import Trail, resolve
+from .resolve import ResolvedName, resolve
 
 #: Standard modules that hold common defaults, and that it is harmless to import.
 _COMMON_MODULES = {"datetime", "logging", "math", "operator", "os", "re", "string", "time"}
@@ -30,7 +30,7 @@ def perform(task: LookUp, job: Job, scratch: Scratch, events: Events) -> None:
         events.emit(answer)
 
 
-def _look_up(resolved: Trail, name: str) -> LookedUp | None:
+def _look_up(resolved: ResolvedName, name: str) -> LookedUp | None:
     first, *rest = name.split(".")
     for start in _meanings(resolved, first):
         with contextlib.suppress(AttributeError):
@@ -42,7 +42,7 @@ def _look_up(resolved: Trail, name: str) -> LookedUp | None:
     return None
 
 
-def _default_of(resolved: Trail, found: Any) -> tuple[str, ...]:
+def _default_of(resolved: ResolvedName, found: Any) -> tuple[str, ...]:
     """Return the names of the parameters whose default is this very object."""
     with contextlib.suppress(TypeError, ValueError):
         parameters = hints.signature(resolved.objects[-1]).parameters
@@ -50,7 +50,7 @@ def _default_of(resolved: Trail, found: Any) -> tuple[str, ...]:
     return ()
 
 
-def _meanings(resolved: Trail, name: str) -> Iterator[Any]:
+def _meanings(resolved: ResolvedName, name: str) -> Iterator[Any]:
     """Yield the objects that a bare name may refer to in a signature, the likeliest first."""
     target = origins.unwrap(resolved.objects[-1])
     classes = [candidate for candidate in reversed(resolved.objects) if inspect.isclass(candidate)]

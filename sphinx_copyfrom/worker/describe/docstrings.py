@@ -14,7 +14,7 @@ from typing import Any
 from ..protocol.describe import ObjectKind, WrittenDocstring
 from . import hints, origins, parameters, signatures
 from .docstring_search import copied_from, find_docstring
-from .resolve import Trail
+from .resolve import ResolvedName
 
 _DEPRECATION = re.compile("deprecat|rename", re.IGNORECASE)
 #: Every title of a list of parameters, and every field for one, has such a word.
@@ -33,7 +33,7 @@ def text_of(target: Any) -> str:
     return inspect.getdoc(target) or ""
 
 
-def relative(path: str, resolved: Trail) -> str:
+def relative(path: str, resolved: ResolvedName) -> str:
     """Return a path from the package's name down, which is the same on every machine."""
     folders = vars(resolved.objects[0]).get("__path__", [])
     roots = [*map(os.path.dirname, folders), *sorted(sys.path, key=len, reverse=True)]
@@ -41,7 +41,7 @@ def relative(path: str, resolved: Trail) -> str:
     return (path[len(root) + 1 :] if root else os.path.basename(path)).replace(os.sep, "/")
 
 
-def locate(text: str, target: Any, resolved: Trail) -> WrittenDocstring:
+def locate(text: str, target: Any, resolved: ResolvedName) -> WrittenDocstring:
     """Return the docstring with its file and lines, if they can be found."""
     parent = resolved.objects[-2] if len(resolved.objects) > 1 else None
     found = find_docstring(text.split("\n"), ".".join(resolved.parts), target, parent)
@@ -61,7 +61,7 @@ def locate(text: str, target: Any, resolved: Trail) -> WrittenDocstring:
     return WrittenDocstring(text, file, found.line or first, tuple(shifts), is_own, qualname)
 
 
-def with_claims(resolved: Trail, target: Any, max_length: int) -> dict[str, Any]:
+def docstring_facts(resolved: ResolvedName, target: Any, max_length: int) -> dict[str, Any]:
     """Return the fields of ``Facts`` that are needed to compare a docstring with its object.
 
     Return none if no docstring lists parameters. Docstrings are cut to ``max_length`` characters.
@@ -71,7 +71,7 @@ def with_claims(resolved: Trail, target: Any, max_length: int) -> dict[str, Any]
         for name in ("__init__", "__new__"):
             # What a base class says of a constructor that this one overrides does not hold here.
             if inspect.isfunction(constructor := getattr(target, name)) and constructor.__doc__:
-                member = Trail([*resolved.parts, name], [*resolved.objects, constructor])
+                member = ResolvedName([*resolved.parts, name], [*resolved.objects, constructor])
                 texts.append((text_of(constructor), constructor, member))
     if not any(_MAY_LIST_PARAMETERS.search(text) for text, _, _ in texts):
         return {}
@@ -103,7 +103,7 @@ def _package_of(target: Any) -> str:
     return str(getattr(target, "__module__", None) or "").partition(".")[0]
 
 
-def _written_for(resolved: Trail, target: Any) -> Any:
+def _written_for(resolved: ResolvedName, target: Any) -> Any:
     """Return the object that the target's docstring was written for, if that is another object."""
     if target is not resolved.objects[-1]:
         return target

@@ -40,8 +40,8 @@ def listed_under(name: str, target: Any, parent: object) -> Iterator[ListedObjec
         members: list[_Member] = [("module", name, "", target)]
         for key, member in _public(target):
             owner = str(attribute(member, "__module__"))
-            is_offered = "__all__" in vars(target) and _top_level(owner) == _top_level(name)
-            if (owner == target.__name__ or is_offered) and _has_a_name(member):
+            only_if_collected = "__all__" in vars(target) and _top_level(owner) == _top_level(name)
+            if (owner == target.__name__ or only_if_collected) and _has_a_name(member):
                 members += _with_members(name, key, member)
         return _listed(members, name)
     if inspect.isclass(parent) and not inspect.isclass(target):

@@ -17,7 +17,7 @@ from ..protocol.describe import Broken, Describe, Detail, Facts, ObjectKind, Ver
 from ..protocol.jobs import Job, Limits
 from ..scratch import Events, Scratch
 from . import docstrings, origins, signatures
-from .resolve import BrokenModuleError, Trail, module_named, resolve
+from .resolve import BrokenModuleError, ResolvedName, module_named, resolve
 
 
 def perform(task: Describe, job: Job, scratch: Scratch, events: Events) -> None:
@@ -58,7 +58,7 @@ def _listing(name: str, module: Any) -> Facts:
     return Facts(name, ObjectKind.MODULE, listed=tuple(listed_in(module)))
 
 
-def _api_entry(trail: Trail, limits: Limits) -> Facts:
+def _api_entry(trail: ResolvedName, limits: Limits) -> Facts:
     from .listing import listed_under
 
     facts = _describe(trail, Detail.EXISTENCE, limits)
@@ -68,7 +68,7 @@ def _api_entry(trail: Trail, limits: Limits) -> Facts:
     return replace(facts, listed=tuple(listed_under(facts.name, trail.objects[-1], parent)))
 
 
-def _describe(trail: Trail, detail: Detail, limits: Limits) -> Facts:
+def _describe(trail: ResolvedName, detail: Detail, limits: Limits) -> Facts:
     target = _documented(trail.objects[-1])
     home = _home(trail, target)
     path, line = origins.definition(target)
@@ -78,7 +78,7 @@ def _describe(trail: Trail, detail: Detail, limits: Limits) -> Facts:
         ".".join(trail.parts), ObjectKind.UNKNOWABLE, docstrings.relative(path, trail), line
     )
     if not trail.complete:
-        if trail.is_only_known_when_running():
+        if trail.may_exist_at_runtime():
             return facts
         found = ".".join(trail.parts[: len(trail.objects)])
         near = tuple(trail.near_names())
@@ -101,7 +101,7 @@ def _describe(trail: Trail, detail: Detail, limits: Limits) -> Facts:
             return replace(facts, text=_dedent(inspect.getsource(origins.unwrap(target))))
     if detail is Detail.CLAIMS and callable(target) and facts.kind is not ObjectKind.VALUE:
         most = limits.docstring_characters + 1
-        return replace(facts, **docstrings.with_claims(trail, target, most))
+        return replace(facts, **docstrings.docstring_facts(trail, target, most))
     if detail is Detail.SIGNATURE:
         # A signature in the docstring of a partial's function is not the partial's.
         own_doc = docstrings.text_of(target) if target is trail.objects[-1] else ""
@@ -123,7 +123,7 @@ def _documented(target: Any) -> Any:
         target = target.func
 
 
-def _home(trail: Trail, target: Any) -> Any:
+def _home(trail: ResolvedName, target: Any) -> Any:
     """The module whose names doctest would give the object's examples."""
     if inspect.ismodule(target):
         return target

@@ -21,10 +21,10 @@ from typing import Any
 
 from ..dependencies import imports
 from ..protocol.jobs import Job, Raised
-from ..protocol.names import ALIKE, FindNames, NameAnswer, NameQuery, Sought
+from ..protocol.names import TYPO_SIMILARITY, FindNames, NameAnswer, NameKind, NameQuery
 from ..scratch import Events, Scratch
 from . import hints, origins
-from .resolve import BrokenModuleError, Trail, resolve
+from .resolve import BrokenModuleError, ResolvedName, resolve
 from .vocabulary import Vocabulary, code_of
 
 #: Code that uses one of these may give an instance any attribute, or another class.
@@ -111,7 +111,7 @@ class _NameSearch:
         near = (n for n in resolved.near_names() if not (is_class and _has_submodule(owner, n)))
         return NameAnswer(name, longest=".".join(parts[:reached]), near=tuple(near))
 
-    def _follow(self, parts: list[str]) -> Trail:
+    def _follow(self, parts: list[str]) -> ResolvedName:
         """Resolve a name without calling a property, or importing a module that need only exist."""
         objects: list[Any] = [sys.modules[self._library]]
         for length in range(2, len(parts) + 1):
@@ -121,15 +121,17 @@ class _NameSearch:
             if (is_module and (length == len(parts) or part == "__main__")) or (
                 is_value and hints.is_property(inspect.getattr_static(type(owner), part, None))
             ):
-                return Trail(parts, objects)
+                return ResolvedName(parts, objects)
             objects = resolve(".".join(parts[:length]), self._broken, self._events).objects
-        return Trail(parts, objects)
+        return ResolvedName(parts, objects)
 
-    def _doubt(self, resolved: Trail, sought: Sought) -> str:
+    def _doubt(self, resolved: ResolvedName, sought: NameKind) -> str:
         """Return why the first part that was not found may exist all the same, or ""."""
         owner, part = resolved.objects[-1], resolved.parts[len(resolved.objects)]
         owner = typing.get_origin(owner) or owner
-        is_data = sought is not Sought.DEFINITION or len(resolved.objects) + 1 < len(resolved.parts)
+        is_data = sought is not NameKind.DEFINITION or len(resolved.objects) + 1 < len(
+            resolved.parts
+        )
         if ".".join(resolved.parts) in self._vocabulary.quoted:
             return "the library has it as a string, such as the name of a logger or a key"
         if inspect.ismodule(owner):
@@ -148,14 +150,14 @@ class _NameSearch:
             if _is_standard(owner):
                 return f"{owner.__name__} is the standard library's"
             if _has_dynamic_attributes(owner):
-                may_exist = sought is Sought.OF_INSTANCE or part in self._vocabulary.words
+                may_exist = sought is NameKind.INSTANCE_ATTRIBUTE or part in self._vocabulary.words
             else:
                 may_exist = is_data and part in self._vocabulary.stored
-                may_exist |= sought is Sought.ANYTHING and part in self._vocabulary.quoted
+                may_exist |= sought is NameKind.ANYTHING and part in self._vocabulary.quoted
             may_exist |= _subclass_has(owner, part)
         else:
             may_exist = True
-        may_exist = may_exist or resolved.is_only_known_when_running()
+        may_exist = may_exist or resolved.may_exist_at_runtime()
         return "it may exist only while a program runs, or elsewhere" if may_exist else ""
 
     def _answer_without_scope(self, query: NameQuery) -> NameAnswer:
@@ -173,9 +175,9 @@ class _NameSearch:
             names.update(dir(resolved.objects[-1]) if resolved.complete else ())
         public = sorted(n for n in names if first.startswith("_") or not n.startswith("_"))
         near = [name for name in public if name.lower() == first.lower()]
-        near = near or difflib.get_close_matches(first, public, cutoff=ALIKE)
+        near = near or difflib.get_close_matches(first, public, cutoff=TYPO_SIMILARITY)
         near = near or difflib.get_close_matches(
-            first, sorted(self._vocabulary.methods), cutoff=ALIKE
+            first, sorted(self._vocabulary.methods), cutoff=TYPO_SIMILARITY
         )
         return NameAnswer(query.name, near=tuple(near))
 

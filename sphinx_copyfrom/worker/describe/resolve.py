@@ -30,7 +30,7 @@ class BrokenModuleError(Exception):
 
 
 @dataclass
-class Trail:
+class ResolvedName:
     """The parts of a dotted name, and the object for each part as far as they exist.
 
     The value of a property is represented by its class.
@@ -61,7 +61,7 @@ class Trail:
             return False
         return inspect.getattr_static(owner, self.parts[index], None) is not found
 
-    def is_only_known_when_running(self) -> bool:
+    def may_exist_at_runtime(self) -> bool:
         """Return whether the missing part could exist at run time or in another installation.
 
         It may be on an instance, on a value that is set later, or defined under a condition.
@@ -135,7 +135,7 @@ def _stored_by(function: Any) -> set[str]:
     return {step.argval for step in instructions if step.opname == "STORE_ATTR"}
 
 
-def resolve(name: str, broken: dict[str, Raised], events: Events) -> Trail:
+def resolve(name: str, broken: dict[str, Raised], events: Events) -> ResolvedName:
     """Follow a dotted name as far as it exists.
 
     Attributes take precedence: a submodule is imported only where they lead nowhere. ``broken``
@@ -157,12 +157,12 @@ def resolve(name: str, broken: dict[str, Raised], events: Events) -> Trail:
             objects.append(found)
         best = max(objects, best, key=len)
         if len(best) == len(parts):
-            return Trail(parts, best)
+            return ResolvedName(parts, best)
         module = _submodule(modules[-1], ".".join(parts[: len(modules) + 1]), broken, events)
         if module is None and (name := _real_submodule_name(best, parts)):
             modules, module = list(best), _submodule(best[-1], name, broken, events)
         if module is None:
-            return Trail(parts, best)
+            return ResolvedName(parts, best)
         modules.append(module)
 
 

@@ -13,13 +13,13 @@ from typing import Any
 from ..protocol.describe import ObjectKind
 from ..protocol.signatures import LiveParameter, LiveSignature, Passing, SignatureOrigin
 from . import origins, parameters, stubs
-from .resolve import Trail
+from .resolve import ResolvedName
 
 _UNINFORMATIVE = re.compile(r"(\*\w+(:[^,]*)?, )?\*\*\w+(:[^,]*)?|\*args(:[^,]*)?")
 _STARS = {Passing.STAR: "*", Passing.DOUBLE_STAR: "**"}
 
 
-def kind(resolved: Trail) -> ObjectKind:
+def kind(resolved: ResolvedName) -> ObjectKind:
     """Return what kind of object a fully resolved name refers to."""
     target = resolved.objects[-1]
     if inspect.ismodule(target):
@@ -39,7 +39,7 @@ def kind(resolved: Trail) -> ObjectKind:
     return ObjectKind.FUNCTION
 
 
-def describe(resolved: Trail, doc: str, reads_stubs: bool = True) -> dict[str, Any]:
+def describe(resolved: ResolvedName, doc: str, reads_stubs: bool = True) -> dict[str, Any]:
     """Return the fields of ``Facts`` that describe how the object is called."""
     target = resolved.objects[-1]
     if not callable(target):

@@ -7,12 +7,12 @@ import inspect
 
 from ..protocol.signatures import LiveParameter
 from . import parameters, scopes
-from .resolve import Trail
+from .resolve import ResolvedName
 
 _Overloads = list[tuple[LiveParameter, ...]]
 
 
-def find(resolved: Trail) -> _Overloads:
+def find(resolved: ResolvedName) -> _Overloads:
     """Return the parameters of each signature that stubs or overloads give for an object."""
     target = resolved.objects[-1]
     paths = [".".join(resolved.parts)]

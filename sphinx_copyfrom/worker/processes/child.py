@@ -39,7 +39,7 @@ def main() -> None:
         sys.path[:] = job.path
     job = replace(job, build_cache=job.build_cache or os.path.join(scratch.root, BUILD_CACHE))
     bytecode.guard()
-    bytecode.share(job.lasting_cache or job.build_cache, job.build_cache)
+    bytecode.share(job.persistent_cache or job.build_cache, job.build_cache)
     worker = jobs.Worker(job, scratch)
     worker.report_refusals(events)
     capture.replace_stdout()

@@ -39,7 +39,7 @@ class Worker:
 
     def __init__(self, job: Job, scratch: Scratch) -> None:
         self._tracer = Tracer(places.traced(job.library, job.tracing))
-        caches = [folder for folder in (job.lasting_cache, job.build_cache) if folder]
+        caches = [folder for folder in (job.persistent_cache, job.build_cache) if folder]
         # The library's files are not logged as inputs: they are compared function by function.
         library_paths = places.homes(job.library) or ()
         self.inputs = InputLog(sys.path, [scratch.root, *caches, *library_paths])

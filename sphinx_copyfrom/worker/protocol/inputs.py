@@ -42,7 +42,7 @@ def is_ours(variable: str) -> bool:
     return variable in _SET_FOR_JOBS or variable.startswith("COPYFROM_")
 
 
-def is_of_one_run(variable: str) -> bool:
+def is_volatile_variable(variable: str) -> bool:
     """Return whether a variable differs between CI runs, commits or terminals.
 
     A job can read such a variable by name, but does not find it by iterating over ``os.environ``.

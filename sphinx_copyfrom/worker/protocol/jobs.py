@@ -93,7 +93,7 @@ class Job:
     containment: Containment = Containment()
     tracing: Tracing = Tracing.NEVER
     #: Folders for data that only saves time. The first outlasts the build, and the second does not.
-    lasting_cache: str = ""
+    persistent_cache: str = ""
     build_cache: str = ""
     #: If given, the run gets only these files, and no private environment variable.
     public: PublicFiles | None = None
@@ -185,7 +185,7 @@ class WriteRefused:
     path: str = ""
     #: Whether a child process tried the write. Its failure may go unnoticed until a later statement
     #: needs its work.
-    is_of_a_program: bool = False
+    is_from_child_process: bool = False
 
 
 Refusal = NetworkRefused | WriteRefused

@@ -8,10 +8,10 @@ from enum import Enum
 from .jobs import Task
 
 #: The least ``difflib`` similarity at which one name counts as a typo for another.
-ALIKE = 0.8
+TYPO_SIMILARITY = 0.8
 
 
-class Sought(str, Enum):
+class NameKind(str, Enum):
     """What kind of object a name on a page refers to."""
 
     #: A function, a class or a module, which exists as soon as the library is imported.
@@ -19,7 +19,7 @@ class Sought(str, Enum):
     #: A definition, or data that a running program may set.
     ANYTHING = "anything"
     #: A method that is called on an instance of the class that precedes it in the name.
-    OF_INSTANCE = "of instance"
+    INSTANCE_ATTRIBUTE = "of instance"
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class NameQuery:
     """A name to look for, as a reader of the page would."""
 
     name: str
-    sought: Sought
+    sought: NameKind
     #: The classes and modules in which a short name is looked for, the nearest first.
     scopes: tuple[str, ...] = ()
 

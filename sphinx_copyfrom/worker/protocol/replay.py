@@ -22,7 +22,7 @@ class ValueForm(str, Enum):
     TABLE = "table"
     DTYPE = "dtype"
     #: A value that cannot be transferred to another library. ``Value.code`` says why.
-    STUCK = "stuck"
+    UNTRANSFERABLE = "stuck"
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,8 @@ class Record(Task):
     #: The module whose names the example sees, and the module that holds the API.
     names_from: str = ""
     module: str = ""
-    most_calls: int
-    most_elements: int
+    max_calls: int
+    max_elements: int
 
 
 @dataclass(frozen=True)
@@ -122,8 +122,8 @@ class Replay(Task):
     #: How often each trial is made, to see whether its result varies.
     times: int = 1
     seed: int = 1
-    tells_repr: bool = False
-    most_elements: int
+    reports_repr: bool = False
+    max_elements: int
 
 
 @dataclass(frozen=True)

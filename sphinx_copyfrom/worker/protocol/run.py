@@ -35,7 +35,7 @@ class Code:
     #: Whether the statement may use IPython's magics, and displays values as IPython does.
     is_ipython: bool = False
     #: Whether to run the statement only if the project's test runner would run it.
-    is_offered: bool = False
+    only_if_collected: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class PytestFile:
     left_out: tuple[str, ...] = ()
 
     @property
-    def starting_place(self) -> PytestFile:
+    def collection_root(self) -> PytestFile:
         """The file's package or folder, where pytest starts so as to load each ``conftest.py``."""
         folder = (self.page.rpartition("/")[0] or ".") if self.page else ""
         return replace(self, page=folder, module=self.package, left_out=())
@@ -80,7 +80,7 @@ class Run(Task):
     #: Data files to copy into the working directory, as ``(name, path of the original)``.
     files: tuple[tuple[str, str], ...] = ()
     pytest: PytestFile | None = None
-    hears_deprecations: bool = False
+    reports_deprecations: bool = False
     #: The variable whose value is reported in a ``FinalValue`` at the end.
     result: str = ""
     #: ``module:name`` of the ``doctest.OutputChecker`` that judges each ``want``.

@@ -23,17 +23,17 @@ class _CannotPackError(Exception):
     """Raised for a value that cannot be transferred. The message says why."""
 
 
-def pack(value: object, most_elements: int, *, blank: bool = False) -> Value:
-    """Convert an object to a ``Value``, whose form is ``STUCK`` if that is not possible.
+def pack(value: object, max_elements: int, *, blank: bool = False) -> Value:
+    """Convert an object to a ``Value``, whose form is ``UNTRANSFERABLE`` if that is not possible.
 
     With ``blank``, arrays keep their shape and dtype, and hold zeros.
     """
     try:
-        return _Packer(most_elements, blank).pack(value, _MAX_DEPTH)
+        return _Packer(max_elements, blank).pack(value, _MAX_DEPTH)
     except _CannotPackError as reason:
-        return Value(ValueForm.STUCK, str(reason))
+        return Value(ValueForm.UNTRANSFERABLE, str(reason))
     except Exception:
-        return Value(ValueForm.STUCK, f"its {type(value).__name__} cannot be read")
+        return Value(ValueForm.UNTRANSFERABLE, f"its {type(value).__name__} cannot be read")
 
 
 class _Packer:

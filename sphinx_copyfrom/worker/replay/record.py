@@ -124,7 +124,7 @@ class _Spy:
 
     @property
     def is_full(self) -> bool:
-        return self._count >= self._task.most_calls
+        return self._count >= self._task.max_calls
 
     def member(self, owner: Any, path: str) -> Any:
         """Return the attribute at ``path``, and record its use if it is the API."""
@@ -174,7 +174,7 @@ class _Spy:
         return called
 
     def _pack(self, positional: tuple[object, ...], named: dict[str, object]) -> Arguments:
-        limit = self._task.most_elements
+        limit = self._task.max_elements
         return Arguments(
             tuple(pack(value, limit) for value in positional),
             tuple((name, pack(value, limit)) for name, value in named.items()),

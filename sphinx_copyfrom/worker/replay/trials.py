@@ -72,7 +72,7 @@ class _Attempt:
         self._trial = trial
         self._task = task
         self._names = names
-        self._limits = replace(job.limits, value_elements=task.most_elements)
+        self._limits = replace(job.limits, value_elements=task.max_elements)
         self._writer = ValueWriter(task, job.library)
         self._writer.imports |= modules
         self._outcome = Tried()
@@ -127,9 +127,9 @@ class _Attempt:
         names = self._fresh_namespace()
         body, last = _compile(self._trial.blanks_like)
         exec(body, names)
-        blank = pack(eval(last, names), self._task.most_elements, blank=True)
+        blank = pack(eval(last, names), self._task.max_elements, blank=True)
         parts = blank.parts if len(self._trial.blanks) > 1 else (blank,)
-        if blank.form is ValueForm.STUCK or len(parts) != len(self._trial.blanks):
+        if blank.form is ValueForm.UNTRANSFERABLE or len(parts) != len(self._trial.blanks):
             raise CannotRebuildError(f"no value is known for {', '.join(self._trial.blanks)}")
         blanks = tuple(zip(self._trial.blanks, parts, strict=True))
         self._outcome = replace(self._outcome, blanks=blanks)
@@ -165,7 +165,7 @@ class _Attempt:
             watched=first[1],
             has_changed=json.dumps(first[1]) != before,
         )
-        if self._task.tells_repr:
+        if self._task.reports_repr:
             tried = replace(tried, result_repr=_repr(result), watched_repr=_repr(watched))
         # Keep earlier results alive, so that an uninitialized array does not reuse their memory.
         kept, text = [result], json.dumps(first)
@@ -178,7 +178,7 @@ class _Attempt:
                 break
         if made is not result:
             with contextlib.suppress(Exception):  # The shapes can still be compared.
-                if _set_weights(made, self._rebuild, self._task.most_elements):
+                if _set_weights(made, self._rebuild, self._task.max_elements):
                     tried = replace(
                         tried,
                         weighted=self._describe(self._call_instance(made, self._fresh_namespace())),
@@ -196,7 +196,7 @@ def _repr(value: object) -> str:
         return f"<{type(value).__name__}>"
 
 
-def _set_weights(layer: Any, rebuild: Callable[[Value], Any], most_elements: int) -> bool:
+def _set_weights(layer: Any, rebuild: Callable[[Value], Any], max_elements: int) -> bool:
     """Set a layer's weights to a fixed pattern, which its counterpart in another library gets too.
 
     Return whether the layer has trainable weights and they could be set.
@@ -207,7 +207,7 @@ def _set_weights(layer: Any, rebuild: Callable[[Value], Any], most_elements: int
     trainable = {
         name: p for name, p in layer.named_parameters() if getattr(p, "requires_grad", True)
     }
-    if not 0 < sum(math.prod(weight.shape) for weight in trainable.values()) <= most_elements:
+    if not 0 < sum(math.prod(weight.shape) for weight in trainable.values()) <= max_elements:
         return False
     state = layer.state_dict()
     for name, weight in trainable.items():

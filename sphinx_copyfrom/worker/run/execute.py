@@ -49,7 +49,7 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
     # Like doctest, ignore a display hook that importing the library has set.
     sys.displayhook = sys.__displayhook__
     deprecations = None
-    if task.hears_deprecations:
+    if task.reports_deprecations:
         deprecations = Deprecations(file, (task.names_from, *task.preload))
     try:
         harness = Harness(task, prepare_namespace(task, job, file))
@@ -155,7 +155,7 @@ class _Execution:
             with contextlib.suppress(OSError), open(self.log, errors="replace") as log:
                 log.seek(log_start)
                 if os.strerror(errno.EACCES) in log.read(_MAX_SEARCHED_CHARACTERS):
-                    self.events.emit(WriteRefused(is_of_a_program=True))
+                    self.events.emit(WriteRefused(is_from_child_process=True))
 
     def _step(self, index: int, statement: Code, line: int, capture: Capture) -> Step:
         """Run one statement through the harness, and add its output and warnings to the step."""

@@ -35,7 +35,7 @@ class Harness:
 
     def run(self, index: int, attempt: Callable[[], Step]) -> Step:
         """Run the statement at ``index`` by calling ``attempt``, or skip it."""
-        if self.skip or self.task.statements[index].is_offered:
+        if self.skip or self.task.statements[index].only_if_collected:
             return Step(skipped=self.skip or NOT_COLLECTED)
         return attempt()
 

@@ -144,7 +144,7 @@ def _restore_thread_pools() -> None:
 @_quietly()
 def collect(file: PytestFile) -> tuple[list[Any], Doctests] | None:
     """Return the file's Sybil items and doctest items, or None if pytest ignores the file."""
-    (session, plugin) = start(file.starting_place)
+    (session, plugin) = start(file.collection_root)
     path = _path_of(file)
     items = []
     plugin.wanted_paths = {

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
-
 from ....signatures.model import Agreement, Parameter, SignatureOrigin, compare_defaults
+from ....signatures.renames import spelt_like
 from ...model.mapping import MappingRequest, parsed
 from ...model.pairing import Matched
 from ..pairing import positional, unpaired
 from ..rules import Evidence
-
-_NEARLY = 0.8
 
 
 def _order(matched: Matched, side: int) -> list[str]:
@@ -22,16 +19,12 @@ def _place(name: str, order: list[str]) -> int | None:
     return order.index(name) if name in order else None
 
 
-def _near(name: str, names: list[str]) -> list[str]:
-    return difflib.get_close_matches(name, names, n=2, cutoff=_NEARLY)
-
-
 def new_names(evidence: Evidence, request: MappingRequest, matched: Matched) -> list[str]:
     """Every reading that the spelling, the position or the default speaks for."""
     side, name = evidence.side, evidence.name
     pairs = matched.pairing.pairs
     free = [p.name for pair in pairs if not pair.row for p in (pair.source, pair.target)[side]]
-    found = _near(name, free)
+    found = spelt_like(name, free)
     signature = (matched.pairing.source, matched.pairing.target)[side]
     if signature is None or signature.origin is SignatureOrigin.STUB:
         return found  # The stub of compiled code may be the one with the wrong name.
@@ -76,6 +69,6 @@ def may_hide_a_rename(matched: Matched) -> bool:
             is_like = not each.is_positional and each.default in keywords
             if is_like or _place(each.name, here) in places:
                 return True
-            if _near(each.name, [other.name for other in extras]):
+            if spelt_like(each.name, [other.name for other in extras]):
                 return True
     return False
