@@ -12,10 +12,10 @@ from pathlib import Path
 import sphinx
 
 from measurements.rerun import SUBJECTS
-from tests.distributions import installed, source_tree
-from tests.paddle_site import SITE
-from tests.project import ROOT
-from tests.real_sites import SITES
+from tests.support.distributions import installed, source_tree
+from tests.support.paddle_site import SITE
+from tests.support.project import ROOT
+from tests.support.real_sites import SITES
 
 from . import builds, docstrings, examples, parsers, paths, replay, rerun, shown
 

@@ -4,8 +4,8 @@ import shutil
 
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.model.settings import Settings
-from tests.paddle_site import SITE, copy_pages, expand_markers
-from tests.project import function
+from tests.support.paddle_site import SITE, copy_pages, expand_markers
+from tests.support.project import function
 
 from .measure import Row, accept_findings, report, sphinx_build
 

@@ -4,9 +4,9 @@ import os
 import random
 import shutil
 
-from tests.distributions import installed
-from tests.docstring_sweeps import PINS, public_names
-from tests.project import Project
+from tests.support.distributions import installed
+from tests.support.docstring_sweeps import PINS, public_names
+from tests.support.project import Project
 
 from .measure import Row
 

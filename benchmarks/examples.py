@@ -20,8 +20,8 @@ from sphinx_copyfrom.model.findings import NOWHERE
 from sphinx_copyfrom.model.settings import read_settings
 from sphinx_copyfrom.paddle.defaults import with_defaults
 from sphinx_copyfrom.plugins import all_checks
-from tests.paddle_site import expected
-from tests.project import ROOT, function
+from tests.support.paddle_site import expected
+from tests.support.project import ROOT, function
 
 from .measure import IN_BARE_FORKS, ONE_THREAD, Row, report, sphinx_build, timed
 
@@ -120,7 +120,7 @@ def with_two_jobs(folder, repeat):
 
 def against_other_runners(folder, repeat):
     setup = "import numpy as np"
-    listing = [sys.executable, ROOT / "tests/corpus.py", setup, "numpy", "numpy.linalg"]
+    listing = [sys.executable, ROOT / "tests/support/corpus.py", setup, "numpy", "numpy.linalg"]
     listing += ["numpy.fft", "numpy.ma"]
     corpus = json.loads(subprocess.run(listing, capture_output=True, check=True).stdout)
     shown = {

@@ -4,7 +4,7 @@ import contextlib
 import random
 
 from sphinx_copyfrom.model.findings import MalformedError
-from tests.parsers import FRAGMENTS, PARSERS
+from tests.support.parsers import FRAGMENTS, PARSERS
 
 from .measure import Row, timed
 

@@ -10,11 +10,11 @@ import shutil
 import sys
 from functools import partial
 
-from tests.distributions import installed, source_tree
-from tests.paddle_site import SITE, copy_pages
-from tests.project import Project
-from tests.real_sites import lay_out
-from tests.watcher import Watcher
+from tests.support.distributions import installed, source_tree
+from tests.support.paddle_site import SITE, copy_pages
+from tests.support.project import Project
+from tests.support.real_sites import lay_out
+from tests.support.watcher import Watcher
 
 from .measure import IN_BARE_FORKS, ONE_THREAD, Row, timed
 from .rerun import SCIKIT_LEARN

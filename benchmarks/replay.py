@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.paddle_site import SITE, copy_pages
+from tests.support.paddle_site import SITE, copy_pages
 
 from .examples import _check_cold, _real_examples
 from .measure import Row, accept_findings, report, sphinx_build

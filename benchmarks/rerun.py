@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from measurements.rerun import SUBJECTS, working_tree
-from tests.distributions import installed
-from tests.recipes import recipe
+from tests.support.distributions import installed
+from tests.support.recipes import recipe
 
 from .measure import IN_BARE_FORKS, ONE_THREAD, Row, report, sphinx_build, timed
 

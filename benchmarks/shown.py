@@ -2,8 +2,8 @@
 
 import shutil
 
-from tests.project import Project
-from tests.real_sites import lay_out
+from tests.support.project import Project
+from tests.support.real_sites import lay_out
 
 from .measure import Row, timed
 

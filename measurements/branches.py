@@ -9,7 +9,7 @@ look at what a process has imported or left behind may fail here, since coverage
 import subprocess
 import sys
 
-from tests.project import ROOT
+from tests.support.project import ROOT
 
 FOLDER = ROOT / "build/coverage"
 #: The worker runs under another package name, so files are chosen by their path.

@@ -11,7 +11,7 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 
 from sphinx_copyfrom.readers.markdown.reader import read_markdown
-from tests.distributions import source_tree
+from tests.support.distributions import source_tree
 
 PIN = "marko==2.2.1"
 _EXAMPLE = re.compile(r"^`{32} example\n(.*?)^\.\n(.*?)^`{32}$", re.DOTALL | re.MULTILINE)

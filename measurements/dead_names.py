@@ -14,8 +14,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.distributions import installed
-from tests.project import Project, offline
+from tests.support.distributions import installed
+from tests.support.project import Project, offline
 
 PINS = {
     "networkx": ("networkx==3.6.1",),

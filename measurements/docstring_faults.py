@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sphinx_copyfrom.library.description import Detail
-from tests.distributions import installed
-from tests.docstring_sweeps import PINS, libraries_on, public_names, sweep
+from tests.support.distributions import installed
+from tests.support.docstring_sweeps import PINS, libraries_on, public_names, sweep
 
 KINDS = ("renamed", "misspelt", "dropped", "added", "default")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

@@ -8,8 +8,8 @@ import random
 import sys
 from collections import Counter
 
-from tests.distributions import installed
-from tests.docstring_sweeps import PINS, public_names, sweep
+from tests.support.distributions import installed
+from tests.support.docstring_sweeps import PINS, public_names, sweep
 
 
 def main(count="60", seed="1", *given):

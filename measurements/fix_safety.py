@@ -3,8 +3,8 @@
 import sys
 import tempfile
 
-from tests.generated_site import fix_twice
-from tests.project import Project
+from tests.support.generated_site import fix_twice
+from tests.support.project import Project
 
 
 def main(count="200", seed="1"):

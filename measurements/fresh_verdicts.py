@@ -17,8 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.paddle_site import expected
-from tests.project import Project, offline
+from tests.support.paddle_site import expected
+from tests.support.project import Project, offline
 
 from .rerun import NETWORKX, working_tree
 

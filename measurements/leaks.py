@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.project import Project
+from tests.support.project import Project
 
 #: How a page gets its secret. ``{n}`` is the number of the page.
 SOURCES = {

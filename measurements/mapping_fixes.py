@@ -13,8 +13,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.paddle_site import SITE, copy_pages
-from tests.project import Build, Project, offline
+from tests.support.paddle_site import SITE, copy_pages
+from tests.support.project import Build, Project, offline
 
 #: What the details of findings start with when signatures, and not calls, gave them.
 _FROM_SIGNATURES = ("category:", "has:", "no:", "default:", "class:")

@@ -14,7 +14,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.project import Project, offline
+from tests.support.project import Project, offline
 
 #: These plain patterns are not how the check finds such claims.
 _CLAIMS = {

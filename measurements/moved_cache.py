@@ -13,8 +13,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.paddle_site import expected
-from tests.project import Build, Project, offline
+from tests.support.paddle_site import expected
+from tests.support.project import Build, Project, offline
 
 from .rerun import NETWORKX, working_tree
 

@@ -15,9 +15,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tests.distributions import installed
-from tests.paddle_site import SITE, copy_pages
-from tests.project import Project, offline
+from tests.support.distributions import installed
+from tests.support.paddle_site import SITE, copy_pages
+from tests.support.project import Project, offline
 
 from . import faults
 

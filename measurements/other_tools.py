@@ -7,8 +7,8 @@ import re
 import sys
 import tempfile
 
-from tests.distributions import installed
-from tests.project import Project
+from tests.support.distributions import installed
+from tests.support.project import Project
 
 LIBRARY = '''
 def gross(net, rate=0.2):

@@ -12,8 +12,8 @@ import random
 import tempfile
 from pathlib import Path
 
-from tests.project import Project
-from tests.real_sites import lay_out
+from tests.support.project import Project
+from tests.support.real_sites import lay_out
 
 _KEYS = ("file", "line", "kind", "ref", "message", "known", "fix")
 

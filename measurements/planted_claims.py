@@ -11,7 +11,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.paddle_site import TODAY, todays_project
+from tests.support.paddle_site import TODAY, todays_project
 
 _ENTRY = re.compile(r"(?m)^ *- \*\*(\w+)\*\*.*")
 _ALIAS = re.compile(r"别名[:：]? *``(\w+)``")

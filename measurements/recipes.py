@@ -3,8 +3,8 @@
 import sys
 import tempfile
 
-from tests.project import Project
-from tests.recipes import PINS, failures, own_verdicts, recipe
+from tests.support.project import Project
+from tests.support.recipes import PINS, failures, own_verdicts, recipe
 
 COUNT = 150
 

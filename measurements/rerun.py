@@ -31,7 +31,7 @@ from sphinx_copyfrom.examples.verdicts import verdicts
 from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.model.settings import LibrarySettings, Settings
-from tests.distributions import installed
+from tests.support.distributions import installed
 
 
 @dataclass(frozen=True)

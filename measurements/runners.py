@@ -16,9 +16,9 @@ import sys
 import tempfile
 from dataclasses import dataclass
 
-from tests import planting
-from tests.project import Project, offline
-from tests.real_sites import Site, lay_out
+from tests.support import planting
+from tests.support.project import Project, offline
+from tests.support.real_sites import Site, lay_out
 
 PLANTED = 100
 

@@ -8,8 +8,8 @@ import sys
 import tempfile
 import time
 
-from tests.paddle_site import SITE, copy_pages
-from tests.project import Project, offline
+from tests.support.paddle_site import SITE, copy_pages
+from tests.support.project import Project, offline
 
 #: The libraries are still started as soon as a page names them.
 _WITHOUT = """

@@ -8,9 +8,9 @@ import sys
 import tempfile
 from dataclasses import dataclass
 
-from tests import planting
-from tests.project import Project
-from tests.real_sites import SITES, lay_out
+from tests.support import planting
+from tests.support.project import Project
+from tests.support.real_sites import SITES, lay_out
 
 WITH_DOCTEST = ("attrs", "packaging", "cachetools", "pyparsing", "structlog", "cattrs")
 _MORE_ITERTOOLS = ("more_itertools.more", "more_itertools.recipes")

@@ -9,8 +9,8 @@ import tempfile
 from collections import Counter
 from dataclasses import dataclass
 
-from tests.paddle_site import SITE, copy_pages
-from tests.project import Project, offline
+from tests.support.paddle_site import SITE, copy_pages
+from tests.support.project import Project, offline
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tests.project import Project
+from tests.support.project import Project
 
 _MODULES = 100
 _EDITS_OF_A_LIBRARY = 250

@@ -10,8 +10,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.paddle_rules import broken_rules
-from tests.paddle_site import TODAY, todays_project
+from tests.support.paddle_rules import broken_rules
+from tests.support.paddle_site import TODAY, todays_project
 
 INDEX = TODAY / "mapping/pytorch_api_mapping_cn.md"
 

@@ -13,8 +13,8 @@ import venv
 import zipfile
 from pathlib import Path
 
-from tests.paddle_site import SITE, copy_pages
-from tests.project import Project, offline
+from tests.support.paddle_site import SITE, copy_pages
+from tests.support.project import Project, offline
 
 _PIP_PAGE = """
 >>> import subprocess, sys

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tomllib
 
-from tests.project import ROOT
+from tests.support.project import ROOT
 
 FOLDER = ROOT / "build/windows"
 VERSION = "3.11"
@@ -25,14 +25,14 @@ set -o pipefail
 #: What the small projects import. NumPy 2 does not start in Wine 8.
 LIBRARIES = ["ipython", "myst-nb", "numpy<2", "pandas<3", "pytest-doctestplus", "sybil"]
 TESTS = [
-    "tests/test_windows.py",
+    "tests/worker/test_windows.py",
     "tests/test_small_projects.py",
-    "tests/test_fixing.py::test_fix_prints_a_diff_and_writes_only_when_told",
-    "tests/test_fixing.py::test_the_patch_fixes_known_findings_and_drops_their_entries",
-    "tests/test_fixing.py::test_nothing_installed_or_outside_the_project_is_written",
-    "tests/test_cache.py::test_editing_a_page_runs_only_what_is_new_to_it",
-    "tests/test_cache.py::test_a_pass_does_not_survive_a_quiet_edit_to_what_it_used",
-    "tests/test_cache.py::test_a_failure_runs_again_unless_it_is_known",
+    "tests/cli/test_fixing.py::test_fix_prints_a_diff_and_writes_only_when_told",
+    "tests/cli/test_fixing.py::test_the_patch_fixes_known_findings_and_drops_their_entries",
+    "tests/cli/test_fixing.py::test_nothing_installed_or_outside_the_project_is_written",
+    "tests/library/test_cache.py::test_editing_a_page_runs_only_what_is_new_to_it",
+    "tests/library/test_cache.py::test_a_pass_does_not_survive_a_quiet_edit_to_what_it_used",
+    "tests/library/test_cache.py::test_a_failure_runs_again_unless_it_is_known",
 ]
 
 

@@ -23,7 +23,7 @@ from sphinx_copyfrom.porting.model.mapping import MappingRequest, Row
 from sphinx_copyfrom.porting.model.result import Behavior
 from sphinx_copyfrom.porting.replay.wording import DETAIL
 from sphinx_copyfrom.sphinx.state import builds
-from tests.paddle_site import SITE, copy_pages
+from tests.support.paddle_site import SITE, copy_pages
 
 #: Crossing the operands of these gives a mapping that is still right. Model-labelled.
 COMMUTATIVE = {

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from .project import ROOT, Project
+from .support.project import ROOT, Project
 
 settings.register_profile(
     "seeded",
@@ -19,7 +19,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-collect_ignore = [] if "COPYFROM_WINE_PYTHON" in os.environ else ["test_windows.py"]
+collect_ignore = [] if "COPYFROM_WINE_PYTHON" in os.environ else ["worker/test_windows.py"]
 
 
 def pytest_addoption(parser):

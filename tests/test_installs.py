@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from .project import ROOT
+from .support.project import ROOT
 
 
 def run(*command, cwd):

@@ -5,7 +5,7 @@ import shutil
 
 from docs import tables
 
-from .project import ROOT
+from .support.project import ROOT
 
 
 def test_the_tables_that_come_from_the_code_are_current():

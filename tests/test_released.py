@@ -26,7 +26,7 @@ from sphinx_copyfrom.porting.sphinx.index import ApiMappingIndex
 from sphinx_copyfrom.porting.sphinx.mapping import ApiMapping
 from sphinx_copyfrom.sphinx.markers.directive import CopyFrom
 
-from .project import ROOT
+from .support.project import ROOT
 
 pytestmark = pytest.mark.by_sphinx
 

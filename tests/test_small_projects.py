@@ -23,7 +23,7 @@ import pytest
 
 from sphinx_copyfrom.plugins import all_checks
 
-from .project import CASES, PYTHON
+from .support.project import CASES, PYTHON
 
 PROJECTS = {
     f"{file.stem}-{name}": case

@@ -10,7 +10,7 @@ import pytest
 
 from sphinx_copyfrom.plugins import all_checks
 
-from .project import ROOT
+from .support.project import ROOT
 
 PACKAGE = ROOT / "sphinx_copyfrom"
 #: A part may import only the parts before it.
