@@ -91,6 +91,7 @@ def dropped_blocks(
                 "The parser has dropped this block, so its examples are neither shown nor run:\n"
                 f"{quote(message[0].astext())}\nCorrect the markup."
             )
+            place = place.spanning(range(line, line + len(lines)))
             yield Finding(place, env.docname, Problem(SYNTAX, text, prompts[0]))
 
 

@@ -38,20 +38,27 @@ def with_markdown(env: BuildEnvironment, document: Document) -> Document:
     """Return the document of a Markdown page, with what the Markdown reader finds in its file."""
     reader = reader_of(env)
     alone = {block.place: block for block in reader.blocks}
-    taken = {line for block in reader.unknown_to_myst for line in block.lines}
+    added = [block for block in reader.unknown_to_myst if not _is_dropped(block, document)]
+    taken = {line for block in added for line in block.lines}
     # In the doctree, a fence in an admonition of MkDocs is a part of a longer, indented block.
     kept = (
         _completed(block, alone.get(block.place))
         for block in document.blocks
         if block.place.path != document.path or taken.isdisjoint(block.lines)
     )
-    waiting, blocks = reader.unknown_to_myst[::-1], []
+    waiting, blocks = added[::-1], []
     for block in kept:
         while waiting and block.place.path == document.path and waiting[-1].place < block.place:
             blocks.append(waiting.pop())
         blocks.append(block)
     broken = (*document.broken_blocks, *reader.broken_blocks)
     return replace(document, blocks=(*blocks, *reversed(waiting)), broken_blocks=broken)
+
+
+def _is_dropped(block: CodeBlock, document: Document) -> bool:
+    """Return whether a block is in a directive that MyST has dropped, which has its own finding."""
+    places = (finding.place for finding in document.broken_blocks)
+    return any(p.path == block.place.path and p.line <= block.place.line <= p.last for p in places)
 
 
 def _completed(block: CodeBlock, alone: CodeBlock | None) -> CodeBlock:
