@@ -1,4 +1,4 @@
-"""Frozen dataclasses to JSON and back, and digests of them."""
+"""Convert frozen dataclasses to JSON and back, and compute digests of them."""
 
 from __future__ import annotations
 
@@ -28,24 +28,29 @@ encode = json.JSONEncoder(default=_as_object, separators=(",", ":"), check_circu
 
 
 def digest(*values: object) -> str:
+    """Return a short digest of values that can be encoded as JSON."""
     return hashlib.sha256(encode(values).encode()).hexdigest()[:32]
 
 
 def decode(cls: type[T], data: Any) -> T:
+    """Build an instance of ``cls`` from parsed JSON."""
     reader = _reader(cls)  # type: ignore[arg-type]
     return typing.cast(T, reader(data) if reader else data)
 
 
 @functools.cache
 def _reader(hint: Any) -> Callable[[Any], Any] | None:
-    """How to build a type from parsed JSON, or None if JSON already gives that type."""
+    """Return a function that builds a type from parsed JSON, or None if none is needed."""
     arguments = typing.get_args(hint)
     if isinstance(hint, type) and issubclass(hint, Enum):
         return hint
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
         readers = {name: _reader(field) for name, field in typing.get_type_hints(hint).items()}
         return lambda data: hint(
-            **{name: read(v) if (read := readers[name]) else v for name, v in data.items()}
+            **{
+                name: read(value) if (read := readers[name]) else value
+                for name, value in data.items()
+            }
         )
     if typing.get_origin(hint) is tuple:
         item = _reader(arguments[0])

@@ -1,4 +1,4 @@
-"""Writing a file so that a reader never sees half of it."""
+"""Write files so that a reader never sees half of one."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _REASONS = {
 
 
 def write(path: Path, content: str | bytes) -> None:
-    """A link stays a link, and a file keeps its permissions."""
+    """Write a file atomically. A symbolic link stays a link, and a file keeps its permissions."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     # A lone surrogate in a docstring must not stop the build.
@@ -33,9 +33,9 @@ def write(path: Path, content: str | bytes) -> None:
 
 
 def rewrite(path: Path, data: bytes) -> None:
-    """Write a file of the user's, which keeps its owner and its hard links as well.
+    """Write a user's file, keeping its owner and its hard links as well as its permissions.
 
-    Raises ``OSError``, and then the file is as it was.
+    If this raises ``OSError``, the file is unchanged.
     """
     if not path.exists():
         write(path, data)
@@ -44,14 +44,14 @@ def rewrite(path: Path, data: bytes) -> None:
     if is_read_only(path):
         raise PermissionError(errno.EACCES, READ_ONLY, str(path))
     status = path.stat()
-    # Only a file that can be given all that the old one has may take its place.
+    # A new file may replace the old one only if it can be given all the old one's attributes.
     if status.st_nlink == 1:
         with contextlib.suppress(OSError), _draft_of(path) as draft:
             with draft.open("xb", buffering=0) as file:
                 if hasattr(os, "chown"):
                     os.chown(draft, status.st_uid, status.st_gid)
-                shutil.copystat(path, draft)  # With its access control list.
-                _put(file, 0, data)
+                shutil.copystat(path, draft)  # This copies the access control list too.
+                _write_at(file, 0, data)
             os.utime(draft)
             draft.replace(path)
             return
@@ -59,17 +59,18 @@ def rewrite(path: Path, data: bytes) -> None:
 
 
 def reason(error: OSError) -> str:
-    """To follow "since"."""
+    """Return why a file could not be written, as words that can follow "since"."""
     return _REASONS.get(error.errno or 0) or error.strerror or str(error)
 
 
 def is_read_only(path: Path) -> bool:
-    """Also for root, whom nothing would stop."""
+    """Return whether a file is read-only. This holds for root too, who could write it anyway."""
     return not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 @contextlib.contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
+    """Yield a temporary path beside a file, and remove whatever is left there afterwards."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         yield draft
@@ -81,22 +82,25 @@ def _draft_of(path: Path) -> Iterator[Path]:
 
 
 def _overwrite(path: Path, data: bytes) -> None:
-    """The room is taken first, so a full disk stops this before any old byte has changed."""
+    """Write a file in place, and restore its content if that fails.
+
+    The file is extended first, so a full disk stops the write before any old byte has changed.
+    """
     before = path.read_bytes()
     with path.open("r+b", buffering=0) as file:
         try:
-            _put(file, len(before), data[len(before) :])
-            _put(file, 0, data)
+            _write_at(file, len(before), data[len(before) :])
+            _write_at(file, 0, data)
             file.truncate(len(data))
         except BaseException:
             file.truncate(len(before))
             if path.read_bytes() != before:
-                _put(file, 0, before)
+                _write_at(file, 0, before)
             raise
 
 
-def _put(file: io.FileIO, offset: int, data: bytes) -> None:
+def _write_at(file: io.FileIO, offset: int, data: bytes) -> None:
     file.seek(offset)
     while data:
         data = data[file.write(data) :]
-    os.fsync(file.fileno())  # Some file systems tell only now that they are full.
+    os.fsync(file.fileno())  # Some file systems report only now that they are full.

@@ -1,4 +1,4 @@
-"""Where we keep what a site must not publish: the cache, the report and our notes."""
+"""Choose the folders for what a site must not publish: the cache, the report and our notes."""
 
 from __future__ import annotations
 
@@ -38,18 +38,21 @@ def _temporary_cache() -> Path:
 
 
 def user_cache(srcdir: _Folder, confdir: _Folder) -> Path:
-    """A site's own folder in the user's cache folder."""
+    """Return the folder for one site in the user's cache folder."""
     return shared_cache() / digest(os.path.realpath(srcdir), os.path.realpath(confdir))[:16]
 
 
 def unpublished(srcdir: _Folder, confdir: _Folder, outdir: _Folder, doctreedir: _Folder) -> Path:
-    """The doctree folder, unless that lies inside the output, as it does without ``-d``."""
+    """Return a folder that is not published with the site.
+
+    That is the doctree folder, unless it lies inside the output, as it does without ``-d``.
+    """
     is_published = Path(doctreedir).resolve().is_relative_to(Path(outdir).resolve())
     return user_cache(srcdir, confdir) if is_published else Path(doctreedir)
 
 
 def relative_path(path: _Folder, start: _Folder = os.curdir) -> str:
-    """Return the way from a folder to a path, or the path itself if it is on another drive."""
+    """Return a path relative to a folder, or unchanged if it is on another drive."""
     try:
         return os.path.relpath(path, start)
     except ValueError:
@@ -57,5 +60,5 @@ def relative_path(path: _Folder, start: _Folder = os.curdir) -> str:
 
 
 def short_path(path: str) -> str:
-    """Return a path from the working directory, if it lies below that."""
+    """Return a path relative to the working directory if it lies below it, else unchanged."""
     return path.removeprefix(os.getcwd() + os.sep)

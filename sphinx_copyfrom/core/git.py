@@ -6,7 +6,8 @@ import os
 import subprocess
 from pathlib import Path
 
-#: Git sets these for a hook. They would make it take any folder for the top of that repository.
+#: Git sets these variables for a hook. With them, git would take any folder for the top of the
+#: hook's repository.
 HOOK_VARIABLES = (
     *("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"),
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
@@ -14,7 +15,7 @@ HOOK_VARIABLES = (
 
 
 def tracked(folder: Path) -> set[Path]:
-    """Return the files that git tracks, and none if the folder is in no repository."""
+    """Return the files that git tracks, or none if the folder is not in a repository."""
     return _listed(folder, "--cached")
 
 

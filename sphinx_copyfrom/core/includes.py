@@ -1,4 +1,4 @@
-"""Which pages include a file, and in which encoding. Sphinx keeps no record of the second."""
+"""Find which pages include a file, and in which encoding, which Sphinx does not record."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from . import mirror
 
-#: In reST or in MyST, with the options below it.
+#: An include directive in reST or in MyST, with the options below it.
 _DIRECTIVE = re.compile(
     r"include(?: ?::|\})[ \t]+(\S.*)((?:\n[ \t>]*(?:---|:?[\w-]+:.*))*)", re.IGNORECASE
 )
@@ -19,22 +19,27 @@ _ENCODING = re.compile(r"""^[ \t>]*:?encoding: *["']?([\w.-]+)""", re.MULTILINE 
 
 @dataclass(frozen=True)
 class Inclusion:
+    """A page that includes a file, and the encoding in which the page reads the file."""
+
     page: str
     encoding: str
 
 
 def inclusions(pages: Mapping[str, str], srcdir: str, encoding: str) -> dict[str, set[Inclusion]]:
-    """By the real path of each file that these pages, given with their paths, include."""
+    """Return the inclusions of each included file, by the file's real path.
+
+    ``pages`` maps the name of each page to its path.
+    """
     found: dict[str, set[Inclusion]] = {}
     for page, path in pages.items():
         waiting = [(path, encoding)]
         while waiting:
-            for name, own in _directives(*waiting.pop()):
-                # Also in an included file, a name is taken from the page's folder.
+            for name, stated_encoding in _directives(*waiting.pop()):
+                # A name is relative to the page's folder, even inside an included file.
                 folder = srcdir if name.startswith("/") else os.path.dirname(path)
                 file = os.path.normpath(os.path.join(folder, name.lstrip("/")))
                 known = found.setdefault(real_path(file), set())
-                if (inclusion := Inclusion(page, own or encoding)) not in known:
+                if (inclusion := Inclusion(page, stated_encoding or encoding)) not in known:
                     known.add(inclusion)
                     waiting.append((file, inclusion.encoding))
     names = {os.path.basename(file) for file in found}
@@ -45,16 +50,20 @@ def inclusions(pages: Mapping[str, str], srcdir: str, encoding: str) -> dict[str
 
 
 def real_path(path: str) -> str:
+    """Return the path with links resolved, and outside the mirror if it has an original."""
     return os.path.realpath(mirror.original(os.path.normpath(path)))
 
 
 def _directives(path: str, encoding: str) -> Iterator[tuple[str, str]]:
+    """Yield the file name and the stated encoding, if any, of each include in a file."""
     try:
         with open(path, encoding=encoding, errors="replace") as file:
             text = file.read()
-    except (OSError, LookupError, ValueError):  # Sphinx says so itself.
+    except (OSError, LookupError, ValueError):  # Sphinx reports the unreadable file itself.
         return
-    for directive in _DIRECTIVE.finditer(text) if "include" in text.lower() else ():
+    if "include" not in text.lower():
+        return
+    for directive in _DIRECTIVE.finditer(text):
         option = _ENCODING.search(directive[2])
         if "\0" not in directive[1]:
             yield directive[1].strip(), _codec(option[1]) if option else ""

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused, each far above real use. The comments are the manual's."""
+"""Sizes past which input is refused, each far above real use. The manual quotes the comments."""
 
 #: Characters in a reference.
 REFERENCE_CHARACTERS = 1_000

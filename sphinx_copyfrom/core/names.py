@@ -1,4 +1,4 @@
-"""Dotted names, as people type them."""
+"""Normalize and take apart dotted names, as people type them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from . import limits
 
 
 def plain(text: str) -> str:
-    """Text with full-width letters and punctuation as ASCII, and no invisible marks."""
+    """Return the text with full-width characters as ASCII, and without invisible marks."""
     return unicodedata.normalize("NFKC", text).translate({0x200B: None, 0xFEFF: None})
 
 

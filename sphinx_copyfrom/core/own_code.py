@@ -10,10 +10,12 @@ from pathlib import Path
 
 @cache
 def own_digest() -> str:
-    root, content = str(Path(__file__).parent.parent), hashlib.sha256()
-    # Not with pathlib, which takes three times as long, on every build.
+    """Return a digest of this package's code, for all that a change to the code invalidates."""
+    root = str(Path(__file__).parent.parent)
+    content = hashlib.sha256()
+    # This runs on every build, and pathlib would take three times as long.
     paths = (os.path.join(folder, name) for folder, _, names in os.walk(root) for name in names)
-    for path in sorted(each for each in paths if each.endswith(".py")):
+    for path in sorted(path for path in paths if path.endswith(".py")):
         with open(path, "rb") as file:
             content.update(os.fsencode(path.removeprefix(root)) + b"\0" + file.read())
     return content.hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""Reading Python source that may be broken, or newer than this interpreter."""
+"""Read Python source that may be broken, or newer than this interpreter."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ def parse(code: str) -> ast.Module:
 
 
 def parses(code: str) -> bool:
+    """Return whether the code is valid Python with at least one statement."""
     try:
         return bool(parse(code).body)
     except SyntaxError:

@@ -1,4 +1,4 @@
-"""Lines of text, and how to keep foreign text as text in each format."""
+"""Measure lines of text, escape foreign text for each output format, and translate phrases."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ UNDERLINE = re.compile(r"\s*([!-/:-@\[-`{-~])\1{2,}\s*$")
 
 
 def is_ruled(line: str) -> bool:
-    """Return whether a line underlines a title where it could not be a fence or a prompt."""
+    """Return whether a line underlines a title, and cannot be a fence or a prompt instead."""
     found = UNDERLINE.match(line)
     return bool(found and found[1] in "-=~^*")
 
@@ -20,7 +20,7 @@ def is_ruled(line: str) -> bool:
 def display_width(text: str) -> int:
     """Return how many columns a text takes. A Chinese character takes two, and an accent none."""
     spacing = (character for character in text if not unicodedata.combining(character))
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in spacing)
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)
 
 
 def indent_of(line: str) -> int:
@@ -28,21 +28,23 @@ def indent_of(line: str) -> int:
 
 
 def printable(text: str) -> str:
-    """Spell out what would steer a terminal, or is not allowed in XML."""
+    """Return the text with escapes for characters that control a terminal or are not valid XML."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def markdown_code(text: str) -> str:
-    """Inline code, where neither markup nor a mention has any effect."""
+    """Return the text as Markdown inline code, where markup and @-mentions have no effect."""
     line = " ".join(printable(text).split())
     ticks = _ticks(line, 1)
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
 def markdown_block(text: str, language: str = "text") -> str:
+    """Return the text as a fenced Markdown block that nothing in the text can close."""
     ticks = _ticks(text, 3)
     return f"{ticks}{language}\n{printable(text)}\n{ticks}"
 
 
 def _ticks(text: str, least: int) -> str:
+    """Return a run of backticks that is longer than any run in the text."""
     return "`" * max(least, *(len(run) + 1 for run in re.findall("`+", text) or [""]))

@@ -9,8 +9,11 @@ CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 class Phrase(NamedTuple):
+    """Words that we put into pages, in each language that we support."""
+
     english: str
     chinese: str
 
     def said_in(self, language: str | None) -> str:
+        """Return the phrase for a value of Sphinx's ``language`` setting."""
         return self.chinese if (language or "").lower().startswith("zh") else self.english

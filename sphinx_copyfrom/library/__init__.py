@@ -1,1 +1,1 @@
-"""The libraries that pages quote: their processes, what they tell us, and the cache of it."""
+"""The libraries that pages quote: their processes, their answers, and the cache of answers."""

@@ -1,4 +1,8 @@
-"""The processes that jobs are forked from: the library, and further imports on top of it."""
+"""The tree of parent processes that jobs are forked from.
+
+The root has imported the library. Each branch is a fork of its parent that has made one more
+import, so jobs that begin with the same imports pay for them only once.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +19,7 @@ from .outcome import Outcome
 from .parents import Parent
 from .preludes import collection, first_imports
 
-#: Each holds only the memory that its own import has added or touched.
+#: A branch costs only the memory that its import has added or touched.
 _MOST_BRANCHES = 16
 _MOST_RUNNERS_OF_A_SLOT = 4
 _IDLE = wire.dump(Idle())
@@ -23,26 +27,27 @@ _IDLE = wire.dump(Idle())
 
 @dataclass
 class _Slot:
-    """One thread has it at a time."""
+    """The runner processes for one job at a time. Only one thread uses a slot at once."""
 
-    #: Each of them names two scratch folders.
+    #: The source of fork numbers. Each number names two scratch folders.
     numbers: Iterator[int]
-    #: By their parent and what they have collected, from the one that was used longest ago.
+    #: The runners, by their parent and their pytest collection step, least recently used first.
     runners: dict[tuple[Parent, Prelude | None], socket.socket] = field(default_factory=dict)
 
     def runner(self, parent: Parent, job: Job) -> socket.socket | None:
+        """Return a socket to a runner for the job, or None if the parent cannot fork one."""
         step = collection(job)
-        if step and parent.ways[step].was_tried:
+        if step and parent.steps[step].was_tried:
             step = None
         if not (channel := self.runners.pop((parent, step), None)):
-            made = parent.fork(Fork(step, next(self.numbers), True), job.limits.import_seconds)
-            if not isinstance(made, tuple):
+            forked = parent.fork(Fork(step, next(self.numbers), True), job.limits.import_seconds)
+            if not isinstance(forked, tuple):
                 if not step:
                     return None
-                # Each job then collects for itself, and tells how that fails.
-                parent.ways[step].was_tried = True
+                # Each job then collects for itself, and reports how the collection fails.
+                parent.steps[step].was_tried = True
                 return self.runner(parent, job)
-            channel = made[0]
+            channel = forked[0]
         self.runners[parent, step] = channel
         if len(self.runners) > _MOST_RUNNERS_OF_A_SLOT:
             self.runners.pop(next(iter(self.runners))).close()
@@ -54,91 +59,98 @@ class _Slot:
 
 
 class Branches:
-    """Safe to use from many threads."""
+    """Runs each job in a fork of the most suitable parent process. It is thread-safe."""
 
     def __init__(self, root: Parent) -> None:
         self._root = root
         self._lock = threading.Lock()
-        #: From the one that was used longest ago.
+        #: The live branches, least recently used first.
         self._branches: dict[Parent, None] = {}
-        self._free: list[_Slot] = []
-        self._slots = 0
+        self._free_slots: list[_Slot] = []
+        self._slot_count = 0
         self._numbers = itertools.count(1, 2)
         self._is_closed = False
 
     def perform(self, job: Job, on_idle: Callable[[], None]) -> Outcome:
-        """In a fork that has imported as much as it may of what the job begins with."""
+        """Run the job in a fork that has already made as many of its first imports as is safe."""
         with self._lock:
-            self._slots += not self._free
-            slot = self._free.pop() if self._free else _Slot(self._numbers)
+            if self._free_slots:
+                slot = self._free_slots.pop()
+            else:
+                self._slot_count += 1
+                slot = _Slot(self._numbers)
         parent, next_import = self._parent_for(job)
         runner = slot.runner(parent, job)
-        outcome = _ask(runner, job, on_idle) if runner else Outcome(Ending.LOST)
+        outcome = _run_in(runner, job, on_idle) if runner else Outcome(Ending.LOST)
         with self._lock:
             if next_import and outcome.finished:
-                parent.ways[next_import].is_proven = True
+                parent.steps[next_import].is_proven = True
             if outcome.ending is Ending.LOST or self._is_closed:
                 slot.close()
             else:
-                self._free.append(slot)
+                self._free_slots.append(slot)
         return outcome
 
     def close(self) -> None:
+        """End all branches and all idle runners."""
         with self._lock:
             self._is_closed = True
             for branch in list(self._branches):
-                self._end(branch)
-            while self._free:
-                self._free.pop().close()
+                self._end_branch(branch)
+            while self._free_slots:
+                self._free_slots.pop().close()
 
     def _parent_for(self, job: Job) -> tuple[Parent, Prelude | None]:
-        """With it comes the first import that the job has to make itself."""
+        """Return the process to fork the job from, and the first import that is left to the job."""
         path, next_import = [self._root], None
         names_from = getattr(job.task, "names_from", "")
         for step in first_imports(job):
-            further = self._after(path[-1], step, job.limits.import_seconds)
-            # The example takes that module's names before its own imports could add to them.
-            is_seen = further and further is not path[-1] and names_from in further.grown
-            if not further or is_seen:
+            child = self._branch_for(path[-1], step, job.limits.import_seconds)
+            # The example copies the names of that module before its imports could add to them.
+            adds_names = child and child is not path[-1] and names_from in child.grown
+            if not child or adds_names:
                 next_import = step
                 break
-            path.append(further)
+            path.append(child)
         with self._lock:
-            for branch in (each for each in reversed(path) if each in self._branches):
+            for branch in (parent for parent in reversed(path) if parent in self._branches):
                 self._branches[branch] = self._branches.pop(branch)
-            while len(self._branches) > max(_MOST_BRANCHES + self._slots, len(path)):
-                self._end(next(iter(self._branches)))
+            while len(self._branches) > max(_MOST_BRANCHES + self._slot_count, len(path)):
+                self._end_branch(next(iter(self._branches)))
         return path[-1], next_import
 
-    def _end(self, branch: Parent) -> None:
+    def _end_branch(self, branch: Parent) -> None:
         del self._branches[branch]
         branch.control.close()
 
-    def _after(self, parent: Parent, step: Prelude, seconds: float) -> Parent | None:
+    def _branch_for(self, parent: Parent, step: Prelude, seconds: float) -> Parent | None:
         """Return the process that has made the step, or None if each job has to make it."""
         with self._lock:
-            way = parent.ways[step]
-        with way.lock:
-            if way.was_tried and not (way.end and way.end is not parent and way.end.is_gone()):
-                return way.end
-            # An import that only one example makes is not worth a process, and nothing here would
-            # hold one that never ends to the example's limits.
-            request = Fork(step, next(self._numbers), wanted=not step.is_own or way.is_proven)
+            state = parent.steps[step]
+        with state.lock:
+            has_died = state.process and state.process is not parent and state.process.is_gone()
+            if state.was_tried and not has_died:
+                return state.process
+            # An import that only one example makes is not worth a process. Also, an import that
+            # never ends would not be held to the example's limits here.
+            request = Fork(step, next(self._numbers), wanted=not step.is_own or state.is_proven)
             answer = parent.fork(request, seconds)
-            way.was_tried, way.end = bool(answer) or request.wanted, None
+            state.was_tried = bool(answer) or request.wanted
+            state.process = None
             if isinstance(answer, AlreadyImported):
-                way.end = parent
+                state.process = parent
             elif answer:
-                way.end = Parent(answer[0], answer[1].grown)
+                state.process = Parent(answer[0], answer[1].grown)
                 with self._lock:
-                    self._branches[way.end] = None
-            return way.end
+                    self._branches[state.process] = None
+            return state.process
 
 
-def _ask(runner: socket.socket, job: Job, on_idle: Callable[[], None]) -> Outcome:
-    # The runner enforces the limits. This one only guards against a runner that hangs.
-    patience = job.limits.import_seconds + job.limits.seconds + 30
-    runner.settimeout(min(patience, 1e6) if job.task.runs_code else None)
+def _run_in(runner: socket.socket, job: Job, on_idle: Callable[[], None]) -> Outcome:
+    """Send a job to a runner, and wait for the outcome."""
+    # The runner enforces the job's limits. This timeout only guards against a runner that hangs.
+    timeout = job.limits.import_seconds + job.limits.seconds + 30
+    runner.settimeout(min(timeout, 1e6) if job.task.runs_code else None)
     try:
         runner.sendall(wire.dump(job))
         with runner.makefile("rb") as answers:

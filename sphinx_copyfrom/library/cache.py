@@ -1,7 +1,7 @@
-"""Results kept between builds, as JSON in SQLite.
+"""Keep results between builds, as JSON in SQLite.
 
-Entries live in *scopes*. A scope is one state of one library, so a change to the library leaves
-all its entries behind at once, and old scopes are dropped whole.
+Entries live in *scopes*. A scope is one state of one library, so a change to the library
+invalidates all its entries at once, and old scopes are dropped whole.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from ..core.codec import encode
 SCOPES_PER_LIBRARY = 4
 MOST_SCOPES = 200
 ENTRIES_PER_SCOPE = 200_000
-#: Another build holds the lock for moments only. One that holds it this long has been stopped.
+#: Another build holds the lock only for moments, unless that build has been suspended.
 LOCK_SECONDS = 5
 _CANNOT_WRITE = (
     sqlite3.SQLITE_READONLY,
@@ -42,27 +42,32 @@ CREATE TABLE IF NOT EXISTS entries (
 
 
 class Cache:
-    """No fault of the cache ever stops a build: at worst, work is done again."""
+    """The cache database, which is in memory if there is no folder for it.
+
+    No failure of the cache ever stops a build: at worst, work is done again.
+    """
 
     def __init__(self, folder: Path | None, notify: Callable[[str], object]) -> None:
         self._notify = notify
         self._lock = threading.Lock()
         self._file = folder / "results-1.sqlite" if folder else None
         self._database: sqlite3.Connection | None = None
-        self._grown: set[str] = set()
+        self._changed_scopes: set[str] = set()
         self._is_read_only = False
 
     def scope(self, name: str, library: str) -> CacheScope:
+        """Load a scope, and mark it as the library's most recently used one."""
         self._execute("REPLACE INTO scopes VALUES (?, ?, ?)", [(name, library, time.time())])
         return self._load(name)
 
     def others(self, name: str, library: str) -> list[CacheScope]:
-        """The library's other scopes, from the one that was used last."""
+        """Load the library's other scopes, most recently used first."""
         query = "SELECT scope FROM scopes WHERE library = ? AND scope != ? ORDER BY used DESC"
         rows = self._execute(query, [(library, name)])
         return [self._load(other) for (other,) in rows[:SCOPES_PER_LIBRARY]]
 
     def forget(self, name: str) -> None:
+        """Delete all the entries of a scope."""
         self._execute("DELETE FROM entries WHERE scope = ?", [(name,)])
 
     def _load(self, name: str) -> CacheScope:
@@ -70,13 +75,15 @@ class Cache:
         return CacheScope(self, name, {key: (value, checksum) for key, value, checksum in rows})
 
     def store(self, scope: str, rows: Iterable[tuple[str, bytes, int]]) -> None:
-        self._grown.add(scope)
+        """Write entries to a scope. Each row is a key, a value and a checksum."""
+        self._changed_scopes.add(scope)
         self._execute("REPLACE INTO entries VALUES (?, ?, ?, ?)", [(scope, *row) for row in rows])
 
     def close(self) -> None:
-        if self._grown:
+        """Close the database, after dropping what is too old if this build has added entries."""
+        if self._changed_scopes:
             self._prune()
-            self._grown.clear()
+            self._changed_scopes.clear()
         if self._database:
             self._database.close()
             self._database = None
@@ -93,24 +100,31 @@ class Cache:
         self._execute(
             "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries WHERE scope = ?"
             " ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-            [(scope, ENTRIES_PER_SCOPE) for scope in self._grown],
+            [(scope, ENTRIES_PER_SCOPE) for scope in self._changed_scopes],
         )
 
-    def _execute(self, statement: str, calls: list[tuple[Any, ...]]) -> list[Any]:
-        """Run the calls in one transaction. A damaged file is dropped and begun again."""
+    def _execute(self, statement: str, parameter_sets: list[tuple[Any, ...]]) -> list[Any]:
+        """Run the statement for each set of parameters, in one transaction, and return the rows.
+
+        A damaged file is deleted and created anew.
+        """
         if self._is_read_only and not statement.startswith("SELECT"):
             return []
         for _ in range(2):
             try:
                 with self._lock, self._connect() as database:
-                    return [row for call in calls for row in database.execute(statement, call)]
+                    return [
+                        row
+                        for parameters in parameter_sets
+                        for row in database.execute(statement, parameters)
+                    ]
             except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
                 code = getattr(error, "sqlite_errorcode", 0) & 0xFF
                 with self._lock:
                     if code == sqlite3.SQLITE_BUSY:
-                        self._do_without()
+                        self._fall_back_to_memory()
                     elif code in _CANNOT_WRITE or isinstance(error, OSError):
-                        self._is_read_only = True  # What it already holds is still of use.
+                        self._is_read_only = True  # The stored entries can still be read.
                         break
                     else:
                         self._drop()
@@ -127,12 +141,13 @@ class Cache:
                 check_same_thread=False,
             )
             self._database.executescript(_SCHEMA)
-            # A damaged index raises nothing: it only loses what is written through it.
+            # A damaged index raises no error, but loses the rows that are written through it.
             if self._database.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
                 raise sqlite3.DatabaseError("the cache is damaged")
         return self._database
 
-    def _do_without(self) -> None:
+    def _fall_back_to_memory(self) -> None:
+        """Replace a locked cache file with a database in memory, and tell the user."""
         locked, self._file = self._file, None
         self._drop()
         if locked:
@@ -142,6 +157,7 @@ class Cache:
             )
 
     def _drop(self) -> None:
+        """Close the database and delete its file."""
         if self._database:
             self._database.close()
             self._database = None
@@ -151,6 +167,8 @@ class Cache:
 
 
 class CacheScope:
+    """The entries of one scope, held in memory until they are saved."""
+
     def __init__(self, cache: Cache, name: str, entries: dict[str, tuple[Any, Any]]) -> None:
         self.name = name
         self._cache = cache
@@ -158,12 +176,14 @@ class CacheScope:
         self._unsaved: list[str] = []
 
     def get(self, key: str, default: Any = None) -> Any:
+        """Return the value of an entry, or ``default`` if the entry is absent or damaged."""
         value, checksum = self._entries.get(key, (None, None))
         if isinstance(value, bytes) and checksum == self._checksum(key, value):
             return json.loads(value)
         return default
 
     def put(self, key: str, data: object) -> None:
+        """Set an entry in memory. ``save`` writes it to the database."""
         value = encode(data).encode()
         entry = (value, self._checksum(key, value))
         if self._entries.get(key) != entry:
@@ -171,6 +191,7 @@ class CacheScope:
             self._unsaved.append(key)
 
     def save(self) -> None:
+        """Write the new and changed entries to the database."""
         unsaved, self._unsaved = self._unsaved, []
         if unsaved:
             self._cache.store(self.name, [(key, *self._entries[key]) for key in unsaved])

@@ -1,7 +1,7 @@
-"""Repeat a failed run in fresh interpreters, to learn whether it fails and what it may show.
+"""Repeat a failed run in fresh interpreters, to learn whether it fails and what may be shown.
 
 The first repeat has no private inputs, and another clock and machine. If it fails just as the run
-did, that settles everything. Otherwise further repeats tell which difference is the cause.
+did, no more is needed. Otherwise further repeats show which difference is the cause.
 """
 
 from __future__ import annotations
@@ -28,11 +28,11 @@ class Repeat(Enum):
     AS_IT_IS = auto()
     #: Without private environment variables and files.
     PUBLIC = auto()
-    #: The same, and at another time on another machine.
+    #: Without private inputs, and as if at another time on another machine.
     ELSEWHERE = auto()
 
 
-def confirmed(
+def confirm_failure(
     first: Outcome,
     repeat: Callable[[Repeat], Outcome],
     failing_steps: Callable[[Outcome], Collection[int]],
@@ -46,54 +46,65 @@ def confirmed(
         return replace(outcome, events=(event, *outcome.events), log=log)
 
     elsewhere = repeat(Repeat.ELSEWHERE)
-    if (varying := _differing(first, elsewhere)).isdisjoint(failing_steps(first)):
+    varying = _differing_steps(first, elsewhere)
+    if varying.isdisjoint(failing_steps(first)):
         return marked(first, varying, varying, _log_of(elsewhere))
-    real = repeat(Repeat.AS_IT_IS)
-    failing = {*failing_steps(real)}
-    if (varying := _differing(real, elsewhere)).isdisjoint(failing):
-        return marked(real, varying, varying, _log_of(elsewhere))
+    unaltered = repeat(Repeat.AS_IT_IS)
+    failing = {*failing_steps(unaltered)}
+    varying = _differing_steps(unaltered, elsewhere)
+    if varying.isdisjoint(failing):
+        return marked(unaltered, varying, varying, _log_of(elsewhere))
     public = repeat(Repeat.PUBLIC)
-    private = _differing(real, public)
-    # A random output differs in any case. One from the public run serves as well, and is safe.
-    is_random = private & failing <= _differing(real, first)
-    if is_random and {*failing_steps(public)} == failing and _raising(public) == _raising(real):
-        public = replace(public, imports=public.imports | real.imports)
+    private = _differing_steps(unaltered, public)
+    # A random output differs between any two runs. The output of the public run then serves as
+    # well, and is safe to show.
+    is_random = private & failing <= _differing_steps(unaltered, first)
+    if (
+        is_random
+        and {*failing_steps(public)} == failing
+        and _steps_raised(public) == _steps_raised(unaltered)
+    ):
+        public = replace(public, imports=public.imports | unaltered.imports)
         return marked(public, varying | private, set(), _log_of(public))
-    return marked(real, varying | private, private, _log_of(public))
+    return marked(unaltered, varying | private, private, _log_of(public))
 
 
 def _log_of(outcome: Outcome) -> str:
     return outcome.without_scratch(outcome.log)
 
 
-def _raising(outcome: Outcome) -> list[bool]:
+def _steps_raised(outcome: Outcome) -> list[bool]:
+    """Return, for each step, whether it raised an exception."""
     return [bool(step.error) for step in outcome.all(Step)]
 
 
-def _differing(one: Outcome, other: Outcome) -> set[int]:
-    a, b = _texts(one), _texts(other)
-    return {number for number in {*a, *b} if a.get(number) != b.get(number)}
+def _differing_steps(one: Outcome, other: Outcome) -> set[int]:
+    """Return the numbers of the steps whose events differ between two outcomes."""
+    texts, other_texts = _texts_by_step(one), _texts_by_step(other)
+    return {
+        number for number in {*texts, *other_texts} if texts.get(number) != other_texts.get(number)
+    }
 
 
-def _texts(outcome: Outcome) -> dict[int, list[str]]:
-    """Return all that each step has told, less what differs from one process to the next."""
+def _texts_by_step(outcome: Outcome) -> dict[int, list[str]]:
+    """Return the events of each step as text, without what differs between any two processes."""
     texts: dict[int, list[str]] = defaultdict(list)
     number = 0
     for event in outcome.events:
         if isinstance(event, Step):
-            texts[number].append(_text(replace(event, has_written=False), outcome))
+            texts[number].append(_normalized(replace(event, has_written=False), outcome))
             number += 1
         elif isinstance(event, NetworkRefused | WriteRefused | HiddenFailed):
-            texts[number].append(_text(event, outcome))
+            texts[number].append(_normalized(event, outcome))
         elif not isinstance(event, Started | Traced | Done | Confirmed):
-            texts[WHOLE_RUN].append(_text(event, outcome))
-    # This is the step at which it stopped, if it did not reach its end.
+            texts[WHOLE_RUN].append(_normalized(event, outcome))
+    # If the run did not finish, ``number`` is now the step at which it stopped.
     texts[number].append("" if outcome.finished else f"{outcome.ending} {outcome.status}")
     return texts
 
 
-def _text(event: object, outcome: Outcome) -> str:
-    text = _ADDRESS.sub(
-        "", outcome.without_scratch(wire.dump(event).decode().replace("\\\\", "\\"))
-    )
+def _normalized(event: object, outcome: Outcome) -> str:
+    """Return an event as text, with memory addresses and scratch paths removed and sets sorted."""
+    text = wire.dump(event).decode().replace("\\\\", "\\")
+    text = _ADDRESS.sub("", outcome.without_scratch(text))
     return _SET.sub(lambda found: str(sorted(found[1].split(", "))), text)

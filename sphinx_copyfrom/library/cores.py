@@ -16,22 +16,26 @@ def _usable_cores() -> int:
 
 
 class Cores:
-    """Shared by all the libraries of a build."""
+    """Limits how many runs go on at once, across all the libraries of a build."""
 
     def __init__(self, jobs: int) -> None:
-        """A number of ``jobs`` is strict, since they may share a device or a port."""
+        """Allow ``jobs`` runs at once, or if that is 0, one busy run for each usable core.
+
+        An explicit number also counts the runs that sleep, since runs may share a device or a port.
+        """
         self._is_strict = bool(jobs)
         self._free = threading.BoundedSemaphore(jobs or _usable_cores())
         self._next_in_line = threading.Lock()
-        #: How many it takes to keep the cores at work while some runs sleep.
+        #: The number of threads that keeps the cores busy while some runs sleep.
         self.threads = jobs or 2 * _usable_cores()
-        #: It has no thread until it is given work.
+        #: The pool for runs that start early. It starts no thread until it is given work.
         self.background = ThreadPoolExecutor(self.threads)
 
     @contextlib.contextmanager
-    def one(self) -> Iterator[Callable[[], None]]:
-        """Hold a core. With it comes what to call if the run turns out not to need it."""
+    def hold(self) -> Iterator[Callable[[], None]]:
+        """Hold a core, and yield a function to call if the run turns out to be idle."""
         with contextlib.ExitStack() as held:
-            with self._next_in_line:  # Else the thread that has just let go would take it again.
+            # Without the queue, the thread that has just released a core would take it again.
+            with self._next_in_line:
                 held.enter_context(self._free)
             yield (lambda: None) if self._is_strict else held.close

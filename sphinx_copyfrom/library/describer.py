@@ -1,4 +1,4 @@
-"""Ask the imported library about names, and get past the modules that bring it down."""
+"""Ask the imported library about names, and work round the modules that crash or hang it."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ Listener = Callable[[Description], None]
 
 
 class Describer:
+    """Describes the names of one library by asking its process. It does not use the cache."""
+
     def __init__(
         self,
         library: str,
@@ -27,7 +29,7 @@ class Describer:
     ) -> None:
         self._showable_error = showable_error
         self._problems: dict[str, Problem] = {}
-        #: By module, what its import has raised, as far as that may be shown.
+        #: For each module that cannot be imported, as much of its error as may be shown.
         self.errors: dict[str, str] = {}
         self._library = library
         self._dispatcher = dispatcher
@@ -35,85 +37,99 @@ class Describer:
         self._seconds = dispatcher.limits.import_seconds
         self._broken_modules: list[Broken] = []
         self._prefetch: Prefetch | None = None
-        self._told_ahead: dict[tuple[Detail, str], Description] = {}
+        self._prefetched: dict[tuple[Detail, str], Description] = {}
         self._listeners: dict[tuple[Detail, str], list[Listener]] = defaultdict(list)
-        #: None until the library has been imported.
+        #: The library's version, or None until the library has been imported.
         self.version: str | None = None
         #: Why the library itself cannot be imported.
         self.problem: Problem | None = None
-        #: The packages that the answers so far rest on.
+        #: The packages and other inputs that the answers so far depend on.
         self.imports: set[str] = set()
 
-    def listen(self) -> None:
-        """From now on, ask about expected names in the background."""
+    def start_prefetch(self) -> None:
+        """Start asking about expected names in the background."""
         processes = self._dispatcher.processes
-        self._prefetch = Prefetch(lambda *asked: processes.forked(self._question(*asked)))
+        self._prefetch = Prefetch(lambda *arguments: processes.forked(self._job_for(*arguments)))
 
     def expect(self, name: str, detail: Detail, then: Listener | None = None) -> None:
+        """Queue a name for prefetching, and pass the answers so far to their listeners."""
         if not self._prefetch:
             return
         if then:
             self._listeners[detail, name].append(then)
         self._prefetch.expect(name, detail)
-        for key in self._keep(self._prefetch.advance()):
+        for key in self._store_prefetched(self._prefetch.advance()):
             for listener in self._listeners.pop(key, ()):
-                listener(self._told_ahead[key])
+                listener(self._prefetched[key])
 
-    def _keep(self, batches: list[tuple[Detail, Outcome]]) -> list[tuple[Detail, str]]:
-        told = {(d, each.name): each for d, outcome in batches for each in self._told(outcome)}
-        self._told_ahead.update(told)
-        return list(told)
+    def _store_prefetched(self, batches: list[tuple[Detail, Outcome]]) -> list[tuple[Detail, str]]:
+        """Store the descriptions of prefetched batches, and return their keys."""
+        descriptions = {
+            (detail, description.name): description
+            for detail, outcome in batches
+            for description in self._descriptions_in(outcome)
+        }
+        self._prefetched.update(descriptions)
+        return list(descriptions)
 
     def close(self) -> None:
+        """Wait for the background thread to end."""
         if self._prefetch:
             self._prefetch.finish()
 
     def ask(self, names: list[str], detail: Detail) -> list[Description]:
         """Describe some of the names: at least one, unless the library cannot be imported."""
-        advance, self._prefetch = self._prefetch, None
-        self._keep(advance.finish() if advance else [])
+        prefetch, self._prefetch = self._prefetch, None
+        self._store_prefetched(prefetch.finish() if prefetch else [])
         self._listeners.clear()
-        if ahead := [
-            found for name in names if (found := self._told_ahead.pop((detail, name), None))
-        ]:
-            return ahead
-        outcome = self._dispatcher.perform(self._question(names, detail))
+        prefetched = [
+            found for name in names if (found := self._prefetched.pop((detail, name), None))
+        ]
+        if prefetched:
+            return prefetched
+        outcome = self._dispatcher.perform(self._job_for(names, detail))
         if not outcome.first(Version):
             failed = outcome.first(ImportFailed)
             error = failed.error if failed else sudden_end(outcome, self._seconds)
             self.problem = self.cannot_import(self._library, error, outcome)
             return []
-        told = self._told(outcome)
-        if len(told) < len(names):  # One has brought the process down.
-            culprit, last = names[len(told)], outcome.events[-1]
+        descriptions = self._descriptions_in(outcome)
+        if len(descriptions) < len(names):  # One of the names has crashed or hung the process.
+            culprit, last = names[len(descriptions)], outcome.events[-1]
             module = (last.module if isinstance(last, Importing) else "") or culprit
             error = sudden_end(outcome, self._seconds_for(detail))
             self._broken_modules.append(Broken(culprit, module, error))
-            told.append(self._read(self._broken_modules[-1], outcome))
-        return told
+            descriptions.append(self._read(self._broken_modules[-1], outcome))
+        return descriptions
 
-    def _question(self, names: list[str], detail: Detail) -> Job:
+    def _job_for(self, names: list[str], detail: Detail) -> Job:
         task = Describe(names=tuple(names), detail=detail, broken=tuple(self._broken_modules))
         return self._dispatcher.job(task, self._seconds_for(detail))
 
     def _seconds_for(self, detail: Detail) -> float:
         return self._dispatcher.module_seconds if detail is Detail.LISTING else self._seconds
 
-    def _told(self, outcome: Outcome) -> list[Description]:
+    def _descriptions_in(self, outcome: Outcome) -> list[Description]:
+        """Return an outcome's descriptions, and record its inputs and the library's version."""
         self.imports |= outcome.imports
         self.version = outcome.all(Version)[0].text
-        return [self._read(e, outcome) for e in outcome.events if isinstance(e, Facts | Broken)]
+        return [
+            self._read(event, outcome)
+            for event in outcome.events
+            if isinstance(event, Facts | Broken)
+        ]
 
-    def _read(self, told: Facts | Broken, outcome: Outcome) -> Description:
-        if isinstance(told, Facts):
-            return Description(**vars(told))
-        problem = self.cannot_import(told.module, told.error, outcome)
-        error = self.errors[told.module]
+    def _read(self, event: Facts | Broken, outcome: Outcome) -> Description:
+        if isinstance(event, Facts):
+            return Description(**vars(event))
+        problem = self.cannot_import(event.module, event.error, outcome)
+        error = self.errors[event.module]
         return Description(
-            told.name, ObjectKind.UNAVAILABLE, broken=told.module, problem=problem, error=error
+            event.name, ObjectKind.UNAVAILABLE, broken=event.module, problem=problem, error=error
         )
 
     def cannot_import(self, module: str, error: Raised, outcome: Outcome) -> Problem:
+        """Return the problem of a module that cannot be imported, without any private text."""
         if module not in self._problems:
             log = ""
             has_hung = error in map(hung, (self._seconds, self._dispatcher.module_seconds))

@@ -12,11 +12,14 @@ __all__ = ["Description", "Detail", "ObjectKind"]
 
 @dataclass(frozen=True)
 class Description(Facts):
-    #: For an unavailable one: the module at fault and why, unless the library is optional.
+    """What the library says about one name, or why the library could not be asked."""
+
+    #: For an unavailable object: the module that cannot be imported, and the problem to report. An
+    #: optional library that is not installed has no problem.
     broken: str = ""
     problem: Problem | None = None
     is_absent: bool = False
-    #: What its import has raised, as far as that may be shown.
+    #: As much of that module's import error as may be shown.
     error: str = ""
 
     @property
@@ -25,37 +28,43 @@ class Description(Facts):
 
     @property
     def where(self) -> str:
+        """The file that defines the object, with the line if that is known."""
         return f"{self.file}:{self.line}" if self.line else self.file
 
     @property
     def why_unchecked(self) -> str:
+        """The reason to report for an object that is unavailable or unknowable."""
         if self.kind is not ObjectKind.UNAVAILABLE:
             return f"{self.name} cannot be reached by importing"
         return f"{self.broken} " + ("is not installed" if self.is_absent else "cannot be imported")
 
     @property
     def absent_part(self) -> str:
+        """For a missing object, the first part of its dotted name that does not exist."""
         return self.name[len(self.longest) + 1 :].partition(".")[0]
 
     @property
     def respelt(self) -> str:
-        """For a missing object: the one name that differs from the absent part only by case."""
+        """The one existing name that differs from the absent part only by case, or ""."""
         same = [name for name in self.near if name.lower() == self.absent_part.lower()]
         return same[0] if len(same) == 1 else ""
 
     @property
     def respelt_name(self) -> str:
+        """The whole dotted name with ``respelt`` in place of the absent part, or ""."""
+        if not self.respelt:
+            return ""
         rest = self.name[len(self.longest) + 1 + len(self.absent_part) :]
-        return self.respelt and f"{self.longest}.{self.respelt}{rest}"
+        return f"{self.longest}.{self.respelt}{rest}"
 
     @property
     def cause_of_absence(self) -> str:
-        """What a missing object has in common with the others that its owner lacks."""
+        """The cause under which all the missing names of one owner are grouped."""
         return f"{self.longest or 'the library'} has no such name"
 
     @property
     def absence(self) -> str:
-        """Why a missing object is missing, and what may have been meant."""
+        """The message for a missing object, with the names that may have been meant."""
         part = self.absent_part
         near = " or ".join(f"'{self.longest}.{name}'" for name in self.near)
         advice = f"Did you mean {near}?" if near else "Find its new name, or drop it from the page."

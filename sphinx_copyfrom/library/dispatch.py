@@ -1,4 +1,4 @@
-"""Turn a task into a job with the build's limits, and choose the process that does it."""
+"""Turn a task into a job with the build's limits, and choose the process that runs the job."""
 
 from __future__ import annotations
 
@@ -21,17 +21,20 @@ from .outcome import Outcome
 from .private_inputs import PrivateInputs
 from .processes import Processes
 
-#: More than 23 hours from UTC, so that it is another day there for compiled code too.
-_FAR_TIME_ZONES = "FAR+23:37", "FAR-23:37"
+#: Both are more than 23 hours from UTC, so that compiled code too sees another date.
+_FAR_WEST, _FAR_EAST = "FAR+23:37", "FAR-23:37"
 
 
 class Dispatcher:
-    """Safe to use from many threads."""
+    """Makes the jobs of one library, and runs each in a fork or a fresh interpreter.
+
+    It is thread-safe.
+    """
 
     def __init__(self, library: str, settings: Settings, interpreter: Interpreter) -> None:
-        own = settings.library(library)
+        library_settings = settings.library(library)
         self.interpreter = interpreter
-        self.forks = own.isolation == "fork"
+        self.forks = library_settings.isolation == "fork"
         self.limits = Limits(
             seconds=settings.timeout,
             import_seconds=max(settings.timeout, limits.IMPORT_SECONDS),
@@ -43,10 +46,10 @@ class Dispatcher:
             docstring_characters=limits.DOCSTRING_CHARACTERS,
         )
         # A package may hold many programs that never end, and each is tried twice.
-        is_raised = settings.timeout > Settings().timeout
-        self.module_seconds = settings.timeout if is_raised else limits.MODULE_SECONDS
+        is_timeout_raised = settings.timeout > Settings().timeout
+        self.module_seconds = settings.timeout if is_timeout_raised else limits.MODULE_SECONDS
         # With a checkout to compare with, an installed library is one that is being worked on.
-        self.tracing = Tracing.ALWAYS if own.source else Tracing.WORKING_TREE
+        self.tracing = Tracing.ALWAYS if library_settings.source else Tracing.WORKING_TREE
         if settings.rerun == "library" or not settings.run:
             self.tracing = Tracing.NEVER
         self._public = settings.public
@@ -56,7 +59,7 @@ class Dispatcher:
             library,
             interpreter.path,
             self.limits,
-            own.setup,
+            library_settings.setup,
             containment_for(settings, interpreter),
             self.tracing,
             persistent_cache=str(in_the_home() or ""),
@@ -64,20 +67,21 @@ class Dispatcher:
         self.processes = Processes(interpreter, self._base)
 
     def job(self, task: Task, seconds: float | None = None) -> Job:
-        held_to = replace(self.limits, seconds=seconds) if seconds else self.limits
-        return replace(self._base, task=task, limits=held_to)
+        """Return the job for a task. ``seconds`` replaces the usual time limit."""
+        job_limits = replace(self.limits, seconds=seconds) if seconds else self.limits
+        return replace(self._base, task=task, limits=job_limits)
 
     def key(self, job: Job, fresh: bool) -> str:
-        """Equal for two runs that differ at most in the folder that the project is in."""
-        bare = replace(
+        """Return the cache key of a run, which does not depend on the folder of the project."""
+        portable = replace(
             job,
-            task=self._movable(job.task),
+            task=self._with_relative_paths(job.task),
             path=None,
             containment=replace(job.containment, writable=self._writable),
             tracing=Tracing.NEVER,
             persistent_cache="",
         )
-        return digest_of(wire.dump([bare, fresh, self.forks, self._public]))
+        return digest_of(wire.dump([portable, fresh, self.forks, self._public]))
 
     def _relative(self, path: str) -> str:
         try:
@@ -85,7 +89,8 @@ class Dispatcher:
         except ValueError:  # On another drive.
             return path
 
-    def _movable(self, task: Task) -> Task:
+    def _with_relative_paths(self, task: Task) -> Task:
+        """Return the task with its paths relative to the site."""
         if not (isinstance(task, Run) and (task.path or task.pytest or task.files)):
             return task
         return replace(
@@ -96,13 +101,14 @@ class Dispatcher:
         )
 
     def before_import(self, task: Task) -> Outcome:
-        """Do a task in an interpreter that has not imported the library."""
+        """Run a task in an interpreter that has not imported the library."""
         job = self.job(task, self.limits.import_seconds)
         return self.processes.fresh(replace(job, library="builtins"))
 
     def perform(
         self, job: Job, fresh: bool = False, on_idle: Callable[[], None] = lambda: None
     ) -> Outcome:
+        """Run a job in a fork if that is allowed and works, and else in a fresh interpreter."""
         if self.forks and not fresh:
             outcome = self.processes.forked(job, on_idle)
             never_imported = outcome.ending is not Ending.LOST and not outcome.first(Started)
@@ -115,22 +121,23 @@ class Dispatcher:
         return self.processes.fresh(job)
 
     def repeat(self, job: Job, how: Repeat, first: Outcome, private: PrivateInputs) -> Outcome:
-        """Do a job again in a fresh interpreter. ``first`` is what came of it before."""
-        job = replace(job, tracing=Tracing.NEVER)  # Code can see a tracer, as NumPy's does.
+        """Run a job again in a fresh interpreter. ``first`` is the outcome of its first run."""
+        job = replace(job, tracing=Tracing.NEVER)  # Code can notice a tracer, as NumPy does.
         if how is Repeat.AS_IT_IS:
             return self.processes.fresh(job)
         job = replace(job, public=private.public_files(job.task, first))
         variables = private.public_variables
         if how is Repeat.ELSEWHERE:
             job = replace(job, is_disguised=True)
-            variables = variables | _of_another_machine(variables)
+            variables = variables | _disguising_variables(variables)
         return self.processes.fresh(job, variables)
 
 
-def _of_another_machine(variables: dict[str, str]) -> dict[str, str]:
-    is_east_of_here = time.localtime().tm_gmtoff < 0
+def _disguising_variables(variables: dict[str, str]) -> dict[str, str]:
+    """Return the environment variables that make this machine look like another one."""
+    is_west_of_utc = time.localtime().tm_gmtoff < 0
     return {
-        "TZ": _FAR_TIME_ZONES[is_east_of_here],
+        "TZ": _FAR_EAST if is_west_of_utc else _FAR_WEST,
         "PYTHONHASHSEED": "1",
         "PATH": os.pathsep.join([os.devnull, variables.get("PATH", os.defpath)]),
         **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "somebody"),

@@ -1,4 +1,4 @@
-"""Where the libraries are imported from, and whom a check tells of its progress."""
+"""Where the libraries are imported from, and how a check reports its progress."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Environment:
     path: tuple[str, ...] = field(default_factory=_current_path)
     #: By top-level name, the folder from which a module that is being checked is imported.
     import_roots: Mapping[str, str] = field(default_factory=dict)
-    #: Whether such a folder comes first in another interpreter too, before its own copy.
+    #: Whether those folders come before an installed copy in another interpreter too.
     prefers_roots: bool = False
 
     def has_module(self, top: str) -> bool:
@@ -29,19 +29,20 @@ class Environment:
         try:
             # An editable install may be found by a hook, and not on the path.
             return bool(PathFinder.find_spec(top, self.path) or importlib.util.find_spec(top))
-        except ValueError:  # Autodoc has imported it, and it has put a lazy module in its place.
+        # Autodoc has imported the module, which has replaced itself with a lazy module.
+        except ValueError:
             return True
 
 
 class Progress:
-    """Is told what a check is doing. This class shows nothing."""
+    """Receives reports of what a check is doing. This base class shows nothing."""
 
     def note(self, what: str) -> None:
-        """Take note of a step that is not counted, such as "importing modules"."""
+        """Report a step that is not counted, such as "importing modules"."""
 
     def track(self, names: Iterable[str], what: str, count: int) -> Iterator[str]:
         """Yield the name of each of ``count`` items as soon as it is finished."""
         return iter(names)
 
     def notice(self, text: str) -> None:
-        """Take note of something that the user should know, but that is no fault of the pages."""
+        """Report something that the user should know, but that is no fault of the pages."""

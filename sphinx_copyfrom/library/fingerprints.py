@@ -1,4 +1,4 @@
-"""The state of the library's environment, learnt without importing anything of it."""
+"""Compute digests of the library and its environment, without importing the library."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from .cache import CacheScope
 from .interpreter import Interpreter
 from .private_inputs import PrivateInputs
 from .roots import Roots
-from .surroundings import KINDS, Surroundings, content_key
+from .surroundings import INPUT_PREFIXES, InputDigests, content_key
 
 T = TypeVar("T")
 
@@ -36,7 +36,10 @@ class InterpreterError(Exception):
 
 
 class Fingerprints:
-    """Digests of inputs by name. Packages' come from a probe that works from the start."""
+    """Gives the digest of each input that a job may read, by the input's name.
+
+    The digests of packages come from a probe process, which starts at once in the background.
+    """
 
     def __init__(
         self,
@@ -51,8 +54,8 @@ class Fingerprints:
         self._settings = settings
         self._notes = notes
         self._hasher = Hasher(notes.get("hashes", {}))
-        self._portable = cache(lambda name: self._surroundings.portable(name))
-        self._content = cache(lambda name: self._surroundings.content(name, self._folders))
+        self._portable = cache(lambda name: self._input_digests.portable(name))
+        self._content = cache(lambda name: self._input_digests.content(name, self._module_folders))
         self._digests: dict[str, str | None] = {}
         self._surveyed: Surveyed | None = None
         self._failure = ""
@@ -62,35 +65,45 @@ class Fingerprints:
                 "dependencies.probe", stderr=subprocess.STDOUT
             )
         except OSError as error:
-            self._probe, self._failure = None, f"it cannot be started: {error.strerror}"
+            self._probe = None
+            self._failure = f"it cannot be started: {error.strerror}"
         likely = Probe(tuple(notes.get("watched", [])))
         self._send(Survey(interpreter.path, library, tracing, notes.get("hashes", {}), likely))
 
     @property
     def survey(self) -> Surveyed:
+        """The probe's report on the interpreter and the library. The first use waits for it."""
         with self._lock:
             if self._surveyed is None:
                 surveyed = self._receive(Surveyed)
-                self._learn()
+                self._receive_digests()
                 self._digests[self._library] = surveyed.rest
                 self._surveyed = surveyed
             return self._surveyed
 
     @cached_property
-    def _surroundings(self) -> Surroundings:
+    def _input_digests(self) -> InputDigests:
         roots = Roots(self._interpreter.site, self.survey)
-        return Surroundings(self._interpreter, roots, self._hasher)
+        return InputDigests(self._interpreter, roots, self._hasher)
 
     @cached_property
     def private(self) -> PrivateInputs:
+        """The variables and files that no output may show."""
         return PrivateInputs(self._settings, self._interpreter, self.survey.place)
 
     def sources_of_secrets(self, names: Iterable[str]) -> list[str]:
-        """Return those of the inputs that exist and could hold a secret."""
-        return [name for name in names if self._surroundings.may_hold_a_secret(name, self._folders)]
+        """Return the inputs that exist and could hold a secret."""
+        return [
+            name
+            for name in names
+            if self._input_digests.may_hold_a_secret(name, self._module_folders)
+        ]
 
     def seal(self, sources: Iterable[str]) -> bytes:
-        """Return a key that follows from their content, and from nothing that the cache holds."""
+        """Return an encryption key derived from the content of these inputs.
+
+        The key cannot be derived from anything that the cache holds.
+        """
         contents = [self._content(name) for name in sources]
         return digest("seal", contents, self._ignored_in_library).encode()
 
@@ -99,17 +112,18 @@ class Fingerprints:
         return [content_key(str(path)) for path in self.private.ignored_in_library]
 
     @cached_property
-    def _folders(self) -> list[str]:
-        """The folders on the path whose modules are not installed ones."""
-        return [each for each in self.survey.path if not is_installed(Path(each))]
+    def _module_folders(self) -> list[str]:
+        """The folders on ``sys.path`` that do not hold installed packages."""
+        return [folder for folder in self.survey.path if not is_installed(Path(folder))]
 
     @cached_property
-    def footing(self) -> str:
-        """A digest of all that every run depends on: the state, less what a run may not use.
+    def base_key(self) -> str:
+        """The part of the cache key that all runs share.
 
-        That includes our own code, such as the rules that compare outputs.
+        It is ``state`` without the source files and distributions that a run may not use. It covers
+        the code of this package too, such as the rules that compare outputs.
         """
-        common = self._surroundings.of_every_job(self.survey.path)
+        common = self._input_digests.of_every_job(self.survey.path)
         return digest(self.survey.interpreter, self.survey.rest, own_digest(), common)
 
     @property
@@ -120,80 +134,95 @@ class Fingerprints:
     @property
     def state(self) -> str:
         """A digest of the interpreter, the installed versions and the library's files."""
-        return digest(self.footing, self.survey.installed, self.sources)
+        return digest(self.base_key, self.survey.installed, self.sources)
 
     def path_of(self, source: str) -> str:
+        """Return the path of a source file that is named like ``mylib/core.py``."""
         return os.path.join(os.path.dirname(self.survey.place), *source.split("/"))
 
     def portable(self, names: Iterable[str]) -> list[str]:
-        """Inputs as the cache names them. The library is not one: it is the state."""
+        """Return the names under which the cache stores these inputs.
+
+        The library itself is left out, because ``state`` covers it.
+        """
         return sorted(set(map(self._portable, names)) - {"", self._library})
 
     def of(self, names: Sequence[str]) -> list[str | None]:
-        """The digest of each input. None is for a module that cannot be imported."""
+        """Return the digest of each input, or None for a module that cannot be imported."""
         with self._lock:
             assert self.survey
             new = [name for name in names if name not in self._digests]
             self._digests.update(
-                (n, self._surroundings.digest(n)) for n in new if n.startswith(KINDS)
+                (name, self._input_digests.digest(name))
+                for name in new
+                if name.startswith(INPUT_PREFIXES)
             )
-            if packages := tuple(name for name in new if not name.startswith(KINDS)):
+            if packages := tuple(name for name in new if not name.startswith(INPUT_PREFIXES)):
                 self._send(Probe(packages))
-                self._learn()
+                self._receive_digests()
                 # An example may have computed the name of a module that does not exist.
-                found = (name for name, known in self._digests.items() if known)
-                watched = sorted(n for n in found if not n.startswith(KINDS) and n != self._library)
+                found = (name for name, value in self._digests.items() if value)
+                watched = sorted(
+                    name
+                    for name in found
+                    if not name.startswith(INPUT_PREFIXES) and name != self._library
+                )
                 self._notes.put("watched", watched[:_MOST_HASHES])
             return [self._digests[name] for name in names]
 
-    def look_again(self) -> None:
-        """Forget the digests of variables and files."""
+    def refresh(self) -> None:
+        """Forget the digests of variables and files, so that they are computed again."""
         with self._lock:
             self._digests = {
-                n: known for n, known in self._digests.items() if not n.startswith(KINDS)
+                name: value
+                for name, value in self._digests.items()
+                if not name.startswith(INPUT_PREFIXES)
             }
-            self._note_hashes(self._hasher.learnt)
+            self._store_hashes(self._hasher.learnt)
 
     def close(self) -> None:
+        """End the probe process."""
         if probe := self._probe:
             probe.kill()  # Frees a thread that holds the lock and awaits an answer.
             with self._lock, contextlib.suppress(OSError), probe:
-                self._probe, self._failure = None, self._failure or "the build has ended"
+                self._probe = None
+                self._failure = self._failure or "the build has ended"
 
     def _send(self, question: object) -> None:
         if self._probe and self._probe.stdin:
-            with contextlib.suppress(OSError):  # It has exited, and its output says why.
+            with contextlib.suppress(OSError):  # The probe has exited, and its output says why.
                 self._probe.stdin.write(wire.dump(question))
                 self._probe.stdin.flush()
 
     def _receive(self, cls: type[T]) -> T:
+        """Wait for the probe's next answer of this class, or raise ``InterpreterError``."""
         if self._failure or not self._probe or not self._probe.stdout:
             raise InterpreterError(self._failure)
-        patience = threading.Timer(_PROBE_SECONDS, self._probe.kill)
-        patience.daemon = True  # An interrupt may come before it is certain to be cancelled.
-        patience.start()
-        last = b""
+        watchdog = threading.Timer(_PROBE_SECONDS, self._probe.kill)
+        watchdog.daemon = True  # An interrupt may come before the ``try`` that cancels the timer.
+        watchdog.start()
+        last_line = b""
         try:
             for line in self._probe.stdout:
-                last = line.strip() or last
+                last_line = line.strip() or last_line
                 with contextlib.suppress(ValueError):
                     if isinstance(answer := wire.load(line), cls):
                         return answer
-            if patience.finished.is_set():
+            if watchdog.finished.is_set():
                 self._failure = f"it gave no answer in {_PROBE_SECONDS} s"
         finally:
-            patience.cancel()
-            patience.join()
-        said = os.fsdecode(last) or "no output"
-        self._failure = self._failure or f"it is not a working Python 3.10 or later ({said})"
+            watchdog.cancel()
+            watchdog.join()
+        output = os.fsdecode(last_line) or "no output"
+        self._failure = self._failure or f"it is not a working Python 3.10 or later ({output})"
         raise InterpreterError(self._failure)
 
-    def _learn(self) -> None:
+    def _receive_digests(self) -> None:
         answer = self._receive(Probed)
         self._digests.update(answer.digests)
-        self._note_hashes(answer.hashes)
+        self._store_hashes(answer.hashes)
 
-    def _note_hashes(self, new: dict[str, list[str]]) -> None:
+    def _store_hashes(self, new: dict[str, list[str]]) -> None:
         if new:
             hashes = {**self._notes.get("hashes", {}), **new}
             self._notes.put("hashes", dict(list(hashes.items())[-_MOST_HASHES:]))

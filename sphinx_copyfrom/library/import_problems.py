@@ -1,4 +1,4 @@
-"""How to say that a library, or one of its modules, cannot be imported."""
+"""Word the problem of a library, or of one of its modules, that cannot be imported."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from .outcome import Outcome
 
 
 def bad_interpreter(library: str, python: str, why: str) -> Problem:
+    """Return the problem of a library whose interpreter does not work."""
     return Problem(
         IMPORT,
         f"{library} cannot be imported with {python}: {why}.\n"
@@ -22,6 +23,7 @@ def bad_interpreter(library: str, python: str, why: str) -> Problem:
 
 
 def not_installed(library: str, python: str) -> Problem:
+    """Return the problem of a library that its interpreter cannot find."""
     error = f"ModuleNotFoundError: No module named '{library}'"
     return Problem(
         IMPORT,
@@ -33,6 +35,7 @@ def not_installed(library: str, python: str) -> Problem:
 
 
 def cannot_import(module: str, python: str, error: Raised, outcome: Outcome) -> Problem:
+    """Return the problem of a module whose import has failed."""
     lines = [f"{module} cannot be imported with {python}:", quote(error.text)]
     if error.frame:
         lines.append(f"Raised at {error.frame}")
@@ -44,18 +47,22 @@ def cannot_import(module: str, python: str, error: Raised, outcome: Outcome) -> 
 
 
 def quotes_only_its_source(error: Raised) -> bool:
-    """Return whether it says no more than that a module is absent which the code names."""
+    """Return whether the error only reports a missing module that the failing line names.
+
+    Such an error cannot hold a secret.
+    """
     absent = re.fullmatch(r"ModuleNotFoundError: No module named '([\w.]+)'\s*", error.text)
     frame = re.fullmatch(r"(.+):(\d+), in .+", error.frame)
     return bool(absent and frame and absent[1] in linecache.getline(frame[1], int(frame[2])))
 
 
 def hung(seconds: float) -> Raised:
+    """Return the error to report for an import that timed out."""
     return Raised(f"It hung for {seconds:g} s. If it is only slow, raise copyfrom_timeout.")
 
 
 def sudden_end(outcome: Outcome, seconds: float) -> Raised:
-    """What stands for the exception of an import that never returned."""
+    """Return the error to report for an import that ended without an exception."""
     if outcome.ending is Ending.TIMEOUT:
         return hung(seconds)
     if outcome.ending in (Ending.MEMORY, Ending.OUTPUT):

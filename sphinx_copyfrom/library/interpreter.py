@@ -1,4 +1,4 @@
-"""How the library's interpreter is started."""
+"""Start the library's interpreter, with the right import path and environment variables."""
 
 from __future__ import annotations
 
@@ -31,20 +31,22 @@ _THREAD_COUNTS = (
 #: Every run gets these values.
 _FIXED = {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "MPLBACKEND": "Agg"}
 #: The variables that we set for a run.
-OWN_VARIABLES = (*_THREAD_COUNTS, *_FIXED, "PYTHONUSERBASE", "COPYFROM_*")
-#: These would lead out of the scratch home, or let the build's own flags change a verdict.
+SET_VARIABLES = (*_THREAD_COUNTS, *_FIXED, "PYTHONUSERBASE", "COPYFROM_*")
+#: These variables would point outside the scratch home, or let the build's flags change a verdict.
 _NOT_PASSED_ON = (
     *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "MPLCONFIGDIR"),
     *("PYTHONOPTIMIZE", "PYTHONWARNINGS", "PYTHONINSPECT", "PYTHONDEVMODE"),
     *("COLUMNS", "LINES", "FORCE_COLOR"),
-    *HOOK_VARIABLES,  # An example's own `git add` would go into the user's commit.
+    *HOOK_VARIABLES,  # With these, a `git add` in an example would go into the user's commit.
 )
 
 
 @dataclass(frozen=True)
 class Interpreter:
+    """A Python executable, with the path and the variables that its processes start with."""
+
     python: str
-    #: The ``sys.path`` to use, or None for the interpreter's own.
+    #: The ``sys.path`` to use, or None for the interpreter's default.
     path: tuple[str, ...] | None
     variables: dict[str, str]
     secrets: Secrets
@@ -55,26 +57,40 @@ class Interpreter:
 
     @classmethod
     def of_this_build(cls, site: str, environment: Environment) -> Interpreter:
-        """Taken before any page is read, since what autodoc imports may change it in one build."""
-        secrets, site, now = Secrets(os.environ), os.path.abspath(site), time.time_ns()
-        return cls(sys.executable, environment.path, _variables(), secrets, site, now, environment)
+        """Return the interpreter that runs the build.
+
+        Call this before any page is read. The modules that autodoc imports may change the
+        environment variables, and only in the builds that read their pages.
+        """
+        return cls(
+            python=sys.executable,
+            path=environment.path,
+            secrets=Secrets(os.environ),
+            site=os.path.abspath(site),
+            since=time.time_ns(),
+            variables=_variables(),
+            environment=environment,
+        )
 
     def for_library(self, name: str, settings: Settings) -> Interpreter:
-        """Return the interpreter in which that library is imported."""
-        own_root = self.environment.import_roots.get(name)
+        """Return the interpreter in which the named library is imported."""
+        library_root = self.environment.import_roots.get(name)
         if python := settings.library(name).python:
             variables = dict(self.variables)
-            if own_root and self.environment.prefers_roots:
-                entries = filter(None, (own_root, variables.get("PYTHONPATH")))
+            if library_root and self.environment.prefers_roots:
+                entries = filter(None, (library_root, variables.get("PYTHONPATH")))
                 variables["PYTHONPATH"] = os.pathsep.join(entries)
-            elif own_root:  # Its own copy comes first, since the user wants to have that tried.
-                variables["COPYFROM_PATH"] = own_root
+            # That interpreter's installed copy comes first, since the user wants to have it tested.
+            elif library_root:
+                variables["COPYFROM_PATH"] = library_root
             return replace(self, python=python, path=None, variables=variables)
         roots = self.environment.import_roots.items()
-        first = [own_root, *(root for top, root in roots if os.path.isdir(f"{root}/{top}"))]
-        return replace(self, path=tuple(dict.fromkeys(filter(None, (*first, *(self.path or ()))))))
+        first = [library_root, *(root for top, root in roots if os.path.isdir(f"{root}/{top}"))]
+        path = filter(None, (*first, *(self.path or ())))
+        return replace(self, path=tuple(dict.fromkeys(path)))
 
     def start(self, role: str, **options: Any) -> subprocess.Popen[bytes]:
+        """Start a worker process. ``role`` names the worker module that it runs."""
         return launcher.call(
             subprocess.Popen,
             [self.python, str(_WORKER), role],
@@ -88,13 +104,14 @@ class Interpreter:
 
 
 def _variables() -> dict[str, str]:
+    """Return the environment variables that the library's processes start with."""
     inherited = {key: value for key, value in os.environ.items() if key not in _NOT_PASSED_ON}
     if "PYTHONPATH" in inherited:
         entries = inherited["PYTHONPATH"].split(os.pathsep)
         inherited["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, entries))
     return {
         **dict.fromkeys(_THREAD_COUNTS, "1"),
-        # Found by way of the real home, so it must be named before the home changes.
+        # Python derives this folder from HOME, so it must be set before HOME is changed.
         "PYTHONUSERBASE": site.getuserbase(),
         **inherited,
         **_FIXED,

@@ -1,4 +1,4 @@
-"""Start the library's processes free of the limits that a command has put on its own process."""
+"""Start the library's processes without the restrictions that a command has put on itself."""
 
 from __future__ import annotations
 
@@ -10,15 +10,16 @@ from ..worker.containment.guard import free_thread
 
 T = TypeVar("T")
 
-_free: list[Executor] = []
+_unrestricted: list[Executor] = []
 
 
 def keep_a_thread_free() -> None:
-    """Call this before the kernel is told to restrict the calling thread."""
-    _free.append(free_thread())
+    """Reserve an unrestricted thread. Call this before the kernel restricts the calling thread."""
+    _unrestricted.append(free_thread())
 
 
 def call(function: Callable[..., T], *arguments: Any, **options: Any) -> T:
-    if _free:
-        return _free[0].submit(function, *arguments, **options).result()
+    """Call a function in the unrestricted thread if there is one, and else in this thread."""
+    if _unrestricted:
+        return _unrestricted[0].submit(function, *arguments, **options).result()
     return function(*arguments, **options)

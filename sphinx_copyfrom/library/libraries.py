@@ -26,10 +26,11 @@ from .library import Library
 T = TypeVar("T")
 R = TypeVar("R")
 
-#: Enough that no job waits for us. A future for every item of a large site would weigh more than
-#: the items.
+#: Enough queued items that no thread waits for work. A future for every item of a large site would
+#: take more memory than the items.
 _QUEUED_PER_JOB = 16
-#: The most that an interrupted build loses. A transaction for each result costs as much as a fork.
+#: Results are saved this often, so an interrupted build loses no more than this. A transaction for
+#: each result would cost as much as a fork.
 _SAVE_SECONDS = 0.5
 
 _unclosed: set[Libraries] = set()
@@ -41,12 +42,17 @@ def _close_interrupted() -> None:
             libraries.close()
 
 
-# Sphinx tells no extension of an interrupt. Python would then wait for our threads, and they for
-# the library. A plain ``atexit`` function is called only after that wait.
+# Sphinx does not tell extensions of an interrupt. At exit, Python would then wait for our threads,
+# which wait for the library. A plain ``atexit`` function is called only after that wait.
 threading._register_atexit(_close_interrupted)  # type: ignore[attr-defined]
 
 
 class Libraries:
+    """The libraries of one build, with the cache and the cores that they share.
+
+    Use it as a context manager, so that results are saved and all processes end.
+    """
+
     def __init__(
         self,
         settings: Settings,
@@ -71,7 +77,7 @@ class Libraries:
 
     @property
     def is_of_this_process(self) -> bool:
-        """False in a fork, such as one of Sphinx's parallel readers."""
+        """Whether this process made the object. It did not in a fork, such as a parallel reader."""
         return self._pid == os.getpid()
 
     def __enter__(self) -> Self:
@@ -79,13 +85,14 @@ class Libraries:
 
     def __exit__(self, exception: object, *details: object) -> None:
         try:
-            for library in () if exception else self._libraries.values():
-                library.finish()
+            if not exception:
+                for library in self._libraries.values():
+                    library.finish()
         finally:
             self.close()
 
     def of(self, name: str) -> Library:
-        """The library that a dotted name belongs to. Asking first starts its background work."""
+        """Return the library of a dotted name. The first call starts its background work."""
         top = top_level(name)
         if top not in self._libraries:
             self._libraries[top] = Library(
@@ -94,6 +101,7 @@ class Libraries:
         return self._libraries[top]
 
     def describe(self, names: Iterable[str], detail: Detail) -> dict[str, Description]:
+        """Return a description of each name, whichever library it belongs to."""
         groups: dict[str, list[str]] = defaultdict(list)
         for name in names:
             groups[top_level(name)].append(name)
@@ -109,7 +117,11 @@ class Libraries:
         what: str,
         name: Callable[[T], str] = lambda item: "",
     ) -> Iterator[tuple[T, R]]:
-        """Do ``copyfrom_jobs`` items at once. What the caller remembers is saved as it goes."""
+        """Call ``work`` on ``copyfrom_jobs`` items at once, and yield each item with its result.
+
+        Items come in the order in which they finish. ``what`` and ``name`` label the progress
+        report. Results that the caller caches meanwhile are saved at intervals.
+        """
         if not items:
             return
         pool, waiting = ThreadPoolExecutor(self._cores.threads), iter(items)
@@ -118,7 +130,7 @@ class Libraries:
 
         def submit(count: int) -> None:
             for item in islice(waiting, count):
-                pool.submit(lambda each: (each, work(each)), item).add_done_callback(done.put)
+                pool.submit(lambda item: (item, work(item)), item).add_done_callback(done.put)
 
         def names() -> Iterator[str]:
             for _ in items:
@@ -136,6 +148,7 @@ class Libraries:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _next(self, queue: SimpleQueue[T]) -> T:
+        """Wait for the next item of the queue, saving the caches at intervals."""
         while True:
             if time.monotonic() >= self._next_save:
                 for library in list(self._libraries.values()):
@@ -145,7 +158,10 @@ class Libraries:
                 return queue.get(timeout=_SAVE_SECONDS)
 
     def close(self) -> None:
-        """No thread is left afterwards, so Sphinx can safely fork its writers."""
+        """End all processes and threads, and save the cache.
+
+        No thread is left afterwards, so Sphinx can safely fork its writers.
+        """
         self._cores.background.shutdown(wait=False, cancel_futures=True)
         for library in self._libraries.values():
             library.stop()

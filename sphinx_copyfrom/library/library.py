@@ -17,7 +17,7 @@ from ..worker.protocol.describe import Broken, Describe
 from ..worker.protocol.jobs import ImportFailed, Job, Raised, Started, Task
 from ..worker.protocol.run import Run
 from .cache import Cache
-from .confirmation import Repeat, confirmed
+from .confirmation import Repeat, confirm_failure
 from .cores import Cores
 from .describer import Describer, Listener
 from .description import Description, Detail, ObjectKind
@@ -34,9 +34,10 @@ T = TypeVar("T")
 
 
 class Library:
-    """It is imported only when something is asked that the cache cannot answer.
+    """Describes a library's names, runs tasks in its processes, and caches the results.
 
-    ``run`` is safe to call from many threads. All else is for the main thread.
+    The library is imported only when something is asked that the cache cannot answer. ``run`` is
+    thread-safe. The other methods are for the main thread.
     """
 
     def __init__(
@@ -45,38 +46,39 @@ class Library:
         self.name = name
         self.settings = settings.library(name)
         self.interpreter = interpreter.for_library(name, settings)
-        #: Hints that outlive a change to the library, and on which no verdict rests.
+        #: Hints that outlive a change to the library. No verdict depends on them.
         self.notes = cache.scope(f"notes:{name}", f"notes:{name}")
-        #: The files that the pages use, to be held against the ``source`` checkout.
+        #: The files that the pages use, to be compared with the ``source`` checkout.
         self.files_used: set[str] = set()
-        self._listed = settings.libraries
+        self._listed_libraries = settings.libraries
         self._cache = cache
         self._cores = cores
         self._dispatcher = Dispatcher(name, settings, self.interpreter)
         self._carries_over = settings.rerun == "touched"
         self._describer = Describer(name, self._dispatcher, self.showable_error)
-        #: By this build. The cache refuses what rests on an input that it cannot follow.
+        #: The descriptions that this build has got. The cache alone would not do, since it refuses
+        #: a result that depends on an input which it cannot track.
         self._described: dict[str, Description] = {}
         self._problem: Problem | None = None
-        #: Runs that start early look in the cache from their own threads.
+        #: The lock is needed because runs that start early read the cache from other threads.
         self._lock = threading.RLock()
         self._is_open = False
         self._results: ResultStore | None = None
         self._runs: RunStore | None = None
-        self._ahead: dict[str, Future[Outcome | None]] = {}
-        self._runs_ahead = True
-        self._rested_on: set[frozenset[str]] = set()
+        self._early_runs: dict[str, Future[Outcome | None]] = {}
+        self._may_run_ahead = True
+        self._dependencies: set[frozenset[str]] = set()
         # With nothing cached the import is certain to be needed, so it overlaps other work.
         if self._dispatcher.forks and not self.notes.get("seen"):
-            with contextlib.suppress(OSError):  # The probe reports an interpreter that is none.
+            with contextlib.suppress(OSError):  # The probe reports an interpreter that is broken.
                 self._dispatcher.processes.start_server()
-                self._describer.listen()
+                self._describer.start_prefetch()
         tracing = self._dispatcher.tracing
         self._fingerprints = Fingerprints(self.interpreter, name, self.notes, tracing, settings)
 
     @property
     def _store(self) -> ResultStore | None:
-        """None if there is no library to ask. The first use waits for the probe."""
+        """The result store, or None if there is no library. The first use waits for the probe."""
         with self._lock:
             if not self._is_open:
                 self._open()
@@ -102,23 +104,25 @@ class Library:
             )
 
     def owner_of(self, key: str) -> str:
-        """The entry of ``copyfrom_libraries`` from which one of its settings comes."""
-        shared = self._listed.get(EVERY_LIBRARY)
+        """Return the entry of ``copyfrom_libraries`` that sets this setting of the library."""
+        shared = self._listed_libraries.get(EVERY_LIBRARY)
         is_shared = shared and getattr(shared, key) == getattr(self.settings, key)
         return EVERY_LIBRARY if is_shared else self.name
 
     @property
     def state(self) -> str:
+        """A digest of the library and its environment, or "" if there is no library."""
         return self._store.scope.name if self._store else ""
 
     @property
     def place(self) -> str:
+        """The path of the library's package or module, or "" if there is no library."""
         return self._fingerprints.survey.place if self._store else ""
 
     @property
     def _version(self) -> str | None:
-        told = self._describer.version
-        return self.recall(str, "version") if told is None else told
+        reported = self._describer.version
+        return self.recall(str, "version") if reported is None else reported
 
     @property
     def version(self) -> str:
@@ -131,50 +135,60 @@ class Library:
 
     @property
     def label(self) -> str:
+        """The library's name, version and folder, for a message."""
         named = f"{self.name} {self.version}".strip()
         return f"{named} at {os.path.dirname(self.place)}" if self.place else named
 
     @property
     def is_available(self) -> bool:
+        """Whether the library can be asked, as far as is known yet."""
         return bool(self._store) and not self._problem
 
     def has_module(self, name: str) -> bool:
+        """Return whether the library's interpreter can find a top-level module."""
         return self._fingerprints.of([name]) != [None]
 
     def recall(self, cls: type[T], key: str) -> T | None:
+        """Return a cached result, or None if there is none or one of its inputs has changed."""
         with self._lock:
             result, inputs = self._store.recall(cls, key) if self._store else (None, frozenset())
-            self._rest_on(inputs)
+            self._depend_on(inputs)
             return result
 
-    def _rest_on(self, inputs: frozenset[str]) -> None:
+    def _depend_on(self, inputs: frozenset[str]) -> None:
+        """Make every result that is cached from now on depend on these inputs too."""
         with self._lock:
-            if inputs not in self._rested_on:
-                self._rested_on.add(inputs)
+            if inputs not in self._dependencies:
+                self._dependencies.add(inputs)
                 self._describer.imports |= inputs
 
     def remember(self, key: str, value: object, imports: Iterable[str] = ()) -> None:
-        """Store a result that rests on ``imports``, and on all that was asked or recalled."""
+        """Cache a result that depends on ``imports``, and on all that was described or recalled."""
         with self._lock:
             if self._store:
-                rests_on = self._describer.imports.union(imports)
-                self._store.remember(key, value, rests_on)
+                inputs = self._describer.imports.union(imports)
+                self._store.remember(key, value, inputs)
 
     def expect(self, name: str, detail: Detail, then: Listener | None = None) -> None:
-        """A hint that ``describe`` will be asked for this.
+        """Announce that ``describe`` will be asked for this name, so that it can be prefetched.
 
-        If the answer comes early, a later call of this method hands it to ``then``.
+        If the answer comes early, a later call of this method passes it to ``then``.
         """
         self._describer.expect(name, detail, then)
 
     def describe(self, names: Collection[str], detail: Detail) -> dict[str, Description]:
-        """Docstrings and sources are not cached: they are large, and what is made of them is."""
-        small = detail not in (Detail.DOCSTRING, Detail.SOURCE, Detail.CLAIMS)
+        """Return a description of each name, from the cache where possible.
+
+        Docstrings and sources are not cached. They are large, and the results that are derived from
+        them are cached instead.
+        """
+        is_cacheable = detail not in (Detail.DOCSTRING, Detail.SOURCE, Detail.CLAIMS)
         found = {}
-        for name in names if small else ():
-            key = f"{detail.value}:{name}"
-            if description := self._described.get(key) or self.recall(Description, key):
-                found[name] = description
+        if is_cacheable:
+            for name in names:
+                key = f"{detail.value}:{name}"
+                if description := self._described.get(key) or self.recall(Description, key):
+                    found[name] = description
         if self.is_available and not self.has_module(self.name):
             # No process is needed to learn this, so a rebuild starts none.
             self._problem = not_installed(self.name, self.interpreter.python)
@@ -184,8 +198,9 @@ class Library:
                 break
             for description in self._describer.ask(waiting, detail):
                 found[description.name] = description
-                if small and description.kind is not ObjectKind.UNAVAILABLE:
-                    self._described[key := f"{detail.value}:{description.name}"] = description
+                if is_cacheable and description.kind is not ObjectKind.UNAVAILABLE:
+                    key = f"{detail.value}:{description.name}"
+                    self._described[key] = description
                     self.remember(key, description)
             self._problem = self._describer.problem
             if not self._problem:
@@ -206,12 +221,16 @@ class Library:
         )
 
     def run(self, task: Task, *, fresh: bool = False, seconds: float | None = None) -> Outcome:
-        """Do a task in a process of its own, or take what ``run_ahead`` has made of it."""
+        """Run a task in a separate process, or take the outcome from ``run_ahead``."""
         job = self._dispatcher.job(task, seconds)
-        early = self._ahead.pop(self._early_key(job, fresh), None) if self._ahead else None
-        outcome = (early and not early.cancel() and early.result()) or self._perform(job, fresh)
+        early = (
+            self._early_runs.pop(self._early_key(job, fresh), None) if self._early_runs else None
+        )
+        outcome = early.result() if early and not early.cancel() else None
+        if outcome is None:
+            outcome = self._perform(job, fresh)
         if not task.runs_code:
-            self._rest_on(outcome.imports)
+            self._depend_on(outcome.imports)
         return outcome
 
     def confirm(
@@ -221,19 +240,19 @@ class Library:
         failing_steps: Callable[[Outcome], Collection[int]],
         seconds: float | None = None,
     ) -> Outcome:
-        """Return the outcome that counts for a run that has failed. See ``confirmation.py``."""
+        """Repeat a failed run, and return the outcome that counts. See ``confirmation.py``."""
         repeat = functools.partial(self._repeat, self._dispatcher.job(task, seconds), first)
-        return confirmed(first, repeat, failing_steps, self._private.causes)
+        return confirm_failure(first, repeat, failing_steps, self._private.causes)
 
     def without_private_inputs(self, task: Task, outcome: Outcome) -> Outcome:
-        """Return the outcome, or that of a repeat without them if the task has read any."""
-        if not self._private.among(outcome.own_inputs):
+        """Return the outcome, or if the task read private inputs, that of a repeat without them."""
+        if not self._private.among(outcome.task_inputs):
             return outcome
         public = self._repeat(self._dispatcher.job(task), outcome, Repeat.PUBLIC)
         return replace(public, imports=public.imports | outcome.imports)
 
     def showable_error(self, module: str, error: Raised, first: Outcome) -> tuple[Raised, str]:
-        """Return an import's error and log, less what rests on private inputs."""
+        """Return an import's error and log, without any text that depends on private inputs."""
         task = Describe(names=(module,), detail=Detail.EXISTENCE)
         job = self._dispatcher.job(task, self._dispatcher.limits.import_seconds)
         public = self._repeat(job, first, Repeat.PUBLIC)
@@ -248,40 +267,43 @@ class Library:
         return self._fingerprints.private
 
     def _repeat(self, job: Job, first: Outcome, how: Repeat) -> Outcome:
-        with self._cores.one():
+        with self._cores.hold():
             return self._dispatcher.repeat(job, how, first, self._private)
 
     def run_ahead(self, task: Task, *, fresh: bool = False, seconds: float | None = None) -> None:
-        """Begin what ``run`` will be asked for, unless it is cached. It returns at once."""
+        """Start a task in the background for a later ``run``, unless its outcome is cached."""
         job = self._dispatcher.job(task, seconds)
 
         def work() -> Outcome | None:
-            if not (self._runs_ahead and self.is_available and self.has_module(self.name)):
+            if not (self._may_run_ahead and self.is_available and self.has_module(self.name)):
                 return None
             if self.recall_run(task, fresh=fresh, seconds=seconds):
                 return None
             outcome = self._perform(job, fresh)
             if not outcome.first(Started):  # The import fails, and would for every other task.
-                self._runs_ahead = False
+                self._may_run_ahead = False
             return outcome
 
-        if (key := self._early_key(job, fresh)) not in self._ahead:
-            self._ahead[key] = self._cores.background.submit(work)
+        if (key := self._early_key(job, fresh)) not in self._early_runs:
+            self._early_runs[key] = self._cores.background.submit(work)
 
     def _early_key(self, job: Job, fresh: bool) -> str:
-        """Two names of one object share a run, whichever modules lead to it."""
+        """Return the key of a run that starts early.
+
+        Two names of one object share a run, whichever modules lead to the object.
+        """
         if isinstance(job.task, Run) and job.task.names_from:
             job = replace(job, task=replace(job.task, preload=()))
         return self._dispatcher.key(job, fresh)
 
     def _perform(self, job: Job, fresh: bool) -> Outcome:
-        with self._cores.one() as let_go:
-            return self._dispatcher.perform(job, fresh, let_go)
+        with self._cores.hold() as release_core:
+            return self._dispatcher.perform(job, fresh, release_core)
 
     def recall_run(
         self, task: Task, *, fresh: bool = False, seconds: float | None = None
     ) -> Outcome | None:
-        """What ``keep_run`` stored for this very run, if running it now would give the same."""
+        """Return the outcome that ``keep_run`` cached, if running the task would give the same."""
         key = self._dispatcher.key(self._dispatcher.job(task, seconds), fresh)
         with self._lock:
             return self._runs.recall(key) if self._store and self._runs else None
@@ -289,12 +311,14 @@ class Library:
     def keep_run(
         self, task: Task, outcome: Outcome, *, fresh: bool = False, seconds: float | None = None
     ) -> None:
+        """Cache the outcome of a run for ``recall_run``."""
         key = self._dispatcher.key(self._dispatcher.job(task, seconds), fresh)
         with self._lock:
             if self._store and self._runs:
                 self._runs.keep(key, outcome)
 
     def save(self) -> None:
+        """Write the new results and notes to the cache."""
         with self._lock:
             if self._results:
                 self.notes.put("seen", True)
@@ -302,21 +326,22 @@ class Library:
             self.notes.save()
 
     def finish(self) -> None:
-        """Complete what only a later build needs."""
+        """Complete the cache entries that only a later build needs."""
         if self._results and self._runs:
             with self._lock:
                 self._runs.finish()
-                self._results.drop_overtaken()
+                self._results.invalidate_changed()
 
     def stop(self) -> None:
-        """End its processes, which frees the threads that wait on them."""
+        """End the library's processes, which frees the threads that wait on them."""
         self._dispatcher.processes.close()
         self._describer.close()
         self._fingerprints.close()
 
     def close(self) -> None:
+        """Save the results, but discard them if the library was edited during the build."""
         self.save()
         if self._runs:
             self._runs.close()
-            if self._runs.was_overtaken():
+            if self._runs.was_edited_during_build():
                 self._cache.forget(self.state)

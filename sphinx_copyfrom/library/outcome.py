@@ -1,4 +1,4 @@
-"""What came of one job in the library's interpreter."""
+"""The outcome of one job in the library's interpreter."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a job ended, the events that it emitted, and the inputs that it read."""
+
     ending: Ending
     status: int | None = None
     seconds: float = 0.0
@@ -27,45 +29,58 @@ class Outcome:
     folder: str = ""
     #: All that the job read, as ``protocol/inputs.py`` names it.
     imports: frozenset[str] = frozenset()
-    #: Those that it read after the imports that it shares with other jobs.
-    own_inputs: frozenset[str] = frozenset()
+    #: The inputs that the job read after the imports that it shares with other jobs.
+    task_inputs: frozenset[str] = frozenset()
 
     @classmethod
     def read(cls, answer: bytes) -> Outcome:
+        """Parse a worker's answer. An answer that cannot be parsed gives ``Ending.LOST``."""
         try:
             ended: Ended = wire.load(answer.splitlines()[-1])
         except (ValueError, IndexError):
             return cls(Ending.LOST)
-        told = []
+        emitted = []
         for line in ended.events.splitlines():
             with contextlib.suppress(ValueError):  # A kill can cut the last line short.
-                told.append(wire.load(line))
-        events = tuple(event for event in told if not isinstance(event, InputsRead))
-        read = [event.names for event in told if isinstance(event, InputsRead)]
-        inputs, own = (frozenset[str]().union(*names) for names in (read, read[1:]))
+                emitted.append(wire.load(line))
+        events = tuple(event for event in emitted if not isinstance(event, InputsRead))
+        read = [event.names for event in emitted if isinstance(event, InputsRead)]
+        inputs = frozenset[str]().union(*read)
+        task_inputs = frozenset[str]().union(*read[1:])
         ending = Ending.OUTPUT if OutputLimitPassed() in events else ended.ending
-        told_of = ended.log, events, ended.folder, inputs, own
-        return cls(ending, ended.status, ended.seconds, *told_of)
+        return cls(
+            ending,
+            ended.status,
+            ended.seconds,
+            ended.log,
+            events,
+            ended.folder,
+            inputs,
+            task_inputs,
+        )
 
     def dump(self) -> str:
-        """What ``read`` reads, without the inputs."""
+        """Return the outcome in the form that ``read`` parses, without the inputs."""
         events = b"".join(map(wire.dump, self.events)).decode()
         ended = Ended(self.ending, self.status, self.seconds, self.folder, events, self.log)
         return wire.dump(ended).decode()
 
     def all(self, cls: type[T]) -> list[T]:
+        """Return all the events of a class."""
         return [event for event in self.events if isinstance(event, cls)]
 
     def first(self, cls: type[T]) -> T | None:
+        """Return the first event of a class, or None."""
         return next((event for event in self.events if isinstance(event, cls)), None)
 
     @property
     def finished(self) -> bool:
+        """Whether the job ran to its end."""
         return bool(self.events) and isinstance(self.events[-1], Done)
 
     @property
     def cause(self) -> str:
-        """How a process ended that should not have."""
+        """How the process ended unexpectedly, as words that can follow "It"."""
         if self.ending is Ending.LOST or self.status is None:
             return "ended the process that was watching it"
         if self.status >= 0:

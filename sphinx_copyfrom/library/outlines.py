@@ -1,4 +1,8 @@
-"""The outlines of the source files that a state's runs have used."""
+"""Make and cache the outlines of the source files that runs have used.
+
+An outline is the structure of a file without its text. A later build compares outlines to learn
+which functions an edit has changed.
+"""
 
 from __future__ import annotations
 
@@ -14,12 +18,16 @@ from .processes import ClosedError
 
 
 def stored_outline(scope: CacheScope, digest: str) -> Outline | None:
+    """Return the cached outline of the file that has this digest, or None."""
     data = scope.get(f"outline {digest}")
     return Outline(**data) if data else None
 
 
 class Outlines:
-    """They must be made while the files are still as the runs saw them, but nothing need wait."""
+    """Makes outlines in the background.
+
+    An outline must be made while the file is still as the runs saw it, but no run waits for one.
+    """
 
     def __init__(
         self, scope: CacheScope, fingerprints: Fingerprints, dispatcher: Dispatcher
@@ -35,12 +43,12 @@ class Outlines:
         self._wanted: set[str] = set()
 
     def now(self, files: Collection[str]) -> dict[str, Outline | None]:
-        """None for a file that does not compile."""
+        """Return the outline of each file at once, or None for a file that does not compile."""
         self._store(self._make(self._missing(files), compiles=True))
         return {file: stored_outline(self._scope, self._sources[file]) for file in files}
 
     def want(self, files: Iterable[str], earlier: Iterable[CacheScope]) -> None:
-        """Have these, which were imported, outlined by the time of ``finish``."""
+        """Queue imported files to be outlined by ``finish``, unless an earlier scope has them."""
         new = [file for file in files if file not in self._wanted]
         self._wanted.update(new)
         for key in (f"outline {self._sources[file]}" for file in new):
@@ -52,6 +60,7 @@ class Outlines:
             self._next_batch()
 
     def finish(self) -> None:
+        """Wait until all the queued files are outlined."""
         while self._batch or self._waiting:
             self._next_batch()
 
@@ -59,6 +68,7 @@ class Outlines:
         self._pool.shutdown()
 
     def _missing(self, files: Iterable[str]) -> list[str]:
+        """Return the files that have no outline and were not tried yet, and mark them as tried."""
         untried = [file for file in files if file not in self._tried]
         self._tried.update(untried)
         return [file for file in untried if not self._scope.get(f"outline {self._sources[file]}")]

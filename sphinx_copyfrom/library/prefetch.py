@@ -14,7 +14,10 @@ _BATCH = 100
 
 
 class Prefetch:
-    """One batch runs at a time. What is not answered here is asked for later as usual."""
+    """Asks the library about names in the background, while Sphinx is still reading pages.
+
+    One batch runs at a time. A name that is not answered here is asked for later as usual.
+    """
 
     def __init__(self, ask: Callable[[list[str], Detail], Outcome]) -> None:
         self._ask = ask
@@ -24,21 +27,22 @@ class Prefetch:
         self._has_failed = False
 
     def expect(self, name: str, detail: Detail) -> None:
+        """Queue a name for a later batch."""
         self._waiting[detail].add(name)
 
     def advance(self) -> list[tuple[Detail, Outcome]]:
-        """The batch that has gone well since the last call, if one has. The next is begun."""
+        """Return the batch that has succeeded since the last call, if any, and start the next."""
         if self._has_failed or (self._asked and not self._asked[1].done()):
             return []
         answered = self._take()
-        detail = max(self._waiting, key=lambda each: len(self._waiting[each]), default=None)
+        detail = max(self._waiting, key=lambda detail: len(self._waiting[detail]), default=None)
         if detail and len(self._waiting[detail]) >= _BATCH and not self._has_failed:
             names = sorted(self._waiting.pop(detail))
             self._asked = detail, self._pool.submit(self._ask, names, detail)
         return answered
 
     def finish(self) -> list[tuple[Detail, Outcome]]:
-        """The last batch. The thread ends, so Sphinx can safely fork its writers."""
+        """Return the last batch, and end the thread so that Sphinx can safely fork its writers."""
         self._pool.shutdown()
         return self._take()
 

@@ -1,4 +1,4 @@
-"""What a job begins with, and what can therefore be done before its fork."""
+"""Find the steps that a job begins with, which a parent process can make before the fork."""
 
 from __future__ import annotations
 
@@ -30,30 +30,34 @@ def first_imports(job: Job) -> Iterator[Prelude]:
         certain = takewhile(lambda statement: not statement.needs, task.statements)
         sources = [job.setup, *(statement.source for statement in certain)]
         for number, source in enumerate(sources):
-            steps, is_all = _leading(source, is_captured=number > 0)
+            steps, has_only_imports = _leading_imports(source, is_captured=number > 0)
             yield from steps
-            if not is_all:
+            if not has_only_imports:
                 return
 
 
 def collection(job: Job) -> Prelude | None:
-    """It comes after the imports, so that the examples of many files can share those."""
+    """Return the step in which pytest collects the job's file, or None without pytest.
+
+    The step comes after the imports, so that the examples of many files can share the imports.
+    """
     if not (isinstance(job.task, Run) and job.task.pytest):
         return None
     return SharedCall(_PYTEST, "collect", (replace(job.task.pytest, left_out=()),))
 
 
 def _with_parents(module: str) -> Iterator[str]:
+    """Yield ``a``, ``a.b`` and ``a.b.c`` for the module ``a.b.c``."""
     return accumulate(module.split("."), "{}.{}".format)
 
 
 @functools.lru_cache(maxsize=1000)
-def _leading(source: str, is_captured: bool) -> tuple[tuple[Import, ...], bool]:
-    """The imports that some code begins with, and whether it has nothing else."""
+def _leading_imports(source: str, is_captured: bool) -> tuple[tuple[Import, ...], bool]:
+    """Return the imports that some code begins with, and whether the code has nothing else."""
     if "import" not in source:
         return (), not source.strip()
     steps: list[Import] = []
-    own = functools.partial(Import, is_own=True, is_captured=is_captured)
+    written_import = functools.partial(Import, is_own=True, is_captured=is_captured)
     try:
         body = ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -65,8 +69,10 @@ def _leading(source: str, is_captured: bool) -> tuple[tuple[Import, ...], bool]:
             modules, names = [node.module], [alias.name for alias in node.names]
         else:
             return tuple(steps), False
-        steps += [own(each) for module in modules for each in _with_parents(module)]
+        steps += [
+            written_import(package) for module in modules for package in _with_parents(module)
+        ]
         if names == ["*"]:
             return tuple(steps), False
-        steps += [own(modules[0], name) for name in names]
+        steps += [written_import(modules[0], name) for name in names]
     return tuple(steps), True

@@ -1,4 +1,4 @@
-"""Which environment variables and files are private, so that no output may show them."""
+"""Decide which environment variables and files are private, so that no output shows them."""
 
 from __future__ import annotations
 
@@ -17,27 +17,27 @@ from ..worker.paths import is_within
 from ..worker.protocol.inputs import FILE, VARIABLE
 from ..worker.protocol.jobs import PublicFiles, Task
 from ..worker.protocol.run import Run
-from .interpreter import OWN_VARIABLES, Interpreter
+from .interpreter import SET_VARIABLES, Interpreter
 from .outcome import Outcome
 
 #: Without these an interpreter would not start, or would not find its packages and programs.
 _PUBLIC_VARIABLES = (
     *("PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "PYTHONDONTWRITEBYTECODE"),
     *("LD_LIBRARY_PATH", "LD_PRELOAD", "DYLD_*_PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ"),
-    *("SYSTEMROOT", "PATHEXT", "COMSPEC", "OPENBLAS_CORETYPE", *OWN_VARIABLES),
+    *("SYSTEMROOT", "PATHEXT", "COMSPEC", "OPENBLAS_CORETYPE", *SET_VARIABLES),
 )
-#: What building a package makes. Git ignores it, but it follows from the files that git tracks.
+#: The files that building a package makes. Git ignores them, but they derive from tracked files.
 _BUILT = re.compile(
     r"build|__pycache__|__config__\.py|.*version.*\.py|.*\.(?:so[.\d]*|pyd|dylib|dll|\w+-info)"
 )
-#: A new file of these kinds is a page or a module, which is on its way into the repository.
-_WRITTEN = (".py", ".pyi", ".rst", ".md")
+#: An untracked file with such a suffix is a new page or module, which is yet to be committed.
+_SOURCE_SUFFIXES = (".py", ".pyi", ".rst", ".md")
 _MOST_NAMED = 3
 _ANY_CAUSE = "an environment variable, or a file that git does not track"
 
 
 def withheld(causes: str) -> str:
-    """Return what a message says in the place of a private text."""
+    """Return the sentences that a message has in place of a private text."""
     return (
         f"What it gave is not shown, since it rests on {causes or _ANY_CAUSE}.\n"
         "If that holds no secret, list it in copyfrom_public."
@@ -45,16 +45,19 @@ def withheld(causes: str) -> str:
 
 
 class PrivateInputs:
+    """Tells one library's private variables and files from the public ones."""
+
     def __init__(self, settings: Settings, interpreter: Interpreter, library_place: str) -> None:
         self._interpreter = interpreter
         self._patterns = (*_PUBLIC_VARIABLES, *settings.public)
-        self._allowed = [absolute(each, Path(interpreter.site)) for each in settings.public]
+        self._allowed = [absolute(path, Path(interpreter.site)) for path in settings.public]
         self._place = Path(library_place).resolve() if library_place else None
         is_checkout = self._place and not is_installed(self._place)
         self._checkout = self._place if is_checkout else None
 
     @cached_property
     def public_variables(self) -> dict[str, str]:
+        """The environment variables that a repeat without private inputs keeps."""
         return {
             name: value
             for name, value in self._interpreter.variables.items()
@@ -62,15 +65,17 @@ class PrivateInputs:
         }
 
     def public_files(self, task: Task, outcome: Outcome) -> PublicFiles:
-        """Return what a repeat of this run may read."""
+        """Return the files that a repeat without private inputs may read."""
         folders = [*map(str, self._projects), *self._allowed]
         if isinstance(task, Run) and (file := task.pytest):
-            folders += (os.path.join(file.root, n) for n in (file.settings, file.page) if n)
+            folders += (
+                os.path.join(file.root, name) for name in (file.settings, file.page) if name
+            )
         modules = sorted(filter(str.isidentifier, outcome.imports))
         return PublicFiles(tuple(folders), tuple(modules), tuple(self._private_paths))
 
     def among(self, inputs: Iterable[str]) -> list[str]:
-        """Return the private ones of a run's inputs, as a message names them."""
+        """Return the private inputs among these, as a message names them."""
         found = []
         for name in sorted(inputs):
             kind, colon, rest = name.partition(":")
@@ -82,21 +87,22 @@ class PrivateInputs:
         return found
 
     def causes(self, outcome: Outcome) -> str:
-        """Return the private inputs on which the run's output may rest, in words."""
-        found = self.among(outcome.own_inputs) or self.among(outcome.imports)
+        """Return, in words, the private inputs on which the run's output may depend."""
+        found = self.among(outcome.task_inputs) or self.among(outcome.imports)
         return " or ".join(found) if 0 < len(found) <= _MOST_NAMED else _ANY_CAUSE
 
     @cached_property
     def ignored_in_library(self) -> list[Path]:
-        """The files in the library's own folder that git ignores, such as local settings."""
+        """The files in the library's folder that git ignores, such as local settings."""
         if not (self._checkout and self._checkout.is_dir()):
             return []
-        return sorted(each for each in git.ignored(self._checkout) if not _is_built(each))
+        return sorted(path for path in git.ignored(self._checkout) if not _is_built(path))
 
     @cached_property
     def _projects(self) -> list[Path]:
         folders = [Path(self._interpreter.site).resolve()]
-        folders += [self._checkout.parent] if self._checkout else []
+        if self._checkout:
+            folders.append(self._checkout.parent)
         return list(dict.fromkeys(map(project_of, folders)))
 
     @cached_property
@@ -105,10 +111,12 @@ class PrivateInputs:
         return [path for path in found if not is_within(path, self._allowed)]
 
     def _untracked_in(self, project: Path) -> Iterator[Path]:
+        """Yield the ignored and untracked paths of a project, except build products and sources."""
         tracked, ignored = git.tracked(project), git.ignored(project) - {project}
-        yield from (each for each in ignored if not _is_built(each))
+        yield from (path for path in ignored if not _is_built(path))
         for parent, folders, files in os.walk(project):
-            if parent != str(project) and ".git" in (*folders, *files):  # It is a submodule.
+            # The folder is a submodule.
+            if parent != str(project) and ".git" in (*folders, *files):
                 yield from self._untracked_in(Path(parent))
                 folders.clear()
                 continue
@@ -124,7 +132,9 @@ class PrivateInputs:
     def _is_new_source(self, path: Path) -> bool:
         is_library_data = self._checkout and path.is_relative_to(self._checkout)
         is_hidden = path.name.startswith(".")
-        return not is_hidden and bool(path.suffix in _WRITTEN or is_library_data or _is_built(path))
+        return not is_hidden and bool(
+            path.suffix in _SOURCE_SUFFIXES or is_library_data or _is_built(path)
+        )
 
     def _is_private(self, path: str) -> bool:
         if is_installed(Path(path)) or is_within(path, self._allowed):

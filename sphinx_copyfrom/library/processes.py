@@ -1,4 +1,4 @@
-"""The build's end of the worker processes: fresh interpreters, and forks of an imported one."""
+"""Start and stop the worker processes: fresh interpreters, and forks of an imported library."""
 
 from __future__ import annotations
 
@@ -33,14 +33,14 @@ def _new_folder() -> str:
 
 
 class _Supervisor:
-    """One fresh interpreter, under a supervisor that ends it when told to or when we die."""
+    """One fresh interpreter, under a supervisor that ends it on request or when the build dies."""
 
     def __init__(self, interpreter: Interpreter, job: Job) -> None:
         self.folder = _new_folder()
-        handed_on = [job.task.socket] if isinstance(job.task, Serve) else []
+        inherited_fds = [job.task.socket] if isinstance(job.task, Serve) else []
         try:
             self._process = interpreter.start(
-                "processes.supervisor", stderr=subprocess.DEVNULL, pass_fds=handed_on
+                "processes.supervisor", stderr=subprocess.DEVNULL, pass_fds=inherited_fds
             )
         except OSError:
             remove(self.folder)
@@ -53,6 +53,7 @@ class _Supervisor:
             self._process.stdin.flush()
 
     def wait(self) -> Outcome:
+        """Wait for the job's outcome, and remove its scratch folder."""
         with self._lock:
             if self._outcome is None:
                 assert self._process.stdout
@@ -64,19 +65,20 @@ class _Supervisor:
             return self._outcome
 
     def dismiss(self) -> None:
+        """Ask the supervisor to end the job, without waiting."""
         assert self._process.stdin
         with contextlib.suppress(OSError):
             self._process.stdin.close()
 
 
 class _Server:
-    """The imported library, and all that was forked from it."""
+    """The process that has imported the library, and all that was forked from it."""
 
     def __init__(self, interpreter: Interpreter, job: Job) -> None:
-        control, theirs = socket.socketpair()
-        with theirs:
+        control, server_end = socket.socketpair()
+        with server_end:
             self.supervisor = _Supervisor(
-                interpreter, replace(job, task=Serve(socket=theirs.fileno()))
+                interpreter, replace(job, task=Serve(socket=server_end.fileno()))
             )
         control.setblocking(True)
         self.root = Parent(control)
@@ -84,7 +86,7 @@ class _Server:
 
     @cached_property
     def greeting(self) -> Forked | None:
-        """What it says once it has imported the library, or None if the import has failed."""
+        """The server's first message, sent after the import, or None if the import has failed."""
         with self.root.control.makefile("rb") as answers:
             line = answers.readline()
         return wire.load(line) if line else None
@@ -100,7 +102,7 @@ class Processes:
     """Runs jobs for one library. ``forked`` and ``fresh`` may be called from many threads."""
 
     def __init__(self, interpreter: Interpreter, base: Job) -> None:
-        """``base`` is the server's job, but for its task."""
+        """Prepare to run jobs. The server's job is ``base`` with another task."""
         self._interpreter = interpreter
         self._base = base
         self._lock = threading.RLock()
@@ -109,13 +111,14 @@ class Processes:
         self._closed = False
 
     def start_server(self) -> _Server:
-        """Begin the import, without waiting for it."""
+        """Start importing the library, without waiting for the import."""
         with self._lock:
             self._check_open()
             self._server = self._server or _Server(self._interpreter, self._base)
             return self._server
 
     def forked(self, job: Job, on_idle: Callable[[], None] = lambda: None) -> Outcome:
+        """Run the job in a fork of the imported library."""
         with self._lock:
             server = self.start_server()
             if server.greeting and server.root.is_gone():
@@ -131,7 +134,7 @@ class Processes:
         return outcome
 
     def fresh(self, job: Job, variables: dict[str, str] | None = None) -> Outcome:
-        """Do the job in an interpreter of its own, with other variables if they are given."""
+        """Run the job in a new interpreter, with other environment variables if they are given."""
         interpreter = replace(self._interpreter, variables=variables or self._interpreter.variables)
         with self._lock:
             self._check_open()
@@ -145,6 +148,7 @@ class Processes:
         return outcome
 
     def close(self) -> None:
+        """End all processes. Running and later jobs raise ``ClosedError``."""
         self._closed = True
         if server := self._server:
             server.supervisor.dismiss()  # Frees a thread that holds the lock and awaits the import.
@@ -156,7 +160,8 @@ class Processes:
             supervisor.wait()
         if server:
             server.close()
-            remove(server.supervisor.folder)  # A fresh interpreter may have added to its cache.
+            # A fresh interpreter may have written to the server's build cache.
+            remove(server.supervisor.folder)
 
     def _check_open(self) -> None:
         if self._closed:

@@ -1,4 +1,9 @@
-"""A library's cached results, each valid while all that its jobs read stays the same."""
+"""Cache a library's results, each valid while the inputs that its jobs read stay the same.
+
+The results are encrypted ("sealed"), so that only somebody who has a run's inputs can read its
+output. An example that passes may still have printed a secret, in any form, and a cache is often
+saved where others can fetch it. The key is made from the variables and files that the run read.
+"""
 
 from __future__ import annotations
 
@@ -16,10 +21,11 @@ T = TypeVar("T")
 
 
 class ResultStore:
-    """Most results share one set of inputs, so each set is stored and checked once.
+    """The cached results of one scope, each with the set of inputs that it depends on.
 
-    A set's key is one digest of all that its inputs stood for, from which no variable's value can
-    be guessed by itself. Results are sealed, and so are the names, which code may have computed.
+    Most results share one set of inputs, so each set is stored and checked once. A set's key is one
+    digest of the values of all its inputs, from which no single variable's value can be guessed.
+    The names of the inputs are sealed like the results, since code may have computed them.
     """
 
     def __init__(self, scope: CacheScope, fingerprints: Fingerprints) -> None:
@@ -29,7 +35,7 @@ class ResultStore:
         self._unchanged: dict[str, tuple[frozenset[str], bytes] | None] = {}
 
     def recall(self, cls: type[T], key: str) -> tuple[T | None, frozenset[str]]:
-        """The result, and the inputs that it rests on."""
+        """Return a result and the inputs that it depends on, or None and no inputs."""
         inputs_key, stored = self.scope.get(key, ("", None))
         if inputs_key not in self._unchanged:
             self._unchanged[inputs_key] = self._inputs_if_unchanged(inputs_key)
@@ -38,6 +44,7 @@ class ResultStore:
         return None, frozenset()
 
     def remember(self, key: str, value: object, inputs: Iterable[str]) -> None:
+        """Store a result, unless one of its inputs cannot be tracked."""
         names = frozenset(inputs)
         if names not in self._stored:
             self._stored[names] = self._store_inputs(self._fingerprints.portable(names))
@@ -45,7 +52,10 @@ class ResultStore:
         self.scope.put(key, (inputs_key, sealed(encode(value), seal) if inputs_key else None))
 
     def _store_inputs(self, names: list[str]) -> tuple[str, bytes]:
-        """Return their key and their seal, or nothing if no result that rests on them is kept."""
+        """Store a set of inputs, and return its cache key and its encryption key.
+
+        Both are empty if results that depend on these inputs cannot be cached.
+        """
         if not (key := self._key_now(names)):
             return "", b""
         sources = self._fingerprints.sources_of_secrets(names)
@@ -53,15 +63,18 @@ class ResultStore:
         self.scope.put(key, (sources, sealed(encode(names), seal)))
         return key, seal
 
-    def drop_overtaken(self) -> None:
-        """A file that was edited during the build may have been read before the edit or after."""
-        self._fingerprints.look_again()
+    def invalidate_changed(self) -> None:
+        """Invalidate the results whose inputs have changed during the build.
+
+        A file that was edited meanwhile may have been read before the edit or after it.
+        """
+        self._fingerprints.refresh()
         for key in {key for key, _ in self._stored.values()}:
             if key and self._inputs_if_unchanged(key) is None:
                 self.scope.put(key, None)
 
     def _inputs_if_unchanged(self, key: str) -> tuple[frozenset[str], bytes] | None:
-        """Return the inputs and their seal, or None if one of them has changed."""
+        """Return a stored set of inputs and its encryption key, or None if an input has changed."""
         if not (entry := self.scope.get(key)):
             return None
         seal = self._fingerprints.seal(entry[0])
@@ -71,6 +84,6 @@ class ResultStore:
         return frozenset(names), seal
 
     def _key_now(self, names: list[str]) -> str:
-        """Nothing if no result that rests on these can be kept."""
+        """Return the cache key of the inputs as they are now, or "" if one cannot be tracked."""
         digests = self._fingerprints.of(names)
         return "" if UNKNOWN in digests else digest("inputs", names, digests)

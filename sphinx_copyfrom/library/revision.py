@@ -1,4 +1,4 @@
-"""How the library's source differs from an earlier state, and which runs that spares."""
+"""Compare the library's source with an earlier state, to find the runs that no edit affects."""
 
 from __future__ import annotations
 
@@ -18,45 +18,52 @@ _FRAME = re.compile(r'"frame":"[^"\\]*+(?:\\.[^"\\]*+)*+"')
 
 @dataclass(frozen=True)
 class FileEdit:
-    """An edit that left the module's own code alone, and so its constants and ``def`` lines."""
+    """An edit that left the module-level code alone, including its constants and ``def`` lines."""
 
-    #: The first line of each function whose code is the same, then and now.
+    #: The old and the new first line of each function whose code is unchanged.
     functions: dict[int, int]
-    #: Each statement of that code, then and now, in order.
+    #: The old and the new line of each unchanged statement, in order.
     statements: list[tuple[int, int]]
-    #: The positions of the docstrings that differ, and how each of them used to begin.
+    #: The positions of the docstrings that differ, and the first words of their old texts.
     docstrings: list[str]
     openings: list[str]
 
     @classmethod
-    def between(cls, then: Outline | None, now: Outline | None) -> FileEdit | None:
-        if not then or not now or then.code[""] != now.code[""]:
+    def between(cls, before: Outline | None, after: Outline | None) -> FileEdit | None:
+        """Return the edit between two outlines, or None if the whole file counts as changed."""
+        if not before or not after or before.code[""] != after.code[""]:
             return None
-        same = [part for part, code in then.code.items() if now.code.get(part) == code]
-        lines = (zip(then.lines[part], now.lines[part], strict=True) for part in same)
-        before = {part: old for part, old in then.docstrings.items() if part in now.docstrings}
-        reworded = [part for part, old in before.items() if old != now.docstrings[part]]
+        same = [part for part, code in before.code.items() if after.code.get(part) == code]
+        lines = (zip(before.lines[part], after.lines[part], strict=True) for part in same)
+        old_docstrings = {
+            part: old for part, old in before.docstrings.items() if part in after.docstrings
+        }
+        reworded = [part for part, old in old_docstrings.items() if old != after.docstrings[part]]
         return cls(
-            {then.lines[part][0]: now.lines[part][0] for part in same},
+            {before.lines[part][0]: after.lines[part][0] for part in same},
             sorted(pair for pairs in lines for pair in pairs),
             reworded,
-            [before[part][1] for part in reworded if before[part][1]],
+            [old_docstrings[part][1] for part in reworded if old_docstrings[part][1]],
         )
 
-    def line_now(self, line: int) -> int:
-        then, now = self.statements[bisect_right(self.statements, (line + 1, -1)) - 1]
-        return now + line - then
+    def new_line(self, line: int) -> int:
+        """Return the new number of an old line."""
+        old_start, new_start = self.statements[bisect_right(self.statements, (line + 1, -1)) - 1]
+        return new_start + line - old_start
 
 
 class Revision:
+    """The edits to the library's source since an earlier state. It is false if there are none."""
+
     def __init__(
         self,
         edits: Mapping[str, FileEdit | None],
         unread: Callable[[dict[str, list[str]]], set[str]],
     ) -> None:
-        """``edits`` has each file that differs, with None where all of it must count as changed.
+        """Take the edit of each file that differs, or None where the whole file counts as changed.
 
-        ``unread`` is given docstrings by file, and names the files of which importing reads none.
+        ``unread`` is given docstrings by file, and returns the files in which importing the library
+        reads none of those docstrings.
         """
         self._edits = edits
         self._find_unread = unread
@@ -69,36 +76,38 @@ class Revision:
         reworded = {file: edit.docstrings for file, edit in self._edits.items() if edit}
         return self._find_unread({file: parts for file, parts in reworded.items() if parts})
 
-    def spares(self, stages: Sequence[Stage], ended: Ended) -> bool:
-        """Whether the run would go just as it did."""
+    def leaves_unaffected(self, stages: Sequence[Stage], ended: Ended) -> bool:
+        """Return whether the run would give the same outcome after the edits."""
         if not stages or any(file in self._edits for stage in stages for file in stage.opened):
             return False
         return all(
-            self._file_spares(file, stages, ended)
+            self._unaffected_by_file(file, stages, ended)
             for file in self._edits
             if any(file in stage.ran for stage in stages)
         )
 
-    def _file_spares(self, file: str, stages: Sequence[Stage], ended: Ended) -> bool:
+    def _unaffected_by_file(self, file: str, stages: Sequence[Stage], ended: Ended) -> bool:
         edit = self._edits[file]
         if not edit or any(stage.reads_lines for stage in stages):
             return False
         if any(line not in edit.functions for stage in stages for line in stage.ran.get(file, ())):
             return False
-        # A warning or a traceback that was printed, or a namespace that was listed.
-        told = _FRAME.sub("", ended.events)
-        if re.search(re.escape(_as_told(file.rpartition("/")[2])) + r"\D{1,12}\d", told):
+        # The output may have a line number of the file: in a warning, a traceback or a listed
+        # namespace.
+        output = _FRAME.sub("", ended.events)
+        if re.search(re.escape(_json_escaped(file.rpartition("/")[2])) + r"\D{1,12}\d", output):
             return False
         if not edit.docstrings:
             return True
         if any(stage.reads_docstrings or file in stage.collected for stage in stages):
             return False
-        if any(_as_told(opening) in told for opening in edit.openings):
+        if any(_json_escaped(opening) in output for opening in edit.openings):
             return False
-        return not any(s.module and file in s.ran for s in stages) or file in self._unread
+        ran_at_import = any(stage.module and file in stage.ran for stage in stages)
+        return not ran_at_import or file in self._unread
 
-    def stage_now(self, stage: Stage) -> Stage:
-        """A stage of a run that is spared, with its functions where they now stand."""
+    def renumbered_stage(self, stage: Stage) -> Stage:
+        """Return a stage of an unaffected run, with the new line numbers of its functions."""
         moved = {
             file: [edit.functions[line] for line in stage.ran[file]]
             for file, edit in self._edits.items()
@@ -106,8 +115,11 @@ class Revision:
         }
         return replace(stage, ran={**stage.ran, **moved})
 
-    def ended_now(self, ended: Ended) -> Ended:
-        """The same for the lines that a message may quote, and that no verdict rests on."""
+    def renumbered_end(self, ended: Ended) -> Ended:
+        """Return the end of an unaffected run, with new line numbers in its frames and its log.
+
+        A message may quote these lines, but no verdict depends on them.
+        """
         events = _FRAME.sub(lambda frame: self._renumber(frame[0]), ended.events)
         return replace(ended, events=events, log=self._renumber(ended.log))
 
@@ -116,10 +128,11 @@ class Revision:
             if edit and file.rpartition("/")[2] in text:
                 path = r"[/\\]+".join(map(re.escape, file.split("/")))
                 pieces = re.split(rf'([/\\]{path}(?::|", line ))(\d+)', text)
-                pieces[2::3] = [str(edit.line_now(int(line))) for line in pieces[2::3]]
+                pieces[2::3] = [str(edit.new_line(int(line))) for line in pieces[2::3]]
                 text = "".join(pieces)
         return text
 
 
-def _as_told(text: str) -> str:
+def _json_escaped(text: str) -> str:
+    """Return the text as it stands inside a JSON string."""
     return json.dumps(text)[1:-1]

@@ -10,22 +10,25 @@ from pathlib import Path
 from ..core.trees import project_of
 from ..worker.protocol.probe import Surveyed
 
-#: It stands round the name of a root, since no path or variable can hold it.
+#: This character encloses the name of a root, since no path or variable can hold it.
 _MARK = "\0"
 
 
 class Roots:
-    """The folders that a CI service may put elsewhere on each run."""
+    """Spells paths so that they stay the same when a project or an environment moves.
+
+    A root is a folder that a CI service may put elsewhere on each run.
+    """
 
     def __init__(self, site: str, survey: Surveyed) -> None:
         library = os.path.dirname(survey.place) or site
         self._folders = {
             "library": library,
             "site": site,
-            "project": _round(site),
-            "checkout": _round(library),
+            "project": _enclosing_project(site),
+            "checkout": _enclosing_project(library),
             "environment": survey.prefix,
-            # What is installed in the first stays there when HOME is set to another.
+            # Packages that are installed in the account's home stay there when HOME is changed.
             "account": _home_of_account(),
             "home": os.path.expanduser("~"),
         }
@@ -38,15 +41,17 @@ class Roots:
         self._pattern = re.compile(rf"(?<![\w./\\\0-])({longest_first})(?![\w.-])")
 
     def portable(self, text: str) -> str:
-        """The text with the name of a root in the place of each of their paths."""
+        """Return the text with the path of each root replaced by the root's name."""
         return self._pattern.sub(lambda found: _MARK + self._names[found[1]] + _MARK, text)
 
     def local(self, text: str) -> str:
+        """Return the text with the name of each root replaced by its path on this machine."""
         pieces = text.split(_MARK)
         pieces[1::2] = [self._folders[name] for name in pieces[1::2]]
         return "".join(pieces)
 
     def lie_below(self, path: str) -> bool:
+        """Return whether some root lies below the path."""
         return any(folder.startswith(path + os.sep) for folder in self._names)
 
 
@@ -58,7 +63,7 @@ def _home_of_account() -> str:
     return os.sep
 
 
-def _round(folder: str) -> str:
-    """Its project. With no sign of one, that is likely to be the folder above."""
+def _enclosing_project(folder: str) -> str:
+    """Return the project that holds a folder, or the parent folder if there is no sign of one."""
     found = str(project_of(Path(folder)))
     return os.path.dirname(folder) if found == folder else found

@@ -1,4 +1,4 @@
-"""The outcomes of runs, carried over from earlier states where no change bears on them."""
+"""Cache the outcomes of runs, and reuse those of earlier states that no change affects."""
 
 from __future__ import annotations
 
@@ -22,18 +22,22 @@ from .revision import FileEdit, Revision
 
 
 @dataclass(frozen=True)
-class _Kept:
+class _CachedRun:
+    """A run as the cache stores it."""
+
     outcome: str
-    #: The keys of its stages, which runs share. None are known of a run that was not traced.
+    #: The cache keys of the run's stages, which runs share. A run that was not traced has none.
     stages: tuple[str, ...]
 
 
 class _EarlierState:
+    """The cached runs of an earlier state of the library, and the edits since then."""
+
     def __init__(self, results: ResultStore, compare: Callable[[CacheScope], Revision]) -> None:
         self.results = results
         self._compare = compare
         self.stage = cache(self._stage)
-        self.stage_now = cache(self._stage_now)
+        self.renumbered_stage = cache(self._renumbered_stage)
 
     @cached_property
     def revision(self) -> Revision:
@@ -43,13 +47,15 @@ class _EarlierState:
         text = self.results.scope.get(key)
         return wire.load(text) if text else None
 
-    def _stage_now(self, key: str) -> str:
+    def _renumbered_stage(self, key: str) -> str:
         stage = self.stage(key)
         assert stage
-        return wire.dump(self.revision.stage_now(stage)).decode()
+        return wire.dump(self.revision.renumbered_stage(stage)).decode()
 
 
 class RunStore:
+    """The cached runs of one library."""
+
     def __init__(
         self,
         results: ResultStore,
@@ -63,36 +69,40 @@ class RunStore:
         self._fingerprints = fingerprints
         self._dispatcher = dispatcher
         self._outlines = Outlines(results.scope, fingerprints, dispatcher)
-        self._has_grown = False
-        self._store_stage = cache(self._stored_stage)
+        self._has_stored_runs = False
+        self._store_stage = cache(self._put_stage)
 
     def recall(self, key: str) -> Outcome | None:
-        kept, inputs = self._results.recall(_Kept, f"run {key}")
-        if kept:
-            return replace(Outcome.read(kept.outcome.encode()), imports=inputs)
+        """Return the outcome of a run from this state or an earlier one, if it is still valid."""
+        cached, inputs = self._results.recall(_CachedRun, f"run {key}")
+        if cached:
+            return replace(Outcome.read(cached.outcome.encode()), imports=inputs)
         for earlier in self._earlier:
             if outcome := self._carry_over(key, earlier):
                 return outcome
         return None
 
     def keep(self, key: str, outcome: Outcome) -> None:
+        """Cache the outcome of a run, with its stages if it was traced."""
         if traced := outcome.first(Traced):
             events = tuple(event for event in outcome.events if event is not traced)
             self._keep(key, replace(outcome, events=events), traced.stages)
         else:
-            known, _ = self._results.recall(_Kept, f"run {key}")
-            if not known or known.outcome != outcome.dump():  # Else it would lose its stages.
+            known, _ = self._results.recall(_CachedRun, f"run {key}")
+            # Storing the same outcome again would lose the stages that are stored with it.
+            if not known or known.outcome != outcome.dump():
                 self._keep(key, outcome, ())
 
     def finish(self) -> None:
+        """Wait for the outlines that a later build needs."""
         self._outlines.finish()
 
     def close(self) -> None:
         self._outlines.close()
 
-    def was_overtaken(self) -> bool:
-        """Whether a file was edited during the build, so that the runs may be of either text."""
-        sources = self._fingerprints.survey.sources if self._has_grown else {}
+    def was_edited_during_build(self) -> bool:
+        """Return whether a source file has changed, so that runs may have seen either version."""
+        sources = self._fingerprints.survey.sources if self._has_stored_runs else {}
         try:
             now = (stamp_of(os.stat(self._fingerprints.path_of(file))) for file in sources)
             return list(now) != [stamp for _, stamp in sources.values()]
@@ -100,67 +110,74 @@ class RunStore:
             return True
 
     def _keep(self, key: str, outcome: Outcome, stages: Sequence[str]) -> None:
-        if not self._has_grown:
-            self._has_grown = True
+        if not self._has_stored_runs:
+            self._has_stored_runs = True
             self._scope.put("sources", self._fingerprints.sources)
-            self._scope.put("footing", self._fingerprints.footing)
+            self._scope.put("base key", self._fingerprints.base_key)
         keys = tuple(map(self._store_stage, stages))
-        kept = _Kept(outcome.dump(), keys if all(keys) else ())
-        self._results.remember(f"run {key}", kept, outcome.imports)
+        cached = _CachedRun(outcome.dump(), keys if all(keys) else ())
+        self._results.remember(f"run {key}", cached, outcome.imports)
 
-    def _stored_stage(self, text: str) -> str:
-        """Its key, or nothing if it used a file that was not there when the build began."""
+    def _put_stage(self, text: str) -> str:
+        """Store a stage and return its key, or "" if it ran a file that is newer than the build."""
         stage: Stage = wire.load(text)
         if not self._fingerprints.survey.sources.keys() >= stage.ran.keys():
             return ""
         self._outlines.want(stage.ran, [earlier.results.scope for earlier in self._earlier])
-        self._scope.put(key := f"stage {digest(text)}", text)
+        key = f"stage {digest(text)}"
+        self._scope.put(key, text)
         if stage.module and stage.module not in (modules := self._scope.get("modules", [])):
             self._scope.put("modules", [*modules, stage.module])
         return key
 
     @cached_property
     def _earlier(self) -> list[_EarlierState]:
-        """Those that differ at most in the text of source files, and in other distributions."""
-        footing = self._fingerprints.footing
+        """The earlier states that differ at most in source files and in other distributions."""
+        base_key = self._fingerprints.base_key
         return [
             _EarlierState(ResultStore(scope, self._fingerprints), self._revision_since)
             for scope in self._earlier_scopes()
-            if scope.get("footing") == footing and scope.get("sources") is not None
+            if scope.get("base key") == base_key and scope.get("sources") is not None
         ]
 
     def _carry_over(self, key: str, earlier: _EarlierState) -> Outcome | None:
-        kept, inputs = earlier.results.recall(_Kept, f"run {key}")
-        if not kept:
+        """Copy a run from an earlier state and return its outcome, unless an edit affects it."""
+        cached, inputs = earlier.results.recall(_CachedRun, f"run {key}")
+        if not cached:
             return None
-        outcome = Outcome.read(kept.outcome.encode())
-        stages = [stage for name in kept.stages if (stage := earlier.stage(name))]
-        # One that was cut short has not told all that it ran.
-        if not outcome.finished or len(stages) < len(kept.stages):
+        outcome = Outcome.read(cached.outcome.encode())
+        stages = [stage for name in cached.stages if (stage := earlier.stage(name))]
+        # A run that was cut short has not reported all the code that it ran.
+        if not outcome.finished or len(stages) < len(cached.stages):
             return None
         if revision := earlier.revision:
-            ended: Ended = wire.load(kept.outcome)
-            if not revision.spares(stages, ended):
+            ended: Ended = wire.load(cached.outcome)
+            if not revision.leaves_unaffected(stages, ended):
                 return None
-            outcome = Outcome.read(wire.dump(revision.ended_now(ended)))
+            outcome = Outcome.read(wire.dump(revision.renumbered_end(ended)))
         outcome = replace(outcome, imports=inputs)
-        self._keep(key, outcome, [earlier.stage_now(name) for name in kept.stages])
+        self._keep(key, outcome, [earlier.renumbered_stage(name) for name in cached.stages])
         return outcome
 
     def _revision_since(self, scope: CacheScope) -> Revision:
+        """Return the edits to the source files since an earlier state."""
         digests, sources = scope.get("sources"), self._fingerprints.sources
         changed = [file for file in sources if digests[file] != sources[file]]
-        then = {file: stored_outline(scope, digests[file]) for file in changed}
-        now = self._outlines.now([file for file in changed if then[file]])
-        edits = {file: FileEdit.between(then[file], now.get(file)) for file in changed}
+        old_outlines = {file: stored_outline(scope, digests[file]) for file in changed}
+        new_outlines = self._outlines.now([file for file in changed if old_outlines[file]])
+        edits = {
+            file: FileEdit.between(old_outlines[file], new_outlines.get(file)) for file in changed
+        }
         return Revision(edits, lambda docstrings: self._unread(scope, docstrings))
 
     def _unread(self, scope: CacheScope, docstrings: dict[str, list[str]]) -> set[str]:
+        """Return the files in which importing the library reads none of the given docstrings."""
         files = {self._fingerprints.path_of(file): file for file in docstrings}
         task = WatchDocstrings(
             modules=tuple(scope.get("modules", ())),
             docstrings={path: docstrings[file] for path, file in files.items()},
         )
         return {
-            files[each.path] for each in self._dispatcher.before_import(task).all(DocstringsUnread)
+            files[event.path]
+            for event in self._dispatcher.before_import(task).all(DocstringsUnread)
         }

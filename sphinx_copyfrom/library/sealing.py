@@ -14,14 +14,14 @@ _TAG_BYTES = 16
 
 
 def sealed(text: str, key: bytes) -> str:
-    """Return the text encrypted. Its tag also picks the key stream, so none is used twice."""
+    """Return the text encrypted. Its tag also picks the key stream, so no stream is used twice."""
     data = text.encode()
     tag = _tag(data, key)
     return base64.b64encode(tag + _masked(data, key + tag)).decode()
 
 
 def unsealed(text: str, key: bytes) -> str | None:
-    """Return what was sealed, or None if that was done with another key."""
+    """Return the text decrypted, or None if it was sealed with another key."""
     stored = base64.b64decode(text)
     tag = stored[:_TAG_BYTES]
     data = _masked(stored[_TAG_BYTES:], key + tag)

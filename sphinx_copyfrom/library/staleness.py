@@ -1,4 +1,4 @@
-"""Whether the installed library is the one that the pages are written for."""
+"""Check that the installed library is the one that the pages are written for."""
 
 from __future__ import annotations
 
@@ -12,11 +12,14 @@ _MOST_NAMED = 5
 
 
 def stale(library: Library) -> list[Problem]:
-    return [problem for problem in (_wrong_version(library), _differs(library)) if problem]
+    """Return the problems of a library that fails ``require`` or differs from its checkout."""
+    return [
+        problem for problem in (_wrong_version(library), _differs_from_checkout(library)) if problem
+    ]
 
 
 def in_checkout(library: Library, file: str) -> Path | None:
-    """The ``source`` checkout's copy of an installed file, if it has one."""
+    """Return the ``source`` checkout's copy of an installed file, or None if it has none."""
     if not library.settings.source or not file.endswith(".py"):
         return None
     top, *rest = PurePosixPath(file).parts
@@ -48,14 +51,14 @@ def _wrong_version(library: Library) -> Problem | None:
     )
 
 
-def _differs(library: Library) -> Problem | None:
+def _differs_from_checkout(library: Library) -> Problem | None:
     root = Path(library.place).parent
     changed = [
         file
         for file in sorted(library.files_used)
         if (original := in_checkout(library, file))
         and (root / file).is_file()
-        and _lines(original) != _lines(root / file)
+        and _text_of(original) != _text_of(root / file)
     ]
     if not changed:
         return None
@@ -70,6 +73,6 @@ def _differs(library: Library) -> Problem | None:
     )
 
 
-def _lines(path: Path) -> str:
+def _text_of(path: Path) -> str:
     # Git may have given the checkout other line ends than the wheel has.
     return path.read_text(encoding="utf-8-sig", errors="surrogateescape")

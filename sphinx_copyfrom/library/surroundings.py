@@ -1,4 +1,4 @@
-"""Digests of the variables and files that jobs read. No process is needed for them."""
+"""Compute digests of the variables and files that jobs read. This needs no worker process."""
 
 from __future__ import annotations
 
@@ -15,16 +15,19 @@ from .roots import Roots
 
 _OF_VARIABLES = (inputs.VARIABLE, inputs.VARIABLES, inputs.VARIABLE_NAMES)
 _OF_PATHS = (FILE, FOLDER, ENTRIES, PRESENT, ABSENT)
-#: The inputs that are answered here.
-KINDS = (*_OF_VARIABLES, *_OF_PATHS, UNKNOWN)
-#: The interpreter, the C library and common runtimes read variables that begin so, unseen.
+#: The prefixes of the inputs whose digests this module computes.
+INPUT_PREFIXES = (*_OF_VARIABLES, *_OF_PATHS, UNKNOWN)
+#: The interpreter, the C library and common runtimes read variables with these prefixes, and those
+#: reads cannot be traced.
 _ALWAYS_READ = (
     *("PYTHON", "TZ", "LANG", "LC_", "LD_", "DYLD_"),
     *("OMP_", "MKL_", "OPENBLAS_", "NPY_", "CUDA_", "FLAGS_"),
 )
 
 
-class Surroundings:
+class InputDigests:
+    """Computes the digests of environment variables, files and folders."""
+
     def __init__(self, interpreter: Interpreter, roots: Roots, hasher: Hasher) -> None:
         self._variables = interpreter.variables
         self._began = interpreter.since
@@ -32,19 +35,19 @@ class Surroundings:
         self._hasher = hasher
 
     def portable(self, name: str) -> str:
-        """An input as the cache names it. Nothing for the folders that merely lead to a root."""
+        """Return the cache's name for an input, or "" for a folder that merely leads to a root."""
         if name.startswith(PRESENT) and self._roots.lie_below(name.removeprefix(PRESENT)):
             return ""
         return self._roots.portable(name) if name.startswith(_OF_PATHS) else name
 
     def of_every_job(self, path: Iterable[str]) -> str:
-        """``sys.path``, and the variables that any job may read."""
+        """Return a digest of ``sys.path`` and of the variables that any job may read."""
         # `python -m sphinx` adds the folder that it was started in, which may be below no root.
-        entries = ["" if each == os.getcwd() else self._roots.portable(each) for each in path]
-        return digest(entries, [self.digest(inputs.VARIABLES + each) for each in _ALWAYS_READ])
+        entries = ["" if folder == os.getcwd() else self._roots.portable(folder) for folder in path]
+        return digest(entries, [self.digest(inputs.VARIABLES + prefix) for prefix in _ALWAYS_READ])
 
     def digest(self, name: str) -> str:
-        """``UNKNOWN`` if it need not be as a job of this build would have found it."""
+        """Return the digest of an input, or ``UNKNOWN`` if a job may have seen another value."""
         kind, colon, rest = name.partition(":")
         if name.startswith(_OF_VARIABLES):
             return self._of_variables(kind + colon, rest)
@@ -57,14 +60,15 @@ class Surroundings:
         return name.startswith(inputs.VARIABLES) or bool(self._file_of(name, module_folders))
 
     def content(self, name: str, module_folders: Iterable[str]) -> str:
-        """Return a digest of such an input that is stored nowhere."""
-        file = self._file_of(name, module_folders)
-        return content_key(file) if file else self.digest(name) if name.startswith(KINDS) else ""
+        """Return a digest of an input that may hold a secret. The cache never stores it."""
+        if file := self._file_of(name, module_folders):
+            return content_key(file)
+        return self.digest(name) if name.startswith(INPUT_PREFIXES) else ""
 
     def _file_of(self, name: str, module_folders: Iterable[str]) -> str:
         if name.startswith(FILE):
             return self._roots.local(name.removeprefix(FILE))
-        files = (os.path.join(each, f"{name}.py") for each in module_folders)
+        files = (os.path.join(folder, f"{name}.py") for folder in module_folders)
         return next(filter(os.path.isfile, files), "") if name.isidentifier() else ""
 
     def _of_variables(self, kind: str, text: str) -> str:
@@ -72,9 +76,11 @@ class Surroundings:
             key = text.upper() if os.name == "nt" else text
             names = [key] if key in self._variables else []
         else:
-            begin_so = (name for name in self._variables if name.startswith(text))
+            matching = (name for name in self._variables if name.startswith(text))
             names = sorted(
-                n for n in begin_so if not (inputs.is_volatile_variable(n) or inputs.is_ours(n))
+                name
+                for name in matching
+                if not (inputs.is_volatile_variable(name) or inputs.is_ours(name))
             )
         if kind == inputs.VARIABLE_NAMES:
             return digest(names)
@@ -94,7 +100,11 @@ class Surroundings:
         return digest(
             (link, status.st_mode),
             self._hasher.digest([File("", path, status)] if is_read else []),
-            [(n, describe(os.path.join(path, n))) for n in sorted(names) if n != "__pycache__"],
+            [
+                (name, describe(os.path.join(path, name)))
+                for name in sorted(names)
+                if name != "__pycache__"
+            ],
         )
 
 

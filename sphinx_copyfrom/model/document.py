@@ -31,7 +31,7 @@ class Part(Enum):
 
 
 class Request(Protocol):
-    """Something that a check is to judge. It is a frozen dataclass that can be pickled."""
+    """Something that a check is to judge. A request is a frozen dataclass that can be pickled."""
 
     @property
     def place(self) -> Place: ...
@@ -48,14 +48,14 @@ class Docstring:
     kind: str
     #: The dotted name under which the object is defined.
     defined_as: str
-    #: The module whose names its examples see.
+    #: The module whose names the docstring's examples see.
     module: str
     text: str
     #: The line of the file for each line of ``text``.
     lines: tuple[int, ...]
-    #: Whether the text was found in that file. If not, each line is that of the definition.
+    #: Whether the text was found in the file. If not, all ``lines`` are the line of the definition.
     is_exact: bool
-    #: Why none of it is to be checked.
+    #: The reason to skip the whole docstring, if there is one.
     skip: str = ""
 
 
@@ -63,18 +63,20 @@ class Docstring:
 class DocumentContext:
     """What surrounds a part of a document."""
 
-    #: The titles of the sections round it, from the innermost out.
+    #: The titles of the enclosing sections, from the innermost out.
     headings: tuple[str, ...] = ()
-    #: The reason of a ``copyfrom-skip`` that covers it.
+    #: The reason of a ``copyfrom-skip`` that covers the part.
     skip: str = ""
-    #: The directive round it that speaks of other releases, such as "deprecated".
+    #: The enclosing directive that speaks of other releases, such as "deprecated".
     version_note: str = ""
-    #: The page or included file whose markup holds it. A part of a docstring has none.
+    #: The page or included file whose markup holds the part. A part of a docstring has none.
     markup_file: str = ""
     docstring: Docstring | None = None
 
 
 class BlockForm(Enum):
+    """How a page presents a block."""
+
     CODE = auto()
     #: A reST paragraph that starts with a prompt, which ``sphinx.ext.doctest`` may run.
     DOCTEST = auto()
@@ -86,7 +88,7 @@ class BlockForm(Enum):
 class Cell:
     """How a notebook or a directive asks for a block to be run."""
 
-    #: "ipython", "jupyter-execute" or "code-cell". A notebook's cell counts as the last.
+    #: "ipython", "jupyter-execute" or "code-cell". A notebook's cell counts as "code-cell".
     directive: str
     argument: str
     options: Mapping[str, str]
@@ -110,7 +112,7 @@ class DoctestDirective:
     skipif: str = ""
     skipif_line: int = 0
     pyversion: str = ""
-    #: What is wrong with its options, at which line, and whether Sphinx drops the block for it.
+    #: What is wrong with the options, at which line, and whether Sphinx drops the block for that.
     fault: Problem | None = None
     fault_line: int = 0
     is_refused: bool = False
@@ -135,24 +137,24 @@ class DoctestConfig:
 class CodeBlock:
     """A block of code in any language, or prompts that stand outside a block."""
 
-    #: From the first line of ``text`` to its last.
+    #: The span from the first line of ``text`` to its last.
     place: Place
-    #: With the flags and the ``<BLANKLINE>`` that a page may hide.
+    #: The code, with the doctest flags and the ``<BLANKLINE>`` that a page may hide.
     text: str
     #: The line of the file for each line of ``text``.
     lines: tuple[int, ...]
-    #: Whether the text really stands at those lines. If not, nothing there may be edited.
+    #: Whether the text really stands at ``lines``. If not, nothing there may be edited.
     is_exact: bool = True
-    #: For each line of ``text``, how far to the right the file has it, if that is known.
+    #: For each line of ``text``, how much further the file indents it, if that is known.
     margins: tuple[int | None, ...] = ()
-    #: In lower case. It is the site's default if the block has no ``label``.
+    #: The language in lower case, which is the site's default if the block has no ``label``.
     language: str = NO_LANGUAGE
     #: The language that the block itself names.
     label: str = ""
     form: BlockForm = BlockForm.CODE
-    #: Why it is not to be run, although it may be read.
+    #: The reason not to run the block, although it may still be read.
     no_run: str = ""
-    #: The file of which it is a copy or an excerpt, and the code that comes before the excerpt.
+    #: The file that the block is a copy or an excerpt of, and the code before the excerpt.
     included_file: str = ""
     preceding_code: str = ""
     cell: Cell | None = None
@@ -161,17 +163,17 @@ class CodeBlock:
 
     @property
     def is_code(self) -> bool:
-        """Whether the page shows it as code."""
+        """Whether the page shows the block as code."""
         return self.form is not BlockForm.TEXT
 
     @property
     def is_python(self) -> bool:
-        """Whether the page shows it as code, and calls that code Python."""
+        """Whether the page shows the block as code, and calls that code Python."""
         return self.is_code and self.language in PYTHON_LANGUAGES
 
     @property
     def may_be_python(self) -> bool:
-        """Whether it is Python, or names no language and so may be anything."""
+        """Whether the block is Python, or names no language and so may be anything."""
         return self.is_python or (self.is_code and self.language in (NO_LANGUAGE, "guess"))
 
     def place_at(self, index: int, offset: int | None = None) -> Place:
@@ -206,10 +208,10 @@ class Mention:
     """A name that the prose of a document mentions."""
 
     place: Place
-    #: As it is written, less ``~``, a leading dot and a call's brackets.
+    #: The name as written, without ``~``, a leading dot or a call's brackets.
     name: str
     markup: Markup
-    #: The text of its paragraph, with the markup.
+    #: The text of the mention's paragraph, with the markup.
     paragraph: str = ""
     #: The current module and class, as one dotted name.
     python_scope: str = ""
@@ -224,11 +226,11 @@ class ListItem:
 
     names: tuple[str, ...]
     path: str
-    #: Parsers do not always count exactly, so the line is only near.
+    #: The approximate line, since parsers do not always count exactly.
     line: int
-    #: A bullet's first line, without the bullet. Nothing for a field.
+    #: A bullet's first line, without the bullet. It is empty for a field.
     start: str
-    #: Its words on one line, less any nested list or note, if they may state a default.
+    #: The item's words on one line, without nested lists or notes, if they may state a default.
     text: str
 
 
@@ -246,11 +248,11 @@ class WrittenSignature:
     mentioned: tuple[str, ...] = ()
     #: The object's signatures in the directives just before and after this one.
     beside: tuple[str, ...] = ()
-    #: Whether it is an attribute, a property, data or a module, and so has no parameters.
+    #: Whether the object is an attribute, a property, data or a module, and so has no parameters.
     is_data: bool = False
-    #: Whether it is given to autodoc, which is how a page hides optional parameters.
+    #: Whether the signature is given to autodoc, which is how a page hides optional parameters.
     is_abridged: bool = False
-    #: The reason of a ``copyfrom-skip`` that covers it.
+    #: The reason of a ``copyfrom-skip`` that covers the signature.
     skip: str = ""
 
     @property
@@ -267,7 +269,7 @@ class ApiEntry:
     #: The signature as it was given, and as the reader sees it.
     source: str = ""
     shown: str = ""
-    #: Whether it is a Python object with an entry in the site's index.
+    #: Whether the object is a Python object with an entry in the site's index.
     is_indexed: bool = True
 
 
@@ -291,9 +293,9 @@ class ImportFailure:
     name: str
     #: The exception's last line.
     raised: str
-    #: Whether a page or the command line names it. If not, it was only met in a folder.
+    #: Whether a page or the command line names the object. If not, it was only found in a folder.
     is_wanted: bool = True
-    #: Whether it may be a program, which need not work without its arguments and its files.
+    #: Whether the module may be a script, which need not work without its arguments and its files.
     may_be_script: bool = False
     #: Whether ``raised`` has only the exception's class, since its text may be private.
     lacks_text: bool = False
@@ -311,7 +313,7 @@ class UnreadBlock:
 class Document:
     """One page or module."""
 
-    #: What baselines and reports call it: a path without its suffix, or a module's name.
+    #: The name in baselines and reports: a path without its suffix, or a module's name.
     name: str
     path: str
     text: str = ""
@@ -325,20 +327,21 @@ class Document:
     broken_blocks: tuple[Finding, ...] = ()
     unread_blocks: tuple[UnreadBlock, ...] = ()
     import_failures: tuple[ImportFailure, ...] = ()
-    #: What reading itself has found wrong, and what Sphinx directives have asked to have checked.
+    #: The faults that were found while reading, and the checks that Sphinx directives ask for.
     requests: tuple[Request, ...] = ()
-    #: The other files that its text comes from.
+    #: The other files that the document's text comes from.
     depends_on: tuple[str, ...] = ()
-    #: The text that it includes, or digests of it, and the text that autodoc has added to it.
+    #: The included text, or digests of it, and the text that autodoc has generated.
     included: tuple[str, ...] = ()
     generated: tuple[str, ...] = ()
     is_module: bool = False
-    #: None unless its site lists ``sphinx.ext.doctest``.
+    #: The doctest settings, or None unless the site lists ``sphinx.ext.doctest``.
     doctest: DoctestConfig | None = None
-    #: The packages that ``conf.py`` and autodoc have imported, which such doctests may rely on.
+    #: The packages that ``conf.py`` and autodoc have imported, which the site's doctests may rely
+    #: on.
     imported: frozenset[str] = frozenset()
 
     @property
     def place(self) -> Place:
-        """Its first line."""
+        """The document's first line."""
         return Place(self.name, self.path, 1)

@@ -1,4 +1,4 @@
-"""Changes to text files, as whole lines, that leave every other byte as it was."""
+"""Change whole lines of text files, and leave every other byte as it was."""
 
 from __future__ import annotations
 
@@ -24,10 +24,13 @@ _BOM = "\ufeff"
 
 @dataclass(frozen=True, slots=True, order=True)
 class Edit:
-    """Lines have no line ends. With no ``old`` lines, the new ones go in before ``line``."""
+    """A replacement of some lines of a file, or a move of the file.
+
+    Lines have no line ends. With no ``old`` lines, the new ones are inserted before ``line``.
+    """
 
     path: str
-    #: Counted from 1.
+    #: The first line to replace, counted from 1.
     line: int
     old: tuple[str, ...]
     new: tuple[str, ...]
@@ -43,8 +46,13 @@ class Edit:
 
 
 class TextFile:
+    """A text file as it was read, from which edits are made and to which they are applied."""
+
     def __init__(self, path: str, encoding: str) -> None:
-        """Raises ``OSError``, ``LookupError`` or ``UnicodeError``. Python declares its own."""
+        """Read a file. A Python file is read in the encoding that it declares.
+
+        Raises ``OSError``, ``LookupError`` or ``UnicodeError``.
+        """
         self.path = os.path.realpath(path)
         self.data = Path(path).read_bytes()
         if path.endswith((".py", ".pyi")):
@@ -52,25 +60,25 @@ class TextFile:
                 encoding = tokenize.detect_encoding(io.BytesIO(self.data).readline)[0]
             except SyntaxError as error:
                 raise UnicodeError(error.msg) from None
-        self._encoding = _unmarked(encoding, self.data)
+        self._encoding = _codec_keeping_bom(encoding, self.data)
         text = self.data.decode(self._encoding)
-        self._mark = _BOM.encode(self._encoding) if text.startswith(_BOM) else b""
+        self._bom = _BOM.encode(self._encoding) if text.startswith(_BOM) else b""
         self.text = text.removeprefix(_BOM)
 
     @cached_property
-    def _raw(self) -> list[str]:
+    def _lines_with_ends(self) -> list[str]:
         return _LINE.findall(self.text)
 
     @cached_property
     def lines(self) -> tuple[str, ...]:
-        return tuple(line.rstrip("\r\n") for line in self._raw)
+        return tuple(line.rstrip("\r\n") for line in self._lines_with_ends)
 
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.data).hexdigest()[:32]
 
     def edit(self, line: int, count: int, new: Iterable[str]) -> Edit:
-        """Put ``new`` in the place of ``count`` lines. Lines that stay the same are left out."""
+        """Return an edit that replaces ``count`` lines with ``new``, less the unchanged ends."""
         old, new = self.lines[line - 1 : line - 1 + count], tuple(new)
         while old and new and old[-1] == new[-1]:
             old, new = old[:-1], new[:-1]
@@ -79,9 +87,11 @@ class TextFile:
         return Edit(self.path, line, old, new, self.digest)
 
     def move(self, to: str) -> Edit:
+        """Return an edit that moves the file."""
         return Edit(self.path, 0, (), (), self.digest, os.path.realpath(to))
 
     def can_hold(self, edit: Edit) -> bool:
+        """Return whether the file's encoding can represent the edit's new text."""
         text = "".join(edit.new)
         try:  # Some encodings write another character in the place of one that they lack.
             return text.encode(self._encoding).decode(self._encoding) == text
@@ -89,39 +99,44 @@ class TextFile:
             return False
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
-        """The file after edits that do not overlap. Raises ``UnicodeError``."""
-        raw = self._bytes()
-        is_open = bool(raw) and self._raw[-1] == self.lines[-1]
-        if is_open:
+        """Return the file's bytes after edits that do not overlap. Raises ``UnicodeError``."""
+        raw = self._stored_lines()
+        lacks_final_newline = bool(raw) and self._lines_with_ends[-1] == self.lines[-1]
+        if lacks_final_newline:
             raw[-1] += self._ending(len(raw)).encode(self._encoding)
         for edit in sorted(edits, key=lambda edit: (edit.line, edit.end), reverse=True):
-            # Where a file mixes line ends, a line that an edit keeps also keeps its own.
+            # In a file with mixed line ends, a line that an edit keeps also keeps its line end.
             kept = dict(zip(edit.old, raw[edit.line - 1 : edit.end - 1], strict=True))
             ending = self._ending(edit.line)
             new = [kept.get(text) or (text + ending).encode(self._encoding) for text in edit.new]
             raw[edit.line - 1 : edit.end - 1] = new
-        for character in "\n\r" if is_open and raw else "":
-            raw[-1] = raw[-1].removesuffix(character.encode(self._encoding))
-        return self._mark + b"".join(raw)
+        if lacks_final_newline and raw:
+            for character in "\n\r":
+                raw[-1] = raw[-1].removesuffix(character.encode(self._encoding))
+        return self._bom + b"".join(raw)
 
-    def _bytes(self) -> list[bytes]:
-        """Each line as it is stored. Encodings such as cp932 have two ways to write a character."""
+    def _stored_lines(self) -> list[bytes]:
+        """Return each line's bytes as they are stored.
+
+        Encoding the text again could change them: cp932, for one, has two codes for some
+        characters.
+        """
         if "\n".encode(self._encoding) == b"\n":
-            stored = self.data.removeprefix(self._mark).splitlines(keepends=True)
-            if len(stored) == len(self._raw):
+            stored = self.data.removeprefix(self._bom).splitlines(keepends=True)
+            if len(stored) == len(self._lines_with_ends):
                 return stored
-        return [line.encode(self._encoding) for line in self._raw]
+        return [line.encode(self._encoding) for line in self._lines_with_ends]
 
     def _ending(self, line: int) -> str:
-        """The end of this line, or of the nearest before it that has one."""
-        for index in reversed(range(min(line, len(self._raw)))):
-            if ending := self._raw[index][len(self.lines[index]) :]:
+        """Return the line end of this line, or of the nearest earlier line that has one."""
+        for index in reversed(range(min(line, len(self._lines_with_ends)))):
+            if ending := self._lines_with_ends[index][len(self.lines[index]) :]:
                 return ending
         return "\n"
 
 
-def _unmarked(encoding: str, data: bytes) -> str:
-    """The codec that reads a byte order mark as a character, so we know that it was there."""
+def _codec_keeping_bom(encoding: str, data: bytes) -> str:
+    """Return the codec that reads a byte order mark as a character, so that the mark is seen."""
     name = codecs.lookup(encoding).name.removesuffix("-sig")
     if name not in ("utf-16", "utf-32"):
         return name
@@ -138,7 +153,10 @@ class TextFiles:
         pages: Mapping[str, str] | None = None,
         unread: Collection[str] = (),
     ) -> None:
-        """``pages`` may include files. A partial run leaves out those that are ``unread``."""
+        """Take the path of each page, to learn which files the pages include.
+
+        ``unread`` names the pages that a partial run leaves out.
+        """
         self._pages, self._srcdir = pages or {}, srcdir
         self._unread = unread
         self.project = project_of(Path(mirror.original(srcdir))) if srcdir else None
@@ -150,7 +168,7 @@ class TextFiles:
         return inclusions(self._pages, self._srcdir, self._encoding)
 
     def get(self, path: str, encoding: str = "") -> TextFile | None:
-        """None for a file that cannot be read as text, and so cannot be fixed."""
+        """Return a file, or None if it cannot be read as text and so cannot be fixed."""
         path = real_path(path)
         if path not in self._files:
             try:
@@ -160,19 +178,24 @@ class TextFiles:
         return self._files[path]
 
     def _encoding_of(self, path: str) -> str:
-        """A file that pages read in two encodings can take only what both read alike."""
-        named = [each.encoding for each in self._included.get(path, ())] or [self._encoding]
+        """Return the encoding in which pages read a file, or ASCII if they disagree."""
+        named = [inclusion.encoding for inclusion in self._included.get(path, ())] or [
+            self._encoding
+        ]
         first, *others = {codecs.lookup(name).name.removesuffix("-sig") for name in named}
         return "ascii" if others else first
 
     def may_change(self, path: str) -> bool:
-        """Pages must be the project's own. A library's working tree may be anywhere."""
-        if any(each.page in self._unread for each in self._included.get(path, ())):
-            return False  # That page has not been asked whether it agrees.
+        """Return whether a fix may change a file.
+
+        A page must lie inside the project. A library's working tree may be anywhere.
+        """
+        if any(inclusion.page in self._unread for inclusion in self._included.get(path, ())):
+            return False  # A page that includes the file was not checked, and may not agree.
         file = Path(path)
-        is_own = self.project is None or file.is_relative_to(self.project)
+        is_in_project = self.project is None or file.is_relative_to(self.project)
         is_generated = mirror.FOLDER in file.parts
-        return (is_own or file.suffix == ".py") and not (is_installed(file) or is_generated)
+        return (is_in_project or file.suffix == ".py") and not (is_installed(file) or is_generated)
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,7 +203,7 @@ class Replacement:
     """New text for a span of one line."""
 
     path: str
-    #: Both are counted from 1.
+    #: The line and the column are both counted from 1.
     line: int
     column: int
     old: str
@@ -200,11 +223,11 @@ def replace_spans(replacements: Iterable[Replacement], files: TextFiles) -> dict
         file = files.get(path)
         if not file or number > len(file.lines):
             continue
-        line, made = file.lines[number - 1], []
-        for replacement in sorted(on_the_line, key=lambda each: -each.column):
+        line, applied = file.lines[number - 1], []
+        for replacement in sorted(on_the_line, key=lambda span: -span.column):
             start = replacement.column - 1
             if start >= 0 and line.startswith(replacement.old, start):
                 line = line[:start] + replacement.new + line[start + len(replacement.old) :]
-                made.append(replacement)
-        edits.update(dict.fromkeys(made, file.edit(number, 1, [line])))
+                applied.append(replacement)
+        edits.update(dict.fromkeys(applied, file.edit(number, 1, [line])))
     return edits

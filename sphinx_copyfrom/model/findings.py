@@ -13,6 +13,8 @@ from .kinds import Kind
 
 
 class Status(StrEnum):
+    """The result of checking one item, as the report gives it."""
+
     PASSED = "passed"
     PARTIAL = "partial"
     VERIFIED = "verified"
@@ -24,25 +26,27 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, slots=True, order=True)
 class Place:
-    """Lines of a real file, which is not the page's own for included text or a docstring."""
+    """A span of lines in a file, and the page that shows them.
+
+    For included text or a docstring, the file is not the page's source file.
+    """
 
     page: str
     path: str
     line: int
     #: The last line of the span, or 0 if it has only one.
     last: int = field(default=0, compare=False)
-    #: Counted in characters from 1, or 0 if it is not known.
+    #: The column in characters from 1, or 0 if it is not known.
     column: int = field(default=0, compare=False)
 
     def spanning(self, lines: Sequence[int], margin: int | None = None) -> Place:
         """Return the place of these lines of the same file, whose text starts after a margin."""
         last = lines[-1] if lines[-1] > lines[0] else 0
-        return Place(
-            self.page, self.path, lines[0], last, 0 if margin is None else max(margin, 0) + 1
-        )
+        column = 0 if margin is None else max(margin, 0) + 1
+        return Place(self.page, self.path, lines[0], last, column)
 
 
-#: For what is checked apart from any page.
+#: The place of something that is checked apart from any page.
 NOWHERE = Place("", "", 0)
 
 
@@ -50,9 +54,9 @@ NOWHERE = Place("", "", 0)
 class RaisedError:
     """An exception that a statement has raised, and did not expect."""
 
-    #: Its class and its message, as a traceback ends with them.
+    #: The exception's class and message, as at the end of a traceback.
     text: str
-    #: What it says is missing: a name, a module's attribute with its module, or a file.
+    #: What the exception says is missing: a name, an attribute with its module, or a file.
     undefined_name: str = ""
     missing_attribute: str = ""
     missing_file: str = ""
@@ -60,7 +64,7 @@ class RaisedError:
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """A fault apart from any page or machine, so that it can be cached."""
+    """A fault, described without reference to a page or a machine so that it can be cached."""
 
     kind: Kind
     message: str
@@ -68,13 +72,14 @@ class Problem:
     detail: str = ""
     expected: str | None = None
     actual: str | None = None
-    #: The end of what went to stderr. It is apart because it often holds times and process ids.
+    #: The end of the stderr output. It is not in the message, since it often holds times and
+    #: process ids.
     log: str = ""
     #: For a fault of a library's setting, its two keys in ``copyfrom_libraries``.
     setting: tuple[str, ...] = ()
     #: The kind and detail of each later statement that fails in the same finding.
     further: tuple[tuple[Kind, str], ...] = ()
-    #: What it may have in common with other faults, by which long lists are grouped.
+    #: What the fault may have in common with other faults. Long lists are grouped by this text.
     cause: str = ""
     raised: tuple[RaisedError, ...] = ()
 
@@ -85,24 +90,27 @@ class Problem:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """What came of one check."""
+    """The result of one check."""
 
     status: Status
     reason: str = ""
     problem: Problem | None = None
-    #: The names of the guesses that kept it from being a finding.
+    #: The names of the guesses that kept the result from being a finding.
     excused_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """A problem at a place in the documentation."""
+
     place: Place
     ref: str
     problem: Problem
-    #: The fault is a library's, and ``place`` is only the first page that met it.
+    #: Whether the fault is a library's, so that ``place`` is only the first page that met it.
     whole_library: bool = False
+    #: Whether the baseline lists the finding.
     known: bool = False
-    #: The one mechanical fix, if there is one. Its edits are made all or none.
+    #: The mechanical fix, if there is one. Either all of its edits are made, or none.
     edits: tuple[Edit, ...] = ()
 
     @property
@@ -116,7 +124,7 @@ class Finding:
 
 
 class MalformedError(ValueError):
-    """Text that cannot be read. ``line`` counts from 0 in that text."""
+    """Raised for text that cannot be parsed. ``line`` counts from 0 in that text."""
 
     def __init__(self, message: str, line: int = 0) -> None:
         super().__init__(message)
@@ -128,17 +136,17 @@ def shorten(text: str, width: int = 200) -> str:
 
 
 def cause_in(exception: str) -> str:
-    """Return what the text of an exception may have in common with that of others."""
+    """Return the part of an exception's text by which equal failures are grouped."""
     return re.sub(r"\b0x[0-9a-f]+", "0x…", exception.strip().partition("\n")[0])
 
 
 def joined(points: Iterable[str]) -> str:
-    """Return the points that a message lists as one cause."""
+    """Join the points of a message into one cause, without duplicates."""
     return "; ".join(dict.fromkeys(point.rstrip(".") for point in points))
 
 
 def quote(text: str, most_lines: int = 12) -> str:
-    """Set foreign text off in a message, cut to a size that a terminal can show."""
+    """Return foreign text set off for a message, and cut to a size that a terminal can show."""
     lines = text.splitlines() or [""]
     if len(lines) > most_lines:
         half = most_lines // 2
@@ -147,7 +155,7 @@ def quote(text: str, most_lines: int = 12) -> str:
 
 
 def did_you_mean(name: str, names: Iterable[str]) -> str:
-    """A question that offers the nearest name, after a space, or nothing."""
+    """Return a space and a question that suggests the nearest name, or "" if none is near."""
     folded = {candidate.lower(): candidate for candidate in names}
     near = difflib.get_close_matches(name.lower()[:100], folded, n=1)
     return f" Did you mean '{folded[near[0]]}'?" if near else ""

@@ -13,10 +13,13 @@ from functools import cached_property
 
 @dataclass(frozen=True)
 class Guess:
+    """A named heuristic about what prose or code means."""
+
     name: str
-    #: Its row in the manual.
+    #: The guess's row in the manual.
     meaning: str
-    #: The words that set it off. Some guesses are decided by code, and have no pattern.
+    #: The regular expression that triggers the guess. Some guesses are decided by code, and have
+    #: none.
     source: str = ""
 
     @cached_property
@@ -24,6 +27,7 @@ class Guess:
         return re.compile(self.source)
 
     def excuse(self, reason: str) -> Excuse:
+        """Return an excuse that names this guess."""
         return Excuse(reason, self.name)
 
 
@@ -32,7 +36,7 @@ class Excuse:
     """Why a claim is not checked, or is no fault although the library does not bear it out."""
 
     reason: str
-    #: The name of the guess behind it. A reason that is a fact has none.
+    #: The name of the guess behind the excuse. It is empty if the reason is a fact.
     guess: str = ""
 
     @property

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 
 class Kind(str):
-    """A subtype of warning, with its row of the manual. A cached one comes back as a plain name."""
+    """A subtype of warning, with its row of the manual.
+
+    A kind that is read from the cache has only its name.
+    """
 
     cause: str
     cure: str

@@ -1,4 +1,4 @@
-"""The values that settings take."""
+"""The rules for the values that settings accept."""
 
 from __future__ import annotations
 
@@ -13,8 +13,9 @@ from ..core.names import is_dotted_name
 
 @dataclass(frozen=True)
 class Rule:
-    """The values that a setting takes, and how to read one from ``-D``."""
+    """The values that a setting accepts, and how to read one from ``-D``."""
 
+    #: The accepted values in words, to follow "must be".
     wanted: str
     accepts: Callable[[Any], bool]
     from_text: Callable[[str], object] = str
@@ -29,6 +30,7 @@ def _is_number(value: Any) -> bool:
 
 
 def is_specifier(value: Any) -> bool:
+    """Return whether the value is a version specifier, such as ``>=2.1``."""
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
     try:
@@ -38,6 +40,7 @@ def is_specifier(value: Any) -> bool:
 
 
 def is_replacements(value: Any) -> bool:
+    """Return whether the value is a list of valid (pattern, replacement) pairs."""
     if not isinstance(value, list | tuple) or not all(map(_is_strings, value)):
         return False
     try:
@@ -49,6 +52,7 @@ def is_replacements(value: Any) -> bool:
 
 
 def is_checker(value: Any) -> bool:
+    """Return whether the value is empty or has the form ``module:name``."""
     if not isinstance(value, str):
         return False
     module, _, name = value.partition(":")
@@ -56,10 +60,14 @@ def is_checker(value: Any) -> bool:
 
 
 def is_texts(value: object) -> bool:
-    return isinstance(value, dict) and all(isinstance(n, str) for n in (*value, *value.values()))
+    """Return whether the value is a dict from strings to strings."""
+    return isinstance(value, dict) and all(
+        isinstance(item, str) for item in (*value, *value.values())
+    )
 
 
 def is_carriers(value: Any) -> bool:
+    """Return whether the value maps "array", "column" or "table" to dotted names."""
     return isinstance(value, dict) and all(
         kind in ("array", "column", "table") and isinstance(name, str) and is_dotted_name(name)
         for kind, name in value.items()
@@ -67,13 +75,16 @@ def is_carriers(value: Any) -> bool:
 
 
 def one_of(*choices: str) -> Rule:
+    """Return a rule that accepts only these strings."""
     return Rule(" or ".join(map(repr, choices)), lambda value: value in choices)
 
 
 TEXT = Rule("a string", lambda value: isinstance(value, str))
 PATH = Rule("a path", lambda value: isinstance(value, str | os.PathLike))
 SWITCH = Rule(
-    "True or False (1 or 0 with -D)", lambda v: type(v) in (bool, int) and v in (0, 1), int
+    "True or False (1 or 0 with -D)",
+    lambda value: type(value) in (bool, int) and value in (0, 1),
+    int,
 )
 COUNT = Rule("a whole number, 0 or more", lambda value: type(value) is int and value >= 0, int)
 AMOUNT = Rule("a number above 0", lambda value: _is_number(value) and value > 0, float)
@@ -82,7 +93,7 @@ NAMES = Rule("a list of strings", _is_strings, lambda text: re.findall(r"[^,\s]+
 PATHS = Rule(
     "a list of paths",
     lambda value: isinstance(value, list | tuple) and all(map(PATH.accepts, value)),
-    lambda text: [each for each in text.split(",") if each],
+    lambda text: [path for path in text.split(",") if path],
 )
 NETWORK = Rule(
     "True, False or 'loopback' (1, 0 or loopback with -D)",

@@ -33,6 +33,8 @@ def _setting(default: object, rule: Rule, meaning: str, shown: str = "") -> Any:
 
 @dataclass(frozen=True)
 class LibrarySettings:
+    """The settings of one library: an entry of ``copyfrom_libraries``."""
+
     python: str = _setting(
         "",
         rules.PATH,
@@ -114,6 +116,8 @@ class LibrarySettings:
 
 @dataclass(frozen=True)
 class Settings:
+    """The ``copyfrom_`` settings of a site, after validation."""
+
     libraries: Mapping[str, LibrarySettings] = field(
         default_factory=dict,
         metadata={
@@ -228,15 +232,16 @@ class Settings:
     compare_to: str = _setting(
         "", rules.PATH, "The `report.json` of the build that a preview is compared with."
     )
-    #: No setting: the folder that the settings are from.
+    #: The folder that the settings come from. This field is not itself a setting.
     confdir: str = ""
 
     def library(self, name: str) -> LibrarySettings:
+        """Return the settings of a top-level package, whether or not it is listed."""
         return self.libraries.get(name) or self.libraries.get(EVERY_LIBRARY, _UNLISTED)
 
 
 _UNLISTED = LibrarySettings()
-#: By their names in ``conf.py``.
+#: The fields of ``Settings``, by their names in ``conf.py``.
 FIELDS = {PREFIX + f.name.removesuffix("_"): f for f in fields(Settings) if f.metadata}
 #: The switches whose default is the value of ``check_all``.
 CHECKS = tuple(
@@ -245,13 +250,15 @@ CHECKS = tuple(
 
 
 def defaults() -> dict[str, Any]:
-    """Each setting by its name in ``conf.py``, with its default as a user would write it.
+    """Return each setting's default as a user would write it, by its name in ``conf.py``.
 
-    The default of a check's switch is ``None``, which leaves it to ``check_all``.
+    The default of a check's switch is ``None``, which leaves the choice to ``check_all``.
     """
-    own = {**vars(Settings()), **dict.fromkeys(CHECKS), "continue_": {}}
-    values = {name: own[spec.name] for name, spec in FIELDS.items()}
-    return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items()}
+    by_field = {**vars(Settings()), **dict.fromkeys(CHECKS), "continue_": {}}
+    values = {name: by_field[spec.name] for name, spec in FIELDS.items()}
+    return {
+        name: list(value) if isinstance(value, tuple) else value for name, value in values.items()
+    }
 
 
 def read_settings(
@@ -260,7 +267,9 @@ def read_settings(
     """Validate the ``copyfrom_`` names in ``values``, and make their paths absolute."""
     given = {name: value for name, value in values.items() if name.startswith(PREFIX)}
     given = {
-        k: v for k, v in given.items() if v is not None or k.removeprefix(PREFIX) not in CHECKS
+        name: value
+        for name, value in given.items()
+        if value is not None or name.removeprefix(PREFIX) not in CHECKS
     }
     settings = Settings(**_validate(given, FIELDS, "{}", confdir, from_command_line))
     unset = (name for name in CHECKS if PREFIX + name not in given)
@@ -270,12 +279,13 @@ def read_settings(
         name: _read_library(name, keys, confdir, shared)
         for name, keys in settings.libraries.items()
     }
-    if circle := circle_in(dict(settings.continue_)):
-        raise SettingError(f"{PREFIX}continue has a circle: {circle}. Take one of them out.")
+    if cycle := _cycle_in(dict(settings.continue_)):
+        raise SettingError(f"{PREFIX}continue has a circle: {cycle}. Take one of them out.")
     return replace(settings, libraries=libraries, confdir=str(confdir))
 
 
-def circle_in(earlier: Mapping[str, str]) -> str:
+def _cycle_in(earlier: Mapping[str, str]) -> str:
+    """Return a cycle of pages that continue one another, as ``a -> b -> a``, or ""."""
     try:
         TopologicalSorter({page: [other] for page, other in earlier.items()}).prepare()
     except CycleError as error:
@@ -286,6 +296,7 @@ def circle_in(earlier: Mapping[str, str]) -> str:
 def _read_library(
     name: object, keys: Any, confdir: Path, shared: LibrarySettings = _UNLISTED
 ) -> LibrarySettings:
+    """Validate one entry of ``copyfrom_libraries``, with ``shared`` for its defaults."""
     label = f"{PREFIX}libraries[{name!r}]"
     if not isinstance(name, str) or not (name.isidentifier() or name == EVERY_LIBRARY):
         raise SettingError(f"{label}: use the top-level name that is imported, such as 'numpy'.")
@@ -311,6 +322,10 @@ def _validate(
     confdir: Path,
     as_text: Collection[str] = (),
 ) -> dict[str, Any]:
+    """Check each value against its rule, and return the values in their stored form by field.
+
+    ``label`` formats a name for messages. The values named in ``as_text`` come from ``-D``.
+    """
     clean = {}
     for name, value in given.items():
         if name not in known:
@@ -325,7 +340,7 @@ def _validate(
         if rule is rules.PATH and value:
             value = absolute(value, confdir)
         elif rule is rules.PATHS:
-            value = tuple(absolute(each, confdir) for each in value)
+            value = tuple(absolute(path, confdir) for path in value)
         elif rule in (rules.SWITCH, rules.NETWORK) and not isinstance(value, str):
             value = bool(value)
         elif rule.accepts in (rules.is_carriers, rules.is_texts):
