@@ -1,4 +1,4 @@
-"""Measure lines of text, escape foreign text for each output format, and translate phrases."""
+"""Work with lines and words of text, and escape foreign text for each output format."""
 
 from __future__ import annotations
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from ..model.findings import Problem
@@ -13,9 +14,52 @@ from .description import Description, Detail, ObjectKind
 from .dispatch import Dispatcher
 from .import_problems import cannot_import, hung, quotes_only_its_source, sudden_end
 from .outcome import Outcome
-from .prefetch import Prefetch
 
 Listener = Callable[[Description], None]
+#: Each batch costs a fork, and reads source files and stubs anew.
+_BATCH = 100
+
+
+class _Prefetch:
+    """Asks the library about names in the background, while Sphinx is still reading pages.
+
+    One batch runs at a time. A name that is not answered here is asked for later as usual.
+    """
+
+    def __init__(self, ask: Callable[[list[str], Detail], Outcome]) -> None:
+        self._ask = ask
+        self._pool = ThreadPoolExecutor(1)
+        self._waiting: dict[Detail, set[str]] = defaultdict(set)
+        self._asked: tuple[Detail, Future[Outcome]] | None = None
+        self._has_failed = False
+
+    def expect(self, name: str, detail: Detail) -> None:
+        """Queue a name for a later batch."""
+        self._waiting[detail].add(name)
+
+    def advance(self) -> list[tuple[Detail, Outcome]]:
+        """Return the batch that has succeeded since the last call, if any, and start the next."""
+        if self._has_failed or (self._asked and not self._asked[1].done()):
+            return []
+        answered = self._take()
+        detail = max(self._waiting, key=lambda detail: len(self._waiting[detail]), default=None)
+        if detail and len(self._waiting[detail]) >= _BATCH and not self._has_failed:
+            names = sorted(self._waiting.pop(detail))
+            self._asked = detail, self._pool.submit(self._ask, names, detail)
+        return answered
+
+    def finish(self) -> list[tuple[Detail, Outcome]]:
+        """Return the last batch, and end the thread so that Sphinx can safely fork its writers."""
+        self._pool.shutdown()
+        return self._take()
+
+    def _take(self) -> list[tuple[Detail, Outcome]]:
+        if self._asked is None:
+            return []
+        (detail, batch), self._asked = self._asked, None
+        # A module that hangs or crashes would do so again for each batch that names it.
+        self._has_failed = bool(batch.exception()) or not batch.result().finished
+        return [] if self._has_failed else [(detail, batch.result())]
 
 
 class Describer:
@@ -36,7 +80,7 @@ class Describer:
         self._python = dispatcher.interpreter.python
         self._seconds = dispatcher.limits.import_seconds
         self._broken_modules: list[Broken] = []
-        self._prefetch: Prefetch | None = None
+        self._prefetch: _Prefetch | None = None
         self._prefetched: dict[tuple[Detail, str], Description] = {}
         self._listeners: dict[tuple[Detail, str], list[Listener]] = defaultdict(list)
         #: The library's version, or None until the library has been imported.
@@ -49,7 +93,7 @@ class Describer:
     def start_prefetch(self) -> None:
         """Start asking about expected names in the background."""
         processes = self._dispatcher.processes
-        self._prefetch = Prefetch(lambda *arguments: processes.forked(self._job_for(*arguments)))
+        self._prefetch = _Prefetch(lambda *arguments: processes.forked(self._job_for(*arguments)))
 
     def expect(self, name: str, detail: Detail, then: Listener | None = None) -> None:
         """Queue a name for prefetching, and pass the answers so far to their listeners."""

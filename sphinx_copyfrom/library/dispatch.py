@@ -1,10 +1,13 @@
-"""Turn a task into a job with the build's limits, and choose the process that runs the job."""
+"""Turn tasks into jobs, choose the process that runs each, and limit how many run at once."""
 
 from __future__ import annotations
 
+import contextlib
 import os
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from ..core import limits
@@ -23,6 +26,38 @@ from .processes import Processes
 
 #: Both are more than 23 hours from UTC, so that compiled code too sees another date.
 _FAR_WEST, _FAR_EAST = "FAR+23:37", "FAR-23:37"
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Cores:
+    """Limits how many runs go on at once, across all the libraries of a build."""
+
+    def __init__(self, jobs: int) -> None:
+        """Allow ``jobs`` runs at once, or if that is 0, one busy run for each usable core.
+
+        An explicit number also counts the runs that sleep, since runs may share a device or a port.
+        """
+        self._is_strict = bool(jobs)
+        self._free = threading.BoundedSemaphore(jobs or _usable_cores())
+        self._next_in_line = threading.Lock()
+        #: The number of threads that keeps the cores busy while some runs sleep.
+        self.threads = jobs or 2 * _usable_cores()
+        #: The pool for runs that start early. It starts no thread until it is given work.
+        self.background = ThreadPoolExecutor(self.threads)
+
+    @contextlib.contextmanager
+    def hold(self) -> Iterator[Callable[[], None]]:
+        """Hold a core, and yield a function to call if the run turns out to be idle."""
+        with contextlib.ExitStack() as held:
+            # Without the queue, the thread that has just released a core would take it again.
+            with self._next_in_line:
+                held.enter_context(self._free)
+            yield (lambda: None) if self._is_strict else held.close
 
 
 class Dispatcher:

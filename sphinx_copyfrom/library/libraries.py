@@ -16,9 +16,9 @@ from typing import Self, TypeVar
 
 from ..core.names import top_level
 from ..model.settings import Settings
-from .cache import Cache
-from .cores import Cores
+from .cache.database import Cache
 from .description import Description, Detail
+from .dispatch import Cores
 from .environment import Environment, Progress
 from .interpreter import Interpreter
 from .library import Library

@@ -16,19 +16,18 @@ from ..model.settings import EVERY_LIBRARY, Settings
 from ..worker.protocol.describe import Broken, Describe
 from ..worker.protocol.jobs import ImportFailed, Job, Raised, Started, Task
 from ..worker.protocol.run import Run
-from .cache import Cache
+from .cache.database import Cache
+from .cache.fingerprints import Fingerprints, InterpreterError
+from .cache.results import ResultStore
+from .cache.runs import RunStore
 from .confirmation import Repeat, confirm_failure
-from .cores import Cores
 from .describer import Describer, Listener
 from .description import Description, Detail, ObjectKind
-from .dispatch import Dispatcher
-from .fingerprints import Fingerprints, InterpreterError
+from .dispatch import Cores, Dispatcher
 from .import_problems import bad_interpreter, not_installed, sudden_end
 from .interpreter import Interpreter
 from .outcome import Outcome
 from .private_inputs import PrivateInputs, withheld
-from .results import ResultStore
-from .runs import RunStore
 
 T = TypeVar("T")
 

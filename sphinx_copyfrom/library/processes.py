@@ -16,10 +16,9 @@ from ..worker.protocol import wire
 from ..worker.protocol.forks import Forked
 from ..worker.protocol.jobs import Ending, Job, Serve
 from ..worker.scratch import BUILD_CACHE, remove
-from .branches import Branches
+from .branches import Branches, Parent
 from .interpreter import Interpreter
 from .outcome import Outcome
-from .parents import Parent
 
 
 class ClosedError(Exception):

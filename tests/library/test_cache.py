@@ -1,4 +1,4 @@
-"""The cache saves work, and never a pass that no longer holds."""
+"""The cache saves work, but never reports a pass that no longer holds."""
 
 import compileall
 import contextlib
@@ -11,7 +11,7 @@ import sys
 
 import pytest
 
-from sphinx_copyfrom.library.cache import SCOPES_PER_LIBRARY, Cache
+from sphinx_copyfrom.library.cache.database import SCOPES_PER_LIBRARY, Cache
 
 from ..support.project import Project, function, linux_only, wait_until
 
@@ -19,10 +19,12 @@ CACHE = "doctrees/copyfrom"
 
 
 def ran(build):
+    """Return the references of the examples that were run, and not taken from the cache."""
     return sorted(ref for ref, entry in build.examples.items() if not entry["cached"])
 
 
 def database(project):
+    """Open the project's cache database."""
     [file] = (project.root / CACHE).glob("*.sqlite")
     return contextlib.closing(sqlite3.connect(file, timeout=60))
 
@@ -34,7 +36,7 @@ def holds_a_run(project):
 
 
 def quietly_replace(file, old, new):
-    """An edit that keeps the file's size and its modification time."""
+    """Edit a file without changing its size or its modification time."""
     before = file.stat()
     file.write_bytes(file.read_bytes().replace(old, new))
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
@@ -54,6 +56,7 @@ def test_editing_a_page_runs_only_what_is_new_to_it(project):
 
 
 def in_new_environment(root, helper_version="1.0"):
+    """Return a project whose library is in a new virtual environment, and its site-packages."""
     project = Project(root).conf(libraries={"lib": {"python": "../env/bin/python"}})
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", root / "env"], check=True)
     [site] = (root / "env").glob("lib/*/site-packages")
@@ -105,7 +108,7 @@ def test_a_pass_does_not_survive_a_quiet_edit_to_what_it_used(project):
     )
     names = ("lib/lib/code.py", "lib/beside.py", "off/path.py", "lib/lib/data.txt")
     *code, data = (project.write(name, "X = 1") for name in names)
-    # With bytecode, which Python would go on trusting.
+    # Compile bytecode, which Python would go on trusting after a quiet edit.
     compileall.compile_dir(project.root, quiet=1)
     project.build(builder="copyfrom").passes()
     for file in code:
@@ -219,7 +222,7 @@ def test_an_interrupted_build_keeps_its_results(project, end):
 
 
 def stored(folder, **entries):
-    """Add entries to the cache in a folder. Returns what it held before of "old" and "new"."""
+    """Add entries to the cache in a folder, and return the earlier values of "old" and "new"."""
     cache = Cache(folder, print)
     scope = cache.scope("state", "lib")
     before = scope.get("old"), scope.get("new")
@@ -269,7 +272,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(project):
 
 
 def test_a_locked_cache_is_waited_for_once_and_done_without(project):
-    impatient = "from sphinx_copyfrom.library import cache; cache.LOCK_SECONDS = 0.1"
+    impatient = "from sphinx_copyfrom.library.cache import database; database.LOCK_SECONDS = 0.1"
     project.conf(extra=impatient).examples(f=">>> 1", g=">>> 2").build(builder="copyfrom")
     with database(project) as holder:
         holder.execute("BEGIN EXCLUSIVE")
@@ -324,7 +327,7 @@ def test_the_version_is_found_by_the_list_of_files_without_looking_for_each(proj
     project.write("lib/other_name-7.1.dist-info/METADATA", "Name: other-name\nVersion: 7.1\n")
     project.write("lib/other_name-7.1.dist-info/RECORD", "lib/__init__.py,,\nlisted-only.txt,,\n")
     build = project.build(builder="copyfrom").passes()
-    assert [each["version"] for each in build.report["libraries"]] == ["7.1"]
+    assert [library["version"] for library in build.report["libraries"]] == ["7.1"]
     [cache] = project.root.glob("doctrees/copyfrom/*.sqlite")
     assert b"listed-only.txt" not in cache.read_bytes()
 
@@ -337,7 +340,7 @@ def test_a_build_asks_only_once_what_the_cache_cannot_keep(project):
         f"os.register_at_fork(after_in_child=lambda: open({str(asked)!r}, 'a').write('x'))"
     )
     project.conf(check_examples=True, jobs=1, extra="suppress_warnings = ['toc']").page("")
-    for number in range(20):  # They are alike, and so share one run.
+    for number in range(20):  # The pages are alike, and so share one run.
         project.page(">>> import lib", f"p{number}.rst")
     assert project.build(builder="copyfrom").passes().statuses() == ["passed"] * 20
     assert len(asked.read_text()) < 10

@@ -23,7 +23,7 @@ _START = "import os, sys, glob, pathlib, runpy, shutil, subprocess; D = pathlib.
 _CHILD = "subprocess.check_output([sys.executable, '-c', {!r}, D])"
 _FORK = "import multiprocessing as p\np.get_context('fork').Pool(1).apply({})"
 
-NOTICE = {
+AFFECTED = {
     "variable": "os.environ['UNIT']",
     "variable as bytes": "os.getenvb(b'UNIT')",
     "new variable": "'NEW' in os.environ",
@@ -60,7 +60,7 @@ NOTICE = {
     "module that hides another": "sys.path.insert(0, str(D / 'new'))\nimport colorsys as c\nc.ONE_THIRD",
     "database": "import sqlite3\nsqlite3.connect(D / 'db').execute('PRAGMA user_version').fetchall()",
 }  # fmt: skip
-DO_NOT_NOTICE = {
+UNAFFECTED = {
     "nothing": "1",
     "other variable": "os.environ['SAME']",
     "scratch folders": "_ = open('mine', 'w').write(os.environ['HOME'])\nlen(open('mine').read()) > 0",
@@ -73,14 +73,15 @@ DO_NOT_NOTICE = {
 }  # fmt: skip
 
 
-def keeping_its_time(file, text):
+def write_keeping_mtime(file, text):
+    """Write a file without changing its modification time."""
     before = file.stat()
     file.write_text(text)
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 @pytest.mark.parametrize("version", ["this", "3.10"])
-def test_a_change_runs_what_read_it_and_spares_the_rest(project, monkeypatch, version):
+def test_a_change_runs_what_read_it_and_recalls_the_rest(project, monkeypatch, version):
     python = sys.executable if version == "this" else os.environ.get("OLDEST_PYTHON")
     if not python or not shutil.which(python):
         pytest.skip("set OLDEST_PYTHON to a Python 3.10")
@@ -101,7 +102,7 @@ def test_a_change_runs_what_read_it_and_spares_the_rest(project, monkeypatch, ve
             monkeypatch.setenv(name, "2")
         monkeypatch.delenv("GONE")
         for name in ("data.txt", "script.py", "far/data.txt"):
-            keeping_its_time(data / name, "X = 2")
+            write_keeping_mtime(data / name, "X = 2")
         for name in ("grows.txt", "new/file", "new/later.py", "new/colorsys.py"):
             project.write(data / name, "X = 1000")
         (data / "bin/tool").chmod(0o755)
@@ -109,10 +110,10 @@ def test_a_change_runs_what_read_it_and_spares_the_rest(project, monkeypatch, ve
         shutil.rmtree(data / "gone")
         sqlite3.connect(data / "db").execute("PRAGMA user_version = 2").connection.close()
 
-    cases = NOTICE | DO_NOT_NOTICE
+    cases = AFFECTED | UNAFFECTED
     tasks = {name: task(_START.format(str(data)) + code) for name, code in cases.items()}
-    spared = Checkout(project, monkeypatch, python).spared_by(edit, **tasks)
-    assert spared == DO_NOT_NOTICE.keys()
+    recalled = Checkout(project, monkeypatch, python).recalled_after(edit, **tasks)
+    assert recalled == UNAFFECTED.keys()
 
 
 @pytest.fixture
@@ -136,12 +137,12 @@ def test_a_run_that_changes_what_it_read_is_not_kept(checkout):
     assert checkout.build(tasks)[1] == set()
 
 
-def test_a_run_that_crashed_rests_on_what_it_had_read(checkout, monkeypatch):
+def test_a_run_that_crashed_depends_on_what_it_had_read(checkout, monkeypatch):
     tasks = {"it": task("import os\nos.getenv('SOUND') or os._exit(3)")}
-    assert checkout.spared_by(lambda: monkeypatch.setenv("SOUND", "yes"), **tasks) == set()
+    assert checkout.recalled_after(lambda: monkeypatch.setenv("SOUND", "yes"), **tasks) == set()
 
 
-def test_a_result_rests_on_those_that_were_recalled_before_it(tmp_path, monkeypatch):
+def test_a_result_depends_on_those_that_were_recalled_before_it(tmp_path, monkeypatch):
     def build(unit):
         monkeypatch.setenv("UNIT", unit)
         return Libraries(Settings(cache_dir=str(tmp_path)))
@@ -158,10 +159,12 @@ def test_a_result_rests_on_those_that_were_recalled_before_it(tmp_path, monkeypa
 def test_the_path_and_the_time_zone_count_for_every_run(checkout, monkeypatch):
     tasks = {"zone": task("import time\ntime.localtime(0).tm_hour")}
     monkeypatch.setenv("TZ", "AAA+1")
-    assert checkout.spared_by(lambda: monkeypatch.setenv("TZ", "AAA+2"), **tasks) == set()
+    assert checkout.recalled_after(lambda: monkeypatch.setenv("TZ", "AAA+2"), **tasks) == set()
     longer = os.pathsep.join([os.environ["PYTHONPATH"], str(checkout.project.root / "more")])
     tasks = {"path": task("import sys\nlen(sys.path)")}
-    assert checkout.spared_by(lambda: monkeypatch.setenv("PYTHONPATH", longer), **tasks) == set()
+    assert (
+        checkout.recalled_after(lambda: monkeypatch.setenv("PYTHONPATH", longer), **tasks) == set()
+    )
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
@@ -175,7 +178,7 @@ def test_compiled_code_outside_any_package_and_the_variables_that_it_reads(check
     tasks = {name: compile_(name, "1") for name in ("edited", "same")}
     tasks["reads"] = compile_("reads", '!getenv("UNIT")')
     edit = lambda: (compile_("edited", "2"), monkeypatch.setenv("UNIT", "cm"))  # noqa: E731
-    assert checkout.spared_by(edit, **tasks) == {"same"}
+    assert checkout.recalled_after(edit, **tasks) == {"same"}
 
 
 def test_an_example_cannot_tell_that_it_is_watched(checkout, monkeypatch):

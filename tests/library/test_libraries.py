@@ -13,12 +13,13 @@ EXAMPLE = function("f", ">>> 1\n1")
 
 
 def two_pages(project):
+    """Write two pages that both use the library."""
     project.page("COPY-FROM: lib.f\n\n.. api-mapping:: lib.f lib.f")
     project.page("COPY-FROM: lib.g", "other.rst")
 
 
 @pytest.mark.parametrize(
-    ("source", "says"),
+    ("source", "expected_texts"),
     [
         ("\nraise OSError('no driver')", ["OSError: no driver", "__init__.py:1", sys.executable]),
         ("def (", ["SyntaxError", "__init__.py:1"]),
@@ -29,20 +30,22 @@ def two_pages(project):
     ],
     ids=["raises", "syntax", "exits", "crashes", "hangs", "absent"],
 )
-def test_a_library_that_cannot_be_imported_is_one_finding(project, source, says):
+def test_a_library_that_cannot_be_imported_is_one_finding(project, source, expected_texts):
     if source:
         project.library(source)
     impatient = "from sphinx_copyfrom.core import limits; limits.IMPORT_SECONDS = 0"
-    two_pages(project.conf(extra=impatient if "copyfrom_timeout" in says else "", timeout=1))
+    two_pages(
+        project.conf(extra=impatient if "copyfrom_timeout" in expected_texts else "", timeout=1)
+    )
     build = project.build()
     assert (build.status, build.warnings) == (1, ["import"])
-    assert all(text in build.finding["message"] for text in says)
+    assert all(text in build.finding["message"] for text in expected_texts)
     assert build.statuses() + build.statuses("mappings") == ["skipped", "skipped", "unverified"]
     assert (build.out / "other.html").exists()
 
 
 @pytest.mark.parametrize("source", ["import not_installed", "import os; os.abort()"])
-def test_a_broken_submodule_is_one_finding_and_spares_the_rest(project, source):
+def test_a_broken_submodule_is_one_finding_and_the_rest_is_checked(project, source):
     project.library(EXAMPLE)
     project.write("lib/lib/bad.py", source)
     project.page("COPY-FROM: lib.bad.a\n\nCOPY-FROM: lib.bad.b\n\nCOPY-FROM: lib.f")
@@ -58,7 +61,7 @@ def test_names_asked_for_during_reading_give_the_same_results(project, source):
     names = ["sub.f", "gone", *(f"f{n}" for n in range(150))]
     project.page("\n\n".join(f"COPY-FROM: lib.{name}" for name in names))
     build = project.build("-Dcopyfrom_run=0")
-    assert build.warnings == ["import"] * bool(source) + ["missing-object"]
+    assert build.warnings == (["import", "missing-object"] if source else ["missing-object"])
     assert build.code()[-150:] == [f">>> {n}\n{n}" for n in range(150)]
     assert project.build("-Dcopyfrom_run=0").stderr == build.stderr
     project.assert_nothing_is_left()
@@ -118,6 +121,7 @@ def test_an_install_that_differs_from_the_checkout_is_named(project):
 
 
 def other_environment(project, python):
+    """Make a virtual environment for the library "elsewhere", and return its site-packages."""
     subprocess.run([python, "-m", "venv", "--without-pip", project.root / "env"], check=True)
     [site] = (project.root / "env").glob("lib/*/site-packages")
     project.conf(libraries={"elsewhere": {"python": "../env/bin/python"}})

@@ -1,4 +1,4 @@
-"""After an edit, a run is recalled only if it would go the same way, and mostly is if it would."""
+"""After an edit, a run is recalled only if its outcome would be the same, and then mostly is."""
 
 import json
 import os
@@ -100,7 +100,7 @@ of(of), of_caller()
 LATE = "import sys, notes\nLINE = notes.of(sys.late.f)\n"
 LOWER = ("def f", "# A comment.\ndef f")
 
-CHANGES = {
+AFFECTED = {
     "body": Case(ONE, "1", "2"),
     "the type of a constant": Case(ONE, "return 1", "return 1.0"),
     "constant": Case("X = 1\ndef f():\n    return X\n", "1", "2"),
@@ -163,7 +163,7 @@ CHANGES = {
         "import sys; m.logging.basicConfig(stream=sys.stdout, format='%(lineno)d')\nm.f()",
     ),
 }  # fmt: skip
-SPARES = {
+UNAFFECTED = {
     "comment": Case(ONE, *LOWER),
     "layout": Case(ONE, "return 1", "return (\n        1\n    )"),
     "comment above an exception": Case(RAISES, *LOWER),
@@ -189,6 +189,7 @@ SPARES = {
 
 
 def task(example, module="lib", preload=()):
+    """Return a task that imports a module as ``m``, and then runs an example."""
     lines = [f"import {module} as m", *example.split("\n")]
     statements = tuple(Code(line, observed=True, may_raise=True) for line in lines)
     return Run(statements=statements, preload=preload)
@@ -200,6 +201,8 @@ def seen(outcome):
 
 
 class Checkout:
+    """A library in a working tree, whose recalled runs are compared with fresh ones."""
+
     def __init__(self, project, monkeypatch, python=sys.executable, **settings):
         self.project = project
         monkeypatch.setenv("PYTHONPATH", str(project.root / "lib"))
@@ -207,7 +210,7 @@ class Checkout:
         self._settings = Settings(libraries, cache_dir=str(project.root / "cache"), **settings)
 
     def build(self, tasks):
-        """What each run gives, and the names of those that were recalled, all of them rightly."""
+        """Return each run's result and the names of the recalled runs, which must be right."""
         with Libraries(self._settings) as libraries:
             library = libraries.of("lib")
             recalled = {name: kept for name in tasks if (kept := library.recall_run(tasks[name]))}
@@ -217,8 +220,8 @@ class Checkout:
         assert {n: seen(recalled[n]) for n in recalled} == {n: seen(fresh[n]) for n in recalled}
         return {name: seen(outcome) for name, outcome in fresh.items()}, set(recalled)
 
-    def spared_by(self, edit, **tasks):
-        """The runs that are recalled after the edit. Each of the others must have changed."""
+    def recalled_after(self, edit, **tasks):
+        """Return the runs that are recalled after the edit. All the others must have changed."""
         before, _ = self.build(tasks)
         edit()
         after, recalled = self.build(tasks)
@@ -236,11 +239,13 @@ def checkout(project, monkeypatch):
 @pytest.mark.parametrize(
     ("version", "preloaded"), [("this", True), ("this", False), ("3.10", True)]
 )
-def test_an_edit_runs_what_it_changes_and_spares_the_rest(project, monkeypatch, version, preloaded):
+def test_an_edit_runs_what_it_changes_and_recalls_the_rest(
+    project, monkeypatch, version, preloaded
+):
     python = sys.executable if version == "this" else os.environ.get("OLDEST_PYTHON")
     if not python or not shutil.which(python):
         pytest.skip("set OLDEST_PYTHON to a Python 3.10")
-    cases, tasks = CHANGES | SPARES, {}
+    cases, tasks = AFFECTED | UNAFFECTED, {}
     if not preloaded:  # An import in the example itself that handles docstrings is a reader.
         del cases["prose put aside"], cases["handler of forks"]
     project.library("")
@@ -255,8 +260,8 @@ def test_an_edit_runs_what_it_changes_and_spares_the_rest(project, monkeypatch, 
         for number, case in enumerate(cases.values()):
             project.edit(f"lib/lib/m{number}.py", case.old, case.new)
 
-    spared = Checkout(project, monkeypatch, python).spared_by(edit, **tasks)
-    assert spared == SPARES.keys() & cases.keys()
+    spared = Checkout(project, monkeypatch, python).recalled_after(edit, **tasks)
+    assert spared == UNAFFECTED.keys() & cases.keys()
 
 
 @pytest.mark.parametrize(
@@ -272,7 +277,7 @@ def test_an_edit_runs_what_it_changes_and_spares_the_rest(project, monkeypatch, 
 def test_a_docstring_that_the_import_uses_counts_as_code(checkout, use):
     checkout.project.library(ONE + use)
     edit = lambda: checkout.project.edit("lib/lib/__init__.py", "Says one", "Tells three")  # noqa: E731
-    assert checkout.spared_by(edit, it=task("len(repr(m.X))")) == set()
+    assert checkout.recalled_after(edit, it=task("len(repr(m.X))")) == set()
 
 
 @pytest.mark.parametrize("use", ["super()", "__class__", "lambda: super()"])
@@ -344,7 +349,11 @@ def test_an_install_runs_only_what_could_notice_it(checkout):
         "listing": "len(list(d.distributions()))",
     }
     tasks = {name: task("import importlib.metadata as d\n" + code) for name, code in asks.items()}
-    assert checkout.spared_by(install, **tasks) == {"nothing", "another_version", "other_plugins"}
+    assert checkout.recalled_after(install, **tasks) == {
+        "nothing",
+        "another_version",
+        "other_plugins",
+    }
 
 
 def test_what_only_a_child_process_imports_is_tracked(checkout):
@@ -372,7 +381,7 @@ def test_what_only_a_child_process_imports_is_tracked(checkout):
     }  # fmt: skip
     checkout.build(tasks)
     assert tasks.keys() - checkout.build(tasks)[1] == {"isolated", "own_environment"}
-    spared = checkout.spared_by(lambda: [project.edit(f, "1", "22") for f in files], **tasks)
+    spared = checkout.recalled_after(lambda: [project.edit(f, "1", "22") for f in files], **tasks)
     assert spared == {"unaffected"}
 
 

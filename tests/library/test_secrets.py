@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from measurements import leaks
-from sphinx_copyfrom.library.sealing import sealed, unsealed
+from sphinx_copyfrom.library.cache.results import sealed, unsealed
 from sphinx_copyfrom.library.secrets import Secrets
 
 from .test_cache import ran

@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..worker.protocol.jobs import Ended
-from ..worker.protocol.trace import Outline, Stage
+from ...worker.protocol.jobs import Ended
+from ...worker.protocol.trace import Outline, Stage
 
 #: Where an exception was raised, as it stands in a job's events.
 _FRAME = re.compile(r'"frame":"[^"\\]*+(?:\\.[^"\\]*+)*+"')

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from ..core.codec import encode
+from ...core.codec import encode
 
 #: Enough to switch between a few branches without running everything again.
 SCOPES_PER_LIBRARY = 4

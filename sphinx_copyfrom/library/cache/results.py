@@ -7,17 +7,20 @@ saved where others can fetch it. The key is made from the variables and files th
 
 from __future__ import annotations
 
+import base64
+import hashlib
+import hmac
 import json
 from collections.abc import Iterable
 from typing import TypeVar
 
-from ..core.codec import decode, digest, encode
-from ..worker.protocol.inputs import UNKNOWN
-from .cache import CacheScope
+from ...core.codec import decode, digest, encode
+from ...worker.protocol.inputs import UNKNOWN
+from .database import CacheScope
 from .fingerprints import Fingerprints
-from .sealing import sealed, unsealed
 
 T = TypeVar("T")
+_TAG_BYTES = 16
 
 
 class ResultStore:
@@ -87,3 +90,27 @@ class ResultStore:
         """Return the cache key of the inputs as they are now, or "" if one cannot be tracked."""
         digests = self._fingerprints.of(names)
         return "" if UNKNOWN in digests else digest("inputs", names, digests)
+
+
+def sealed(text: str, key: bytes) -> str:
+    """Return the text encrypted. Its tag also picks the key stream, so no stream is used twice."""
+    data = text.encode()
+    tag = _tag(data, key)
+    return base64.b64encode(tag + _masked(data, key + tag)).decode()
+
+
+def unsealed(text: str, key: bytes) -> str | None:
+    """Return the text decrypted, or None if it was sealed with another key."""
+    stored = base64.b64decode(text)
+    tag = stored[:_TAG_BYTES]
+    data = _masked(stored[_TAG_BYTES:], key + tag)
+    return data.decode() if _tag(data, key) == tag else None
+
+
+def _tag(data: bytes, key: bytes) -> bytes:
+    return hmac.digest(key, data, "sha256")[:_TAG_BYTES]
+
+
+def _masked(data: bytes, seed: bytes) -> bytes:
+    stream = hashlib.shake_256(seed).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))

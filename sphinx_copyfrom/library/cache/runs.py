@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from ..core.codec import digest
-from ..worker.dependencies.hashing import stamp_of
-from ..worker.protocol import wire
-from ..worker.protocol.jobs import Ended
-from ..worker.protocol.trace import DocstringsUnread, Stage, Traced, WatchDocstrings
-from .cache import CacheScope
-from .dispatch import Dispatcher
+from ...core.codec import digest
+from ...worker.dependencies.hashing import stamp_of
+from ...worker.protocol import wire
+from ...worker.protocol.jobs import Ended
+from ...worker.protocol.trace import DocstringsUnread, Stage, Traced, WatchDocstrings
+from ..dispatch import Dispatcher
+from ..outcome import Outcome
+from .database import CacheScope
 from .fingerprints import Fingerprints
-from .outcome import Outcome
 from .outlines import Outlines, stored_outline
 from .results import ResultStore
 from .revision import FileEdit, Revision

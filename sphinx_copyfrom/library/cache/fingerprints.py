@@ -11,19 +11,18 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from ..core.codec import digest
-from ..core.own_code import own_digest
-from ..core.trees import is_installed
-from ..model.settings import Settings
-from ..worker.dependencies.hashing import Hasher
-from ..worker.protocol import wire
-from ..worker.protocol.jobs import Tracing
-from ..worker.protocol.probe import Probe, Probed, Survey, Surveyed
-from .cache import CacheScope
-from .interpreter import Interpreter
-from .private_inputs import PrivateInputs
-from .roots import Roots
-from .surroundings import INPUT_PREFIXES, InputDigests, content_key
+from ...core.codec import digest
+from ...core.own_code import own_digest
+from ...core.trees import is_installed
+from ...model.settings import Settings
+from ...worker.dependencies.hashing import Hasher
+from ...worker.protocol import wire
+from ...worker.protocol.jobs import Tracing
+from ...worker.protocol.probe import Probe, Probed, Survey, Surveyed
+from ..interpreter import Interpreter
+from ..private_inputs import PrivateInputs
+from .database import CacheScope
+from .input_digests import INPUT_PREFIXES, InputDigests, Roots, content_key
 
 T = TypeVar("T")
 

@@ -10,11 +10,11 @@ import contextlib
 from collections.abc import Collection, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from ..worker.protocol.trace import MakeOutlines, Outline
-from .cache import CacheScope
-from .dispatch import Dispatcher
+from ...worker.protocol.trace import MakeOutlines, Outline
+from ..dispatch import Dispatcher
+from ..processes import ClosedError
+from .database import CacheScope
 from .fingerprints import Fingerprints
-from .processes import ClosedError
 
 
 def stored_outline(scope: CacheScope, digest: str) -> Outline | None:
