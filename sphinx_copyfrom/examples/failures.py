@@ -1,4 +1,4 @@
-"""Word the ways in which running code can fail. Examples and conversions share them."""
+"""Write the messages for the ways in which running code can fail, in examples and conversions."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _NO_FILE = re.compile(r"FileNotFoundError: .*: '(.+)'")
 
 
 def stopped(outcome: Outcome, settings: Settings, seconds: float) -> tuple[Kind, str, str]:
-    """For code that did not reach its end: the kind, what happened, and what to do."""
+    """Return the kind, what happened and what to do, for code that did not reach its end."""
     if outcome.ending is Ending.TIMEOUT:
         advice = "If it is only slow, add `# doctest: +TIMEOUT(seconds)` or raise copyfrom_timeout."
         return EXAMPLE_TIMEOUT, f"did not end within {seconds:g} s", advice
@@ -64,15 +64,21 @@ def showable(error: Raised, outcome: Outcome) -> Raised:
 
 
 def key_of(library: str) -> str:
-    """Its key in ``copyfrom_libraries``. A page that imports no library runs under builtins."""
+    """Return a library's key in ``copyfrom_libraries``.
+
+    A page that imports no library runs under ``builtins``, which has the settings for all
+    libraries.
+    """
     return EVERY_LIBRARY if library == "builtins" else library
 
 
 def settings_of(library: str) -> str:
+    """Return the expression by which a message names a library's settings."""
     return f"copyfrom_libraries['{key_of(library)}']"
 
 
 def setup_problem(library: Library, outcome: Outcome) -> Problem | None:
+    """Return the problem with the library's ``setup`` code, if it failed in this run."""
     failed = outcome.first(SetupFailed)
     if failed is None:
         return None
@@ -90,7 +96,7 @@ def setup_problem(library: Library, outcome: Outcome) -> Problem | None:
 
 
 def library_fault(library: Library, outcome: Outcome) -> Problem | None:
-    """What is wrong with the library's settings, if that is why the run has no verdict."""
+    """Return the problem with the library's settings, if one left the run without a verdict."""
     if unknown := outcome.first(UnknownFlag):
         return flags_problem(library, not_a_flag(unknown.name))
     failed = outcome.first(CheckerFailed)
@@ -114,7 +120,7 @@ def library_fault(library: Library, outcome: Outcome) -> Problem | None:
 
 
 def runner_problem(error: Raised, outcome: Outcome) -> Problem:
-    """Why the project's runner could not do its set-up, which an example that fails may need."""
+    """Return the problem that the project's pytest could not do the set-up for its examples."""
     where = f"Raised at {error.frame}\n" if error.frame else ""
     message = (
         "The project's pytest cannot set its examples up, so those that fail without it were not "
@@ -130,6 +136,7 @@ def runner_problem(error: Raised, outcome: Outcome) -> Problem:
 
 
 def absent_problem(package: str) -> Problem:
+    """Return the problem that examples need a package that is not installed."""
     message = (
         f"{package} is not installed, so the examples that need it were skipped.\n"
         f"Install it, correct the import, or add `# doctest: +REQUIRES(module:{package})`."
@@ -138,14 +145,15 @@ def absent_problem(package: str) -> Problem:
 
 
 def flags_problem(library: Library, why: str) -> Problem:
+    """Return the problem that the library's ``flags`` setting is invalid."""
     owner = library.owner_of("flags")
     message = f"In {settings_of(owner)}['flags'], {why}\nNo example was run with it."
     return Problem(SYNTAX, message, "flags setting", setting=(owner, "flags"))
 
 
 def read_error(text: str) -> RaisedError:
-    """Return an exception with what its message, which is Python's own, says is missing."""
-    name, attribute, file = (each.match(text) for each in (UNDEFINED, _NO_ATTRIBUTE, _NO_FILE))
+    """Parse an exception's text for the name, attribute or file that Python says is missing."""
+    name, attribute, file = (regex.match(text) for regex in (UNDEFINED, _NO_ATTRIBUTE, _NO_FILE))
     return RaisedError(
         shorten(text, 400),
         undefined_name=name[1] if name else "",
@@ -155,8 +163,10 @@ def read_error(text: str) -> RaisedError:
 
 
 def exception_name(error: Raised) -> str:
+    """Return the name of the exception's class, without its module."""
     return error.text.partition(":")[0].strip().rpartition(".")[2]
 
 
 def log_tail(outcome: Outcome) -> str:
+    """Return the last lines of the run's log."""
     return outcome.without_scratch("\n".join(outcome.log.strip().splitlines()[-8:]))

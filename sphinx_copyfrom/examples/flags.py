@@ -1,4 +1,4 @@
-"""``# doctest:`` comments."""
+"""Parse ``# doctest:`` comments."""
 
 from __future__ import annotations
 
@@ -30,11 +30,13 @@ _MOST_FOREIGN = 100
 
 @dataclass(frozen=True)
 class Flags:
+    """The doctest flags in force for a statement, with their arguments."""
+
     on: frozenset[str] = frozenset({"ELLIPSIS"})
     why_skipped: str = ""
     requires: tuple[str, ...] = ()
     timeout: float = 0
-    #: Flags that are a fault unless the library registers them with doctest, and their lines.
+    #: Unknown flags, each with its line. They are an error unless the library registers them.
     foreign: tuple[tuple[str, int], ...] = ()
 
     @property
@@ -42,7 +44,7 @@ class Flags:
         return not self.on.isdisjoint(("IGNORE_WANT", "IGNORE_OUTPUT"))
 
     def after(self, comment: str, line: int = 0) -> Flags:
-        """These flags, changed by those in a comment. Raises ``MalformedError`` at its line."""
+        """Return these flags as changed by a comment. Raise ``MalformedError`` for a bad flag."""
         directive = DIRECTIVE.search(comment)
         try:
             return self._with(comment, directive.end(), line) if directive else self
@@ -50,11 +52,13 @@ class Flags:
             raise MalformedError(str(error), line) from None
 
     def _with(self, comment: str, start: int, line: int) -> Flags:
-        text, position, flags = plain(comment[start:]).rstrip(), 0, self
+        text = plain(comment[start:]).rstrip()
+        position, flags = 0, self
         while flag := _FLAG.match(text, position):
             argument = _ARGUMENT.match(text, flag.end())
             if flag[2].upper() in _KNOWN:
-                flags = flags._set(flag[2].upper(), flag[1] != "-", argument and argument[1])
+                value = argument[1] if argument else None
+                flags = flags._set(flag[2].upper(), flag[1] != "-", value)
             elif flag[1] and not argument and len(flags.foreign) < _MOST_FOREIGN:
                 flags = flags._switch(flag[2], flag[1] == "+")
                 if flag[2] not in registered_here():
@@ -89,13 +93,13 @@ class Flags:
 
 
 def starting_flags(names: tuple[str, ...], exact: bool) -> Flags:
-    """The flags of a library's ``flags`` setting. Raises ``MalformedError``."""
+    """Return the flags of a library's ``flags`` setting, or raise ``MalformedError``."""
     signed = (name if name.startswith(("+", "-")) else f"+{name}" for name in names)
     return (Flags(frozenset()) if exact else Flags()).after("# doctest: " + ", ".join(signed))
 
 
 def is_flag_line(text: str) -> bool:
-    """Whether a line among the output is xdoctest's way to set flags, and so is no output."""
+    """Return whether a line among the output sets flags, as xdoctest allows."""
     try:
         return bool(DIRECTIVE.match(text.lstrip())) and not Flags().after(text).foreign
     except MalformedError:
@@ -103,12 +107,13 @@ def is_flag_line(text: str) -> bool:
 
 
 def registered_here() -> list[str]:
-    """The further flags that ``conf.py`` and Sphinx's extensions have registered."""
+    """Return the extra flags that ``conf.py`` and Sphinx's extensions have registered."""
     registered = getattr(sys.modules.get("doctest"), "OPTIONFLAGS_BY_NAME", ())
     return sorted(name for name in registered if name not in _KNOWN)
 
 
 def not_a_flag(written: str) -> str:
+    """Return the message for an unknown flag."""
     return (
         f"'{shorten(written)}' is not a doctest flag.{did_you_mean(written, _KNOWN)}\n"
         f"The flags are: {', '.join(_KNOWN)}, and those that conf.py or the library registers."

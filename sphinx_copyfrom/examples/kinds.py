@@ -45,9 +45,10 @@ EXAMPLE_DEPRECATED = Kind(
     "Show what takes its place, or add `# doctest: +IGNORE_WARNINGS`.",
 )
 
-#: For each kind of refusal: the reference of its one finding, and what its examples do.
+#: Maps each kind of refusal to the reference of its one finding, and what its examples do.
 REFUSALS = {
     EXAMPLE_NETWORK: ("network", "need the network"),
     EXAMPLE_WRITE: ("writes", "write outside their scratch folder"),
 }
+#: The kinds of finding that running any example can give.
 OF_A_RUN = (EXAMPLE_ERROR, EXAMPLE_OUTPUT, EXAMPLE_TIMEOUT, EXAMPLE_CRASH, *REFUSALS)

@@ -17,15 +17,17 @@ TRACEBACK = re.compile(r"Traceback \((?:most recent call last|innermost last)\):
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    #: Counted from 0 in the docstring.
+    """One line of an example: code, or else expected output or other text."""
+
+    #: The line's number in the docstring, from 0.
     number: int
     written: str
-    #: Without the prompt and the margin.
+    #: The line without its prompt and margin.
     text: str
     is_code: bool
     prompt: str = ""
     comment: str = ""
-    #: Whether an open bracket, string or backslash ties it to the line before.
+    #: Whether an open bracket, string or backslash ties the line to the previous one.
     is_tied: bool = False
     #: The white space that ends a line of output.
     padding: str = ""
@@ -40,6 +42,7 @@ def is_comment(text: str) -> bool:
 
 
 def read_lines(piece: Piece) -> Iterator[Line]:
+    """Yield the lines of a piece, each classified as code or not."""
     is_script = not piece.has_prompts
     lexer, margin, after_code = Lexer(), 0, False
     for number, padded in enumerate((piece.padded or piece.code).split("\n"), piece.code_start):
@@ -63,14 +66,14 @@ def read_lines(piece: Piece) -> Iterator[Line]:
         is_tied, after_code = lexer.is_open, True
         comment = text[lexer.feed(text) :]
         if lexer.in_string and padding:
-            # On a line with no text, the first of it is the margin and the prompt's own space.
+            # On a line with no text, the padding starts with the margin or the prompt's space.
             kept = padding if text or is_script else padding[1 if prompt else margin + 4 :]
             written, text = padded, text + kept
         yield Line(number, written, text, True, prompt, comment, is_tied)
 
 
 def display(pieces: tuple[Piece, ...]) -> str:
-    """The code as a page shows it: without what is addressed to tools."""
+    """Return the code as a page shows it, without doctest flags and type comments."""
     shown = ("\n".join(_shown(piece)).strip("\n") for piece in pieces)
     return "\n\n".join(text for text in shown if text)
 

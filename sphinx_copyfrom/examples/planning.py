@@ -1,4 +1,4 @@
-"""What will run of a session, and the task that runs it."""
+"""Decide which statements of a session will run, and build the worker's task for them."""
 
 from __future__ import annotations
 
@@ -34,6 +34,7 @@ class Rules:
         return self.compare == "exact"
 
     def compares(self, statement: Statement) -> bool:
+        """Return whether the statement's output is compared."""
         ignored = statement.uncompared or statement.flags.ignores_output
         return self.compare != "none" and not ignored
 
@@ -50,47 +51,54 @@ class Part:
     #: Flags that the library has to register, and their lines.
     foreign: tuple[tuple[str, int], ...] = ()
     bad_flag: MalformedError | None = None
-    #: The code of the statements that do not run, and how many of the others precede the first.
+    #: The code of the skipped statements, and how many statements run before the first of them.
     left_out: tuple[str, ...] = ()
     before_skip: int | None = None
 
     @property
     def steps(self) -> int:
-        """With nothing to run, one step still asks about its flags."""
-        return len(self.statements) or bool(self.foreign)
+        """The number of steps in the task. With nothing to run, one still checks unknown flags."""
+        if self.statements:
+            return len(self.statements)
+        return 1 if self.foreign else 0
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A session that is ready to run: its parts, its task, and the rules for judging it."""
+
     session: Session
     dialect: Dialect
     rules: Rules
     parts: tuple[Part, ...]
     task: Run
-    #: Whether it asks for a fresh interpreter, and for a time limit of its own.
+    #: Whether the session needs a fresh interpreter, and its time limit if a flag sets one.
     fresh: bool
     seconds: float | None
 
 
 def dialect_of(session: Session, settings: Settings) -> Dialect:
+    """Return the dialect that the session names, or else that of the project's test runner."""
     return session.dialect or dialect_for(settings, session.page, session.module)
 
 
 def plan_of(session: Session, settings: Settings) -> Plan:
-    """Raises ``MalformedError`` if the library's ``flags`` cannot be read."""
+    """Plan a session. Raise ``MalformedError`` if the library's ``flags`` cannot be read."""
     dialect = dialect_of(session, settings)
-    own = dialect.settings(session.library.settings)
-    tolerance = Tolerance(own.rtol, own.atol, own.normalize)
-    compare = session.compare or own.compare
-    rules = Rules(compare, tolerance, bool(own.checker), session.library.name, session.module)
-    start = starting_flags(own.flags, rules.exact)
+    configured = dialect.settings(session.library.settings)
+    tolerance = Tolerance(configured.rtol, configured.atol, configured.normalize)
+    compare = session.compare or configured.compare
+    rules = Rules(
+        compare, tolerance, bool(configured.checker), session.library.name, session.module
+    )
+    start = starting_flags(configured.flags, rules.exact)
     parts = tuple(
-        _part(b, replace(start, foreign=()), rules, settings, session.library)
-        for b in session.blocks
+        _part(block, replace(start, foreign=()), rules, settings, session.library)
+        for block in session.blocks
     )
     running = [part for part in parts if part.steps]
-    in_module = own.namespace == "module"
-    checker = own.checker if compare != "none" else ""
+    in_module = configured.namespace == "module"
+    checker = configured.checker if compare != "none" else ""
     preload = [
         checker.partition(":")[0],
         *(session.preload if in_module or not session.module else ()),
@@ -105,22 +113,16 @@ def plan_of(session: Session, settings: Settings) -> Plan:
         needs=tuple(name for name, _ in start.foreign),
     )
     task = dialect.task(task, [code for part in parts for code in part.left_out])
-    flags = [statement.flags for part in parts for statement in part.statements]
-    seconds = max((each.timeout for each in flags), default=0) or None
-    return Plan(
-        session,
-        dialect,
-        rules,
-        parts,
-        task,
-        any("SOLO" in each.on for each in flags),
-        seconds,
-    )
+    all_flags = [statement.flags for part in parts for statement in part.statements]
+    seconds = max((flags.timeout for flags in all_flags), default=0) or None
+    fresh = any("SOLO" in flags.on for flags in all_flags)
+    return Plan(session, dialect, rules, parts, task, fresh, seconds)
 
 
 def _part(
     example: Example, start: Flags, rules: Rules, settings: Settings, library: Library
 ) -> Part:
+    """Split an example into statements, and decide which of them run."""
     try:
         statements = example.statements(start, rules.exact and example.role is not Role.QUESTION)
     except MalformedError as error:
@@ -128,27 +130,32 @@ def _part(
             example, skips=(example.skip,), bad_flag=None if example.skip else error, before_skip=0
         )
     if example.skip:
-        left_out = tuple(each.code for each in statements)
+        left_out = tuple(statement.code for statement in statements)
         return Part(example, skips=(example.skip,), left_out=left_out, before_skip=0)
-    own = (statement for statement in statements if not statement.is_aside)
-    foreign = tuple(dict.fromkeys(flag for statement in own for flag in statement.flags.foreign))
+    of_example = (statement for statement in statements if not statement.is_aside)
+    foreign = tuple(
+        dict.fromkeys(flag for statement in of_example for flag in statement.flags.foreign)
+    )
     if not settings.run:
         return Part(example, skips=("copyfrom_run is off",), foreign=foreign)
     asked = {item for statement in statements for item in statement.flags.requires}
     met = {item: is_met(item, settings, library) for item in sorted(asked)}
-    whys = [each.why_skipped or _why_skipped(each.flags, met, settings) for each in statements]
-    pairs = list(zip(statements, whys, strict=True))
-    running = [each for each, why in pairs if not why]
+    reasons = [
+        statement.why_skipped or _why_skipped(statement.flags, met, settings)
+        for statement in statements
+    ]
+    pairs = list(zip(statements, reasons, strict=True))
+    running = [statement for statement, why in pairs if not why]
     if all(statement.unseen or statement.is_comment for statement in running):
         running = []
     return Part(
         example,
         tuple(running),
-        tuple(dict.fromkeys(why for each, why in pairs if why and not each.unseen)),
+        tuple(dict.fromkeys(why for statement, why in pairs if why and not statement.unseen)),
         tuple(met.items()),
         foreign,
-        left_out=tuple(each.code for each, why in pairs if why),
-        before_skip=next((n for n, why in enumerate(whys) if why), None),
+        left_out=tuple(statement.code for statement, why in pairs if why),
+        before_skip=next((n for n, why in enumerate(reasons) if why), None),
     )
 
 
@@ -156,38 +163,50 @@ def _why_skipped(flags: Flags, met: dict[str, bool], settings: Settings) -> str:
     if unmet := [item for item in flags.requires if not met[item]]:
         return f"requires {', '.join(unmet)}"
     if "SKIP" in flags.on:
-        return "+SKIP" + (flags.why_skipped and f": {flags.why_skipped}")
+        return f"+SKIP: {flags.why_skipped}" if flags.why_skipped else "+SKIP"
     if "REMOTE_DATA" in flags.on and settings.network is not True:
         return "+REMOTE_DATA needs copyfrom_network"
     return ""
 
 
 def _codes(part: Part, rules: Rules, dialect: Dialect) -> list[Code]:
-    needs, role = tuple(dict.fromkeys(name for name, _ in part.foreign)), part.example.role
-    shows = (n for n, each in enumerate(part.statements) if each.want or each.more or each.verbatim)
-    last_shown, codes = max(shows, default=-1), []
-    for index, each in enumerate(part.statements):
-        is_compared = bool(each.want) or (each.shows_all and rules.compares(each))
-        asks = (
-            (rules.has_checker or dialect.asks_a_checker) and is_compared and rules.compares(each)
+    """Return the part's statements in the form that the worker runs."""
+    needs = tuple(dict.fromkeys(name for name, _ in part.foreign))
+    role = part.example.role
+    with_output = (
+        n
+        for n, statement in enumerate(part.statements)
+        if statement.want or statement.more or statement.verbatim
+    )
+    last_shown, codes = max(with_output, default=-1), []
+    for index, statement in enumerate(part.statements):
+        is_compared = bool(statement.want) or (statement.shows_all and rules.compares(statement))
+        uses_checker = (
+            (rules.has_checker or dialect.asks_a_checker)
+            and is_compared
+            and rules.compares(statement)
         )
-        error = each.expected_error
+        error = statement.expected_error
         codes.append(
             Code(
-                each.code,
-                observed=each.shows_all or index <= last_shown or role is Role.QUESTION,
+                statement.code,
+                observed=statement.shows_all or index <= last_shown or role is Role.QUESTION,
                 compared=is_compared,
-                # A fault must not hide the next, which a baseline may not know.
+                # Go on after an exception, so that a known failure does not hide a new one.
                 may_raise=role is not Role.SETUP,
-                flags=tuple(sorted(each.flags.on if asks else each.flags.on & _FOR_THE_WORKER)),
+                flags=tuple(
+                    sorted(
+                        statement.flags.on if uses_checker else statement.flags.on & _FOR_THE_WORKER
+                    )
+                ),
                 needs=needs,
-                want=(each.verbatim or each.want) if asks else None,
-                want_error=error if asks else None,
-                is_script=each.is_script,
-                is_ipython=each.is_ipython,
-                only_if_collected=role is Role.OFFERED,
-                file=each.file,
-                resets=bool(each.file) and not index,
+                want=(statement.verbatim or statement.want) if uses_checker else None,
+                want_error=error if uses_checker else None,
+                is_script=statement.is_script,
+                is_ipython=statement.is_ipython,
+                only_if_collected=role is Role.IF_COLLECTED,
+                file=statement.file,
+                resets=bool(statement.file) and not index,
             )
         )
     return codes or [Code("pass", needs=needs)]

@@ -1,4 +1,4 @@
-"""Report what came of an example."""
+"""Report the result of an example."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from .setup_advice import advise_setup
 def report(
     checked: Result, origin: SourceMap, place: Place, ref: str, library: str, context: Context
 ) -> None:
+    """Add an example's findings, fixes, remarks and coverage to the build's report."""
     reporter = context.reporter
     if checked.library_fault:
         reporter.add_once(place, library, checked.library_fault)

@@ -1,4 +1,4 @@
-"""What ``+REQUIRES(...)`` and ``:requires:`` may ask for, and whether it is there."""
+"""Parse the requirements of ``+REQUIRES(...)`` and ``:requires:``, and test them."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ _REQUIREMENT = re.compile(
 
 
 def parse_requirements(text: str) -> tuple[str, ...]:
+    """Parse the argument of ``+REQUIRES(...)`` or ``:requires:``, or raise ``MalformedError``."""
     items = []
     for written in plain(text).split(","):
         kind, colon, name = "".join(written.split()).strip("'\"").partition(":")
@@ -31,6 +32,7 @@ def parse_requirements(text: str) -> tuple[str, ...]:
 
 
 def is_met(requirement: str, settings: Settings, library: Library) -> bool:
+    """Return whether the required module, platform or environment variable is there."""
     kind, _, name = requirement.partition(":")
     if kind == "module":
         return library.has_module(name)

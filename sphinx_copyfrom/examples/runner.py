@@ -1,4 +1,4 @@
-"""Run sessions, or recall their runs, and judge them."""
+"""Run sessions, or take their outcomes from the cache, and judge them."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from .session import Result, Session
 from .verdicts import verdicts
 
 _WORTH_NOTING_SECONDS = 0.2
-#: By the number of each session, the results of its blocks.
+#: Maps the number of each session to the results of its blocks.
 _Judged = dict[int, list[Result]]
 
 
@@ -57,7 +57,7 @@ class _Job:
 def run_sessions(
     sessions: Sequence[Session], libraries: Libraries, reporter: Reporter | None = None
 ) -> list[list[Result]]:
-    """For each session, what came of each of its blocks."""
+    """Return, for each session, the result of each of its blocks."""
     return _Runner(libraries, reporter).all(sessions)
 
 
@@ -68,28 +68,32 @@ def begin_sessions(sessions: Sequence[Session], libraries: Libraries) -> None:
 
 
 class _Runner:
+    """Runs sessions, confirms their failures, and caches their outcomes."""
+
     def __init__(self, libraries: Libraries, reporter: Reporter | None) -> None:
         self._libraries = libraries
         self._reporter = reporter
         self._results: dict[int, list[Result]] = {}
 
     def all(self, sessions: Sequence[Session]) -> list[list[Result]]:
+        """Return the results of the sessions, running those with no usable cached outcome."""
         waiting, failed = [], {}
         for job in self.jobs(sessions):
             if outcome := job.recall():
                 self._results.update(self._judged(job, outcome, cached=True))
-            if not outcome or not self._stands(job, outcome):
+            if not outcome or not self._is_reusable(job, outcome):
                 waiting.append(job)
         for job, outcome in self._run(waiting):
             judged = self._judged(job, outcome, cached=False)
             if _reported_steps(judged):
                 failed[job] = outcome, judged
             else:
-                self._take(job, outcome, judged)
+                self._accept(job, outcome, judged)
         self._confirm(failed)
         return [self._results[number] for number in range(len(sessions))]
 
     def jobs(self, sessions: Sequence[Session]) -> list[_Job]:
+        """Return the jobs to run, and record the results of the sessions that need none."""
         jobs: dict[_Job, _Job] = {}
         settings = self._libraries.settings
         for number, session in enumerate(sessions):
@@ -112,6 +116,7 @@ class _Runner:
         return list(jobs.values())
 
     def _judged(self, job: _Job, outcome: Outcome, cached: bool) -> _Judged:
+        """Judge a job's outcome, and share its time among the examples that ran."""
         imports, judged = tuple(outcome.imports), {}
         for number, plan in job.plans.items():
             checked = verdicts(plan, outcome, self._libraries.settings)
@@ -125,29 +130,35 @@ class _Runner:
             judged[number] = checked
         return judged
 
-    def _stands(self, job: _Job, outcome: Outcome) -> bool:
-        """Return whether a recalled outcome may be used."""
+    def _is_reusable(self, job: _Job, outcome: Outcome) -> bool:
+        """Return whether a cached outcome may be used."""
         is_reported = _reported_steps({number: self._results[number] for number in job.plans})
         if is_reported and not outcome.first(Confirmed):
             return False
         return all(self._is_expected(number, plan) for number, plan in job.plans.items())
 
     def _is_expected(self, number: int, plan: Plan) -> bool:
-        """A failure may be by chance, so it runs again unless the baseline knows it."""
+        """Return whether the baseline has all the session's failures.
+
+        Any other failure may be flaky, so it runs again.
+        """
         for block, checked in zip(plan.session.blocks, self._results[number], strict=True):
             if checked.library_fault:
                 return False
             if (problem := checked.problem) and checked.seconds:
-                reporter, askers = self._reporter, block.askers
+                reporter, keys = self._reporter, block.baseline_keys
                 if not (
-                    reporter and askers and all(reporter.is_known(*a, problem) for a in askers)
+                    reporter and keys and all(reporter.is_known(*key, problem) for key in keys)
                 ):
                     return False
         return True
 
-    def _take(self, job: _Job, outcome: Outcome, judged: _Judged) -> None:
+    def _accept(self, job: _Job, outcome: Outcome, judged: _Judged) -> None:
+        """Record a job's results, and cache its outcome unless it repeats a confirmed failure."""
         earlier = job.recall() if _reported_steps(judged) else None
-        is_same = all(_gist(self._results.get(n, [])) == _gist(judged[n]) for n in judged)
+        is_same = all(
+            _essentials(self._results.get(n, [])) == _essentials(judged[n]) for n in judged
+        )
         if is_same and earlier and earlier.first(Confirmed):
             # The earlier outcome stays, so that a second build warns in the same words.
             for number, checked in judged.items():
@@ -158,6 +169,7 @@ class _Runner:
         self._results.update(judged)
 
     def _run(self, jobs: list[_Job]) -> Iterator[tuple[_Job, Outcome]]:
+        """Run the jobs, yield each with its outcome, and save the durations for the next build."""
         durations = {job.library: job.library.notes.get("seconds", {}) for job in jobs}
 
         def order(job: _Job) -> tuple[object, ...]:
@@ -193,7 +205,7 @@ class _Runner:
         def confirm_all(jobs: list[_Job]) -> None:
             what = "confirming failures"
             for job, outcome in self._libraries.each(confirm, jobs, what, lambda job: job.label):
-                self._take(job, outcome, self._judged(job, outcome, cached=False))
+                self._accept(job, outcome, self._judged(job, outcome, cached=False))
 
         confirm_all([first for first, *_ in by_cause.values()])
         doubtful = []
@@ -203,17 +215,19 @@ class _Runner:
                 continue
             for job in others:
                 outcome, judged = failed[job]
-                self._take(job, replace(outcome, events=(Confirmed(), *outcome.events)), judged)
+                self._accept(job, replace(outcome, events=(Confirmed(), *outcome.events)), judged)
         confirm_all(doubtful)
 
 
 def _reported_steps(judged: _Judged) -> set[int]:
-    return {step for own in judged.values() for result in own for step in result.reported_steps}
+    return {
+        step for results in judged.values() for result in results for step in result.reported_steps
+    }
 
 
 def _shared_cause(job: _Job, judged: _Judged) -> object:
     """Return why examples of the job were skipped, or None if one has a finding of its own."""
-    results = [result for own in judged.values() for result in own]
+    results = [result for of_session in judged.values() for result in of_session]
     if any(result.problem for result in results):
         return None
     causes = {
@@ -224,7 +238,7 @@ def _shared_cause(job: _Job, judged: _Judged) -> object:
     return job.library, frozenset(causes)
 
 
-def _gist(results: list[Result]) -> list[tuple[Status, object]]:
+def _essentials(results: list[Result]) -> list[tuple[Status, object]]:
     """Return what two runs of one example have in common if only addresses differ."""
 
     def facts(problem: Problem | None) -> object:
@@ -234,4 +248,4 @@ def _gist(results: list[Result]) -> list[tuple[Status, object]]:
         plain = [re.sub(r"0x[0-9a-fA-F]+", "", text) for text in texts]
         return problem.kind, problem.detail, problem.further, plain
 
-    return [(each.status, facts(each.problem or each.library_fault)) for each in results]
+    return [(result.status, facts(result.problem or result.library_fault)) for result in results]

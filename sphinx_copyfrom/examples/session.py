@@ -1,4 +1,4 @@
-"""The one model: a session of examples, where the text of each stands, and what came of it."""
+"""The data model of examples: sessions, the location of each example's text, and results."""
 
 from __future__ import annotations
 
@@ -22,22 +22,23 @@ NOT_JUDGED = "it is not judged"
 
 @dataclass(frozen=True)
 class SourceMap:
-    """The page or docstring whose lines the pieces of a block count."""
+    """Maps the lines of a block's text to the page or docstring that holds them."""
 
     noun: str
     #: The dotted name of a docstring's object.
     name: str = ""
-    #: As messages show it.
+    #: The file, as messages show it.
     file: str = ""
     #: ``(line of the text from 0, line of the file)`` wherever the distance changes.
     shifts: tuple[tuple[int, int], ...] = ((0, 1),)
     #: The file that a fix would edit, if there is one.
     path: str = ""
-    #: The docstring as the library has it, which tells one that is filled in at import.
+    #: The docstring at run time, which differs from the source if it is formatted at import.
     text: str = ""
 
     @classmethod
     def of(cls, found: Description, library: Library, name: str = "") -> SourceMap:
+        """Return the map for the docstring of a described object."""
         file = found.file if found.shifts else found.where
         path = editable_path(library, found.file) if found.shifts else ""
         return cls("docstring", name or found.name, file, found.shifts, path, found.text)
@@ -47,13 +48,14 @@ class SourceMap:
         return f"The example of {self.name}" if self.name else "The example"
 
     def line_of(self, line: int) -> int:
-        """The file's line, or 0 if the docstring was not found in any file."""
+        """Return the file's line for a line of the text, or 0 if no file has the docstring."""
         if not self.shifts:
             return 0
         start, file_line = max((s for s in self.shifts if s[0] <= line), default=self.shifts[0])
         return file_line + line - start
 
     def locate(self, line: int) -> str:
+        """Return the location of a line of the text, as a message gives it."""
         if self.shifts:
             return f"{self.file}:{self.line_of(line)}"
         inside = f" ({self.file})" if self.file else ""
@@ -61,7 +63,7 @@ class SourceMap:
 
 
 def editable_path(library: Library, file: str) -> str:
-    """The file of the library that a fix would edit, in its checkout if it has one."""
+    """Return the library's file that a fix would edit, in its checkout if it has one, or ""."""
     if original := in_checkout(library, file):
         return str(original)
     if library.settings.source or not library.place or not file.endswith(".py"):
@@ -71,44 +73,46 @@ def editable_path(library: Library, file: str) -> str:
 
 
 class Role(Enum):
+    """Why an example is in its session, which decides whether it is judged."""
+
     TEST = auto()
-    #: If it fails, nothing after it is judged.
+    #: Set-up code. If it fails, nothing after it is judged.
     SETUP = auto()
-    #: It runs for the sake of what follows, and is judged only if the project's runner runs it.
+    #: Code that later examples need. It is judged only if the project's test runner collects it.
     CONTEXT = auto()
-    #: It runs, and is judged, only if the project's own runner would run it.
-    OFFERED = auto()
+    #: Code that is run and judged only if the project's test runner collects it.
+    IF_COLLECTED = auto()
     #: An expression whose value is asked for.
     QUESTION = auto()
 
 
 @dataclass(frozen=True)
 class Example:
-    """What gets one verdict. A source whose text reads in another way has a subclass."""
+    """A block that gets one verdict. Other notations have subclasses that parse them."""
 
     origin: SourceMap
     selection: Selection
-    #: The place and reference of each finding that a failure would be, as a baseline knows them.
-    askers: tuple[tuple[Place, str], ...] = ()
+    #: The place and reference under which a baseline would list each failure of this example.
+    baseline_keys: tuple[tuple[Place, str], ...] = ()
     role: Role = Role.TEST
-    #: Why none of it is to run.
+    #: Why the whole example is skipped.
     skip: str = ""
-    #: What a message calls it, if not "The example".
+    #: What a message calls the example, if not "The example".
     title: str = ""
-    #: Whether it speaks of other releases, and so may use what is deprecated.
+    #: Whether the example is about other releases, and so may use what is deprecated.
     is_history: bool = False
 
     def statements(self, start: Flags, exact: bool) -> list[Statement]:
-        """Raises ``MalformedError`` at the line that cannot be read."""
+        """Split the example into statements. Raise ``MalformedError`` for an unreadable line."""
         return parse(self.selection, start, exact)
 
     def detail_at(self, line: int) -> str:
-        """What a baseline calls a line that cannot be read."""
+        """Return the baseline's detail for a line that cannot be read."""
         return "flag"
 
     @property
     def output_origin(self) -> SourceMap:
-        """Where its expected output is written."""
+        """The location of the expected output."""
         return self.origin
 
 
@@ -121,16 +125,16 @@ class Session:
     #: The module whose names the blocks see, if the library's ``namespace`` allows it.
     module: str = ""
     preload: tuple[str, ...] = ()
-    #: In the place of the library's ``compare``.
+    #: Overrides the library's ``compare`` setting.
     compare: str = ""
-    #: None for that of the project's own runner, or else ours.
+    #: None selects the dialect of the project's test runner, or else the default one.
     dialect: Dialect | None = None
-    #: The file of the page whose own blocks it holds.
+    #: The page's file, if the blocks are written in a page and not in a docstring.
     page: str = ""
 
     @classmethod
     def of(cls, found: Description, selection: Selection, library: Library) -> Session:
-        """One example of a docstring."""
+        """Return the session for one example of a docstring."""
         block = Example(SourceMap.of(found, library), selection)
         return cls(library, (block,), found.module, found.preload)
 
@@ -153,6 +157,8 @@ class Correction:
 
 @dataclass(frozen=True)
 class Result:
+    """The verdict on one example, with all that is needed to report it."""
+
     status: Status
     reason: str = ""
     problem: Problem | None = None
@@ -160,29 +166,30 @@ class Result:
     line: int = 0
     seconds: float = 0.0
     cached: bool = False
-    #: Each requirement that the status rests on, and whether it was met.
+    #: Each requirement that the status depends on, and whether it was met.
     requirements: tuple[tuple[str, bool], ...] = ()
     #: What the example reads and nothing defines, such as ``np.array``, if it failed for that.
     undefined: tuple[str, ...] = ()
-    #: Together they fix ``problem``. A run elsewhere has given the same.
+    #: The corrections that together fix ``problem``. A second run has given the same output.
     corrections: tuple[Correction, ...] = ()
     #: A fault of the library's ``setup``, ``checker`` or ``flags``, for which nothing was judged.
     library_fault: Problem | None = None
-    #: What the project's runner raised in its set-up, if the example did without that.
+    #: What the project's test runner raised in its set-up, if the example ran without the set-up.
     runner_error: str = ""
-    #: If not, some of its statements were never judged, and may have faults.
+    #: False if some statements were never judged, and so may have faults.
     is_complete: bool = True
-    #: The package for want of which it was skipped, at ``line``.
+    #: The missing package for which the example was skipped, at ``line``.
     absent: Absent | None = None
-    #: What it would have failed with at ``line``, if it was skipped because of a refusal.
+    #: The problem at ``line``, if the example was skipped because a connection or write was
+    #: refused.
     refused: Problem | None = None
-    #: The numbers of the steps whose outcome it reports, so that they have to be confirmed.
+    #: The numbers of the steps that the result reports on, which have to be confirmed.
     reported_steps: tuple[int, ...] = ()
     #: The setting of ``conf.py`` that could define ``undefined``, if not a library's ``setup``.
     setup_setting: str = ""
     #: The value of a question, as a prompt would display it.
     answer: str = ""
-    #: The names of the guesses for which it was skipped.
+    #: The names of the guesses for which the example was skipped.
     excused_by: tuple[str, ...] = ()
     #: The packages that the run depended on.
     imports: tuple[str, ...] = ()

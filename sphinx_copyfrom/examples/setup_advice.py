@@ -1,4 +1,4 @@
-"""Where many examples fail on the same undefined names, the imports that would fix them."""
+"""Advise the imports that would fix many examples that fail on the same undefined names."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from ..worker.protocol.imports_for import FindImport, FoundImport
 from .advice import advise
 from .failures import key_of
 
-#: Advice is given once this many examples lack one name. It covers each that two of them lack.
+#: Advice is given once this many examples lack one name. It covers every name that two lack.
 _MANY = 3
 _MOST_NAMES = 12
 #: Each package that is asked for a name has to be imported.
@@ -25,6 +25,8 @@ _MOST_PACKAGES = 2
 
 @dataclass
 class _UndefinedNames:
+    """How many examples lack each name, how they use it, and the import that would define it."""
+
     counts: Counter[str] = field(default_factory=Counter)
     uses: set[str] = field(default_factory=set)
     imports: dict[str, str] = field(default_factory=dict)
@@ -35,7 +37,7 @@ _tallies: WeakKeyDictionary[Reporter, dict[tuple[str, str], _UndefinedNames]] = 
 
 
 def advise_setup(context: Context, library: str, names: Sequence[str], setting: str = "") -> None:
-    """Count one example that failed for want of these names, such as ``np`` or ``np.array``."""
+    """Count one example that failed on these undefined names, such as ``np`` or ``np.array``."""
     tally = _tallies.setdefault(context.reporter, {}).setdefault(
         (library, setting), _UndefinedNames()
     )
@@ -44,14 +46,14 @@ def advise_setup(context: Context, library: str, names: Sequence[str], setting: 
     common = {name: count for name, count in tally.counts.most_common(_MOST_NAMES) if count > 1}
     if max(common.values(), default=0) < _MANY:
         return
-    own = context.libraries.of(library)
+    live_library = context.libraries.of(library)
     for name in common.keys() - tally.imports.keys():
-        tally.imports[name] = import_for(name, tally.uses, own, context)
-    _advise(common, tally.imports, own, setting, context)
+        tally.imports[name] = import_for(name, tally.uses, live_library, context)
+    _advise(common, tally.imports, live_library, setting, context)
 
 
 def import_for(name: str, uses: Iterable[str], library: Library, context: Context) -> str:
-    """The statement that would define a name, if any. ``uses`` are such as ``np.array``."""
+    """Return the import that would define a name, or "". ``uses`` are such as ``np.array``."""
     attributes = sorted({use.partition(".")[2] for use in uses if use.startswith(f"{name}.")})
     task = FindImport(name=name, attributes=tuple(attributes))
     found = _import_of(task, library)
@@ -61,6 +63,7 @@ def import_for(name: str, uses: Iterable[str], library: Library, context: Contex
 
 
 def _import_of(task: FindImport, library: Library) -> str:
+    """Ask a library's worker for the import of a name, and cache the answer."""
     key = f"import for {task.name} {task.attributes}"
     statement = library.recall(str, key)
     if statement is None:
@@ -71,21 +74,25 @@ def _import_of(task: FindImport, library: Library) -> str:
 
 
 def _from_the_site(task: FindImport, context: Context) -> str:
-    """The import from a package that the site describes, by the shortest path, or of a module."""
+    """Return the shortest import of a name from a package that the site documents, or ""."""
     name = task.name
-    documented = [each for each in context.site.documented if is_dotted_name(each)]
+    documented = [path for path in context.site.documented if is_dotted_name(path)]
     tops = Counter(map(top_level, documented)).most_common(_MOST_PACKAGES)
     live = context.libraries.describe([top for top, _ in tops], Detail.EXISTENCE)
     packages = [top for top, _ in tops if live[top].kind is ObjectKind.MODULE]
-    own = (each for each in documented if top_level(each) in packages)
-    homes = [each.removesuffix(f".{name}") for each in own if each.endswith(f".{name}")]
-    for home in (*packages, *sorted(homes, key=lambda each: (each.count("."), each))):
-        uses = [f"{home}.{name}.{each}" for each in task.attributes] or [f"{home}.{name}"]
-        found = context.libraries.describe([home, *uses], Detail.EXISTENCE)
-        if found[home].kind is ObjectKind.MODULE and any(found[each].exists for each in uses):
-            return f"from {home} import {name}"
-    imports = (_import_of(task, context.libraries.of(each)) for each in packages if task.attributes)
-    return next((each for each in imports if each.endswith(f" as {name}")), "")
+    in_packages = (path for path in documented if top_level(path) in packages)
+    modules = [path.removesuffix(f".{name}") for path in in_packages if path.endswith(f".{name}")]
+    for module in (*packages, *sorted(modules, key=lambda path: (path.count("."), path))):
+        uses = [f"{module}.{name}.{attribute}" for attribute in task.attributes] or [
+            f"{module}.{name}"
+        ]
+        found = context.libraries.describe([module, *uses], Detail.EXISTENCE)
+        if found[module].kind is ObjectKind.MODULE and any(found[use].exists for use in uses):
+            return f"from {module} import {name}"
+    imports = (
+        _import_of(task, context.libraries.of(package)) for package in packages if task.attributes
+    )
+    return next((statement for statement in imports if statement.endswith(f" as {name}")), "")
 
 
 def _advise(

@@ -24,25 +24,27 @@ _OF_THE_CODE = ("code", "line", "flags", "unseen", "is_aside", "is_comment")
 
 @dataclass(frozen=True)
 class Statement:
+    """One statement of an example, with its expected output and the rules for running it."""
+
     code: str
-    #: Counted from 0 in the docstring.
+    #: The statement's first line in the docstring, from 0.
     line: int
     want: str = ""
     flags: Flags = field(default_factory=Flags)
     #: Text after a blank line in a block: the rest of the output, or else prose.
     more: str = ""
-    #: Marked as random, or an earlier paragraph that the page does not show.
+    #: Whether the output is marked as random, or is in an earlier paragraph that is not shown.
     uncompared: bool = False
     unseen: bool = False
-    #: It is in one of the selection's ``aside`` pieces, and may raise.
+    #: Whether the statement is in one of the selection's ``aside`` pieces, and so may raise.
     is_aside: bool = False
-    #: A comment that has output under it, or flags that the library must know.
+    #: Whether this is only a comment, kept for the output under it or for its unknown flags.
     is_comment: bool = False
-    #: The output stands under a later comment, where doctest takes it for prose.
+    #: Whether the output stands under a later comment, where doctest takes it for prose.
     is_apart: bool = False
-    #: The output with those of its lines that read as flags, if it has any.
+    #: The output including the lines that read as flags, if it has such lines.
     verbatim: str = ""
-    #: Why a line of the output that looks like flags is none, and that line.
+    #: The error message and the number of an output line that looks like flags but is invalid.
     bad_flag: tuple[str, int] | None = None
     #: The line of code that the output follows, as written, and the number of the next.
     last_written: str = ""
@@ -51,17 +53,17 @@ class Statement:
     traceback: tuple[str, str] | None = None
     #: Whether it is wrong to print anything where no output is shown.
     shows_all: bool = False
-    #: If so, no value is displayed as it would be at a prompt.
+    #: Whether the statement runs as in a script, where no value is displayed.
     is_script: bool = False
-    #: Whether it is a whole block, so that an error is placed at a line inside it.
+    #: Whether the statement is a whole block, so that an error is placed at a line inside it.
     is_whole: bool = False
-    #: What tracebacks call its file under the project's runner.
+    #: The file name that tracebacks show for the statement under the project's runner.
     file: str = ""
     is_ipython: bool = False
-    #: Whether the page lets it raise any exception, and give any warning.
+    #: Whether the page lets the statement raise any exception, and give any warning.
     may_raise: bool = False
     may_warn: bool = False
-    #: Why its notation keeps it from running.
+    #: Why the statement's notation, such as ``@verbatim``, keeps it from running.
     why_skipped: str = ""
     #: What stands before each line of its output in the page.
     output_prefix: str = ""
@@ -69,11 +71,13 @@ class Statement:
     @property
     def expected_error(self) -> str | None:
         """The exception's type and message, if a traceback is expected. Empty if it names none."""
-        return self.traceback and self.traceback[1]
+        return self.traceback[1] if self.traceback else None
 
 
 @dataclass
 class _Group:
+    """The lines of one statement or lone comment, and the lines of text that follow it."""
+
     code: list[Line]
     text: list[Line] = field(default_factory=list)
 
@@ -83,7 +87,7 @@ class _Group:
 
 
 def parse(selection: Selection, start: Flags = _DEFAULT, exact: bool = False) -> list[Statement]:
-    """Raises ``MalformedError`` at the docstring's line of a flag that cannot be read."""
+    """Split a selection into statements. Raise ``MalformedError`` at a flag that cannot be read."""
     return list(_parsed(selection, start, exact))
 
 
@@ -91,38 +95,41 @@ def parse(selection: Selection, start: Flags = _DEFAULT, exact: bool = False) ->
 @functools.lru_cache(maxsize=4096)
 def _parsed(selection: Selection, start: Flags, exact: bool) -> list[Statement]:
     statements: list[Statement] = []
-    standing = start
+    block_flags = start
     shown, aside = ({p.start for p in pieces} for pieces in (selection.shown, selection.aside))
     pieces = (*selection.unseen, *selection.shown)
     for piece in sorted((*selection.aside, *pieces), key=lambda p: p.start) if aside else pieces:
         if piece.start in aside:
             with contextlib.suppress(MalformedError):
-                own = parse(Selection((piece,)), standing, exact)
-                statements += [replace(s, uncompared=True, unseen=True, is_aside=True) for s in own]
+                extra = parse(Selection((piece,)), block_flags, exact)
+                statements += [
+                    replace(s, uncompared=True, unseen=True, is_aside=True) for s in extra
+                ]
             continue
         for group in _groups(piece):
-            flags = standing
+            flags = block_flags
             for line in group.code:
                 flags = flags.after(line.comment, line.number)
             if group.code:
                 statement = _statement(group, flags, piece.start not in shown, exact)
-                _add(statements, statement, exact, flags.foreign != standing.foreign)
+                _add(statements, statement, exact, flags.foreign != block_flags.foreign)
             if group.is_comment:
-                standing = flags
+                block_flags = flags
             end_of_output = _first_blank(group) if group.code else -1
             for line in () if exact else group.text:
                 if is_flag_line(line.text):
-                    standing = standing.after(line.text, line.number)
+                    block_flags = block_flags.after(line.text, line.number)
                 elif line.number > end_of_output and (fault := _bad_flag([line])):
                     raise MalformedError(*fault)
     return statements
 
 
-def _add(statements: list[Statement], new: Statement, exact: bool, must_ask: bool) -> None:
+def _add(statements: list[Statement], new: Statement, exact: bool, has_new_flags: bool) -> None:
+    """Append a statement, or give the output under a comment to the previous statement."""
     last = statements[-1] if statements else None
     if not new.is_comment:
         statements.append(new)
-    elif new.want and last and not last.want and not exact and not must_ask:
+    elif new.want and last and not last.want and not exact and not has_new_flags:
         # A comment stands between a statement and its output, and governs the output.
         ignored = new.uncompared or last.uncompared or new.flags.ignores_output
         ignored |= "SKIP" in new.flags.on or new.flags.requires != last.flags.requires
@@ -132,41 +139,41 @@ def _add(statements: list[Statement], new: Statement, exact: bool, must_ask: boo
             uncompared=ignored,
             is_apart=True,
         )
-    elif new.want or new.more or must_ask:
+    elif new.want or new.more or has_new_flags:
         statements.append(replace(new, uncompared=True))
 
 
 def _groups(piece: Piece) -> list[_Group]:
-    """Statements, and comments that stand alone, each with the text that follows it."""
+    """Return the piece's statements and lone comments, each with the text that follows it."""
     groups = [_Group([])]
     # Comments and blank lines belong to the statement before only if more of it follows.
-    waiting: list[Line] = []
+    pending: list[Line] = []
     after_decorator = False
     for line in read_lines(piece):
         is_continuation = line.prompt == "..."
         if line.is_code and not (line.code.strip() or line.is_tied or is_continuation):
-            waiting.append(line)
+            pending.append(line)
             continue
-        goes_on = (
+        continues = (
             line.is_tied
             or after_decorator
             or line.text[:1].isspace()
             or _CLAUSE.match(line.text)
-            or (is_continuation and not waiting)
+            or (is_continuation and not pending)
         )
-        if line.is_code and goes_on and groups[-1].code and not groups[-1].text:
-            groups[-1].code += [*waiting, line]
+        if line.is_code and continues and groups[-1].code and not groups[-1].text:
+            groups[-1].code += [*pending, line]
         else:
-            own_comment = [waiting.pop()] if waiting and is_continuation else []
-            groups += [_Group([comment]) for comment in waiting]
+            leading_comment = [pending.pop()] if pending and is_continuation else []
+            groups += [_Group([comment]) for comment in pending]
             if line.is_code:
-                groups.append(_Group([*own_comment, line]))
+                groups.append(_Group([*leading_comment, line]))
             else:
                 groups[-1].text.append(line)
-        waiting = []
+        pending = []
         if not line.is_tied:
             after_decorator = line.is_code and line.text.lstrip().startswith("@")
-    return groups + [_Group([comment]) for comment in waiting]
+    return groups + [_Group([comment]) for comment in pending]
 
 
 def _first_blank(group: _Group) -> float:
@@ -174,7 +181,7 @@ def _first_blank(group: _Group) -> float:
 
 
 def _statement(group: _Group, flags: Flags, unseen: bool, exact: bool) -> Statement:
-    """Its output goes up to the first blank line."""
+    """Return the statement of a group. Its output ends at the first blank line."""
     end = _first_blank(group)
     kept = [line for line in group.text if exact or not is_flag_line(line.text)]
     output = [line for line in kept if line.number < end]
@@ -212,6 +219,7 @@ def _code(lines: list[Line]) -> str:
 
 
 def _bad_flag(output: list[Line]) -> tuple[str, int] | None:
+    """Return the message and number of the first line that looks like flags but is invalid."""
     for line in output:
         if DIRECTIVE.match(line.text.lstrip()):
             try:

@@ -1,4 +1,4 @@
-"""Put what went wrong in an example into the words of one finding."""
+"""Write the finding for what went wrong in an example."""
 
 from __future__ import annotations
 
@@ -33,6 +33,8 @@ _ANY_MESSAGE = "If only its class matters, add `# doctest: +IGNORE_EXCEPTION_DET
 
 @dataclass(frozen=True)
 class Fault:
+    """What went wrong in one statement, and what to do about it."""
+
     statement: Statement
     kind: Kind
     happened: str
@@ -45,6 +47,7 @@ class Fault:
 
 
 def unreadable(example: Example, error: MalformedError) -> Result:
+    """Return the failed result of an example that cannot be parsed."""
     origin = example.origin
     message = f"In t{origin.subject[1:]}, at {origin.locate(error.line)}: {error}"
     problem = Problem(SYNTAX, message, detail_of(example.detail_at(error.line)))
@@ -52,11 +55,13 @@ def unreadable(example: Example, error: MalformedError) -> Result:
 
 
 def detail_of(code: str) -> str:
-    """What a baseline calls a statement."""
+    """Return the text by which a baseline identifies a statement."""
     return shorten(" ".join(code.split()), 120)
 
 
 class Wording:
+    """Describes the faults of one example, and joins them into one finding."""
+
     def __init__(self, example: Example, plan: Plan, outcome: Outcome) -> None:
         self._example = example
         self._origin = example.origin
@@ -66,6 +71,7 @@ class Wording:
         self._outcome = outcome
 
     def raised(self, statement: Statement, step: Step, error: Raised) -> Fault:
+        """Return the fault of a statement that raised an unexpected exception."""
         evidence, name = quote(error.text), failures.exception_name(error)
         line = step.error_line if step.syntax_line is None else step.syntax_line
         if statement.is_whole:
@@ -91,6 +97,7 @@ class Wording:
         return replace(fault, undefined=step.undefined, raised=self._raised(error))
 
     def hidden(self, failed: HiddenFailed) -> Fault:
+        """Return the fault of hidden code that the project's runner runs with the example."""
         line = failed.line - self._origin.line_of(0)
         statement = Statement(failed.source.strip("\n"), line, is_whole=True)
         happened = f"goes with hidden code that raised {failures.exception_name(failed.error)}"
@@ -102,14 +109,18 @@ class Wording:
         return failures.read_error(self._outcome.without_scratch(error.text))
 
     def deprecated(self, statement: Statement, step: Step) -> Fault | None:
-        """None where the page shows the warning, or is about the deprecated thing itself."""
+        """Return the fault of a statement that uses something deprecated.
+
+        Return None if the page shows the warning, or is about the deprecated thing itself.
+        """
         origin = self._origin
         if not step.deprecation or statement.unseen or self._example.is_history:
             return None
         *_, owner, name = ["", *origin.name.partition(":")[0].split(".")]
-        own = {name, owner * owner[:1].isupper()} & set(re.findall(r"\w+", statement.code))
+        documented = {name, owner} if owner[:1].isupper() else {name}
+        uses_documented = not documented.isdisjoint(re.findall(r"\w+", statement.code))
         if (
-            own
+            uses_documented
             or "deprecated::" in origin.text
             or "Warning" in statement.want
             or statement.may_warn
@@ -119,6 +130,7 @@ class Wording:
         return Fault(statement, EXAMPLE_DEPRECATED, happened, EXAMPLE_DEPRECATED.cure, evidence)
 
     def differs(self, mismatch: WrongOutput, step: Step) -> Fault:
+        """Return the fault of a statement whose output or exception is not the expected one."""
         mismatch = replace(mismatch, got=self._outcome.without_scratch(mismatch.got))
         statement, shows = mismatch.statement, f"the {self._noun} shows"
         kind, happened, advice = EXAMPLE_OUTPUT, f"gave other output than {shows}", ""
@@ -144,13 +156,16 @@ class Wording:
         return Fault(fault.statement, fault.kind, happened, advice, evidence)
 
     def failed(self, faults: list[Fault], has_written: bool = False) -> Result:
-        """The first fault gives the finding its kind. The log is of all the session's examples."""
+        """Return the failed result that reports the faults, with the kind of the first.
+
+        If ``has_written``, the finding includes the log, which covers all the session's examples.
+        """
         first, origin = faults[0], self._origin
         if first.mismatch and first.statement.bad_flag:
             return unreadable(self._example, MalformedError(*first.statement.bad_flag))
         subject = origin.subject.replace("The example", self._example.title or "The example")
-        cost = ", so its group was not run" * (self._example.role is Role.SETUP)
-        lines = [f"{subject} {first.happened}{cost}."]
+        consequence = ", so its group was not run" if self._example.role is Role.SETUP else ""
+        lines = [f"{subject} {first.happened}{consequence}."]
         advice = []
         for fault in faults[:_MOST_SHOWN]:
             statement = fault.statement
@@ -160,7 +175,7 @@ class Wording:
             prompted = ">>> " + statement.code.replace("\n", "\n... ")
             lines.append(quote(statement.code if statement.is_whole else prompted, 8))
             lines += self._evidence(fault)
-            advice.append(fault.advice or self._cure(fault))
+            advice.append(fault.advice or self._output_advice(fault))
         if rest := [origin.locate(fault.statement.line) for fault in faults[_MOST_SHOWN:]]:
             lines.append(shorten(f"And {len(rest)} more, at {', '.join(rest)}.", 2000))
         message = self._outcome.without_scratch("\n".join([*lines, *dict.fromkeys(advice)]))
@@ -193,7 +208,8 @@ class Wording:
             return [fault.evidence] if fault.evidence else []
         return ["Expected (-) and actual (+):", *difference.marked(*self._compared(fault.mismatch))]
 
-    def _cure(self, fault: Fault) -> str:
+    def _output_advice(self, fault: Fault) -> str:
+        """Return the advice for wrong output, naming a setting or flag if one would accept it."""
         assert fault.mismatch
         want, got, rules = fault.mismatch.want, fault.mismatch.got, self._rules
         update, setting = f"Update the {self._noun}.", failures.settings_of(rules.library)

@@ -1,4 +1,4 @@
-"""The examples that pages and autodoc's docstrings already show."""
+"""Check the examples that pages and autodoc's docstrings already show."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ _Request = ShownBlock | ShownPage | Unchecked
 
 
 class ExampleCheck(Check[_Request, Result | None]):
+    """Runs the examples that a site shows, and compares their output."""
+
     request_types = (ShownBlock, ShownPage, Unchecked)
     order = 110
     section = "examples"
@@ -41,9 +43,9 @@ class ExampleCheck(Check[_Request, Result | None]):
             from . import sessions
 
             if site.has_markers:  # A page that is not yet read may copy one of its docstrings.
-                blocks = [each for each in blocks if each.groups or not each.docstring]
+                blocks = [block for block in blocks if block.groups or not block.docstring]
             ready = sessions.of_page(page, blocks, libraries, TextFiles())
-            begin_sessions([each.session for each in ready], libraries)
+            begin_sessions([prepared.session for prepared in ready], libraries)
 
     def judge(
         self, requests: Sequence[_Request], context: Context
@@ -51,13 +53,14 @@ class ExampleCheck(Check[_Request, Result | None]):
         if not context.settings.check_deprecations:
             context.coverage.kinds.discard(EXAMPLE_DEPRECATED)
         results = {}
-        if pages := [each for each in _pages(requests, context.skips) if each[1]]:
+        if pages := [(page, blocks) for page, blocks in _pages(requests, context.skips) if blocks]:
             from .judge import SiteJudge
 
             results = SiteJudge(pages, context).results()
-        _tell_unchecked(requests, context)
+        _report_unchecked(requests, context)
         return {
-            each: results[each.key] if isinstance(each, ShownBlock) else None for each in requests
+            request: results[request.key] if isinstance(request, ShownBlock) else None
+            for request in requests
         }
 
     def entry(self, request: _Request, result: Result | None) -> Entry | None:
@@ -77,30 +80,31 @@ class ExampleCheck(Check[_Request, Result | None]):
 def _pages(
     requests: Sequence[_Request], skips: Skips
 ) -> Iterator[tuple[ShownPage, list[ShownBlock]]]:
-    """Each block says why it is skipped, whether a directive or a pattern is the cause."""
+    """Return each page with its blocks, marking those that a directive or a pattern skips."""
     blocks: dict[str, list[ShownBlock]] = defaultdict(list)
-    for each in requests:
-        if isinstance(each, ShownBlock):
-            reason = skips and not each.skip and skips.why(each.place, each.ref)
-            blocks[each.place.page].append(replace(each, skip=reason) if reason else each)
-    return ((each, blocks[each.place.page]) for each in requests if isinstance(each, ShownPage))
+    for request in requests:
+        if isinstance(request, ShownBlock):
+            reason = skips.why(request.place, request.ref) if skips and not request.skip else ""
+            blocks[request.place.page].append(replace(request, skip=reason) if reason else request)
+    return ((page, blocks[page.place.page]) for page in requests if isinstance(page, ShownPage))
 
 
-def _tell_unchecked(requests: Sequence[_Request], context: Context) -> None:
-    off = [each for each in requests if isinstance(each, Unchecked)]
-    for each in off:
-        for ref in each.refs:
-            context.coverage.skip(each.place, ref)
-        for place in each.places:
+def _report_unchecked(requests: Sequence[_Request], context: Context) -> None:
+    """Record the examples that were not run, and say in the summary how to run them."""
+    unchecked = [request for request in requests if isinstance(request, Unchecked)]
+    for page in unchecked:
+        for ref in page.refs:
+            context.coverage.skip(page.place, ref)
+        for place in page.places:
             context.coverage.note(place, BlockUse("left", "copyfrom_check_examples is off"))
-    if off:
+    if unchecked:
         context.coverage.skip_library(GLOBAL_SETUP, GLOBAL_CLEANUP)
-    if total := sum(each.count for each in off):
+    if total := sum(page.count for page in unchecked):
         shown = "1 example is" if total == 1 else f"{total} examples are"
         context.remarks.append(
             f"{shown} shown and not checked: set copyfrom_check_examples = True."
         )
-    if left := sum(each.reason == PASSED_OVER for each in context.coverage.blocks.values()):
+    if left := sum(use.reason == PASSED_OVER for use in context.coverage.blocks.values()):
         blocks = "1 block with prompts was" if left == 1 else f"{left} blocks with prompts were"
         context.remarks.append(
             f"{blocks} not run, as under -b doctest. A doctest directive would have them run."

@@ -1,4 +1,4 @@
-"""``copyfrom_continue``: pages that start with the names that another page ends with."""
+"""Apply ``copyfrom_continue``, by which a page starts with the names that another page defines."""
 
 from __future__ import annotations
 
@@ -12,32 +12,40 @@ from . import sessions
 from .imports import NO_LIBRARY
 from .model import BlockSession, ShownBlock
 
-#: By the name of their page.
+#: The sessions of each page, by the page's name.
 Sessions = Mapping[str, list[BlockSession]]
 
 
-def is_own(ready: BlockSession) -> bool:
-    """Whether it is of the page's own blocks, and not of a docstring."""
+def is_page_session(ready: BlockSession) -> bool:
+    """Return whether a session holds blocks written in the page, and not in a docstring."""
     return not ready.session.module
 
 
 def continued(page: str, site: Sessions, earlier: Mapping[str, str]) -> list[BlockSession]:
-    """The sessions of a page, its own after those of the whole chain before it."""
+    """Return a page's sessions, preceded by the examples of all the pages that it continues."""
     chain = [page]
     while earlier.get(chain[-1]) in site:
         chain.append(earlier[chain[-1]])
     before: list[BlockSession] = []
     for name in reversed(chain[1:]):
-        before += [_without_repeats(each, before) for each in site[name] if is_own(each)]
-    return [_after(each, before) if before and is_own(each) else each for each in site[page]]
+        before += [
+            _without_repeats(ready, before) for ready in site[name] if is_page_session(ready)
+        ]
+    return [
+        _after(ready, before) if before and is_page_session(ready) else ready
+        for ready in site[page]
+    ]
 
 
 def _without_repeats(ready: BlockSession, before: list[BlockSession]) -> BlockSession:
-    """A block without prompts may only remind the reader of what an earlier page has defined."""
+    """Skip the blocks without prompts that define a name which an earlier page has defined.
+
+    Such a block may be there only to remind the reader.
+    """
     known = _defined(before)
     examples = tuple(
         replace(example, skip="an earlier page defines its names")
-        if block and example.role is Role.CONTEXT and known & made_by(block)
+        if block and example.role is Role.CONTEXT and known & names_assigned_by(block)
         else example
         for block, example in zip(ready.blocks, ready.session.blocks, strict=True)
     )
@@ -45,20 +53,32 @@ def _without_repeats(ready: BlockSession, before: list[BlockSession]) -> BlockSe
 
 
 def _after(ready: BlockSession, before: list[BlockSession]) -> BlockSession:
+    """Return the session with the examples of earlier sessions in front."""
     ready = _without_repeats(ready, before)
-    ready = sessions.after(ready, *(example for each in before for example in each.session.blocks))
-    # Its imports may all be on the earlier pages, and so tell nothing of its library.
-    libraries = (each.session.library for each in (ready, *before))
-    library = next((each for each in libraries if each.name != NO_LIBRARY), ready.session.library)
+    ready = sessions.after(
+        ready, *(example for earlier in before for example in earlier.session.blocks)
+    )
+    # The page's imports may all be on earlier pages, which then decide its library.
+    libraries = (member.session.library for member in (ready, *before))
+    library = next(
+        (candidate for candidate in libraries if candidate.name != NO_LIBRARY),
+        ready.session.library,
+    )
     return replace(ready, session=replace(ready.session, library=library))
 
 
-def _defined(own: list[BlockSession]) -> set[str]:
-    blocks = (block for each in own if is_own(each) for block in each.blocks if block)
-    return {name for block in blocks if not block.setting for name in made_by(block)}
+def _defined(page_sessions: list[BlockSession]) -> set[str]:
+    blocks = (
+        block
+        for ready in page_sessions
+        if is_page_session(ready)
+        for block in ready.blocks
+        if block
+    )
+    return {name for block in blocks if not block.setting for name in names_assigned_by(block)}
 
 
 @functools.lru_cache(maxsize=10_000)
-def made_by(block: ShownBlock) -> set[str]:
-    """Imports are left to the advice on ``setup``."""
+def names_assigned_by(block: ShownBlock) -> set[str]:
+    """Return the names that a block defines, except imports, which the ``setup`` advice covers."""
     return {name for name, imported in defined_by(sessions.code_of(block)).items() if not imported}

@@ -25,45 +25,50 @@ _Member = tuple[ShownBlock, ShownBlock | None]
 
 
 class Groups:
+    """Makes the sessions of one page's ``sphinx.ext.doctest`` groups."""
+
     def __init__(self, page: ShownPage, libraries: Libraries, files: TextFiles) -> None:
         assert page.doctest
         rules, name = page.doctest, imports.library_of(page, libraries)
         is_apart = imports.is_on_doctest_path(page, name)
         self.library: Library = libraries.of(imports.NO_LIBRARY if is_apart else name)
         self._dialect = SphinxDoctest(rules.flags, rules.path, os.path.dirname(rules.conf))
-        self._setup, self._cleanup = (
-            [(_of_setting(replace(page.place, path=rules.conf), *each, files), None)]
-            * bool(each[1])
-            for each in (
-                (GLOBAL_SETUP, rules.setup, BlockType.SETUP),
-                (GLOBAL_CLEANUP, rules.cleanup, BlockType.CLEANUP),
-            )
-        )
+        conf = replace(page.place, path=rules.conf)
+        self._setup: list[_Member] = []
+        self._cleanup: list[_Member] = []
+        if rules.setup:
+            setup = _of_setting(conf, GLOBAL_SETUP, rules.setup, BlockType.SETUP, files)
+            self._setup.append((setup, None))
+        if rules.cleanup:
+            cleanup = _of_setting(conf, GLOBAL_CLEANUP, rules.cleanup, BlockType.CLEANUP, files)
+            self._cleanup.append((cleanup, None))
 
     def sessions(self, blocks: Iterable[ShownBlock]) -> Iterator[BlockSession]:
-        for name, own in _by_group(blocks).items():
-            members = _members(own)
-            # The fault of its setup is reported, and the rest would only echo it.
+        """Yield a session for each group of the blocks."""
+        for name, in_group in _by_group(blocks).items():
+            members = _members(in_group)
+            # A refused setup is reported, and the rest of its group would only repeat the fault.
             if not any(block.type is BlockType.SETUP and block.is_refused for block, _ in members):
                 yield self._session(name, members)
 
     def question(self, block: ShownBlock) -> BlockSession:
-        """The block is an expression, which is evaluated between the global setup and cleanup."""
+        """Return a session that evaluates an expression between the global setup and cleanup."""
         asked = Example(
-            block.origin, block.selection, block.askers, Role.QUESTION, title="The :skipif:"
+            block.origin, block.selection, block.baseline_keys, Role.QUESTION, title="The :skipif:"
         )
         return self._session("default", [(block, None)], asked)
 
     def _session(
-        self, group: str, members: Sequence[_Member], own: Example | None = None
+        self, group: str, members: Sequence[_Member], question: Example | None = None
     ) -> BlockSession:
         members = [*self._setup, *members, *self._cleanup]
         blocks = tuple(block for block, _ in members)
         examples = tuple(
-            own if own and not b.setting else _example(b, o, group) for b, o in members
+            question if question and not block.setting else _example(block, output, group)
+            for block, output in members
         )
         # Under -b doctest, autodoc has imported the modules whose docstrings the group shows.
-        modules = {each.module for each in blocks if top_level(each.module) == self.library.name}
+        modules = {block.module for block in blocks if top_level(block.module) == self.library.name}
         preload = tuple(sorted(modules))
         return BlockSession(
             Session(self.library, examples, "", preload, dialect=self._dialect), blocks
@@ -71,16 +76,17 @@ class Groups:
 
 
 def _by_group(blocks: Iterable[ShownBlock]) -> dict[str, list[ShownBlock]]:
-    """Blocks for every group come after each group's own, wherever they stand on the page."""
+    """Return the blocks of each group. Blocks for every group come last, wherever they stand."""
     groups: dict[str, list[ShownBlock]] = defaultdict(list)
-    for block in (each for each in blocks if not each.is_left_out):
+    for block in (candidate for candidate in blocks if not candidate.is_left_out):
         for name in [EVERY_GROUP] if EVERY_GROUP in block.groups else block.groups:
             groups[name].append(block)
     for_all = groups.pop(EVERY_GROUP, [])
-    return {name: [*own, *for_all] for name, own in groups.items()}
+    return {name: [*in_group, *for_all] for name, in_group in groups.items()}
 
 
 def _members(blocks: Sequence[ShownBlock]) -> list[_Member]:
+    """Return a group's blocks in running order, pairing ``testcode`` with ``testoutput``."""
     tests: list[_Member] = []
     for block in blocks:
         if block.type in (BlockType.SESSION, BlockType.CODE):
@@ -95,8 +101,8 @@ def _example(block: ShownBlock, output: ShownBlock | None, group: str) -> Exampl
     role = Role.SETUP if block.type is BlockType.SETUP else Role.TEST
     if output and (output.skip or output.is_refused):
         role = Role.CONTEXT
-    skip = block.skip or "its directive is refused" * block.is_refused
-    common = block.origin, block.selection, block.askers, role, skip
+    skip = block.skip or ("its directive is refused" if block.is_refused else "")
+    common = block.origin, block.selection, block.baseline_keys, role, skip
     title, is_history = block.setting or _TITLES.get(block.type, ""), bool(block.history)
     if block.type is BlockType.SESSION:
         return DoctestBlock(*common, title, is_history, group=group, options=block.options)
@@ -107,7 +113,10 @@ def _example(block: ShownBlock, output: ShownBlock | None, group: str) -> Exampl
 
 
 def _of_setting(conf: Place, name: str, code: str, kind: BlockType, files: TextFiles) -> ShownBlock:
-    """Each line of the code is placed where ``conf.py`` has it, else at the setting's name."""
+    """Return a block for the code in a setting of ``conf.py``.
+
+    Each line of the code is placed where ``conf.py`` has it, or else at the setting's name.
+    """
     file = files.get(conf.path)
     written = list(enumerate(file.lines if file else (), 1))
     start = next((number for number, text in written if text.lstrip().startswith(name)), 1)

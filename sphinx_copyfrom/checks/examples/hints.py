@@ -1,4 +1,4 @@
-"""What an example takes for granted: a name from elsewhere, an import, or the reader's file."""
+"""Explain failures that come from a name defined elsewhere, an import, or the reader's file."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from ...examples.setup_advice import import_for
 from ...library.library import Library
 from ...model import guesses
 from ...model.findings import Problem, Status
-from .continuing import Sessions, is_own, made_by
+from .continuing import Sessions, is_page_session, names_assigned_by
 from .model import ShownBlock
 from .sessions import code_of
 
@@ -33,6 +33,8 @@ _WRITTEN_FOR_PYTEST = (
 
 
 class Hints:
+    """Adds advice to failures, and excuses those that are not the block's fault."""
+
     def __init__(self, site: Sessions, context: Context) -> None:
         self._site = site
         self._context = context
@@ -43,10 +45,20 @@ class Hints:
 
     @functools.cached_property
     def _definers(self) -> dict[tuple[str, str], list[ShownBlock]]:
-        """By folder and name. A page farther away has the name by chance, if at all."""
+        """The blocks that define a name, by folder and name.
+
+        A page in another folder has the same name only by chance.
+        """
         definers = defaultdict(list)
-        own = (each for sessions in self._site.values() for each in sessions if is_own(each))
-        for block in dict.fromkeys(b for each in own for b in each.blocks if b and not b.setting):
+        in_pages = (
+            ready
+            for sessions in self._site.values()
+            for ready in sessions
+            if is_page_session(ready)
+        )
+        for block in dict.fromkeys(
+            b for ready in in_pages for b in ready.blocks if b and not b.setting
+        ):
             for name in defined_by(code_of(block)):
                 definers[dirname(block.place.page), name].append(block)
         return definers
@@ -59,11 +71,11 @@ class Hints:
             return Result(Status.SKIPPED, reason, excused_by=(guesses.READERS_FILE.name,))
         if not problem or (block.docstring and not block.groups):
             return result
-        if module := next(filter(None, (each.missing_attribute for each in problem.raised)), ""):
+        if module := next(filter(None, (error.missing_attribute for error in problem.raised)), ""):
             is_unimported = block.groups and module in self._context.site.imported
             hint = _UNIMPORTED.format(module) if is_unimported else ""
             return replace(result, problem=problem.with_advice(hint))
-        if missed := [each.undefined_name for each in problem.raised if each.undefined_name]:
+        if missed := [error.undefined_name for error in problem.raised if error.undefined_name]:
             return self._with_undefined(block, result, problem, missed, session.library)
         return result
 
@@ -75,6 +87,7 @@ class Hints:
         missed: list[str],
         library: Library,
     ) -> Result:
+        """Return the result of a block that lacks names, with a hint or as skipped."""
         name, page = missed[0], block.place.page
         if name in block.docstring.split(".")[1:]:
             self._context.remark(_WRITTEN_FOR_PYTEST)
@@ -85,17 +98,19 @@ class Hints:
         if asked_for.keys() >= set(missed) and len(missed) > len(problem.further):
             reason = f"its page leaves out `{asked_for[name]}`"
             return replace(result, status=Status.SKIPPED, reason=reason, problem=None)
-        made = {
-            each for each in map(top_level, result.undefined) if self._makers(each, page) - {page}
+        defined_elsewhere = {
+            used
+            for used in map(top_level, result.undefined)
+            if self._defining_pages(used, page) - {page}
         }
         imports = self._imports(name, result.undefined, page, library)
-        if imports and len(made) * 2 < len(imports):
+        if imports and len(defined_elsewhere) * 2 < len(imports):
             asked_for.update(imports)
             hint = f"Add what the page leaves out: {'; '.join(imports.values())}"
             return replace(result, problem=problem.with_advice(hint))
-        if made and not block.docstring:
+        if defined_elsewhere and not block.docstring:
             self._lacking.add(page)
-            result = replace(result, undefined=())  # No import would make up for them.
+            result = replace(result, undefined=())  # No import would define these names.
         return replace(result, problem=problem.with_advice(self._where_defined(name, block)))
 
     def _readers_file(self, problem: Problem, session: Session) -> str:
@@ -107,7 +122,7 @@ class Hints:
         if not file or file not in problem.detail:
             return ""
         settings = self._context.settings
-        codes = (piece.code for each in session.blocks for piece in each.selection.shown)
+        codes = (piece.code for example in session.blocks for piece in example.selection.shown)
         # An earlier statement that is given the name less its suffix was to make the file.
         named = re.compile(rf"{re.escape(file)}|['\"]{re.escape(splitext(file)[0])}['\"]")
         first = next(
@@ -120,22 +135,23 @@ class Hints:
     def _imports(
         self, missed: str, uses: Sequence[str], page: str, library: Library
     ) -> dict[str, str]:
-        """For each lacking name that an import gives, if the one that was missed is such."""
+        """Return the import for each undefined name, or nothing if no import defines ``missed``."""
         found = {}
         for name in list(dict.fromkeys([missed, *map(top_level, uses)]))[:_MOST_IMPORTS]:
-            makers = self._makers(name, page)
-            if not makers and (statement := import_for(name, uses, library, self._context)):
+            pages = self._defining_pages(name, page)
+            if not pages and (statement := import_for(name, uses, library, self._context)):
                 found[name] = statement
             elif name == missed:
                 break
         return found
 
-    def _makers(self, name: str, page: str) -> set[str]:
-        """The pages of its folder that define the name, and not by an import."""
+    def _defining_pages(self, name: str, page: str) -> set[str]:
+        """Return the pages in this page's folder that define the name other than by an import."""
         blocks = self._definers[dirname(page), name]
-        return {each.place.page for each in blocks if name in made_by(each)}
+        return {block.place.page for block in blocks if name in names_assigned_by(block)}
 
     def _where_defined(self, name: str, block: ShownBlock) -> str:
+        """Return a hint that names another page or group which defines the name, or ""."""
         page = block.place.page
         blocks = self._definers[dirname(page), name]
         other = next((b for b in blocks if (b.place.page, b.groups) != (page, block.groups)), None)

@@ -1,4 +1,4 @@
-"""What a page's code imports, read from its text, and so which library it belongs to."""
+"""Read the imports of a page's code from its text, to decide which library it belongs to."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ _PLAIN_IMPORT = re.compile(r">>> (?:import|from) [\w., ()*]+")
 
 
 def modules(text: str) -> Iterator[str]:
+    """Yield the name of each module that a text imports."""
     for found in _IMPORT.finditer(text):
         for item in [found[1]] if found[1] else found[2].split(","):
             if (words := item.split()) and top_level(words[0]).isidentifier():
@@ -30,11 +31,15 @@ def modules(text: str) -> Iterator[str]:
 
 
 def packages(texts: Iterable[str]) -> tuple[str, ...]:
+    """Return the top-level packages that the texts import, in order."""
     return tuple(dict.fromkeys(top_level(name) for text in texts for name in modules(text)))
 
 
 def leading(text: str) -> str:
-    """A package that the text imports before it does anything else, and expects nothing of."""
+    """Return the first third-party package that a text imports before doing anything else.
+
+    An import with expected output ends the search.
+    """
     lines = [line.strip() for line in text.split("\n")]
     for line, after in zip(lines, [*lines[1:], ""], strict=True):
         if not _PLAIN_IMPORT.fullmatch(line) or (after and not after.startswith((">>>", "..."))):
@@ -53,12 +58,18 @@ def library_of(page: ShownPage, libraries: Libraries) -> str:
 
 
 def any_from(folder: str, texts: Iterable[str]) -> bool:
-    """A kernel looks there after the standard library, and before all that is installed."""
+    """Return whether the texts import a module that lies in the folder.
+
+    A kernel looks there after the standard library, and before the installed packages.
+    """
     names = set(packages(texts)) - sys.stdlib_module_names
     return any(PathFinder.find_spec(name, [folder]) for name in names)
 
 
 def is_on_doctest_path(page: ShownPage, name: str) -> bool:
-    """Then only the page's own process can import the right copy."""
+    """Return whether a package is on ``doctest_path``.
+
+    If it is, only the page's own process can import the right copy.
+    """
     folders = list(page.doctest.path) if page.doctest else []
     return bool(folders) and PathFinder.find_spec(name, folders) is not None

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ...core.pysource import Lexer
 from ...engine.check import Context
 from ...examples.dialects.pytest import Pytest
 from ...examples.planning import dialect_of
@@ -20,7 +22,7 @@ from ...model.findings import Problem, Status, did_you_mean
 from ...model.guesses import Excuse
 from ...model.kinds import SYNTAX
 from ...model.settings import Settings
-from . import conditions, sessions
+from . import sessions
 from .continuing import Sessions, continued
 from .copied import Copied
 from .hints import Hints
@@ -41,9 +43,14 @@ _WORST_FIRST = (Status.FAILED, Status.SKIPPED, Status.PARTIAL, Status.PASSED)
 
 _TAG = re.compile(r" *(\{+/?[A-Za-z][\w-]*\}+|\[\[[A-Za-z][\w-]*\]\])")
 
+_VERSION_QUESTION = '>>> __import__("platform").python_version()'
+_RUNNING_VERSION = "{}.{}.{}".format(*sys.version_info)
+
 
 @dataclass(frozen=True)
 class _Judged:
+    """The result of one block in one session."""
+
     block: ShownBlock
     example: Example
     session: Session
@@ -51,6 +58,8 @@ class _Judged:
 
 
 class SiteJudge:
+    """Runs and reports the examples of all pages."""
+
     def __init__(
         self, pages: Sequence[tuple[ShownPage, list[ShownBlock]]], context: Context
     ) -> None:
@@ -60,33 +69,38 @@ class SiteJudge:
         self._judged: dict[tuple[str, int], list[_Judged]] = defaultdict(list)
 
     def results(self) -> dict[tuple[str, int], Result]:
-        """By each block's ``key``. One that is no example has the reason ``NOT_JUDGED``."""
+        """Return each block's result by its ``key``.
+
+        A block that is no example has the reason ``NOT_JUDGED``.
+        """
         context, pages = self._context, self._with_conditions()
         site = {
             page.place.page: list(sessions.of_page(page, blocks, context.libraries, context.files))
             for page, blocks in pages
         }
         earlier = self._earlier(site)
-        ready = [each for page in site for each in continued(page, site, earlier)]
+        ready = [prepared for page in site for prepared in continued(page, site, earlier)]
         hints = Hints(site, context)
-        fails_fast, is_over = any(p.doctest and p.doctest.fail_fast for p, _ in pages), False
-        for each in self._run(ready):
-            block, result = each.block, hints.added(each.block, each.result, each.session)
+        fails_fast = any(page.doctest and page.doctest.fail_fast for page, _ in pages)
+        is_over = False
+        for run in self._run(ready):
+            block, result = run.block, hints.added(run.block, run.result, run.session)
             if is_over:
                 result = Result(Status.SKIPPED, "doctest_fail_fast")
             elif fails_fast and result.problem:
                 is_over = not context.reporter.is_known(block.place, block.ref, result.problem)
-            self._keep(replace(each, result=result))
-        judged = [each for own in self._judged.values() for each in own]
+            self._keep(replace(run, result=result))
+        judged = [run for runs in self._judged.values() for run in runs]
         results = {block.key: self._result(block) for _, blocks in pages for block in blocks}
         is_broken = any(r.runner_error or r.reason == NO_RUNNER for r in results.values())
-        ran = (each.session for each in judged if each.result.seconds)
-        has_run = any(isinstance(dialect_of(each, context.settings), Pytest) for each in ran)
+        ran = (run.session for run in judged if run.result.seconds)
+        has_run = any(isinstance(dialect_of(session, context.settings), Pytest) for session in ran)
         if (project := pages[0][0].project) and has_run and not is_broken:
             context.remark(f"The project's {project.name} gives its examples their set-up.")
         return results
 
     def _earlier(self, site: Sessions) -> dict[str, str]:
+        """Return ``copyfrom_continue``, and report each continued page that has no examples."""
         earlier = dict(self._context.settings.continue_)
         for page, _ in self._pages:
             if (other := earlier.get(page.place.page)) and other not in site:
@@ -101,45 +115,52 @@ class SiteJudge:
         return earlier
 
     def _with_conditions(self) -> list[tuple[ShownPage, list[ShownBlock]]]:
+        """Return the pages with the ``:skipif:`` and ``:pyversion:`` of their blocks applied."""
         asked: list[BlockSession] = []
         for page, blocks in self._pages:
             if page.doctest and any(block.skipif or block.pyversion for block in blocks):
                 from .groups import Groups
 
                 groups = Groups(page, self._context.libraries, self._context.files)
-                found = conditions.questions(blocks, bool(groups.library.settings.python))
+                found = _questions(blocks, bool(groups.library.settings.python))
                 asked += map(groups.question, found)
         answers: dict[tuple[str, int], dict[str, Result]] = defaultdict(dict)
-        for each in self._run(asked):
-            answers[each.block.key][each.block.text] = each.result
-            if problem := each.result.problem:
-                detail = detail_of(f":skipif: {each.block.skipif}")
-                each = replace(
-                    each, result=replace(each.result, problem=replace(problem, detail=detail))
+        for run in self._run(asked):
+            answers[run.block.key][run.block.text] = run.result
+            if problem := run.result.problem:
+                detail = detail_of(f":skipif: {run.block.skipif}")
+                run = replace(
+                    run, result=replace(run.result, problem=replace(problem, detail=detail))
                 )
-            if not each.result.answer:
-                self._keep(each)
+            if not run.result.answer:
+                self._keep(run)
         return [
             (
                 page,
-                [conditions.decided(b, answers[b.key]) for b in blocks] if page.doctest else blocks,
+                [_apply_conditions(b, answers[b.key]) for b in blocks] if page.doctest else blocks,
             )
             for page, blocks in self._pages
         ]
 
     def _run(self, ready: Sequence[BlockSession]) -> Iterable[_Judged]:
+        """Run the sessions whose results are not yet known, and yield the result of every block."""
         context = self._context
-        settled = [self._without_running(each) for each in ready]
-        waiting = [each.session for each, known in zip(ready, settled, strict=True) if not known]
+        settled = [self._without_running(prepared) for prepared in ready]
+        waiting = [
+            prepared.session for prepared, known in zip(ready, settled, strict=True) if not known
+        ]
         ran = iter(run_sessions(waiting, context.libraries, context.reporter))
-        for each, known in zip(ready, settled, strict=True):
-            session = each.session
-            for parts in zip(each.blocks, session.blocks, known or next(ran), strict=True):
-                if parts[0]:
-                    yield _Judged(parts[0], parts[1], session, parts[2])
+        for prepared, known in zip(ready, settled, strict=True):
+            session = prepared.session
+            results = known or next(ran)
+            for block, example, result in zip(
+                prepared.blocks, session.blocks, results, strict=True
+            ):
+                if block:
+                    yield _Judged(block, example, session, result)
 
     def _without_running(self, ready: BlockSession) -> list[Result]:
-        """Its results, if a marker's run answers for it or nothing can run in its library."""
+        """Return a session's results if a marker has run it or it cannot run, and else nothing."""
         context, library = self._context, ready.session.library
         live = [block for block in ready.blocks if block and not (block.skip or block.setting)]
         if not live or not context.settings.run:
@@ -157,11 +178,12 @@ class SiteJudge:
         return [Result(Status.SKIPPED, found.why_unchecked)] * len(ready.blocks)
 
     def _keep(self, judged: _Judged) -> None:
+        """Store a block's result, or report it at once if the code is a setting of ``conf.py``."""
         block, result, context = judged.block, judged.result, self._context
         if not block.setting:
             self._judged[block.key].append(judged)
         elif result.problem:
-            # However many pages meet it, and by whichever way, it is one fault.
+            # A setting's fault is reported once, however many pages and groups meet it.
             place = replace(block.place, line=block.origin.line_of(result.line))
             context.reporter.add_once(
                 place, block.ref, replace(result.problem, detail="", further=())
@@ -170,14 +192,15 @@ class SiteJudge:
             context.coverage.skip_library(GLOBAL_SETUP, GLOBAL_CLEANUP)
 
     def _result(self, block: ShownBlock) -> Result:
-        context, own = self._context, self._judged[block.key]
-        own = [each for each in own if each.result.reason != NOT_JUDGED]
+        """Report one block, record its coverage, and return its result."""
+        context, runs = self._context, self._judged[block.key]
+        runs = [run for run in runs if run.result.reason != NOT_JUDGED]
         if block.fault and not block.skip:
             place = replace(block.place, line=block.fault_line, last=0)
             context.reporter.add(place, block.ref, block.fault)
             result = Result(Status.FAILED, "bad option")
-        elif own and not block.skip:
-            result = self._reported(block, own)
+        elif runs and not block.skip:
+            result = self._reported(block, runs)
         else:
             excuse = _why_not_run(block, context.settings)
             result = Result(Status.SKIPPED, excuse.reason, excused_by=excuse.guesses)
@@ -192,16 +215,17 @@ class SiteJudge:
             block.is_example
             or block.is_passed_over
             or block.type is BlockType.PLAIN
-            or (own and not block.groups)
+            or (runs and not block.groups)
         ):
             note_use(result, block.place, context)
-        is_listed = block.is_example or (own and not block.groups)
+        is_listed = block.is_example or (runs and not block.groups)
         return result if is_listed else replace(result, reason=NOT_JUDGED)
 
-    def _reported(self, block: ShownBlock, own: Sequence[_Judged]) -> Result:
-        worst = min(own, key=lambda each: _WORST_FIRST.index(each.result.status))
+    def _reported(self, block: ShownBlock, runs: Sequence[_Judged]) -> Result:
+        """Report and return the worst of a block's results in its groups."""
+        worst = min(runs, key=lambda run: _WORST_FIRST.index(run.result.status))
         result, place = worst.result, block.place
-        is_disputed = any(each.result.corrections != result.corrections for each in own)
+        is_disputed = any(run.result.corrections != result.corrections for run in runs)
         if is_disputed or any(map(_drops_markup, result.corrections)):
             result = replace(result, corrections=())
         if result.problem or result.absent or result.refused:
@@ -228,3 +252,44 @@ def _why_not_run(block: ShownBlock, settings: Settings) -> Excuse:
         return Excuse("it is for every group, and none runs" if "*" in block.groups else NO_SETUP)
     unread = "" if settings.check_code else ", and copyfrom_check_code is off"
     return Excuse(f"it has no prompts{unread}")
+
+
+def _skipif_question(block: ShownBlock) -> str:
+    code = " ".join(line[: Lexer().feed(line)] for line in block.skipif.split("\n"))
+    return f">>> bool({code.strip()})"
+
+
+def _questions(blocks: Sequence[ShownBlock], is_other_python: bool) -> Iterator[ShownBlock]:
+    """Yield, for each ``:skipif:`` and ``:pyversion:``, a copy of its block that evaluates it.
+
+    Only the library's interpreter can decide these conditions.
+    """
+    for block in blocks:
+        if block.skip or block.is_refused:
+            continue
+        asked = [_skipif_question(block)] if block.skipif else []
+        if block.pyversion and is_other_python:
+            asked.append(_VERSION_QUESTION)
+        for code in asked:
+            line = block.skipif_line or block.place.line
+            yield replace(block, text=code, lines=(line,), is_exact=False)
+
+
+def _apply_conditions(block: ShownBlock, answers: Mapping[str, Result]) -> ShownBlock:
+    """Return the block, marked as skipped or refused if its conditions say so.
+
+    ``answers`` maps the text of each question to its result.
+    """
+    if holds := answers.get(_skipif_question(block)):
+        if not holds.answer:
+            return replace(block, is_refused=True)
+        if holds.answer.strip() == "True":
+            return replace(block, skip=f":skipif: {block.skipif}", is_left_out=True)
+    if block.pyversion and not block.skip:
+        from packaging.specifiers import SpecifierSet
+
+        reply = answers.get(_VERSION_QUESTION)
+        version = reply.answer.strip("'\n") if reply and reply.answer else _RUNNING_VERSION
+        if version not in SpecifierSet(block.pyversion):
+            return replace(block, skip=f":pyversion: {block.pyversion}")
+    return block

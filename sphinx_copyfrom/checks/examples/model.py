@@ -1,4 +1,4 @@
-"""What reading records of the examples that a page shows."""
+"""The records that reading a page makes of its examples."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ PASSED_OVER = "sphinx.ext.doctest does not run it"
 
 
 class BlockType(StrEnum):
+    """The notation of a block."""
+
     #: The directives of ``sphinx.ext.doctest``. Any block with prompts is a ``doctest``.
     SETUP = "testsetup"
     SESSION = "doctest"
@@ -40,26 +42,27 @@ DIRECTIVES = tuple(BlockType)[:5]
 
 @dataclass(frozen=True, slots=True)
 class ShownBlock:
-    """One block."""
+    """One block of code or output that a page shows."""
 
     place: Place
-    #: Its position among the page's blocks, which tells two showings of one text apart.
+    #: The block's position in the page, which tells two blocks with the same text apart.
     number: int
     text: str
     #: The line of the file for each line of the text, and whether the text really stands there.
     lines: tuple[int, ...]
     is_exact: bool
-    #: The name of the object in whose docstring it is, and the module that gives it its names.
+    #: The object whose docstring holds the block, and the module that gives the block its names.
     docstring: str = ""
     module: str = ""
-    #: All of that docstring, by which a fix tells one that is filled in at import.
+    #: The whole docstring, by which a fix recognises one that is formatted at import.
     whole: str = ""
-    #: The reason of a ``copyfrom-skip`` that covers it.
+    #: The reason of a ``copyfrom-skip`` that covers the block.
     skip: str = ""
     type: BlockType = BlockType.SESSION
-    #: Why it is not held against the installed release, unless the project's runner does that.
+    #: Why the block is not checked against the installed release, unless the project's runner runs
+    #: it.
     history: Excuse | None = None
-    #: Whether it has prompts that the site's ``sphinx.ext.doctest`` does not run.
+    #: Whether the block has prompts that the site's ``sphinx.ext.doctest`` does not run.
     is_passed_over: bool = False
     #: A cell's directive, and those of its options and tags that bear on running it.
     cell: tuple[str, ...] = ()
@@ -69,18 +72,18 @@ class ShownBlock:
     skipif: str = ""
     skipif_line: int = 0
     pyversion: str = ""
-    #: What is wrong with its directive's options. With one that Sphinx refuses, it is not run.
+    #: What is wrong with the directive's options. If Sphinx refuses one, the block is not run.
     fault: Problem | None = None
     fault_line: int = 0
     is_refused: bool = False
-    #: Whether its ``:skipif:`` holds, so that Sphinx would not even see it.
+    #: Whether the block's ``:skipif:`` holds, so that Sphinx would not even see the block.
     is_left_out: bool = False
-    #: The name of the setting of ``conf.py`` whose code it is, if it is no block of a page.
+    #: The setting of ``conf.py`` that holds the code, if the block is not from a page.
     setting: str = ""
 
     @property
     def ref(self) -> str:
-        """It holds no number or line, so a baseline entry outlasts what is put in above it."""
+        """The block's name in a baseline, with no number or line so that it survives edits."""
         return self.setting or self.docstring or self.place.page
 
     @property
@@ -89,7 +92,7 @@ class ShownBlock:
 
     @property
     def is_example(self) -> bool:
-        """Whether it is there to be run."""
+        """Whether the block is meant to be run."""
         kinds = BlockType.SESSION, BlockType.CODE, BlockType.IPYTHON, BlockType.CELL
         return self.type in kinds and not self.is_passed_over
 
@@ -111,7 +114,7 @@ class ShownBlock:
         return Selection((piece_of(_TAG_BEFORE_A_PROMPT.sub(r"\1", self.text)),))
 
     @property
-    def askers(self) -> tuple[tuple[Place, str], ...]:
+    def baseline_keys(self) -> tuple[tuple[Place, str], ...]:
         return ((self.place, self.ref),)
 
 
@@ -132,7 +135,7 @@ class ShownPage:
     doctest: DoctestConfig | None
     #: The top-level packages that its blocks import, in order.
     imports: tuple[str, ...]
-    #: One of them that may be imported before the page's process is forked, if it is installed.
+    #: One of ``imports`` that may be imported before the page's process is forked, if installed.
     early: str
     #: The project's own runner, as it was when the page was read.
     project: Project | None = None
@@ -144,7 +147,7 @@ class Unchecked:
 
     place: Place
     count: int
-    #: Of all its Python blocks.
+    #: The places of all the page's Python blocks.
     places: tuple[Place, ...]
-    #: What their findings would be called.
+    #: The references that findings on these examples would have.
     refs: tuple[str, ...]

@@ -41,15 +41,16 @@ _CELL_OPTIONS = (
 def requests_in(
     document: Document, settings: Settings
 ) -> Iterator[ShownPage | ShownBlock | Unchecked | Finding]:
+    """Yield the requests for a document's examples, or only their count if the check is off."""
     if not settings.check_examples:
         yield from _unchecked(document)
     elif shown := list((collector := _Collector(document, settings)).blocks()):
         yield collector.page(shown)
-        yield from (_within_limit(replace(each, number=n)) for n, each in enumerate(shown))
+        yield from (_within_limit(replace(block, number=n)) for n, block in enumerate(shown))
 
 
 def _unchecked(document: Document) -> Iterator[Unchecked]:
-    """Count the examples, so that the last lines can say that they were not checked."""
+    """Count the examples, so that the build's summary can say that they were not checked."""
 
     def is_example(block: CodeBlock) -> bool:
         if block.doctest:
@@ -57,7 +58,7 @@ def _unchecked(document: Document) -> Iterator[Unchecked]:
         return block.is_code and _shows_prompts(block)
 
     count = sum(map(is_example, document.blocks))
-    places = tuple(each.place for each in document.blocks if each.is_python or is_example(each))
+    places = tuple(block.place for block in document.blocks if block.is_python or is_example(block))
     docstrings = (*document.docstrings, *(block.context.docstring for block in document.blocks))
     names = dict.fromkeys(docstring.name for docstring in docstrings if docstring)
     if document.blocks or names:
@@ -65,6 +66,8 @@ def _unchecked(document: Document) -> Iterator[Unchecked]:
 
 
 class _Collector:
+    """Finds the blocks of one document and of the docstrings that it shows."""
+
     def __init__(self, document: Document, settings: Settings) -> None:
         self._document, self._history = document, settings.history
         self._doctest = document.doctest
@@ -75,6 +78,7 @@ class _Collector:
         }
 
     def blocks(self) -> Iterator[ShownBlock]:
+        """Yield the document's blocks, and then those read from the text of its docstrings."""
         sessions: dict[Docstring | None, list[CodeBlock]] = defaultdict(list)
         for block in self._document.blocks:
             if _shows_prompts(block):
@@ -86,12 +90,17 @@ class _Collector:
                 yield from self._of_docstring(docstring, sessions[docstring])
 
     def page(self, shown: Sequence[ShownBlock]) -> ShownPage:
-        own = [b for b in shown if not b.skip and (b.groups or (b.is_example and not b.docstring))]
-        texts = [block.text for block in own or shown]
+        """Return the record of the page, with the packages that its blocks import."""
+        running = [
+            b for b in shown if not b.skip and (b.groups or (b.is_example and not b.docstring))
+        ]
+        texts = [block.text for block in running or shown]
         named = imports.packages([self._doctest.setup if self._doctest else "", *texts])
         if any(block.groups for block in shown):
-            named += tuple({top_level(block.docstring): None for block in own if block.docstring})
-            # Under -b doctest too, autodoc or conf.py has imported it before the first example.
+            named += tuple(
+                {top_level(block.docstring): None for block in running if block.docstring}
+            )
+            # Under -b doctest too, autodoc or conf.py imports this package before any example.
             early = next((name for name in named if name in self._document.imported), "")
         else:
             early = imports.leading("\n".join(texts[:3]))
@@ -116,7 +125,7 @@ class _Collector:
             return self._with_directive(block, site)
         kind = _type_of(block)
         if kind is BlockType.SESSION and docstring and not self._is_for_sphinx(docstring):
-            return None  # It is taken from the docstring as its author wrote it.
+            return None  # `_of_docstring` takes the block as its author wrote it.
         is_prompted = kind in (BlockType.SESSION, BlockType.IPYTHON)
         is_passed_over = bool(site and is_prompted and not is_tested)
         if kind is None or (is_passed_over and not block.is_code):
@@ -155,7 +164,10 @@ class _Collector:
     def _of_docstring(
         self, docstring: Docstring, parsed: Sequence[CodeBlock]
     ) -> Iterator[ShownBlock]:
-        """Yield its examples as a marker would find them. ``parsed`` are those of the front end."""
+        """Yield a docstring's examples as a marker would find them.
+
+        ``parsed`` are the blocks that the front end found in the same docstring.
+        """
         at_line = {line: self._shown(block) for block in parsed for line in block.lines}
         reason = docstring.skip
         if at_line and all(block.skip for block in at_line.values()):
@@ -184,7 +196,10 @@ def _in_docstring(block: ShownBlock, docstring: Docstring) -> ShownBlock:
 
 
 def _is_for_sphinx_alone(block: CodeBlock) -> bool:
-    """Return whether only Sphinx knows its directive. Doctestplus' ``testsetup`` holds prompts."""
+    """Return whether only Sphinx knows the block's directive.
+
+    pytest-doctestplus also has a ``testsetup``, which holds prompts.
+    """
     if block.doctest is None:
         return False
     is_hidden = block.doctest.name in (BlockType.SETUP, BlockType.CLEANUP)
@@ -204,7 +219,7 @@ def _type_of(block: CodeBlock) -> BlockType | None:
 
 
 def _shows_prompts(block: CodeBlock) -> bool:
-    """Return whether it is a session. The source of a module or a page may have prompts too."""
+    """Return whether a block is a session, and not source code or markup that contains prompts."""
     if not has_prompts(block.text):
         return False
     is_source = block.label in _MARKUP_LANGUAGES or block.included_file.endswith(".py")
@@ -212,6 +227,7 @@ def _shows_prompts(block: CodeBlock) -> bool:
 
 
 def _within_limit(block: ShownBlock) -> ShownBlock | Finding:
+    """Return the block, or a finding if it is an example that is too long to run."""
     if block.skip or len(block.text) <= limits.DOCSTRING_CHARACTERS:
         return block
     if not (block.is_example or block.groups):

@@ -32,7 +32,7 @@ _WITHOUT_PROMPTS = BlockType.PLAIN, BlockType.UNLABELLED
 def of_page(
     page: ShownPage, blocks: Sequence[ShownBlock], libraries: Libraries, files: TextFiles
 ) -> Iterator[BlockSession]:
-    """One for each doctest group, each docstring, the page's cells, and its other blocks."""
+    """Yield a session for each doctest group, each docstring, the cells, and the other blocks."""
     if grouped := [block for block in blocks if block.groups]:
         from .groups import Groups
 
@@ -43,31 +43,39 @@ def of_page(
         if not block.groups:
             # Cells all run in the one shell, even those that docstrings bring.
             sharing["" if block.cell else block.docstring, bool(block.cell)].append(block)
-    for (name, are_cells), own in sharing.items():
+    for (name, are_cells), members in sharing.items():
         library = name or imports.library_of(page, libraries)
-        examples = _of_cells(own) if are_cells else _of_blocks(page, own, libraries, library)
+        examples = (
+            _of_cells(members) if are_cells else _of_blocks(page, members, libraries, library)
+        )
         if any(e.role is not Role.CONTEXT and not e.skip for e in examples.values()):
             session = Session(
-                libraries.of(library), tuple(examples.values()), name and own[0].module
+                libraries.of(library), tuple(examples.values()), members[0].module if name else ""
             )
             if are_cells:
                 folder = os.path.dirname(path)
-                is_beside = imports.any_from(folder, (block.text for block in own))
+                is_beside = imports.any_from(folder, (block.text for block in members))
                 session = replace(session, dialect=Notebook(folder, is_beside))
-                first = _BEFORE_IPYTHON * any("ipython" in block.cell for block in own)
+                preamble = (
+                    _BEFORE_IPYTHON if any("ipython" in block.cell for block in members) else ""
+                )
             else:
                 session = replace(session, page="" if name else path)
-                first = page.doctest.setup if page.doctest else ""
-            yield after(BlockSession(session, tuple(examples)), *[context(first)] * bool(first))
+                preamble = page.doctest.setup if page.doctest else ""
+            ready = BlockSession(session, tuple(examples))
+            yield after(ready, _preamble(preamble)) if preamble else ready
 
 
-def context(code: str) -> Example:
+def _preamble(code: str) -> Example:
+    """Return an example for code that a setting runs before a page's blocks."""
     return Example(SourceMap("setting"), Selection((piece_of(code),)))
 
 
 def after(ready: BlockSession, *earlier: Example) -> BlockSession:
-    """The session, with examples that run unjudged before its own."""
-    unjudged = (e if e.role is Role.OFFERED else replace(e, role=Role.CONTEXT) for e in earlier)
+    """Return the session with ``earlier`` examples in front, which run but are not judged."""
+    unjudged = (
+        e if e.role is Role.IF_COLLECTED else replace(e, role=Role.CONTEXT) for e in earlier
+    )
     session = replace(ready.session, blocks=(*unjudged, *ready.session.blocks))
     return BlockSession(session, (*[None] * len(earlier), *ready.blocks))
 
@@ -78,7 +86,7 @@ def _of_cells(blocks: Sequence[ShownBlock]) -> dict[ShownBlock, Example]:
         return CodeCell(
             block.origin,
             block.selection,
-            block.askers,
+            block.baseline_keys,
             skip=block.skip or "".join(options & {"verbatim", "skip-execution"}),
             is_history=bool(block.history),
             may_raise=bool(options & {"okexcept", "raises", "raises-exception"}),
@@ -92,6 +100,7 @@ def _of_cells(blocks: Sequence[ShownBlock]) -> dict[ShownBlock, Example]:
 def _of_blocks(
     page: ShownPage, blocks: Sequence[ShownBlock], libraries: Libraries, library: str
 ) -> dict[ShownBlock, Example]:
+    """Return the example for each block that may run, with the role that it has in the session."""
     settings, project, module = libraries.settings, page.project, blocks[0].module
     has_runner = bool(project and (project.runs(module) if module else project.runs_pages))
     has_sybil = bool(project and project.name == "Sybil" and not module)
@@ -105,34 +114,35 @@ def _of_blocks(
             kind = Script
         elif block.type in _WITHOUT_PROMPTS:
             kind = WholeScript if has_sybil else Example
-            role = Role.CONTEXT if block in needed else Role.OFFERED
+            role = Role.CONTEXT if block in needed else Role.IF_COLLECTED
         if block.history or block.is_passed_over:
-            role = Role.OFFERED
-        if role is not Role.OFFERED or (
+            role = Role.IF_COLLECTED
+        if role is not Role.IF_COLLECTED or (
             has_sybil if block.type in _WITHOUT_PROMPTS else has_runner
         ):
-            common = block.origin, block.selection, block.askers, role, block.skip
+            common = block.origin, block.selection, block.baseline_keys, role, block.skip
             examples[block] = kind(*common, is_history=bool(block.history))
     return examples
 
 
 def code_of(block: ShownBlock) -> str:
+    """Return a block's code, without prompts and output."""
     return "\n".join(line.text for line in read_lines(block.selection.shown[0]) if line.is_code)
 
 
 def _needed(blocks: Sequence[ShownBlock], setup: str) -> set[ShownBlock]:
-    """The blocks without prompts that define what a later one with prompts would else lack."""
+    """Return the blocks without prompts that define a name which a later example needs."""
     if not any(block.type in _WITHOUT_PROMPTS for block in blocks):
         return set()
     known = {*vars(builtins), *defined_by(setup)}
-    givers: dict[str, tuple[ShownBlock, ...]] = {}
+    definers: dict[str, tuple[ShownBlock, ...]] = {}
     needed: set[ShownBlock] = set()
-    for block in (each for each in blocks if not each.skip):
+    for block in (candidate for candidate in blocks if not candidate.skip):
         code = code_of(block)
         wanted = (name for name in identifiers(code).free if name not in known)
-        needs = dict.fromkeys(giver for name in wanted for giver in givers.get(name, ()))
+        needs = dict.fromkeys(definer for name in wanted for definer in definers.get(name, ()))
         if block.type in _WITHOUT_PROMPTS:
-            givers |= dict.fromkeys(defined_by(code), (*needs, block))
+            definers |= dict.fromkeys(defined_by(code), (*needs, block))
         else:
             needed.update(needs)
             known.update(defined_by(code))

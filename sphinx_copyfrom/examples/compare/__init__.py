@@ -1,1 +1,1 @@
-"""Whether two outputs agree, and what differs where they do not."""
+"""Compare expected with actual output, and show what differs."""

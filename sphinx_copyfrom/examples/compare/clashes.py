@@ -1,4 +1,4 @@
-"""Find the tokens that made a comparison fail, and none of those that are free to differ."""
+"""Find the tokens that made a comparison fail, leaving out those that are allowed to differ."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from . import sets
 from .output import Search
-from .tokens import Token, Tolerance, lacks_break, segments_of, stands_for, tokens_of
+from .tokens import Token, Tolerance, lacks_break, segments_of, token_matches, tokens_of
 
 #: Aligning is quadratic, so a longer stretch is marked by its first token alone.
 _MOST_ALIGNED = 600
@@ -17,21 +17,21 @@ _MOST_FOUND = 200
 
 
 class Clash(NamedTuple):
-    """Characters of the expected and of the actual text. One side may have none."""
+    """The character ranges that differ in the expected and the actual text. One may be empty."""
 
     want: range
     got: range
 
 
 def clashes(want: str, got: str, tolerance: Tolerance | None, ellipsis: bool) -> list[Clash]:
-    """In order. With no tolerance, white space counts."""
+    """Return the differences between the texts, in order. With no tolerance, white space counts."""
     wanted, actual = tokens_of(want, ellipsis), tokens_of(got)
     found = list(islice(_Finder(actual, tolerance).all(wanted), _MOST_FOUND))
     if tolerance and "{" in want:
         ordered = _Finder(sets.in_order(actual), tolerance).all(sets.in_order(wanted))
-        others = sorted(islice(ordered, _MOST_FOUND), key=lambda clash: clash.want.start)
-        if others and _size(others) < _size(found):
-            return others
+        with_sorted_sets = sorted(islice(ordered, _MOST_FOUND), key=lambda clash: clash.want.start)
+        if with_sorted_sets and _size(with_sorted_sets) < _size(found):
+            return with_sorted_sets
     return found
 
 
@@ -40,12 +40,15 @@ def _size(found: list[Clash]) -> int:
 
 
 class _Finder:
+    """Aligns expected tokens with the actual tokens of one output."""
+
     def __init__(self, got: list[Token], tolerance: Tolerance | None) -> None:
         self._got = got
         self._tolerance = tolerance
         self._search = Search(got, tolerance)
 
     def all(self, want: list[Token]) -> Iterator[Clash]:
+        """Yield the clashes of the expected tokens with the actual ones."""
         first, *rest = segments_of(want)
         if not rest:
             yield from self._between(first, 0, len(self._got))
@@ -64,6 +67,7 @@ class _Finder:
         yield from self._between(last, end, len(self._got))
 
     def _nearest(self, segment: list[Token], start: int, end: int) -> int:
+        """Return the position at which the actual tokens are most like the segment."""
         head = segment[:30]
         places = range(start, min(end - len(segment), start + 10 * _MOST_ALIGNED) + 1)
 
@@ -73,9 +77,10 @@ class _Finder:
         return max(places, key=likeness, default=start)
 
     def _same(self, want: Token, got: Token) -> bool:
-        return stands_for(want, got, self._tolerance)
+        return token_matches(want, got, self._tolerance)
 
     def _between(self, want: list[Token], start: int, end: int) -> Iterator[Clash]:
+        """Yield the clashes of ``want`` with the actual tokens from ``start`` to ``end``."""
         low, high = 0, len(want)
         while low < high and start < end and self._same(want[low], self._got[start]):
             low, start = low + 1, start + 1
@@ -86,7 +91,7 @@ class _Finder:
                 high, end = min(high, low + 1), min(end, start + 1)
             stretches = [(low, high, start, end)]
         else:
-            # Floats align whatever their digits, and are then held against each other.
+            # Floats align whatever their digits, and their values are compared afterwards.
             old, new = (
                 ["0." if token.kind == "float" else token.text for token in tokens]
                 for tokens in (want[low:high], self._got[start:end])
@@ -100,7 +105,7 @@ class _Finder:
             for expected, actual in zip(want[a:b], self._got[c:d], strict=True):
                 if self._same(expected, actual):
                     continue
-                if lacks_break(expected, actual):  # From the end of the line before, to show both.
+                if lacks_break(expected, actual):  # Start at the previous line, to show both.
                     before = actual.start - len(actual.gap or "")
                     yield Clash(range(expected.start, expected.end), range(before, actual.end))
                 else:
@@ -110,12 +115,14 @@ class _Finder:
 
 
 def _marked(token: Token, only_the_gap: bool) -> range:
+    """Return the characters to mark: the token, or only the white space before it."""
     if only_the_gap:
         return range(token.start - len((token.gap or "").rpartition("\n")[2]), token.start)
     return range(token.start, token.end)
 
 
 def _span(tokens: list[Token], start: int, end: int) -> range:
+    """Return the characters that a slice of tokens covers, or the position of an empty slice."""
     if start < end:
         return range(min(t.start for t in tokens[start:end]), max(t.end for t in tokens[start:end]))
     place = tokens[start - 1].end if start else tokens[0].start if tokens else 0

@@ -1,18 +1,25 @@
-"""Whether an example's actual output agrees with the expected one."""
+"""Decide whether an example's actual output agrees with the expected output."""
 
 from __future__ import annotations
 
 import re
 import textwrap
 
-from . import pytest_flags, sets
-from .tokens import Token, Tolerance, segments_of, stands_for, tokens_of
+from . import sets
+from .tokens import Token, Tolerance, segments_of, token_matches, tokens_of
 
-__all__ = ["Search", "Tolerance", "agrees", "prepared"]
+__all__ = ["Search", "Tolerance", "agrees", "apply_pytest_flags", "prepared"]
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
 #: Token comparisons allowed per token, which keeps the search for what follows a ``...`` linear.
 _EFFORT = 50
+
+_STRING_PREFIXES = {"ALLOW_UNICODE": "uU", "ALLOW_BYTES": "bB"}
+_FLOAT = re.compile(
+    r"[-+]?(?<!\d)(?:\d*+\.(?P<decimals>\d++)|\d++\.|\d++(?=[eE][-+]?\d))"
+    r"(?:[eE](?P<exponent>[-+]?\d{1,4}))?"
+    r"|\.(?P<tail>\d++)"  # The last part of 1.2.3
+)
 
 
 def agrees(
@@ -22,9 +29,10 @@ def agrees(
     flags: frozenset[str] = frozenset({"ELLIPSIS"}),
     exact: bool = False,
 ) -> bool:
+    """Return whether doctest accepts the output or, unless ``exact``, our tolerance does."""
     if want == got:
         return True
-    rewritten = pytest_flags.rewritten(want, got, flags)
+    rewritten = apply_pytest_flags(want, got, flags)
     if any(_doctest_accepts(*texts, flags) for texts in {(want, got), rewritten}):
         return True
     if exact and "FLOAT_CMP" not in flags:
@@ -34,7 +42,7 @@ def agrees(
     # Only for doctest can a `...` stand for a part of a word.
     if tolerance.normalize and _doctest_accepts(want, got, flags):
         return True
-    if "NORMALIZE_WHITESPACE" in flags:  # Which, unlike our own freedom, reaches into strings.
+    if "NORMALIZE_WHITESPACE" in flags:  # Unlike our tolerance, the flag applies in strings too.
         want, got = " ".join(want.split()), " ".join(got.split())
     # A margin that all lines of a text have is the page's layout.
     pairs = dict.fromkeys([(want, got), (textwrap.dedent(want), textwrap.dedent(got))])
@@ -53,7 +61,7 @@ def _tokens_agree(
 
 
 def prepared(want: str, got: str, tolerance: Tolerance) -> tuple[str, str]:
-    """Both texts as they are compared token by token."""
+    """Return both texts as they are compared token by token, with ``normalize`` applied."""
     want, got = want.replace("<BLANKLINE>", ""), _COLOUR.sub("", got)
     for pattern, replacement in tolerance.normalize:
         want, got = re.sub(pattern, replacement, want), re.sub(pattern, replacement, got)
@@ -63,7 +71,7 @@ def prepared(want: str, got: str, tolerance: Tolerance) -> tuple[str, str]:
 def _doctest_accepts(want: str, got: str, flags: frozenset[str]) -> bool:
     import doctest  # Slow to import, and a build that runs nothing does not need it.
 
-    # Not only its own: conf.py may register flags, and replace the checker.
+    # Look up every flag by name: conf.py may register more flags, and replace the checker.
     options = sum(doctest.OPTIONFLAGS_BY_NAME.get(name, 0) for name in flags)
     if got and not got.endswith("\n"):
         got += "\n"
@@ -79,6 +87,7 @@ class Search:
         self._effort = _EFFORT * len(got) + 10_000
 
     def matches(self, segments: list[list[Token]]) -> bool:
+        """Return whether the output consists of the segments, with anything between them."""
         if len(segments) == 1:
             return len(segments[0]) == len(self._got) and self.is_at(segments[0], 0)
         first, *middle, last = segments
@@ -93,13 +102,39 @@ class Search:
         return True
 
     def find(self, segment: list[Token], start: int, end: int) -> int | None:
-        # The leftmost place is always the best, since it leaves the most for the rest.
+        """Return the first position between ``start`` and ``end`` at which the segment matches."""
+        # The leftmost match is always the best, since it leaves the most room for later segments.
         places = range(start, end - len(segment) + 1)
         return next((place for place in places if self.is_at(segment, place)), None)
 
     def is_at(self, segment: list[Token], start: int) -> bool:
+        """Return whether the segment matches at ``start``, or False once the effort is spent."""
         for index, token in enumerate(segment, start):
             self._effort -= 1
-            if self._effort < 0 or not stands_for(token, self._got[index], self._tolerance):
+            if self._effort < 0 or not token_matches(token, self._got[index], self._tolerance):
                 return False
         return True
+
+
+def apply_pytest_flags(want: str, got: str, flags: frozenset[str]) -> tuple[str, str]:
+    """Return both texts with pytest's ``ALLOW_UNICODE``, ``ALLOW_BYTES`` and ``NUMBER`` applied."""
+    for flag, letters in _STRING_PREFIXES.items():
+        if flag in flags:
+            want, got = (re.sub(rf"\b[{letters}](?=[rR]?['\"])", "", text) for text in (want, got))
+    return want, _as_precise_as(want, got) if "NUMBER" in flags else got
+
+
+def _as_precise_as(want: str, got: str) -> str:
+    """Replace each float in ``got`` by the expected one, if within one unit of its last digit."""
+    expected = list(_FLOAT.finditer(want))
+    if len(expected) != sum(1 for _ in _FLOAT.finditer(got)):
+        return got
+    remaining = iter(expected)
+
+    def nearest(actual: re.Match[str]) -> str:
+        shown = next(remaining)
+        place = int(shown["exponent"] or 0) - len(shown["decimals"] or shown["tail"] or "")
+        is_near = abs(float(shown[0]) - float(actual[0])) <= float(f"1e{place}")
+        return shown[0] if is_near else actual[0]
+
+    return _FLOAT.sub(nearest, got)

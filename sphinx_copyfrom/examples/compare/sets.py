@@ -10,17 +10,19 @@ from .tokens import ADDRESSES, Token, value_of
 _CLOSERS = {"{": "}", "[": "]", "(": ")", "<": ">"}
 #: Deeper brackets are left as they are, which keeps the copying linear.
 _DEEPEST = 32
-#: Set round each item, so that what follows a ``...`` has to be a whole one.
+#: Placed on both sides of each item, so that what follows a ``...`` must be a whole item.
 _EDGE = Token("", "edge")
 
 
 @dataclass
 class _Bracket:
+    """An opening bracket and the comma-separated items that follow it."""
+
     opener: Token
     items: list[list[Token]] = field(default_factory=lambda: [[]])
     commas: list[Token] = field(default_factory=list)
-    #: Whether it is written as no Python set is.
-    is_other: bool = False
+    #: Whether the way the bracket is written rules out a Python set.
+    is_not_set: bool = False
 
     def as_written(self) -> list[Token]:
         tokens = [self.opener, *self.items[0]]
@@ -29,12 +31,12 @@ class _Bracket:
         return tokens
 
     def in_order(self) -> list[Token]:
-        if self.opener.text != "{" or self.is_other:
+        if self.opener.text != "{" or self.is_not_set:
             return self.as_written()
         elided = [item for item in self.items if [token.kind for token in item] == ["any"]]
         between = elided[0] if elided else []
         tokens = [self.opener, *between]
-        for item in sorted(self.items, key=_rank):
+        for item in sorted(self.items, key=_sort_key):
             if [token.kind for token in item] != ["any"]:
                 edge = _EDGE._replace(start=(item or [self.opener])[0].start)
                 tokens += [edge, *item, edge, *between]
@@ -42,9 +44,9 @@ class _Bracket:
 
 
 def in_order(tokens: list[Token]) -> list[Token]:
-    """Sort what is written as a Python set.
+    """Return the tokens with the items of every Python set sorted.
 
-    That stands in braces, outside any string, with a space after each comma and no colon. It is
+    A set stands in braces, outside any string, with a space after each comma and no colon. It is
     not glued to a word, as in a shell or in TeX, and no semicolon follows it, as in C.
     """
     stack = [_Bracket(_EDGE)]
@@ -57,26 +59,26 @@ def in_order(tokens: list[Token]) -> list[Token]:
             if len(stack) > _DEEPEST:
                 return tokens
             is_glued = token.gap == "" and before.text[-1:] not in "([{<=:,"
-            stack.append(_Bracket(token, is_other=is_glued))
+            stack.append(_Bracket(token, is_not_set=is_glued))
         elif text == _CLOSERS.get(inner.opener.text):
             stack.pop()
-            inner.is_other |= after.text == ";"
+            inner.is_not_set |= after.text == ";"
             stack[-1].items[-1] += [*inner.in_order(), token]
         elif text == ",":
-            inner.is_other |= after.gap == "" and after.kind != "any" and after.text != "}"
+            inner.is_not_set |= after.gap == "" and after.kind != "any" and after.text != "}"
             inner.commas.append(token)
             inner.items.append([])
         else:
-            inner.is_other |= text == ":"
+            inner.is_not_set |= text == ":"
             inner.items[-1].append(token)
     return [token for bracket in stack for token in bracket.as_written()][1:]
 
 
-def _rank(item: list[Token]) -> list[tuple[str, Decimal]]:
-    return [_rank_of(token) for token in item]
+def _sort_key(item: list[Token]) -> list[tuple[str, Decimal]]:
+    return [_token_sort_key(token) for token in item]
 
 
-def _rank_of(token: Token) -> tuple[str, Decimal]:
+def _token_sort_key(token: Token) -> tuple[str, Decimal]:
     if token.kind in ADDRESSES:
         return "", Decimal(0)
     if token.is_quoted:

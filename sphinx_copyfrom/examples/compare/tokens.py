@@ -1,4 +1,4 @@
-"""Output as tokens, and when an expected token stands for an actual one."""
+"""Split output into tokens, and decide when an expected token matches an actual one."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 _EXPONENT = r"[eE][-+]?[0-9]{1,4}(?![0-9])"
 _AFTER_AT = r"(?:(?<=\bat\ )|(?<=@)|(?<=@\ ))"
-#: What a page may write for an address. What the code prints has to be as long as a real one.
+#: The kinds of token that a page may write for an address. The address that the code prints has to
+#: be as long as a real one.
 ADDRESSES = ("address", "short_address")
 _TOKEN = re.compile(
     rf"""
@@ -38,45 +39,50 @@ _STRING = re.compile(
     re.VERBOSE,
 )
 _EXACT = decimal.Context(prec=200, traps=[])
-#: Python prints ``1.0`` of its own accord, and ``1.10`` only when it is asked to.
+#: A trailing zero that was asked for: Python prints ``1.0`` by default, but never ``1.10``.
 _LAST_ZERO = re.compile(r"\.[0-9]+0(?![0-9])")
 _DEFAULT_RTOL = 1e-5
 _FLOAT_CMP_ATOL = 1e-8
-#: From here on, a sum of money is another sum.
+#: A difference of this size changes a sum of money.
 _HALF_A_CENT = Decimal("0.005")
 
 
 @dataclass(frozen=True)
 class Tolerance:
-    #: None is the default, which is more wary of large numbers than any that a user sets.
+    """How far actual output may differ from the expected output."""
+
+    #: None selects the default, which is stricter with large numbers than a value that a user sets.
     rtol: float | None = None
     atol: float = 0
     normalize: tuple[tuple[str, str], ...] = ()
-    #: Whether last zeros, and white space, count outside brackets.
+    #: Whether trailing zeros, and white space, count outside brackets.
     heeds_zeros: bool = True
     heeds_breaks: bool = True
 
     def under(self, flags: frozenset[str]) -> Tolerance:
-        """As free as the runners are that define these flags."""
-        own = replace(self, heeds_breaks=False) if "NORMALIZE_WHITESPACE" in flags else self
+        """Return this tolerance, loosened to match the test runners that define the flags."""
+        loosened = replace(self, heeds_breaks=False) if "NORMALIZE_WHITESPACE" in flags else self
         if "FLOAT_CMP" not in flags:
-            return own
+            return loosened
         rtol = _DEFAULT_RTOL if self.rtol is None else self.rtol
-        return replace(own, rtol=rtol, atol=max(self.atol, _FLOAT_CMP_ATOL), heeds_zeros=False)
+        return replace(loosened, rtol=rtol, atol=max(self.atol, _FLOAT_CMP_ATOL), heeds_zeros=False)
 
 
 class Token(NamedTuple):
+    """A word, number or symbol of an output, with its position and surroundings."""
+
     text: str
     kind: str | None = None
     start: int = 0
-    #: The white space before it, or None where a ``...`` may stand for that.
+    #: The white space before the token, or None if a ``...`` may stand for the white space.
     gap: str | None = None
-    #: After a string's prefix or opening quote, up to its closing one.
+    #: Whether the token is after a string's prefix or opening quote, up to its closing quote.
     is_quoted: bool = False
-    #: Touching a ``...``, the token may be only the start or the end of the actual one.
+    #: A token that touches a ``...`` may be only the start or the end of the actual token.
     open_start: bool = False
     open_end: bool = False
-    #: After an opening bracket, up to its closing one. There the layout is a printer's habit.
+    #: Whether the token is after an opening bracket, up to the closing bracket. The layout in
+    #: brackets depends on the printer, so it is not compared.
     is_bracketed: bool = False
 
     @property
@@ -85,7 +91,7 @@ class Token(NamedTuple):
 
 
 def tokens_of(text: str, ellipsis: bool = False) -> list[Token]:
-    """With ``ellipsis``, each ``...`` has the kind ``any``."""
+    """Split a text into tokens. With ``ellipsis``, each ``...`` gets the kind ``any``."""
     strings = (match.span() for match in _STRING.finditer(text))
     opening = closing = position = 0
     tokens: list[Token] = []
@@ -96,8 +102,9 @@ def tokens_of(text: str, ellipsis: bool = False) -> list[Token]:
         kind = "any" if ellipsis and match.lastgroup == "ellipsis" else match.lastgroup
         follows_any = bool(tokens) and tokens[-1].kind == "any"
         gap = None if follows_any else text[position:start]
-        before, after = follows_any and start == position, ellipsis and text.startswith("...", end)
-        tokens.append(Token(match[0], kind, start, gap, start > opening, before, after))
+        open_start = follows_any and start == position
+        open_end = ellipsis and text.startswith("...", end)
+        tokens.append(Token(match[0], kind, start, gap, start > opening, open_start, open_end))
         position = end
     for span in _in_brackets(tokens):
         tokens[span] = [token._replace(is_bracketed=True) for token in tokens[span]]
@@ -105,7 +112,10 @@ def tokens_of(text: str, ellipsis: bool = False) -> list[Token]:
 
 
 def _in_brackets(tokens: list[Token]) -> list[slice]:
-    """The outermost pairs. One that is never closed is text, and ``(0, 1]`` is a pair."""
+    """Return the slices of tokens in the outermost pairs of brackets.
+
+    A bracket that is never closed is plain text, and ``(0, 1]`` is a pair.
+    """
     opened: list[int] = []
     spans: list[slice] = []
     for index, token in enumerate(tokens):
@@ -120,7 +130,7 @@ def _in_brackets(tokens: list[Token]) -> list[slice]:
 
 
 def segments_of(tokens: list[Token]) -> list[list[Token]]:
-    """The runs of tokens between the ``...``."""
+    """Split the tokens at each ``...``."""
     segments: list[list[Token]] = [[]]
     for token in tokens:
         if token.kind == "any":
@@ -130,8 +140,11 @@ def segments_of(tokens: list[Token]) -> list[list[Token]]:
     return segments
 
 
-def stands_for(want: Token, got: Token, tolerance: Tolerance | None) -> bool:
-    """With no tolerance nothing is free. In a string, only an address is."""
+def token_matches(want: Token, got: Token, tolerance: Tolerance | None) -> bool:
+    """Return whether an expected token matches an actual one.
+
+    With no tolerance, nothing may differ. In a string, only an address may.
+    """
     is_strict = tolerance is None or got.is_quoted
     if is_strict and want.gap is not None and want.gap != got.gap:
         return False
@@ -176,20 +189,22 @@ def lacks_break(want: Token, got: Token) -> bool:
 
 
 def value_of(text: str) -> Decimal:
+    """Return the exact value of a float token."""
     return _EXACT.create_decimal(text.replace(" ", ""))
 
 
 def _close(want: str, got: Token, tolerance: Tolerance) -> bool:
+    """Return whether two floats are equal within the tolerance, or to the digits that are shown."""
     expected, actual = value_of(want), value_of(got.text)
     with decimal.localcontext(_EXACT):
         error, atol = abs(actual - expected), Decimal(str(tolerance.atol))
-        granted = atol + Decimal(str(tolerance.rtol or 0)) * abs(expected)
+        allowed = atol + Decimal(str(tolerance.rtol or 0)) * abs(expected)
         if not error and tolerance.heeds_zeros and not got.is_bracketed:
-            # A user's own tolerance may make the last digit free, and then a zero there is too.
+            # A tolerance that the user set may cover the last digit, even if that digit is a zero.
             has_zero = _LAST_ZERO.search(got.text) or ("e" not in want and _LAST_ZERO.search(want))
-            is_meant = has_zero and granted < min(_last_place(actual), _last_place(expected))
-            return not is_meant or _last_place(expected) == _last_place(actual)
-        if error <= granted:
+            is_significant = has_zero and allowed < min(_last_place(actual), _last_place(expected))
+            return not is_significant or _last_place(expected) == _last_place(actual)
+        if error <= allowed:
             return True
         is_small = "e" in want.lower() or error - atol < _HALF_A_CENT
         by_default = atol + Decimal(str(_DEFAULT_RTOL)) * abs(expected)

@@ -1,4 +1,4 @@
-"""The files that code opens by a relative name.
+"""Find the files that an example opens by a relative name.
 
 Other runners start in a folder of the project. A session here runs in a scratch folder, so that it
 can spoil nothing, and gets a copy of each file that its code names.
@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _LITERAL = re.compile(r"""["']((?:\./)?\w[\w./ -]{0,200})["']""")
-#: For one session. What does not fit is left out, and the example that opens it fails.
+#: The limit for one session. A file that does not fit is left out, and its example fails.
 MOST_BYTES = 8_000_000
 
 

@@ -1,4 +1,4 @@
-"""Our own rules, which hold where no other runner's do. Every dialect starts from them."""
+"""The default rules for running examples, which apply where no other test runner's do."""
 
 from __future__ import annotations
 
@@ -16,9 +16,11 @@ _ADVICE = {
 
 
 class Dialect:
+    """The default rules, and the base class for the rules of other test runners."""
+
     #: The setting of ``conf.py`` that defines names for all examples, if not a library's ``setup``.
     setup_setting = ""
-    #: If so, what passes the time limit is not judged, and else it fails.
+    #: Whether an example that exceeds the time limit is skipped instead of failing.
     may_be_slow = False
 
     @property
@@ -26,14 +28,14 @@ class Dialect:
         """Whether the worker needs each expected output, for the runner's own checker."""
         return False
 
-    def settings(self, own: LibrarySettings) -> LibrarySettings:
-        """A library's settings, as they hold under this runner."""
-        return own
+    def settings(self, configured: LibrarySettings) -> LibrarySettings:
+        """Return a library's settings as they apply under this runner."""
+        return configured
 
     def task(self, task: Run, left_out: Sequence[str]) -> Run:
-        """The task, with all else that this runner would give it. ``left_out`` must not run."""
+        """Return the task with this runner's additions. The code in ``left_out`` must not run."""
         return task
 
     def advice(self, exception: str) -> str:
-        """What to do about an exception of this name, if there is more to say than "fix it"."""
+        """Return specific advice for an exception of this name, or "" if there is none."""
         return _ADVICE.get(exception, "")

@@ -12,13 +12,15 @@ from .default import Dialect
 
 @dataclass(frozen=True)
 class Notebook(Dialect):
+    """Runs cells with the data files and modules of their page's folder."""
+
     folder: str
-    #: Whether they import a module that lies there, as a kernel lets them.
+    #: Whether the cells import a module from the folder, as a kernel allows.
     imports_from_it: bool
 
     may_be_slow = True
 
     def task(self, task: Run, left_out: Sequence[str]) -> Run:
-        texts = (each.source for each in task.statements)
-        path = (self.folder,) * self.imports_from_it
+        texts = (statement.source for statement in task.statements)
+        path = (self.folder,) if self.imports_from_it else ()
         return replace(task, path=path, files=data_files.named_in(texts, self.folder))

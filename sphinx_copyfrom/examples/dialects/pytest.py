@@ -1,6 +1,6 @@
-"""A project whose pytest runs its examples, by itself or with pytest-doctestplus or Sybil.
+"""Detect a project whose examples run under pytest, alone or with pytest-doctestplus or Sybil.
 
-Only enough is read here to know that it does. The real pytest then reads its own settings.
+Only enough is read here to detect that. The real pytest then reads its own settings.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from ...worker.protocol.run import PytestFile, Run
 from . import data_files
 from .default import Dialect
 
-#: In pytest's order, each with the section or table that holds its settings.
+#: pytest's settings files in its order of precedence, each with the section to read.
 _FILES = {
     "pytest.toml": "pytest",
     ".pytest.toml": "pytest",
@@ -35,7 +35,7 @@ _FILES = {
     "setup.cfg": "tool:pytest",
 }
 _MOST_FOLDERS_UP = 4
-#: Of ``addopts``, those that bear on examples. The others may want plugins, or write reports.
+#: The options in ``addopts`` that affect examples. Others may need plugins, or write reports.
 _OPTION = re.compile(
     r"(?<!\S)(--doctest-[\w-]+|--import-mode|--ignore(?:-glob)?|-p)(?:[= ](?!-)(\S+))?"
 )
@@ -44,20 +44,26 @@ _TAKES_A_VALUE = re.compile(r"--doctest-(?:glob|report|collect|plus-[ar]tol)|--i
 
 @dataclass(frozen=True)
 class Project:
+    """A project whose pytest runs examples, and the arguments that it runs them with."""
+
     root: Path
     settings: str
     arguments: tuple[str, ...]
-    #: What the last lines call the runner.
+    #: The runner's name in the build's summary.
     name: str
     runs_pages: bool
     runs_docstrings: bool
 
     def runs(self, module: str) -> bool:
+        """Return whether the project's pytest runs the docstrings of a module."""
         return self.runs_docstrings and bool(self.package_of(module))
 
     @functools.cache  # noqa: B019
     def package_of(self, module: str) -> str:
-        """As ``PytestFile`` names it. Nothing for other libraries, which markers may copy from."""
+        """Return the module's package, as ``PytestFile`` names it.
+
+        Return "" for a module of another library, which a marker may copy from.
+        """
         name, parts = top_level(module), module.split(".")
         folders = [self.root, self.root / "src", self.root / "lib"]
         if self.root.name == name:  # The settings may lie in the package itself.
@@ -72,25 +78,27 @@ class Project:
 
 @dataclass(frozen=True)
 class Pytest(Dialect):
+    """Runs the examples of one page or module with the set-up of the project's pytest."""
+
     file: PytestFile
 
     @property
     def asks_a_checker(self) -> bool:
-        """For the docstrings that pytest does not find."""
+        """Whether to send expected output, which docstrings that pytest does not find need."""
         return bool(self.file.module)
 
     def task(self, task: Run, left_out: Sequence[str]) -> Run:
-        files = data_files.named_in((each.source for each in task.statements), self.file.root)
+        files = data_files.named_in((code.source for code in task.statements), self.file.root)
         return replace(task, pytest=replace(self.file, left_out=tuple(left_out)), files=files)
 
 
 def runner_of(runner: str, confdir: str) -> Project | None:
-    """``runner`` is the setting."""
+    """Return the project whose pytest runs the examples, if the ``runner`` setting is "auto"."""
     return _found_from(confdir) if runner == "auto" and confdir else None
 
 
 def dialect_for(settings: Settings, page: str, module: str) -> Dialect:
-    """For a page's file, or the module of a docstring."""
+    """Return the dialect for a page's file, or for the module of a docstring."""
     project = runner_of(settings.runner, settings.confdir)
     if project is None:
         return Dialect()
@@ -104,6 +112,7 @@ def dialect_for(settings: Settings, page: str, module: str) -> Dialect:
 
 @functools.cache
 def _found_from(confdir: str) -> Project | None:
+    """Search from the folder of ``conf.py`` upwards for a project whose pytest runs examples."""
     folders = []
     for folder in (Path(confdir), *Path(confdir).parents[:_MOST_FOLDERS_UP]):
         folders.append(folder)
@@ -115,8 +124,9 @@ def _found_from(confdir: str) -> Project | None:
 
 
 def _settings_in(folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the name and the pytest settings of each settings file in a folder."""
     for name, section in _FILES.items():
-        # A file that cannot be read is pytest's to complain of, when the project runs it.
+        # Ignore a file that cannot be read: pytest reports it when the project runs its tests.
         with contextlib.suppress(OSError, ValueError, KeyError, configparser.Error):
             text = (folder / name).read_text(encoding="utf-8-sig")
             if name.endswith(".toml"):
@@ -129,8 +139,9 @@ def _settings_in(folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _project(folders: list[Path], settings: str, values: dict[str, Any]) -> Project | None:
+    """Return the project rooted at the last folder, or None if its pytest runs no examples."""
     root = folders[-1]
-    conftests = [each / "conftest.py" for each in folders]
+    conftests = [folder / "conftest.py" for folder in folders]
     conftests += [*root.glob("*/conftest.py"), *root.glob("src/*/conftest.py")]
     conftests += root.glob("lib/*/conftest.py")
     code = "\n".join(map(_text, conftests))
@@ -138,21 +149,22 @@ def _project(folders: list[Path], settings: str, values: dict[str, Any]) -> Proj
     with contextlib.suppress(ValueError):
         addopts = shlex.split(addopts, comments=True) if isinstance(addopts, str) else addopts
     arguments = list(_arguments(" ".join(addopts)))
-    # Many projects give these only on the command line that tox or nox runs.
+    # Many projects give the doctest options only on the command line that tox or nox runs.
     commands = _arguments(_text(root / "tox.ini") + _text(root / "noxfile.py").replace(",", " "))
     arguments += (a for a in commands if a.startswith(("--doctest-glob", "--doctest-modules")))
-    said = " ".join([*arguments, *(key for key, value in values.items() if value)])
+    options = " ".join([*arguments, *(key for key, value in values.items() if value)])
     has_sybil = bool(re.search(r"\bSybil\(", code))
-    has_plus = bool(re.search(r"doctest[-_](?:plus|only)\b", said))
+    has_plus = bool(re.search(r"doctest[-_](?:plus|only)\b", options))
     has_doctest = "-pno:doctest" not in arguments and bool(
         has_plus
-        or re.search(r"--doctest-modules|doctest_optionflags", said)
+        or re.search(r"--doctest-modules|doctest_optionflags", options)
         or re.search(r"doctest_namespace|scipy_doctest", code)
     )
-    has_pages = bool(re.search(r"--doctest-glob|doctest[-_]rst", said))
+    has_pages = bool(re.search(r"--doctest-glob|doctest[-_]rst", options))
     if not (has_sybil or has_doctest or has_pages):
         return None
-    arguments += ["--doctest-plus" if has_plus else "--doctest-modules"] * has_doctest
+    if has_doctest:
+        arguments.append("--doctest-plus" if has_plus else "--doctest-modules")
     return Project(
         root,
         settings,
@@ -164,21 +176,25 @@ def _project(folders: list[Path], settings: str, values: dict[str, Any]) -> Proj
 
 
 def _arguments(text: str) -> Iterator[str]:
+    """Yield the options of a command line that affect examples."""
     for option, value in _OPTION.findall(re.sub(r"""["']""", "", text)):
         if not _TAKES_A_VALUE.match(option):
-            yield from [option] * ("diff" not in option)  # That one would rewrite the sources.
+            if "diff" not in option:  # An option that generates diffs would rewrite the sources.
+                yield option
         elif option == "-p":
             yield f"-p{value}"
         else:
             is_path = option.startswith("--ignore") and not os.path.isabs(value)
-            yield f"{option}={'{root}/' * is_path}{value}"
+            prefix = "{root}/" if is_path else ""
+            yield f"{option}={prefix}{value}"
 
 
 def _text(path: Path) -> str:
+    """Return a file's text without its comment lines, or "" if it cannot be read."""
     with contextlib.suppress(OSError):
         return re.sub(r"(?m)^\s*#.*", "", path.read_text(encoding="utf-8", errors="replace"))
     return ""
 
 
-#: The functions whose answers hold only until the project's files change.
+#: The caches to clear when the project's files change.
 CACHED = (_found_from, Project.package_of)

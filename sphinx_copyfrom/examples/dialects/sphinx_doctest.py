@@ -19,7 +19,7 @@ from ..statements import Statement
 from . import data_files
 from .default import Dialect
 
-#: Doctest's parser refuses flags that it does not know, so it is shown none that stand by code.
+#: Doctest's parser refuses unknown flags, so flags that follow code are hidden from it.
 _FLAGS = re.compile(r"^(?![ \t]*>>>[ \t]*#)(.*#\s*doctest):", re.MULTILINE)
 _HIDDEN = "\0"
 _ADVICE = {
@@ -32,6 +32,8 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class SphinxDoctest(Dialect):
+    """Runs examples as Sphinx's doctest builder does."""
+
     #: ``doctest_default_flags`` and ``doctest_path``, and the folder of ``conf.py``.
     flags: tuple[str, ...]
     path: tuple[str, ...]
@@ -39,12 +41,14 @@ class SphinxDoctest(Dialect):
 
     setup_setting = "doctest_global_setup"
 
-    def settings(self, own: LibrarySettings) -> LibrarySettings:
-        compare = "none" if own.compare == "none" else "exact"
-        return replace(own, compare=compare, flags=(*self.flags, *own.flags), namespace="empty")
+    def settings(self, configured: LibrarySettings) -> LibrarySettings:
+        compare = "none" if configured.compare == "none" else "exact"
+        return replace(
+            configured, compare=compare, flags=(*self.flags, *configured.flags), namespace="empty"
+        )
 
     def task(self, task: Run, left_out: Sequence[str]) -> Run:
-        texts = (each.source for each in task.statements)
+        texts = (statement.source for statement in task.statements)
         files = data_files.named_in(texts, os.curdir, self.confdir)
         return replace(task, is_bare=True, path=self.path, files=files)
 
@@ -54,6 +58,8 @@ class SphinxDoctest(Dialect):
 
 @dataclass(frozen=True, kw_only=True)
 class _Directive(Example):
+    """An example written as a directive of ``sphinx.ext.doctest``."""
+
     #: The name of its group, which tracebacks show.
     group: str
     options: tuple[tuple[str, bool], ...] = ()
@@ -67,7 +73,7 @@ class _Directive(Example):
         return self.selection.shown[0].code_start
 
     def _flags(self, start: Flags) -> Flags:
-        signed = ", ".join("-+"[on] + name for name, on in self.options)
+        signed = ", ".join(("+" if on else "-") + name for name, on in self.options)
         return start.after(f"# doctest: {signed}")
 
 
@@ -86,13 +92,15 @@ class DoctestBlock(_Directive):
                 message, self._first_line + int(line[1] if line else 1) - 1
             ) from None
         flags, written = self._flags(start), self._text.split("\n")
-        return [self._statement(each, n, flags, written) for n, each in enumerate(found)]
+        return [self._statement(example, n, flags, written) for n, example in enumerate(found)]
 
     def _statement(
         self, found: doctest.Example, number: int, flags: Flags, written: list[str]
     ) -> Statement:
         code, want = (text.replace(_HIDDEN, ":") for text in (found.source, found.want))
-        lexer, first, lines = Lexer(), self._first_line + found.lineno, code.split("\n")[:-1]
+        lexer = Lexer()
+        first = self._first_line + found.lineno
+        lines = code.split("\n")[:-1]
         for line, text in enumerate(lines, first):
             flags = flags.after(text[lexer.feed(text) :], line)
         return Statement(
@@ -100,7 +108,7 @@ class DoctestBlock(_Directive):
             first,
             want,
             flags,
-            traceback=(found.exc_msg and ("", found.exc_msg.replace(_HIDDEN, ":"))) or None,
+            traceback=("", found.exc_msg.replace(_HIDDEN, ":")) if found.exc_msg else None,
             shows_all=True,
             file=f"<doctest {self.group}[{number}]>",
             last_written=written[found.lineno + len(lines) - 1].strip(),
@@ -120,7 +128,7 @@ class DoctestScript(_Directive):
     output_at: SourceMap | None = None
 
     def statements(self, start: Flags, exact: bool) -> list[Statement]:
-        want = self.output and self.output.removesuffix("\n") + "\n"
+        want = self.output.removesuffix("\n") + "\n" if self.output else ""
         flags = self._flags(start).after("# doctest: +DONT_ACCEPT_BLANKLINE")
         traceback = split_traceback(want)
         statement = Statement(

@@ -1,1 +1,1 @@
-"""New expected output, and the edits that put it into a page or a docstring."""
+"""Work out new expected output, and the edits that put it into a page or a docstring."""

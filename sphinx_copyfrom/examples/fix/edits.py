@@ -20,7 +20,10 @@ _MARGIN = re.compile(r"(?:[ \t>]|[-*+](?=[ \t])|(?:[0-9]{1,9}|#)[.)](?=[ \t]))*"
 def edits_for(
     origin: SourceMap, corrections: Sequence[Correction], files: TextFiles
 ) -> tuple[Edit, ...]:
-    """All the edits, or none if the file does not read as expected or cannot hold one of them."""
+    """Return the edits for all the corrections, or none if any of them cannot be made.
+
+    That happens if the file does not read as expected, or cannot hold the new output.
+    """
     file = files.get(origin.path) if corrections and origin.path else None
     if file is None:
         return ()
@@ -28,20 +31,24 @@ def edits_for(
     for correction in corrections:
         if not _fits_its_block(correction):
             return ()
-        line = origin.line_of(correction.line - bool(correction.after))
+        line = origin.line_of(correction.line - 1 if correction.after else correction.line)
         if origin.noun == "docstring":
             literal = literal_at(file, line)
-            own = _in_docstring(file, literal, line, correction, origin.text) if literal else []
+            made = _in_docstring(file, literal, line, correction, origin.text) if literal else []
         else:
-            own = _in_page(file, line, correction)
-        if not own:
+            made = _in_page(file, line, correction)
+        if not made:
             return ()
-        edits += own
+        edits += made
     return tuple(edits)
 
 
 def _fits_its_block(correction: Correction) -> bool:
-    """A block with no prompt needs content, loses its indentation, and may start with options."""
+    """Return whether the markup can hold the new output.
+
+    No new line may be a fence. A block without prompts needs content, loses its common indentation,
+    and takes a first line such as ``:name:`` for an option.
+    """
     if any(map(is_fence, set(correction.new) - set(correction.old))):
         return False
     if correction.after:
@@ -54,7 +61,7 @@ def _fits_its_block(correction: Correction) -> bool:
 
 
 def _anchor(correction: Correction) -> tuple[list[str], int]:
-    """The lines to look for, and which of them shows the margin."""
+    """Return the lines to look for in the file, and the index of the one that shows the margin."""
     if correction.after:
         return [correction.after, *correction.old], 0
     old = list(correction.old)
@@ -62,8 +69,8 @@ def _anchor(correction: Correction) -> tuple[list[str], int]:
 
 
 def _changes(correction: Correction) -> Iterator[tuple[int, int, tuple[str, ...]]]:
-    """``(start, end, new lines)`` among the lines of ``_anchor``."""
-    shift = bool(correction.after)
+    """Yield ``(start, end, new lines)`` for each change, counted in the lines of ``_anchor``."""
+    shift = 1 if correction.after else 0
     matcher = SequenceMatcher(None, correction.old, correction.new, autojunk=False)
     if len(correction.old) == len(correction.new):
         pairs = enumerate(zip(correction.old, correction.new, strict=True), shift)
@@ -75,14 +82,15 @@ def _changes(correction: Correction) -> Iterator[tuple[int, int, tuple[str, ...]
 
 
 def _in_page(file: TextFile, line: int, correction: Correction) -> list[Edit]:
-    sought, ruler = _anchor(correction)
+    """Return the edits that make a correction in a page, or none if it cannot be made."""
+    sought, margin_line = _anchor(correction)
     written = [text.rstrip() for text in file.lines[line - 1 : line - 1 + len(sought)]]
     # Docutils takes the white space off the end of every line.
-    is_lost = not file.path.endswith(".md") and any(t != t.rstrip() for t in correction.new)
-    if line < 1 or len(written) < len(sought) or is_lost:
+    loses_spaces = not file.path.endswith(".md") and any(t != t.rstrip() for t in correction.new)
+    if line < 1 or len(written) < len(sought) or loses_spaces:
         return []
     margins = [_margin_of(*pair) for pair in zip(written, sought, strict=True)]
-    margin = margins[ruler]
+    margin = margins[margin_line]
     if margin is None or None in margins or (correction.after and not _is_prompted(sought[0])):
         return []
     margin = re.sub(r"[^\s>]", " ", margin)
@@ -93,7 +101,7 @@ def _in_page(file: TextFile, line: int, correction: Correction) -> list[Edit]:
 
 
 def _margin_of(written: str, text: str) -> str | None:
-    """What stands before the text on its line, or None if this is not that line."""
+    """Return what precedes ``text`` in the written line, or None if the line does not hold it."""
     words = text.split()
     start = len(written)
     for word in reversed(words):  # Word by word, since the page's tabs have been expanded.
@@ -114,16 +122,17 @@ def _indented(margin: str, text: str) -> str:
 def _in_docstring(
     file: TextFile, literal: Literal, line: int, correction: Correction, live: str
 ) -> list[Edit]:
-    sought, ruler = _anchor(correction)
+    """Return the edits that make a correction in a docstring, or none if it cannot be made."""
+    sought, margin_line = _anchor(correction)
     first = literal.find(sought, line)
     if first is None or (correction.after and not _is_prompted(sought[0])):
         return []
     changes = list(_changes(correction))
-    # In a docstring that is filled in at import, these would be read as fields.
+    # In a docstring that is formatted at import, these characters would be read as fields.
     is_template = bool(live) and not literal.reads_as(live)
     if is_template and any(re.search(r"[%{}$]", text) for *_, new in changes for text in new):
         return []
-    margin, edits = literal.margin_of(first + ruler), []
+    margin, edits = literal.margin_of(first + margin_line), []
     for start, end, new in changes:
         edit = literal.edit(file, first + start, first + end, [_indented(margin, t) for t in new])
         if edit is None:

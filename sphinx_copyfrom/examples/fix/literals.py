@@ -1,4 +1,4 @@
-"""A triple-quoted string in a Python file, whose lines can be changed as source text."""
+"""Edit the lines of a triple-quoted string in the source of a Python file."""
 
 from __future__ import annotations
 
@@ -26,22 +26,24 @@ class _Row:
 
 
 class Literal:
+    """A triple-quoted string, with a map from the lines of its value to the lines of its file."""
+
     def __init__(self, node: ast.Constant, lines: tuple[str, ...]) -> None:
-        """Raises ``ValueError`` unless the node is one string in triple quotes."""
-        own = list(lines[node.lineno - 1 : node.end_lineno])
+        """Read the string. Raise ``ValueError`` unless the node is one string in triple quotes."""
+        source = list(lines[node.lineno - 1 : node.end_lineno])
         # Columns count UTF-8 bytes.
-        last = own[-1].encode()
-        own[-1], self._after = (
-            last[: node.end_col_offset].decode(),
-            last[node.end_col_offset :].decode(),
-        )
-        first = own[0].encode()
-        self._before, own[0] = first[: node.col_offset].decode(), first[node.col_offset :].decode()
-        opening = _OPENING.match(own[0])
-        if not opening or not own[-1].endswith(opening[2]):
+        last = source[-1].encode()
+        source[-1] = last[: node.end_col_offset].decode()
+        self._after = last[node.end_col_offset :].decode()
+        first = source[0].encode()
+        self._before = first[: node.col_offset].decode()
+        source[0] = first[node.col_offset :].decode()
+        opening = _OPENING.match(source[0])
+        if not opening or not source[-1].endswith(opening[2]):
             raise ValueError("not in triple quotes")
-        self._opening, self._quotes, self._is_raw = opening[0], opening[2], opening[1] in ("r", "R")
-        self._rows = self._read("\n".join(own)[opening.end() : -3].split("\n"), node.lineno)
+        self._opening, self._quotes = opening[0], opening[2]
+        self._is_raw = opening[1] in ("r", "R")
+        self._rows = self._read("\n".join(source)[opening.end() : -3].split("\n"), node.lineno)
         #: Each line of the string, and the number of its row.
         self._lines = [(text, n) for n, row in enumerate(self._rows) for text in row.values]
         if "\n".join(text for text, _ in self._lines) != node.value:
@@ -68,10 +70,14 @@ class Literal:
             raise ValueError(error.msg) from None
 
     def reads_as(self, text: str) -> bool:
+        """Return whether the string has the same words as ``text``."""
         return [word for line, _ in self._lines for word in line.split()] == text.split()
 
     def find(self, sought: list[str], near: int) -> int | None:
-        """The string's line at which these lines stand, nearest to a line of the file."""
+        """Return the index of ``sought`` among the string's lines, near a line of the file.
+
+        Return None if there is no match, or no single best one.
+        """
         words = [line.split() for line in sought]
         places = sorted(
             (distance, index)
@@ -83,6 +89,7 @@ class Literal:
         return places[0][1] if is_clear else None
 
     def margin_of(self, index: int) -> str:
+        """Return the indentation of a line of the string."""
         if index:
             return _indentation(self._lines[index][0])
         # The first line follows the quotes, and the others show where the margin is.
@@ -90,7 +97,7 @@ class Literal:
         return min(others, key=lambda m: len(m.expandtabs()), default=_indentation(self._before))
 
     def edit(self, file: TextFile, start: int, end: int, new: list[str]) -> Edit | None:
-        """Put ``new`` in the place of the string's lines. None if it cannot be written there."""
+        """Return the edit that replaces lines of the string, or None if it cannot hold ``new``."""
         low, high = self._lines[start if start < end else start - 1][1], self._lines[end - 1][1]
         rows = self._rows[low : high + 1]
         offset = sum(len(row.values) for row in self._rows[:low])
@@ -121,6 +128,7 @@ def _indentation(text: str) -> str:
 
 
 def literal_at(file: TextFile, line: int) -> Literal | None:
+    """Return the triple-quoted string that covers a line of the file, if there is one."""
     around = [n for n in _strings(file) if n.lineno <= line <= (n.end_lineno or 0)]
     for node in around:
         try:
@@ -134,7 +142,7 @@ def literal_at(file: TextFile, line: int) -> Literal | None:
 def _strings(file: TextFile) -> list[ast.Constant]:
     try:
         tree = pysource.parse("\n".join(file.lines))
-    except SyntaxError:  # It may be for a newer Python than Sphinx's.
+    except SyntaxError:  # The file may be for a newer Python than Sphinx's.
         return []
     nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Constant))
     return [node for node in nodes if isinstance(node.value, str)]

@@ -1,4 +1,4 @@
-"""Tell an author's own words from output. With no blank line between, doctest does not."""
+"""Tell an author's prose from output, which doctest cannot do if no blank line separates them."""
 
 from __future__ import annotations
 
@@ -34,24 +34,26 @@ _DEEPEST = 8
 
 
 def lost_prose(old: Sequence[str], new: Sequence[str], actual: Sequence[str]) -> str:
-    """The first line that would go, and that its author may have meant as something else."""
+    """Return the first line that a fix would remove and that may be prose, or "" if none is."""
     before, after = (Counter(line.strip() for line in lines) for lines in (old, new))
-    gone, come = list((before - after).elements()), list((after - before).elements())
+    removed, added = list((before - after).elements()), list((after - before).elements())
     printed = " ".join(["", *" ".join(actual).split(), ""])
     lost, wrapped = set(), _wrapped_values(old)
     # Each new line takes the place of one old line: the likest, or else one that is plainly data.
-    for line in sorted(gone, key=lambda a: (-max(_shares(a, come), default=0), not _is_data(a))):
-        is_same_sort = (_is_data(other) == _is_data(line) for other in come)
-        likeness = list(zip(_shares(line, come), is_same_sort, strict=True))
-        successor = come.pop(likeness.index(max(likeness))) if come else ""
+    for line in sorted(
+        removed, key=lambda a: (-max(_word_overlap(a, added), default=0), not _is_data(a))
+    ):
+        is_same_sort = (_is_data(other) == _is_data(line) for other in added)
+        likeness = list(zip(_word_overlap(line, added), is_same_sort, strict=True))
+        successor = added.pop(likeness.index(max(likeness))) if added else ""
         is_rewrapped = " ".join(["", *line.split(), ""]) in printed
         if not (is_rewrapped or _is_output(line, successor, actual, line in wrapped)):
             lost.add(line)
-    return next((line for line in gone if line in lost), "")
+    return next((line for line in removed if line in lost), "")
 
 
 def _wrapped_values(lines: Sequence[str]) -> set[str]:
-    """The lines over which a pair of brackets reaches."""
+    """Return the lines that a pair of brackets spans."""
     found: set[str] = set()
     number = 0
     for token in tokens_of("\n".join(lines)):
@@ -62,6 +64,7 @@ def _wrapped_values(lines: Sequence[str]) -> set[str]:
 
 
 def _is_output(line: str, successor: str, actual: Sequence[str], is_wrapped: bool) -> bool:
+    """Return whether a removed line looks like output, given the line that replaces it."""
     text, words = _without_data(line), _words(line)
     if any(_without_numbers(line) == _without_numbers(other) for other in actual):
         return True
@@ -69,7 +72,7 @@ def _is_output(line: str, successor: str, actual: Sequence[str], is_wrapped: boo
         return is_ruled(successor)
     if line.endswith((").", "].")) and not successor.endswith("."):  # A sentence's last words.
         return False
-    is_alike = _shares(line, [successor])[0] >= 0.5
+    is_alike = _word_overlap(line, [successor])[0] >= 0.5
     if is_fence(line) or _MARKUP.search(text):
         is_marked_alike = _MARKUP.findall(text) == _MARKUP.findall(_without_data(successor))
         return not is_fence(line) and is_marked_alike and (is_alike or len(words) < 2)
@@ -88,13 +91,14 @@ def _is_output(line: str, successor: str, actual: Sequence[str], is_wrapped: boo
 
 @functools.lru_cache(maxsize=1000)
 def _without_data(line: str) -> str:
+    """Replace each string and bracketed value in a line by ``0``."""
     for _ in range(_DEEPEST):
         line = _DATA.sub("0", line.replace("<BLANKLINE>", ""))
     return line
 
 
 def _is_data(line: str) -> bool:
-    """Nothing but numbers, strings and other values."""
+    """Return whether a line has nothing but numbers, strings and other values."""
     return _VALUES.issuperset(re.findall(r"(?<![\w.])[^\W\d]+", _without_data(line)))
 
 
@@ -102,10 +106,12 @@ def _words(line: str) -> list[str]:
     return [word for word in _WORD.findall(_without_data(line)) if word not in _VALUES]
 
 
-def _shares(line: str, others: Sequence[str]) -> list[float]:
-    """How much of the line's wording each of the others has."""
+def _word_overlap(line: str, others: Sequence[str]) -> list[float]:
+    """Return, for each of the other lines, the fraction of this line's words that it has."""
     words = _words(line)
-    return [len(words) and sum(word in other for word in words) / len(words) for other in others]
+    if not words:
+        return [0.0] * len(others)
+    return [sum(word in other for word in words) / len(words) for other in others]
 
 
 def _without_numbers(line: str) -> list[str]:
@@ -113,6 +119,8 @@ def _without_numbers(line: str) -> list[str]:
 
 
 def _shape(line: str) -> list[str]:
+    """Return the line's words, with each run of letters or digits reduced to one placeholder."""
+
     def letter(word: re.Match[str]) -> str:
         return "A" if word[0][0].isupper() else "a"
 

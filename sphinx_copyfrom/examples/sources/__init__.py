@@ -1,1 +1,1 @@
-"""Where examples come from. A source knows markup, and nothing of running."""
+"""Read examples from their notations. A source knows markup, and nothing of running."""

@@ -1,4 +1,4 @@
-"""``dotted.name[:selector]``, by which a marker names an example."""
+"""Parse ``dotted.name[:selector]``, by which a marker names an example."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from ...model.findings import MalformedError, shorten
 
 @dataclass(frozen=True, slots=True)
 class Reference:
+    """An object's dotted name, and a selector for one of its docstring's examples."""
+
     name: str
     selector: str = ""
 
@@ -26,6 +28,7 @@ class Reference:
 
 
 def parse_reference(text: str) -> Reference:
+    """Parse ``dotted.name[:selector]``, or raise ``MalformedError``."""
     if len(text) > limits.REFERENCE_CHARACTERS:
         raise MalformedError(
             f"The reference is longer than the limit of {limits.REFERENCE_CHARACTERS:,} characters."

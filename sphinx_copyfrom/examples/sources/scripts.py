@@ -15,15 +15,19 @@ _DEFINITION = re.compile(r"@|(?:async +)?def\b|class\b")
 
 @dataclass(frozen=True)
 class Script(Example):
+    """A block without prompts, whose ``#>`` comments are its expected output."""
+
     def statements(self, start: Flags, exact: bool) -> list[Statement]:
         piece = self.selection.shown[0]
         lines = enumerate(piece.code.split("\n"), piece.code_start)
         printed = {n: m[1] for n, line in lines if (m := _PRINTED.fullmatch(line))}
         found = parse(self.selection, start)
-        ends = [*(each.line for each in found[1:]), piece.end + 1]
+        ends = [*(statement.line for statement in found[1:]), piece.end + 1]
         return [
-            _with_output(each, {n: text for n, text in printed.items() if each.line < n < end})
-            for each, end in zip(found, ends, strict=False)
+            _with_output(
+                statement, {n: text for n, text in printed.items() if statement.line < n < end}
+            )
+            for statement, end in zip(found, ends, strict=False)
         ]
 
 
@@ -43,7 +47,7 @@ def _with_output(statement: Statement, printed: dict[int, str]) -> Statement:
 
 @dataclass(frozen=True)
 class WholeScript(Example):
-    """One statement, as the project's runner takes it."""
+    """A block without prompts that runs as one statement, as the project's runner runs it."""
 
     def statements(self, start: Flags, exact: bool) -> list[Statement]:
         piece = self.selection.shown[0]

@@ -14,11 +14,13 @@ _MOST_LISTED = 20
 
 
 class NoExampleError(LookupError):
-    """The message says what the docstring has instead."""
+    """The docstring has no such example. The message says what it has instead."""
 
 
 @dataclass(frozen=True)
 class Selection:
+    """The pieces of a docstring that an example shows, and those that run before it."""
+
     shown: tuple[Piece, ...]
     #: Earlier paragraphs, which run first but are not shown.
     unseen: tuple[Piece, ...] = ()
@@ -31,7 +33,7 @@ class Selection:
 
 
 def _names(pieces: list[Piece]) -> tuple[set[str], set[str]]:
-    """The names that the pieces bind, and those that they only read."""
+    """Return the names that the pieces bind, and the names that they only read."""
     codes = ("\n".join(line.text for line in read_lines(p) if line.is_code) for p in pieces)
     names = identifiers(*codes)
     return set(names.bound), set(names.free)
@@ -69,6 +71,7 @@ class Examples:
         return list(dict.fromkeys(names + numbers))
 
     def select(self, reference: Reference) -> Selection:
+        """Return the example that a reference names, or raise ``NoExampleError``."""
         named = [block for block in self._blocks if block.name == reference.selector != ""]
         if len(named) > 1:
             raise NoExampleError(
@@ -95,6 +98,7 @@ class Examples:
         raise NoExampleError(self._explain(reference))
 
     def _with_aside(self, shown: tuple[Piece, ...], unseen: tuple[Piece, ...]) -> Selection:
+        """Return the selection, with the earlier prompts that doctest would also run."""
         earlier = [p for p in self._pieces if p.start < shown[-1].start and p.has_prompts]
         above = [piece for piece in earlier if piece.start < (self._heading or 0)]
         fenced = [piece for piece in earlier[len(above) :] if not piece.is_python]
@@ -104,6 +108,7 @@ class Examples:
         return Selection(shown, unseen, (*above, *fenced))
 
     def _explain(self, reference: Reference) -> str:
+        """Return the message for a reference that names no example."""
         wanted = f" '{reference.selector}'" if reference.selector else ""
         lines = [f"{reference.name} has no example{wanted}."]
         if selectors := self.selectors:

@@ -1,21 +1,26 @@
-"""Examples that a marker copies from a docstring."""
+"""Check the examples that markers copy from docstrings."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
 from ....core.names import plain
 from ....engine.check import Check, Context, Entry, Quote, SiteFacts
 from ....engine.skips import Skip
 from ....examples.kinds import MISSING_EXAMPLE, OF_A_RUN
-from ....library.description import Detail
+from ....library.description import Description, Detail
 from ....library.libraries import Libraries
 from ....model.document import Document
+from ....model.findings import MalformedError
 from ....model.settings import Settings
-from .model import ExampleRequest, ExampleResult
+from .model import ExampleRequest, ExampleResult, Excerpt
 
 
 class MarkerCheck(Check[ExampleRequest, ExampleResult]):
+    """Finds the example that each marker names, and runs it."""
+
     request_types = (ExampleRequest,)
     order = 100
     section = "examples"
@@ -24,7 +29,9 @@ class MarkerCheck(Check[ExampleRequest, ExampleResult]):
 
     def collect(self, document: Document, settings: Settings) -> Iterator[ExampleRequest | Skip]:
         """Yield the markers of a page outside a site. In a site, placeholders carry them."""
-        for marker in (each for each in document.directives if each.name == "copy-from"):
+        for marker in (
+            directive for directive in document.directives if directive.name == "copy-from"
+        ):
             options = marker.options
             compare = options.get("compare", "").lower()
             yield ExampleRequest(
@@ -45,9 +52,7 @@ class MarkerCheck(Check[ExampleRequest, ExampleResult]):
         self, requests: Sequence[ExampleRequest], libraries: Libraries, site: SiteFacts
     ) -> None:
         if libraries.settings.run:
-            from .run_ahead import begin_examples
-
-            begin_examples(requests, libraries)
+            _begin_examples(requests, libraries)
 
     def judge(
         self, requests: Sequence[ExampleRequest], context: Context
@@ -71,3 +76,25 @@ class MarkerCheck(Check[ExampleRequest, ExampleResult]):
 
     def shown(self, request: ExampleRequest, result: ExampleResult) -> Iterator[object]:
         yield result.code, result.language
+
+
+def _begin_examples(requests: Iterable[ExampleRequest], libraries: Libraries) -> None:
+    """Start each marker's example as soon as its docstring is known, while Sphinx reads on."""
+    for request in requests:
+        with contextlib.suppress(
+            MalformedError
+        ):  # The error is reported when the marker is judged.
+            excerpt = Excerpt.of(request, libraries)
+            if not excerpt.source and excerpt.no_run is None:
+                name = excerpt.reference.name
+                libraries.of(name).expect(
+                    name, Detail.DOCSTRING, partial(_begin, excerpt, libraries)
+                )
+
+
+def _begin(excerpt: Excerpt, libraries: Libraries, found: Description) -> None:
+    from ....examples.runner import begin_sessions
+    from .copying import copy, session_of
+
+    if found.exists and (selection := copy(excerpt, found)[1]):
+        begin_sessions([session_of(excerpt, found, selection, libraries.of(found.name))], libraries)

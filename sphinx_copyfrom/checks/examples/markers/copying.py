@@ -25,15 +25,17 @@ _NO_SOURCE = "{} has no Python source to show.\nRemove :source:, or name a funct
 
 
 def copy(excerpt: Excerpt, found: Description) -> tuple[ExampleResult, Selection | None]:
-    """With a selection, the result still waits for the verdict of running it."""
+    """Return what a marker shows, and the selection to run, if any.
+
+    With a selection, the result does not yet have its verdict.
+    """
     result = unfilled(excerpt, found, Result(Status.SKIPPED))
     if not found.exists:
         message = found.absence if found.longest else _UNKNOWABLE.format(found.name)
         problem = Problem(MISSING_OBJECT, message, found.name, cause=found.cause_of_absence)
         checked = Result(Status.MISSING, "no such object", problem)
-        return replace(
-            result, checked=checked, meant=fixes.meant_name(excerpt.reference, found)
-        ), None
+        meant = fixes.meant_name(excerpt.reference, found)
+        return replace(result, checked=checked, meant=meant), None
     if len(found.text) > limits.DOCSTRING_CHARACTERS:
         return _no_example(result, _TOO_LONG.format(found.name, limits.DOCSTRING_CHARACTERS)), None
     if excerpt.source and not found.text:
@@ -44,6 +46,7 @@ def copy(excerpt: Excerpt, found: Description) -> tuple[ExampleResult, Selection
 
 
 def unfilled(excerpt: Excerpt, found: Description, checked: Result) -> ExampleResult:
+    """Return a result that has the docstring's location, but no code yet."""
     ref = str(excerpt.reference)
     return ExampleResult(ref, checked, file=found.file, line=found.line, qualname=found.qualname)
 
@@ -53,9 +56,10 @@ def session_of(
     found: Description,
     selection: Selection,
     library: Library,
-    askers: tuple[tuple[Place, str], ...] = (),
+    baseline_keys: tuple[tuple[Place, str], ...] = (),
 ) -> Session:
-    block = Example(SourceMap.of(found, library, str(excerpt.reference)), selection, askers)
+    """Return the session that runs a marker's example."""
+    block = Example(SourceMap.of(found, library, str(excerpt.reference)), selection, baseline_keys)
     return Session(library, (block,), found.module, found.preload, excerpt.compare)
 
 
@@ -75,7 +79,7 @@ def _from_docstring(
     language = "pycon" if first.has_prompts else "python"
     result = replace(result, code=display(selection.shown), language=language)
     if reference.numbers and first.name != reference.selector:
-        result = replace(result, choices=tuple(display((each,)) for each in examples.numbered))
+        result = replace(result, choices=tuple(display((piece,)) for piece in examples.numbered))
     if excerpt.no_run is not None:
         return _skipped(result, excerpt.no_run or ":no-run:"), None
     return result, selection

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import replace
+from pathlib import Path
 
 from ....engine.check import Context
 from ....examples.kinds import MISSING_EXAMPLE
 from ....examples.reporting import note_use, report
 from ....examples.session import SourceMap, editable_path
 from ....examples.sources.reference import Reference
+from ....examples.sources.selection import Examples, NoExampleError
 from ....library.library import Library
 from ....library.staleness import in_checkout
 from ....model.findings import Problem
 from ....model.kinds import MISSING_OBJECT, SYNTAX
-from . import checkout, fixes
+from . import fixes
 from .model import ExampleRequest, ExampleResult
 
 _STALE = "The source checkout has this example, so the install is stale: install it again."
@@ -25,6 +28,7 @@ _PAST_THE_END = (
 def record(
     request: ExampleRequest, reference: Reference, result: ExampleResult, context: Context
 ) -> None:
+    """Report a marker's problems with their fixes, and record its coverage."""
     library, reporter = context.libraries.of(reference.name), context.reporter
     problem, place = result.checked.problem, request.place
     if problem and problem.kind in (MISSING_EXAMPLE, MISSING_OBJECT):
@@ -49,4 +53,28 @@ def record(
 
 def _checkout_has(library: Library, reference: Reference, result: ExampleResult) -> bool:
     original = in_checkout(library, result.file)
-    return original is not None and checkout.has_example(original, result.qualname, reference)
+    return original is not None and _file_has_example(original, result.qualname, reference)
+
+
+def _file_has_example(file: Path, qualname: str, reference: Reference) -> bool:
+    """Return whether a file of the ``source`` checkout has the example, without importing it."""
+    try:
+        tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):
+        return False
+    owners: list[ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef] = [tree]
+    for name in filter(str.isidentifier, qualname.split(".")):
+        owners = [
+            node
+            for owner in owners
+            for node in ast.walk(owner)
+            if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef)
+            and node.name == name
+        ]
+    for owner in owners:
+        try:
+            Examples(ast.get_docstring(owner) or "").select(reference)
+        except NoExampleError:
+            continue
+        return True
+    return False

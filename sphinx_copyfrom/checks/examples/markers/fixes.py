@@ -12,22 +12,26 @@ from ....model.edits import Edit, TextFiles
 from .model import ExampleRequest
 
 #: In a shorter selector, one typo leaves too little to tell what was meant.
-_SHORTEST_WITH_A_SLIP = 4
+_SHORTEST_WITH_A_TYPO = 4
 
 
 def meant_name(reference: Reference, found: Description) -> str:
-    """Only the last part is fixed, since nothing is known of what lies under another."""
+    """Return the reference with its misspelt name corrected, or "" if that is not certain.
+
+    Only the last part is corrected, since nothing is known of what lies under another.
+    """
     owner, _, last = reference.name.rpartition(".")
     same = _alike(last, found.near) if owner == found.longest else []
     return str(replace(reference, name=f"{owner}.{same[0]}")) if len(same) == 1 else ""
 
 
 def meant_selector(reference: Reference, selectors: list[str]) -> str:
+    """Return the reference with its misspelt selector corrected, or "" if that is not certain."""
     written = reference.selector
     if not written or reference.numbers or written in selectors:
         return ""
     near = _alike(written, selectors) or [
-        each for each in selectors if _is_one_slip(_folded(written), _folded(each))
+        name for name in selectors if _is_one_typo(_folded(written), _folded(name))
     ]
     is_usable = len(near) == 1 and re.fullmatch(r"\w[\w .+/-]*", near[0])
     return str(replace(reference, selector=near[0])) if is_usable else ""
@@ -41,9 +45,12 @@ def _alike(written: str, names: Iterable[str]) -> list[str]:
     return [name for name in names if _folded(name) == _folded(written)]
 
 
-def _is_one_slip(written: str, name: str) -> bool:
-    """One letter is added, lost, changed or swapped. Another number names another example."""
-    if len(name) < _SHORTEST_WITH_A_SLIP or re.findall(r"\d+", written) != re.findall(r"\d+", name):
+def _is_one_typo(written: str, name: str) -> bool:
+    """Return whether one letter is added, lost, changed or swapped.
+
+    A different number is no typo, since it names another example.
+    """
+    if len(name) < _SHORTEST_WITH_A_TYPO or re.findall(r"\d+", written) != re.findall(r"\d+", name):
         return False
     pairs = enumerate(zip(written, name, strict=False))
     at = next((n for n, (a, b) in pairs if a != b), min(len(written), len(name)))
@@ -52,6 +59,7 @@ def _is_one_slip(written: str, name: str) -> bool:
 
 
 def edits_for(request: ExampleRequest, meant: str, files: TextFiles) -> list[Edit]:
+    """Return the edit that replaces a marker's reference by ``meant``, if that is safe."""
     place = request.place
     file = files.get(place.path) if meant else None
     line = file.lines[place.line - 1] if file and 0 < place.line <= len(file.lines) else ""
@@ -64,6 +72,6 @@ def edits_for(request: ExampleRequest, meant: str, files: TextFiles) -> list[Edi
 
 
 def _as_written(text: str, meant: str) -> str:
-    """The page's own colon and spaces stay."""
+    """Return ``meant`` with the colon and spaces that the page uses."""
     separator = re.search(r"\s*[:：]\s*", text)
     return meant.replace(":", separator[0]) if separator else meant

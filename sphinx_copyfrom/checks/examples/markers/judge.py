@@ -1,4 +1,4 @@
-"""Take all the markers of a site through their steps: recall, copy, run and record."""
+"""Check all the markers of a site: look in the cache, copy the code, run it and report."""
 
 from __future__ import annotations
 
@@ -19,17 +19,18 @@ from .model import ExampleRequest, ExampleResult, Excerpt
 def check_examples(
     requests: Iterable[ExampleRequest], context: Context
 ) -> dict[ExampleRequest, ExampleResult]:
+    """Return and report the result of each marker. Equal markers share one run."""
     answers = {}
-    askers: dict[Excerpt, list[ExampleRequest]] = defaultdict(list)
+    by_excerpt: dict[Excerpt, list[ExampleRequest]] = defaultdict(list)
     for request in requests:
         try:
-            askers[_excerpt(request, context)].append(request)
+            by_excerpt[_excerpt(request, context)].append(request)
         except MalformedError as error:
             context.reporter.add(request.place, request.text, Problem(SYNTAX, str(error)))
             answers[request] = ExampleResult(request.text, Result(Status.MISSING, "malformed"))
-    results = _Results(askers, context).all()
-    for excerpt, own in askers.items():
-        for request in own:
+    results = _Results(by_excerpt, context).all()
+    for excerpt, markers in by_excerpt.items():
+        for request in markers:
             answers[request] = results[excerpt]
             findings.record(request, excerpt.reference, results[excerpt], context)
     return answers
@@ -42,8 +43,12 @@ def _excerpt(request: ExampleRequest, context: Context) -> Excerpt:
 
 
 class _Results:
-    def __init__(self, askers: dict[Excerpt, list[ExampleRequest]], context: Context) -> None:
-        self._places = {excerpt: [r.place for r in own] for excerpt, own in askers.items()}
+    """Works out the result of each excerpt, from the cache or by copying and running it."""
+
+    def __init__(self, by_excerpt: dict[Excerpt, list[ExampleRequest]], context: Context) -> None:
+        self._places = {
+            excerpt: [r.place for r in markers] for excerpt, markers in by_excerpt.items()
+        }
         self._context = context
         self._cache = MarkerCache(context)
         self._results: dict[Excerpt, ExampleResult] = {}
@@ -55,9 +60,9 @@ class _Results:
                 self._results[excerpt] = result
         new = [excerpt for excerpt in self._places if excerpt not in self._results]
         for detail in (Detail.DOCSTRING, Detail.SOURCE):
-            own = [excerpt for excerpt in new if excerpt.source == (detail is Detail.SOURCE)]
-            described = self._context.libraries.describe([e.reference.name for e in own], detail)
-            for excerpt in own:
+            batch = [excerpt for excerpt in new if excerpt.source == (detail is Detail.SOURCE)]
+            described = self._context.libraries.describe([e.reference.name for e in batch], detail)
+            for excerpt in batch:
                 self._copy(excerpt, described[excerpt.reference.name])
         if self._sessions:
             self._run()
@@ -78,8 +83,8 @@ class _Results:
             self._cache.put(excerpt, self._results[excerpt])
             return
         library = self._context.libraries.of(found.name)
-        askers = tuple((place, ref) for place in places)
-        self._sessions[excerpt] = session_of(excerpt, found, selection, library, askers)
+        baseline_keys = tuple((place, ref) for place in places)
+        self._sessions[excerpt] = session_of(excerpt, found, selection, library, baseline_keys)
 
     def _run(self) -> None:
         from ....examples.runner import run_sessions

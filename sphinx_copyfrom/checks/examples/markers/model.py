@@ -1,4 +1,4 @@
-"""What a marker asks to have copied, and what came of it."""
+"""The request that a marker makes, and its result."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from ....model.findings import MalformedError, Place
 
 @dataclass(frozen=True, slots=True)
 class ExampleRequest:
+    """One marker in a page, with its options."""
+
     place: Place
     #: The reference as the page writes it.
     text: str
@@ -33,7 +35,7 @@ class Excerpt:
 
     @classmethod
     def of(cls, request: ExampleRequest, libraries: Libraries) -> Excerpt:
-        """Raises ``MalformedError``."""
+        """Return the excerpt that a request asks for, or raise ``MalformedError``."""
         reference = parse_reference(request.text)
         if request.source and reference.selector:
             raise MalformedError(f":source: shows all of {reference.name}. Remove the selector.")
@@ -43,6 +45,8 @@ class Excerpt:
 
 @dataclass(frozen=True, slots=True)
 class ExampleResult:
+    """The code that a marker shows, and the verdict on it."""
+
     ref: str
     checked: Result
     #: None if there is nothing to show.
