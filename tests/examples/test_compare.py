@@ -227,7 +227,7 @@ def test_white_space_is_free_in_brackets_and_its_amount_everywhere(values, space
 def test_a_page_may_add_line_breaks_and_drop_none(values, data):
     gaps = st.lists(st.sampled_from(" \n"), min_size=len(values), max_size=len(values))
     page, output = data.draw(gaps), data.draw(gaps)
-    want, got = ("".join(map("{}{}".format, values, own)) + "end" for own in (page, output))
+    want, got = ("".join(map("{}{}".format, values, row)) + "end" for row in (page, output))
     assert same(want, got) == ((" ", "\n") not in zip(page, output, strict=True))
 
 

@@ -138,8 +138,8 @@ def test_namespace_setup_tolerance_and_normalize(project):
     build = project.build()
     assert build.statuses() == ["passed", "failed", "failed", "failed"]
     assert "'normalize' in copyfrom_libraries['lib']" in build.findings[2]["message"]
-    own = {"namespace": "empty", "setup": "import math as m", "atol": 0.05}
-    project.conf(libraries={"lib": {**own, "normalize": [(r"np\.float64\((.*?)\)", r"\1")]}})
+    settings = {"namespace": "empty", "setup": "import math as m", "atol": 0.05}
+    project.conf(libraries={"lib": {**settings, "normalize": [(r"np\.float64\((.*?)\)", r"\1")]}})
     assert project.build().statuses() == ["failed", "passed", "passed", "passed"]
 
 

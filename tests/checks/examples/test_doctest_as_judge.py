@@ -34,14 +34,14 @@ def text(chance):
 
 
 def changed(string, chance):
-    """Mostly by what is free outside a string: white space, a float's last zero, a set's order."""
+    """Return another string, most often changed in a way that is allowed outside strings."""
     others = [string + " ", " " + string, string.replace("1.10", "1.1"), string.replace("  ", " ")]
     others += [string.replace("2, 1", "1, 2"), string.swapcase()]
     return chance.choice([other for other in others if other != string])
 
 
 def step(chance):
-    """Code, its right output, and a wrong one or None."""
+    """Return code, its right output, and a wrong output or None."""
     n, s = chance.randint(-99, 10**7), text(chance)
     other, word = changed(s, chance), chance.choice(["a", "it's", "1.5"])
     frames = chance.choice(["", "  ...\n", '  File "<stdin>", line 1, in <module>\n    f()\n'])

@@ -185,8 +185,8 @@ def test_pages_that_import_nothing_are_advised_to_import_what_the_site_describes
         project.page(">>> lib(1)\n1\n>>> far()\n1\n>>> _ = Box()\n>>> os.sep\n'/'", f"{name}.rst")
     extensions = ("sphinx_copyfrom", *runner)
     project.conf(extensions, check_examples=True)
-    said = project.build(builder="copyfrom").stdout
-    [advice] = re.findall(r"(?:copyfrom_libraries|doctest_global_setup) = .*", said)
+    stdout = project.build(builder="copyfrom").stdout
+    [advice] = re.findall(r"(?:copyfrom_libraries|doctest_global_setup) = .*", stdout)
     project.conf(extensions, advice, check_examples=True)
     assert project.build(builder="copyfrom").passes().statuses() == ["passed"] * 3
 

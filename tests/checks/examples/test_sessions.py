@@ -125,7 +125,7 @@ def test_each_cause_is_one_finding_at_its_line(project):
     assert of_page(build, "code") == ["passed", "failed"]
     assert of_page(build, "CHANGES") == ["skipped"]
     assert "install lib[plot]" in build.stdout
-    # An exception hides no later fault from the baseline, and no fix comes after it.
+    # An exception hides no later fault from the baseline, and output after it is not fixed.
     first, last = (each for each in build.findings if each["page"] == "lost")
     assert [each["detail"] for each in first["further"]] == ["[][0]"] and not last["fix"]
 
@@ -176,16 +176,16 @@ def test_dots_within_a_word_hold_beside_markup_that_is_dropped(project):
 def test_the_project_s_runner_is_named_only_if_an_example_had_its_set_up(project):
     project.conf(check_examples=True).page(".. code-block:: python\n\n   1")
     project.write("pytest.ini", "[pytest]\naddopts = --doctest-glob=*.rst")
-    said = "pytest gives its examples their set-up"
-    assert said not in project.build(builder="copyfrom").stdout
+    remark = "pytest gives its examples their set-up"
+    assert remark not in project.build(builder="copyfrom").stdout
     project.page(">>> 1\n1")
-    assert said in project.build(builder="copyfrom").stdout
+    assert remark in project.build(builder="copyfrom").stdout
     project.write("conftest.py", "1 / 0")
-    assert said not in project.build(builder="copyfrom").stdout
+    assert remark not in project.build(builder="copyfrom").stdout
     project.write("conftest.py", "")
     project.write("pytest.ini", "[pytest]\naddopts = --doctest-modules")
     build = project.build(builder="copyfrom")
-    assert build.statuses() == ["passed"] and said not in build.stdout
+    assert build.statuses() == ["passed"] and remark not in build.stdout
 
 
 def test_a_circle_of_pages_is_refused(project):

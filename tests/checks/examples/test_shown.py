@@ -145,7 +145,7 @@ def test_every_prompt_runs_and_each_finding_is_at_its_real_line(project, rewrite
     assert of_page(build, "news", "reason") == ["copyfrom_skip has 'news'"]
     assert set(of_page(build, "api", "origin")) == {"docstring"}
 
-    # Autodoc does not know of this file, and its time says nothing of the edit.
+    # Autodoc does not track this file, and the file's time does not show the edit.
     project.edit("lib/lib/_base.py", "class Base", "\n\nclass Base")
     os.utime(project.root / "lib/lib/_base.py", (0, 0))
     assert places(project.build(builder="copyfrom")) == sorted(
