@@ -33,7 +33,7 @@ _MOST_BRACES = 3
 
 
 @dataclass(frozen=True)
-class Described:
+class DocstringEntry:
     """One parameter's entry. Slices are of the whole docstring."""
 
     #: Without stars and markup.
@@ -67,13 +67,13 @@ class Descriptions:
         self.entries = [*listed, *self._of_fields()]
 
     @cached_property
-    def quoted(self) -> set[int]:
+    def quoted_lines(self) -> set[int]:
         return quoted(self.lines)
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset)
 
-    def _of_section(self, section: Section) -> Iterator[Described]:
+    def _of_section(self, section: Section) -> Iterator[DocstringEntry]:
         if not (title := _TITLE.fullmatch(section.title)):
             return
         is_extra = any(title.groups()) and title[1] not in ("required", "positional")
@@ -91,7 +91,7 @@ class Descriptions:
                 yield from (replace(each, is_extra=is_extra) for each in entries)
             index = end
 
-    def _entry(self, index: int, end: int, is_numpy: bool) -> list[Described]:
+    def _entry(self, index: int, end: int, is_numpy: bool) -> list[DocstringEntry]:
         start, line_end, stop = self.starts[index], self.starts[index + 1] - 1, self.starts[end] - 1
         head = _HEAD.match(self.text, start, min(line_end, start + _LONGEST_HEAD))
         if not head:
@@ -111,13 +111,13 @@ class Descriptions:
         entries = self._named(head.span("names"), index, kind, slice(at, stop))
         return [replace(each, has_colon=bool(colon[1])) for each in entries]
 
-    def _of_fields(self) -> list[Described]:
-        entries: list[Described] = []
-        types: dict[str, Described] = {}
+    def _of_fields(self) -> list[DocstringEntry]:
+        entries: list[DocstringEntry] = []
+        types: dict[str, DocstringEntry] = {}
         end = 0
         for index, line in enumerate(self.lines):
             # A field below another describes an option of that parameter.
-            if index < end or not (field := _FIELD.match(line)) or index in self.quoted:
+            if index < end or not (field := _FIELD.match(line)) or index in self.quoted_lines:
                 continue
             start, end = self.starts[index], block_under(self.lines, index, len(self.lines)).stop
             first, last = start + field.start(2), start + field.end(2)
@@ -134,10 +134,12 @@ class Descriptions:
                 entries += self._named(head.span("names"), index, kind, body)
         return [_with_type(each, types.get(each.name)) for each in entries]
 
-    def _named(self, span: tuple[int, int], line: int, kind: slice, body: slice) -> list[Described]:
+    def _named(
+        self, span: tuple[int, int], line: int, kind: slice, body: slice
+    ) -> list[DocstringEntry]:
         first, _, rest = self.text[body].partition("\n")
         text = f"{first.strip()}\n{textwrap.dedent(rest)}".strip()
-        shared = Described("", " ".join(self.text[kind].split()), text, line, (), kind, body)
+        shared = DocstringEntry("", " ".join(self.text[kind].split()), text, line, (), kind, body)
         found = []
         for word in re.compile(_NAME).finditer(self.text, *span):
             bare = word[0].strip("`*\\")
@@ -170,7 +172,7 @@ def _expanded(name: str) -> list[str]:
     return ["".join(each) for each in itertools.islice(itertools.product(*choices), 100)]
 
 
-def _with_type(entry: Described, field: Described | None) -> Described:
+def _with_type(entry: DocstringEntry, field: DocstringEntry | None) -> DocstringEntry:
     if field is None:
         return entry
     spellings = entry.spellings + field.spellings

@@ -75,12 +75,12 @@ class Fit:
         return written.is_required and actual.is_required and bool(others - {written.name})
 
     @cached_property
-    def unmet(self) -> list[Parameter]:
+    def unmatched(self) -> list[Parameter]:
         met = {each.name for each in self.pairs.values()}
         return [each for each in self.real.parameters if each.name not in met]
 
     @cached_property
-    def lacking(self) -> list[Parameter]:
+    def missing(self) -> list[Parameter]:
         """The library's parameters that the page should show and does not."""
         shown = {
             actual.name
@@ -89,7 +89,7 @@ class Fit:
         }
         return [
             each
-            for each in self.unmet
+            for each in self.unmatched
             if not may_be_left_out(each, self.ignored)
             and (each.is_required or not (self.page.takes_any_keyword or each.name in shown))
             and not self._shows_a_call
@@ -117,7 +117,7 @@ class Fit:
             return False
         if written.passing is Passing.DOUBLE_STAR:
             # It may be short for keywords that the page does not spell out.
-            is_short = any(not each.is_required and not each.is_variadic for each in self.unmet)
+            is_short = any(not each.is_required and not each.is_variadic for each in self.unmatched)
             return not is_short and not self.live.description.wrapped
         if not real.starred(Passing.STAR) or not written.is_positional:
             return True
@@ -139,7 +139,7 @@ class Fit:
         return list(self._faults())
 
     def _faults(self) -> Iterator[Mismatch]:
-        unmet = [each.name for each in self.unmet]
+        unmet = [each.name for each in self.unmatched]
         for written in self.page.parameters:
             name = written.name
             if name in self.pairs:
@@ -149,10 +149,10 @@ class Fit:
                 yield Mismatch(name, f"{self.real.source} takes no '{written.starred_name}'")
             elif written in self.invented:
                 # Beside *args, a renamed parameter is known to baselines by its new name alone.
-                about = "" if self.real.starred(Passing.STAR) and self.lacking else name
+                about = "" if self.real.starred(Passing.STAR) and self.missing else name
                 hint = did_you_mean(name, unmet)
                 yield Mismatch(about, f"{self.real.source} has no parameter '{name}'.{hint}")
-        for each in self.lacking:
+        for each in self.missing:
             what = f"'{each.starred_name}'"
             if self.real.is_placeholder(each):
                 what = f"argument {self.real.parameters.index(each) + 1}"
@@ -162,7 +162,7 @@ class Fit:
         if twice := [name for name, count in Counter(here).items() if count > 1]:
             yield Mismatch("order", f"the page has '{twice[0]}' twice")
         elif here != [each.name for each in self.real.positional if each.name in here]:
-            there = (each.name for each in self.real.positional if each not in self.unmet)
+            there = (each.name for each in self.real.positional if each not in self.unmatched)
             yield Mismatch("order", f"the order is {', '.join(there)}")
 
     @property
@@ -217,7 +217,9 @@ class Fit:
         for written in self.page.parameters:
             actual = self.pairs.get(written.name)
             if actual is None:
-                is_notation = written.passing is Passing.DOUBLE_STAR and self.unmet and self.pairs
+                is_notation = (
+                    written.passing is Passing.DOUBLE_STAR and self.unmatched and self.pairs
+                )
                 if written not in self.invented and not is_notation:
                     unseen = f"the library's signature does not show '{written.name}'"
                     doubts.append(_ELIDED if written.is_elision else unseen)

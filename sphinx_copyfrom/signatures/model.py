@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +20,7 @@ __all__ = [
     "SignatureOrigin",
     "compare_defaults",
     "compare_written",
+    "parameters_named",
 ]
 
 _CLASS_TYPE = re.compile(r"(?:(?:\w+\.)?Optional\[)?(?:\w+\.)?[Tt]ype(?:\[.*\])?\]?(?: \| None)?")
@@ -149,3 +151,8 @@ class Signature:
             pieces.append(str(parameter))
             before = parameter.passing
         return f"({', '.join(pieces + ['/'] * (before is Passing.POSITION_ONLY))})"
+
+
+def parameters_named(name: str, signatures: Iterable[Signature]) -> list[Parameter]:
+    """Return the parameter of this name from each signature that has one."""
+    return [signature.by_name[name] for signature in signatures if name in signature.by_name]

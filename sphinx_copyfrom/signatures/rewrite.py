@@ -11,7 +11,7 @@ from ..model.findings import MalformedError
 from .fit import Fit, best_fit, read
 from .live import Live
 from .model import Parameter, Passing, Signature
-from .renames import renames
+from .renames import guess_renames
 from .text import ParameterSpan, ascii_punctuation, clean_name, pieces, split_call
 
 
@@ -46,7 +46,7 @@ def rewrite(text: str, fit: Fit) -> str | None:
         return None  # It has a name twice, and says two things of it.
     if fit.invented and not fit.real.is_live:
         return None  # Only a stub says that they do not exist, and the page may know better.
-    if any(map(fit.real.is_placeholder, fit.lacking)):
+    if any(map(fit.real.is_placeholder, fit.missing)):
         return None  # The page has to choose a name.
     # Full-width punctuation is as long as its ASCII form, so places in the one hold in the other.
     plain = ascii_punctuation(text)
@@ -86,7 +86,7 @@ class _Writer:
             each.name: place
             for each, place in zip(fit.page.parameters, places[skipped:], strict=True)
         }
-        self._pairs = {**fit.pairs, **renames(fit)}
+        self._pairs = {**fit.pairs, **guess_renames(fit)}
         self._is_annotated = any(piece.annotation for piece in self._pieces)
         shown = "".join(text[piece.default] for piece in self._pieces if piece.default)
         self._likes_double_quotes = shown.count('"') > shown.count("'")
@@ -119,9 +119,9 @@ class _Writer:
         written = {
             self._pairs[p.name].name: p for p in fit.page.parameters if p.name in self._pairs
         }
-        wanted = {*written, *(each.name for each in fit.lacking)}
+        wanted = {*written, *(each.name for each in fit.missing)}
         # What a page may leave out must still hold the place of a parameter added after it.
-        added = [n for n, each in enumerate(fit.real.positional) if each in fit.lacking]
+        added = [n for n, each in enumerate(fit.real.positional) if each in fit.missing]
         wanted.update(each.name for each in fit.real.positional[: max(added, default=0)])
         plan: list[tuple[Parameter | None, Parameter | None]] = [
             (written.get(each.name), each) for each in fit.real.parameters if each.name in wanted

@@ -1,4 +1,4 @@
-"""The default that an entry states, where it states one plainly."""
+"""Read the default that a parameter's entry states plainly, and compare it with the real one."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..worker.protocol.signatures import ValueKind
-from .descriptions import Described, Descriptions
+from .descriptions import Descriptions, DocstringEntry
 from .expressions import constant, is_constant
 from .model import Agreement, Parameter, compare_written
+from .sections import indentation
 
 _VALUE = (
     r"""(?P<ticks>`{0,2})(?P<value>'[^'\n]*'|"[^"\n]*"|\([^()\n]*\)|\[[^][\n]*\]|\{\}"""
@@ -20,7 +21,7 @@ _IN_TYPE = re.compile(
     rf"\b(?:{_SAYS}|default\s+)(?::\w+:)?{_VALUE}(?=[.,]?\s*(?:$|[)\]]|[,;]\s*optional))",
     re.IGNORECASE,
 )
-#: It opens a sentence or a bracket and ends it, so that no other words qualify it.
+#: The statement must fill a whole sentence or bracket, so that no other words qualify it.
 _IN_TEXT = re.compile(
     rf"(?:(?:^\s*|[.!?]\s+|\n\s*\n\s*|\n\s*(?=(?-i:[DT])))(?:(?:the|it|its)\s+)?{_SAYS}"
     rf"|[(\[](?:optional,\s+)?(?:{_SAYS}|default\s+)|,\sby\sdefault\s+)(?::\w+:)?{_VALUE}"
@@ -31,91 +32,115 @@ _IN_CHINESE = re.compile(
     rf"(?:^|[。，；（(,.\n])\s*默认值?\s*[为是]?\s*[：:]?\s*(?::\w+:)?(?a:{_VALUE})"
     r"(?=\s*(?:[。，；）)]|[.,](?!\d)|$))"
 )
-#: As in "{'left' (default), 'right'}".
+#: A choice that is marked as the default, as in "{'left' (default), 'right'}".
 _MARKED = re.compile(rf"(?<![\w.]){_VALUE}\s+\(default\)")
+_OPENS_ITEM = re.compile(r"^\s*(?:[-*] |\.\. |\S+ :)", re.MULTILINE)
 _WORDS = {"true": "True", "false": "False"}
-#: A default that stands for a value which is worked out later, as None does.
-_STAND_INS = ("auto", "default", "infer", "warn", "deprecated", "legacy", "unset")
+#: Defaults that stand for a value which is worked out later, as None does. An entry that states
+#: another string contradicts the first group, but not the second.
+_AUTOMATIC = ("auto", "default", "infer")
+_PLACEHOLDERS = ("warn", "deprecated", "legacy", "unset")
 
 
 @dataclass(frozen=True)
 class StatedDefault:
+    """A default as an entry words it."""
+
     text: str
+    #: The place of ``text`` in the docstring or the prose that was read.
     span: slice
     is_in_type: bool
-    #: One of several choices is marked, so other words in its place would lose that choice.
+    #: Whether it marks one of several choices, which replacing the text would remove.
     is_choice: bool
 
 
-def claims(text: Descriptions, entry: Described) -> Iterator[StatedDefault]:
-    kind, body = entry.type_span, entry.text_span
-    for pattern, span in ((_IN_TYPE, kind), (_MARKED, kind), (_IN_TEXT, body), (_IN_CHINESE, body)):
-        part = text.text[span]
-        for match in pattern.finditer(part) if "efault" in part or "默认" in part else ():
-            start, stop = (span.start + at for at in match.span("value"))
-            if span is kind or not _is_nested(text, entry, text.line_at(start)):
-                yield StatedDefault(
-                    match["value"], slice(start, stop), span is kind, pattern is _MARKED
-                )
+def in_prose(text: str, offset: int = 0) -> list[StatedDefault]:
+    """Return the defaults that the description of one parameter states.
+
+    ``offset`` is added to their spans.
+    """
+    return [*_find(_IN_TEXT, text, offset), *_find(_IN_CHINESE, text, offset)]
 
 
-def _is_nested(text: Descriptions, entry: Described, index: int) -> bool:
-    """In a note, or in a list of choices or keys, which have defaults of their own."""
-    above = text.lines[entry.line + 1 : index + 1]
-    if index in text.quoted or not above:
-        return index in text.quoted
-    margins = [len(line) - len(line.lstrip()) for line in above if line.strip()]
-    paragraph = "\n".join(above).rpartition("\n\n")[2]
-    return margins[-1] > min(margins) or bool(
-        re.search(r"(?m)^\s*(?:[-*] |\.\. |\S+ :)", paragraph)
-    )
+def in_entry(docstring: Descriptions, entry: DocstringEntry) -> list[StatedDefault]:
+    """Return the defaults that a docstring's entry states, in its type and in its description."""
+    type_text, type_start = docstring.text[entry.type_span], entry.type_span.start
+    stated = [*_find(_IN_TYPE, type_text, type_start), *_find(_MARKED, type_text, type_start)]
+    for claim in in_prose(docstring.text[entry.text_span], entry.text_span.start):
+        if not _is_nested(docstring, entry, docstring.line_at(claim.span.start)):
+            stated.append(claim)
+    return stated
 
 
-def denied(
-    text: Descriptions, entry: Described, parameters: Sequence[Parameter]
+def _find(pattern: re.Pattern[str], text: str, offset: int) -> Iterator[StatedDefault]:
+    if "efault" not in text and "默认" not in text:  # This is much quicker than the patterns.
+        return
+    for match in pattern.finditer(text):
+        yield StatedDefault(
+            match["value"],
+            slice(offset + match.start("value"), offset + match.end("value")),
+            is_in_type=pattern in (_IN_TYPE, _MARKED),
+            is_choice=pattern is _MARKED,
+        )
+
+
+def _is_nested(docstring: Descriptions, entry: DocstringEntry, index: int) -> bool:
+    """Return whether a line is in a note or a list of choices or keys, which has other defaults."""
+    if index in docstring.quoted_lines:
+        return True
+    lines = docstring.lines[entry.line + 1 : index + 1]
+    if not lines:
+        return False
+    margins = [indentation(line) for line in lines if line.strip()]
+    paragraph = "\n".join(lines).rpartition("\n\n")[2]
+    return margins[-1] > min(margins) or bool(_OPENS_ITEM.search(paragraph))
+
+
+def contradicted(
+    stated: Sequence[StatedDefault], parameters: Sequence[Parameter]
 ) -> StatedDefault | None:
-    """The default that the entry states, if it is certain to be that of none of these."""
-    stated = list(claims(text, entry))
-    # Beside the type it is the parameter's own. Prose may also speak of other things.
-    stated = [each for each in stated if each.is_in_type] or stated
-    answers = {agreement(claim, each) for claim in stated for each in parameters}
+    """Return the default that an entry states, if all the parameters certainly differ."""
+    # A default beside the type is the parameter's, whereas prose may speak of other things.
+    stated = [claim for claim in stated if claim.is_in_type] or stated
+    answers = {agreement(claim, parameter) for claim in stated for parameter in parameters}
     return stated[0] if answers == {Agreement.DIFFERENT} else None
 
 
 def agreement(claim: StatedDefault, parameter: Parameter) -> Agreement:
+    """Compare a stated default with the parameter's."""
     written = _WORDS.get(claim.text.lower(), claim.text)
     if parameter.is_required:
         return Agreement.DIFFERENT if is_constant(written) else Agreement.UNKNOWN
     if parameter.value and parameter.value.kind is ValueKind.MEMBER and not is_constant(written):
         return compare_written(Parameter("", default=written), parameter)
-    if not parameter.has_literal_default or not is_constant(literal := _literal(parameter)):
+    literal = _literal(parameter)
+    if not parameter.has_literal_default or not is_constant(literal):
         return Agreement.UNKNOWN
-    said, actual = constant(written), constant(literal)
-    if said == actual or written.strip("'\"").lower() == str(actual).lower():
+    stated, actual = constant(written), constant(literal)
+    if stated == actual or written.strip("'\"").lower() == str(actual).lower():
         return Agreement.SAME
-    if not is_constant(written) or _may_stand_for(actual, said, written):
+    if not is_constant(written) or _may_stand_for(actual, stated, written):
         return Agreement.UNKNOWN
     return Agreement.DIFFERENT
 
 
-def _may_stand_for(actual: object, said: object, written: str) -> bool:
-    """Whether the text may give the value in effect, or the same one in looser words."""
+def _may_stand_for(actual: object, stated: object, written: str) -> bool:
+    """Return whether an entry may give the value in effect, or the default in looser words."""
     if actual is None or isinstance(actual, bytes):
         return True
-    if isinstance(actual, list | dict | frozenset):  # 1 for (1, 1), and None for ().
-        return type(said) is not type(actual) and (said is not None or not actual)
+    if isinstance(actual, list | dict | frozenset):  # Entries write 1 for (1, 1), and None for ().
+        return type(stated) is not type(actual) and (stated is not None or not actual)
     if isinstance(actual, str):
-        is_stand_in = actual in _STAND_INS[3:] or (
-            actual in _STAND_INS and not isinstance(said, str)
-        )
-        if len(actual) == 1 and len(str(said)) > 2 and actual.lower() in str(said).lower():
-            return isinstance(said, str)  # "E" for "end".
-        # The docstring's own escapes have changed such characters.
-        return is_stand_in or not actual or not actual.isprintable() or "\\" in actual + written
-    if isinstance(actual, float) and isinstance(said, float):
+        if len(actual) == 1 and len(str(stated)) > 2 and actual.lower() in str(stated).lower():
+            return isinstance(stated, str)  # Entries write "end" for "E".
+        if actual in _PLACEHOLDERS or (actual in _AUTOMATIC and not isinstance(stated, str)):
+            return True
+        # Python has already interpreted the escapes in the docstring, so they cannot be compared.
+        return not actual or not actual.isprintable() or "\\" in actual + written
+    if isinstance(actual, float) and isinstance(stated, float):  # Entries round long numbers.
         digits = len(re.split("[eE]", written)[0].lstrip("-0.").replace(".", ""))
-        return len(repr(actual)) > 12 and float(f"{actual:.{digits}g}") == said
-    return isinstance(said, list)
+        return len(repr(actual)) > 12 and float(f"{actual:.{digits}g}") == stated
+    return isinstance(stated, list)
 
 
 def _literal(parameter: Parameter) -> str:
@@ -123,12 +148,12 @@ def _literal(parameter: Parameter) -> str:
 
 
 def corrected(claim: StatedDefault, parameters: Sequence[Parameter]) -> str:
-    """The true default, in the claim's own quotes or letter case, if it is a literal."""
+    """Return the true default in the claim's quotes or letter case, or "" if it is no literal."""
     first = parameters[0]
     if (
         claim.is_choice
         or not first.has_literal_default
-        or len({each.default for each in parameters}) > 1
+        or len({parameter.default for parameter in parameters}) > 1
     ):
         return ""
     new = first.default if first.default and is_constant(first.default) else _literal(first)

@@ -184,7 +184,8 @@ def test_any_text_is_read_and_each_place_holds_what_it_is_said_to(noise):
     for entry in read.entries:
         assert all(text[each].replace("\\", "") == entry.name for each in entry.spellings)
         assert all(read.line_at(each.start) == entry.line for each in entry.spellings[:1])
-        assert all(text[claim.span] == claim.text for claim in stated_defaults.claims(read, entry))
+        claims = stated_defaults.in_entry(read, entry)
+        assert all(text[claim.span] == claim.text for claim in claims)
 
 
 @pytest.mark.real

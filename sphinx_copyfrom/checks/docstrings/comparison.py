@@ -1,4 +1,4 @@
-"""Hold the entries of an object's docstrings against its signatures."""
+"""Compare the entries of an object's docstrings with its signatures."""
 
 from __future__ import annotations
 
@@ -13,198 +13,225 @@ from ...model import guesses
 from ...model.findings import did_you_mean, shorten
 from ...model.kinds import Kind
 from ...signatures import stated_defaults
-from ...signatures.descriptions import Described, Descriptions
+from ...signatures.descriptions import Descriptions, DocstringEntry
+from ...signatures.lists import ListComparison
 from ...signatures.live import Live
-from ...signatures.model import Agreement, Parameter, Passing
-from ...signatures.renames import alike, in_place
+from ...signatures.model import Agreement, Parameter, Passing, parameters_named
+from ...signatures.renames import match_by_spelling
 from . import omissions, types
 from .model import DOCSTRING, UNDOCUMENTED
 
 
 @dataclass(frozen=True)
-class Disagreement:
+class DocstringMismatch:
+    """One fault, at its place in a docstring."""
+
     kind: Kind
-    #: For the baseline.
+    #: What identifies the fault in a baseline.
     about: str
-    #: It follows "The docstring".
+    #: The rest of a sentence that starts with "The docstring".
     sentence: str
     advice: str
     docstring: Descriptions
     line: int
+    #: Spans of the docstring, each with the text that should replace it.
     fix: Sequence[tuple[slice, str]] = ()
 
 
 @dataclass(frozen=True)
 class DocstringComparison:
-    #: A class may describe its parameters in its own docstring, in its constructor's, or in both.
+    """The faults and doubts in what an object's docstrings say of its parameters."""
+
+    #: A class may describe its parameters in its docstring, in its constructor's, or in both.
     docstrings: Sequence[Descriptions]
     live: Live
     ignored: Collection[str]
-    #: The names of the guesses that have kept something from being among ``faults``.
+    #: The names of the guesses that have excused a fault. Reading ``faults`` fills this set.
     excused_by: set[str] = field(default_factory=set)
 
     @cached_property
-    def _entries(self) -> list[tuple[Descriptions, Described]]:
-        return [(text, entry) for text in self.docstrings for entry in text.entries]
+    def _entries(self) -> list[tuple[Descriptions, DocstringEntry]]:
+        return [(docstring, entry) for docstring in self.docstrings for entry in docstring.entries]
 
     @cached_property
-    def _described(self) -> list[str]:
+    def _listed(self) -> list[str]:
         return list(dict.fromkeys(entry.name for _, entry in self._entries))
 
     @cached_property
-    def _undescribed(self) -> dict[str, Parameter]:
-        own = (parameter for each in self.live.signatures for parameter in each.parameters)
-        return {p.name: p for p in own if p.name not in self._described and not p.is_variadic}
+    def _comparison(self) -> ListComparison:
+        description = self.live.description
+        accepted = {"self", "cls", *description.aliases, *description.also_taken, *self.ignored}
+        for signature in self.live.signatures:
+            # Any entry may describe a key of **kwargs, unless only a decorator has the **kwargs.
+            kwargs = signature.starred(Passing.DOUBLE_STAR)
+            if kwargs and kwargs.name not in description.implied:
+                accepted.update(self._listed)
+        return ListComparison(self._listed, self.live, self.live.signatures, accepted)
+
+    @property
+    def _unlisted(self) -> dict[str, Parameter]:
+        return self._comparison.unlisted_by_name
 
     @cached_property
-    def _unknown(self) -> list[tuple[Descriptions, Described]]:
-        """Entries for what no signature shows, and no ``**kwargs`` takes."""
-        found, signatures = self.live.description, self.live.signatures
-        # Keywords that only a decorator gathers are its own affair, and not the docstring's.
-        gathering = filter(None, (each.starred(Passing.DOUBLE_STAR) for each in signatures))
-        if any(each.name not in found.implied for each in gathering):
-            return []
-        taken = {"self", "cls", *self.live.names, *found.aliases, *found.also_taken, *self.ignored}
-        return [pair for pair in self._entries if pair[1].name not in taken]
+    def _unknown(self) -> list[tuple[Descriptions, DocstringEntry]]:
+        """The entries for names that no signature shows and no ``**kwargs`` takes."""
+        unknown = set(self._comparison.unknown)
+        return [(docstring, entry) for docstring, entry in self._entries if entry.name in unknown]
 
-    def _is_certain(self, entry: Described) -> bool:
-        """Whether an unknown entry can mean nothing but a parameter of that name."""
+    def _is_certain(self, entry: DocstringEntry) -> bool:
+        """Return whether an unknown entry can mean nothing but a parameter of that name."""
         first = self.live.signatures[0]
         star = first.starred(Passing.STAR)
-        if star and (star.name not in self._described or entry.is_starred):
-            return False  # It may name what *args takes.
-        if any(map(first.goes_by_position, self._undescribed.values())):
+        if star and (star.name not in self._listed or entry.is_starred):
+            return False  # The entry may name what *args takes.
+        if any(map(first.goes_by_position, self._unlisted.values())):
             return False
         if self.live.description.kind is ObjectKind.CLASS and not first.parameters:
             return False  # A base class describes what its subclasses take.
-        if _is_variadic(entry) and self._undescribed:
-            return False  # **options may be short for them.
+        if _is_variadic(entry) and self._unlisted:
+            return False  # **options may be short for the unlisted parameters.
         if entry.type in self.live.names and hasattr(builtins, entry.name):
             return False  # Name and type have changed places.
         if guesses.UNSUPPORTED_ENTRY.pattern.search(entry.type):
             self.excused_by.add(guesses.UNSUPPORTED_ENTRY.name)
-            return False  # It tells readers of a like function not to pass it.
+            return False  # The entry warns users of a similar function not to pass this name.
         if _is_prose(entry.name):
-            if entry.name.lower() in self._undescribed:
+            if entry.name.lower() in self._unlisted:
                 return True
             self.excused_by.add(guesses.PROSE_AS_ENTRY.name)
             return False
         if not (entry.text or entry.type):
-            return False  # Such as "prints:", above a block.
+            return False  # This is a lead-in such as "prints:", above a block.
         return entry.has_colon or bool(entry.text and not hasattr(builtins, entry.name))
 
     @cached_property
-    def _gone(self) -> list[tuple[Descriptions, Described]]:
-        return [(text, entry) for text, entry in self._unknown if self._is_certain(entry)]
+    def _stale(self) -> list[tuple[Descriptions, DocstringEntry]]:
+        """The entries that certainly describe a parameter which does not exist."""
+        return [(docstring, entry) for docstring, entry in self._unknown if self._is_certain(entry)]
 
     @cached_property
     def _renamed(self) -> dict[str, str]:
-        gone = {entry.name: (text, entry) for text, entry in self._gone if not entry.is_starred}
-        new = self._undescribed
-        found = alike(list(gone), list(new))
+        """The new name of each stale entry that clearly describes an unlisted parameter."""
+        stale = {
+            entry.name: (docstring, entry)
+            for docstring, entry in self._stale
+            if not entry.is_starred
+        }
+        unlisted = self._unlisted
 
-        def may_be(old: str, name: str) -> bool:
-            return old in gone and name in new and _fits(*gone[old], new[name])
+        def may_be(old: str, new: str) -> bool:
+            return old in stale and new in unlisted and _may_describe(*stale[old], unlisted[new])
 
-        listed = [found.get(name, name) for name in self._described]
-        actual = [name for name in self.live.names if name in new or name in listed]
-        return found | in_place(listed, actual, may_be)
+        renamed = self._comparison.renames_by_spelling(stale, known={})
+        # *args and **kwargs hold a place in the order only if they have an entry.
+        order = [name for name in self.live.names if name in unlisted or name in self._listed]
+        return self._comparison.renames_by_position(renamed, order, may_be)
 
     @property
     def doubt(self) -> str:
-        unsure = (entry.name for _, entry in self._unknown if not self._is_certain(entry))
-        name = next((each for each in unsure if not _is_prose(each)), "")
-        return name and f"the signature does not show '{name}'"
+        """A sentence on the first entry that can be neither confirmed nor ruled out, or ""."""
+        for _, entry in self._unknown:
+            if not self._is_certain(entry) and not _is_prose(entry.name):
+                return f"the signature does not show '{entry.name}'"
+        return ""
 
     @cached_property
-    def faults(self) -> list[Disagreement]:
-        found = [self._of_gone(text, entry) for text, entry in self._gone]
-        for text, entry in self._entries:
-            found += self._of_entry(text, entry)
-        # An entry that is in doubt may stand for any of them.
-        return found if self.doubt else [*found, *self._of_left_out()]
+    def faults(self) -> list[DocstringMismatch]:
+        """The stale entries, the wrong defaults and types, and the parameters left out."""
+        faults = [self._stale_fault(docstring, entry) for docstring, entry in self._stale]
+        for docstring, entry in self._entries:
+            faults += self._entry_faults(docstring, entry)
+        # An entry that is in doubt may stand for any of the parameters that seem left out.
+        if not self.doubt:
+            faults += self._omission_faults()
+        return faults
 
-    def _of_gone(self, text: Descriptions, entry: Described) -> Disagreement:
-        sentence = f"describes '{entry.name}', which is not one of its parameters"
-        if new := self._renamed.get(entry.name):
+    def _stale_fault(self, docstring: Descriptions, entry: DocstringEntry) -> DocstringMismatch:
+        name = entry.name
+        sentence = f"describes '{name}', which is not one of its parameters"
+        if new := self._renamed.get(name):
             advice = f"Rename the entry to '{new}'."
+            fix = [(span, new) for span in entry.spellings]
         else:
-            advice = f"Rename the entry or remove it.{did_you_mean(entry.name, self._undescribed)}"
+            advice = f"Rename the entry or remove it.{did_you_mean(name, self._unlisted)}"
+            fix = []
         signature = shorten(str(self.live.signatures[0]), 600)
         advice += f"\nThe library has:  {self.live.description.name}{signature}"
-        fix = [(span, new) for span in entry.spellings if new]
-        return Disagreement(DOCSTRING, entry.name, sentence, advice, text, entry.line, fix)
+        return DocstringMismatch(DOCSTRING, name, sentence, advice, docstring, entry.line, fix)
 
-    def _of_entry(self, text: Descriptions, entry: Described) -> Iterator[Disagreement]:
+    def _entry_faults(
+        self, docstring: Descriptions, entry: DocstringEntry
+    ) -> Iterator[DocstringMismatch]:
+        """Yield the fault in an entry's default, or else the fault in its type."""
         name = entry.name
-        actual = self._parameters(name)
-        if not actual or entry.is_starred or name in self.ignored:
+        if not self._parameters(name) or entry.is_starred or name in self.ignored:
             return
-        # What an entry says of several parameters need hold for only one of them.
-        sharing = [each.name for each in text.entries if each.line == entry.line]
-        if next(each for each in sharing if self._parameters(each)) != name:
+        # An entry for several parameters is judged once, and need hold for only one of them.
+        sharing = [other.name for other in docstring.entries if other.line == entry.line]
+        actual = [parameter for other in sharing for parameter in self._parameters(other)]
+        if actual[0].name != name:
             return
-        actual = [parameter for each in sharing for parameter in self._parameters(each)]
         is_required = actual[0].is_required
-        claim = stated_defaults.denied(text, entry, actual)
-        if (
-            claim
-            and is_required
-            and guesses.SETTER_DEFAULT.pattern.search(self.live.description.name)
-        ):
+        claim = stated_defaults.contradicted(stated_defaults.in_entry(docstring, entry), actual)
+        owner = self.live.description.name
+        if claim and is_required and guesses.SETTER_DEFAULT.pattern.search(owner):
             self.excused_by.add(guesses.SETTER_DEFAULT.name)
         elif claim:
             truth = "it is required" if is_required else f"it is {actual[0].shown_default}"
             sentence = f"gives {claim.text} as the default of '{name}', but {truth}"
             new = stated_defaults.corrected(claim, actual)
             fix = [(claim.span, new)] if new else []
-            line = text.line_at(claim.span.start)
-            yield Disagreement(
-                DOCSTRING, f"{name} default", sentence, "Correct it.", text, line, fix
+            line = docstring.line_at(claim.span.start)
+            yield DocstringMismatch(
+                DOCSTRING, f"{name} default", sentence, "Correct it.", docstring, line, fix
             )
-        elif all(whys := [types.ruled_out(entry, each) for each in actual]):
-            sentence = f"gives '{name}' {whys[0]}"
+        elif all(conflicts := [types.conflict(entry, parameter) for parameter in actual]):
+            sentence = f"gives '{name}' {conflicts[0]}"
             advice = "Correct the one that is wrong."
-            line = text.line_at(entry.type_span.start)
-            yield Disagreement(DOCSTRING, f"{name} type", sentence, advice, text, line)
+            line = docstring.line_at(entry.type_span.start)
+            yield DocstringMismatch(DOCSTRING, f"{name} type", sentence, advice, docstring, line)
 
     def _parameters(self, name: str) -> list[Parameter]:
-        found = (each.by_name.get(name) for each in self.live.signatures)
-        return [each for each in found if each and not each.is_variadic]
+        parameters = parameters_named(name, self.live.signatures)
+        return [parameter for parameter in parameters if not parameter.is_variadic]
 
-    def _of_left_out(self) -> Iterator[Disagreement]:
-        found = self.live.description
-        excused = {*self._renamed.values(), *self.ignored, *found.implied}
-        has_others = not all(map(self.live.has, self._described))
-        names = [
-            name
-            for name, parameter in self._undescribed.items()
-            if name not in excused
-            if not (has_others and self.live.signatures[0].goes_by_position(parameter))
-            if not omissions.needs_no_entry(
-                parameter, self.docstrings, found.kind is ObjectKind.CLASS
-            )
-        ]
-        if any(name not in self.live.names for name in self._described if name in found.also_taken):
-            return  # It may be any of them under another name.
-        listed = [
-            (text, entry)
-            for text, entry in self._entries
+    def _omission_faults(self) -> Iterator[DocstringMismatch]:
+        """Yield one fault for all the parameters that the list has forgotten, if there are any."""
+        description = self.live.description
+        other_names = [name for name in self._listed if not self.live.has(name)]
+        if any(name in description.also_taken for name in other_names):
+            return  # That entry may describe any of the unlisted parameters.
+        main_entries = [
+            (docstring, entry)
+            for docstring, entry in self._entries
             if not (entry.is_extra or _is_variadic(entry) or entry.name == "None")
         ]
-        names = [name for name in names if listed and not self._is_excused(name)]
-        if names:
-            text, first = listed[0]
-            sentence = f"describes its parameters, but not {', '.join(map(repr, names))}"
-            advice = f"Describe {'it' if len(names) == 1 else 'them'} there too."
-            # Beside **kwargs, a misspelt entry is no fault of its own.
-            others = [name for name in self._described if not self.live.has(name)]
-            for old, new in alike(others, names).items():
-                advice += f"\nIf the entry '{old}' means '{new}', rename it."
-            yield Disagreement(UNDOCUMENTED, " ".join(names), sentence, advice, text, first.line)
+        if not main_entries:
+            return
+        exempt = {*self._renamed.values(), *self.ignored, *description.implied}
+        is_class = description.kind is ObjectKind.CLASS
+        names = [
+            name
+            for name, parameter in self._unlisted.items()
+            if name not in exempt
+            if not (other_names and self.live.signatures[0].goes_by_position(parameter))
+            if not omissions.needs_no_entry(parameter, self.docstrings, is_class)
+            if not self._is_excused(parameter)
+        ]
+        if not names:
+            return
+        sentence = f"describes its parameters, but not {', '.join(map(repr, names))}"
+        advice = f"Describe {'it' if len(names) == 1 else 'them'} there too."
+        # Beside **kwargs, a misspelt entry is not reported as stale, so point it out here.
+        for old, new in match_by_spelling(other_names, names).items():
+            advice += f"\nIf the entry '{old}' means '{new}', rename it."
+        docstring, first = main_entries[0]
+        about = " ".join(names)
+        yield DocstringMismatch(UNDOCUMENTED, about, sentence, advice, docstring, first.line)
 
-    def _is_excused(self, name: str) -> bool:
-        guess = omissions.guess_for(self._undescribed[name], self.docstrings)
+    def _is_excused(self, parameter: Parameter) -> bool:
+        """Return whether a guess excuses the lack of an entry, and record the guess."""
+        guess = omissions.guess_for(parameter, self.docstrings)
         if guess:
             self.excused_by.add(guess.name)
         return bool(guess)
@@ -214,25 +241,25 @@ def _is_prose(name: str) -> bool:
     return bool(guesses.PROSE_AS_ENTRY.pattern.fullmatch(name))
 
 
-def _is_variadic(entry: Described) -> bool:
+def _is_variadic(entry: DocstringEntry) -> bool:
     return entry.is_starred or entry.name in ("args", "kwargs", "kwds")
 
 
-def _fits(text: Descriptions, entry: Described, parameter: Parameter) -> bool:
-    """Whether an entry that stands in a parameter's place shows some sign of describing it."""
-    if stated_defaults.denied(text, entry, [parameter]) or types.ruled_out(entry, parameter):
+def _may_describe(docstring: Descriptions, entry: DocstringEntry, parameter: Parameter) -> bool:
+    """Return whether an entry in a parameter's place shows some sign of describing it."""
+    claims = stated_defaults.in_entry(docstring, entry)
+    if stated_defaults.contradicted(claims, [parameter]) or types.conflict(entry, parameter):
         return False
-    kinds = [set(re.findall(r"\w+", each.lower())) for each in (entry.type, parameter.annotation)]
-    if all(kinds) and not set.intersection(*kinds):
+    type_words = set(re.findall(r"\w+", entry.type.lower()))
+    annotation_words = set(re.findall(r"\w+", parameter.annotation.lower()))
+    if type_words and annotation_words and type_words.isdisjoint(annotation_words):
         return False
-    said = f"{entry.name} {entry.text}".lower()
-    words = [word for word in parameter.name.lower().split("_") if len(word) > 2]
-    stated = (
-        stated_defaults.agreement(claim, parameter) for claim in stated_defaults.claims(text, entry)
-    )
-    return (
-        parameter.is_required
-        or parameter.name in entry.name.split("_")
-        or bool(words and all(word in said for word in words))
-        or (parameter.default != "None" and Agreement.SAME in stated)
+    if parameter.is_required or parameter.name in entry.name.split("_"):
+        return True
+    entry_text = f"{entry.name} {entry.text}".lower()
+    name_words = [word for word in parameter.name.lower().split("_") if len(word) > 2]
+    if name_words and all(word in entry_text for word in name_words):
+        return True
+    return parameter.default != "None" and any(
+        stated_defaults.agreement(claim, parameter) is Agreement.SAME for claim in claims
     )

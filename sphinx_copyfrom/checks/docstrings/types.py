@@ -7,7 +7,7 @@ import functools
 import re
 
 from ...core.pysource import parse
-from ...signatures.descriptions import Described
+from ...signatures.descriptions import DocstringEntry
 from ...signatures.expressions import constant
 from ...signatures.model import Parameter
 
@@ -26,7 +26,7 @@ _REMARKS = re.compile(r"[,;(]?\s*\b(?:optional\b(?!\[)|defaults?\b).*", re.IGNOR
 _MARKUP = re.compile(r":[\w:]+:|[`~]")
 
 
-def ruled_out(entry: Described, parameter: Parameter) -> str:
+def conflict(entry: DocstringEntry, parameter: Parameter) -> str:
     """What the entry states and what speaks against it, or nothing."""
     stated = _REMARKS.sub("", _MARKUP.sub("", entry.type)).strip(" ,")
     annotation = (parameter.hint or parameter.annotation).strip("'\"")
@@ -46,7 +46,7 @@ def ruled_out(entry: Described, parameter: Parameter) -> str:
     return ""
 
 
-def _rules_out(parameter: Parameter, families: set[str], entry: Described) -> bool:
+def _rules_out(parameter: Parameter, families: set[str], entry: DocstringEntry) -> bool:
     """False, 0, -1 and a word that the entry explains may stand for "off" beside any type."""
     value = constant(parameter.shown_default)
     family = _FAMILIES.get(type(value).__name__)

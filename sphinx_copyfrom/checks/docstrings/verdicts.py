@@ -13,7 +13,7 @@ from ...signatures.descriptions import Descriptions
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature, SignatureOrigin
 from ...worker.protocol.describe import WrittenDocstring
-from .comparison import Disagreement, DocstringComparison
+from .comparison import DocstringComparison, DocstringMismatch
 from .model import DocstringFault, DocstringResult, Rewording
 
 #: Enough of the text before a word to tell it from its like on the same line.
@@ -68,7 +68,9 @@ def _is_foreign(docstring: WrittenDocstring, found: Description) -> bool:
     return bool(package) and package.strip("_") != top_level(found.name).strip("_")
 
 
-def _placed(fault: Disagreement, written: WrittenDocstring, found: Description) -> DocstringFault:
+def _placed(
+    fault: DocstringMismatch, written: WrittenDocstring, found: Description
+) -> DocstringFault:
     text, name = fault.docstring, found.name
     message = f"The docstring of {name} {fault.sentence}.\n{fault.advice}"
     fix = []

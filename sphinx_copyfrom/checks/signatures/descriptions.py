@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from ...library.description import Detail, ObjectKind
 from ...library.libraries import Libraries
-from ...signatures.descriptions import Described, Descriptions
+from ...signatures.descriptions import Descriptions, DocstringEntry
 from .comparison import SignatureComparison
 
 
 def of(
     comparisons: Sequence[SignatureComparison], libraries: Libraries
-) -> dict[str, dict[str, Described]]:
+) -> dict[str, dict[str, DocstringEntry]]:
     """By the object's name and then the parameter's. A class's may be in its ``__init__``."""
     sources = {
         each.name: [f"{each.name}.__init__"] * (each.live.description.kind is ObjectKind.CLASS)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ...core.words import CHINESE
 from ...model.document import ListItem
-from ...signatures.descriptions import FIELDS, Described
+from ...signatures.descriptions import FIELDS, DocstringEntry
 from ...signatures.model import Parameter
 from . import markup
 
@@ -116,7 +116,9 @@ class EntryWriter:
     entries: Sequence[ListEntry]
     is_markdown: bool
 
-    def write(self, parameter: Parameter, described: Described, beside: ListEntry) -> list[str]:
+    def write(
+        self, parameter: Parameter, described: DocstringEntry, beside: ListEntry
+    ) -> list[str]:
         """Nothing if the description has no words."""
         texts = [markup.inline(t, self.is_markdown) for t in markup.paragraphs(described.text)]
         if not texts:

@@ -11,7 +11,7 @@ from ...core.words import CHINESE
 from ...library.description import Description
 from ...model.document import WrittenSignature
 from ...model.edits import Edit, TextFile, TextFiles
-from ...signatures.descriptions import Described
+from ...signatures.descriptions import DocstringEntry
 from ...signatures.rewrite import rewrite
 from . import entries
 from .comparison import SignatureComparison
@@ -46,7 +46,7 @@ class _Head:
 def fix(
     comparison: SignatureComparison,
     found: Description,
-    described: Mapping[str, Described],
+    described: Mapping[str, DocstringEntry],
     files: TextFiles,
 ) -> Fix:
     """``found`` is what the page's own name leads to."""

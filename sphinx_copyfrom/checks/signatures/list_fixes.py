@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from ...model.edits import Edit, TextFile
-from ...signatures.descriptions import Described
+from ...signatures.descriptions import DocstringEntry
 from ...signatures.expressions import constant, is_constant, normal
 from .entries import EntryWriter, ListEntry
 from .lists import ListChanges
@@ -30,7 +30,7 @@ class ListFix:
         #: What is left for a person.
         self.remarks: list[str] = []
 
-    def edits(self, changes: ListChanges, described: Mapping[str, Described]) -> list[Edit]:
+    def edits(self, changes: ListChanges, described: Mapping[str, DocstringEntry]) -> list[Edit]:
         # A stray entry may be the only description that a parameter has.
         is_described = all(each.name in described for each in changes.added)
         removed = {*changes.removed, *(changes.strays if is_described else ())}
@@ -99,7 +99,10 @@ class ListFix:
             self.remarks.append(f"See whether the entry of '{name}' holds for the new default.")
 
     def _add(
-        self, changes: ListChanges, described: Mapping[str, Described], kept: Sequence[ListEntry]
+        self,
+        changes: ListChanges,
+        described: Mapping[str, DocstringEntry],
+        kept: Sequence[ListEntry],
     ) -> None:
         by_name = {changes.renamed.get(n, n): each for each in kept for n in each.item.names}
         gap = [""] * self._writer.is_spaced
