@@ -1,1 +1,1 @@
-"""Signatures, whether live or written in a page. Several checks share them."""
+"""Read, compare and rewrite signatures and parameter lists, for the checks that share them."""

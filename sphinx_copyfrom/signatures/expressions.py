@@ -1,4 +1,4 @@
-"""What the text of a default means, as far as the text alone can tell."""
+"""Work out what a default means from its text alone."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _REPR = re.compile(
 )
 _NUMBERS = {"inf": math.inf, "nan": math.nan, "pi": math.pi, "e": math.e}
 _NUMBER = re.compile(r"(?:math|np|numpy)\.(inf|nan|pi|e)|(inf|nan)", re.IGNORECASE)
-_MAKERS = ("float", "dict", "list", "tuple", "set", "frozenset")
+_CONSTRUCTORS = ("float", "dict", "list", "tuple", "set", "frozenset")
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
@@ -35,11 +35,12 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.LShift: operator.lshift,
     ast.BitOr: operator.or_,
 }
-#: Keeps arithmetic on a page's numbers quick.
-_LARGEST_OPERAND, _LARGEST_EXPONENT = 2**256, 1024
+#: These limits keep arithmetic on a page's numbers quick.
+_MAX_OPERAND = 2**256
+_MAX_EXPONENT = 1024
 
 
-def _tree(text: str) -> ast.expr | None:
+def _parse_expression(text: str) -> ast.expr | None:
     if match := _REPR.fullmatch(text):
         text = match[match.lastindex or 0]
     try:
@@ -50,29 +51,33 @@ def _tree(text: str) -> ast.expr | None:
 
 
 @lru_cache(maxsize=4096)
-def normal(text: str) -> str:
-    """The same for two texts that differ only in spaces, quotes and the way to write a number."""
+def normalized(text: str) -> str:
+    """Return the text with its spaces, quotes and numbers written in one standard way."""
     try:
-        return ast.unparse(tree) if (tree := _tree(text)) else text
+        return ast.unparse(tree) if (tree := _parse_expression(text)) else text
     except (RecursionError, ValueError):
         return text
 
 
 def name_in(text: str) -> str:
-    """The dotted name that the text is, or nothing."""
-    name = normal(text)
+    """Return the text as a dotted name, or "" if it is a constant or another expression."""
+    name = normalized(text)
     is_name = all(part.isidentifier() for part in name.split("."))
     return name if is_name and not is_constant(text) else ""
 
 
 def is_constant(text: str | None) -> bool:
+    """Return whether the text has a value that can be worked out without the library."""
     return constant(text) is not NO_CONSTANT
 
 
 @lru_cache(maxsize=4096)
 def constant(text: str | None) -> object:
-    """Its value, with tuples as lists and ``nan`` equal to itself, or ``NO_CONSTANT``."""
-    tree = _tree(text) if text else None
+    """Return the value of the text in a form for comparing, or ``NO_CONSTANT``.
+
+    Tuples become lists, and ``nan`` becomes a value that equals itself.
+    """
+    tree = _parse_expression(text) if text else None
     try:
         return _comparable(_evaluate(tree)) if tree else NO_CONSTANT
     except (ValueError, TypeError, ArithmeticError, RecursionError):
@@ -80,6 +85,7 @@ def constant(text: str | None) -> object:
 
 
 def _evaluate(node: ast.expr | None) -> Any:
+    """Evaluate literals and simple arithmetic, and raise ``ValueError`` for anything else."""
     match node:
         case ast.Constant(value) if value is not ...:
             return value
@@ -91,14 +97,14 @@ def _evaluate(node: ast.expr | None) -> Any:
             return dict(zip(map(_evaluate, keys), map(_evaluate, values), strict=True))
         case ast.Name() | ast.Attribute() if match := _NUMBER.fullmatch(ast.unparse(node)):
             return _NUMBERS[(match[1] or match[2]).lower()]
-        case ast.Call(ast.Name(name), arguments, []) if name in _MAKERS:
+        case ast.Call(ast.Name(name), arguments, []) if name in _CONSTRUCTORS:
             return getattr(builtins, name)(*map(_evaluate, arguments))
         case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
             return _OPERATORS[type(sign)](_evaluate(operand))
         case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
             a, b = _evaluate(left), _evaluate(right)
-            most = _LARGEST_EXPONENT if isinstance(sign, ast.Pow | ast.LShift) else _LARGEST_OPERAND
-            if abs(a) <= _LARGEST_OPERAND and abs(b) <= most:
+            limit = _MAX_EXPONENT if isinstance(sign, ast.Pow | ast.LShift) else _MAX_OPERAND
+            if abs(a) <= _MAX_OPERAND and abs(b) <= limit:
                 return _OPERATORS[type(sign)](a, b)
     raise ValueError
 

@@ -1,46 +1,82 @@
-"""How well one written signature fits one of the library's."""
+"""Read a signature on a page, and find how well it fits the library's."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..model.findings import did_you_mean
 from .live import Live
 from .model import Agreement, Parameter, Passing, Signature, compare_written
-from .written import read
+from .text import parse_parameters, split_call
 
-__all__ = ["Fit", "Mismatch", "best_fit", "may_be_left_out", "read"]
-
+_PROSE = re.compile(r"(?:same|see|as)_(?:as|above|below|in|for)(?:_\w+)?")
 _ELIDED = "the page does not spell out the parameters"
 
 
 @dataclass(frozen=True)
 class Mismatch:
-    #: The parameter or rule, for the baseline. Empty where another fault stands for it.
+    """One way in which a page disagrees with a signature."""
+
+    #: The parameter or rule that identifies the fault in a baseline. It is empty if another fault
+    #: stands for this one there.
     about: str
     sentence: str
 
 
+def read_signature(text: str, live: Live) -> Signature | None:
+    """Return the parameters that a page's signature claims, without ``self``.
+
+    Return None if it claims nothing about them, as a bare name does.
+    """
+    inside = split_call(text)[1]
+    if inside is None or _names_bases(inside, live):
+        return None
+    # Words in the place of parameters, as in f(same_as_g), say as little as f(...) does.
+    if _PROSE.fullmatch(inside) and not live.has(inside):
+        return Signature((Parameter(inside, Passing.DOUBLE_STAR, is_elision=True),))
+    page = parse_parameters(inside)
+    if not page.parameters:
+        return page
+    if not live.is_live and all(written.is_variadic for written in page.parameters):
+        return None  # The function really takes (*args, **kwargs), whatever its stubs claim.
+    first = page.parameters[0].name
+    if first in ("self", "cls", live.description.self_name) and not live.has(first):
+        return replace(page, parameters=page.parameters[1:])
+    return page
+
+
+def _names_bases(inside: str, live: Live) -> bool:
+    """Return whether the brackets hold base classes, as in ``class Reader(threading.Thread)``."""
+    names = [base.strip().rpartition(".")[2] for base in inside.split(",")]
+    return all(name in live.description.bases and not live.has(name) for name in names)
+
+
 def may_be_left_out(parameter: Parameter, ignored: Collection[str]) -> bool:
-    private = parameter.name.startswith("_")
-    return not parameter.is_required and (
-        private or parameter.is_variadic or parameter.name in ignored
-    )
+    """Return whether a page need not show this parameter."""
+    if parameter.is_required:
+        return False
+    return parameter.name.startswith("_") or parameter.is_variadic or parameter.name in ignored
 
 
 def best_fit(
     page: Signature, live: Live, ignored: Collection[str] = (), forms: Sequence[Signature] = ()
 ) -> Fit | None:
-    """With the overload that the page most likely means. None if the library has no exact one."""
-    fits = (Fit(page, each, live, ignored, forms) for each in live.exact)
+    """Return the fit with the exact overload that the page most likely means, if there is any."""
+    fits = (Fit(page, real, live, ignored, forms) for real in live.exact)
     return min(fits, key=lambda fit: (len(fit.faults), len(fit.doubts)), default=None)
 
 
 @dataclass(frozen=True)
 class Fit:
+    """The comparison of one signature on a page with one of the library's.
+
+    In its methods, ``written`` is a parameter of the page and ``actual`` is one of the library.
+    """
+
     page: Signature
     real: Signature
     live: Live
@@ -50,65 +86,73 @@ class Fit:
 
     @cached_property
     def pairs(self) -> dict[str, Parameter]:
-        """The library's parameter for each of the page's that has one."""
+        """The library's parameter for each name on the page that has one."""
         page, real = self.page, self.real
-        named = (each for each in page.parameters if not each.is_elision)
-        pairs = {each.name: real.by_name[each.name] for each in named if each.name in real.by_name}
+        names = (written.name for written in page.parameters if not written.is_elision)
+        pairs = {name: real.by_name[name] for name in names if name in real.by_name}
         for written, actual in zip(page.parameters, real.positional, strict=False):
             is_free = written.name not in pairs and actual.name not in page.by_name
-            is_alias = written.name in self.live.description.aliases
-            is_own = (
-                is_alias or real.goes_by_position(actual) or self._names_a_role(written, actual)
+            may_have_other_name = (
+                written.name in self.live.description.aliases
+                or real.goes_by_position(actual)
+                or self._names_a_role(written, actual)
             )
-            if is_free and is_own and not written.is_variadic:
+            if is_free and may_have_other_name and not written.is_variadic:
                 pairs[written.name] = actual
         for passing in (Passing.STAR, Passing.DOUBLE_STAR):
-            mine, yours = page.starred(passing), real.starred(passing)
-            if mine and yours and yours not in pairs.values():
-                pairs.setdefault(mine.name, yours)
+            on_page, in_library = page.starred(passing), real.starred(passing)
+            if on_page and in_library and in_library not in pairs.values():
+                pairs.setdefault(on_page.name, in_library)
         return pairs
 
     def _names_a_role(self, written: Parameter, actual: Parameter) -> bool:
-        """``min(iterable)`` beside ``min(arg1, arg2)``: each form names the argument's role."""
+        """Return whether each of the page's forms names this argument after its role there.
+
+        An example is ``min(iterable)`` beside ``min(arg1, arg2)``.
+        """
         index = self.real.positional.index(actual)
-        others = {each.name for form in self.forms for each in form.positional[index : index + 1]}
-        return written.is_required and actual.is_required and bool(others - {written.name})
+        names = {form.positional[index].name for form in self.forms if index < len(form.positional)}
+        return written.is_required and actual.is_required and bool(names - {written.name})
 
     @cached_property
     def unmatched(self) -> list[Parameter]:
-        met = {each.name for each in self.pairs.values()}
-        return [each for each in self.real.parameters if each.name not in met]
+        """The library's parameters that the page does not show."""
+        matched = {actual.name for actual in self.pairs.values()}
+        return [actual for actual in self.real.parameters if actual.name not in matched]
 
     @cached_property
     def missing(self) -> list[Parameter]:
         """The library's parameters that the page should show and does not."""
-        shown = {
+        if self._shows_a_call:
+            return []
+        in_other_forms = {
             actual.name
             for form in self.forms
             for actual in Fit(form, self.real, self.live).pairs.values()
         }
-        return [
-            each
-            for each in self.unmatched
-            if not may_be_left_out(each, self.ignored)
-            and (each.is_required or not (self.page.takes_any_keyword or each.name in shown))
-            and not self._shows_a_call
-        ]
+        missing = []
+        for actual in self.unmatched:
+            is_covered = self.page.takes_any_keyword or actual.name in in_other_forms
+            if actual.is_required or not (is_covered or may_be_left_out(actual, self.ignored)):
+                missing.append(actual)
+        return missing
 
     @cached_property
     def invented(self) -> dict[Parameter, None]:
-        """The page's parameters that the library is certain not to take, in order."""
-        unpaired = (each for each in self.page.parameters if each.name not in self.pairs)
-        return dict.fromkeys(() if self.is_bare_decorator else filter(self._is_invented, unpaired))
+        """The page's parameters that the library is certain not to take, as an ordered set."""
+        if self.is_bare_decorator:
+            return {}
+        unpaired = (written for written in self.page.parameters if written.name not in self.pairs)
+        return dict.fromkeys(filter(self._is_invented, unpaired))
 
     @property
     def is_bare_decorator(self) -> bool:
-        """``cache(user_function)``, shown beside ``cache(maxsize=128)``."""
+        """Whether this is a form like ``cache(user_function)`` beside ``cache(maxsize=128)``."""
         page, real = self.page.parameters, self.real
         if not (self.forms and len(page) == 1 and not self.pairs and real.positional):
             return False
         is_shown = any(real.positional[0].name in form.by_name for form in self.forms)
-        needs_none = not any(each.is_required for each in real.parameters)
+        needs_none = not any(actual.is_required for actual in real.parameters)
         return is_shown and needs_none and page[0].is_required and page[0].is_positional
 
     def _is_invented(self, written: Parameter) -> bool:
@@ -116,30 +160,35 @@ class Fit:
         if written.is_elision or not self.live.lacks(written.name):
             return False
         if written.passing is Passing.DOUBLE_STAR:
-            # It may be short for keywords that the page does not spell out.
-            is_short = any(not each.is_required and not each.is_variadic for each in self.unmatched)
+            # The page's **kwargs may be short for keywords that it does not spell out.
+            is_short = any(
+                actual.default is not None and not actual.is_variadic for actual in self.unmatched
+            )
             return not is_short and not self.live.description.wrapped
         if not real.starred(Passing.STAR) or not written.is_positional:
             return True
-        # The library's *args takes it, if it stands where *args does.
+        # The library's *args takes the parameter, if it stands where *args does.
         return written.name not in self._in_the_place_of_star
 
     @cached_property
     def _in_the_place_of_star(self) -> set[str]:
+        """The names on the page between the library's positional and keyword-only parameters."""
         names = set()
-        for index, each in enumerate(self.page.parameters):
-            if each.name in self.pairs and self.pairs[each.name].passing is Passing.KEYWORD_ONLY:
+        for index, written in enumerate(self.page.parameters):
+            actual = self.pairs.get(written.name)
+            if actual and actual.passing is Passing.KEYWORD_ONLY:
                 break
             if index >= len(self.real.positional):
-                names.add(each.name)
+                names.add(written.name)
         return names
 
     @cached_property
     def faults(self) -> list[Mismatch]:
-        return list(self._faults())
+        """What is certainly wrong in the page's signature."""
+        return [*self._written_faults(), *self._missing_faults(), *self._order_faults()]
 
-    def _faults(self) -> Iterator[Mismatch]:
-        unmet = [each.name for each in self.unmatched]
+    def _written_faults(self) -> Iterator[Mismatch]:
+        unmatched = [actual.name for actual in self.unmatched]
         for written in self.page.parameters:
             name = written.name
             if name in self.pairs:
@@ -150,27 +199,33 @@ class Fit:
             elif written in self.invented:
                 # Beside *args, a renamed parameter is known to baselines by its new name alone.
                 about = "" if self.real.starred(Passing.STAR) and self.missing else name
-                hint = did_you_mean(name, unmet)
+                hint = did_you_mean(name, unmatched)
                 yield Mismatch(about, f"{self.real.source} has no parameter '{name}'.{hint}")
-        for each in self.missing:
-            what = f"'{each.starred_name}'"
-            if self.real.is_placeholder(each):
-                what = f"argument {self.real.parameters.index(each) + 1}"
-            yield Mismatch(each.name, f"the page lacks {what}")
-        met = [self.pairs[each.name] for each in self.page.positional if each.name in self.pairs]
-        here = [each.name for each in met if each.is_positional]
-        if twice := [name for name, count in Counter(here).items() if count > 1]:
-            yield Mismatch("order", f"the page has '{twice[0]}' twice")
-        elif here != [each.name for each in self.real.positional if each.name in here]:
-            there = (each.name for each in self.real.positional if each not in self.unmatched)
-            yield Mismatch("order", f"the order is {', '.join(there)}")
+
+    def _missing_faults(self) -> Iterator[Mismatch]:
+        for actual in self.missing:
+            what = f"'{actual.starred_name}'"
+            if self.real.is_placeholder(actual):
+                what = f"argument {self.real.parameters.index(actual) + 1}"
+            yield Mismatch(actual.name, f"the page lacks {what}")
+
+    def _order_faults(self) -> Iterator[Mismatch]:
+        matches = (self.pairs.get(written.name) for written in self.page.positional)
+        on_page = [actual.name for actual in matches if actual and actual.is_positional]
+        positional = self.real.positional
+        if repeated := [name for name, count in Counter(on_page).items() if count > 1]:
+            yield Mismatch("order", f"the page has '{repeated[0]}' twice")
+        elif on_page != [actual.name for actual in positional if actual.name in on_page]:
+            order = (actual.name for actual in positional if actual not in self.unmatched)
+            yield Mismatch("order", f"the order is {', '.join(order)}")
 
     @property
     def _shows_a_call(self) -> bool:
-        """``Axis(..., circular=True)`` gives a keyword's value in one use, and no default."""
-        return any(written.is_elision for written in self.page.parameters[:1])
+        """Whether the page shows one use, like ``Axis(..., circular=True)``, and so no defaults."""
+        return bool(self.page.parameters) and self.page.parameters[0].is_elision
 
     def default_fault(self, written: Parameter) -> str:
+        """Return what is wrong with the default of a paired parameter, or ""."""
         name, actual = written.name, self.pairs[written.name]
         if written.is_variadic or actual.is_variadic or self._shows_a_call:
             return ""
@@ -189,13 +244,17 @@ class Fit:
         return f"the default of '{name}' is {actual.shown_default}, not {written.default}"
 
     def _is_optional_in(self, others: Sequence[Signature], parameter: Parameter) -> bool:
-        """``f(a, b)`` beside ``f(a)`` says what ``f(a[, b])`` says."""
+        """Return whether one of the other signatures lets a call leave the parameter out.
+
+        ``f(a, b)`` beside ``f(a)`` means the same as ``f(a[, b])``.
+        """
         if self.real.is_live and others is not self.forms:
-            return False  # These are __new__ and __init__, which a call must both satisfy.
-        found = (each.by_name.get(parameter.name) for each in others)
-        return any(each is None or not each.is_required for each in found)
+            return False  # The signatures are of __new__ and __init__, and a call needs both.
+        matches = (signature.by_name.get(parameter.name) for signature in others)
+        return any(match is None or not match.is_required for match in matches)
 
     def passing_fault(self, written: Parameter) -> str:
+        """Return what is wrong with how the page has a paired parameter passed, or ""."""
         name, actual = written.name, self.pairs[written.name]
         if written.is_variadic or actual.is_variadic:
             # A decorator may gather *size into size, and a stub may say either.
@@ -203,7 +262,7 @@ class Fit:
             if written.passing is not actual.passing and is_sure:
                 return f"the library has '{actual.starred_name}', not '{written.starred_name}'"
         elif written.is_positional and actual.passing is Passing.KEYWORD_ONLY:
-            # Where the page spells *args out, it cannot be told where they end.
+            # If the page spells *args out as single parameters, nothing shows where they end.
             if not (self.real.starred(Passing.STAR) or self._shows_a_call):
                 return f"'{name}' is keyword-only, but the page has no * before it"
         elif written.passing is Passing.KEYWORD_ONLY and actual.passing is Passing.POSITION_ONLY:
@@ -212,15 +271,13 @@ class Fit:
 
     @cached_property
     def doubts(self) -> list[str]:
-        """What the page says that can be neither confirmed nor ruled out."""
+        """A sentence for each claim of the page that can be neither confirmed nor ruled out."""
         doubts = []
         for written in self.page.parameters:
             actual = self.pairs.get(written.name)
             if actual is None:
-                is_notation = (
-                    written.passing is Passing.DOUBLE_STAR and self.unmatched and self.pairs
-                )
-                if written not in self.invented and not is_notation:
+                is_short = written.passing is Passing.DOUBLE_STAR and self.unmatched and self.pairs
+                if written not in self.invented and not is_short:
                     unseen = f"the library's signature does not show '{written.name}'"
                     doubts.append(_ELIDED if written.is_elision else unseen)
             elif written.name != actual.name and self._is_known_by_name(actual):
@@ -239,9 +296,9 @@ class Fit:
     def uncompared(self) -> list[Parameter]:
         """The page's parameters whose default may or may not be the library's."""
         return [
-            each
-            for each in self.page.parameters
-            if each.name in self.pairs
-            and each.default != "..."  # It says only that there is one.
-            and compare_written(each, self.pairs[each.name]) is Agreement.UNKNOWN
+            written
+            for written in self.page.parameters
+            if written.name in self.pairs
+            and written.default != "..."  # This says only that there is a default.
+            and compare_written(written, self.pairs[written.name]) is Agreement.UNKNOWN
         ]

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..worker.protocol import signatures as told
-from ..worker.protocol.signatures import Passing, SignatureOrigin, ValueKind
+from ..worker.protocol.signatures import LiveParameter, Passing, SignatureOrigin, ValueKind
 from .defaults import Agreement, compare_defaults, compare_written
 from .expressions import is_constant
 
@@ -37,8 +36,10 @@ _SOURCES = {
 
 
 @dataclass(frozen=True)
-class Parameter(told.LiveParameter):
-    #: A page's ``...``, which stands for any further parameters.
+class Parameter(LiveParameter):
+    """One parameter of a signature."""
+
+    #: Whether this is a page's ``...``, which stands for any further parameters.
     is_elision: bool = False
 
     @property
@@ -65,7 +66,7 @@ class Parameter(told.LiveParameter):
 
     @property
     def shown_default(self) -> str | None:
-        """As the source writes it, unless that is a name which tells a reader nothing."""
+        """The default as the source writes it, or its value if the source has an obscure name."""
         if self.default is None or not self.value or is_constant(self.default):
             return self.default
         is_private = bool(_PRIVATE.search(self.default))
@@ -78,6 +79,7 @@ class Parameter(told.LiveParameter):
 
     @property
     def takes_class(self) -> bool:
+        """Whether the annotation or the name shows that the argument is a class."""
         annotation = (self.hint or self.annotation).strip("'\"")
         if _CLASS_TYPE.fullmatch(annotation):
             return True
@@ -85,11 +87,12 @@ class Parameter(told.LiveParameter):
         is_plain = _PLAIN_TYPE.search(annotation) or (
             self.has_literal_default and self.shown_default != "None"
         )
-        counts = self.name.startswith(("n_", "num_"))
-        return ("_" + self.name).endswith(("_class", "_cls", "_klass")) and not (is_plain or counts)
+        is_count = self.name.startswith(("n_", "num_"))
+        sounds_like_class = f"_{self.name}".endswith(("_class", "_cls", "_klass"))
+        return sounds_like_class and not (is_plain or is_count)
 
     def default_differs(self, other: Parameter) -> bool:
-        """Whether both have a default, and they are certain to differ."""
+        """Return whether both parameters have a default, and the two are certain to differ."""
         both = self.default is not None and other.default is not None
         return both and compare_defaults(self, other) is Agreement.DIFFERENT
 
@@ -99,17 +102,19 @@ class Parameter(told.LiveParameter):
 
 @dataclass(frozen=True)
 class Signature:
+    """The parameters of one overload, and where they were read from."""
+
     parameters: tuple[Parameter, ...]
     origin: SignatureOrigin = SignatureOrigin.PAGE
 
     @property
     def is_live(self) -> bool:
-        """Whether the object itself gave it. Any other is a claim, and may be wrong."""
+        """Whether the object itself gave the signature. One from elsewhere may be wrong."""
         return self.origin is SignatureOrigin.LIVE
 
     @property
     def source(self) -> str:
-        """Where it came from, as the subject of a sentence."""
+        """Where the signature came from, as the subject of a sentence."""
         return _SOURCES[self.origin]
 
     @cached_property
@@ -121,7 +126,9 @@ class Signature:
         return tuple(parameter for parameter in self.parameters if parameter.is_positional)
 
     def starred(self, passing: Passing) -> Parameter | None:
-        return next((each for each in self.parameters if each.passing is passing), None)
+        """Return ``*args`` for ``Passing.STAR`` or ``**kwargs`` for ``DOUBLE_STAR``, if present."""
+        matches = (parameter for parameter in self.parameters if parameter.passing is passing)
+        return next(matches, None)
 
     @property
     def takes_any_keyword(self) -> bool:
@@ -129,16 +136,17 @@ class Signature:
 
     @property
     def names_all(self) -> bool:
-        """Whether it has a name for every argument: ``*args`` and pybind11's ``arg0`` are none."""
-        nameless = any(_NAMELESS.fullmatch(each.starred_name) for each in self.parameters)
-        return not nameless and not self.takes_any_keyword
+        """Whether every argument has a name. ``*args`` and pybind11's ``arg0`` do not count."""
+        names = (parameter.starred_name for parameter in self.parameters)
+        return not any(map(_NAMELESS.fullmatch, names)) and not self.takes_any_keyword
 
     def goes_by_position(self, parameter: Parameter) -> bool:
-        """Whether no caller is meant to use its name, so that a page may choose another."""
+        """Return whether callers do not use the parameter's name, so a page may choose another."""
         is_hidden = self.is_placeholder(parameter) or parameter.name.startswith("__")
         return parameter.passing is Passing.POSITION_ONLY or (parameter.is_positional and is_hidden)
 
     def is_placeholder(self, parameter: Parameter) -> bool:
+        """Return whether the name is a generated one, such as pybind11's ``arg0``."""
         return not self.is_live and bool(_NAMELESS.fullmatch(parameter.name))
 
     def __str__(self) -> str:
@@ -150,7 +158,9 @@ class Signature:
                 pieces.append("*")
             pieces.append(str(parameter))
             before = parameter.passing
-        return f"({', '.join(pieces + ['/'] * (before is Passing.POSITION_ONLY))})"
+        if before is Passing.POSITION_ONLY:
+            pieces.append("/")
+        return f"({', '.join(pieces)})"
 
 
 def parameters_named(name: str, signatures: Iterable[Signature]) -> list[Parameter]:

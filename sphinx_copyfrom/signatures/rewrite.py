@@ -4,33 +4,38 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..model.findings import MalformedError
-from .fit import Fit, best_fit, read
+from .fit import Fit, best_fit, read_signature
 from .live import Live
 from .model import Parameter, Passing, Signature
 from .renames import guess_renames
-from .text import ParameterSpan, ascii_punctuation, clean_name, pieces, split_call
+from .text import ascii_punctuation, clean_name, parameter_spans, split_call
+
+#: A parameter of the page and the library's parameter for it. One of the two may be absent.
+_Pair = tuple[Parameter | None, Parameter | None]
 
 
 @dataclass(frozen=True)
 class _Item:
+    """A parameter, ``*`` or ``/`` of the new signature."""
+
     text: str
-    #: Its place among the pieces that the page had.
-    was: int | None = None
+    #: The item's index in the page's signature, or None if it is new.
+    old_index: int | None = None
 
 
 def refit(
     text: str, live: Live, ignored: Collection[str] = (), real: Signature | None = None
 ) -> str | None:
-    """``name(parameters) rest``, fitted to ``real`` or else to the nearest exact overload.
+    """Fit ``name(parameters) rest`` to ``real``, or else to the nearest exact overload.
 
-    It is unchanged if it fits, and None if it cannot be read or be made to fit.
+    Return the text unchanged if it fits, and None if it cannot be read or be made to fit.
     """
     try:
-        page = read(text, live)
+        page = read_signature(text, live)
     except MalformedError:
         return None
     if page is None:
@@ -40,12 +45,13 @@ def refit(
 
 
 def rewrite(text: str, fit: Fit) -> str | None:
+    """Return a signature's text with the faults of its fit corrected, or None if that fails."""
     if not fit.faults:
         return text
     if len(fit.page.by_name) < len(set(fit.page.parameters)):
-        return None  # It has a name twice, and says two things of it.
+        return None  # The page has a name twice, and says two different things about it.
     if fit.invented and not fit.real.is_live:
-        return None  # Only a stub says that they do not exist, and the page may know better.
+        return None  # Only a stub says that the parameters do not exist, and it may be wrong.
     if any(map(fit.real.is_placeholder, fit.missing)):
         return None  # The page has to choose a name.
     # Full-width punctuation is as long as its ASCII form, so places in the one hold in the other.
@@ -62,108 +68,132 @@ def rewrite(text: str, fit: Fit) -> str | None:
 
 
 def _fits(text: str, before: Fit) -> bool:
+    """Return whether a rewritten signature has no faults left."""
     try:
-        page = read(text, before.live)
+        page = read_signature(text, before.live)
     except MalformedError:
         return False
     assert page is not None
     # The names of the defaults that were kept have been looked up already.
-    values = {each.default: each.value for each in before.page.parameters}
-    known = tuple(replace(each, value=values.get(each.default)) for each in page.parameters)
+    values = {written.default: written.value for written in before.page.parameters}
+    known = tuple(replace(new, value=values.get(new.default)) for new in page.parameters)
     return not replace(before, page=Signature(known)).faults
 
 
 class _Writer:
+    """Writes the new text between a signature's brackets, in the style of the old text."""
+
     def __init__(self, text: str, plain: str, fit: Fit) -> None:
+        """``plain`` is ``text`` with ASCII punctuation."""
         self._text, self._fit = text, fit
-        self._pieces = list(pieces(plain))
-        names = [clean_name(plain[piece.name]) for piece in self._pieces]
+        self._spans = list(parameter_spans(plain))
+        names = [clean_name(plain[span.name]) for span in self._spans]
         self._marks = {name: index for index, name in enumerate(names) if name in ("*", "/")}
-        places = [index for index, name in enumerate(names) if name not in ("*", "/")]
-        skipped = len(places) - len(fit.page.parameters)
-        self._self = places[:skipped]
-        self._places = {
-            each.name: place
-            for each, place in zip(fit.page.parameters, places[skipped:], strict=True)
+        indices = [index for index, name in enumerate(names) if name not in ("*", "/")]
+        # The fit leaves out a leading self or cls, which stays in the text.
+        skipped = len(indices) - len(fit.page.parameters)
+        self._self_indices = indices[:skipped]
+        self._indices = {
+            written.name: index
+            for written, index in zip(fit.page.parameters, indices[skipped:], strict=True)
         }
         self._pairs = {**fit.pairs, **guess_renames(fit)}
-        self._is_annotated = any(piece.annotation for piece in self._pieces)
-        shown = "".join(text[piece.default] for piece in self._pieces if piece.default)
-        self._likes_double_quotes = shown.count('"') > shown.count("'")
+        self._is_annotated = any(span.annotation for span in self._spans)
+        defaults = "".join(text[span.default] for span in self._spans if span.default)
+        self._uses_double_quotes = defaults.count('"') > defaults.count("'")
 
     def write(self, keeps_brackets: bool) -> str | None:
-        items = [self._kept(index) for index in self._self]
-        items += self._with_marks(self._plan(), keeps_brackets)
-        spans = [piece.whole for piece in self._pieces]
-        edges = [0, *(edge for span in spans for edge in (span.start, span.stop)), len(self._text)]
-        gaps = [self._text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)]
-        if not keeps_brackets:
-            gaps = [re.sub(r" *[\[\]]", "", gap) for gap in gaps]
-        is_in_place = [item.was for item in items] == list(range(len(spans)))
+        """Return the new text, or None if a comment or a square bracket cannot be kept.
+
+        ``keeps_brackets`` says whether to keep the square brackets of ``f(a[, b])``.
+        """
+        items = [self._kept(index) for index in self._self_indices]
+        items += self._items(self._plan(), keeps_brackets)
+        gaps = self._gaps(keeps_brackets)
+        is_in_place = [item.old_index for item in items] == list(range(len(self._spans)))
         if not is_in_place and "#" in "".join(gaps):
             return None  # A comment may be about either neighbour.
         if not items:
             return ""
-        head, between, tail = gaps[0], gaps[1:-1], gaps[-1] if spans else ""
-        usual = Counter(gap for gap in between if not set(gap) & set("[]")).most_common(1)
-        gap = usual[0][0] if usual else f",{head}" if "\n" in head else ", "
-        before = [between[item.was - 1] if item.was else gap for item in items[1:]]
-        used = [head, *before, tail]
-        if "".join(used).count("[") != "".join(used).count("]"):
+        head, between = gaps[0], gaps[1:-1]
+        tail = gaps[-1] if self._spans else ""
+        usual = _usual_separator(head, between)
+        prefixes = [head]
+        for item in items[1:]:
+            prefixes.append(between[item.old_index - 1] if item.old_index else usual)
+        punctuation = "".join(prefixes) + tail
+        if punctuation.count("[") != punctuation.count("]"):
             return None
-        return "".join(a + item.text for a, item in zip(used, items, strict=False)) + tail
+        parts = (prefix + item.text for prefix, item in zip(prefixes, items, strict=True))
+        return "".join(parts) + tail
 
-    def _plan(self) -> list[tuple[Parameter | None, Parameter | None]]:
-        """``(the page's, the library's)`` for each parameter to write, in order."""
+    def _gaps(self, keeps_brackets: bool) -> list[str]:
+        """Return the old text before, between and after the parameters."""
+        starts = [0, *(span.whole.stop for span in self._spans)]
+        stops = [*(span.whole.start for span in self._spans), len(self._text)]
+        gaps = [self._text[start:stop] for start, stop in zip(starts, stops, strict=True)]
+        return gaps if keeps_brackets else [re.sub(r" *[\[\]]", "", gap) for gap in gaps]
+
+    def _plan(self) -> list[_Pair]:
+        """Return the parameters to write, in order."""
         fit = self._fit
-        written = {
-            self._pairs[p.name].name: p for p in fit.page.parameters if p.name in self._pairs
+        on_page = {
+            self._pairs[written.name].name: written
+            for written in fit.page.parameters
+            if written.name in self._pairs
         }
-        wanted = {*written, *(each.name for each in fit.missing)}
+        wanted = {*on_page, *(actual.name for actual in fit.missing)}
         # What a page may leave out must still hold the place of a parameter added after it.
-        added = [n for n, each in enumerate(fit.real.positional) if each in fit.missing]
-        wanted.update(each.name for each in fit.real.positional[: max(added, default=0)])
-        plan: list[tuple[Parameter | None, Parameter | None]] = [
-            (written.get(each.name), each) for each in fit.real.parameters if each.name in wanted
+        positional = fit.real.positional
+        added = [index for index, actual in enumerate(positional) if actual in fit.missing]
+        wanted.update(actual.name for actual in positional[: max(added, default=0)])
+        plan: list[_Pair] = [
+            (on_page.get(actual.name), actual)
+            for actual in fit.real.parameters
+            if actual.name in wanted
         ]
-        # Keyword-only parameters may stand in any order, so they keep the page's.
-        slots = [
-            n for n, (w, a) in enumerate(plan) if w and a and a.passing is Passing.KEYWORD_ONLY
-        ]
-        order = {each: n for n, each in enumerate(fit.page.parameters)}
-        moved = sorted((plan[n] for n in slots), key=lambda pair: order[pair[0]] if pair[0] else 0)
-        for slot, pair in zip(slots, moved, strict=True):
-            plan[slot] = pair
-        # What cannot be ruled out, such as a keyword for **kwargs, stays after its neighbour.
-        at, first_free = 0, sum(bool(a and a.is_positional) for _, a in plan)
-        for each in fit.page.parameters:
-            if each.name in self._pairs:
-                at = max(at, [w for w, _ in plan].index(each) + 1)
-            elif each not in fit.invented:
-                at = len(plan) if each.passing is Passing.DOUBLE_STAR else max(at, first_free)
-                last = plan[at - 1][1] if at else None
-                at -= bool(last and last.passing is Passing.DOUBLE_STAR)
-                plan.insert(at, (each, None))
-                at += 1
+        self._keep_keyword_order(plan)
+        self._insert_unpaired(plan)
         return plan
 
-    def _with_marks(
-        self, plan: list[tuple[Parameter | None, Parameter | None]], keeps_brackets: bool
-    ) -> Iterator[_Item]:
-        passings = [_passing(*pair) for pair in plan]
-        # A page may be stricter than its library, as far as Python's order of parameters allows.
-        for index in reversed(range(len(plan))):
-            written, later = plan[index][0], passings[index + 1 : index + 2]
-            is_stricter = written and written.passing is Passing.KEYWORD_ONLY
-            if is_stricter and passings[index] is Passing.EITHER:
-                is_last = all(each >= Passing.KEYWORD_ONLY for each in later)
-                passings[index] = Passing.KEYWORD_ONLY if is_last else Passing.EITHER
-        only = [
+    def _keep_keyword_order(self, plan: list[_Pair]) -> None:
+        """Put the keyword-only parameters in the page's order, since any order is right."""
+        slots = [
             index
-            for index, pair in enumerate(plan)
-            if passings[index] <= Passing.EITHER
-            and any(each and each.passing is Passing.POSITION_ONLY for each in pair)
+            for index, (written, actual) in enumerate(plan)
+            if written and actual and actual.passing is Passing.KEYWORD_ONLY
         ]
+        order: dict[Parameter | None, int] = {
+            written: index for index, written in enumerate(self._fit.page.parameters)
+        }
+        moved = sorted((plan[slot] for slot in slots), key=lambda pair: order[pair[0]])
+        for slot, pair in zip(slots, moved, strict=True):
+            plan[slot] = pair
+
+    def _insert_unpaired(self, plan: list[_Pair]) -> None:
+        """Keep what cannot be ruled out, such as a key of ``**kwargs``, after its neighbour."""
+        positional_count = sum(1 for _, actual in plan if actual and actual.is_positional)
+        at = 0
+        for written in self._fit.page.parameters:
+            if written.name in self._pairs:
+                at = max(at, [planned for planned, _ in plan].index(written) + 1)
+            elif written not in self._fit.invented:
+                is_kwargs = written.passing is Passing.DOUBLE_STAR
+                at = len(plan) if is_kwargs else max(at, positional_count)
+                previous = plan[at - 1][1] if at else None
+                if previous and previous.passing is Passing.DOUBLE_STAR:
+                    at -= 1
+                plan.insert(at, (written, None))
+                at += 1
+
+    def _items(self, plan: Sequence[_Pair], keeps_brackets: bool) -> Iterator[_Item]:
+        """Yield the planned parameters, with ``*`` and ``/`` where they belong."""
+        passings = _passings(plan)
+        last_position_only = None
+        for index, pair in enumerate(plan):
+            is_marked = any(side and side.passing is Passing.POSITION_ONLY for side in pair)
+            if is_marked and passings[index] <= Passing.EITHER:
+                last_position_only = index
         has_star = False
         for index, (written, actual) in enumerate(plan):
             if passings[index] is Passing.KEYWORD_ONLY and not has_star:
@@ -173,18 +203,19 @@ class _Writer:
                 yield self._fixed(written, actual, keeps_brackets)
             elif actual:
                 yield _Item(self._new(actual))
-            if "/" in self._marks and only[-1:] == [index]:
+            if "/" in self._marks and index == last_position_only:
                 yield self._kept(self._marks["/"])
 
     def _kept(self, index: int) -> _Item:
-        return _Item(self._text[self._pieces[index].whole], index)
+        return _Item(self._text[self._spans[index].whole], index)
 
     def _fixed(self, written: Parameter, actual: Parameter | None, keeps_brackets: bool) -> _Item:
-        index = self._places[written.name]
-        piece: ParameterSpan = self._pieces[index]
+        """Return a parameter of the page, with only its wrong parts replaced."""
+        index = self._indices[written.name]
+        span = self._spans[index]
         if actual is None:
             return self._kept(index)
-        fit, name = self._fit, self._text[piece.name]
+        fit, name = self._fit, self._text[span.name]
         if written.name not in fit.pairs:
             name = actual.starred_name
             # Judge its default as if the page had the new name already.
@@ -192,19 +223,20 @@ class _Writer:
             fit = replace(fit, page=Signature((written,)))
         elif (written.is_variadic or actual.is_variadic) and fit.passing_fault(written):
             return _Item(self._new(actual), index)
-        head_end = (piece.annotation or piece.name).stop
-        head = name + self._text[piece.name.stop : head_end]
-        loses_brackets = piece.is_optional and not piece.default and not keeps_brackets
+        head_end = (span.annotation or span.name).stop
+        head = name + self._text[span.name.stop : head_end]
+        loses_brackets = span.is_optional and not span.default and not keeps_brackets
         if not fit.default_fault(written) and not loses_brackets:
-            return _Item(head + self._text[head_end : piece.whole.stop], index)
+            return _Item(head + self._text[head_end : span.whole.stop], index)
         if actual.default is None:
             return _Item(head, index)
-        sign = " = " if piece.annotation else "="
-        if piece.default:
-            sign = self._text[head_end : piece.default.start]
+        sign = " = " if span.annotation else "="
+        if span.default:
+            sign = self._text[head_end : span.default.start]
         return _Item(head + sign + self._default(actual), index)
 
     def _new(self, actual: Parameter) -> str:
+        """Return the text of a parameter that the page did not have."""
         is_annotated = self._is_annotated and actual.annotation not in ("", "...")
         text = actual.starred_name + (f": {actual.annotation}" if is_annotated else "")
         if actual.default is None:
@@ -213,12 +245,31 @@ class _Writer:
 
     def _default(self, actual: Parameter) -> str:
         text = actual.shown_default or ""
-        if self._likes_double_quotes and re.fullmatch(r"'[^'\"\\]*'", text):
+        if self._uses_double_quotes and re.fullmatch(r"'[^'\"\\]*'", text):
             return f'"{text[1:-1]}"'
         return text
 
 
-def _passing(written: Parameter | None, actual: Parameter | None) -> Passing:
-    one = actual or written
-    assert one
-    return one.passing
+def _usual_separator(head: str, between: Sequence[str]) -> str:
+    """Return the text that should stand before a new parameter."""
+    counts = Counter(gap for gap in between if "[" not in gap and "]" not in gap)
+    if counts:
+        return counts.most_common(1)[0][0]
+    return f",{head}" if "\n" in head else ", "
+
+
+def _passings(plan: Sequence[_Pair]) -> list[Passing]:
+    """Return how the new signature has each planned parameter passed."""
+    passings = []
+    following = Passing.DOUBLE_STAR
+    for written, actual in reversed(plan):
+        parameter = actual or written
+        assert parameter
+        passing = parameter.passing
+        # A page may be stricter than its library, as far as Python's order of parameters allows.
+        is_stricter = written and written.passing is Passing.KEYWORD_ONLY
+        if is_stricter and passing is Passing.EITHER and following >= Passing.KEYWORD_ONLY:
+            passing = Passing.KEYWORD_ONLY
+        passings.append(passing)
+        following = passing
+    return passings[::-1]

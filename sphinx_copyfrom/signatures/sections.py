@@ -1,4 +1,4 @@
-"""The sections of a docstring, in NumPy's or Google's style, by their lines."""
+"""Find the sections of a docstring in NumPy's or Google's style."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..core.text import is_ruled
 
-#: Without an underline, only these open a section. Any other words before a colon are prose.
+#: Without an underline, only these titles open a section. Other words before a colon are prose.
 _GOOGLE = re.compile(
     r"\s*\**(?-i:(?=[A-Z]))"
     r"((?:(?:other|optional|required|keyword|positional) )?(?:arg(?:ument)?|param(?:eter)?)s?"
@@ -21,9 +21,11 @@ _OPENS_BLOCK = re.compile(r"\s*\.\. [\w:-]+ ?::|.*::\s*$")
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    #: In lower case, and without a colon.
+    """A titled part of a docstring."""
+
+    #: The title in lower case, without its colon.
     title: str
-    #: Indices of lines, from 0.
+    #: The index of the title's line, and the indices of the lines below it.
     line: int
     body: range
     is_underlined: bool
@@ -34,7 +36,7 @@ def indentation(line: str) -> int:
 
 
 def block_under(lines: Sequence[str], index: int, stop: int) -> range:
-    """The lines that are indented below this one, without the blank ones at their end."""
+    """Return the lines that are indented below a line, without trailing blank ones."""
     end, margin = index + 1, indentation(lines[index])
     for later in range(end, stop):
         if lines[later].strip():
@@ -44,30 +46,33 @@ def block_under(lines: Sequence[str], index: int, stop: int) -> range:
     return range(index + 1, end)
 
 
-def quoted(lines: Sequence[str]) -> set[int]:
-    """The lines inside directives, literal blocks and fences, which may speak of other objects."""
-    found: set[int] = set()
+def quoted_lines(lines: Sequence[str]) -> set[int]:
+    """Return the lines in directives, literal blocks and fences, which hold no entries."""
+    quoted: set[int] = set()
     is_fenced = False
     for index, line in enumerate(lines):
-        if index in found:
+        if index in quoted:
             continue
         if is_fenced or "```" in line:
-            is_fenced ^= line.lstrip().startswith("```") and line.count("```") == 1
-            found.update([index] * is_fenced)
+            if line.lstrip().startswith("```") and line.count("```") == 1:
+                is_fenced = not is_fenced
+            if is_fenced:
+                quoted.add(index)
         elif "::" in line and _OPENS_BLOCK.match(line):
-            found.update(block_under(lines, index, len(lines)))
-    return found
+            quoted.update(block_under(lines, index, len(lines)))
+    return quoted
 
 
 def sections(lines: Sequence[str]) -> list[Section]:
+    """Return the sections of a docstring, in order."""
     heads: list[tuple[int, str, bool]] = []
-    hidden = quoted(lines)
+    quoted = quoted_lines(lines)
     for index, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):
-        if index in hidden or not line.strip():
+        if index in quoted or not line.strip():
             continue
         if is_ruled(below) and not is_ruled(line):
             heads.append((index, line.strip(" :").lower(), True))
-        # Further in than the section's own title, it is part of an entry.
+        # A title that is indented further than the previous title is part of an entry.
         elif (google := _GOOGLE.match(line)) and (
             not heads or indentation(line) <= indentation(lines[heads[-1][0]])
         ):
@@ -75,7 +80,9 @@ def sections(lines: Sequence[str]) -> list[Section]:
     found = []
     stops = [*(index for index, _, _ in heads[1:]), len(lines)]
     for (index, title, is_underlined), stop in zip(heads, stops, strict=False):
-        indented = range(0) if is_underlined else block_under(lines, index, stop)
-        body = indented or range(index + 1 + is_underlined, stop)
+        if is_underlined:
+            body = range(index + 2, stop)
+        else:
+            body = block_under(lines, index, stop) or range(index + 1, stop)
         found.append(Section(title, index, body, is_underlined))
     return found

@@ -12,7 +12,7 @@ from ...model.document import WrittenSignature
 from ...model.findings import MalformedError, Problem, Status, Verdict, joined, shorten
 from ...model.kinds import SIGNATURE
 from ...signatures.expressions import name_in
-from ...signatures.fit import Fit, Mismatch, best_fit, read
+from ...signatures.fit import Fit, Mismatch, best_fit, read_signature
 from ...signatures.live import Live
 from ...signatures.model import (
     Agreement,
@@ -47,7 +47,7 @@ class SignatureComparison:
         pages, faults = {}, []
         for text in self.request.written if self._is_callable else ():
             try:
-                if page := read(text, self.live):
+                if page := read_signature(text, self.live):
                     pages[text] = Signature(tuple(map(self._with_meaning, page.parameters)))
             except MalformedError as error:
                 faults.append(Mismatch("unreadable", f"the signature is not Python: {error}"))
@@ -81,7 +81,7 @@ class SignatureComparison:
         beside: list[Signature] = []
         for text in self.request.beside:
             with contextlib.suppress(MalformedError):  # It has a finding of its own.
-                beside += [form] if (form := read(text, self.live)) else []
+                beside += [form] if (form := read_signature(text, self.live)) else []
         for text, page in pages.items():
             others = [each for each in pages.values() if each is not page] + beside
             if fit := best_fit(page, self.live, self.ignored, others) or self._by_docstring(page):

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from ...model.edits import Edit, TextFile
 from ...signatures.descriptions import DocstringEntry
-from ...signatures.expressions import constant, is_constant, normal
+from ...signatures.expressions import constant, is_constant, normalized
 from .entries import EntryWriter, ListEntry
 from .lists import ListChanges
 
@@ -129,4 +129,4 @@ class ListFix:
 def _is_same(stated: str, default: str) -> bool:
     if is_constant(stated) and is_constant(default):
         return constant(stated) == constant(default)
-    return normal(stated) == normal(default) or stated == constant(default)
+    return normalized(stated) == normalized(default) or stated == constant(default)
