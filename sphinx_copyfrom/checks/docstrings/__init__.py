@@ -1,4 +1,4 @@
-"""What docstrings say of parameters, against their live objects."""
+"""Check what docstrings say of parameters against their live objects."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ _WITH_PARAMETERS = ("function", "decorator", "method", "class", "exception")
 
 
 class DocstringCheck(Check[DocstringRequest, DocstringResult]):
+    """Checks the docstring of each function and class that a document shows."""
+
     request_types = (DocstringRequest,)
     order = 410
     section = "docstrings"
@@ -29,8 +31,9 @@ class DocstringCheck(Check[DocstringRequest, DocstringResult]):
         signatures: dict[str, str] = defaultdict(str)
         for entry in document.entries:
             signatures[entry.name] += "".join(entry.source.partition("(")[1:])
-        # Autodoc may show the docstring of __init__ after that of its class.
-        for name, docstring in {each.name: each for each in reversed(document.docstrings)}.items():
+        # Autodoc may show the docstring of __init__ after that of its class, under the same name.
+        first_shown = {docstring.name: docstring for docstring in reversed(document.docstrings)}
+        for name, docstring in first_shown.items():
             if docstring.kind in _WITH_PARAMETERS and is_dotted_name(name):
                 yield DocstringRequest(docstring.place, name, signatures[name])
                 if docstring.skip:

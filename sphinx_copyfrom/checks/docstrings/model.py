@@ -1,4 +1,4 @@
-"""A docstring that is to be held against its object, and what came of that."""
+"""The kinds of finding, the requests and the results of the docstring check."""
 
 from __future__ import annotations
 
@@ -21,20 +21,20 @@ UNDOCUMENTED = Kind(
 
 @dataclass(frozen=True, slots=True)
 class DocstringRequest:
-    """The library gives the docstring, so no page has to show it."""
+    """An object whose docstring is to be checked. The library gives the text, not the page."""
 
     place: Place
     name: str
-    #: The signatures that the page shows above it, which may hide parameters.
+    #: The signatures that the page shows above the docstring, which may hide parameters.
     shown: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Rewording:
-    """Other words for some on one line of the docstring's file."""
+    """A replacement of a few words on one line of the docstring's file."""
 
     line: int
-    #: The text just before them, which tells them from their like.
+    #: The text just before ``old``, which tells it from other occurrences on the line.
     before: str
     old: str
     new: str
@@ -42,8 +42,10 @@ class Rewording:
 
 @dataclass(frozen=True, slots=True)
 class DocstringFault:
+    """A problem in a docstring, at its line of the source file."""
+
     problem: Problem
-    #: From the package's name down. There is none for a compiled object.
+    #: The path, starting with the package's name. It is empty for a compiled object.
     file: str
     line: int
     #: Whether the docstring stands in the definition of this name, and not in a base class's.
@@ -53,9 +55,11 @@ class DocstringFault:
 
 @dataclass(frozen=True, slots=True)
 class DocstringResult:
-    #: None for a docstring that lists no parameters, and so claims nothing.
+    """The outcome for one object's docstrings."""
+
+    #: The status is None for a docstring that lists no parameters, and so claims nothing.
     status: Status | None
     reason: str = ""
     faults: tuple[DocstringFault, ...] = ()
-    #: The names of the guesses that have kept something from being a fault.
+    #: The names of the guesses that have excused a fault.
     excused_by: tuple[str, ...] = ()

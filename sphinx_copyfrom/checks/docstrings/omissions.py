@@ -1,4 +1,4 @@
-"""Whether a parameter with no entry was forgotten, and is not dealt with in some other way."""
+"""Decide whether a parameter with no entry was forgotten, or is dealt with in another way."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from ...signatures.descriptions import Descriptions
 from ...signatures.model import Parameter
 from ...signatures.sections import block_under
 
-#: In the place of an entry: "(lu, piv)", "x1, ..., xn", "*_kws : dict", a template, an include.
+#: Notations that may cover any parameter: "(lu, piv)", "x1, ..., xn", "*_kws : dict", a template
+#: or an include.
 _NOTATION = re.compile(r"\s*(?:[(\[{%$<:]|\.\.\.|\.\. include|[^\n:]{1,40} :)")
 _RESULTS = ("return", "yield", "example", "see also")
 
@@ -30,9 +31,9 @@ def needs_no_entry(
         r"(?:, ?\w+)* *(?::|\(.*\) *(?::|$)|--? |$)"
     )
     return any(
-        any(_NOTATION.match(line) or word.search(line) for line in text.unread)
-        or any(map(opens.match, _about_parameters(text, is_class)))
-        for text in docstrings
+        any(_NOTATION.match(line) or word.search(line) for line in docstring.unread)
+        or any(map(opens.match, _about_parameters(docstring, is_class)))
+        for docstring in docstrings
     )
 
 
@@ -42,10 +43,12 @@ def guess_for(parameter: Parameter, docstrings: Sequence[Descriptions]) -> Guess
         return guesses.NOT_PUBLIC
     if parameter.default == "None" and guesses.DECORATED_ARGUMENT.pattern.fullmatch(parameter.name):
         return guesses.DECORATED_ARGUMENT
-    if any(guesses.SEE_ELSEWHERE.pattern.search(text.text) for text in docstrings):
+    if any(guesses.SEE_ELSEWHERE.pattern.search(docstring.text) for docstring in docstrings):
         return guesses.SEE_ELSEWHERE
     word = _word(parameter.name)
-    lines = (line for text in docstrings for line in _about_what_is_not_public(text.lines))
+    lines = (
+        line for docstring in docstrings for line in _about_what_is_not_public(docstring.lines)
+    )
     return guesses.NOT_PUBLIC if any(map(word.search, lines)) else None
 
 
@@ -57,13 +60,14 @@ def _about_what_is_not_public(lines: Sequence[str]) -> Iterator[str]:
     """Yield each line with a word such as "deprecated", and the content of such a directive."""
     for index, line in enumerate(lines):
         if guesses.NOT_PUBLIC.pattern.search(line):
-            is_note = line.lstrip().startswith("..")
-            yield from lines[
-                index : block_under(lines, index, len(lines)).stop if is_note else index + 1
-            ]
+            is_directive = line.lstrip().startswith("..")
+            stop = block_under(lines, index, len(lines)).stop if is_directive else index + 1
+            yield from lines[index:stop]
 
 
-def _about_parameters(text: Descriptions, is_class: bool) -> Iterator[str]:
-    others = _RESULTS if is_class else (*_RESULTS, "attributes")
-    apart = {n for each in text.sections if each.title.startswith(others) for n in each.body}
-    return (line for index, line in enumerate(text.lines) if index not in apart)
+def _about_parameters(docstring: Descriptions, is_class: bool) -> Iterator[str]:
+    """Return the lines outside the sections that cannot describe a parameter."""
+    titles = _RESULTS if is_class else (*_RESULTS, "attributes")
+    sections = (section for section in docstring.sections if section.title.startswith(titles))
+    excluded = {index for section in sections for index in section.body}
+    return (line for index, line in enumerate(docstring.lines) if index not in excluded)

@@ -1,4 +1,4 @@
-"""The type that an entry states, where it is plain enough for the signature to rule it out."""
+"""Find where a plain type that an entry states conflicts with the annotation or the default."""
 
 from __future__ import annotations
 
@@ -27,27 +27,35 @@ _MARKUP = re.compile(r":[\w:]+:|[`~]")
 
 
 def conflict(entry: DocstringEntry, parameter: Parameter) -> str:
-    """What the entry states and what speaks against it, or nothing."""
+    """Return a phrase with the entry's type or choice and what contradicts it, or ""."""
     stated = _REMARKS.sub("", _MARKUP.sub("", entry.type)).strip(" ,")
     annotation = (parameter.hint or parameter.annotation).strip("'\"")
-    said, allowed = _alternatives(stated.replace(" or ", " | ")), _alternatives(annotation)
-    choices = [each.value for each in said if isinstance(each, ast.Constant)]
-    if allowed and all(isinstance(each, ast.Constant) for each in allowed):
-        known = [None, *(getattr(each, "value", None) for each in allowed)]
-        if others := ", ".join(repr(each) for each in choices if each not in known):
+    members, allowed = _alternatives(stated.replace(" or ", " | ")), _alternatives(annotation)
+    choices = _constants(members)
+    allowed_choices = _constants(allowed)
+    if allowed and len(allowed_choices) == len(allowed):
+        wrong = [choice for choice in choices if choice not in (None, *allowed_choices)]
+        if others := ", ".join(map(repr, wrong)):
             return f"the choice {others}, which its annotation {annotation} does not have"
-    families = _families(said)
+    families = _families(members)
     if not families or stated.startswith("("):  # (float, float) is a pair, and no union.
         return ""
     if (annotated := _families(allowed)) and not annotated & families:
         return f"the type {stated}, but its annotation is {annotation}"
-    if not annotation and not any(choices) and _rules_out(parameter, families, entry):
+    if not annotation and not any(choices) and _default_conflicts(parameter, families, entry):
         return f"the type {stated}, but its default is {parameter.shown_default}"
     return ""
 
 
-def _rules_out(parameter: Parameter, families: set[str], entry: DocstringEntry) -> bool:
-    """False, 0, -1 and a word that the entry explains may stand for "off" beside any type."""
+def _constants(members: list[ast.expr]) -> list[object]:
+    return [member.value for member in members if isinstance(member, ast.Constant)]
+
+
+def _default_conflicts(parameter: Parameter, families: set[str], entry: DocstringEntry) -> bool:
+    """Return whether the default is of none of the stated families of types.
+
+    False, 0, -1 and a word that the entry explains may stand for "off" beside any type.
+    """
     value = constant(parameter.shown_default)
     family = _FAMILIES.get(type(value).__name__)
     if not family or not value or value == -1 or families - {"number", "flag", "text"}:
@@ -58,7 +66,7 @@ def _rules_out(parameter: Parameter, families: set[str], entry: DocstringEntry) 
 
 @functools.lru_cache(maxsize=1000)
 def _alternatives(text: str) -> list[ast.expr]:
-    """The members of a union, with the choices of a ``Literal`` or of ``{...}`` as constants."""
+    """Return the members of a union. The choices of a ``Literal`` or ``{...}`` are constants."""
     try:
         [statement] = parse(text).body
     except (SyntaxError, ValueError):
@@ -71,16 +79,15 @@ def _members(node: ast.expr) -> list[ast.expr]:
         case ast.BinOp(left, ast.BitOr(), right):
             return _members(left) + _members(right)
         case ast.Tuple(items) | ast.Set(items):
-            return [member for each in items for member in _members(each)]
+            return [member for item in items for member in _members(item)]
         case ast.Subscript(outer, inner) if _name(outer) in ("optional", "union", "literal"):
             members = _members(inner)
             if _name(outer) == "literal":
                 return members
-            # Anywhere else, a string names a type that is defined later.
-            is_later = any(
-                isinstance(getattr(n, "value", 0), str) for n in getattr(inner, "elts", [inner])
-            )
-            return [outer] if is_later else members
+            # Outside a Literal, a string is a forward reference, and no choice.
+            arguments = getattr(inner, "elts", [inner])
+            values = (getattr(argument, "value", None) for argument in arguments)
+            return [outer] if any(isinstance(value, str) for value in values) else members
         case ast.Subscript(outer):
             return [outer]
     return [node]
@@ -93,7 +100,8 @@ def _name(node: ast.expr) -> str:
 
 
 def _families(members: list[ast.expr]) -> set[str]:
-    """None at all, unless each member is plain."""
-    names = list(map(_name, members))
-    is_plain = all(name in _FAMILIES for name in names)
-    return {family for name in names if is_plain for family in _FAMILIES[name]}
+    """Return the families of a union's members, or none unless every member is a plain type."""
+    names = [_name(member) for member in members]
+    if not all(name in _FAMILIES for name in names):
+        return set()
+    return {family for name in names for family in _FAMILIES[name]}

@@ -1,8 +1,8 @@
-"""The verdict on one object's docstrings, with each fault at its line of the file."""
+"""Judge one object's docstrings, and place each fault at its line of the source file."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from ...core import limits
 from ...core.names import top_level
@@ -16,21 +16,22 @@ from ...worker.protocol.describe import WrittenDocstring
 from .comparison import DocstringComparison, DocstringMismatch
 from .model import DocstringFault, DocstringResult, Rewording
 
-#: Enough of the text before a word to tell it from its like on the same line.
+#: How many characters before a word are kept, to tell it from other occurrences on its line.
 _CONTEXT = 10
 
 
 def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
-    if any(len(each.text) > limits.DOCSTRING_CHARACTERS for each in found.docstrings):
+    """Return the result of comparing an object's docstrings with its signatures."""
+    if any(len(docstring.text) > limits.DOCSTRING_CHARACTERS for docstring in found.docstrings):
         reason = f"it is longer than the limit of {limits.DOCSTRING_CHARACTERS:,} characters"
         return DocstringResult(Status.SKIPPED, reason)
-    written = {Descriptions(each.text): each for each in found.docstrings}
-    lists = [each for each in written if each.entries or each.unread]
-    if not lists or found.kind in (ObjectKind.VALUE, ObjectKind.MODULE):
+    written = {Descriptions(docstring.text): docstring for docstring in found.docstrings}
+    with_lists = [docstring for docstring in written if docstring.entries or docstring.unread]
+    if not with_lists or found.kind in (ObjectKind.VALUE, ObjectKind.MODULE):
         return DocstringResult(None)
-    if all(_is_foreign(written[each], found) for each in lists):
+    if all(_is_foreign(written[docstring], found) for docstring in with_lists):
         return DocstringResult(Status.SKIPPED, "its docstring is another package's")
-    if not any(each.entries for each in lists):
+    if not any(docstring.entries for docstring in with_lists):
         return DocstringResult(Status.SKIPPED, "no entry of its list of parameters can be read")
     live = Live.of(found)
     if not live.signatures:
@@ -42,20 +43,23 @@ def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
     if faults and not live.is_live:
         faults, doubt = [], f"only {live.source} says otherwise: {faults[0].sentence}"
     elif faults and any(
-        guesses.DOCSTRING_SAYS_COPIED.pattern.search(each.text) for each in written
+        guesses.DOCSTRING_SAYS_COPIED.pattern.search(docstring.text) for docstring in written
     ):
         comparison.excused_by.add(guesses.DOCSTRING_SAYS_COPIED.name)
         faults, doubt = [], f"it says that it is another function's: {faults[0].sentence}"
     elif faults and found.written_for is not None:
-        parameters = tuple(Parameter(**vars(each)) for each in found.written_for)
-        author = Live(found, (Signature(parameters, SignatureOrigin.LIVE),))
-        shared = {each.about for each in DocstringComparison([*written], author, ignored).faults}
+        # A borrowed docstring has only the faults that it has in its original function too.
+        parameters = tuple(Parameter(**vars(parameter)) for parameter in found.written_for)
+        original = Live(found, (Signature(parameters, SignatureOrigin.LIVE),))
+        shared = {
+            fault.about for fault in DocstringComparison([*written], original, ignored).faults
+        }
         doubt = f"its docstring was written for another function: {faults[0].sentence}"
-        faults = [each for each in faults if each.about in shared and parameters]
+        faults = [fault for fault in faults if fault.about in shared and parameters]
     placed = tuple(
-        _placed(each, written[each.docstring], found)
-        for each in faults
-        if not _is_foreign(written[each.docstring], found)
+        _place(fault, written[fault.docstring], found)
+        for fault in faults
+        if not _is_foreign(written[fault.docstring], found)
     )
     excused_by = tuple(sorted(comparison.excused_by))
     if placed:
@@ -64,32 +68,45 @@ def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
 
 
 def _is_foreign(docstring: WrittenDocstring, found: Description) -> bool:
+    """Return whether a docstring is written in another package than its object's."""
     package = docstring.file.partition("/")[0].removesuffix(".py")
     return bool(package) and package.strip("_") != top_level(found.name).strip("_")
 
 
-def _placed(
+def _place(
     fault: DocstringMismatch, written: WrittenDocstring, found: Description
 ) -> DocstringFault:
-    text, name = fault.docstring, found.name
-    message = f"The docstring of {name} {fault.sentence}.\n{fault.advice}"
-    fix = []
-    # Text that is written elsewhere may be right for the other objects that have it.
-    for span, new in fault.fix if written.is_own else ():
-        index = text.line_at(span.start)
-        before = text.text[text.starts[index] : span.start][-_CONTEXT:].rpartition("  ")[2].lstrip()
-        fix.append(Rewording(_line(written, index), before, text.text[span], new))
+    """Return a fault with its message, its line in the file and its fix."""
+    message = f"The docstring of {found.name} {fault.sentence}.\n{fault.advice}"
     problem = Problem(fault.kind, message, fault.about, cause=f"the docstring {fault.sentence}")
-    if not written.shifts:  # It is in no file, so the object's definition stands for it.
-        return DocstringFault(problem, found.file if found.line else "", found.line, False)
-    line = _line(written, fault.line)
+    if not written.shifts:  # The docstring is in no file, so the fault goes to the definition.
+        return DocstringFault(problem, found.file if found.line else "", found.line, is_own=False)
+    line = _file_line(written, fault.line)
     author = written.qualname.removesuffix(".__init__").removesuffix(".__new__")
-    is_own = written.is_own and name.endswith(f".{author}")
-    return DocstringFault(problem, written.file, line, is_own, tuple(fix))
+    is_own = written.is_own and found.name.endswith(f".{author}")
+    # Text that is written elsewhere gets no fix, as it may be right for other objects that have it.
+    fix = tuple(_rewordings(fault, written)) if written.is_own else ()
+    return DocstringFault(problem, written.file, line, is_own, fix)
 
 
-def _line(written: WrittenDocstring, index: int) -> int:
-    """Lines that a template filled in get the line of the file that stands for them."""
-    start, line = max((s for s in written.shifts if s[0] <= index), default=written.shifts[0])
-    later = [each - 1 for at, each in written.shifts if at > index and each > line]
-    return max(line, min([line + index - start, *later[:1]]))
+def _rewordings(fault: DocstringMismatch, written: WrittenDocstring) -> Iterator[Rewording]:
+    docstring = fault.docstring
+    for span, new in fault.fix:
+        index = docstring.line_at(span.start)
+        line_start = docstring.text[docstring.starts[index] : span.start]
+        before = line_start[-_CONTEXT:].rpartition("  ")[2].lstrip()
+        yield Rewording(_file_line(written, index), before, docstring.text[span], new)
+
+
+def _file_line(written: WrittenDocstring, index: int) -> int:
+    """Return the file's line for a line of the docstring.
+
+    Lines that a template filled in get the line of the template's placeholder.
+    """
+    earlier = (shift for shift in written.shifts if shift[0] <= index)
+    start, start_line = max(earlier, default=written.shifts[0])
+    line = start_line + index - start
+    later = [file_line for at, file_line in written.shifts if at > index and file_line > start_line]
+    if later:
+        line = min(line, later[0] - 1)
+    return max(start_line, line)

@@ -1,4 +1,4 @@
-"""Hand-written signatures and parameter lists."""
+"""Check hand-written signatures and parameter lists against the library."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from ...model.settings import Settings
 
 
 class SignatureCheck(Check[WrittenSignature, Verdict]):
+    """Checks each object that a page describes by hand."""
+
     request_types = (WrittenSignature,)
     order = 400
     section = "signatures"

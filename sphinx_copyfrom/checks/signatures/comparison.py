@@ -1,4 +1,4 @@
-"""Hold the signatures and the parameter list of one hand-written object against the library."""
+"""Compare the signatures and the parameter list of one hand-written object with the library."""
 
 from __future__ import annotations
 
@@ -21,17 +21,22 @@ from ...signatures.model import (
     Signature,
     SignatureOrigin,
     compare_written,
+    parameters_named,
 )
 from ...worker.protocol.signatures import LookedUp, ValueKind
 from .lists import ListChanges, ListFit
 
+_CALLED_BY_NAME = ("__init__", "__new__", "__call__", "__init_subclass__")
+
 
 @dataclass(frozen=True)
 class SignatureComparison:
+    """The faults and doubts in what a page says of one object's parameters."""
+
     request: WrittenSignature
     live: Live
     ignored: tuple[str, ...]
-    #: What the names mean that the page gives as defaults.
+    #: The library's value for each name that the page gives as a default.
     meanings: Mapping[str, LookedUp] = field(default_factory=dict)
 
     @property
@@ -43,9 +48,12 @@ class SignatureComparison:
         return self.live.description.kind not in (ObjectKind.VALUE, ObjectKind.MODULE)
 
     @cached_property
-    def _read(self) -> tuple[dict[str, Signature], list[Mismatch]]:
+    def _parsed(self) -> tuple[dict[str, Signature], list[Mismatch]]:
+        """The page's signatures by their text, and a fault for each that cannot be read."""
+        if not self._is_callable:
+            return {}, []
         pages, faults = {}, []
-        for text in self.request.written if self._is_callable else ():
+        for text in self.request.written:
             try:
                 if page := read_signature(text, self.live):
                     pages[text] = Signature(tuple(map(self._with_meaning, page.parameters)))
@@ -54,68 +62,69 @@ class SignatureComparison:
         return pages, faults
 
     def _with_meaning(self, written: Parameter) -> Parameter:
-        if written.default and self.request.is_abridged and self._is_none(written.name):
-            return replace(written, default="...")  # It was written to show the value in effect.
+        """Return a page's parameter with the value that its default has in the library."""
+        overloads = parameters_named(written.name, self.live.exact)
+        defaults_to_none = any(actual.default == "None" for actual in overloads)
+        if written.default and self.request.is_abridged and defaults_to_none:
+            return replace(written, default="...")  # The page shows the value in effect.
         meaning = self.meanings.get(name_in(written.default or ""))
         if meaning is None:
             return written
         if written.name in meaning.default_of:
-            return replace(written, default="...")  # It is that very object.
+            return replace(written, default="...")  # The page names the very default object.
         if meaning.value is None:
             enum = meaning.name.split(".")[-2:-1]
-            for each in self.live.exact:
-                own = each.by_name[written.name].value if written.name in each.by_name else None
-                if own and own.kind is ValueKind.MEMBER and own.text.split(".")[:1] == enum:
-                    return replace(written, value=replace(own, text=meaning.name))  # It has gone.
+            for value in (actual.value for actual in overloads):
+                if value and value.kind is ValueKind.MEMBER and value.text.split(".")[:1] == enum:
+                    # The page names a member that the default's enum no longer has.
+                    return replace(written, value=replace(value, text=meaning.name))
         return replace(written, value=meaning.value)
-
-    def _is_none(self, name: str) -> bool:
-        own = (each.by_name.get(name) for each in self.live.exact)
-        return any(each and each.default == "None" for each in own)
 
     @cached_property
     def fits(self) -> dict[str, Fit]:
-        """By the signature's text."""
-        pages = self._read[0]
-        fits = {}
-        beside: list[Signature] = []
+        """The best fit of each of the page's signatures, by the signature's text."""
+        pages, _ = self._parsed
+        beside = []
         for text in self.request.beside:
-            with contextlib.suppress(MalformedError):  # It has a finding of its own.
-                beside += [form] if (form := read_signature(text, self.live)) else []
+            with contextlib.suppress(MalformedError):  # The other directive reports this error.
+                if form := read_signature(text, self.live):
+                    beside.append(form)
+        fits = {}
         for text, page in pages.items():
-            others = [each for each in pages.values() if each is not page] + beside
-            if fit := best_fit(page, self.live, self.ignored, others) or self._by_docstring(page):
+            forms = [form for form in pages.values() if form is not page] + beside
+            if fit := best_fit(page, self.live, self.ignored, forms) or self._docstring_fit(page):
                 fits[text] = fit
         return fits
 
-    def _by_docstring(self, page: Signature) -> Fit | None:
-        """Prose proves no parameter absent, but a default that every overload denies is wrong."""
+    def _docstring_fit(self, page: Signature) -> Fit | None:
+        """Compare a page with the signatures in the docstring, and return the fit if it has faults.
+
+        Such prose proves no parameter absent, but a default that every overload denies is wrong.
+        """
         corrected = []
         for written in page.parameters:
-            signatures = (each.by_name for each in self.live.signatures)
-            told = [each[written.name] for each in signatures if written.name in each]
+            overloads = parameters_named(written.name, self.live.signatures)
             is_denied = all(
-                None not in (written.default, each.default)
-                and compare_written(written, each) is Agreement.DIFFERENT
-                for each in told
+                None not in (written.default, actual.default)
+                and compare_written(written, actual) is Agreement.DIFFERENT
+                for actual in overloads
             )
-            default = told[0].default if told and is_denied else written.default
-            corrected.append(
-                written
-                if default == written.default
-                else replace(written, default=default, value=None)
-            )
+            if overloads and is_denied and overloads[0].default != written.default:
+                corrected.append(replace(written, default=overloads[0].default, value=None))
+            else:
+                corrected.append(written)
         fit = Fit(page, Signature(tuple(corrected), SignatureOrigin.DOCSTRING), self.live)
         return fit if fit.faults else None
 
     @cached_property
     def _list(self) -> ListFit | None:
+        """The list's fit with the overload of the page's last signature, or else with the best."""
         if not (self.request.items and self.live.exact and self._is_callable):
             return None
         fits = list(self.fits.values())
-        reals = [fit.real for fit in fits[-1:]] or self.live.exact
-        options = (ListFit(self.request, real, self.live, self.ignored, fits) for real in reals)
-        return min(options, key=lambda each: len(each.faults))
+        overloads = [fits[-1].real] if fits else self.live.exact
+        options = (ListFit(self.request, real, self.live, self.ignored, fits) for real in overloads)
+        return min(options, key=lambda option: len(option.faults))
 
     @cached_property
     def list_changes(self) -> ListChanges:
@@ -123,11 +132,13 @@ class SignatureComparison:
 
     @cached_property
     def faults(self) -> list[Mismatch]:
-        faults = [*self._read[1], *(fault for fit in self.fits.values() for fault in fit.faults)]
-        said = {fault.about for fault in faults}
-        return faults + [
-            f for f in (self._list.faults if self._list else ()) if f.about not in said
-        ]
+        """The faults of the signatures, and those of the list that are about other parameters."""
+        _, unreadable = self._parsed
+        faults = [*unreadable, *(fault for fit in self.fits.values() for fault in fit.faults)]
+        if self._list:
+            reported = {fault.about for fault in faults}
+            faults += [fault for fault in self._list.faults if fault.about not in reported]
+        return faults
 
     @property
     def verdict(self) -> Verdict:
@@ -137,41 +148,74 @@ class SignatureComparison:
         return Verdict(Status.UNVERIFIED if doubt else Status.VERIFIED, doubt)
 
     def _doubt(self) -> str:
+        """Return the first reason why the page cannot be confirmed, or ""."""
         if not self._is_callable:
             return f"{self.name} is not a function or a class"
         doubts = [doubt for fit in self.fits.values() for doubt in fit.doubts]
-        doubts += self._list.doubts if self._list else ()
+        if self._list:
+            doubts += self._list.doubts
         is_open = any(
-            each.takes_any_keyword or (not each.is_live and each.starred(Passing.STAR))
-            for each in self.live.signatures
+            real.takes_any_keyword or (not real.is_live and real.starred(Passing.STAR))
+            for real in self.live.signatures
         )
         if not self.live.exact or (is_open and not self.live.is_complete):
             doubts.append("the library gives no complete signature")
         return doubts[0] if doubts else ""
 
     def _problem(self) -> Problem:
-        request = self.request
+        sentences = [fault.sentence for fault in self.faults]
         lines = [f"The page's signature or parameter list of {self.name} is not the library's:"]
-        lines += [f"- {each}" for each in dict.fromkeys(fault.sentence for fault in self.faults)]
-        lines += [f"The page has:  {shorten(' '.join(t.split()), 600)}" for t in request.written]
-        faulty = [fit for fit in self.fits.values() if fit.faults] or [*self.fits.values()][-1:]
-        shown = [_in_the_page_s_names(fit) for fit in faulty]
-        others = [self._list.real] if self._list else self.live.exact[:1]
-        for each in dict.fromkeys(shown or others):
-            is_ready = not any(map(each.is_placeholder, each.parameters))
-            advice = ", and the page should have" if is_ready else ", under names of your choice"
-            advice = "" if is_ready and not each.is_live else advice
-            lines.append(f"{each.source.capitalize()} has{advice}:  {self.name}{each}")
+        lines += [f"- {sentence}" for sentence in dict.fromkeys(sentences)]
+        for text in self.request.written:
+            lines.append(f"The page has:  {shorten(' '.join(text.split()), 600)}")
+        for real in dict.fromkeys(self._signatures_to_show()):
+            if any(map(real.is_placeholder, real.parameters)):
+                advice = ", under names of your choice"
+            else:
+                advice = ", and the page should have" if real.is_live else ""
+            lines.append(f"{real.source.capitalize()} has{advice}:  {self.name}{real}")
         if not self.live.is_live:
             lines.append("That may be wrong too. If the page is right, list it in copyfrom_skip.")
         detail = " ".join(sorted({fault.about for fault in self.faults} - {""}))
-        return Problem(
-            SIGNATURE, "\n".join(lines), detail, cause=joined(f.sentence for f in self.faults)
-        )
+        return Problem(SIGNATURE, "\n".join(lines), detail, cause=joined(sentences))
+
+    def _signatures_to_show(self) -> list[Signature]:
+        """Return the library's signatures that the finding should quote."""
+        fits = list(self.fits.values())
+        if not fits:
+            return [self._list.real] if self._list else self.live.exact[:1]
+        faulty = [fit for fit in fits if fit.faults]
+        return [_with_page_names(fit) for fit in faulty or fits[-1:]]
 
 
-def _in_the_page_s_names(fit: Fit) -> Signature:
+def _with_page_names(fit: Fit) -> Signature:
+    """Return the library's signature with the page's names for its positional-only parameters."""
     real = fit.real
-    chosen = {each.name: name for name, each in fit.pairs.items() if real.goes_by_position(each)}
-    renamed = (replace(each, name=chosen.get(each.name, each.name)) for each in real.parameters)
+    names = {
+        actual.name: name for name, actual in fit.pairs.items() if real.goes_by_position(actual)
+    }
+    renamed = (
+        replace(actual, name=names.get(actual.name, actual.name)) for actual in real.parameters
+    )
     return replace(real, parameters=tuple(renamed))
+
+
+def with_unnamed_operands(live: Live) -> Live:
+    """Make the operands of a special method positional-only.
+
+    No caller names the ``other`` of ``__add__(other)``, so a page may call it anything.
+    """
+    name = live.description.name.rpartition(".")[2]
+    if not (name.startswith("__") and name.endswith("__")) or name in _CALLED_BY_NAME:
+        return live
+    return replace(live, signatures=tuple(map(_by_position, live.signatures)))
+
+
+def _by_position(signature: Signature) -> Signature:
+    parameters = (
+        replace(parameter, passing=Passing.POSITION_ONLY)
+        if parameter.is_positional and parameter.is_required
+        else parameter
+        for parameter in signature.parameters
+    )
+    return replace(signature, parameters=tuple(parameters))

@@ -1,4 +1,4 @@
-"""Find the entries of a parameter list in their file, and write another like them."""
+"""Find the entries of a parameter list in their file, and write new entries in their style."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ...signatures.descriptions import FIELDS, DocstringEntry
 from ...signatures.model import Parameter
 from . import markup
 
-#: How far from the line that the parser gave an entry is looked for.
+#: How many lines a search goes in each direction from the line that the parser gave.
 _REACH = 20
 _FIELD = re.compile(r"(\s*):(\w+) +([^:]+):")
 _BULLET = re.compile(r"\s*[-*+•]\s+")
@@ -28,28 +28,31 @@ _OPTIONAL = re.compile(r", *optional$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class ListEntry:
+    """An item of a parameter list, with its lines in the file."""
+
     item: ListItem
-    #: Indices of the file's lines: its own, and those of its ``:type:`` field.
+    #: The indices of the entry's lines, and of the lines of its ``:type:`` field.
     span: range
     type_span: range = range(0)
 
     @property
     def end(self) -> int:
+        """The index after the entry, and after a ``:type:`` field that directly follows it."""
         return self.type_span.stop if self.type_span.start == self.span.stop else self.span.stop
 
 
 def nearest_first(line: int, lines: Sequence[str]) -> Iterator[int]:
-    """Indices round a line that is counted from 1."""
+    """Return the indices around a line that is counted from 1, the nearest first."""
     around = range(max(0, line - 1 - _REACH), min(len(lines), line + _REACH))
     return iter(sorted(around, key=lambda index: abs(index - line + 1)))
 
 
 def find(items: Sequence[ListItem], lines: Sequence[str], after: int) -> list[ListEntry] | None:
-    """None unless every one is found, in order."""
+    """Find the items in order after the index ``after``. Return None unless all are found."""
     spans = []
     for item in items:
-        candidates = (n for n in nearest_first(item.line, lines) if n > after)
-        start = next((n for n in candidates if _is_start(item, lines[n])), None)
+        candidates = (index for index in nearest_first(item.line, lines) if index > after)
+        start = next((index for index in candidates if _is_start(item, lines[index])), None)
         if start is None:
             return None
         spans.append(_extent(lines, start))
@@ -62,7 +65,8 @@ def find(items: Sequence[ListItem], lines: Sequence[str], after: int) -> list[Li
 
 
 def is_chinese(entries: Sequence[ListEntry]) -> bool:
-    return any(CHINESE.search(each.item.start + each.item.text) for each in entries)
+    """Return whether a list is written in Chinese."""
+    return any(CHINESE.search(entry.item.start + entry.item.text) for entry in entries)
 
 
 def _field_name(match: re.Match[str]) -> str:
@@ -82,6 +86,7 @@ def _indent(line: str) -> int:
 
 
 def _extent(lines: Sequence[str], start: int) -> range:
+    """Return the lines of the entry that begins at ``start``."""
     end = start + 1
     for index in range(start + 1, len(lines)):
         if not lines[index].strip():
@@ -96,7 +101,7 @@ def _extent(lines: Sequence[str], start: int) -> range:
 
 
 def _type_fields(lines: Sequence[str], first: int) -> dict[str, range]:
-    """Those of the field list in which this line is."""
+    """Return the lines of each ``:type:`` field in the field list around a line, by name."""
     while first and _FIELD.match(lines[first - 1]):
         first -= 1
     found, index = {}, first
@@ -112,6 +117,8 @@ def _type_fields(lines: Sequence[str], first: int) -> dict[str, range]:
 
 @dataclass(frozen=True)
 class EntryWriter:
+    """Writes new entries in the style of a list's existing ones."""
+
     lines: Sequence[str]
     entries: Sequence[ListEntry]
     is_markdown: bool
@@ -119,47 +126,61 @@ class EntryWriter:
     def write(
         self, parameter: Parameter, described: DocstringEntry, beside: ListEntry
     ) -> list[str]:
-        """Nothing if the description has no words."""
-        texts = [markup.inline(t, self.is_markdown) for t in markup.paragraphs(described.text)]
+        """Return the lines of an entry to stand next to ``beside``, or none if it has no words."""
+        texts = [
+            markup.inline(text, self.is_markdown) for text in markup.paragraphs(described.text)
+        ]
         if not texts:
             return []
-        kind = markup.inline(described.type, self.is_markdown)
+        type_text = markup.inline(described.type, self.is_markdown)
         line = self.lines[beside.span.start]
         if bullet := _BULLET.match(line):
-            head = bullet[0] + self._bullet_head(parameter.name, kind)
+            head = bullet[0] + self._bullet_head(parameter.name, type_text)
             return markup.lay_out(head, texts, re.sub(r"\S", " ", bullet[0]), self._width)
-        fields = [_FIELD.match(self.lines[each.span.start]) for each in (beside, *self.entries)]
-        assert fields[0]
-        indent, label = fields[0][1], fields[0][2]
-        label = "param" if label.startswith("k") and parameter.is_positional else label
-        name, plain_kind = parameter.name, _OPTIONAL.sub("", kind)
-        if any(each and " " in each[3].strip() for each in fields) and ":" not in kind:
-            name = f"{plain_kind} {name}".strip()
+        return self._field_lines(parameter, type_text, texts, beside)
+
+    def _field_lines(
+        self, parameter: Parameter, type_text: str, texts: list[str], beside: ListEntry
+    ) -> list[str]:
+        """Return a field such as ``:param x:``, with the type where the other fields have it."""
+        model = _FIELD.match(self.lines[beside.span.start])
+        assert model
+        indent, label = model[1], model[2]
+        if label.startswith("k") and parameter.is_positional:
+            label = "param"
+        fields = (_FIELD.match(self.lines[entry.span.start]) for entry in self.entries)
+        has_inline_types = any(field and " " in field[3].strip() for field in fields)
+        name = parameter.name
+        if has_inline_types and ":" not in type_text:
+            name = f"{_OPTIONAL.sub('', type_text)} {name}".strip()
         lines = markup.lay_out(f"{indent}:{label} {name}: ", texts, indent + "   ", self._width)
-        if kind and name == parameter.name and any(each.type_span for each in self.entries):
-            lines.append(f"{indent}:{'kwtype' if label.startswith('k') else 'type'} {name}: {kind}")
+        if type_text and name == parameter.name and any(entry.type_span for entry in self.entries):
+            type_label = "kwtype" if label.startswith("k") else "type"
+            lines.append(f"{indent}:{type_label} {name}: {type_text}")
         return lines
 
-    def _bullet_head(self, name: str, kind: str) -> str:
-        starts = [each.item.start for each in self.entries]
+    def _bullet_head(self, name: str, type_text: str) -> str:
+        """Return the name and type of a bullet, marked up as most of the other bullets are."""
+        starts = [entry.item.start for entry in self.entries]
         styles = Counter(match.groups() for match in map(_STYLE.match, starts) if match)
         mark, opening, closing, dash = styles.most_common(1)[0][0] if styles else _USUAL_STYLE
         if is_chinese(self.entries):
-            kind = _OPTIONAL.sub("，可选", kind)
-        if not (opening and kind):
+            type_text = _OPTIONAL.sub("，可选", type_text)
+        if not (opening and type_text):
             return f"{mark}{name}{mark[::-1]}{dash}"
         # Without the space, reST takes the bold type for unclosed, and warns.
-        return f"{mark}{name}{mark[::-1]} {opening.strip()}{kind}{closing}{dash}"
+        return f"{mark}{name}{mark[::-1]} {opening.strip()}{type_text}{closing}{dash}"
 
     @property
     def _width(self) -> int:
-        """At which the list wraps its lines, or 0 if it does not."""
-        widest = max(len(self.lines[index]) for each in self.entries for index in each.span)
-        is_ascii = all(self.lines[each.span.start].isascii() for each in self.entries)
+        """The width at which the list wraps its lines, or 0 if it does not."""
+        widest = max(len(self.lines[index]) for entry in self.entries for index in entry.span)
+        is_ascii = all(self.lines[entry.span.start].isascii() for entry in self.entries)
         return max(widest, 79) if widest <= 100 and is_ascii else 0
 
     @property
     def is_spaced(self) -> bool:
+        """Whether blank lines separate most of the entries."""
         pairs = zip(self.entries, self.entries[1:], strict=False)
         gaps = [a.end < b.span.start and not self.lines[a.end].strip() for a, b in pairs]
         return sum(gaps) * 2 > len(gaps)

@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 from ...core.codec import digest
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
-from ...library.libraries import Libraries
 from ...model.document import WrittenSignature
 from ...model.edits import Edit
 from ...model.findings import Problem, Status, Verdict
 from ...signatures.live import Live
-from . import constants, data, descriptions, operators
-from .comparison import SignatureComparison
+from . import lookups
+from .comparison import SignatureComparison, with_unnamed_operands
 from .fixes import fix
 
 _NOT_BY_IMPORT = "If it exists only while a program runs, list its name in copyfrom_skip."
@@ -22,7 +21,9 @@ _NOT_BY_IMPORT = "If it exists only while a program runs, list its name in copyf
 
 @dataclass(frozen=True)
 class _Failure:
-    #: None if only the object's name is wrong.
+    """A finding with its fix, as the cache stores them."""
+
+    #: The problem is None if only the object's name is wrong.
     problem: Problem | None
     edits: tuple[Edit, ...]
 
@@ -30,58 +31,75 @@ class _Failure:
 def check_signatures(
     requests: Sequence[WrittenSignature], context: Context
 ) -> dict[WrittenSignature, Verdict]:
-    libraries, reporter = context.libraries, context.reporter
-    reasons = {each: context.skips.why(each.place, each.name) for each in requests}
-    verdicts = {each: Verdict(Status.SKIPPED, why) for each, why in reasons.items() if why}
-    requests = [each for each in requests if each not in verdicts]
-    described = libraries.describe([r.name for r in requests if not r.is_data], Detail.SIGNATURE)
-    for request, result in data.look_for([r for r in requests if r.is_data], context).items():
+    """Return the verdict on each request, and report the findings."""
+    libraries = context.libraries
+    reasons = {request: context.skips.why(request.place, request.name) for request in requests}
+    verdicts = {request: Verdict(Status.SKIPPED, why) for request, why in reasons.items() if why}
+
+    def undecided() -> list[WrittenSignature]:
+        return [request for request in requests if request not in verdicts]
+
+    callables = [request.name for request in undecided() if not request.is_data]
+    described = libraries.describe(callables, Detail.SIGNATURE)
+    data = [request for request in undecided() if request.is_data]
+    for request, result in lookups.find_data(data, context).items():
         if isinstance(result, Verdict):
             verdicts[request] = result
         else:
             described[request.name] = result
-    absent = [r for r in requests if r not in verdicts and not described[r.name].exists]
-    verdicts.update(dict.fromkeys(_operators(absent, libraries), Verdict(Status.VERIFIED)))
-    verdicts.update(_of_missing_owners([r for r in absent if r not in verdicts], described))
-    for request in (r for r in verdicts if verdicts[r].status is Status.SKIPPED):
-        context.coverage.skip(request.place, request.name)
-    requests = [each for each in requests if each not in verdicts]
-    # An object whose name is fixed has the rest fixed with it.
-    respelt = [each.respelt_name for each in described.values() if each.respelt]
+    absent = [request for request in undecided() if not described[request.name].exists]
+    for request in lookups.find_operators(absent, libraries):
+        verdicts[request] = Verdict(Status.VERIFIED)
+    absent = [request for request in absent if request not in verdicts]
+    verdicts.update(_skip_members_of_missing_owners(absent, described))
+    for request, verdict in verdicts.items():
+        if verdict.status is Status.SKIPPED:
+            context.coverage.skip(request.place, request.name)
+    # A fix of an object's name also fixes its parameters, so the object that was meant is needed.
+    respelt = [found.respelt_name for found in described.values() if found.respelt]
     described.update(libraries.describe(respelt, Detail.SIGNATURE))
+    return verdicts | _compare(undecided(), described, context)
 
+
+def _compare(
+    requests: Sequence[WrittenSignature], described: Mapping[str, Description], context: Context
+) -> dict[WrittenSignature, Verdict]:
+    """Compare each request with its object, unless the result is cached, and report failures."""
+    libraries, reporter = context.libraries, context.reporter
+    verdicts: dict[WrittenSignature, Verdict] = {}
     comparisons: dict[WrittenSignature, SignatureComparison] = {}
     failures: dict[WrittenSignature, _Failure] = {}
     for request in requests:
         found, library = described[request.name], libraries.of(request.name)
         meant = described.get(found.respelt_name, found)
         ignored = library.settings.ignore_parameters
-        ignored += tuple(Live.of(meant).names) if request.is_abridged else ()
+        if request.is_abridged:
+            ignored += tuple(Live.of(meant).names)
         if not meant.exists:
             reporter.require(request.place, request.name, found, advice=_NOT_BY_IMPORT)
-            verdicts[request] = _of_absent(found)
-        elif verdict := library.recall(Verdict, _key(request, ignored)):
+            verdicts[request] = _absent_verdict(found)
+        elif verdict := library.recall(Verdict, _verdict_key(request, ignored)):
             verdicts[request] = verdict
         elif failure := library.recall(_Failure, _failure_key(request, ignored, context)):
             failures[request] = failure
         else:
-            comparisons[request] = SignatureComparison(
-                request, operators.with_unnamed_operands(Live.of(meant)), ignored
-            )
+            live = with_unnamed_operands(Live.of(meant))
+            comparisons[request] = SignatureComparison(request, live, ignored)
 
-    looked_up = constants.look_up(list(comparisons.values()), libraries)
-    entries = descriptions.of([each for each in looked_up if each.list_changes.added], libraries)
-    for request, comparison in zip(comparisons, looked_up, strict=True):
+    resolved = lookups.resolve_defaults(list(comparisons.values()), libraries)
+    incomplete = [comparison for comparison in resolved if comparison.list_changes.added]
+    entries = lookups.describe_parameters(incomplete, libraries)
+    for request, comparison in zip(comparisons, resolved, strict=True):
         found, library = described[request.name], libraries.of(request.name)
         verdict, ignored = comparison.verdict, comparison.ignored
         if found.exists and not verdict.problem:
-            library.remember(_key(request, ignored), verdict)
+            library.remember(_verdict_key(request, ignored), verdict)
             verdicts[request] = verdict
             continue
-        made = fix(comparison, found, entries.get(comparison.name, {}), context.files)
+        correction = fix(comparison, found, entries.get(comparison.name, {}), context.files)
         if problem := verdict.problem:
-            problem = replace(problem, message="\n".join((problem.message, *made.remarks)))
-        failures[request] = _Failure(problem, tuple(made.edits))
+            problem = replace(problem, message="\n".join((problem.message, *correction.remarks)))
+        failures[request] = _Failure(problem, tuple(correction.edits))
         library.remember(_failure_key(request, ignored, context), failures[request])
 
     for request, failure in failures.items():
@@ -92,46 +110,42 @@ def check_signatures(
     return verdicts
 
 
-def _operators(absent: Sequence[WrittenSignature], libraries: Libraries) -> list[WrittenSignature]:
-    """Those that show the use of a special method which their class has."""
-    meant = {each: operators.meant_by(each) for each in absent}
-    found = libraries.describe([n for names in meant.values() for n in names], Detail.SIGNATURE)
-    methods = {name for name, each in found.items() if each.kind is ObjectKind.METHOD}
-    return [each for each, names in meant.items() if methods.intersection(names)]
-
-
-def _of_missing_owners(
+def _skip_members_of_missing_owners(
     absent: Sequence[WrittenSignature], described: Mapping[str, Description]
 ) -> dict[WrittenSignature, Verdict]:
-    """A missing class or module is one finding for a page: its own, or its first member's."""
-    told, verdicts = set(), {}
-    for request in sorted(absent, key=lambda r: (r.name.count("."), r.place)):
+    """Return a skip for each member of a missing class or module that its page reports already.
+
+    The one finding is at the owner's directive, or else at its first member's.
+    """
+    reported, verdicts = set(), {}
+    for request in sorted(absent, key=lambda request: (request.name.count("."), request.place)):
         found = described[request.name]
         owner = f"{found.longest}.{found.absent_part}"
-        # One that spells the owner out in the wrong case has a fix of its own.
+        # A member that spells its owner out in the wrong case is reported, since it has a fix.
         is_fixable = found.respelt and f"{found.absent_part}." in request.written[0]
         if found.kind is ObjectKind.MISSING and not is_fixable:
-            if (request.place.page, owner) in told and request.name != owner:
+            if (request.place.page, owner) in reported and request.name != owner:
                 verdicts[request] = Verdict(Status.SKIPPED, f"{owner} does not exist")
-            told.add((request.place.page, owner))
+            reported.add((request.place.page, owner))
     return verdicts
 
 
-def _of_absent(found: Description) -> Verdict:
+def _absent_verdict(found: Description) -> Verdict:
     if found.kind is ObjectKind.MISSING:
         return Verdict(Status.FAILED)
     return Verdict(Status.UNVERIFIED, found.why_unchecked)
 
 
-def _key(request: WrittenSignature, ignored: Sequence[str]) -> str:
+def _verdict_key(request: WrittenSignature, ignored: Sequence[str]) -> str:
+    """Return the cache key of a verdict without faults, which holds wherever the text stands."""
     listed = [(item.names, item.text) for item in request.items]
-    said = (request.written, listed, request.mentioned, request.beside)
-    return digest("signature", request.name, said, ignored)
+    claims = (request.written, listed, request.mentioned, request.beside)
+    return digest("signature", request.name, claims, ignored)
 
 
 def _failure_key(request: WrittenSignature, ignored: Sequence[str], context: Context) -> str:
-    """Edits hold only for the very files that they were made for."""
+    """Return the cache key of a failure, whose edits hold only while the files are unchanged."""
     files, library = context.files, context.libraries.of(request.name)
-    paths = dict.fromkeys((request.place.path, *(each.path for each in request.items)))
+    paths = dict.fromkeys((request.place.path, *(item.path for item in request.items)))
     states = [(file.path, file.digest) for path in paths if path and (file := files.get(path))]
     return digest("signature failure", request, ignored, library.settings.descriptions, states)

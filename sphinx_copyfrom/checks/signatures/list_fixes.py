@@ -21,20 +21,23 @@ _MARKED = re.compile(r"(?<![:}`*])(``|`|\*)(\w+)\1(?![_`*])")
 
 
 class ListFix:
+    """Collects the changes to the lines of one list, and turns them into one edit."""
+
     def __init__(self, file: TextFile, entries: Sequence[ListEntry], is_markdown: bool) -> None:
         self._file, self._entries = file, entries
         self._writer = EntryWriter(file.lines, entries, is_markdown)
-        #: By the index of a line: what stands in its place, and what goes in before it.
+        #: By the index of a line: the lines that replace it, and the lines that go before it.
         self._changed: dict[int, list[str]] = {}
         self._inserted: dict[int, list[str]] = defaultdict(list)
-        #: What is left for a person.
+        #: Sentences on what the edit leaves for a person. ``edits`` fills this list.
         self.remarks: list[str] = []
 
     def edits(self, changes: ListChanges, described: Mapping[str, DocstringEntry]) -> list[Edit]:
+        """Return the edit that makes the changes, with new entries taken from ``described``."""
         # A stray entry may be the only description that a parameter has.
-        is_described = all(each.name in described for each in changes.added)
+        is_described = all(parameter.name in described for parameter in changes.added)
         removed = {*changes.removed, *(changes.strays if is_described else ())}
-        kept = [each for each in self._entries if not removed.issuperset(each.item.names)]
+        kept = [entry for entry in self._entries if not removed.issuperset(entry.item.names)]
         for entry in self._entries:
             if entry not in kept:
                 self._remove(entry)
@@ -48,6 +51,10 @@ class ListFix:
                     self.remarks.append(f"Take '{name}' out of the entry that it shares.")
             self._rename_mentions(entry, changes.renamed)
         self._add(changes, described, kept)
+        return self._as_edits()
+
+    def _as_edits(self) -> list[Edit]:
+        """Return one edit from the first changed line to the last, or none if none changed."""
         touched = [*self._changed, *self._inserted]
         if not touched:
             return []
@@ -56,7 +63,8 @@ class ListFix:
         new = []
         for index in range(first, stop + 1):
             new += self._inserted.get(index, [])
-            new += self._changed.get(index, [lines[index]]) if index < stop else []
+            if index < stop:
+                new += self._changed.get(index, [lines[index]])
         return [self._file.edit(first + 1, stop - first, new)]
 
     def _remove(self, entry: ListEntry) -> None:
@@ -74,9 +82,16 @@ class ListFix:
             self._changed[span.start] = [re.sub(pattern, new, self._line(span.start), count=1)]
 
     def _rename_mentions(self, entry: ListEntry, renamed: Mapping[str, str]) -> None:
-        """Only a name that is marked up is certain to mean the parameter."""
-        for index in entry.span if renamed else ():
-            line = _MARKED.sub(lambda m: m[1] + renamed.get(m[2], m[2]) + m[1], self._line(index))
+        """Rename parameters in an entry's text, where markup shows that a parameter is meant."""
+
+        def rename(match: re.Match[str]) -> str:
+            mark, name = match[1], match[2]
+            return f"{mark}{renamed.get(name, name)}{mark}"
+
+        if not renamed:
+            return
+        for index in entry.span:
+            line = _MARKED.sub(rename, self._line(index))
             if line != self._line(index):
                 self._changed[index] = [line]
 
@@ -84,16 +99,18 @@ class ListFix:
         return self._changed.get(index, [self._file.lines[index]])[0]
 
     def _restate(self, entry: ListEntry, name: str, old: str, new: str) -> None:
+        """Replace the default that an entry states, or leave a remark if that is not safe."""
         lines, last = self._file.lines, entry.span[-1]
         stated = _DEFAULT.search(lines[last].rstrip())
-        mention = rf"(?<![\w.]){re.escape(old.strip(chr(34) + chr(39)))}(?!\w)"
+        unquoted = old.strip("\"'")
+        mention = rf"(?<![\w.]){re.escape(unquoted)}(?!\w)"
         mentions = sum(len(re.findall(mention, lines[index])) for index in entry.span)
         is_alone = len(entry.item.names) == 1 and mentions <= 1
         if stated and is_alone and _is_same(stated["value"], old) and new != "...":
             start, end = stated.span("value")
             if stated["value"].startswith('"') and '"' not in new:
                 new = new.replace("'", '"')
-            gap = " " * lines[last][start - 1].isalpha()
+            gap = " " if lines[last][start - 1].isalpha() else ""
             self._changed[last] = [lines[last][:start] + gap + new + lines[last][end:]]
         elif mentions:
             self.remarks.append(f"See whether the entry of '{name}' holds for the new default.")
@@ -104,15 +121,19 @@ class ListFix:
         described: Mapping[str, DocstringEntry],
         kept: Sequence[ListEntry],
     ) -> None:
-        by_name = {changes.renamed.get(n, n): each for each in kept for n in each.item.names}
-        gap = [""] * self._writer.is_spaced
+        """Insert an entry for each added parameter, after the entry that precedes it in order."""
+        by_name = {
+            changes.renamed.get(name, name): entry for entry in kept for name in entry.item.names
+        }
+        gap = [""] if self._writer.is_spaced else []
         for parameter in changes.added:
             name = parameter.name
             earlier = changes.order[: changes.order.index(name)] if name in changes.order else ()
-            before = next((by_name[n] for n in reversed(earlier) if n in by_name), None)
+            before = next((by_name[other] for other in reversed(earlier) if other in by_name), None)
             beside = before or (kept or self._entries)[0]
-            is_told = name in described and name in changes.order
-            lines = self._writer.write(parameter, described[name], beside) if is_told else []
+            lines = []
+            if name in described and name in changes.order:
+                lines = self._writer.write(parameter, described[name], beside)
             if not lines:
                 self.remarks.append(f"Describe '{name}' in the list: the docstring does not.")
             elif before:
@@ -120,10 +141,9 @@ class ListFix:
             elif kept:
                 self._inserted[beside.span.start] += lines + gap
             else:
+                # Every old entry is removed, so keep the blank line above the list after all.
                 self._changed.pop(beside.span.start - 1, None)
-                self._inserted[beside.span.start] += (
-                    gap * (beside.span.start in self._inserted) + lines
-                )
+                self._inserted[beside.span.start] += gap + lines
 
 
 def _is_same(stated: str, default: str) -> bool:

@@ -18,9 +18,13 @@ _MARKDOWN_MARKUP = re.compile(r"[\\`*<$]|(?<!\w)_|(?<=\])\(")
 
 
 def paragraphs(text: str) -> list[str]:
-    """Each on one line, a bullet with its ``- ``. Directives and code are left to the docstring."""
+    """Return each paragraph or bullet of a description on one line, a bullet with its ``- ``.
+
+    Directives and examples are left out.
+    """
     found: list[str] = []
-    is_open, skipped_beyond = False, None
+    is_open = False  # Whether the next line may continue the last paragraph.
+    skipped_beyond = None  # The indentation of the directive that is being skipped.
     for line in text.split("\n"):
         words, indent = line.strip(), len(line) - len(line.lstrip())
         if skipped_beyond is not None and (not words or indent > skipped_beyond):
@@ -37,20 +41,23 @@ def paragraphs(text: str) -> list[str]:
         else:
             found.append(_BULLET.sub("- ", words, count=1) if _BULLET.match(words) else words)
             is_open = True
-    return [re.sub("::$", ":", each) for each in found]
+    return [re.sub("::$", ":", paragraph) for paragraph in found]
 
 
 def inline(text: str, is_markdown: bool) -> str:
-    """A reference becomes code, since the page's site may not have its target."""
+    """Convert inline reST to the page's markup, and escape the other text.
+
+    A reference becomes code, since the page's site may not have its target.
+    """
     markup = _MARKDOWN_MARKUP if is_markdown else _REST_MARKUP
     parts, at = [], 0
     for match in _INLINE.finditer(text):
         before, after = text[match.start() - 1 : match.start()], text[match.end() :][:1]
         # reST sees inline markup only between spaces or punctuation.
-        left = "\\ " * (not is_markdown and before not in " ([-:/'\"")
-        right = "\\ " * (not is_markdown and after not in " )].,:;!?-/'\"")
-        parts += [markup.sub(r"\\\g<0>", text[at : match.start()]), left]
-        parts += [_marked_up(match, is_markdown), right]
+        left = "" if is_markdown or before in " ([-:/'\"" else "\\ "
+        right = "" if is_markdown or after in " )].,:;!?-/'\"" else "\\ "
+        parts.append(markup.sub(r"\\\g<0>", text[at : match.start()]))
+        parts += [left, _marked_up(match, is_markdown), right]
         at = match.end()
     return "".join(parts) + markup.sub(r"\\\g<0>", text[at:])
 
@@ -71,23 +78,27 @@ def _marked_up(match: re.Match[str], is_markdown: bool) -> str:
 
 
 def lay_out(head: str, texts: list[str], indent: str, width: int) -> list[str]:
-    """An entry that begins with ``head``. With no ``width``, a paragraph takes one line."""
+    """Return the lines of an entry that begins with ``head``. A ``width`` of 0 means no wrap."""
 
     def wrap(text: str, first: str, later: str) -> list[str]:
         if not width:
             return [first + text]
         # A no-break space keeps what would be read as a bullet from the start of a line.
         text = re.sub(r" (?=[-*+>#:] |\d+[.)] |:\w)|(?<=\\) ", "\xa0", text)
-        options = {"break_long_words": False, "break_on_hyphens": False}
-        wrapper = textwrap.TextWrapper(width, first, later, **options)  # type: ignore[arg-type]
+        wrapper = textwrap.TextWrapper(
+            width, first, later, break_long_words=False, break_on_hyphens=False
+        )
         return [line.replace("\xa0", " ") for line in wrapper.wrap(text)]
 
-    starts_with_bullet = texts[0].startswith("- ")
-    lines = [head.rstrip()] if starts_with_bullet else wrap(texts[0], head, indent)
-    before = ""
-    for text in texts[not starts_with_bullet :]:
+    if texts[0].startswith("- "):
+        lines, rest = [head.rstrip()], texts
+    else:
+        lines, rest = wrap(texts[0], head, indent), texts[1:]
+    follows_bullet = False
+    for text in rest:
         is_bullet = text.startswith("- ")
-        lines += [""] * (not (is_bullet and before.startswith("- ")))
-        lines += wrap(text, indent, indent + "  " * is_bullet)
-        before = text
+        if not (is_bullet and follows_bullet):
+            lines.append("")
+        lines += wrap(text, indent, f"{indent}  " if is_bullet else indent)
+        follows_bullet = is_bullet
     return lines
