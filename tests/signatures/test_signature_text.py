@@ -16,7 +16,7 @@ from sphinx_copyfrom.signatures.live import Live
 from sphinx_copyfrom.signatures.model import Parameter, SignatureOrigin, compare_defaults
 from sphinx_copyfrom.signatures.rewrite import refit
 from sphinx_copyfrom.worker.describe import defaults, parameters
-from sphinx_copyfrom.worker.protocol import signatures as told
+from sphinx_copyfrom.worker.protocol.signatures import LiveSignature
 
 Mode = enum.Enum("Mode", {"FAST": "fast", "SAFE": "safe"})
 Style = enum.Enum("Style", ["SAFE", "PLAIN"])
@@ -42,7 +42,7 @@ def test_two_libraries_defaults(a, b, agreement):
 
 
 def live(function):
-    signature = told.LiveSignature(parameters.of_live(function, False), SignatureOrigin.LIVE)
+    signature = LiveSignature(parameters.of_live(function, False), SignatureOrigin.LIVE)
     return Live.of(Description("f", ObjectKind.FUNCTION, signatures=(signature,)))
 
 
