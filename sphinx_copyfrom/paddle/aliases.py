@@ -1,4 +1,4 @@
-"""The other names (别名) that an API page gives a parameter, tried on the live function."""
+"""Check the parameter aliases (别名) that an API page lists, by calling the live function."""
 
 from __future__ import annotations
 
@@ -20,7 +20,8 @@ _METHOD_TITLE = re.compile(r"([A-Za-z_]\w*) ?([(（].*[)）])\s*")
 _ENTRY = re.compile(r"\s*[-*+] +\*\*([A-Za-z_]\w*)\*\*")
 _NAME = r"``[A-Za-z_]\w*``"
 _NAMES = rf"{_NAME}(?: *(?:（[^（）]*）)? *[,，、和与或] *{_NAME}(?! *(?:可替代|是|为)))*"
-#: Each gives the aliases, the parameter, or both. What it leaves out is the name of the entry.
+#: Each alternative captures the aliases, the parameter, or both. The name of the current list entry
+#: stands in for the part that is not captured.
 _CLAIMS = re.compile(
     rf"(?P<instead>{_NAME}(?: *[、和与或] *{_NAME})*) *可以?[替代]{{2}} *(?P<of>{_NAME})"
     rf"|(?:(?P<this>{_NAME}) *[是为]|-) *(?P<whose>{_NAME}) *的别名"
@@ -31,12 +32,14 @@ _CLAIMS = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class AliasRequest:
+    """A page's claim that an API takes a keyword as an alias of a parameter."""
+
     place: Place
     keyword: Keyword
 
 
 def read_aliases(top: Place, lines: Sequence[str]) -> list[AliasRequest]:
-    """A note and an entry often say the same, which is then asked once."""
+    """Return one request for each alias that a page claims, even if the page repeats the claim."""
     found: dict[Keyword, AliasRequest] = {}
     api = owner = signature = entry = ""
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
@@ -62,6 +65,7 @@ def read_aliases(top: Place, lines: Sequence[str]) -> list[AliasRequest]:
 
 
 def _claims(line: str, entry: str, signature: str) -> Iterator[tuple[str, str]]:
+    """Yield each ``(alias, parameter)`` that a line claims."""
     for claim in _CLAIMS.finditer(line):
         aliases = re.sub(
             "（.*?）", "", claim["instead"] or claim["this"] or claim["listed"] or entry
@@ -76,6 +80,8 @@ def _claims(line: str, entry: str, signature: str) -> Iterator[tuple[str, str]]:
 
 
 class Aliases(Check[AliasRequest, Verdict]):
+    """The check that an API accepts each alias that its page lists."""
+
     request_types = (AliasRequest,)
     order = 450
     section = "aliases"

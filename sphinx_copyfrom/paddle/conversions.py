@@ -16,23 +16,27 @@ _SIDE = re.compile(
 )
 #: A sentence that introduces the next pair in the same fence.
 _CAPTION = re.compile(r"[^#'\"]*[\u4e00-\u9fff] ?[:：]")
-#: These pages cannot carry options, so what the code needs is told from the code.
+#: These pages cannot set options, so a conversion's requirements are inferred from its code.
 _NEEDS = {
     "env:GPU": re.compile(r"cuda|gpu|pin_memory(?! ?= ?False)", re.IGNORECASE),
     "env:XPU": re.compile(r"xpu", re.IGNORECASE),
     "env:DISTRIBUTED": re.compile(r"\.distributed\b"),
 }
-#: One that is shown with nothing to decorate is still an expression.
+#: A decorator with nothing to decorate is run as an expression.
 _LONE_DECORATOR = re.compile(r"(?m)^@(?=.*\s*\Z)")
 _UNINITIALISED = re.compile(r"\b(?:new_)?empty(?:_like|_strided)?\(")
 
 
 def is_conversion(fence: str) -> bool:
+    """Return whether a fence has a comment that starts one side of a conversion."""
     return any(_SIDE.match(line.strip()) for line in fence.split("\n"))
 
 
 def read(fence: str, place: Place, source: str, target: str) -> Iterator[ConversionRequest]:
-    """Raises ``MalformedError`` with a line counted from the fence's own."""
+    """Yield the conversions in a fence.
+
+    Raises ``MalformedError``, whose line is counted from the opening of the fence.
+    """
     if len(fence) > limits.CONVERSION_CHARACTERS:
         limit = f"the limit of {limits.CONVERSION_CHARACTERS:,} characters"
         raise MalformedError(f"The code is longer than {limit}.\nShorten it.")

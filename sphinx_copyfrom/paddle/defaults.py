@@ -25,11 +25,15 @@ _PADDLE = {
 
 
 def with_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
-    """What the project sets wins, key by key. A wrong type is left for validation to name."""
+    """Return the project's settings with Paddle's defaults filled in.
+
+    The project's values win, key by key. A value of the wrong type is left for validation to
+    report.
+    """
     values = {"copyfrom_check_signatures": True, **given}
     libraries = given.get("copyfrom_libraries", {})
-    if isinstance(libraries, dict) and isinstance(own := libraries.get("paddle", {}), dict):
-        values["copyfrom_libraries"] = {**libraries, "paddle": {**_PADDLE, **own}}
+    if isinstance(libraries, dict) and isinstance(overrides := libraries.get("paddle", {}), dict):
+        values["copyfrom_libraries"] = {**libraries, "paddle": {**_PADDLE, **overrides}}
     capabilities = given.get("copyfrom_capabilities", [])
     if isinstance(capabilities, str):  # From -D.
         values["copyfrom_capabilities"] = f"{capabilities},CPU"

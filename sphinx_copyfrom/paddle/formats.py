@@ -18,7 +18,7 @@ _LABELS = {
     category_label(each, "zh", "torch", "paddle").replace(" ", ""): (each, False)
     for each in Category
 } | {
-    # These say no more about parameters than that they do not differ.
+    # These labels say only that the parameters do not differ.
     "api完全一致": (Category.IDENTICAL, True),
     "仅api调用方式不一致": (Category.IDENTICAL, True),
     "api别名": (None, False),
@@ -43,11 +43,12 @@ _NAME = re.compile(r"\*{0,2}[A-Za-z_][A-Za-z_0-9]*")
 
 
 def api_name(text: str) -> str:
+    """Return the API name in a heading or a cell, without markup."""
     return plain(text).replace("\\", "").strip("` ")
 
 
 def category(label: str) -> tuple[Category | None, bool]:
-    """The category, and whether it is only an upper bound."""
+    """Return a label's category, and whether the category is only an upper bound."""
     key = folded(label)
     if key not in _LABELS:
         known = ", ".join(category_label(each, "zh", "torch", "paddle") for each in Category)
@@ -56,21 +57,21 @@ def category(label: str) -> tuple[Category | None, bool]:
 
 
 def label_of_folder(folder: str, library: str = "torch") -> str:
-    """Empty for a folder that is no category's."""
-    held = next((each for each, name in FOLDERS.items() if name == folder), None)
+    """Return the label of a folder's category, or an empty string if it has none."""
+    held = next((candidate for candidate, name in FOLDERS.items() if name == folder), None)
     if held is Category.IDENTICAL:
         return CALLED_OTHERWISE
     return category_label(held, "zh", library, "paddle") if held else ""
 
 
 def folded(label: str) -> str:
-    """One spelling of a label, whichever the source library."""
+    """Return a canonical spelling of a label, the same for every source library."""
     key = "".join(plain(label).lower().split())
     return re.sub(r"^(?!paddle)[a-z_]+(?=参数更多$)", "torch", key)
 
 
 def signatures(fence: str) -> tuple[tuple[str, ...], list[str]]:
-    """Each signature in a fence, and what is wrong with any of them."""
+    """Return the signatures in a fence, and the errors met in reading them."""
     found: list[str] = []
     faults = []
     rest = re.sub(r"(?m)^[ \t]*+#.*", "", fence).strip()
@@ -94,12 +95,13 @@ def signatures(fence: str) -> tuple[tuple[str, ...], list[str]]:
 
 
 def is_parameter_table(header: str) -> bool:
+    """Return whether a table's header has three columns, of which the second is Paddle's."""
     names = cells(header)
     return len(names) == 3 and names[1].lower().startswith("paddle")
 
 
 def row(texts: list[str], line: int) -> list[Row]:
-    """The row, or nothing for one that is about neither a parameter nor the result."""
+    """Parse a row's cells. The list is empty if they are about neither a parameter nor the result."""
     if len(texts) != 3:
         raise MalformedError(
             f"The row has {len(texts)} cells, and Markdown will pad or cut it to 3.\n"
@@ -107,7 +109,7 @@ def row(texts: list[str], line: int) -> list[Row]:
         )
     sides = [re.sub(r"<[^<>]*>|[`\\]", "", plain(text)).strip() for text in texts[:2]]
     source, target = (_names(side) for side in sides)
-    # Such as 返回值, or a phrase for the tensor that a method is called on.
+    # A side may be prose, such as 返回值 or a phrase for the tensor that a method is called on.
     in_words = any(CHINESE.search(side) and not _NOTHING.fullmatch(side) for side in sides)
     if not (source or target or in_words):
         return []

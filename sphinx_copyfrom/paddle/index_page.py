@@ -28,12 +28,13 @@ COLUMNS = 5
 
 
 def is_checked_row(texts: Sequence[str]) -> bool:
+    """Return whether a row's cells hold a macro, or say that Paddle lacks an API."""
     is_missing = len(texts) == COLUMNS and texts[3].strip() == MISSING
     return is_missing or bool(texts and MACRO.match(texts[0]))
 
 
 def read_rows(top: Place, lines: Sequence[str]) -> list[list[Request]]:
-    """What each row asks for that is a macro, or that says that Paddle lacks an API."""
+    """Return the requests of each row that is a macro or says that Paddle lacks an API."""
     if not any(MISSING in line or MACRO.search(line) for line in lines):
         return []
     page, rows = Markdown(lines), []

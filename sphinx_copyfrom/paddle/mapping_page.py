@@ -1,4 +1,4 @@
-"""Read one of the site's Markdown mapping pages. It keeps its text, and gains the outcome."""
+"""Read the mappings and conversions in one of the site's Markdown mapping pages."""
 
 from __future__ import annotations
 
@@ -48,7 +48,10 @@ class _Pair:
 
 
 def read_page(page: str, path: str, lines: Sequence[str]) -> list[Request]:
-    """Nothing for a page that neither looks like a mapping nor lies where they do."""
+    """Return a page's requests and findings.
+
+    A page has none if it neither looks like a mapping nor lies in a folder of mappings.
+    """
     *folders, stem = page.split("/")
     belongs = "." in stem and bool(
         {_FOLDER, _OPTIONAL_FOLDER, *formats.FOLDERS.values()} & {*folders}
@@ -83,7 +86,10 @@ class _PageReader:
 
     @property
     def _is_optional(self) -> bool:
-        """Pages about other libraries than PyTorch once had a folder of their own."""
+        """Whether the page is about another library than PyTorch, which need not be installed.
+
+        Such pages once had a separate folder.
+        """
         is_third = bool(self._filed_as) and top_level(self._name) != "torch"
         return is_third or _OPTIONAL_FOLDER in self._folders
 
@@ -171,6 +177,7 @@ class _PageReader:
         )
 
     def _take(self, line: int) -> None:
+        """Read the heading, fence or table that starts on a line."""
         awaited, self._awaits_signature = self._awaits_signature, False
         page = self._page
         if line in page.tables:

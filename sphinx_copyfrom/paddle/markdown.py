@@ -16,6 +16,7 @@ from ..readers.markdown import html, parser
 
 
 def cells(line: str) -> list[str]:
+    """Split a row of a table into its cells."""
     parts = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
     return [part.strip() for part in (parts if parts[-1].strip() else parts[:-1])]
 
@@ -28,7 +29,7 @@ class Heading:
 
 
 class Markdown:
-    """Lines count from 1."""
+    """The block structure of a Markdown page. Lines count from 1."""
 
     def __init__(self, lines: Sequence[str]) -> None:
         self.lines = list(lines)
@@ -52,10 +53,11 @@ class Markdown:
         self.in_code = {n for first, last in self.fences.items() for n in range(first, last + 1)}
 
     def line(self, number: int) -> str:
+        """Return a line without surrounding space, or an empty string if there is no such line."""
         return self.lines[number - 1].strip() if 0 < number <= len(self.lines) else ""
 
     def code(self, fence: int) -> str:
-        """Without the indentation of the fence itself."""
+        """Return the code in the fence that opens on this line, without the fence's indentation."""
         margin = len(self.lines[fence - 1]) - len(self.lines[fence - 1].lstrip())
         inside = self.lines[fence : self.fences[fence] - 1]
         return "\n".join(re.sub(f"^ {{0,{margin}}}", "", line) for line in inside)

@@ -1,4 +1,4 @@
-"""Rows of the index that say 功能缺失: PyTorch must have the API, and Paddle lack it."""
+"""Check the index rows that say 功能缺失: PyTorch must have the API, and Paddle must lack it."""
 
 from __future__ import annotations
 
@@ -21,19 +21,25 @@ _MOST_NAMED = 10
 
 @dataclass(frozen=True, slots=True)
 class MissingApi:
+    """An index row's claim that Paddle has no counterpart of an API."""
+
     place: Place
     name: str
 
 
 @dataclass(frozen=True, slots=True)
 class MissingApiResult:
+    """The result of checking a ``MissingApi``."""
+
     status: Status
     reason: str = ""
-    #: What the row tells its reader, if there is anything to tell.
+    #: The remark that is shown in the row, if any.
     said: str = ""
 
 
 class MissingApis(Check[MissingApi, MissingApiResult]):
+    """The check that the APIs listed as missing exist in PyTorch and not in Paddle."""
+
     request_types = (MissingApi,)
     order = 950
     section = "missing_apis"
@@ -59,8 +65,8 @@ class MissingApis(Check[MissingApi, MissingApiResult]):
                 alike.append(str(guess.target))
                 if tried[guess].behavior is Behavior.UNTRIED:
                     context.coverage.skip(row.place, row.name)
-                said = f"{word('unverified', 'zh')}（Paddle 有同名的 {guess.target}）"
-                results[row] = MissingApiResult(Status.UNVERIFIED, f"{guess.target} exists", said)
+                remark = f"{word('unverified', 'zh')}（Paddle 有同名的 {guess.target}）"
+                results[row] = MissingApiResult(Status.UNVERIFIED, f"{guess.target} exists", remark)
         if alike:
             names = ", ".join(alike[:_MOST_NAMED]) + ", …" * (len(alike) > _MOST_NAMED)
             context.remarks.append(
@@ -78,20 +84,21 @@ class MissingApis(Check[MissingApi, MissingApiResult]):
 
 
 def _of_source(row: MissingApi, source: Description, context: Context) -> MissingApiResult:
+    """Return the result that follows from whether the source API exists."""
     if source.exists:
         return MissingApiResult(Status.VERIFIED)
     if source.kind is ObjectKind.MISSING:
         advice = "The index says that Paddle lacks it. If it is gone, remove the row."
         context.reporter.require(row.place, row.name, source, advice=advice)
-        said = f"{word('contradicted', 'zh')}（{row.name} 不存在）"
-        return MissingApiResult(Status.FAILED, f"{row.name} does not exist", said)
+        remark = f"{word('contradicted', 'zh')}（{row.name} 不存在）"
+        return MissingApiResult(Status.FAILED, f"{row.name} does not exist", remark)
     # Nobody need install a package only to be told that Paddle has nothing like it.
     context.coverage.skip(row.place, row.name)
     return MissingApiResult(Status.UNVERIFIED, source.why_unchecked)
 
 
 def _guesses(rows: list[MissingApi], context: Context) -> dict[MissingApi, MappingRequest]:
-    """A mapping onto Paddle's API of the same name, in any letter case, where there is one."""
+    """Return a mapping for each row whose API has a namesake in Paddle, in any letter case."""
     describe = context.libraries.describe
     names = {row: "paddle." + row.name.partition(".")[2] for row in rows}
     found = describe(names.values(), Detail.EXISTENCE)
@@ -106,7 +113,7 @@ def _guesses(rows: list[MissingApi], context: Context) -> dict[MissingApi, Mappi
 
 
 def _by_position(source: Description, target: Description) -> tuple[Row, ...]:
-    """Rows for the leading parameters, as far as their names do not pair them."""
+    """Return rows that pair the positional parameters which their names do not pair."""
     left, right = (
         [each.name for signature in Live.of(side).signatures[:1] for each in signature.positional]
         for side in (source, target)
@@ -121,5 +128,5 @@ def _contradicted(row: MissingApi, guess: MappingRequest, context: Context) -> M
         "same results for the calls in their docstrings.\nRemove the row, and map the API."
     )
     context.reporter.add(row.place, row.name, Problem(MAPPING, message, "not-missing"))
-    said = f"{word('contradicted', 'zh')}（Paddle 已有 {guess.target}）"
-    return MissingApiResult(Status.FAILED, f"{guess.target} does the same", said)
+    remark = f"{word('contradicted', 'zh')}（Paddle 已有 {guess.target}）"
+    return MissingApiResult(Status.FAILED, f"{guess.target} does the same", remark)

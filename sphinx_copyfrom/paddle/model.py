@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class PagePair(Handwritten):
-    """One source and target of a mapping page. It is the ``Fixer`` of their request."""
+    """One source and target of a mapping page, and the ``Fixer`` of their request."""
 
     layout: Layout
 

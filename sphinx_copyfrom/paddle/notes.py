@@ -1,4 +1,4 @@
-"""What the notes of the site's tables say. Every row has one, and most only describe."""
+"""Read and reword the notes in the site's tables. Every row has one, and most only describe."""
 
 from __future__ import annotations
 
@@ -16,7 +16,8 @@ _NEUTRAL = re.compile(
     r"|(?:paddle(?:paddle)? ?)?(?:保持|使用)默认值?即可"
     r"|(?:无需|不需要?)(?:转写|设置)"
 )
-#: A default says nothing of a call that gives a value, and signatures tell of one that does not.
+#: Remarks on defaults. They explain no call that passes a value, and the signatures already cover a
+#: call that passes none.
 _DEFAULTS = re.compile(
     r"(?:两者)?参数默认值不(?:一致|同)"
     r"|(?:pytorch|torch|paddle(?:paddle)?) ?[中的]?(?:[有无]默认值|默认值?[为:] ?[!-+\--~]*)"
@@ -26,18 +27,20 @@ _ASKS_OR_TELLS = re.compile(
 )
 _LIBRARY = re.compile(r"(?<![a-z_.])(?:pytorch|torch|paddle|paddlepaddle)(?![a-z_.])")
 _SAMENESS = re.compile(r"(?:功能|行为|用法|参数|完全|均)(?:一致|相同)$")
-#: To be the same under a condition is to differ otherwise.
+#: A note that the APIs agree under a condition implies that they differ otherwise.
 _SAME_IF = re.compile(r"(?:当|如果|若)[^。;]{0,60}(?:torch|paddle)[^。;]{0,30}(?:一致|相同)")
 
 
 def asked_to_set(prose: str) -> set[str]:
-    """The names in the sentences that tell the reader to set something."""
-    sentences = (each for each in re.split("[。\n]", prose) if re.search("设置|设为", each))
-    return {name for each in sentences for name in re.findall(r"\w+", each, re.ASCII)}
+    """Return the names in the sentences that tell the reader to set something."""
+    sentences = (
+        sentence for sentence in re.split("[。\n]", prose) if re.search("设置|设为", sentence)
+    )
+    return {name for sentence in sentences for name in re.findall(r"\w+", sentence, re.ASCII)}
 
 
 def explains(note: str) -> bool:
-    """Whether the note asks for a change or tells of a difference."""
+    """Return whether a note asks for a change or describes a difference."""
     text = _NEUTRAL.sub("", _DEFAULTS.sub("", as_text(note)))
     clauses = (each.strip() for each in re.split("[,。;]", text))
     if _SAME_IF.search(text):
@@ -61,11 +64,12 @@ _ONLY_NAMES = re.compile(r"仅?(?:参数名称?|名称)(?:不一致|不同)")
 
 
 def tells_of_defaults(note: str) -> bool:
+    """Return whether a note mentions the defaults, or describes any other difference."""
     return bool(_DEFAULTS.search(as_text(note))) or explains(note)
 
 
 def _clauses(note: str) -> list[tuple[str, str]]:
-    """Each clause as written, and as plain text without its punctuation."""
+    """Return each clause as written, and as plain text without its punctuation."""
     return [(each, as_text(each).strip(" ,。;")) for each in _CLAUSE.findall(note) if each.strip()]
 
 
@@ -74,7 +78,10 @@ def _sentence(description: str, addition: str) -> str:
 
 
 def without_the_lack(note: str) -> str | None:
-    """The description before the words about a lack, or None if more than that may be false."""
+    """Return the note without its claim that one side lacks the parameter.
+
+    Return None if more of the note than that claim may be false.
+    """
     clauses = _clauses(note)
     cut = next((n for n, (_, text) in enumerate(clauses) if _LACK.fullmatch(text)), len(clauses))
     head, tail = clauses[:cut], clauses[cut:]
@@ -87,7 +94,7 @@ def without_the_lack(note: str) -> str | None:
 
 
 def with_claim(note: str, claim: str, same_names: bool) -> str:
-    """The note with a claim in the place of those that only names differ, or nothing does."""
+    """Return the note with ``claim`` in place of any claim that nothing but the name differs."""
     kept = (
         written
         for written, text in _clauses(note)

@@ -1,4 +1,4 @@
-"""The plug-in for PaddlePaddle's site, which builds on that for porting guides."""
+"""The plug-in for PaddlePaddle's site, which builds on the plug-in for porting guides."""
 
 from ..plugins import Plugin
 from .aliases import Aliases

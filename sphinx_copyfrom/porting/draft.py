@@ -21,6 +21,7 @@ from .model.result import MappingResult
 
 
 def draft(source: str, target: str, settings: Settings) -> int:
+    """Print a draft of the mapping from ``source`` to ``target``, and return the exit status."""
     for name in (source, target):
         if not is_dotted_name(name):
             raise UsageError(f"'{name}' is not a dotted name.")
@@ -47,7 +48,7 @@ def draft(source: str, target: str, settings: Settings) -> int:
 
 
 def _positional(bare: MappingResult) -> Iterator[list[str]]:
-    """Each side's positional parameters, without those that the table leaves out."""
+    """Yield each side's positional parameters, without those that the table leaves out."""
     for signature, cells in (
         (bare.matched.pairing.source, [row.source for row in bare.rows]),
         (bare.matched.pairing.target, [row.target for row in bare.rows]),
@@ -58,7 +59,10 @@ def _positional(bare: MappingResult) -> Iterator[list[str]]:
 
 
 def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
-    """Rows for what does not pair by name. Renames are guessed from spelling, then position."""
+    """Return rows for the parameters that do not pair by name.
+
+    Renames are guessed from the spelling, and then from the position.
+    """
     if not bare.matched.is_known:
         return ()
     left = [row.source[0][0] for row in bare.rows if not row.target]

@@ -17,53 +17,55 @@ _FENCE = "```python\n# PyTorch 写法\n{}\n\n# Paddle 写法\n{}\n```"
 
 
 def _settled(plan: FixPlan) -> set[str]:
-    """The source's parameters that need no conversion any more."""
+    """Return the source's parameters that no longer need a conversion."""
     changes = {RowChange.GAINED, RowChange.DROPPED}
     fixes = [fix for fix in plan.rows if fix.changes & changes and not fix.old.target]
     return {name for fix in fixes for name in (*fix.old.source, *fix.new.source)}
 
 
 def drop_spent(plan: FixPlan, page: PageLines) -> None:
-    """Take out the ways round a parameter that the target has now."""
+    """Remove the workarounds for parameters that the target now has."""
     settled = _settled(plan)
-    top = next((each for each in page.headings if "转写示例" in each.text), None)
-    # The one call of a page on another name says nothing that its new table does not.
+    section = next((each for each in page.headings if "转写示例" in each.text), None)
+    # A page on a renamed API shows a single call, which its new table makes redundant.
     was_call = page.layout.is_filed and plan.category and not page.layout.table[0]
     was_call = was_call and all(
-        page.fences[n] - n <= _CALL_LINES for n in page.fences if top and n > top.line
+        page.fences[n] - n <= _CALL_LINES for n in page.fences if section and n > section.line
     )
-    if not (top and (settled or was_call)):
+    if not (section and (settled or was_call)):
         return
     rules = [n for n in page.lines if n not in page.in_code and _RULE.fullmatch(page[n])]
-    peers = [each.line for each in page.headings if each.level <= top.level]
-    end = min(n for n in (*rules, *peers, page.lines.stop) if n > top.line)
-    parts = [each for each in page.headings if top.line < each.line < end]
+    peers = [each.line for each in page.headings if each.level <= section.level]
+    end = min(n for n in (*rules, *peers, page.lines.stop) if n > section.line)
+    parts = [each for each in page.headings if section.line < each.line < end]
     for part, stop in zip(parts, [*(each.line for each in parts[1:]), end], strict=False):
         subject = re.split("[:：]", part.text)[0]
         names = set(_WORD.findall(subject))
         if names and names <= settled and not _WORD.sub("", subject).strip(" `*,，、和参数"):
             page.remove(range(part.line, stop))
-    body = range(top.line + 1, end)
+    body = range(section.line + 1, end)
     # The rule book has no conversions from 仅参数名不一致 to 参数默认值不一致.
     needs_none = plan.final.strength < Category.SOURCE_EXTRA.strength
     fences = [range(first, last) for first, last in page.fences.items() if first in body]
-    is_spent = not parts and all(mentions(page.text(f), settled) for f in fences)
-    if (needs_none and fences and (is_spent or was_call)) or (
+    is_obsolete = not parts and all(mentions(page.text(f), settled) for f in fences)
+    if (needs_none and fences and (is_obsolete or was_call)) or (
         parts and not page.text(body).strip()
     ):
-        page.remove(range(top.line, end))
+        page.remove(range(section.line, end))
 
 
 def mentions(text: str, names: Collection[str]) -> bool:
+    """Return whether any of the names is a word of the text."""
     return any(word in names for word in _WORD.findall(text))
 
 
 def add_call(plan: FixPlan, page: PageLines) -> None:
-    """The one call on both sides, which is all that a page on another name has to show."""
+    """Add one call for both sides, which is all that a page on a renamed API has to show."""
     _add(page, _FENCE.format(*(f"result = {call})" for call in _calls(plan))))
 
 
 def add_out(plan: FixPlan, page: PageLines) -> None:
+    """Add the stock conversion of the ``out`` parameter to ``paddle.assign``."""
     source = plan.after.matched.pairing.source
     out = source.by_name.get("out") if source else None
     if not out or not re.fullmatch(
@@ -77,7 +79,7 @@ def add_out(plan: FixPlan, page: PageLines) -> None:
 
 
 def _calls(plan: FixPlan) -> tuple[str, str]:
-    """With the source's required arguments, and without the closing bracket."""
+    """Return each side's call with the source's required arguments, and no closing bracket."""
     matched = plan.after.matched
     signature, receivers = matched.pairing.source, matched.pairing.receivers
     grounds = {ground.category for ground in plan.after.derivation.grounds}
@@ -90,12 +92,14 @@ def _calls(plan: FixPlan) -> tuple[str, str]:
     names = [each.name for each in required if each.name != receivers[0]]
     receiver = "self" if "x" in names else "x"
     calls = []
-    for found, own in zip(sides, receivers, strict=True):
-        if found.kind not in (ObjectKind.FUNCTION, ObjectKind.METHOD, ObjectKind.CLASS):
+    for description, receiver_parameter in zip(sides, receivers, strict=True):
+        if description.kind not in (ObjectKind.FUNCTION, ObjectKind.METHOD, ObjectKind.CLASS):
             raise TwoReadingsError
-        is_method = found.kind is ObjectKind.METHOD
-        head = f"{receiver}.{found.name.rpartition('.')[2]}" if is_method else found.name
-        calls.append(f"{head}({', '.join([receiver] * bool(own) + names)}")
+        is_method = description.kind is ObjectKind.METHOD
+        head = (
+            f"{receiver}.{description.name.rpartition('.')[2]}" if is_method else description.name
+        )
+        calls.append(f"{head}({', '.join([receiver] * bool(receiver_parameter) + names)}")
     return calls[0], calls[1]
 
 

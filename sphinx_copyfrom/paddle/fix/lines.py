@@ -13,7 +13,7 @@ from ..markdown import Markdown
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """Line numbers, or 0 for what the page does not have."""
+    """Where the parts of one pair are in its page, as line numbers. A missing part is at 0."""
 
     title: int
     #: The pair's part of the page.
@@ -27,19 +27,22 @@ class Layout:
     is_shared: bool
     #: Whether the page lies in a category's folder, and so under today's rule book.
     is_filed: bool
-    #: Of the text that was read.
+    #: The digest of the page's text when it was read.
     digest: str
 
 
 class TwoReadingsError(Exception):
-    """The page says something that only a person can put right."""
+    """The right fix is ambiguous, so a person has to make it."""
 
 
 def digest_of(lines: Iterable[str]) -> str:
+    """Return a digest of the lines that ignores blank lines at the end."""
     return digest("\n".join(lines).rstrip("\n"))
 
 
 class PageLines:
+    """The lines of one pair, with pending changes. Line numbers stay those of the file."""
+
     def __init__(self, file: TextFile, layout: Layout) -> None:
         self.file, self.layout = file, layout
         self._new: dict[int, list[str]] = {}
@@ -50,25 +53,27 @@ class PageLines:
 
     @property
     def is_as_read(self) -> bool:
+        """Whether the file is unchanged since the page was read."""
         return digest_of(self.file.lines) == self.layout.digest
 
     def __getitem__(self, number: int) -> str:
-        """What stands in the place of that line by now."""
+        """Return the text that now stands in the place of a line."""
         return "\n".join(self._new.get(number, [self.file.lines[number - 1]]))
 
     def __setitem__(self, number: int, text: str) -> None:
         self._new[number] = text.split("\n")
 
     def text(self, numbers: Iterable[int]) -> str:
+        """Return the current text of these lines, without the removed ones."""
         return "\n".join(self[number] for number in numbers if self._new.get(number) != [])
 
     def append(self, text: str) -> None:
-        """After the last line of the pair that is not blank."""
+        """Add a paragraph after the last line of the pair that is not blank."""
         last = max(number for number in self.lines if self[number].strip())
         self[last] = f"{self[last]}\n\n{text}"
 
     def trim(self) -> None:
-        """Leave no blank lines at the end of the file, where something was taken from there."""
+        """Remove the blank lines that a removal has left at the end of the file."""
         last = max(number for number in self.lines if self[number].strip())
         rest = range(last + 1, self.lines.stop)
         if self.lines.stop > len(self.file.lines) and any(n in self._new for n in rest):
@@ -93,6 +98,7 @@ class PageLines:
         )
 
     def edits(self) -> list[Edit]:
+        """Return the pending changes, as one edit for each run of adjacent lines."""
         runs = itertools.groupby(enumerate(sorted(self._new)), lambda pair: pair[1] - pair[0])
         edits = []
         for _, run in runs:

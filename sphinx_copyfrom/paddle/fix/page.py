@@ -1,4 +1,4 @@
-"""Write a fix into one of the site's mapping pages, and keep the words round it true."""
+"""Write a fix into one of the site's mapping pages, and keep the surrounding prose true."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _LABEL = re.compile(r"[\[【［]\s*([^\]】］]*?)\s*[\]】］]")
 
 
 def needs_no_page(plan: FixPlan, layout: Layout) -> bool:
-    """Whether putting ``paddle`` for ``torch`` is now all that there is to do."""
+    """Return whether replacing ``torch`` with ``paddle`` is now all that a port needs."""
     request = plan.after.request
     is_same_name = request.target == f"paddle.{request.source.partition('.')[2]}"
     return _is_only_called_otherwise(plan, layout) and is_same_name
@@ -37,6 +37,7 @@ def _is_only_called_otherwise(plan: FixPlan, layout: Layout) -> bool:
 
 
 def fix(request: MappingRequest, plan: FixPlan, page: PageLines) -> list[Edit]:
+    """Return the edits that apply a plan to a page, or none if a person has to decide."""
     library = top_level(request.source)
     if not page.is_as_read or needs_no_page(plan, page.layout):
         return []
@@ -62,9 +63,10 @@ def _folder(category: Category) -> str:
 
 
 def _body(plan: FixPlan, page: PageLines, source: str) -> None:
+    """Fix the summary, the table, the conversions and the signatures."""
     is_filed = page.layout.is_filed
     if is_filed and plan.category is Category.USAGE_DIFFERS:
-        raise TwoReadingsError  # It takes words on the usage, and a conversion.
+        raise TwoReadingsError  # This category needs prose on the usage, and a conversion.
     _summary(plan, page, source)
     pairs = list(tables.fix_rows(plan, page, source))
     conversions.drop_spent(plan, page)
@@ -96,17 +98,19 @@ def _body(plan: FixPlan, page: PageLines, source: str) -> None:
 
 
 def _show_only_the_call(plan: FixPlan, page: PageLines) -> None:
-    said = [number for number in page.summary if page[number].strip()]
+    """Replace the table with the stock sentence and a single call."""
+    summary_lines = [number for number in page.summary if page[number].strip()]
     header, last = page.layout.table
     above = [each.line for each in page.headings if "参数映射" in each.text]
     page.remove([*above, *range(header, last + 1)] if header else ())
-    if len(said) != 1 or page.text(range(said[0] + 1, page.lines.stop)).strip():
+    if len(summary_lines) != 1 or page.text(range(summary_lines[0] + 1, page.lines.stop)).strip():
         raise TwoReadingsError
-    page[said[0]] = summaries.CALLED_OTHERWISE
+    page[summary_lines[0]] = summaries.CALLED_OTHERWISE
     conversions.add_call(plan, page)
 
 
 def rename(old: str, new: str, page: PageLines) -> list[Edit]:
+    """Return the edits that rename an API throughout the pair, except in the URLs of links."""
     # A page is filed, and indexed, under the name of its source.
     if not page.is_as_read or Path(page.file.path).stem == old:
         return []
@@ -137,9 +141,9 @@ def _summary(plan: FixPlan, page: PageLines, source: str) -> None:
     category, grounds = plan.final, {ground.category for ground in after.derivation.grounds}
     if page.layout.is_shared and not any(row.returns for row in after.request.rows):
         category = after.derivation.at_least  # The title speaks of the strongest pair.
-    said = [number for number in page.summary if page[number].strip()]
-    for number in said:
-        is_new = plan.category is not None and number == said[-1]
+    summary_lines = [number for number in page.summary if page[number].strip()]
+    for number in summary_lines:
+        is_new = plan.category is not None and number == summary_lines[-1]
         text = summaries.reword(page[number], category, grounds, source, is_new)
         if text is None:
             raise TwoReadingsError
@@ -147,7 +151,10 @@ def _summary(plan: FixPlan, page: PageLines, source: str) -> None:
 
 
 def _require_silence(plan: FixPlan, page: PageLines) -> None:
-    """What else the page says of a fixed parameter may now be false."""
+    """Raise ``AmbiguousFixError`` if the rest of the page mentions a changed parameter.
+
+    What the page says of such a parameter may now be false.
+    """
     named = {name for fix in plan.rows for name in (*fix.old.source, *fix.old.target)}
     lost = named - {name for fix in plan.rows for name in (*fix.new.source, *fix.new.target)}
     header, last = page.layout.table

@@ -1,4 +1,4 @@
-"""What the site's rule book asks of a page of each category, and its validator would refuse."""
+"""The site's rules for a page of each category, as the site's validator enforces them."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ _LACKS = re.compile(
 
 
 def is_met(text: str, category: Category) -> bool:
+    """Return whether the text of a page follows the rules for its category."""
     page = Markdown(text.split("\n"))
     rows = [
         row
@@ -28,15 +29,21 @@ def is_met(text: str, category: Category) -> bool:
         return "```" in conversions
     if not rows or not all(row.note.endswith("。") for row in rows):
         return False
-    asking = [row for row in rows if notes.NEEDS_CONVERSION in row.note]
+    needing_conversion = [row for row in rows if notes.NEEDS_CONVERSION in row.note]
     if category.strength < Category.SOURCE_EXTRA.strength:
         # What still needs a conversion is of a stronger category, which only a person can name.
         if category is not Category.DEFAULTS_DIFFER and "参数默认值不一致" in text:
             return False
-        own = (row.note for row in rows if not row.source and not row.returns)
-        return not (asking or conversions) and all("无此参数" in note for note in own)
+        target_only_notes = (row.note for row in rows if not row.source and not row.returns)
+        return not (needing_conversion or conversions) and all(
+            "无此参数" in note for note in target_only_notes
+        )
     lacking = (row.note for row in rows if not row.target and not row.returns)
     if category is Category.SOURCE_EXTRA and not all(map(_LACKS.search, lacking)):
         return False
-    names = ({name.lstrip("*") for name in (*row.source, *row.target)} for row in asking)
-    return all(mentions(conversions, each) if each else conversions for each in names)
+    names = (
+        {name.lstrip("*") for name in (*row.source, *row.target)} for row in needing_conversion
+    )
+    return all(
+        mentions(conversions, row_names) if row_names else conversions for row_names in names
+    )

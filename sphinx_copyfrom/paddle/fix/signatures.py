@@ -16,9 +16,9 @@ from .lines import PageLines, TwoReadingsError
 
 
 def fix_signatures(side: int, pairs: list[Pair], plan: FixPlan, page: PageLines) -> set[str]:
-    """Refit a side's signatures if they have a name too many, or lack what the table now tells.
+    """Update a side's written signatures, and return the parameters that they then show.
 
-    Returns the parameters that they show afterwards.
+    They are updated if they show a parameter that does not exist, or lack what the table now says.
     """
     request, matched = plan.after.request, plan.after.matched
     live = (matched.source, matched.target)[side]
@@ -44,9 +44,11 @@ def fix_signatures(side: int, pairs: list[Pair], plan: FixPlan, page: PageLines)
     if faults or any(absent_from_signatures(now, live)) or not is_whole:
         raise TwoReadingsError
     # The page must not give one default in a note and another in its signature.
-    told = [p for pair in pairs if pair.defaults_differ for p in (pair.source, pair.target)[side]]
-    for parameter in told:
-        found = (parsed(each)[1].by_name.get(parameter.name) for each in now)
+    with_other_default = [
+        p for pair in pairs if pair.defaults_differ for p in (pair.source, pair.target)[side]
+    ]
+    for parameter in with_other_default:
+        found = (parsed(signature)[1].by_name.get(parameter.name) for signature in now)
         if all(p and compare_written(p, parameter) is Agreement.DIFFERENT for p in found):
             raise TwoReadingsError
     page.replace(inside, text)

@@ -33,7 +33,7 @@ _FILLER = re.compile(
     r"|具体(?:差异)?如下",
     re.IGNORECASE,
 )
-#: In a sentence that we cannot read, these may be a claim about the parameters.
+#: In a sentence that is not a stock one, these words may be a claim about the parameters.
 _OTHER_CLAIM = re.compile(r"更多|多余|仅参数|无参数|子集|参数[^，,。不]*一致|无此")
 _USUAL = {
     Category.NO_PARAMETERS: "两者功能一致，均无参数",
@@ -48,6 +48,7 @@ CALLED_OTHERWISE = "两者功能一致，但调用方式不一致，具体如下
 
 
 def _holds(claim: str, category: Category, grounds: Collection[Category]) -> bool:
+    """Return whether a stock claim is true of a mapping with this category and these reasons."""
     slight = {Category.IDENTICAL, Category.RENAMED}
     return {
         "source_extra": Category.SOURCE_EXTRA in grounds,
@@ -67,7 +68,7 @@ def _holds(claim: str, category: Category, grounds: Collection[Category]) -> boo
 def reword(
     text: str, category: Category, grounds: Collection[Category], source: str, is_new: bool
 ) -> str | None:
-    """The text with no false claim, or None if it may hold one in words of its own."""
+    """Return the sentence without false claims, or None if the author's wording may hold one."""
     rest = _CLAIM.sub("，", text)
     is_true = all(_holds(c.lastgroup or "", category, grounds) for c in _CLAIM.finditer(text))
     if is_true and not (is_new or _OTHER_CLAIM.search(rest)):
@@ -75,6 +76,6 @@ def reword(
     if category in _USUAL and not _FILLER.sub("", rest):
         ending = "，具体如下：" if text.rstrip().endswith((":", "：")) else "。"
         return _USUAL[category].format(source=source) + ending
-    # What the author says in other words may stand, if it says that something differs.
+    # The author's wording may stay if it says that something differs.
     is_apt = is_true and not _OTHER_CLAIM.search(rest) and re.search("不一致|不同|更多", text)
     return text if is_apt and category.strength > Category.RENAMED.strength else None

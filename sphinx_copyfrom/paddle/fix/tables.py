@@ -20,7 +20,7 @@ from .lines import PageLines, TwoReadingsError
 _BAR = re.compile(r"(?<!\\)\|")
 _HEAD = "### 参数映射\n\n| {source} | PaddlePaddle | 备注 |\n| ------- | ------------ | ---- |"
 _MAY_GO = "一般对网络训练结果影响不大，可直接删除"
-#: What the site says, page after page, of these parameters, and what to do if Paddle lacks one.
+#: The site's usual description of each of these parameters, and its advice if Paddle lacks it.
 STOCK = {
     "out": ("表示输出的 Tensor", notes.NEEDS_CONVERSION),
     "device": ("表示 Tensor 存放设备位置", notes.NEEDS_CONVERSION),
@@ -36,7 +36,7 @@ STOCK = {
 
 
 def fix_rows(plan: FixPlan, page: PageLines, source: str) -> Iterator[Pair]:
-    """Yields each pair whose row has changed, or that needs one."""
+    """Fix the existing rows, and yield each pair whose row has changed or that needs a row."""
     pairs = plan.after.matched.pairing.pairs
     by_line = {pair.row.line: pair for pair in pairs if pair.row}
     fixes = {fix.old.line: fix for fix in plan.rows}
@@ -67,7 +67,7 @@ def complete_notes(plan: FixPlan, page: PageLines) -> None:
 
 
 def _grounds(plan: FixPlan) -> list[Pair]:
-    """The pairs that the category rests on. The site's rule book has the table show them."""
+    """Return the pairs that justify the category. The site's rules require a row for each."""
     category, grounds = plan.final, plan.after.derivation.grounds
     if plan.category and plan.after.request.category is Category.NO_PARAMETERS:
         counted = {ground.about for ground in grounds if ground.is_certain}
@@ -82,6 +82,7 @@ def _grounds(plan: FixPlan) -> list[Pair]:
 
 
 def _claim(pair: Pair, source: str) -> str:
+    """Return what a note must say of a missing parameter or differing defaults, if anything."""
     if not pair.target:
         return f"Paddle 无此参数，{STOCK.get(pair.source[0].name, ('', notes.NO_CONVERSION))[1]}"
     if not pair.source:
@@ -92,7 +93,7 @@ def _claim(pair: Pair, source: str) -> str:
         return ""
     if not pair.one_to_one:
         raise TwoReadingsError
-    said = (
+    defaults = (
         "无默认值"
         if p.is_required
         else "有默认值"
@@ -100,7 +101,9 @@ def _claim(pair: Pair, source: str) -> str:
         else "默认为 " + markdown_code(p.shown_default or "").replace("|", r"\|")
         for p in pair.one_to_one
     )
-    return "参数默认值不一致，{0} {1}，Paddle {2}，Paddle 需设置为与 {0} 一致".format(source, *said)
+    return "参数默认值不一致，{0} {1}，Paddle {2}，Paddle 需设置为与 {0} 一致".format(
+        source, *defaults
+    )
 
 
 def _of_names(are_same: bool) -> str:
@@ -108,10 +111,11 @@ def _of_names(are_same: bool) -> str:
 
 
 def _note(fix: RowFix, pair: Pair, source: str) -> str:
+    """Return the new note of a fixed row."""
     old, claim = fix.old, _claim(pair, source)
     note: str | None = old.note
     if RowChange.GAINED in fix.changes:
-        # What it asks of the target's parameter may still be needed.
+        # What the note asks the reader to pass to the target may still be needed.
         note = None if old.explains and not old.source else notes.without_the_lack(old.note)
     elif RowChange.DROPPED in fix.changes and old.explains:
         note = None
@@ -134,6 +138,7 @@ def _note(fix: RowFix, pair: Pair, source: str) -> str:
 
 
 def _rewritten(line: str, fix: RowFix, note: str) -> str:
+    """Return a line of the table with its new names and note."""
     parts = _BAR.split(line)
     first = int(line.lstrip().startswith("|"))
     old, new = fix.old, fix.new
@@ -157,7 +162,7 @@ def _names(cell: str, before: tuple[str, ...], after: tuple[str, ...]) -> str:
 
 
 def _padded(cell: str, text: str, keeps_width: bool = True) -> str:
-    """The cell with other text, so that the bars of a tidy table stay in line."""
+    """Return the cell with new text, padded so that the bars of a tidy table stay in line."""
     left = cell[: len(cell) - len(cell.lstrip())] if cell.strip() else " "
     right = cell[len(cell.rstrip()) :]
     if keeps_width and right:
@@ -166,6 +171,7 @@ def _padded(cell: str, text: str, keeps_width: bool = True) -> str:
 
 
 def _require(line: str, row: Row) -> None:
+    """Raise ``AmbiguousFixError`` unless the line reads back with the row's names."""
     try:
         read = formats.row(cells(line), row.line)
     except MalformedError:
@@ -175,7 +181,7 @@ def _require(line: str, row: Row) -> None:
 
 
 def add_rows(pairs: Collection[Pair], plan: FixPlan, page: PageLines, source: str) -> None:
-    """The source's parameters go in their order, and the target's own after them."""
+    """Add a row for each pair: the source's parameters in order, then the target's extra ones."""
     header = page.layout.table[0]
     pairing = plan.after.matched.pairing
     order = list(pairing.source.by_name) if pairing.source else []
@@ -203,9 +209,9 @@ def add_rows(pairs: Collection[Pair], plan: FixPlan, page: PageLines, source: st
         for at, lines in below.items():
             page[at] = "\n".join(filter(None, (page[at], *lines)))
     elif below:
-        said = [number for number in page.summary if page[number].strip()]
-        if not said:
+        summary_lines = [number for number in page.summary if page[number].strip()]
+        if not summary_lines:
             raise TwoReadingsError
-        lead = page[said[-1]].rstrip()
+        lead = page[summary_lines[-1]].rstrip()
         lead = lead if lead.endswith((":", "：")) else f"{lead.rstrip('。.')}，具体如下："
-        page[said[-1]] = "\n".join((lead, "", _HEAD.format(source=source), *below[1]))
+        page[summary_lines[-1]] = "\n".join((lead, "", _HEAD.format(source=source), *below[1]))

@@ -36,7 +36,8 @@ def _read_mapping(app: Sphinx, doctree: nodes.document) -> None:
         title = doctree.next_node(nodes.title)
         holder, index = (title.parent, 1) if title else (doctree, 0)
         holder.insert(index, outcomes)
-        # Its fences are signatures and conversions, which the other checks must not take for code.
+        # The page's fences are signatures and conversions, which other checks must not take for
+        # code.
         for block in list(doctree.findall(nodes.literal_block)):
             side = nodes.container(classes=["copyfrom-side"])
             block.parent.replace(block, side)

@@ -22,11 +22,12 @@ from ..index_page import COLUMNS, MACRO, MISSING, is_checked_row, read_rows
 from ..missing import MissingApi
 from .text import lines_as_written
 
-#: The attribute in which a row carries what it asked for.
+#: The node attribute that holds a row's requests.
 _REQUESTS = "copyfrom_row"
 
 
 def read(app: Sphinx, doctree: nodes.document) -> None:
+    """Record the requests of the index rows, and attach each request to its row's node."""
     env = app.env
     path = str(env.doc2path(env.docname))
     if not path.lower().endswith(".md"):
@@ -40,7 +41,7 @@ def read(app: Sphinx, doctree: nodes.document) -> None:
         if MACRO.search(raw.astext()) or MISSING in raw.astext():
             raw.replace_self(_from_html(raw.astext()))
     shown = [row for row in doctree.findall(nodes.row) if is_checked_row([c.astext() for c in row])]
-    # A parser that makes no tables of them leaves the rows as text. They are checked all the same.
+    # A parser without tables leaves the rows as text. The rows are checked all the same.
     for row, requests in zip(shown, rows, strict=True) if len(shown) == len(rows) else ():
         row[_REQUESTS], row[PLACE] = requests, requests[0].place
         whole = row.parent.parent.parent
@@ -48,7 +49,7 @@ def read(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def _from_html(html: str) -> nodes.Node:
-    """sphinx_markdown_tables hands a table over as HTML, whose rows could not be filled."""
+    """Convert an HTML table from sphinx_markdown_tables to nodes, whose rows can be filled."""
     from bs4 import BeautifulSoup, Tag
 
     def inline(part: Any) -> nodes.Node:
@@ -68,6 +69,8 @@ def _from_html(html: str) -> nodes.Node:
 
 
 class ExpandRows(SphinxPostTransform):
+    """Replaces each macro row with the rows that it stands for, and adds the outcomes."""
+
     default_priority = 6  # Before the placeholders of directives.
 
     def run(self, **kwargs: Any) -> None:
@@ -84,10 +87,10 @@ class ExpandRows(SphinxPostTransform):
                     result: Any = build.report.results.of.get(request)
                     if isinstance(request, IndexRequest | IndexItem):
                         found = enumerate(_rows(request, result, build.builder), len(rows) + 1)
-                        made = [_numbered(number, each) for number, each in found]
+                        made = [_numbered(number, cells) for number, cells in found]
                     elif isinstance(request, MissingApi) and result.said:
-                        said = paragraph(result.said, classes=["copyfrom-checked"])
-                        cast(nodes.entry, made[0][-1]).insert(0, said)
+                        remark = paragraph(result.said, classes=["copyfrom-checked"])
+                        cast(nodes.entry, made[0][-1]).insert(0, remark)
                 rows += _with_boxes(made, row)
             # LaTeX cannot write a table with no rows.
             body[:] = rows or [table_row([] for _ in range(COLUMNS))]

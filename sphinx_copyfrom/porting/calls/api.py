@@ -15,12 +15,12 @@ from ..model.mapping import parsed
 SELF = "self"
 #: By a custom that array libraries share, this parameter receives the result.
 OUT = "out"
-#: For an API of which nothing is known. Its arguments go across in their order.
+#: The signature of an API of which nothing is known. Arguments are carried over in order.
 ANYTHING = Signature((Parameter("args", Passing.STAR), Parameter("kwargs", Passing.DOUBLE_STAR)))
 
 
 class DroppedError(Exception):
-    """A call cannot be carried. The message says why."""
+    """A call cannot be translated to the other side. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -34,34 +34,36 @@ class Bound:
 
 @dataclass(frozen=True)
 class Api:
+    """One side of a mapping, with what is needed to bind and write calls to it."""
+
     name: str
     #: The class of its receiver, or else the module or class that holds it.
     owner: str
     #: The overloads, with the one that fits the rows first.
     signatures: tuple[Signature, ...]
-    #: Whether it has a receiver, and whether it is read instead of called.
+    #: Whether the API has a receiver, and whether the API is read instead of called.
     is_member: bool
     is_read: bool
-    #: Every keyword that it may take, where the object itself tells.
+    #: Every keyword that the API takes, or None if the live object does not show them all.
     keywords: frozenset[str] | None = None
 
     @classmethod
     def of(cls, live: Live, chosen: Signature | None, written: Iterable[str]) -> Api:
-        """What the page has ``written`` serves where the library tells no signature."""
+        """Build an ``Api``. The page's ``written`` signatures serve if the library has none."""
         signatures = [chosen, *live.signatures] if chosen else [parsed(t)[1] for t in written]
         found = live.description
         is_member = found.kind is ObjectKind.METHOD or found.is_property or bool(found.receiver)
         is_read = found.kind in (ObjectKind.VALUE, ObjectKind.MODULE)
         owner = found.receiver or found.name.rpartition(".")[0]
-        is_told = live.is_complete and live.is_live
-        keywords = frozenset({*live.names, *found.aliases}) if is_told else None
+        shows_all_keywords = live.is_complete and live.is_live
+        keywords = frozenset({*live.names, *found.aliases}) if shows_all_keywords else None
         return cls(
             found.name, owner, tuple(dict.fromkeys(signatures)), is_member, is_read, keywords
         )
 
     @property
     def path(self) -> tuple[str, ...]:
-        """What follows a receiver, such as ``str.contains`` after a ``Series``."""
+        """The attributes that follow the receiver, such as ``str.contains`` after a ``Series``."""
         return tuple(self.name.removeprefix(f"{self.owner}.").split("."))
 
     @property
@@ -69,15 +71,19 @@ class Api:
         return self.is_read and not self.is_member
 
     def parameter(self, name: str) -> Parameter | None:
+        """Return the parameter with this name from the first overload that has it."""
         return next((s.by_name[name] for s in self.signatures if name in s.by_name), None)
 
     def takes(self, name: str) -> bool:
+        """Return whether some overload takes this name, if only through ``**kwargs``."""
         return bool(self.parameter(name)) or any(s.takes_any_keyword for s in self.signatures)
 
     def lacks(self, keyword: str) -> bool:
+        """Return whether the API is certain not to take this keyword."""
         return self.keywords is not None and keyword not in self.keywords
 
     def bind(self, arguments: Arguments) -> Bound:
+        """Bind arguments to the first overload that they fit, or raise ``DroppedError``."""
         positional, named = list(arguments.positional), dict(arguments.named)
         receiver = {}
         if self.is_member:
@@ -90,7 +96,10 @@ class Api:
         raise DroppedError(f"its arguments fit no signature of {self.name}")
 
     def spellings(self, code: Mapping[str, str], spread: str = "") -> tuple[str, ...]:
-        """The call with this code for each parameter. ``spread`` is one that holds a list."""
+        """Return the ways to write a call, given the code for each parameter.
+
+        ``spread`` names the parameter whose code is a list to unpack. Raises ``DroppedError``.
+        """
         rest = {name: text for name, text in code.items() if name != SELF or not self.is_member}
         if self.is_member and SELF not in code:
             raise DroppedError(f"nothing is carried to the receiver of {self.name}")
@@ -98,7 +107,7 @@ class Api:
         if self.is_read and not rest:
             return (head,)
         for signature in self.signatures:
-            # By name, the library itself confirms which parameter and overload is meant.
+            # With arguments passed by name, the library confirms the parameter and the overload.
             if (named := _written(signature, rest, spread, not self.is_member)) is not None:
                 # Compiled functions may take no keywords, whatever their stubs show.
                 exact = [
@@ -132,7 +141,10 @@ def _fits(signature: Signature, given: Mapping[str, object]) -> bool:
 
 
 def _written(signature: Signature, code: dict[str, str], spread: str, leading: int) -> str | None:
-    """The arguments, of which the ``leading`` ones and those that must be are positional."""
+    """Return the code of an argument list, or None if the signature cannot take the arguments.
+
+    The first ``leading`` arguments are positional, and so is any that cannot be passed by name.
+    """
     if not _fits(signature, code):
         return None
     slots = [p for p in signature.parameters if p.is_positional or p.passing is Passing.STAR]

@@ -1,7 +1,7 @@
-"""Let a call decide whether an API takes a keyword.
+"""Decide whether an API takes a keyword, by calling the API.
 
-The call is one that its docstring makes. It is made with the parameter's own name, with the
-keyword, and with a made-up keyword, which shows what the API does with one that it does not know.
+The call comes from the API's docstring. It is made three times: with the parameter's real name,
+with the keyword, and with a made-up keyword, which shows how the API treats an unknown one.
 """
 
 from __future__ import annotations
@@ -34,13 +34,13 @@ class _Verdicts:
 
 
 def refuses(refusal: str, name: str) -> bool:
-    """Whether an error says in so many words that there is no such keyword."""
-    said = _UNKNOWN.search(refusal)
-    return bool(said and name in re.findall(r"\w+", said[1]))
+    """Return whether an error message says explicitly that there is no such keyword."""
+    match = _UNKNOWN.search(refusal)
+    return bool(match and name in re.findall(r"\w+", match[1]))
 
 
 def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keyword, Verdict]:
-    """``VERIFIED`` if it is taken, and ``FAILED`` if it is not."""
+    """Return a verdict on each keyword: ``VERIFIED`` if its API takes it, ``FAILED`` if not."""
     libraries, settings = context.libraries, context.settings
     if not settings.run:
         return dict.fromkeys(asked, Verdict(Status.SKIPPED, "copyfrom_run is off"))
@@ -64,8 +64,14 @@ def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keywo
 
     def work(api: Api) -> tuple[_Verdicts, Runs]:
         library, runs = libraries.of(api.name), Runs()
-        ways = [list(_ways(api, each, recordings[api.name].calls)) for each in by_api[api.name]]
-        trials = tuple(dict.fromkeys(trial for own in ways for way in own for trial in way))
+        triples_by_keyword = [
+            list(_ways(api, each, recordings[api.name].calls)) for each in by_api[api.name]
+        ]
+        trials = tuple(
+            dict.fromkeys(
+                trial for group in triples_by_keyword for three in group for trial in three
+            )
+        )
         task = Replay(
             trials=trials,
             names=(api.name,),
@@ -73,14 +79,16 @@ def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keywo
             times=2,
             max_elements=limits.RESULT_ELEMENTS,
         )
-        # What was told before a crash still holds.
+        # The trials that were reported before a crash still count.
         tried = dict(zip(trials, runs.of(library, task).all(Tried), strict=False))
 
-        def verdict(keyword: Keyword, own: list[tuple[Trial, ...]]) -> Verdict:
-            made = ([tried[t] for t in way] for way in own if all(t in tried for t in way))
-            return next(filter(None, (_decide(keyword, *way) for way in made)), _UNDECIDED)
+        def verdict(keyword: Keyword, triples: list[tuple[Trial, ...]]) -> Verdict:
+            made = (
+                [tried[t] for t in triple] for triple in triples if all(t in tried for t in triple)
+            )
+            return next(filter(None, (_decide(keyword, *triple) for triple in made)), _UNDECIDED)
 
-        return _Verdicts(tuple(map(verdict, by_api[api.name], ways))), runs
+        return _Verdicts(tuple(map(verdict, by_api[api.name], triples_by_keyword))), runs
 
     for api, (found, runs) in libraries.each(work, list(waiting), "trying keywords"):
         verdicts.update(zip(by_api[api.name], found.each, strict=True))
@@ -90,37 +98,39 @@ def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keywo
 
 
 def _ways(api: Api, keyword: Keyword, calls: Sequence[Called]) -> Iterator[tuple[Trial, ...]]:
-    """The three trials of each call to try, the most telling first."""
-    own = keyword.parameter
-    signature = next((s for s in api.signatures if own in s.by_name), None)
+    """Yield the three trials of each call to try, the most informative call first."""
+    real_name = keyword.parameter
+    signature = next((s for s in api.signatures if real_name in s.by_name), None)
     slots = [SELF] * api.is_member + [p.name for p in (signature.positional if signature else ())]
-    cut = slots.index(own) if own in slots else len(slots)
-    default = signature.by_name[own] if signature else None
+    cut = slots.index(real_name) if real_name in slots else len(slots)
+    default = signature.by_name[real_name] if signature else None
     blank = _plain(default.shown_default if default and default.has_literal_default else None)
 
     def passes_it(arguments: Arguments) -> bool:
-        return (own in slots and cut < len(arguments.positional)) or own in dict(arguments.named)
+        return (real_name in slots and cut < len(arguments.positional)) or real_name in dict(
+            arguments.named
+        )
 
     usable = [c.arguments for c in calls if not _is_stuck(c.arguments)]
     # With no example, an unknown keyword is still refused before a missing argument is.
     bare = Arguments((_plain(None),) * api.is_member)
     for given in [*sorted(usable, key=passes_it, reverse=True)[:1], bare]:
-        moved = given.positional[cut:] if own in slots else ()
+        moved = given.positional[cut:] if real_name in slots else ()
         if len(moved) > len(slots[cut:]):
             continue
         leading = given.positional[: len(given.positional) - len(moved)]
         named = {**dict(zip(slots[cut:], moved, strict=False)), **dict(given.named)}
-        value = named.pop(own, blank)
-        # Once all the others are passed, an alias of one of them cannot pass for this one's.
+        value = named.pop(real_name, blank)
+        # With every other parameter passed, an alias of another parameter raises an error.
         others = {
             each.name: _plain(each.shown_default)
             for each in (signature.parameters if signature else ())
             if each.has_literal_default and each.passing is not Passing.POSITION_ONLY
             if signature and signature.origin is SignatureOrigin.LIVE and given is not bare
-            if each.name not in (own, keyword.name, *slots[: len(leading)])
+            if each.name not in (real_name, keyword.name, *slots[: len(leading)])
         }
         for rest in [others | named] * bool(others) + [named]:
-            names = own, keyword.name, _made_up(keyword)
+            names = real_name, keyword.name, _made_up(keyword)
             yield tuple(_trial(api, leading, rest | ({n: value} if n else {})) for n in names)
 
 
@@ -129,11 +139,12 @@ def _plain(code: str | None) -> Value:
 
 
 def _made_up(keyword: Keyword) -> str:
-    """As long as the keyword, so that two messages are cut at the same place."""
+    """Return an unknown keyword of the same length, so that messages are cut at the same place."""
     return "Q" * len(keyword.name)
 
 
 def _is_stuck(arguments: Arguments) -> bool:
+    """Return whether some argument cannot be sent to another process."""
     values = (*(("", each) for each in arguments.positional), *arguments.named)
     return any(part.form is ValueForm.UNTRANSFERABLE for part in Trial(values, ()).parts)
 
@@ -145,23 +156,25 @@ def _trial(api: Api, leading: Sequence[Value], named: dict[str, Value]) -> Trial
     return Trial(values, (f"{api.name}({', '.join(texts)})",))
 
 
-def _decide(keyword: Keyword, own: Tried, claimed: Tried, made_up: Tried) -> Verdict | None:
+def _decide(keyword: Keyword, real: Tried, claimed: Tried, made_up: Tried) -> Verdict | None:
+    """Return the verdict that three trials support, or None if they settle nothing."""
+
     def differ(a: Tried, b: Tried) -> bool:
         comparison = ValueComparison(RTOL, ATOL).add(a.result, b.result)
         return not (a.again or b.again) and bool(comparison.difference)
 
-    if keyword.parameter and refuses(own.refusal, keyword.parameter):
+    if keyword.parameter and refuses(real.refusal, keyword.parameter):
         return None  # The parameter belongs to another overload, if to any.
-    is_comparable = bool(keyword.parameter) and not own.refusal
+    is_comparable = bool(keyword.parameter) and not real.refusal
     if claimed.refusal:
         if refuses(claimed.refusal, keyword.name) or is_comparable:
             return Verdict(Status.FAILED, f"a call with it {shorten(claimed.refusal).rstrip('.')}")
         either = rf"\b(?:{keyword.name}|{_made_up(keyword)})\b"
-        # It minds the value, or another argument, and so knows the name.
+        # If the API objects to the value or to another argument, then it knows the keyword.
         is_known = re.sub(either, "", claimed.refusal) != re.sub(either, "", made_up.refusal)
         is_known &= bool(made_up.refusal) and not keyword.parameter
         return Verdict(Status.VERIFIED) if is_known else None
-    if is_comparable and differ(own, claimed):
+    if is_comparable and differ(real, claimed):
         return Verdict(Status.FAILED, "a call with it gives another result")
     is_heeded = made_up.refusal or (is_comparable and differ(claimed, made_up))
     return Verdict(Status.VERIFIED) if is_heeded else None

@@ -11,7 +11,7 @@ RESULT = "_copyfrom_result"
 
 
 def keeping_result(code: str) -> str:
-    """The code, leaving in ``RESULT`` its last expression or else what it last assigned to."""
+    """Return the code, changed to store its last expression or assignment in ``RESULT``."""
     tree = parse(code)
     endings = list(_endings(tree.body))
     if not any(isinstance(ending, ast.Expr) for ending in endings):
@@ -32,7 +32,7 @@ def keeping_result(code: str) -> str:
 
 
 def _endings(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """The statements that may be the last to run."""
+    """Yield the statements that may be the last to run."""
     match body[-1] if body else None:
         case ast.With(body=inner):
             yield from _endings(inner)

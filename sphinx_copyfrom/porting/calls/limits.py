@@ -1,4 +1,4 @@
-"""How much is tried for one mapping."""
+"""Limits on how much is tried for one mapping."""
 
 #: The elements of one argument, past which a call is dropped.
 ARGUMENT_ELEMENTS = 20_000
@@ -8,7 +8,7 @@ CALLS_RECORDED = 12
 #: The calls that are tried of each side's docstring, and the inputs tried for a conversion.
 CALLS_TRIED = 6
 INPUTS_TRIED = 3
-#: The flags, numbers and optional arrays of one mapping that each get calls of their own.
+#: How many flags, numbers and optional arrays of one mapping are varied in separate calls.
 FLAGS_FLIPPED = 4
 NUMBERS_VARIED = 4
 ARRAYS_ADDED = 4

@@ -29,27 +29,36 @@ _SHORT_CHARACTERS = 300
 
 @dataclass(frozen=True)
 class Recording:
+    """The calls to one API that a docstring's examples make."""
+
     calls: tuple[Called, ...] = ()
-    #: What it rests on.
+    #: The runs that recorded the calls.
     runs: Runs = field(default_factory=Runs)
 
 
 def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, Recording]:
-    """By the name of the API. The place is where a fault of its library's setup is reported."""
+    """Return the recorded calls of each API, by the API's name.
+
+    A failure of a library's setup is reported at the place that comes with the API.
+    """
     libraries, places = context.libraries, dict(wanted)
-    askers: dict[tuple[str, Record], list[Api]] = defaultdict(list)
-    lenders = {api: _twins(api) for api in places if not api.is_constant}
-    for turn in range(_MOST_LENDERS):
-        names = {api: each[turn] for api, each in lenders.items() if turn < len(each)}
+    apis_by_job: dict[tuple[str, Record], list[Api]] = defaultdict(list)
+    candidates = {api: _twins(api) for api in places if not api.is_constant}
+    for attempt in range(_MOST_LENDERS):
+        names = {
+            api: related[attempt] for api, related in candidates.items() if attempt < len(related)
+        }
         described = libraries.describe(names.values(), Detail.DOCSTRING)
         for api, name in names.items():
             if context.skips.why(places[api], name):
                 continue
             if task := _task(api, described[name], context):
-                askers[top_level(api.name), task].append(api)
-                del lenders[api]
+                apis_by_job[top_level(api.name), task].append(api)
+                del candidates[api]
             else:
-                lenders[api] = list(dict.fromkeys([*lenders[api], *_original(described[name])]))
+                candidates[api] = list(
+                    dict.fromkeys([*candidates[api], *_original(described[name])])
+                )
 
     def work(job: tuple[str, Record]) -> Runs:
         runs = Runs()
@@ -57,20 +66,22 @@ def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, R
         return runs
 
     recordings = {api.name: Recording() for api in places}
-    jobs = sorted(askers, key=lambda job: (job[0], job[1].preload))
-    for job, runs in libraries.each(work, jobs, "recording calls", lambda j: askers[j][0].name):
+    jobs = sorted(apis_by_job, key=lambda job: (job[0], job[1].preload))
+    for job, runs in libraries.each(
+        work, jobs, "recording calls", lambda j: apis_by_job[j][0].name
+    ):
         [(library, outcome)] = runs.outcomes
         if broken := setup_problem(library, outcome):
-            context.reporter.add_once(places[askers[job][0]], library.name, broken)
+            context.reporter.add_once(places[apis_by_job[job][0]], library.name, broken)
         runs.keep()
         latest = {called.number: called for called in outcome.all(Called)}
-        for api in askers[job]:
+        for api in apis_by_job[job]:
             recordings[api.name] = Recording(tuple(latest.values()), runs)
     return recordings
 
 
 def _twins(api: Api) -> list[str]:
-    """The API, and then its twins: the one that does not work in place, and the function."""
+    """Return the API's name, then those of its out-of-place form and its function form."""
     owners = [api.name.rpartition(".")[0]]
     if api.is_member and len(api.path) == 1:
         owners += [api.owner.rpartition(".")[0], top_level(api.name)]
@@ -80,7 +91,7 @@ def _twins(api: Api) -> list[str]:
 
 
 def _original(found: Description) -> list[str]:
-    """What a docstring refers its reader to, if it says little else, as an alias's does."""
+    """Return the API that a short docstring refers to, as an alias's docstring does."""
     library = top_level(found.name)
     links = _REFERENCE.findall(found.text) if len(found.text) < _SHORT_CHARACTERS else []
     # A function may point to a class for the details, but it is not called as that class is.
@@ -89,6 +100,7 @@ def _original(found: Description) -> list[str]:
 
 
 def _task(api: Api, found: Description, context: Context) -> Record | None:
+    """Return the task that records a docstring's calls, or None if no example names the API."""
     if not found.exists or len(found.text) > sizes.DOCSTRING_CHARACTERS:
         return None
     library, statements = context.libraries.of(api.name), []

@@ -1,4 +1,4 @@
-"""Run code in two libraries for one verdict, and keep both the runs and the verdict."""
+"""Run code in two libraries for one verdict, and cache both the runs and the verdict."""
 
 from __future__ import annotations
 
@@ -18,15 +18,18 @@ from ...worker.protocol.run import WHOLE_RUN, Run
 
 T = TypeVar("T")
 
-#: Every build loads the whole cache, so a run that tells more than this is made again instead.
+#: Every build loads the whole cache, so a run with a longer outcome is repeated instead of cached.
 _MOST_CHARACTERS_KEPT = 10_000
 
 
 class Runs:
-    """The runs behind one verdict. ``of`` is for one thread, and the rest for the main one."""
+    """The runs behind one verdict.
+
+    One worker thread calls ``of``. Everything else is for the main thread.
+    """
 
     def __init__(self, unconfirmed: Runs | None = None) -> None:
-        """Given the runs behind a failure, it confirms each of them in a fresh interpreter."""
+        """Start with no runs. Each of ``unconfirmed`` will be confirmed in a fresh interpreter."""
         self._unconfirmed = unconfirmed._by_task if unconfirmed else {}
         self._by_task: dict[tuple[Library, Task], Outcome] = {}
         self._new: list[tuple[Library, Task, Outcome]] = []
@@ -34,6 +37,7 @@ class Runs:
         self.imports: dict[str, set[str]] = defaultdict(set)
 
     def of(self, library: Library, task: Task) -> Outcome:
+        """Return the outcome of a task, from the cache if possible."""
         if isinstance(task, Run) and (first := self._unconfirmed.get((library, task))):
             outcome = library.confirm(task, first, lambda _: range(WHOLE_RUN, len(task.statements)))
         elif recalled := library.recall_run(task):
@@ -50,18 +54,19 @@ class Runs:
         return outcome
 
     def keep(self) -> None:
+        """Cache the new runs that finished and are small enough."""
         for library, task, outcome in self._new:
             if outcome.finished and len(outcome.dump()) <= _MOST_CHARACTERS_KEPT:
                 library.keep_run(task, outcome)
 
 
 @lru_cache(maxsize=64)
-def _conditions(own: LibrarySettings) -> str:
-    return digest(replace(own, python="", source=""))
+def _conditions(settings: LibrarySettings) -> str:
+    return digest(replace(settings, python="", source=""))
 
 
 class SharedVerdict:
-    """A place in both libraries' caches, so that a change under either one voids what it holds."""
+    """A verdict's entry in both libraries' caches. A change to either library invalidates it."""
 
     def __init__(self, sides: Sequence[Library], settings: Settings, *about: object) -> None:
         build = settings.timeout, settings.memory_mb, settings.network, settings.capabilities
@@ -71,12 +76,14 @@ class SharedVerdict:
         self._source, self._target = sides
 
     def recall(self, cls: type[T]) -> T | None:
+        """Return the cached verdict, or None unless it is valid for both libraries."""
         is_valid = self._target.recall(bool, f"target {self._key}")
         return self._source.recall(cls, f"source {self._key}") if is_valid else None
 
     def remember(self, verdict: object, runs: Iterable[Runs]) -> None:
+        """Cache a verdict, with the imports of the runs as its dependencies."""
         imports: dict[str, set[str]] = defaultdict(set)
-        for name, found in (item for each in runs for item in each.imports.items()):
+        for name, found in (item for group in runs for item in group.imports.items()):
             imports[name] |= found
         self._source.remember(f"source {self._key}", verdict, imports[self._source.name])
         self._target.remember(f"target {self._key}", True, imports[self._target.name])

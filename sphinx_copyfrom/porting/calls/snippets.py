@@ -17,14 +17,17 @@ from .last_value import RESULT, keeping_result
 
 @dataclass(frozen=True)
 class Snippet:
+    """One side of a conversion, ready to run."""
+
     given: str
-    #: The side's own code, which leaves its last value in ``RESULT``.
+    #: The side's code without the given part. It leaves its last value in ``RESULT``.
     own: str
-    #: Dotted names of the libraries that it uses.
+    #: The dotted names from either library that the code uses.
     library_names: tuple[str, ...]
-    #: Names that it uses and never defines.
+    #: The names that the code uses and never defines.
     free: tuple[str, ...]
-    #: Builtins that it uses without calling them, such as ``input``. They may be meant as data.
+    #: Builtins that the code uses without calling them, such as ``input``. They may be meant as
+    #: data.
     doubtful: tuple[str, ...] = ()
 
     @property
@@ -38,12 +41,15 @@ class Snippet:
 
 
 def names_given_by(library: Library) -> set[str]:
-    """The names that exist before any code runs in the library."""
+    """Return the names that exist before any code runs in the library."""
     return {library.name, *identifiers(library.settings.setup).bound}
 
 
 def read_snippet(given: str, code: str, libraries: Collection[str], defined: set[str]) -> Snippet:
-    """Raises ``SyntaxError``. ``defined`` are the names that exist before the code runs."""
+    """Parse one side of a conversion, or raise ``SyntaxError``.
+
+    ``defined`` holds the names that exist before the code runs.
+    """
     trees = parse(given), parse(code)
     used = identifiers(*trees)
     free = [name for name in used.free if name not in defined and not hasattr(builtins, name)]
@@ -66,7 +72,7 @@ def read_snippet(given: str, code: str, libraries: Collection[str], defined: set
 
 
 def _spelt_out(used: Identifiers) -> Iterator[str]:
-    """What is imported under another name, and whole chains of attributes under their own."""
+    """Yield the full dotted name of each aliased import and each chain of attributes."""
     yield from (full for name, full in used.bound.items() if full and name not in (full, "*"))
     for first, dot, rest in (each.partition(".") for each in used.dotted):
         if dot:

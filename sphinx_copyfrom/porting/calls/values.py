@@ -11,14 +11,16 @@ from typing import Any
 from ...model.findings import shorten
 
 RTOL, ATOL = 1e-4, 1e-5
-#: What long sums may lose, as a part of the largest number in a result: in 32 bits, and in 16.
+#: The rounding error allowed in 32 bits and in 16, as a fraction of a result's largest number.
 _ROUNDING, _COARSE_ROUNDING = 1e-5, 1e-2
-#: Rows that sorting does not pair are searched for, which takes time with the square of this.
+#: Rows that sorting does not pair are searched for in quadratic time, up to this many.
 _MOST_ROWS_SEARCHED = 300
 
 
 @dataclass
 class ValueComparison:
+    """Compares pairs of values within a tolerance, and keeps the first differences."""
+
     rtol: float
     atol: float
     #: Whether integers may equal floats: anywhere, or in a column that has missing values.
@@ -37,7 +39,7 @@ class ValueComparison:
         return self.form or self.value
 
     def allow_rounding(self, a: Any, b: Any) -> ValueComparison:
-        """Pass over differences that are small beside the largest number of both results."""
+        """Widen the tolerance in proportion to the largest number of both results."""
         parts = [list(_parts(side)) for side in (a, b)]
         is_coarse = any(_is(part, "coarse") for side in parts for part in side)
         largest = min(
@@ -48,11 +50,12 @@ class ValueComparison:
         return self
 
     def add(self, a: Any, b: Any, at: str = "") -> ValueComparison:
+        """Compare two values. ``at`` is their position in the whole result, for the message."""
         if self.form:
             return self
         where = f" at {at}" if at else ""
         a, b = _with_labels(a, b)
-        if {_kind(a), _kind(b)} == {"dtype", "str"}:  # Some libraries name it by a string.
+        if {_kind(a), _kind(b)} == {"dtype", "str"}:  # Some libraries name a dtype by a string.
             a, b = ({"dtype": side} if isinstance(side, str) else side for side in (a, b))
         if opaque := [side["opaque"] for side in (a, b) if _is(side, "opaque")]:
             self.opaque = self.opaque or opaque[0]
@@ -80,7 +83,7 @@ class ValueComparison:
         return self
 
     def add_unordered(self, a: Any, b: Any) -> ValueComparison:
-        """The rows of tables and arrays, or the items of sequences, may stand in any order."""
+        """Compare two values whose rows or items may be in any order."""
         a, b = _with_labels(a, b)
         names = sorted(a["dict"]) if _is(a, "dict") else []
         left, right = _rows(a, names), _rows(b, names)
@@ -139,7 +142,7 @@ class ValueComparison:
 
 
 def is_empty(value: Any) -> bool:
-    """Whether a result holds nothing that could have differed."""
+    """Return whether a result holds nothing that could have differed."""
     return all(part is None for part in leaves(value))
 
 
@@ -148,12 +151,12 @@ def is_all_nan(value: Any) -> bool:
 
 
 def leaves(value: Any) -> list[Any]:
-    """The scalars in a value, from the last to the first."""
+    """Return the scalars in a value, from the last to the first."""
     return [part for part in _parts(value) if not isinstance(part, list | dict)]
 
 
 def _parts(value: Any) -> Iterator[Any]:
-    """The value and all that is in it."""
+    """Yield the value and everything in it."""
     waiting = [value]
     while waiting:
         yield (part := waiting.pop())
@@ -168,7 +171,7 @@ def _parts(value: Any) -> Iterator[Any]:
 
 
 def _with_labels(a: Any, b: Any) -> tuple[Any, Any]:
-    """A column with row labels is a table, where the other side has labels to hold them against."""
+    """Return both values, with labelled columns as tables if both sides have row labels."""
     if all(_is(side, "labelled") or _is(side, "table") for side in (a, b)):
         if _is(a, "labelled") and _is(b, "labelled"):  # The columns' own names do not count.
             x, y = (list(side["labelled"]["dict"].values()) for side in (a, b))
@@ -178,6 +181,7 @@ def _with_labels(a: Any, b: Any) -> tuple[Any, Any]:
 
 
 def _rows(value: Any, names: list[str]) -> list[Any] | None:
+    """Return the rows of a table, array or sequence, or None if the value has none."""
     if not _is(value, "dict"):
         items = value.get("items") if _is(value, "shape") else value
         return items if isinstance(items, list) and not names else None
@@ -191,7 +195,7 @@ def _rows(value: Any, names: list[str]) -> list[Any] | None:
 
 
 def _order(row: Any) -> tuple[list[str], list[Any]]:
-    """What is exact decides first, since numbers may differ a little."""
+    """Return a row's sort key. Exact parts come first, since numbers may differ a little."""
     parts = leaves(row)
     numbers = [part for part in parts if type(part) in (int, float) and not _is_nan(part)]
     return [repr(p) for p in parts if type(p) not in (int, float) or _is_nan(p)], numbers

@@ -10,6 +10,8 @@ from ..model.conversion import CONVERSION, ConversionRequest, ConversionResult
 
 
 class Conversions(Check[ConversionRequest, ConversionResult]):
+    """The check that both sides of a conversion run and give the same result."""
+
     request_types = (ConversionRequest,)
     order = 300
     section = "conversions"

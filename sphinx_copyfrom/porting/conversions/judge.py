@@ -36,6 +36,8 @@ def _unverified(reason: str, behavior: Behavior = Behavior.UNTRIED) -> Conversio
 
 @dataclass(frozen=True)
 class ConversionJudge:
+    """Runs and compares the two sides of one conversion."""
+
     request: ConversionRequest
     libraries: Sequence[Library]
     snippets: Sequence[Snippet]
@@ -43,6 +45,7 @@ class ConversionJudge:
     runs: Runs
 
     def result(self) -> ConversionResult:
+        """Run both sides, and compare them as ``:compare:`` asks."""
         outcomes = [self._run(side) for side in (0, 1)]
         for side, outcome in enumerate(outcomes):
             if failed := self._failure(side, outcome):
@@ -56,13 +59,13 @@ class ConversionJudge:
         if not all(outcome.finished for outcome in outcomes):
             # The page's code ended well. It was our reading of its result that crashed or hung.
             return _unverified("both sides ran; a result cannot be read")
-        values = [(told := outcome.first(FinalValue)) and told.value for outcome in outcomes]
+        values = [(final := outcome.first(FinalValue)) and final.value for outcome in outcomes]
         if None in values:
             return _unverified("both sides ran, with no value to compare")
         return self._by_value(values)
 
     def showable(self, result: ConversionResult) -> ConversionResult:
-        """Return the result without what the runs gave, if that rests on private inputs."""
+        """Return the result without what the runs gave, if that depends on private inputs."""
         marks = (outcome.first(Confirmed) for _, outcome in self.runs.outcomes)
         causes = next((each.causes for each in marks if each and each.causes), "")
         if not causes:
@@ -79,7 +82,7 @@ class ConversionJudge:
         snippet = self.snippets[side]
         if self.request.compare not in ("output", "raises"):
             return (Code(snippet.code),)
-        # What the given part prints or raises is not the side's own doing.
+        # What the given part prints or raises does not count for the side.
         return Code(snippet.given or "pass"), Code(self.request.code[side], observed=True)
 
     def _run(self, side: int) -> Outcome:
@@ -123,7 +126,10 @@ class ConversionJudge:
         return not comparison.add_unordered(*values).difference
 
     def _is_random(self, side: int, value: Any) -> bool:
-        """Two forks draw the same numbers, so it runs as a replay does: reseeded, and twice."""
+        """Return whether a side's value changes when the side runs twice with new seeds.
+
+        Two forks draw the same numbers, so the side runs as a replay does.
+        """
         trial = Trial((), (self.snippets[side].program,))
         most = limits.VALUE_ELEMENTS
         task = Replay(trials=(trial,), preload=self._preload(side), times=2, max_elements=most)
@@ -147,10 +153,16 @@ class ConversionJudge:
         return self._verified(Behavior.AGREES)
 
     def _both_raise(self, errors: list[Raised | None]) -> ConversionResult:
-        calm = [n for n, error in zip(self.request.libraries, errors, strict=True) if not error]
-        if not calm:
+        not_raising = [
+            n for n, error in zip(self.request.libraries, errors, strict=True) if not error
+        ]
+        if not not_raising:
             return self._verified(Behavior.AGREES)
-        difference = f"the {calm[0]} side does not raise" if len(calm) == 1 else "neither raises"
+        difference = (
+            f"the {not_raising[0]} side does not raise"
+            if len(not_raising) == 1
+            else "neither raises"
+        )
         return self._differ(difference, "Under :compare: raises both sides must raise.")
 
     def _verified(self, behavior: Behavior) -> ConversionResult:
@@ -171,6 +183,7 @@ class ConversionJudge:
         return ConversionResult(Status.FAILED, "the results differ", problem, Behavior.DIFFERS)
 
     def _failure(self, side: int, outcome: Outcome) -> ConversionResult | None:
+        """Return the result if a side failed to run, or else None."""
         name, code = self.request.libraries[side], self.request.code[side]
         if outcome.first(SetupFailed):
             return ConversionResult(Status.SKIPPED, f"the setup for {name} fails")
@@ -198,6 +211,7 @@ class ConversionJudge:
         return ConversionResult(Status.FAILED, f"the {name} side {happened}", problem)
 
     def _lacks_a_name(self, side: int, error: Raised) -> str:
+        """Return why an error only shows that the code lacks input, or else an empty string."""
         if failures.exception_name(error) == "NameError":
             return shorten(error.text.strip(), 100)  # In "x = x + 1", x only looks defined.
         if self.request.may_elide and side == 0 and _ELIDED.search(error.text):
@@ -211,7 +225,7 @@ class ConversionJudge:
 
 
 def _words_and_numbers(line: str | None) -> list[object]:
-    """A line of output, such that its numbers compare within the tolerances."""
+    """Split a line of output so that its numbers compare within the tolerances."""
     return [
         part if index % 2 == 0 else _number(part)
         for index, part in enumerate(_NUMBER.split(line.rstrip()) if line is not None else ())

@@ -24,6 +24,7 @@ from .judge import ConversionJudge
 def check_conversions(
     requests: Collection[ConversionRequest], context: Context
 ) -> dict[ConversionRequest, ConversionResult]:
+    """Return the result of each conversion, and report the findings."""
     return _ConversionSite(context).all(requests)
 
 
@@ -109,6 +110,7 @@ class _ConversionSite:
     def _without_running(
         self, request: ConversionRequest, snippets: list[Snippet], found: list[Description]
     ) -> ConversionResult | None:
+        """Return the result if the conversion cannot or must not run, or else None."""
         if missing := [each.name for each in found if each.kind is ObjectKind.MISSING]:
             return ConversionResult(Status.FAILED, f"{missing[0]} does not exist")
         if absent := [each for each in found if each.kind is ObjectKind.UNAVAILABLE]:
@@ -134,6 +136,7 @@ class _ConversionSite:
         return SharedVerdict(self._sides(request), self._settings, "conversion", about)
 
     def _recall(self, request: ConversionRequest) -> ConversionResult | None:
+        """Return the cached result, unless it is a failure that the baseline does not list."""
         result = self._shared(request).recall(ConversionResult)
         problem = result.problem if result else None
         is_new = problem and not self._reporter.is_known(request.place, request.ref, problem)
@@ -146,5 +149,5 @@ class _ConversionSite:
                 self._reporter.add_once(request.place, name, problem)
         if not any(setups.values()):
             self._shared(request).remember(result, [runs])
-            if not result.problem:  # It may have failed by chance, and must really run again.
+            if not result.problem:  # A failure may be chance, so its runs are not cached.
                 runs.keep()

@@ -13,6 +13,8 @@ _Request = IndexRequest | IndexItem
 
 
 class Indexes(Check[_Request, IndexResult]):
+    """The check that fills each index from the results of the site's mappings."""
+
     request_types = (IndexRequest, IndexItem)
     order = 900
 

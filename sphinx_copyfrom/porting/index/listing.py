@@ -22,6 +22,7 @@ def build_indexes(
     libraries: Libraries,
     reporter: Reporter,
 ) -> dict[IndexRequest | IndexItem, IndexResult]:
+    """Return the content of each index, and report duplicate rows and aliases of nothing."""
     everything = sorted(
         (
             Listed(m, result.category, outcome_of(m, result))
@@ -69,6 +70,7 @@ def _stem(table: IndexRequest) -> str:
 def _choose(
     tables: list[IndexRequest], everything: list[Listed]
 ) -> dict[IndexRequest, list[Listed]]:
+    """Return the mappings that each table lists."""
     by_stem: dict[str, list[IndexRequest]] = defaultdict(list)
     # Of two tables with one prefix, the one with a depth is the more particular.
     for table in sorted(tables, key=lambda table: (table.depth is None, table.depth)):

@@ -1,4 +1,4 @@
-"""What a page asks to have listed, and the list."""
+"""The requests and results of indexes."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..model.mapping import Category, MappingRequest
 
 @dataclass(frozen=True, slots=True)
 class IndexRequest:
-    """Every mapping under a prefix."""
+    """A request to list every mapping under a prefix."""
 
     place: Place
     prefix: str
@@ -37,6 +37,8 @@ class IndexItem:
 
 @dataclass(frozen=True, slots=True)
 class Listed:
+    """A mapping as an index shows it."""
+
     mapping: MappingRequest
     category: Category | None
     outcome: Phrase
@@ -44,6 +46,8 @@ class Listed:
 
 @dataclass(frozen=True, slots=True)
 class IndexResult:
+    """The content of an index."""
+
     listed: tuple[Listed, ...] = ()
     #: The module's public names with no mapping, and how many public names it has.
     unmapped: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Mappings from one library's API to another's, held against both signatures."""
+"""Check mappings from one library's API to another's against both signatures."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from ..model.result import MappingResult
 
 
 class Mappings(Check[MappingRequest, MappingResult]):
+    """The check that a mapping's category, rows and notes agree with the live signatures."""
+
     request_types = (MappingRequest,)
     order = 200
     section = "mappings"

@@ -19,35 +19,39 @@ class Ground:
     """One reason for a category."""
 
     category: Category
-    #: The parameters that it is about, and the reason in words.
+    #: The parameters that the reason is about, and the reason in words.
     about: str
     sentence: str
-    #: False where it rests on a signature that may not be the whole truth.
+    #: False if the reason depends on a signature that may be incomplete.
     is_certain: bool = True
-    #: It is too slight to hide that a positional call binds differently.
+    #: The reason is too slight to outrank a positional call that binds differently.
     is_slight: bool = False
-    #: The page may take it or leave it.
+    #: The page may count this reason or ignore it.
     is_optional: bool = False
     pair: Pair | None = None
 
 
 @dataclass(frozen=True)
 class Derivation:
-    #: What the signatures say, taken at their word.
+    """The categories that follow from the signatures, and the reasons for them."""
+
+    #: The category if the signatures are complete.
     category: Category
-    #: What holds even if they are not the whole truth.
+    #: The category that holds even if the signatures are incomplete.
     at_least: Category
-    #: The same, for a page that leaves the optional grounds.
+    #: Like ``at_least``, for a page that ignores the optional reasons.
     leanest: Category
     grounds: tuple[Ground, ...]
 
     def allows(self, category: Category) -> bool:
+        """Return whether a page may state this category."""
         doubtful = {ground.category for ground in self.grounds if not ground.is_certain}
         stronger = category.strength > self.at_least.strength
         return category in (self.at_least, self.leanest) or (stronger and category in doubtful)
 
 
 def derive(matched: Matched) -> Derivation:
+    """Derive the category from the paired parameters."""
     pairing, source, target = matched.pairing, matched.source, matched.target
     pairs = [pair for pair in pairing.pairs if not (pair.row and pair.row.returns)]
     grounds = [ground for pair in pairs for ground in _of_pair(pair, source, target)]
@@ -68,7 +72,7 @@ def _strongest(grounds: list[Ground]) -> Category:
 
 
 def compared(pair: Pair) -> str:
-    """Such as ``b=1 against b (required)``."""
+    """Return both sides of a pair as text, such as ``b=1 against b (required)``."""
     return " against ".join(
         ", ".join(f"{p} (required)" if p.is_required else str(p) for p in side)
         for side in (pair.source, pair.target)
@@ -80,6 +84,7 @@ def _names(parameters: tuple[Parameter, ...]) -> str:
 
 
 def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
+    """Yield the reasons that one pair gives for a category."""
     left, right = _names(pair.source), _names(pair.target)
     if pair.source and pair.target:
         if not pair.same_defaults:
@@ -95,7 +100,7 @@ def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
             )
         both_starred = all(parameter.is_variadic for parameter in (*pair.source, *pair.target))
         is_renamed = left.lstrip("*") != right.lstrip("*") and not (both_starred or pair.is_alias)
-        # With no row they are paired by position, and the name is the page's choice.
+        # With no row, the parameters are paired by position, and the page may choose the name.
         is_optional = pair.row is None or pair.is_alias is None
         if is_renamed:
             sentence = f"'{left}' is called '{right}'"
@@ -128,6 +133,7 @@ def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
 
 
 def _of_usage(pairs: list[Pair], pairing: Pairing, target: Live) -> Iterator[Ground]:
+    """Yield the reasons why the usage differs."""
     for pair in pairs:
         if pair.class_against_instance:
             yield Ground(Category.USAGE_DIFFERS, _names(pair.source), class_sentence(pair))
@@ -151,6 +157,7 @@ def _of_usage(pairs: list[Pair], pairing: Pairing, target: Live) -> Iterator[Gro
 
 
 def class_sentence(pair: Pair) -> str:
+    """Return the sentence that says which parameter takes a class and which an instance."""
     a, b = sorted((*pair.source, *pair.target), key=lambda parameter: not parameter.takes_class)
     return f"'{a.name}' takes a class and '{b.name}' an instance"
 

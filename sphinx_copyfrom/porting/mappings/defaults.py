@@ -1,4 +1,4 @@
-"""Whether two paired parameters have the same default."""
+"""Compare the defaults of two paired parameters."""
 
 from __future__ import annotations
 
@@ -11,17 +11,19 @@ from ...signatures.model import Agreement, Parameter, SignatureOrigin, compare_d
 
 @dataclass(frozen=True)
 class Defaults:
+    """Compares the defaults of a source's and a target's parameters."""
+
     source: Live
     target: Live
-    #: Such a page speaks of ported calls, and of the values that are in effect in them.
+    #: A handwritten page describes ported calls, and the values that are in effect in those calls.
     is_handwritten: bool = False
-    #: The narrower rule that baselines are written by.
+    #: Compare only literal defaults. Baseline entries are written by this narrower rule.
     literals_only: bool = False
 
-    def same(self, a: Parameter, b: Parameter, is_told: bool) -> bool | None:
-        """None where that cannot be told. ``is_told`` if the page says that they differ."""
+    def same(self, a: Parameter, b: Parameter, page_says_they_differ: bool) -> bool | None:
+        """Return whether the defaults are the same, or None if that cannot be decided."""
         if not (self.source.has(a.name) and self.target.has(b.name)):
-            return True  # That a name is not seen is a doubt of its own.
+            return True  # A name that no signature shows is reported as a separate doubt.
         if self.literals_only:
             return not literals_differ(a, b)
         if (
@@ -34,7 +36,9 @@ class Defaults:
             parameter, live = (a, self.source) if a.is_required else (b, self.target)
             return False if _is_always_required(parameter.name, live) else None
         agreement = compare_defaults(a, b)
-        is_open = self.is_handwritten and not is_told and "None" in (a.default, b.default)
+        is_open = (
+            self.is_handwritten and not page_says_they_differ and "None" in (a.default, b.default)
+        )
         if is_open and agreement is Agreement.DIFFERENT:
             return None  # None often stands for the other side's value. A call will show.
         if agreement is not Agreement.UNKNOWN:
@@ -46,11 +50,15 @@ class Defaults:
 
 
 def literals_differ(a: Parameter, b: Parameter) -> bool:
+    """Return whether both defaults are literals, and differ."""
     return a.has_literal_default and b.has_literal_default and a.default_differs(b)
 
 
 def _is_always_required(name: str, live: Live) -> bool:
-    """A docstring may leave a default out, and a decorator or another overload may supply one."""
+    """Return whether every call must pass the parameter.
+
+    A docstring may leave a default out, and a decorator or another overload may supply one.
+    """
     return not live.description.wrapped and all(
         each.origin is not SignatureOrigin.DOCSTRING
         and name in each.by_name

@@ -1,4 +1,4 @@
-"""``mappings.json``, which code converters read."""
+"""Build ``mappings.json``, which code converters read."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from ..model.result import MappingResult, TableRow
 def mappings(
     results: Mapping[MappingRequest, MappingResult], file_of: Callable[[Place], str]
 ) -> list[dict[str, Any]]:
+    """Return the entries of ``mappings.json``."""
     return [
         {"source_file": file_of(request.place), **_mapping(request, result)}
         for request, result in results.items()

@@ -20,7 +20,7 @@ from .sides import match
 
 @dataclass(frozen=True)
 class Judgement:
-    """What the signatures make of a mapping."""
+    """A mapping compared with the signatures: its pairs, its category and what contradicts it."""
 
     request: MappingRequest
     matched: Matched
@@ -30,17 +30,21 @@ class Judgement:
 
 @dataclass(frozen=True)
 class MappingJudge:
+    """Compares a mapping with the live signatures of its sides."""
+
     #: The source, the target and any further ones. An absent or unavailable one has no signatures.
     lives: Sequence[Live]
     ignored: Collection[str]
     aliases: Aliases = field(default_factory=dict)
 
     def weigh(self, request: MappingRequest, literals_only: bool = False) -> Judgement:
+        """Pair the parameters, derive the category, and collect the contradictions."""
         matched = match(request, self.lives, self.ignored, self.aliases, literals_only)
         derivation = derive(matched)
         return Judgement(request, matched, derivation, contradictions(request, matched, derivation))
 
     def result(self, judgement: Judgement) -> MappingResult:
+        """Return the status and the table of a mapping."""
         request, matched, evidence = judgement.request, judgement.matched, judgement.evidence
         doubt = _absence(request, self.lives) or _doubt(request, matched, judgement.derivation)
         return MappingResult(
@@ -53,6 +57,7 @@ class MappingJudge:
         )
 
     def problem(self, judgement: Judgement, advice: str) -> Problem:
+        """Return the problem that lists the contradictions."""
         request, evidence = judgement.request, judgement.evidence
         distinct = {item.detail + item.sentence.partition(" ")[0]: item for item in evidence}
         lines = [f"The libraries contradict the mapping {request.ref}:"]
@@ -76,7 +81,10 @@ class MappingJudge:
 
 
 def _category(judgement: Judgement) -> Category | None:
-    """Only what is certain is shown, and what follows from signatures takes two of them."""
+    """Return the category to show, or None if none is certain.
+
+    A category that follows from signatures needs the signatures of both sides.
+    """
     request, derivation = judgement.request, judgement.derivation
     stated = request.category
     if stated and (judgement.matched.is_known or request.handwritten or not stated.is_derived):
@@ -88,6 +96,7 @@ def _category(judgement: Judgement) -> Category | None:
 
 
 def _absence(request: MappingRequest, lives: Sequence[Live]) -> str:
+    """Return why a side's signature is not available, or an empty string."""
     for live in lives[: len(request.sides)]:
         if not live.description.exists:
             return live.description.why_unchecked
@@ -97,7 +106,7 @@ def _absence(request: MappingRequest, lives: Sequence[Live]) -> str:
 
 
 def _doubt(request: MappingRequest, matched: Matched, derivation: Derivation) -> str:
-    """Why the mapping cannot be called verified, if it cannot."""
+    """Return why the mapping cannot be called verified, or an empty string."""
     if request.is_damaged:
         return "a row cannot be read"
     if not request.target:
@@ -118,7 +127,7 @@ def _doubt(request: MappingRequest, matched: Matched, derivation: Derivation) ->
 
 
 def _table(matched: Matched) -> tuple[TableRow, ...]:
-    """The pairs in the order of the source's signature, then of the target's."""
+    """Return the table's rows, in the order of the source's signature and then the target's."""
     pairing, source, target = matched.pairing, matched.source, matched.target
 
     def place(pair: Pair) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""What signatures cannot settle of a mapping, and a call can: a stub's word, and aliases."""
+"""Settle by calls what signatures cannot: whether a stub is right, and which aliases exist."""
 
 from __future__ import annotations
 
@@ -17,12 +17,13 @@ Verdicts = Mapping[Keyword, Verdict]
 
 
 def questions(judgement: Judgement) -> list[Keyword]:
+    """Return the keywords that have to be tried for a mapping."""
     denied = (k for each in judgement.evidence for k in _denied_by_a_stub(each, judgement))
     return [*denied, *_aliases(judgement)]
 
 
 def informed(judge: MappingJudge, judgement: Judgement, verdicts: Verdicts) -> MappingJudge:
-    """The judge, once it knows what the calls showed."""
+    """Return the judge, updated with the keywords and aliases that the calls showed."""
     lives = list(judge.lives)
     for each in judgement.evidence:
         if {Status.VERIFIED, Status.SKIPPED} & _statuses(each, judgement, verdicts):
@@ -39,7 +40,7 @@ def informed(judge: MappingJudge, judgement: Judgement, verdicts: Verdicts) -> M
 
 
 def rests_on_a_stub(judgement: Judgement, verdicts: Verdicts) -> bool:
-    """Whether a stub alone says that some parameter does not exist."""
+    """Return whether a stub alone says that some parameter does not exist."""
     claims = (each for each in judgement.evidence if each.is_claim)
     return any(Status.FAILED not in _statuses(each, judgement, verdicts) for each in claims)
 
@@ -54,7 +55,10 @@ def _taking(live: Live, name: str) -> Live:
 
 
 def _denied_by_a_stub(evidence: Evidence, judgement: Judgement) -> Iterator[Keyword]:
-    """The stub may lack the parameter, or have it under another name."""
+    """Yield the keywords to try for a name that a stub lacks.
+
+    The stub may omit the parameter, or have it under another name.
+    """
     if evidence.is_claim:
         others = [each.name for each in unpaired(judgement.matched, evidence.side)]
         for parameter in ("", *others):
@@ -63,7 +67,7 @@ def _denied_by_a_stub(evidence: Evidence, judgement: Judgement) -> Iterator[Keyw
 
 
 def _aliases(judgement: Judgement) -> Iterator[Keyword]:
-    """The source's names that the target may take for its own, where that would matter."""
+    """Yield the source's names that the target may take as aliases, where that would matter."""
     request, matched = judgement.request, judgement.matched
     target, pairing = matched.target, matched.pairing
     must_count = request.handwritten and request.handwritten.counts_aliases

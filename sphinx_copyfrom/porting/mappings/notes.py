@@ -1,4 +1,4 @@
-"""What a row's note claims. It is read as text, whatever its line breaks and emphasis."""
+"""Read what a row's note claims, whatever its line breaks and emphasis."""
 
 from __future__ import annotations
 
@@ -18,12 +18,13 @@ _RESERVATION = re.compile(r"\b(?:but|except|however|though|although|unless|apart
 
 
 def as_text(note: str) -> str:
-    """In lower case, on one line, with ASCII punctuation and no markup."""
+    """Return the note in lower case, on one line, with ASCII punctuation and no markup."""
     words = _MARKUP.sub("", plain(note).replace("<br>", " ")).lower().split()
     return _GAP_IN_CHINESE.sub("", " ".join(words))
 
 
 def says_only_the_name(note: str) -> bool:
+    """Return whether a note says, with no reservation, that only the name differs."""
     text = as_text(note)
     claim = _ONLY_THE_NAME.search(text)
     return claim is not None and not _RESERVATION.search(text, claim.end())
@@ -34,5 +35,5 @@ def says_same_default(note: str) -> bool:
 
 
 def could_explain(note: str) -> bool:
-    """Whether a reader may learn from it that the two APIs do different things."""
+    """Return whether a note may tell a reader that the two APIs do different things."""
     return as_text(note) not in ("", GUESS.lower()) and not says_only_the_name(note)

@@ -15,12 +15,13 @@ from ..model.pairing import Matched, Pair, Pairing
 from .defaults import Defaults
 from .notes import says_same_default
 
-#: A name of the source and the target's parameter that takes it too: whether a page must count so.
+#: For a source name and the target parameter that takes it as an alias: whether the page's category
+#: must count the alias.
 Aliases = Mapping[tuple[str, ...], bool]
 
 
 def distinct_overloads(live: Live) -> list[Signature]:
-    """Most overloads differ only in their annotations, and so pair alike."""
+    """Return the overloads, without those that differ only in annotations and so pair alike."""
     first: dict[object, Signature] = {}
     for each in live.signatures:
         first.setdefault((each.origin, str(each), *(p.takes_class for p in each.parameters)), each)
@@ -35,6 +36,7 @@ def pair_up(
     defaults: Defaults,
     aliases: Aliases,
 ) -> Pairing:
+    """Pair the parameters of the two overloads that fit each other and the rows best."""
     lefts = _candidates(source, [name for row in rows for name in row.source])
     rights = _candidates(target, [name for row in rows for name in row.target])
     options = (
@@ -45,7 +47,10 @@ def pair_up(
 
 
 def _candidates(live: Live, names: list[str]) -> Sequence[Signature | None]:
-    """The overloads that have the most of these names. Too many are a finding of their own."""
+    """Return the overloads that have the most of these names.
+
+    Overloads beyond the limit are ignored here, and reported in a separate finding.
+    """
     overloads = distinct_overloads(live)[: limits.MAPPING_OVERLOADS]
     counts = [sum(name.lstrip("*") in each.by_name for name in names) for each in overloads]
     best = max(counts, default=0)
@@ -58,9 +63,10 @@ def _with_defaults(pairing: Pairing, defaults: Defaults) -> Pairing:
         is_settled = row and (row.expression or says_same_default(row.note))
         if is_settled or len(pair.source) != len(pair.target):
             return pair
-        is_told = bool(row and row.tells_of_defaults)
+        page_says_they_differ = bool(row and row.tells_of_defaults)
         answers = {
-            defaults.same(a, b, is_told) for a, b in zip(pair.source, pair.target, strict=True)
+            defaults.same(a, b, page_says_they_differ)
+            for a, b in zip(pair.source, pair.target, strict=True)
         }
         if answers <= {True}:
             return pair
@@ -70,6 +76,7 @@ def _with_defaults(pairing: Pairing, defaults: Defaults) -> Pairing:
 
 
 def _misfit(pairing: Pairing) -> tuple[int, ...]:
+    """Return a sort key that is lowest for the best pairing."""
     unpaired = sum(p.row is None and not (p.source and p.target) for p in pairing.pairs)
     differing = sum(pair.defaults_differ for pair in pairing.pairs)
     guessed = sum(
@@ -79,7 +86,7 @@ def _misfit(pairing: Pairing) -> tuple[int, ...]:
 
 
 def receiver_of(method: Live, function: Live, signature: Signature | None) -> str:
-    """The parameter of a function that stands for the ``self`` of the other side, if one does."""
+    """Return the function's parameter that stands for the method's ``self``, if there is one."""
     kinds = (method.description.kind, function.description.kind)
     is_member = kinds[0] is ObjectKind.METHOD or method.description.is_property
     if is_member and kinds[1] is ObjectKind.FUNCTION and signature and signature.parameters:
@@ -89,12 +96,13 @@ def receiver_of(method: Live, function: Live, signature: Signature | None) -> st
 
 
 def positional(signature: Signature | None, receiver: str) -> list[str]:
+    """Return the names of the positional parameters, without the receiver."""
     parameters = signature.parameters if signature else ()
     return [each.name for each in parameters if each.is_positional and each.name != receiver]
 
 
 def unpaired(matched: Matched, side: int) -> list[Parameter]:
-    """The parameters of one side that neither a row nor a name pairs."""
+    """Return the parameters of one side that neither a row nor a name pairs."""
     pairs = [(pair.source, pair.target) for pair in matched.pairing.pairs if pair.row is None]
     return [pair[side][0] for pair in pairs if not pair[1 - side]]
 
@@ -116,7 +124,7 @@ def _pair(
             if mine == (receivers[index],):
                 if set(other) <= {"self"}:  # The row only says what becomes of self.
                     pair = replace(pair, row=replace(row, returns=True))
-                else:  # It is a parameter like any other here.
+                else:  # The row pairs the receiver with an ordinary parameter.
                     receivers[index] = ""
         pairs.append(pair)
     rest_left = _unmentioned(left, [p for pair in pairs for p in pair.source], receivers[0])
@@ -131,8 +139,8 @@ def _pair(
     pairs += _by_themselves(rest_left, rest_right, nameless)
 
     def is_ignored(pair: Pair) -> bool:
-        everyone = (*pair.source, *pair.target)
-        return pair.row is None and all(p.name in ignored and not p.is_required for p in everyone)
+        parameters = (*pair.source, *pair.target)
+        return pair.row is None and all(p.name in ignored and not p.is_required for p in parameters)
 
     def with_alias(pair: Pair) -> Pair:
         names = tuple(each.name for each in pair.one_to_one or ())
@@ -143,7 +151,7 @@ def _pair(
 
 
 def _find(names: tuple[str, ...], signature: Signature | None, live: Live) -> tuple[Parameter, ...]:
-    """The live parameters by these names. One that is not known stands for itself."""
+    """Return the live parameters with these names, and a placeholder for each unknown name."""
     found = []
     for written in names:
         name = written.lstrip("*")
@@ -164,7 +172,7 @@ def _unmentioned(
 def _by_themselves(
     left: list[Parameter], right: list[Parameter], facing: dict[str, str]
 ) -> Iterator[Pair]:
-    """By name, and by position where one of the two has no name that a call could use."""
+    """Yield the pairs that no row gives: by name, or else by position as ``facing`` says."""
     free = {parameter.name: parameter for parameter in right}
     named = {p.name: free.pop(p.name) for p in left if p.name in free}
     for parameter in left:

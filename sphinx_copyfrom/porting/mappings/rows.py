@@ -17,7 +17,7 @@ _NAME = re.compile(r"\*{0,2}[^\W\d]\w*")
 
 
 def parse_row(text: str, line: int) -> Row:
-    """``text`` is the list item without its bullet."""
+    """Parse a list item without its bullet, or raise ``MalformedError``."""
     head, *rest = re.split("([:：=＝])", text, maxsplit=1)
     sides = [plain(side).strip() for side in ARROW.split(head)]
     if len(sides) != 2:
@@ -50,7 +50,7 @@ def _names(side: str, text: str) -> tuple[str, ...]:
 
 
 def spelt(names: tuple[str, ...]) -> str:
-    """One side of a row, as ``parse_row`` reads it."""
+    """Return one side of a row as text that ``parse_row`` reads."""
     return ", ".join(f"`{n}`" if n.lower() in ("none", "returns") else n for n in names) or "none"
 
 
@@ -63,7 +63,7 @@ def _malformed(text: str, why: str) -> MalformedError:
 
 
 def find_list(lines: list[str]) -> tuple[int, int, list[tuple[int, str]]]:
-    """Where the first list starts and ends, and each item's first line and text."""
+    """Return where the first list starts and ends, and each item's first line and text."""
     in_code = {
         index
         for piece in scan("\n".join(lines))

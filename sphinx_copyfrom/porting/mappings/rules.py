@@ -18,6 +18,8 @@ _MOST_GROUNDS = 8
 
 @dataclass(frozen=True)
 class Evidence:
+    """One way in which the libraries contradict a mapping."""
+
     #: The rule and its parameters, for the baseline.
     detail: str
     sentence: str
@@ -25,7 +27,7 @@ class Evidence:
     row: Row | None = None
     side: int = 0
     name: str = ""
-    #: It is the word of a stub, which may be wrong.
+    #: The evidence comes from a stub, which may be wrong.
     is_claim: bool = False
 
     @property
@@ -36,6 +38,7 @@ class Evidence:
 def contradictions(
     request: MappingRequest, matched: Matched, derivation: Derivation
 ) -> list[Evidence]:
+    """Return everything in a mapping that the signatures contradict."""
     evidence = []
     for number, live in enumerate((matched.source, matched.target)[: len(request.sides)]):
         for name in absent_from_signatures(request.written(number), live):
@@ -59,45 +62,51 @@ def _no_such(name: str, live: Live, where: str, side: int) -> Evidence:
 
 
 def absent_from_signatures(written: Collection[str], live: Live) -> Iterator[str]:
-    """The names in a page's own signatures that the library does not have."""
+    """Yield the parameters in a page's written signatures that the library does not have."""
     if not (written and live.is_complete):
         return
     known = {"self", *live.names, *live.description.aliases}
     unnamed = {
         number
-        for each in live.signatures
-        for number, parameter in enumerate(each.parameters)
-        if each.goes_by_position(parameter)
+        for signature_or_parameter in live.signatures
+        for number, parameter in enumerate(signature_or_parameter.parameters)
+        if signature_or_parameter.goes_by_position(parameter)
     }
     for text in written:
         name, shown = parsed(text)
-        for number, each in enumerate(shown.parameters if name == live.description.name else ()):
-            is_chosen = each.is_variadic or (each.is_positional and number in unnamed)
-            if not is_chosen and each.name not in known:
-                yield each.name
+        for number, signature_or_parameter in enumerate(
+            shown.parameters if name == live.description.name else ()
+        ):
+            is_chosen = signature_or_parameter.is_variadic or (
+                signature_or_parameter.is_positional and number in unnamed
+            )
+            if not is_chosen and signature_or_parameter.name not in known:
+                yield signature_or_parameter.name
 
 
 def _in_row(pair: Pair, matched: Matched, one_overload: bool) -> Iterator[Evidence]:
+    """Yield the contradictions in a pair's row."""
     pairing, source, target = matched.pairing, matched.source, matched.target
     row = pair.row
     if row is None:
         return
     at = f"line {row.line}"
-    for side, mine, other, live, across, chosen in (
+    for side, names, other, live, other_side, chosen in (
         (0, row.source, row.target, source, target, pairing.target),
         (1, row.target, row.source, target, source, pairing.source),
     ):
         # A page that takes the overloads one at a time speaks here only of this one.
-        overloads = [chosen] if one_overload and chosen else across.signatures
-        for written in mine:
+        overloads = [chosen] if one_overload and chosen else other_side.signatures
+        for written in names:
             name = written.lstrip("*")
             # "*size" may describe a call that a list parameter also accepts.
             is_about_stars = name in ("args", "kwargs") or written != name
             if _is_absent(name, live) and not (is_about_stars and _has_stars(live)):
                 yield replace(_no_such(name, live, at, side), row=row, name=written)
             elif not other and not row.returns and _is_free(name, overloads, pairing):
-                claim, holder = f"{at} says that {across.description.name} lacks '{name}'", "it"
-                if not (chosen and name in chosen.by_name):  # The message shows only that one.
+                claim, holder = f"{at} says that {other_side.description.name} lacks '{name}'", "it"
+                # The message shows only the chosen overload.
+                if not (chosen and name in chosen.by_name):
                     holder = "its overload " + next(str(o) for o in overloads if name in o.by_name)
                 yield Evidence(f"has:{name}", f"{claim}, but {holder} has it.", row, side, written)
     if says_only_the_name(row.note) and pair.source:
@@ -113,7 +122,7 @@ def _has_stars(live: Live) -> bool:
 
 
 def _is_free(name: str, overloads: Iterable[Signature], pairing: Pairing) -> bool:
-    """Whether a side has this parameter, and no row gives that name another meaning there."""
+    """Return whether a side has this parameter, and no row gives its name another meaning."""
     parameters = [each.by_name[name] for each in overloads if name in each.by_name]
     taken = any(
         name in (parameter.name for parameter in (*pair.source, *pair.target))
@@ -127,12 +136,13 @@ def _is_free(name: str, overloads: Iterable[Signature], pairing: Pairing) -> boo
 def in_category(
     request: MappingRequest, derivation: Derivation, pairing: Pairing
 ) -> Iterator[Evidence]:
+    """Yield the contradiction if the signatures rule out the stated category."""
     stated, derived = request.category, derivation.at_least
     if stated is None or not (stated.is_derived or request.further) or derivation.allows(stated):
         return
     is_too_strong = stated.is_derived and stated.strength > derived.strength
     if is_too_strong:
-        # A stronger claim may rest on what a partial signature, or the page's other pair, holds.
+        # A partial signature, or another pair of the page, may justify a stronger claim.
         sides = (pairing.source, pairing.target)
         whole = all(
             s and s.origin is not SignatureOrigin.DOCSTRING and not s.takes_any_keyword
@@ -143,21 +153,24 @@ def in_category(
         if stated is Category.DEFAULTS_DIFFER and any(map(_defaults_may_differ, pairing.pairs)):
             return
     grounds = [g for g in derivation.grounds if g.category is derived and g.is_certain]
-    reasons = [ground.sentence for ground in grounds[:_MOST_GROUNDS]]
+    sentences = [ground.sentence for ground in grounds[:_MOST_GROUNDS]]
     if len(grounds) > _MOST_GROUNDS:
-        reasons.append(f"and {len(grounds) - _MOST_GROUNDS} more")
+        sentences.append(f"and {len(grounds) - _MOST_GROUNDS} more")
     if is_too_strong:
-        reasons = [_NOT_SO[stated]]
+        sentences = [_NOT_SO[stated]]
         if aliases := [f"'{pair.source[0].name}'" for pair in pairing.pairs if pair.is_alias]:
-            reasons.append(f"the target also takes {', '.join(aliases)}")
+            sentences.append(f"the target also takes {', '.join(aliases)}")
     label = f"{request.label} ({stated})" if request.handwritten else stated
-    sentence = f"the category is given as {label}, but it is {derived}: {'; '.join(reasons)}."
+    sentence = f"the category is given as {label}, but it is {derived}: {'; '.join(sentences)}."
     about = ",".join(sorted({ground.about for ground in grounds})).replace(" ", "")
     yield Evidence(f"category:{derived}:{about}", sentence)
 
 
 def _defaults_may_differ(pair: Pair) -> bool:
-    """Where they cannot be compared, or only one side has one, the author may know better."""
+    """Return whether the defaults cannot be compared, or only one side has one.
+
+    The author may then know better than the signatures.
+    """
     a, b = pair.one_to_one or (None, None)
     return pair.same_defaults is None or bool(a and b and a.is_required != b.is_required)
 
@@ -172,7 +185,7 @@ _NOT_SO = {
 
 
 def unseen_name(request: MappingRequest, matched: Matched) -> str:
-    """The first name in a row that a known signature does not show."""
+    """Return a sentence on the first name in a row that a known signature lacks, if any."""
     for row in request.rows:
         for names, live in ((row.source, matched.source), (row.target, matched.target)):
             for name in names if live.signatures else ():

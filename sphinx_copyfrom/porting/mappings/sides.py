@@ -20,7 +20,7 @@ def match(
     aliases: Aliases,
     literals_only: bool = False,
 ) -> Matched:
-    """``lives`` are the source, the target and any further targets."""
+    """Pair a mapping's parameters. ``lives`` are the source, the target and further targets."""
     source, target, *further = lives
     if further:
         target = _merged(source, lives[1:])
@@ -33,7 +33,7 @@ def match(
 
 
 def _merged(source: Live, targets: Sequence[Live]) -> Live:
-    """One side with the parameters of all the targets, since a row may name any of them."""
+    """Return one side with the parameters of all the targets, since a row may name any of them."""
     name = " + ".join(each.description.name for each in targets)
     aliases = tuple(alias for each in targets for alias in each.description.aliases)
     description = replace(targets[0].description, name=name, aliases=aliases)
@@ -54,15 +54,18 @@ def _merged(source: Live, targets: Sequence[Live]) -> Live:
     return Live(description, (Signature(tuple(parameters.values()), origin),))
 
 
-def _as_the_rows_name_it(live: Live, across: Live, rows: Sequence[Row]) -> Live:
-    """No call spells out a parameter that cannot be passed by keyword, so the page may name it."""
+def _as_the_rows_name_it(live: Live, other_side: Live, rows: Sequence[Row]) -> Live:
+    """Return the side with its positional-only parameters named as the rows name them.
+
+    No call spells out such a parameter, so the page may choose its name.
+    """
     known = {"self", *live.names, *live.description.aliases}
-    strange = [(n, row) for row in rows for n in row.source if n.lstrip("*") not in known]
-    if not strange:
+    unknown = [(n, row) for row in rows for n in row.source if n.lstrip("*") not in known]
+    if not unknown:
         return live
     signatures = []
     for signature in live.signatures:
-        names = dict(_stand_ins(signature, live, across, rows, strange))
+        names = dict(_stand_ins(signature, live, other_side, rows, unknown))
         parameters = (replace(p, name=names.get(p.name, p.name)) for p in signature.parameters)
         signatures.append(replace(signature, parameters=tuple(parameters)))
     return replace(live, signatures=tuple(signatures))
@@ -71,26 +74,26 @@ def _as_the_rows_name_it(live: Live, across: Live, rows: Sequence[Row]) -> Live:
 def _stand_ins(
     signature: Signature,
     live: Live,
-    across: Live,
+    other_side: Live,
     rows: Sequence[Row],
-    strange: list[tuple[str, Row]],
+    unknown: list[tuple[str, Row]],
 ) -> Iterator[tuple[str, str]]:
-    """Each live name that a row replaces, and the row's name for it."""
-    here = positional(signature, receiver_of(across, live, signature))
-    other = max(across.signatures, key=lambda each: len(each.parameters), default=None)
-    there = positional(other, receiver_of(live, across, other))
+    """Yield each live name that a row replaces, with the row's name for it."""
+    here = positional(signature, receiver_of(other_side, live, signature))
+    other = max(other_side.signatures, key=lambda each: len(each.parameters), default=None)
+    there = positional(other, receiver_of(live, other_side, other))
     taken_here = {name.lstrip("*") for row in rows for name in row.source}
     taken_there = {name.lstrip("*") for row in rows for name in row.target}
-    taken_here |= {*across.names} - taken_there  # These pair by name.
+    taken_here |= {*other_side.names} - taken_there  # These parameters pair by name.
     facing = dict(zip(here, there, strict=False))
     free = [p for p in signature.parameters if p.name not in taken_here]
-    for name, row in dict(strange).items():
+    for name, row in dict(unknown).items():
         if name.startswith("*"):
             stars = len(name) - len(name.lstrip("*"))
             fits = [p for p in free if p.passing is Passing.STAR and stars == 1]
         else:
             fits = [p for p in free if signature.goes_by_position(p) and p.name in here]
-            if not row.target:  # One that faces a free parameter is paired with it by position.
+            if not row.target:  # A parameter opposite a free one is paired with it by position.
                 fits = [p for p in fits if p.name not in facing or facing[p.name] in taken_there]
             fits.sort(key=lambda p: facing.get(p.name) not in row.target)
         for parameter in fits[:1]:

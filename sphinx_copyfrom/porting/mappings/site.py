@@ -28,19 +28,22 @@ from .pairing import distinct_overloads
 def check_mappings(
     requests: Collection[MappingRequest], context: Context
 ) -> dict[MappingRequest, MappingResult]:
+    """Return the result of each mapping, and report the findings."""
     site = _MappingSite(context)
     site.learn([side for request in requests for side in request.sides])
     judges = {request: site.judge_of(request) for request in requests}
     judgements = {request: judge.weigh(request) for request, judge in judges.items()}
-    open_ = {
-        request: own for request in requests if (own := keywords.questions(judgements[request]))
+    undecided = {
+        request: to_try
+        for request in requests
+        if (to_try := keywords.questions(judgements[request]))
     }
-    asked = {keyword: request.place for request, own in open_.items() for keyword in own}
+    asked = {keyword: request.place for request, to_try in undecided.items() for keyword in to_try}
     verdicts = try_keywords(asked, context)
-    for request, own in open_.items():
+    for request, to_try in undecided.items():
         judges[request] = keywords.informed(judges[request], judgements[request], verdicts)
         judgements[request] = judges[request].weigh(request)
-        if any(verdicts[each].status is Status.SKIPPED for each in own):
+        if any(verdicts[each].status is Status.SKIPPED for each in to_try):
             context.coverage.skip(request.place, request.ref)
     return {r: site.check(judgements[r], judges[r], verdicts) for r in requests}
 
@@ -52,6 +55,7 @@ class _MappingSite:
         self._first: dict[str, MappingRequest] = {}
 
     def learn(self, names: list[str]) -> None:
+        """Look up the signatures of these names."""
         described = self._context.libraries.describe(
             filter(is_dotted_name, names), Detail.SIGNATURE
         )
@@ -69,6 +73,7 @@ class _MappingSite:
     def check(
         self, judgement: Judgement, judge: MappingJudge, verdicts: keywords.Verdicts
     ) -> MappingResult:
+        """Report a mapping's findings with their fixes, and return its result."""
         reporter, request = self._context.reporter, judgement.request
         result = judge.result(judgement)
         found = [self._lives[s].description for s in request.sides if s in self._lives]
@@ -125,7 +130,7 @@ def _fixer(request: MappingRequest) -> Fixer:
 
 
 def _unreadable(judgement: Judgement, judge: MappingJudge) -> Iterator[tuple[Place, Problem, str]]:
-    """The faults of form that only show beside the live signatures, each with a short reason."""
+    """Yield the syntax problems that only the live signatures reveal, each with a short reason."""
     request = judgement.request
     for row, fault in expressions.faults(request, judgement.matched.source):
         yield replace(request.place, line=row.line, last=0), fault, "a row cannot be read"

@@ -1,4 +1,4 @@
-"""One task written with two libraries, and what came of running both."""
+"""The request and the result of a conversion: one task written with two libraries."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ CONVERSION = Kind(
 
 @dataclass(frozen=True, slots=True)
 class ConversionRequest:
+    """The code of both sides of a conversion, and how to compare them."""
+
     place: Place
     #: The two libraries, and the code of each.
     libraries: tuple[str, str]
@@ -29,7 +31,7 @@ class ConversionRequest:
     optional: bool = False
     #: With "loose", integers may equal floats.
     kinds: str = "strict"
-    #: It may show only what it is about, and leave out required arguments and files.
+    #: The code may show only its subject, and leave out required arguments and files.
     may_elide: bool = False
 
     @property
@@ -38,7 +40,7 @@ class ConversionRequest:
 
     @property
     def title(self) -> str:
-        """What tells it from others in a report: the last line of each side."""
+        """The last line of each side, which identifies the conversion in a report."""
         return " -> ".join(shorten(code.strip().rpartition("\n")[2], 60) for code in self.code)
 
     @property
@@ -54,15 +56,17 @@ class ConversionRequest:
 
 @dataclass(frozen=True, slots=True)
 class ConversionResult:
+    """The result of checking a conversion."""
+
     status: Status
     reason: str = ""
     problem: Problem | None = None
-    #: What it tells of a mapping that it stands in.
+    #: What the conversion shows about the mapping that contains it.
     behavior: Behavior = Behavior.UNTRIED
-    #: It could be compared, given values for its undefined names or for calling its result.
+    #: The sides could be compared, given values for undefined names or for calling the result.
     lacks_input: bool = False
 
     @property
     def is_contradicted(self) -> bool:
-        """Code that is not Python has failed before any library had a say."""
+        """Whether the conversion failed because of the libraries, and not for its syntax."""
         return self.status is Status.FAILED and not (self.problem and self.problem.kind == SYNTAX)

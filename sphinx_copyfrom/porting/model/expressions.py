@@ -21,7 +21,7 @@ _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|‘[^‘’]*+’|
 
 
 def split_expression(text: str) -> tuple[str, str]:
-    """The expression, and the note after the first colon outside brackets and quotes."""
+    """Split text at the first colon outside brackets and quotes, into expression and note."""
     depth, end = 0, len(text)
     for token in _TOKEN.finditer(text):
         depth += (token[0] in "([{（［") - (token[0] in ")]}）］")
@@ -50,23 +50,24 @@ def _tree(expression: str) -> ast.expr:
 
 
 def names_in(expression: str) -> list[str]:
-    """The names that it reads and does not bind itself, as a comprehension does."""
+    """Return the names that an expression reads and does not bind, as a comprehension would."""
     return identifiers(expression).free
 
 
 def strangers(row: Row, request: MappingRequest, source: Live) -> list[str]:
-    """The names in a row's expression that are not seen to be parameters of the source."""
+    """Return the names in a row's expression that are not known parameters of the source."""
     names = names_in(row.expression)
-    # A row that gives the source a parameter that it lacks has a finding of its own.
-    own = {"self", *(name.lstrip("*") for name in row.source), *source.names}
+    # A row that names a parameter which the source lacks is reported separately.
+    parameters = {"self", *(name.lstrip("*") for name in row.source), *source.names}
     libraries = {top_level(side) for side in request.sides}
-    others = [name for name in names if name not in own and name not in libraries]
+    others = [name for name in names if name not in parameters and name not in libraries]
     # In "- ascending -> descending = not reversed" a builtin is mistaken for the parameter.
-    may_use_builtins = not row.source or not own.isdisjoint(names)
+    may_use_builtins = not row.source or not parameters.isdisjoint(names)
     return [name for name in others if not (may_use_builtins and hasattr(builtins, name))]
 
 
 def faults(request: MappingRequest, source: Live) -> Iterator[tuple[Row, Problem]]:
+    """Yield each row whose expression has an unknown name, with its problem."""
     for row in request.rows if source.signatures else ():
         for name in strangers(row, request, source)[:1]:
             message = (

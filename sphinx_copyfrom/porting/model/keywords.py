@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True, order=True)
 class Keyword:
+    """A name that a page says can be passed to an API, though no live signature shows it."""
+
     api: str
     name: str
-    #: The parameter that it stands for, or nothing if it is one more.
+    #: The parameter that the keyword is an alias of, or empty if the keyword is an extra parameter.
     parameter: str = ""

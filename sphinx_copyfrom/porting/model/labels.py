@@ -49,10 +49,12 @@ _WORDS = {
 
 
 def word(key: str, language: str | None) -> str:
+    """Return the text for a key in the given language."""
     return Phrase(*_WORDS[key]).said_in(language)
 
 
 def category_label(category: Category, language: str | None, source: str, target: str = "") -> str:
+    """Return a category's label in the given language, with the names of the sides filled in."""
     libraries = top_level(source), top_level(target)
     # Within one library, only the full names tell the sides apart.
     source, target = (source, target) if libraries[0] == libraries[1] else libraries

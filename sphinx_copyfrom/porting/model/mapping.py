@@ -19,7 +19,7 @@ MAPPING = Kind(
 
 
 class Category(StrEnum):
-    """Weakest first."""
+    """How the two APIs of a mapping differ, from the weakest difference to the strongest."""
 
     NO_PARAMETERS = "no-parameters"
     IDENTICAL = "identical"
@@ -40,6 +40,7 @@ class Category(StrEnum):
 
     @property
     def is_derived(self) -> bool:
+        """Whether the signatures alone can show this category."""
         return self.strength <= Category.SOURCE_EXTRA.strength
 
     @property
@@ -49,7 +50,10 @@ class Category(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """Names are as written, stars included. A side with none has no such parameter."""
+    """A row of a mapping: parameters of the source and their counterparts in the target.
+
+    Names are as written, stars included. A side with no names has no such parameter.
+    """
 
     line: int
     source: tuple[str, ...]
@@ -89,6 +93,8 @@ class Handwritten:
 
 @dataclass(frozen=True, slots=True)
 class MappingRequest:
+    """A page's claim that a source API corresponds to a target API."""
+
     place: Place
     source: str
     target: str | None
@@ -98,7 +104,7 @@ class MappingRequest:
     anchor: str = ""
     #: Some row could not be read, so nothing follows from a parameter going unmentioned.
     is_damaged: bool = False
-    #: None where we build the table.
+    #: What the page spells out itself, or None if this extension builds the table.
     handwritten: Handwritten | None = None
     #: The targets after the first, which make the mapping composite.
     further: tuple[str, ...] = ()
@@ -111,6 +117,7 @@ class MappingRequest:
 
     @property
     def ref(self) -> str:
+        """The mapping's name in findings and in the baseline."""
         targets = " + ".join(self.sides[1:])
         return f"{self.source} -> {targets}" if targets else self.source
 
@@ -127,15 +134,17 @@ class MappingRequest:
         return self.handwritten.label if self.handwritten else ""
 
     def url(self, side: int) -> str:
+        """Return the page's link for a side (0 or 1), or an empty string."""
         return self.handwritten.urls[side] if self.handwritten else ""
 
     def written(self, side: int) -> tuple[str, ...]:
+        """Return the signatures that the page spells out for a side (0 or 1)."""
         return self.handwritten.signatures[side] if self.handwritten else ()
 
 
 @lru_cache(maxsize=64)
 def parsed(signature: str) -> tuple[str, Signature]:
-    """The name and parameters of a written signature, or nothing if it cannot be read."""
+    """Return the name and parameters of a written signature. Both are empty if it is malformed."""
     try:
         name, inside, _ = split_call(signature)
         return name, parse_parameters(inside or "")

@@ -14,7 +14,7 @@ _FORM = Phrase("{} ({})", "{}（{}）")
 _DIFFERENCE = Phrase("{}; {}", "{}；{}")
 #: Text in a result may be the build machine's own, such as a path or a token.
 _WITH_TEXT = re.compile(r": .*\((?:str|bytes)\).*")
-#: A difference is worded once, for findings. These are its parts, the longer ones first.
+#: Findings word a difference in English. These patterns translate its parts, longer ones first.
 _IN_CHINESE = {
     r"after the call, (\w+) is not the same: ": r"调用后 \1 的",
     r"the values differ": "数值不同",
@@ -40,6 +40,7 @@ _IN_CHINESE = {
 
 
 def outcome_of(request: MappingRequest, result: MappingResult) -> Phrase:
+    """Return the line that tells a reader how a mapping's check came out."""
     is_verified = result.status is Status.VERIFIED
     key = "contradicted" if result.is_contradicted else "verified" if is_verified else "unverified"
     english = chinese = _WITH_TEXT.sub("", result.difference)
@@ -47,14 +48,15 @@ def outcome_of(request: MappingRequest, result: MappingResult) -> Phrase:
         chinese = re.sub(pattern, words, chinese)
 
     def said(language: str, difference: str) -> str:
-        how = word(_how_far(request, result), language)
-        how = _DIFFERENCE.said_in(language).format(how, difference) if difference else how
-        return _FORM.said_in(language).format(word(key, language), how)
+        extent = word(_how_far(request, result), language)
+        extent = _DIFFERENCE.said_in(language).format(extent, difference) if difference else extent
+        return _FORM.said_in(language).format(word(key, language), extent)
 
     return Phrase(said("en", english), said("zh", chinese))
 
 
 def _how_far(request: MappingRequest, result: MappingResult) -> str:
+    """Return the key of the phrase that says how thoroughly the mapping was checked."""
     matched = result.matched
     if result.behavior in (Behavior.AGREES, Behavior.SHAPE):
         # That some calls agree must not read as if a faulty mapping did.

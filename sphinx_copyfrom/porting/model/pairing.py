@@ -34,6 +34,7 @@ class Pair:
 
     @property
     def class_against_instance(self) -> bool:
+        """Whether one parameter takes a class and the other an instance."""
         if not self.one_to_one:
             return False
         a, b = self.one_to_one
@@ -46,7 +47,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Pairing:
-    #: The overloads that fit the rows best, or None where nothing tells.
+    #: The overloads that fit the rows best, or None for a side with no known signature.
     source: Signature | None
     target: Signature | None
     pairs: tuple[Pair, ...]
@@ -70,7 +71,7 @@ class Matched:
 
     @property
     def shown(self) -> tuple[str | None, ...]:
-        """Each signature without its name: empty for a plain value, None where nothing tells."""
+        """Each signature without its name: empty for a plain value, and None if unknown."""
         several = [(each, next(iter(each.signatures), None)) for each in self.targets]
         targets = several or [(self.target, self.pairing.target)]
         return tuple(_shown(*each) for each in [(self.source, self.pairing.source), *targets])

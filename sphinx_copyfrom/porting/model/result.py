@@ -1,4 +1,4 @@
-"""What came of checking a mapping."""
+"""The result of checking a mapping."""
 
 from __future__ import annotations
 
@@ -26,11 +26,13 @@ class TableRow:
     expression: str = ""
 
     def blank(self, nothing: str, returns: str = "returns") -> str:
-        """What stands on a side that has no parameter."""
+        """Return the text for a side that has no parameter."""
         return returns if self.returns else "?" if self.is_open else nothing
 
 
 class Behavior(StrEnum):
+    """How the two sides compared when they were run."""
+
     AGREES = "agrees"
     SHAPE = "shape"
     DIFFERS = "differs"
@@ -50,6 +52,8 @@ class TriedCall:
 
 @dataclass(frozen=True, slots=True)
 class MappingResult:
+    """The result of checking a mapping against the signatures and by replaying calls."""
+
     status: Status
     category: Category | None
     matched: Matched
@@ -61,5 +65,5 @@ class MappingResult:
     remark: str = ""
     #: What differed in a call, explained or not.
     difference: str = ""
-    #: The libraries speak against it or one of its conversions. Being mapped twice is not that.
+    #: The libraries contradict the mapping or one of its conversions. A duplicate does not count.
     is_contradicted: bool = False

@@ -1,4 +1,4 @@
-"""Mappings held against what their APIs do: record calls, carry them across, compare."""
+"""Check mappings against what their APIs do: record calls, translate them, and compare."""
 
 from __future__ import annotations
 
@@ -10,7 +10,10 @@ from ..model.mapping import MappingRequest
 
 
 class Replays(Check[Request, None]):
-    """No page asks for it. It amends the results of mappings and of the conversions in them."""
+    """The check that replays calls, and amends the results of mappings and their conversions.
+
+    It has no requests of its own.
+    """
 
     request_types = ()
     order = 350

@@ -1,4 +1,4 @@
-"""Carry a call from one side of a mapping to the other, by its rows."""
+"""Translate a call from one side of a mapping to the other, by the mapping's rows."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Link:
     source: tuple[str, ...]
     target: tuple[str, ...]
     row: Row | None = None
-    #: None where the signatures cannot tell.
+    #: None if the signatures do not show whether the defaults are the same.
     same_defaults: bool | None = True
 
     @property
@@ -46,12 +46,14 @@ class Carried:
     #: The source's arguments, and those for the instance that it makes.
     bound: Bound = field(compare=False)
     then: Arguments | None = field(compare=False)
-    #: What on the page could explain a difference in it.
+    #: What on the page could explain a difference between the two sides of this call.
     excuse: str = ""
 
 
 @dataclass(frozen=True)
 class Bridge:
+    """Translates calls between the source and the target of a mapping."""
+
     request: MappingRequest
     source: Api
     target: Api | None
@@ -60,6 +62,7 @@ class Bridge:
 
     @classmethod
     def of(cls, request: MappingRequest, matched: Matched, ignored: frozenset[str]) -> Bridge:
+        """Build a translator from the paired parameters of a mapping."""
         pairing = matched.pairing
         source = Api.of(matched.source, pairing.source, request.written(0))
         if request.further or not matched.target.description.exists:
@@ -91,27 +94,35 @@ class Bridge:
         return cls(request, source, target, tuple(links), ignored)
 
     def back(self, arguments: Arguments, *, whole: bool = True) -> Bound:
-        """A call of the target as one of the source. Unless ``whole``, as far as it goes."""
+        """Translate the arguments of a call to the target into arguments for the source.
+
+        An argument with no counterpart raises ``DroppedError``, or is left out if ``whole`` is
+        false.
+        """
         assert self.target
         bound, values, star = self.target.bind(arguments), {}, ""
         for name, value in bound.values.items():
             link = next((each for each in self.links if name in each.target), None)
             if link and len(link.source) == len(link.target) and not link.expression:
-                own = link.source[link.target.index(name)]
+                source_name = link.source[link.target.index(name)]
             elif not link and name not in self.ignored and self.source.takes(name):
-                own = name
+                source_name = name
             elif not whole or self._is_idle(self.target, name, value):
                 continue
             elif link and link.expression:
                 raise DroppedError(f"the expression for '{name}' cannot be worked backwards")
             else:
                 raise DroppedError(f"no row carries '{name}' to {self.source.name}")
-            values[own] = value
-            if _is_star(self.source, own) and (name == bound.star or _is_sequence(value)):
-                star = own
+            values[source_name] = value
+            if _is_star(self.source, source_name) and (name == bound.star or _is_sequence(value)):
+                star = source_name
         return Bound(values, star)
 
     def across(self, bound: Bound, then: Arguments | None) -> Carried:
+        """Write a call of the source for both sides, or raise ``DroppedError``.
+
+        ``then`` holds the arguments with which the result is called, if it is called.
+        """
         assert self.target
         values, spread = {}, ""
         for name, value in bound.values.items():
@@ -128,22 +139,26 @@ class Bridge:
             for name, value in values.items()
         }
         variables = {name: value for name, value in values.items() if code[name] == name}
-        theirs, defaults = {}, {}
+        target_code, defaults = {}, {}
         for name, text in code.items():
-            if own := self._counterpart(name):
-                theirs[own] = text
-                if _is_star(self.target, own) and (
+            if target_name := self._counterpart(name):
+                target_code[target_name] = text
+                if _is_star(self.target, target_name) and (
                     name == bound.star or _is_sequence(values[name])
                 ):
-                    spread = own
+                    spread = target_name
                 elif name == bound.star and [*map(_is_sequence, values[name].parts)] == [True]:
-                    theirs[own] = f"{text}[0]"  # The list was given whole, as f([2, 3]).
+                    target_code[target_name] = (
+                        f"{text}[0]"  # The list was given whole, as f([2, 3]).
+                    )
         for link in self.links:
             if link.expression and (found := self._defaults(link.expression, values)) is not None:
                 defaults.update(found)
                 for index, name in enumerate(link.target):
                     several = f"({link.expression})[{index}]"
-                    theirs[name] = several if link.target[1:] else _as_argument(link.expression)
+                    target_code[name] = (
+                        several if link.target[1:] else _as_argument(link.expression)
+                    )
                     spread = name if _is_star(self.target, name) else spread
         second, more = second_call(then)
         for name in variables:
@@ -157,12 +172,12 @@ class Bridge:
 
         trials = (
             trial(self.source, self.source.spellings(code, bound.star), variables),
-            trial(self.target, self.target.spellings(theirs, spread), variables | defaults),
+            trial(self.target, self.target.spellings(target_code, spread), variables | defaults),
         )
         return Carried(trials, bound, then, next(self._excuses(set(values)), ""))
 
     def _counterpart(self, name: str) -> str:
-        """The target's parameter that takes the value as it is."""
+        """Return the target's parameter that takes the value unchanged, or an empty string."""
         link = next((each for each in self.links if name in each.source), None)
         if link is None:
             is_free = not any(name in each.target and each.row for each in self.links)
@@ -179,13 +194,13 @@ class Bridge:
         )
 
     def _is_idle(self, api: Api, name: str, value: Value) -> bool:
-        """Whether the call means the same without this argument."""
+        """Return whether the call means the same without this argument."""
         parameter = api.parameter(name)
         is_default = parameter and value.form is ValueForm.PLAIN and value.code == parameter.default
         return name in self.ignored or bool(is_default)
 
     def _defaults(self, expression: str, values: dict[str, Value]) -> dict[str, Value] | None:
-        """What an expression reads that the call leaves out. None if that cannot be known."""
+        """Return the defaults that an expression reads, or None if one is not a literal."""
         absent = (self.source.parameter(n) for n in names_in(expression) if n not in values)
         parameters = [each for each in absent if each]
         if not all(each.has_literal_default for each in parameters):
@@ -193,6 +208,7 @@ class Bridge:
         return {each.name: Value(ValueForm.PLAIN, each.default or "") for each in parameters}
 
     def _excuses(self, used: set[str]) -> Iterator[str]:
+        """Yield what on the page could explain a difference in a call with these parameters."""
         category = self.request.category
         if category and category.strength >= Category.USAGE_DIFFERS.strength:
             yield f"the category is {category.value}"
@@ -207,7 +223,7 @@ class Bridge:
 
 
 def second_call(then: Arguments | None) -> tuple[str, tuple[tuple[str, Value], ...]]:
-    """The brackets that call an instance, and the values that they name."""
+    """Return the brackets that call an instance, and the values that they name."""
     if then is None:
         return "", ()
     labels = [*[""] * len(then.positional), *(f"{name}=" for name, _ in then.named)]
@@ -218,6 +234,7 @@ def second_call(then: Arguments | None) -> tuple[str, tuple[tuple[str, Value], .
 
 
 def checked(name: str, value: Value) -> Value:
+    """Return a value as it is sent to the other side, or raise ``DroppedError``."""
     if value.form is ValueForm.UNTRANSFERABLE:
         raise DroppedError(f"the argument for '{name}' cannot be carried: {value.code}")
     for part in value.parts:
@@ -262,5 +279,5 @@ def _is_constant(value: Value) -> bool:
 
 
 def _as_argument(expression: str) -> str:
-    """Bracketed if it might be read as more than one argument."""
+    """Return the expression, in brackets if it might be read as more than one argument."""
     return f"({expression})" if "," in expression or " for " in expression else expression

@@ -20,7 +20,7 @@ from ..calls.values import ATOL, RTOL, ValueComparison, is_all_nan, is_empty
 from ..model.conversion import ConversionRequest
 from ..model.result import Behavior
 
-#: Such a call gives the same each time, and yet each library has numbers of its own.
+#: A seeded or uninitialised call repeats its result, but each library gives different numbers.
 _ARBITRARY = re.compile(r"\b(?:seed|random_state)=(?!None)|(?:\b|_)empty(?:_\w+)?\(")
 
 
@@ -30,27 +30,32 @@ class StoppedError(Exception):
 
 @dataclass(frozen=True)
 class Judged:
+    """How the two sides of one call compared."""
+
     behavior: Behavior
     remark: str
     tried: tuple[Tried, Tried]
-    #: Whether what differs could be chance, as a shape cannot.
+    #: Whether the difference is in the values, which may be chance, and not in the shape.
     is_of_value: bool = False
 
 
 @dataclass(frozen=True)
 class Bench:
-    """Two libraries, and the rules by which their results are compared."""
+    """Runs trials in two libraries, and compares their results."""
 
     libraries: tuple[Library, Library]
     settings: Settings
     runs: Runs
     #: For each side, the dotted names that the code uses.
     names: tuple[tuple[str, ...], tuple[str, ...]]
-    #: The conversion whose options hold, if it is one.
+    #: The conversion whose options apply, if the trials are of a conversion.
     conversion: ConversionRequest | None = None
 
     def judge(self, pairs: Sequence[tuple[Trial, Trial]], variants: int = 0) -> list[Judged]:
-        """The last ``variants`` pairs are no author's. Raises ``StoppedError``."""
+        """Run and compare each pair of trials, and repeat those that differ to rule out chance.
+
+        The last ``variants`` pairs are generated, not recorded. Raises ``StoppedError``.
+        """
         judged = self._round(pairs, 2)
         if doubtful := [n for n, each in enumerate(judged) if each.behavior is Behavior.DIFFERS]:
             again = self._round([pairs[n] for n in doubtful], limits.REPETITIONS)
@@ -58,7 +63,7 @@ class Bench:
                 a, b = map(self._in_two_processes, judged[number].tried, later.tried)
                 judged[number] = self._one(pairs[number], (a, b))
         # A random API may give the same many times over in one of its calls.
-        # A variant does not speak for the others: out of its domain, a result may be garbage.
+        # A random variant does not make the recorded calls random: its input may be invalid.
         varies = [any(tried.again for tried in each.tried) for each in judged]
         recorded = len(judged) - variants
         return [
@@ -69,22 +74,25 @@ class Bench:
         ]
 
     def _in_two_processes(self, earlier: Tried, later: Tried) -> Tried:
-        """A result may vary with the process alone, as its number does."""
+        """Return the later trial, marked as random if the earlier process gave another result.
+
+        A result may vary with the process alone, as the process id does.
+        """
         before = [earlier.result, earlier.watched]
         change = ValueComparison(RTOL, ATOL).add(before, [later.result, later.watched])
         return replace(later, again=later.again or before) if change.difference else later
 
     def _round(self, pairs: Sequence[tuple[Trial, Trial]], times: int) -> list[Judged]:
-        ours = self._run(0, [pair[0] for pair in pairs], times)
+        source_tried = self._run(0, [pair[0] for pair in pairs], times)
         wanted = {
             number: replace(pair[1], values=(*pair[1].values, *tried.blanks))
-            for number, (pair, tried) in enumerate(zip(pairs, ours, strict=True))
+            for number, (pair, tried) in enumerate(zip(pairs, source_tried, strict=True))
             if not tried.refusal
         }
-        theirs = dict(zip(wanted, self._run(1, list(wanted.values()), times), strict=True))
+        target_tried = dict(zip(wanted, self._run(1, list(wanted.values()), times), strict=True))
         return [
-            self._one(pairs[number], (tried, theirs.get(number, Tried())))
-            for number, tried in enumerate(ours)
+            self._one(pairs[number], (tried, target_tried.get(number, Tried())))
+            for number, tried in enumerate(source_tried)
         ]
 
     def _run(self, side: int, trials: list[Trial], times: int) -> list[Tried]:
@@ -121,6 +129,7 @@ class Bench:
         return comparison.add_unordered(a, b) if is_unordered else comparison.add(a, b)
 
     def _one(self, trials: tuple[Trial, Trial], tried: tuple[Tried, Tried]) -> Judged:
+        """Compare what the two sides of one call gave."""
         for library, each in zip(self.libraries, tried, strict=True):
             if each.refusal:
                 return Judged(Behavior.UNTRIED, f"{library.name} {each.refusal}", tried)
@@ -162,7 +171,7 @@ class Bench:
 
 
 def _has_gaps(trial: Trial) -> bool:
-    """Whether a column lacks a value, for which some libraries make all its integers floats."""
+    """Return whether a column lacks a value, for which some libraries turn integers to floats."""
     return any(part.form is ValueForm.COLUMN and "None" in part.code for part in trial.parts)
 
 
@@ -172,5 +181,6 @@ def _has_nan(trial: Trial) -> bool:
 
 
 def overall(behaviors: Sequence[Behavior]) -> Behavior:
+    """Return the most significant of several behaviors."""
     order = (Behavior.DIFFERS, Behavior.AGREES, Behavior.SHAPE)
     return next((each for each in order if each in behaviors), Behavior.UNTRIED)

@@ -19,13 +19,16 @@ from .carrying import Bridge
 from .comparing import Bench, Judged, StoppedError, overall
 from .inputs import Inputs
 
-#: The source has an answer for this input, so it is in the domain, whatever the author had in mind.
+#: The source gives a number and the target NaN. The input is then valid, whatever the author had in
+#: mind.
 _NAN_FOR_A_NUMBER = re.compile(r" against nan \(float\)$")
 
 
 @dataclass(frozen=True, slots=True)
 class Filled:
-    #: Empty if no recorded call has what it lacks.
+    """The result of running a conversion on recorded values."""
+
+    #: Empty if no recorded call has the values that the conversion lacks.
     reason: str = ""
     status: Status = Status.UNVERIFIED
     call: TriedCall | None = None
@@ -33,6 +36,7 @@ class Filled:
 
 
 def on_recorded_values(request: ConversionRequest, message: str) -> Problem:
+    """Return the problem of a conversion that fails on recorded values."""
     code = shorten(" ".join(request.code[0].split()), 120)
     return Problem(CONVERSION, message, f"recorded: {code}")
 
@@ -40,6 +44,7 @@ def on_recorded_values(request: ConversionRequest, message: str) -> Problem:
 def fill(
     request: ConversionRequest, bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench
 ) -> Filled:
+    """Run a conversion with recorded arguments in place of its undefined names."""
     inputs = Inputs(request, bridge, bench)
     for api, name in inputs.unknown[:1]:
         return _failed(request, f"{api.name} takes no keyword '{name}'")
@@ -58,8 +63,8 @@ def fill(
         judged = bench.judge(chosen)
     except StoppedError as why:
         return Filled(f"on recorded values, {why}")
-    for side, tried in (told for each in judged for told in enumerate(each.tried)):
-        # No other input would cure that.
+    for side, tried in (numbered for each in judged for numbered in enumerate(each.tried)):
+        # No other input would cure an unknown keyword.
         for name in re.findall(r"(\w+) *=(?!=)", request.code[side]):
             if refuses(tried.refusal, name):
                 return _failed(request, f"the {request.libraries[side]} side {tried.refusal}")

@@ -1,4 +1,4 @@
-"""Other data in the form of a recorded argument. None where an argument cannot be changed so."""
+"""Derive other input from a recorded argument. Most functions return None if they cannot."""
 
 from __future__ import annotations
 
@@ -13,16 +13,20 @@ from typing import Any
 
 from ...worker.protocol.replay import Value, ValueForm
 
-#: Past the usual thresholds, and such that each way of rounding gives another pair.
+#: These bounds are past the usual thresholds, and each way of rounding gives another pair.
 LOW, HIGH = -7.7, 8.6
 
 
 def shape_of(items: Any) -> list[int]:
+    """Return the shape of nested lists."""
     return [len(items), *shape_of(items[0])] if isinstance(items, list) and items else []
 
 
 def items_in(value: Value) -> Any:
-    """An array's or a column's nested lists. None if they hold more than literals, as with NaN."""
+    """Return an array's or a column's nested lists, or None unless all items are literals.
+
+    NaN, for one, is not a literal.
+    """
     if value.form in (ValueForm.ARRAY, ValueForm.COLUMN):
         with contextlib.suppress(ValueError):
             return ast.literal_eval(value.code)
@@ -30,7 +34,10 @@ def items_in(value: Value) -> Any:
 
 
 def stretch(value: Value) -> Value | None:
-    """The order of the elements stays, so what was sorted or symmetric still is."""
+    """Rescale floats to span ``LOW`` to ``HIGH``.
+
+    The order of the elements stays, so what was sorted or symmetric still is.
+    """
     if value.dtype not in ("", "float32", "float64"):  # Fewer bits would round some to a tie.
         return None
     items = items_in(value)
@@ -48,6 +55,7 @@ def stretch(value: Value) -> Value | None:
 
 
 def reshape(value: Value, shape: tuple[int, ...]) -> Value:
+    """Return an array of this shape that repeats the elements. Other values stay as they are."""
     items = items_in(value) if value.form is ValueForm.ARRAY else None
     if not isinstance(items, list) or not (elements := _flat(items)):
         return value
@@ -60,7 +68,10 @@ def reshape(value: Value, shape: tuple[int, ...]) -> Value:
 
 
 def _floats(value: Value) -> Any:
-    """A float, or nested lists or an array of them. In a column, NaN means a missing value."""
+    """Return the finite floats of a number, nested lists or an array, or else None.
+
+    A column is excluded, since NaN means a missing value there.
+    """
     if value.form in (ValueForm.ARRAY, ValueForm.PLAIN):
         with contextlib.suppress(ValueError, SyntaxError):
             items = ast.literal_eval(value.code)
@@ -78,7 +89,7 @@ def _refilled(items: Any, supply: Iterator[Any]) -> Any:
 
 
 def with_one(number: str, value: Value) -> Value | None:
-    """At the end where it would be sorted, since the input may have to be."""
+    """Replace one element with ``nan``, ``inf`` or ``-inf``, so that sorted input stays sorted."""
     if (items := _floats(value)) is None:
         return None
     numbers = _flat(items)
@@ -88,7 +99,10 @@ def with_one(number: str, value: Value) -> Value | None:
 
 
 def as_integers(value: Value) -> Value | None:
-    """Signs and order stay, so that the input stays in its domain and no divisor becomes zero."""
+    """Round floats away from zero.
+
+    Signs and order stay, so that the input stays in its domain and no divisor becomes zero.
+    """
     if not isinstance(items := _floats(value), list):
         return None
     whole = (int(math.copysign(math.ceil(abs(each)), each)) for each in _flat(items))
@@ -97,4 +111,5 @@ def as_integers(value: Value) -> Value | None:
 
 
 def emptied(value: Value) -> Value | None:
+    """Return an empty list or array in place of one that holds floats."""
     return replace(value, code="[]") if isinstance(_floats(value), list) else None

@@ -38,6 +38,8 @@ _outcome""",
 
 
 class Inputs:
+    """Matches the undefined names of a conversion with the parameters of the mapped API."""
+
     def __init__(self, request: ConversionRequest, bridge: Bridge, bench: Bench) -> None:
         tops = [top_level(name) for name in request.libraries]
         known = [names_given_by(library) for library in bench.libraries]
@@ -89,6 +91,7 @@ class Inputs:
                     self._blanks_like = f"{given}\n{keeping_result(ast.unparse(tree))}\n{RESULT}"
 
     def trials(self, bound: Bound, then: Arguments | None) -> tuple[Trial, Trial]:
+        """Return both sides' trials on a recorded call's values, or raise ``DroppedError``."""
         found: dict[str, Value] = {}
         for parameter, node in self._written:
             if parameter in bound.values:
@@ -101,8 +104,8 @@ class Inputs:
             raise DroppedError("no value is recorded")
         watched = self.blanks[0] if self.blanks else next(iter(found), "")
         a, b = (
-            Trial((*found.items(), *more, *own), (program,), second, watched)
-            for program, own in zip(self._programs, self._modules, strict=True)
+            Trial((*found.items(), *more, *modules), (program,), second, watched)
+            for program, modules in zip(self._programs, self._modules, strict=True)
         )
         return replace(a, blanks=self.blanks, blanks_like=self._blanks_like), b
 
@@ -120,7 +123,7 @@ class Inputs:
 
 
 def _modules_of(api: Api) -> dict[str, str]:
-    """Such as ``linalg`` for ``numpy.linalg.norm``."""
+    """Return the API's modules by short name, such as ``linalg`` for ``numpy.linalg.norm``."""
     parts = api.owner.split(".")[: -1 if api.is_member else None]
     return {part: ".".join(parts[: index + 1]) for index, part in enumerate(parts)}
 
@@ -133,7 +136,7 @@ def _node(value: Value) -> ast.expr:
 
 
 def _uses(api: Api, tree: ast.Module, modules: set[str]) -> Iterator[tuple[ast.expr, Arguments]]:
-    """Each place that calls or reads the API, with the code of its arguments as their values."""
+    """Yield each node that calls or reads the API, with its arguments' code as their values."""
 
     def value(node: ast.expr) -> Value:
         return Value(ValueForm.PLAIN, ast.unparse(node))

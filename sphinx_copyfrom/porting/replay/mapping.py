@@ -22,6 +22,8 @@ _USUAL_DTYPES = ("int64", "float32")
 
 @dataclass(frozen=True, slots=True)
 class Replayed:
+    """The result of replaying the recorded calls of one mapping."""
+
     calls: tuple[TriedCall, ...] = ()
     #: What differed, where the page explains it.
     remark: str = ""
@@ -32,6 +34,7 @@ class Replayed:
 
 
 def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -> Replayed:
+    """Make the recorded calls on both sides, and report a difference that is not explained."""
     carried, dropped = _carry(bridge, recorded)
     try:
         verdicts = _judge(bridge, carried, bench)
@@ -43,7 +46,7 @@ def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -
     for call, found in verdicts.items():
         is_label = bridge.source.is_constant and type(found.tried[0].result) is not float
         if is_label and found.behavior is Behavior.DIFFERS:
-            # A version, a path or a flag's number is each library's own affair.
+            # A version, a path or a flag's number may rightly differ between libraries.
             found = replace(found, behavior=Behavior.UNTRIED)
         a, b = (
             wording.pasteable(trial, tried, found.behavior)
@@ -62,12 +65,12 @@ def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -
 
 
 def _judge(bridge: Bridge, carried: list[Carried], bench: Bench) -> dict[Carried, Judged]:
-    """The recorded calls, and those of their variants that differ. Raises ``StoppedError``."""
+    """Compare the recorded calls, and add the variants that differ. Raises ``StoppedError``."""
 
     def judge(calls: list[Carried], invented: int = 0) -> dict[Carried, Judged]:
         return dict(zip(calls, bench.judge([each.trials for each in calls], invented), strict=True))
 
-    # Most mappings have these variants, and processes cost more than calls, so they share them.
+    # Processes cost more than calls, so the common variants run with the recorded calls.
     by_size = sorted(carried, key=lambda call: _size(call.trials[0]))
     usual = [*variants.stretched(bridge, carried), *variants.altered(bridge, by_size)]
     usual += variants.defaulted(bridge, by_size)
@@ -110,27 +113,30 @@ def _are_rejected(verdicts: dict[Carried, Judged]) -> bool:
 def _carry(
     bridge: Bridge, recorded: Sequence[Sequence[Called]]
 ) -> tuple[list[Carried], list[TriedCall]]:
+    """Return the recorded calls that can be written for both sides, and the dropped ones."""
     assert bridge.target
     carried: dict[Carried, None] = {}
     dropped: dict[TriedCall, None] = {}
     if bridge.source.is_constant:  # It needs no example.
         recorded = [[Called(0, Arguments())], []]
     for side, api in enumerate((bridge.source, bridge.target)):
-        own = []
+        of_side = []
         for called in recorded[side]:
             try:
                 bound = bridge.back(called.arguments) if side else api.bind(called.arguments)
-                own.append(bridge.across(bound, called.then))
+                of_side.append(bridge.across(bound, called.then))
             except DroppedError as why:
                 code = ("", _outline(api, called)) if side else (_outline(api, called), "")
                 dropped[TriedCall(*code, Behavior.UNTRIED, f"dropped: {why}")] = None
-        small = [each for each in dict.fromkeys(own) if _size(each.trials[0]) < _LARGE_CHARACTERS]
-        carried.update(dict.fromkeys(small[: limits.CALLS_TRIED] or own[:1]))
+        small = [
+            each for each in dict.fromkeys(of_side) if _size(each.trials[0]) < _LARGE_CHARACTERS
+        ]
+        carried.update(dict.fromkeys(small[: limits.CALLS_TRIED] or of_side[:1]))
     return list(carried), list(dropped)
 
 
 def _retyped(bridge: Bridge, call: Carried, dtype: str) -> Carried:
-    """The call with the same numbers in its arrays of integers, as another type of element."""
+    """Return the call with its arrays of integers converted to another dtype."""
 
     def retyped(value: Value) -> Value:
         is_integer = value.form is ValueForm.ARRAY and "int" in value.dtype
@@ -149,7 +155,7 @@ def _size(trial: Trial) -> int:
 
 
 def _outline(api: Api, called: Called) -> str:
-    """Enough of a dropped call to find it in the docstring."""
+    """Return enough of a dropped call to find it in the docstring."""
 
     def text(value: Value) -> str:
         return shorten(value.code, 40) if value.form is ValueForm.PLAIN else "..."

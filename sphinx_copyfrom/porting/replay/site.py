@@ -27,7 +27,7 @@ from .wording import DETAIL
 
 @dataclass(frozen=True, eq=False)
 class _Replay:
-    """A mapping's own calls, or one of its conversions."""
+    """One job: the recorded calls of a mapping, or one of the mapping's conversions."""
 
     mapping: MappingRequest
     conversion: ConversionRequest | None
@@ -36,6 +36,7 @@ class _Replay:
 
 
 def try_mappings(context: Context) -> None:
+    """Replay every mapping, update the results, and report the differences."""
     _ReplaySite(context).all()
 
 
@@ -58,7 +59,7 @@ class _ReplaySite:
                 jobs[request] = []
                 self._leave_untried(request)
         waiting = []
-        for job in (job for own in jobs.values() for job in own):
+        for job in (job for mapping_jobs in jobs.values() for job in mapping_jobs):
             if (
                 found := job.shared.recall(Filled)
                 if job.conversion
@@ -68,11 +69,11 @@ class _ReplaySite:
             else:
                 waiting.append(job)
         self._run(waiting)
-        for request, own in jobs.items():
-            self._amend(request, own)
+        for request, mapping_jobs in jobs.items():
+            self._amend(request, mapping_jobs)
 
     def _leave_untried(self, request: MappingRequest) -> None:
-        """A difference that the baseline lists has not been fixed by not looking for it."""
+        """Mark a mapping's baseline entries as skipped, so that they are not taken for fixed."""
         if self._context.reporter.is_known(
             request.place, request.ref, Problem(MAPPING, "", DETAIL)
         ):
@@ -122,7 +123,9 @@ class _ReplaySite:
         bridges = {}
         for job in jobs:
             ignored = frozenset(
-                n for each in job.libraries for n in each.settings.ignore_parameters
+                n
+                for library_or_map in job.libraries
+                for n in library_or_map.settings.ignore_parameters
             )
             bridges[job] = Bridge.of(job.mapping, self._result(job.mapping).matched, ignored)
         wanted = (
@@ -138,7 +141,7 @@ class _ReplaySite:
             return [recordings[api.name] if api else Recording() for api in apis]
 
         def work(job: _Replay) -> tuple[Replayed | Filled, Runs]:
-            calls = [each.calls for each in recorded(job)]
+            calls = [library_or_map.calls for library_or_map in recorded(job)]
             bench = Bench(
                 job.libraries, self._context.settings, Runs(), _names(job), job.conversion
             )
@@ -146,15 +149,17 @@ class _ReplaySite:
                 return fill(job.conversion, bridges[job], calls, bench), bench.runs
             return replay(bridges[job], calls, bench), bench.runs
 
-        each = self._context.libraries.each
-        for job, (found, runs) in each(work, jobs, "trying mappings", lambda j: j.mapping.ref):
+        library_or_map = self._context.libraries.each
+        for job, (found, runs) in library_or_map(
+            work, jobs, "trying mappings", lambda j: j.mapping.ref
+        ):
             self._found[job] = found
             self._remember(job, [runs, *(recording.runs for recording in recorded(job))])
             runs.keep()
 
     def _remember(self, job: _Replay, runs: list[Runs]) -> None:
         is_sound = True
-        for library, outcome in (told for each in runs for told in each.outcomes):
+        for library, outcome in (run for group in runs for run in group.outcomes):
             if broken := setup_problem(library, outcome):
                 self._context.reporter.add_once(job.mapping.place, library.name, broken)
             is_sound &= not broken and outcome.ending is not Ending.LOST

@@ -31,24 +31,28 @@ _ARRAY_TYPE = re.compile(r"(?:array|tensor)(?:_?like)?\b", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Variant:
+    """A generated call, and the recorded call that it varies."""
+
     call: Carried
     original: Carried
     #: What was changed, for the message.
     change: str
     #: A flag such as ``sorted=False`` may leave the order to the library.
     is_order_free: bool = False
-    #: It is there to show what becomes of NaN and the like.
+    #: The variant tests special input, such as NaN or infinity.
     is_special: bool = False
     has_nan: bool = False
 
     def difference(self, found: Judged) -> Judged | None:
+        """Return the result with the change described, if it shows a difference beyond doubt."""
         if found.behavior is not Behavior.DIFFERS:
             return None
         a, b = ([each.result, each.watched] for each in found.tried)
         if not (self.is_special or _is_finite([a, b])):  # The input is out of the domain.
             return None
         is_rejected = any(isinstance(leaf, float) and math.isnan(leaf) for leaf in leaves(a))
-        if is_rejected and not self.has_nan:  # By NaN the source says so of special input too.
+        # The source rejects even special input by returning NaN.
+        if is_rejected and not self.has_nan:
             return None
         if self.is_order_free and found.is_of_value and _hold_the_same(a, b):
             return None
@@ -56,9 +60,9 @@ class Variant:
 
 
 def stretched(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
-    """One call whose first argument has floats of both signs, with fractions, and not small.
+    """Return one call whose first argument has large, fractional floats of both signs.
 
-    The others may be labels or weights, which have a narrow domain.
+    The other arguments may be labels or weights, which have a narrow domain.
     """
     return _with_data(
         bridge, calls, data.stretch, f"its numbers spread from {data.LOW} to {data.HIGH}"
@@ -66,7 +70,7 @@ def stretched(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
 
 
 def special(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
-    """Calls with the input on which libraries part most often, and that examples seldom have."""
+    """Return calls with input on which libraries often differ, and that examples seldom have."""
     with_nan = _with_data(bridge, calls, partial(data.with_one, "nan"), "NaN in its input")
     found = [
         *(replace(each, has_nan=True) for each in with_nan),
@@ -85,7 +89,10 @@ def _with_data(
     change: str,
     is_for_all: bool = False,
 ) -> list[Variant]:
-    """The first call whose first argument can be changed so, and maybe its other arrays too."""
+    """Vary the first call whose first argument can be changed.
+
+    With ``is_for_all``, the call's other arrays are changed too.
+    """
     for call in calls:
         values, then = dict(call.bound.values), call.then
         given = then.positional if then else tuple(values.values())
@@ -106,7 +113,7 @@ def _with_data(
 
 
 def altered(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
-    """A call for each flag and number that the rows carry, with another value of it alone."""
+    """Return a call for each flag and number that the rows carry, with only that value changed."""
     flags: list[Variant] = []
     numbers: list[Variant] = []
     for name in dict.fromkeys(name for link in bridge.links if link.target for name in link.source):
@@ -123,7 +130,7 @@ def altered(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
 
 
 def defaulted(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
-    """Calls that leave out an argument whose defaults cannot be compared, as None and True."""
+    """Return calls that omit an argument whose defaults cannot be compared, as None and True."""
     found = []
     for name in (
         name for link in bridge.links if link.same_defaults is None for name in link.source
@@ -135,7 +142,7 @@ def defaulted(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
 
 
 def _another(code: str) -> str:
-    """Of the same type, and near enough to be in the same domain. Nothing for other values."""
+    """Return a nearby number of the same type or the opposite flag, or else an empty string."""
     if code.removeprefix("-").isdecimal():
         return str(int(code) + 1)
     with contextlib.suppress(ValueError):
@@ -145,9 +152,10 @@ def _another(code: str) -> str:
 
 
 def weighted(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
-    """Calls that pass an optional array, such as weights, which examples omit or fill with ones.
+    """Return calls that pass an optional array, such as weights.
 
-    Its length is that of the first array's last axis, or of its second, where channels stand.
+    Examples omit such an array or fill it with ones. Its length is that of the first array's last
+    axis, or of its second, where channels stand.
     """
     names = [
         link.source[0]
@@ -181,7 +189,7 @@ def _is_optional_array(bridge: Bridge, link: Link) -> bool:
 
 
 def reshaped(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
-    """Calls whose arrays all have one shape, and are filled with their own elements."""
+    """Return calls whose arrays all have one shape, and repeat their original elements."""
     found = {}
     for call, shape in itertools.product(calls, _SHAPES):
         values = {name: data.reshape(value, shape) for name, value in call.bound.values.items()}
@@ -197,7 +205,7 @@ def reshaped(bridge: Bridge, calls: Sequence[Carried]) -> list[Variant]:
 def _variant(
     bridge: Bridge, call: Carried, values: Mapping[str, Value], then: Arguments | None, change: str
 ) -> Variant | None:
-    """None if it is nothing new, or if the page would explain whatever came of it."""
+    """Return the variant, or None if it is nothing new or the page would explain a difference."""
     values = {**values, **_differing_defaults(bridge, values)}
     with contextlib.suppress(DroppedError):
         varied = bridge.across(replace(call.bound, values=values), then)
@@ -207,7 +215,7 @@ def _variant(
 
 
 def _differing_defaults(bridge: Bridge, given: Mapping[str, Value]) -> dict[str, Value]:
-    """Once they are passed, the other side's defaults explain nothing."""
+    """Return the source's differing defaults, to pass so that they explain no difference."""
     names = (name for link in bridge.links if link.defaults_differ for name in link.source)
     return {
         each.name: Value(ValueForm.PLAIN, each.shown_default or "")

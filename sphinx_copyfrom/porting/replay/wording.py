@@ -8,7 +8,7 @@ from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import Behavior
 from .comparing import Judged
 
-#: In the baseline. It names no call, since a docstring's examples change.
+#: The detail of the baseline entry. It names no call, since a docstring's examples change.
 DETAIL = "behavior"
 #: The longest line of data in a message, and in the report for a call that does not differ.
 _LINE_CHARACTERS = 2000
@@ -16,6 +16,7 @@ _RESULT_LINES = 12
 
 
 def pasteable(trial: Trial, tried: Tried, behavior: Behavior, body: str = "") -> str:
+    """Return a trial as code. Long lines are cut unless the two sides differ."""
     body = body or trial.spellings[tried.spelling] + trial.then
     code = "\n".join(filter(None, (tried.prelude, body)))
     return code if behavior is Behavior.DIFFERS else _cut(code)
@@ -35,6 +36,7 @@ def _comment(label: str, text: str) -> list[str]:
 
 
 def problem(request: MappingRequest, trials: tuple[Trial, Trial], judged: Judged) -> Problem:
+    """Return the problem that shows a differing call on both sides, with the results."""
     lines = [f"The two sides of the mapping {request.ref} do not agree: {judged.remark}."]
     is_cut = False
     for trial, tried in zip(trials, judged.tried, strict=True):

@@ -1,4 +1,4 @@
-"""``api-conversion``."""
+"""The ``api-conversion`` directive."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ def _tolerance(text: str) -> float:
 
 
 class ApiConversion(BaseDirective):
+    """The directive that shows one task written with two libraries."""
+
     readers: ClassVar[dict[str, Any]] = {
         "compare": choice("value", "unordered", "shape", "output", "raises", "none"),
         "kinds": choice("strict", "loose"),
@@ -72,7 +74,7 @@ def _nodes(request: ConversionRequest, language: str) -> nodes.container:
 
 
 def split_sides(text: str, libraries: tuple[str, str]) -> tuple[str, str, str]:
-    """The code under ``# given`` and under each library's name."""
+    """Return the code under ``# given`` and under each library's name."""
     wanted = [name.lower() for name in libraries]
     parts: list[list[str]] = [[], [], []]
     current, seen = 0, set()

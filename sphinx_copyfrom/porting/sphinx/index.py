@@ -1,4 +1,4 @@
-"""``api-mapping-index``."""
+"""The ``api-mapping-index`` directive."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ def _depth(text: str) -> int:
 
 
 class ApiMappingIndex(BaseDirective):
+    """The directive that lists the mappings under a prefix."""
+
     readers: ClassVar[dict[str, Any]] = {"depth": _depth, "unmapped": str}
 
     def build(self) -> list[nodes.Node]:

@@ -1,4 +1,4 @@
-"""An index as ordinary docutils nodes."""
+"""Render an index as ordinary docutils nodes."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ CATEGORY = "copyfrom-category"
 
 
 def link_to(builder: Builder, page: str, mapping: MappingRequest, text: str) -> nodes.Node:
+    """Return a link from a page to a mapping, or plain text if the builder cannot link."""
     try:
         label = nodes.inline(text, text)
         return make_refnode(builder, page, mapping.place.page, mapping.anchor or None, label)
@@ -25,12 +26,14 @@ def link_to(builder: Builder, page: str, mapping: MappingRequest, text: str) -> 
 
 
 def category_of(listed: Listed, language: str) -> str:
+    """Return the page's label for a mapping's category, or else the derived one."""
     names = listed.mapping.sides[:2]
     derived = category_label(listed.category, language, *names) if listed.category else ""
     return listed.mapping.label or derived
 
 
 def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) -> list[nodes.Node]:
+    """Return the table of an index, after a line on coverage if that was asked for."""
     page, language = request.place.page, builder.config.language
 
     def row(listed: Listed) -> nodes.row:

@@ -1,4 +1,4 @@
-"""``api-mapping``."""
+"""The ``api-mapping`` directive."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ from ..model.mapping import MappingRequest, Row
 
 
 class ApiMapping(BaseDirective):
+    """The directive that maps one library's API to another's."""
+
     readers: ClassVar[dict[str, Any]] = {"category": str, "name": str}
 
     def build(self) -> list[nodes.Node]:
@@ -65,7 +67,7 @@ class ApiMapping(BaseDirective):
         return [anchor, container]
 
     def _rows(self, items: list[tuple[int, str]]) -> tuple[list[Row], nodes.container]:
-        """The rows, and their notes, which have to be parsed while the page is being read."""
+        """Return the rows and their parsed notes. Notes can only be parsed while the page is read."""
         from ..mappings.rows import parse_row
 
         rows, notes = [], nodes.container()

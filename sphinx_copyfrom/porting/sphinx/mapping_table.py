@@ -1,4 +1,4 @@
-"""A mapping as ordinary docutils nodes."""
+"""Render a mapping as ordinary docutils nodes."""
 
 from __future__ import annotations
 
@@ -16,12 +16,14 @@ from ..model.result import MappingResult, TableRow
 
 
 def outcome_line(request: MappingRequest, result: MappingResult, language: str) -> nodes.paragraph:
+    """Return the paragraph that tells how a mapping's check came out."""
     return paragraph(outcome_of(request, result).said_in(language), classes=["copyfrom-checked"])
 
 
 def mapping_nodes(
     request: MappingRequest, result: MappingResult, notes: Sequence[nodes.Node], builder: Builder
 ) -> list[nodes.Node]:
+    """Return a mapping's outcome, signatures, category and table."""
     language = builder.config.language
     names = request.sides
     parts: list[nodes.Element] = [outcome_line(request, result, language)]

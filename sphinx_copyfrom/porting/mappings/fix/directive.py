@@ -18,6 +18,8 @@ _OPTION = re.compile(r"""[\s>]*:?category:\s*["']?([^"'\s](?:[^"']*[^"'\s])?)"""
 
 
 class DirectiveFixer:
+    """The ``Fixer`` of mappings that are written as directives."""
+
     def fix(self, request: MappingRequest, plan: FixPlan, file: TextFile) -> list[Edit]:
         edits = [_row(each, request, plan, file) for each in plan.rows]
         if plan.category:
@@ -36,7 +38,7 @@ class DirectiveFixer:
 
 
 def _head(request: MappingRequest, file: TextFile) -> list[tuple[int, str]]:
-    """The directive's lines as far as the first blank one: its argument and its options."""
+    """Return the numbered lines of the directive's argument and options."""
     lines = []
     for number in range(request.place.line, len(file.lines) + 1):
         if _MARGIN.fullmatch(file.lines[number - 1]):
@@ -66,7 +68,7 @@ def _row(fix: RowFix, request: MappingRequest, plan: FixPlan, file: TextFile) ->
     start, count = found
     line = file.lines[old.line - 1]
     if RowChange.GAINED in fix.changes:
-        # Its note was about the lack, unless it tells what to pass in place of another default.
+        # The note was about the missing parameter, unless it says what to pass for another default.
         pair = next(pair for pair in plan.after.matched.pairing.pairs if pair.row == new)
         if old.explains and not old.source and not pair.same_defaults:
             return None
@@ -94,7 +96,7 @@ def _respelt(text: str, old: tuple[str, ...], new: tuple[str, ...]) -> str | Non
 
 
 def _item(row: Row, request: MappingRequest, file: TextFile) -> tuple[int, int] | None:
-    """Where a row's text starts and how many lines it has, if the file holds it as it was read."""
+    """Return a row's starting column and number of lines, or None if the file has changed."""
     last = next((each.line - 1 for each in request.rows if each.line > row.line), 0)
     lines = file.lines[row.line - 1 : last or max(request.place.last, row.line)]
     margin = _MARGIN.match(lines[0]) if lines else None

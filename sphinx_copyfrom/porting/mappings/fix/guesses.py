@@ -1,4 +1,4 @@
-"""Which live parameter a name that no longer exists may have become."""
+"""Guess the new name of a parameter that no longer exists."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def _place(name: str, order: list[str]) -> int | None:
 
 
 def new_names(evidence: Evidence, request: MappingRequest, matched: Matched) -> list[str]:
-    """Every reading that the spelling, the position or the default speaks for."""
+    """Return every live parameter that the spelling, the position or the default suggests."""
     side, name = evidence.side, evidence.name
     pairs = matched.pairing.pairs
     free = [p.name for pair in pairs if not pair.row for p in (pair.source, pair.target)[side]]
@@ -32,7 +32,7 @@ def new_names(evidence: Evidence, request: MappingRequest, matched: Matched) -> 
     for model, place in _models(evidence, request, matched):
         alike = [each for each in candidates if compare_defaults(model, each) is Agreement.SAME]
         placed = [p for p in alike if _place(p.name, _order(matched, side)) == place]
-        # Where no position tells, only a default that stands out does.
+        # If the position does not decide, only a distinctive default does.
         is_telling = len(candidates) == 1 and model.default not in (None, "None")
         chosen = placed if place is not None and placed else alike if is_telling else []
         found += [each.name for each in chosen]
@@ -42,7 +42,7 @@ def new_names(evidence: Evidence, request: MappingRequest, matched: Matched) -> 
 def _models(
     evidence: Evidence, request: MappingRequest, matched: Matched
 ) -> list[tuple[Parameter, int | None]]:
-    """What the lost parameter was like, and its position: by the page, or else by its partner."""
+    """Return the lost parameter and its position, as the page or else its partner shows them."""
     side = evidence.side
     for text in request.written(side):
         _, shown = parsed(text)
@@ -58,17 +58,19 @@ def _models(
 
 
 def may_hide_a_rename(matched: Matched) -> bool:
-    """Whether a parameter that nothing pairs may be an extra of the other side, by another name."""
+    """Return whether an unpaired parameter may be the other side's extra one, renamed."""
     for side in (0, 1):
         sides = [(pair.source, pair.target) for pair in matched.pairing.pairs]
         extras = [p for pair in sides if not pair[side] for p in pair[1 - side]]
         here, there = _order(matched, side), _order(matched, 1 - side)
-        places = {_place(each.name, there) for each in extras} - {None}
-        keywords = {each.default for each in extras if not each.is_positional} - {"None"}
-        for each in unpaired(matched, side):
-            is_like = not each.is_positional and each.default in keywords
-            if is_like or _place(each.name, here) in places:
+        places = {_place(parameter.name, there) for parameter in extras} - {None}
+        keywords = {parameter.default for parameter in extras if not parameter.is_positional} - {
+            "None"
+        }
+        for parameter in unpaired(matched, side):
+            is_like = not parameter.is_positional and parameter.default in keywords
+            if is_like or _place(parameter.name, here) in places:
                 return True
-            if spelt_like(each.name, [other.name for other in extras]):
+            if spelt_like(parameter.name, [other.name for other in extras]):
                 return True
     return False

@@ -22,6 +22,8 @@ _ROUNDS = 3
 
 
 class RowChange(Enum):
+    """What is wrong with a row, and so how the row must change."""
+
     #: The side that was said to lack the parameter has it.
     GAINED = auto()
     RENAMED = auto()
@@ -33,14 +35,18 @@ class RowChange(Enum):
 
 @dataclass(frozen=True)
 class RowFix:
+    """A row before and after its fix."""
+
     old: Row
-    #: With no names if nothing is left of it. Its note is for the format to word.
+    #: The fixed row, with no names if it is to be removed. The page format words its note.
     new: Row
     changes: frozenset[RowChange] = frozenset()
 
 
 @dataclass(frozen=True)
 class FixPlan:
+    """The changes that make a mapping agree with the libraries."""
+
     rows: tuple[RowFix, ...]
     #: The category to state, or None to leave it.
     category: Category | None
@@ -50,6 +56,7 @@ class FixPlan:
 
     @property
     def final(self) -> Category:
+        """The category of the mapping after the fix."""
         return self.category or self.after.request.category or self.after.derivation.at_least
 
 
@@ -57,17 +64,18 @@ class FixPlan:
 class Fixer(Protocol):
     """Writes fixes in one page format. No edits means that a person has to decide."""
 
-    def fix(self, request: MappingRequest, plan: FixPlan, file: TextFile) -> list[Edit]: ...
+    def fix(self, request: MappingRequest, plan: FixPlan, file: TextFile) -> list[Edit]:
+        """Return the edits that apply a plan."""
 
     def rename(self, request: MappingRequest, old: str, new: str, file: TextFile) -> list[Edit]:
-        """Give one of the mapped APIs its right name."""
+        """Return the edits that give one of the mapped APIs its right name."""
 
     def advice(self, request: MappingRequest, plan: FixPlan) -> str:
-        """What to do that no edit does, or nothing."""
+        """Return advice on what no edit can do, or an empty string."""
 
 
 def plan_fix(before: Judgement, judge: MappingJudge) -> FixPlan | None:
-    """None where a person has to decide."""
+    """Return the plan that fixes a mapping, or None if a person has to decide."""
     request, after = before.request, before
     if request.is_damaged:
         return None
@@ -120,12 +128,15 @@ def _fix_row(fix: RowFix, evidence: Evidence, judgement: Judgement) -> RowFix | 
 
 
 def _is_aside(parameter: Parameter) -> bool:
-    """An optional keyword is seldom what another parameter has turned into."""
+    """Return whether a parameter is an optional keyword, which is seldom a renamed parameter."""
     return not (parameter.is_positional or parameter.is_required or parameter.is_variadic)
 
 
 def _names_twice(judgement: Judgement) -> int:
-    """Two rows about one parameter, as ``a -> none`` and ``none -> a``, may mean two things."""
+    """Count the names that stand in more than one row on the same side.
+
+    Two rows about one parameter, as ``a -> none`` and ``none -> a``, are ambiguous.
+    """
     rows = judgement.request.rows
     names = [(0, name) for row in rows for name in row.source]
     names += [(1, name) for row in rows for name in row.target]
@@ -133,6 +144,7 @@ def _names_twice(judgement: Judgement) -> int:
 
 
 def _category(before: Judgement, after: Judgement) -> Category | None:
+    """Return the category to state in place of the page's, or None to leave it."""
     stated = before.request.category
     if stated is None or not before.request.target:
         return None
