@@ -13,7 +13,7 @@ from ..library.description import Detail
 from ..model.findings import Place, Problem, Status, Verdict
 from ..model.kinds import SIGNATURE
 from ..model.settings import Settings
-from ..porting.model.keywords import Keyword
+from ..porting.model.mapping import Keyword
 
 _OBJECT = re.compile(r"\s*\.\. +py:(function|class|method) ?:: *([\w.]+)(.*)")
 _METHOD_TITLE = re.compile(r"([A-Za-z_]\w*) ?([(（].*[)）])\s*")
@@ -46,7 +46,9 @@ def read_aliases(top: Place, lines: Sequence[str]) -> list[AliasRequest]:
         if directive := _OBJECT.match(line):
             kind, name, signature = directive.groups()
             api = f"{owner}.{name}" if "." not in name else name
-            owner, entry = api if kind == "class" else owner, ""
+            entry = ""
+            if kind == "class":
+                owner = api
         elif line.strip() and UNDERLINE.fullmatch(below):
             entry = ""
             if owner and (method := _METHOD_TITLE.fullmatch(line)):
@@ -55,11 +57,11 @@ def read_aliases(top: Place, lines: Sequence[str]) -> list[AliasRequest]:
             entry = listed[1]
         elif line[:1].strip():
             entry = ""
-        if "别名" in line or "可替代" in line:
-            for alias, parameter in _claims(line, entry, signature) if is_dotted_name(api) else ():
+        if ("别名" in line or "可替代" in line) and is_dotted_name(api):
+            for alias, parameter in _claims(line, entry, signature):
                 # A layer's page also lists what its instances are called with.
                 is_input = api == owner and parameter not in re.findall(r"\w+", signature)
-                keyword = Keyword(api + ".forward" * is_input, alias, parameter)
+                keyword = Keyword(f"{api}.forward" if is_input else api, alias, parameter)
                 found.setdefault(keyword, AliasRequest(replace(top, line=number), keyword))
     return list(found.values())
 
@@ -98,19 +100,19 @@ class Aliases(Check[AliasRequest, Verdict]):
     ) -> Mapping[AliasRequest, Verdict]:
         from ..porting.calls.keywords import try_keywords
 
-        verdicts = try_keywords({each.keyword: each.place for each in requests}, context)
-        for each in requests:
-            keyword, verdict = each.keyword, verdicts[each.keyword]
+        verdicts = try_keywords({request.keyword: request.place for request in requests}, context)
+        for request in requests:
+            keyword, verdict = request.keyword, verdicts[request.keyword]
             if verdict.status is Status.FAILED:
                 message = (
                     f"{keyword.api} does not take '{keyword.name}' as an alias of "
                     f"'{keyword.parameter}': {verdict.reason}.\nCorrect the alias, or remove it."
                 )
                 problem = Problem(SIGNATURE, message, f"alias:{keyword.name}:{keyword.parameter}")
-                context.reporter.add(each.place, _ref(keyword), problem)
+                context.reporter.add(request.place, _ref(keyword), problem)
             elif verdict.status is not Status.VERIFIED:
-                context.coverage.skip(each.place, _ref(keyword))
-        return {each: verdicts[each.keyword] for each in requests}
+                context.coverage.skip(request.place, _ref(keyword))
+        return {request: verdicts[request.keyword] for request in requests}
 
     def entry(self, request: AliasRequest, result: Verdict) -> Entry:
         ref = _ref(request.keyword)

@@ -15,8 +15,8 @@ from .markdown import cells
 from .notes import explains, tells_of_defaults
 
 _LABELS = {
-    category_label(each, "zh", "torch", "paddle").replace(" ", ""): (each, False)
-    for each in Category
+    category_label(category, "zh", "torch", "paddle").replace(" ", ""): (category, False)
+    for category in Category
 } | {
     # These labels say only that the parameters do not differ.
     "api完全一致": (Category.IDENTICAL, True),
@@ -51,7 +51,9 @@ def category(label: str) -> tuple[Category | None, bool]:
     """Return a label's category, and whether the category is only an upper bound."""
     key = folded(label)
     if key not in _LABELS:
-        known = ", ".join(category_label(each, "zh", "torch", "paddle") for each in Category)
+        known = ", ".join(
+            category_label(category, "zh", "torch", "paddle") for category in Category
+        )
         raise MalformedError(f"'{shorten(label, 60)}' is not a category.\nExpected one of {known}.")
     return _LABELS[key]
 
@@ -101,7 +103,7 @@ def is_parameter_table(header: str) -> bool:
 
 
 def row(texts: list[str], line: int) -> list[Row]:
-    """Parse a row's cells. The list is empty if they are about neither a parameter nor the result."""
+    """Parse a row's cells, giving no row unless they are about a parameter or the result."""
     if len(texts) != 3:
         raise MalformedError(
             f"The row has {len(texts)} cells, and Markdown will pad or cut it to 3.\n"

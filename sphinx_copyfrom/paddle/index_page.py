@@ -52,7 +52,8 @@ def _requests(texts: list[str], columns: int, place: Place) -> Iterator[Request]
         if columns != COLUMNS:
             raise MalformedError(f"Expected this row in a table of {COLUMNS} columns.")
         if is_macro:
-            yield (request := _request(texts[0], place))
+            request = _request(texts[0], place)
+            yield request
             if isinstance(request, IndexItem) and request.label == MISSING:
                 yield MissingApi(place, request.name)
         elif is_dotted_name(name := api_name(re.sub(r"^\[|\]\(.*", "", texts[1]))):
@@ -60,7 +61,8 @@ def _requests(texts: list[str], columns: int, place: Place) -> Iterator[Request]
         else:
             raise MalformedError(f"'{shorten(name, 100)}' is no API.\nExpected [dotted.name](url).")
     except MalformedError as error:
-        yield Finding(place, "", Problem(SYNTAX, str(error), shorten(texts[not is_macro], 120)))
+        cell = texts[0] if is_macro else texts[1]
+        yield Finding(place, "", Problem(SYNTAX, str(error), shorten(cell, 120)))
 
 
 def _request(text: str, place: Place) -> IndexRequest | IndexItem:

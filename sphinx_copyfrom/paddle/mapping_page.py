@@ -5,17 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from ..core import limits
 from ..core.names import is_dotted_name, top_level
 from ..model.document import Request
+from ..model.edits import Edit, TextFile
 from ..model.findings import Finding, MalformedError, Place, Problem, shorten
 from ..model.kinds import SYNTAX, Kind
-from ..porting.model.mapping import MAPPING, Category, MappingRequest, Row
+from ..porting.model.mapping import MAPPING, Category, Handwritten, MappingRequest, Row
 from . import conversions, formats, notes
-from .fix.lines import Layout, digest_of
+from .fix.lines import Layout, PageLines, digest_of
 from .markdown import Markdown, cells
-from .model import PagePair
+
+if TYPE_CHECKING:
+    from ..porting.mappings.fix.plan import FixPlan
 
 _TITLE = re.compile(r"#{1,3}\s*[\[【［]([^\]】］]*)[\]】］]\s*([^\s(].*)")
 _API = re.compile(r"#{2,4}\s*\[([^\]]*)\](?:\s*[(（](.*)[)）])?")
@@ -24,6 +28,30 @@ _NO_TABLE = (
     "No table of parameters can be read below this heading.\n"
     "Expected '| PyTorch | PaddlePaddle | 备注 |', and under it '| --- | --- | --- |'."
 )
+
+
+@dataclass(frozen=True, slots=True)
+class PagePair(Handwritten):
+    """One source and target of a mapping page, and the ``Fixer`` of their request."""
+
+    layout: Layout
+
+    def fix(self, request: MappingRequest, plan: FixPlan, file: TextFile) -> list[Edit]:
+        from .fix.page import fix
+
+        return fix(request, plan, PageLines(file, self.layout))
+
+    def rename(self, request: MappingRequest, old: str, new: str, file: TextFile) -> list[Edit]:
+        from .fix.page import rename
+
+        return rename(old, new, PageLines(file, self.layout))
+
+    def advice(self, request: MappingRequest, plan: FixPlan) -> str:
+        from .fix.page import needs_no_page
+
+        if needs_no_page(plan, self.layout):
+            return f"Remove this page: the mapping is now {formats.SAME}, which has none."
+        return ""
 
 
 @dataclass
@@ -111,7 +139,9 @@ class _PageReader:
             if not belongs:
                 return
             self._fault(line, str(error), "category")
-        for number in sorted({*(each.line for each in page.headings), *page.fences, *page.tables}):
+        for number in sorted(
+            {*(heading.line for heading in page.headings), *page.fences, *page.tables}
+        ):
             if number != line:
                 self._take(number)
         if not self._pairs:
@@ -248,7 +278,7 @@ class _PageReader:
         try:
             for request in conversions.read(self._page.code(fence), place, self._name, target):
                 self.requests.append(replace(request, optional=self._is_optional))
-                for pair in self._pairs[-1:]:
-                    pair.conversions.append(request.place)
+                if self._pairs:
+                    self._pairs[-1].conversions.append(request.place)
         except MalformedError as error:
             self._fault(place.line + error.line, str(error), "conversion")

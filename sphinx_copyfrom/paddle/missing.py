@@ -34,7 +34,7 @@ class MissingApiResult:
     status: Status
     reason: str = ""
     #: The remark that is shown in the row, if any.
-    said: str = ""
+    remark: str = ""
 
 
 class MissingApis(Check[MissingApi, MissingApiResult]):
@@ -51,9 +51,15 @@ class MissingApis(Check[MissingApi, MissingApiResult]):
     def judge(
         self, requests: Sequence[MissingApi], context: Context
     ) -> Mapping[MissingApi, MissingApiResult]:
-        sources = context.libraries.describe([each.name for each in requests], Detail.EXISTENCE)
-        checked = (each for each in requests if not context.skips.why(each.place, each.name))
-        guesses = _guesses([each for each in checked if sources[each.name].exists], context)
+        sources = context.libraries.describe(
+            [request.name for request in requests], Detail.EXISTENCE
+        )
+        checked = (
+            request for request in requests if not context.skips.why(request.place, request.name)
+        )
+        guesses = _namesakes(
+            [request for request in checked if sources[request.name].exists], context
+        )
         tried = step.judge(guesses.values(), Registry(porting.PLUGIN.checks), context.libraries).of
         results, alike = {}, []
         for row in requests:
@@ -68,7 +74,9 @@ class MissingApis(Check[MissingApi, MissingApiResult]):
                 remark = f"{word('unverified', 'zh')}（Paddle 有同名的 {guess.target}）"
                 results[row] = MissingApiResult(Status.UNVERIFIED, f"{guess.target} exists", remark)
         if alike:
-            names = ", ".join(alike[:_MOST_NAMED]) + ", …" * (len(alike) > _MOST_NAMED)
+            names = ", ".join(alike[:_MOST_NAMED])
+            if len(alike) > _MOST_NAMED:
+                names += ", …"
             context.remarks.append(
                 f"Paddle has a like name for {len(alike)} of the rows that say 功能缺失, but was "
                 f"not seen to do the same: {names}. See whether they need a page."
@@ -80,7 +88,7 @@ class MissingApis(Check[MissingApi, MissingApiResult]):
         return Entry(request.place, request.name, result.status, result.reason, keys)
 
     def shown(self, request: MissingApi, result: MissingApiResult) -> Iterator[object]:
-        yield result.said
+        yield result.remark
 
 
 def _of_source(row: MissingApi, source: Description, context: Context) -> MissingApiResult:
@@ -97,7 +105,7 @@ def _of_source(row: MissingApi, source: Description, context: Context) -> Missin
     return MissingApiResult(Status.UNVERIFIED, source.why_unchecked)
 
 
-def _guesses(rows: list[MissingApi], context: Context) -> dict[MissingApi, MappingRequest]:
+def _namesakes(rows: list[MissingApi], context: Context) -> dict[MissingApi, MappingRequest]:
     """Return a mapping for each row whose API has a namesake in Paddle, in any letter case."""
     describe = context.libraries.describe
     names = {row: "paddle." + row.name.partition(".")[2] for row in rows}
@@ -115,7 +123,11 @@ def _guesses(rows: list[MissingApi], context: Context) -> dict[MissingApi, Mappi
 def _by_position(source: Description, target: Description) -> tuple[Row, ...]:
     """Return rows that pair the positional parameters which their names do not pair."""
     left, right = (
-        [each.name for signature in Live.of(side).signatures[:1] for each in signature.positional]
+        [
+            parameter.name
+            for signature in Live.of(side).signatures[:1]
+            for parameter in signature.positional
+        ]
         for side in (source, target)
     )
     facing = zip(left, right, strict=False)

@@ -42,7 +42,7 @@ def asked_to_set(prose: str) -> set[str]:
 def explains(note: str) -> bool:
     """Return whether a note asks for a change or describes a difference."""
     text = _NEUTRAL.sub("", _DEFAULTS.sub("", as_text(note)))
-    clauses = (each.strip() for each in re.split("[,。;]", text))
+    clauses = (clause.strip() for clause in re.split("[,。;]", text))
     if _SAME_IF.search(text):
         return True
     # A clause that singles out one library says what the other does not do.
@@ -70,14 +70,18 @@ def tells_of_defaults(note: str) -> bool:
 
 def _clauses(note: str) -> list[tuple[str, str]]:
     """Return each clause as written, and as plain text without its punctuation."""
-    return [(each, as_text(each).strip(" ,。;")) for each in _CLAUSE.findall(note) if each.strip()]
+    return [
+        (clause, as_text(clause).strip(" ,。;"))
+        for clause in _CLAUSE.findall(note)
+        if clause.strip()
+    ]
 
 
 def _sentence(description: str, addition: str) -> str:
     return "，".join(filter(None, (description.strip(" \xa0，,。；"), addition))) + "。"
 
 
-def without_the_lack(note: str) -> str | None:
+def without_missing_claim(note: str) -> str | None:
     """Return the note without its claim that one side lacks the parameter.
 
     Return None if more of the note than that claim may be false.

@@ -55,7 +55,11 @@ def _positional(bare: MappingResult) -> Iterator[list[str]]:
     ):
         in_table = {name for cell in cells for name, _ in cell}
         parameters = signature.parameters if signature else ()
-        yield [each.name for each in parameters if each.is_positional and each.name in in_table]
+        yield [
+            parameter.name
+            for parameter in parameters
+            if parameter.is_positional and parameter.name in in_table
+        ]
 
 
 def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
@@ -69,7 +73,9 @@ def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
     right = [row.target[0][0] for row in bare.rows if not row.source]
     renames: dict[str, str] = {}
     for name in left:
-        if near := spelt_like(name, (each for each in right if each not in renames.values())):
+        if near := spelt_like(
+            name, (candidate for candidate in right if candidate not in renames.values())
+        ):
             renames[name] = near[0]
     for a, b in zip(*_positional(bare), strict=False):
         if a in left and b in right and a not in renames and b not in renames.values():

@@ -10,7 +10,7 @@ from .test_paddle_site import pytestmark as needs_paddle
 
 
 def missed(mutants):
-    return [each for each in mutants if each.survives and not each.fault.excuse]
+    return [mutant for mutant in mutants if mutant.survives and not mutant.fault.excuse]
 
 
 @pytest.mark.real

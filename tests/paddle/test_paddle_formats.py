@@ -193,7 +193,7 @@ MISSING = ("lacking", "gone", "window", "namesake")
 def filed(label, source, target, rows, conversion=""):
     sides = "".join(f"### [{n.partition('(')[0]}](https://example.org)\n```python\n{n}\n```\n\n" for n in (source, target) if n)  # fmt: skip
     lines = "".join(f"| {row} |\n" for row in rows)
-    table = f"### 参数映射\n\n| PyTorch | Paddle | 备注 |\n| - | - | - |\n{lines}\n" * bool(rows)
+    table = f"### 参数映射\n\n| PyTorch | Paddle | 备注 |\n| - | - | - |\n{lines}\n" if rows else ""
     code = "### 转写示例\n```python\n# PyTorch 写法\n{}\n# Paddle 写法\n{}\n```\n"
     ending = code.format(*conversion) if conversion else ""
     return f"## [ {label} ]{source.partition('(')[0]}\n{sides}{table}{ending}"
@@ -244,7 +244,7 @@ def build(request, builds):
 
 
 def found(build, page):
-    return [each for each in build.findings if each["page"] == page]
+    return [finding for finding in build.findings if finding["page"] == page]
 
 
 def outcome(build, page):
@@ -259,14 +259,17 @@ def test_both_parsers_give_the_same_findings_at_the_same_lines(builds):
 def test_a_page_is_read_and_keeps_its_text(build, name):
     page = f"api_difference/torch.{name}"
     entries = [*build.report["mappings"], *build.report["conversions"]]
-    assert [each["status"] for each in entries if each["page"] == page] == ["verified"] * 2
+    assert [entry["status"] for entry in entries if entry["page"] == page] == ["verified"] * 2
     assert outcome(build, f"torch.{name}") == "已验证（已运行：结果一致）"
     assert name == "windows" or build.table(page)[0] == ["input", "x", "仅参数名不一致。"]
     exports = json.loads((build.reports / "mappings.json").read_bytes())
-    [exported] = [each for each in exports if each["src_api"] == f"torch.{name}"]
+    [exported] = [entry for entry in exports if entry["src_api"] == f"torch.{name}"]
     assert exported["mapping_type"] == "仅参数名不一致"
     assert exported["dst_api_url"] == "https://example.org/paddle.f"
-    assert [each["arg_name"] for each in exported["src_signature"][0]["args"]] == ["input", "dim"]
+    assert [argument["arg_name"] for argument in exported["src_signature"][0]["args"]] == [
+        "input",
+        "dim",
+    ]
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -285,10 +288,10 @@ def test_a_page_that_is_not_markdown_is_a_finding(build):
 
 @pytest.mark.parametrize("name", TODAY)
 def test_todays_pages_and_what_they_tell_their_readers(build, name):
-    _, says, told = TODAY[name]
-    messages = [each["message"] for each in found(build, f"api_difference/{name}")]
+    _, says, expected_outcome = TODAY[name]
+    messages = [finding["message"] for finding in found(build, f"api_difference/{name}")]
     assert len(messages) == bool(says) and says in "".join(messages), messages
-    assert outcome(build, name).startswith(told)
+    assert outcome(build, name).startswith(expected_outcome)
 
 
 def test_a_mapping_that_failed_never_reads_as_one_that_agrees(build):
@@ -297,7 +300,7 @@ def test_a_mapping_that_failed_never_reads_as_one_that_agrees(build):
 
 
 def test_each_alias_is_tried(build):
-    assert [(each["ref"], each["status"]) for each in build.report["aliases"]] == [
+    assert [(entry["ref"], entry["status"]) for entry in build.report["aliases"]] == [
         ("paddle.aliased(input=)", "verified"),
         ("paddle.aliased(dim=)", "verified"),
         ("paddle.aliased(dims=)", "failed"),
@@ -306,19 +309,19 @@ def test_each_alias_is_tried(build):
         ("paddle.Layer.forward(input=)", "verified"),
         ("paddle.Layer.resize(size=)", "failed"),
     ]
-    lines = [each["line"] for each in found(build, "api") if "alias" in each["message"]]
+    lines = [finding["line"] for finding in found(build, "api") if "alias" in finding["message"]]
     assert lines == [11, 12, 18, 27]
 
 
 def test_rows_that_say_that_paddle_lacks_an_api(build):
     statuses = ["verified", "failed", "failed", "unverified"]
     assert build.statuses("missing_apis") == statuses
-    assert [(each["kind"], each["line"]) for each in found(build, "index")] == [
+    assert [(finding["kind"], finding["line"]) for finding in found(build, "index")] == [
         ("missing-object", 7),
         ("mapping", 8),
     ]
-    told = [row[4].partition("（")[0] for row in build.table()]
-    assert told == ["无", "与库不符", "与库不符", "未验证"]
+    outcomes = [row[4].partition("（")[0] for row in build.table()]
+    assert outcomes == ["无", "与库不符", "与库不符", "未验证"]
     assert "paddle.namesake" in build.stdout
 
 

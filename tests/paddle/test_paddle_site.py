@@ -66,12 +66,12 @@ def paddle_project(root, files, **settings):
 
 @pytest.fixture(scope="module")
 def site(request, tmp_path_factory):
-    """A sample of the pages, whose mappings are not tried on calls, unless all is asked for."""
+    """Build a sample of the pages without replaying calls, unless the whole site is asked for."""
     is_whole = request.config.getoption("--all-pages")
     api, mappings = API, sorted(SITE.glob("mapping/**/*.md"))
     if not is_whole:
         faulty = sorted(SITE / "mapping" / row["page"] for row in expected("mappings"))
-        named = (each for each in mappings if each.stem in NAMED)
+        named = (path for path in mappings if path.stem in NAMED)
         api, mappings = API[::25], {*mappings[::20], *faulty[::3], *named}
     project = paddle_project(tmp_path_factory.mktemp("paddle"), [*api, *mappings], replay=is_whole)
     project.first, project.is_whole = project.build(), is_whole
@@ -81,7 +81,7 @@ def site(request, tmp_path_factory):
     return project
 
 
-def said(build, page):
+def messages_on(build, page):
     return "\n".join(f["message"] for f in build.findings if f["page"] == page.rpartition(".")[0])
 
 
@@ -113,9 +113,10 @@ def test_signature_faults_are_found(site):
         # By the manual's rules a page may leave out private parameters, and Paddle's `name`.
         optional = ["name"] if row["finding"] == "not-on-page" else []
         wanted = [f"'{n}" for n in row["names"].split() if n[0] != "_" and n not in optional]
-        wanted += [f"{row['api']} does not exist"] * (row["finding"] == "missing-object")
+        if row["finding"] == "missing-object":
+            wanted.append(f"{row['api']} does not exist")
         if row["page"] in site.pages and row["finding"] in faults:
-            message = said(site.first, "api/" + row["page"])
+            message = messages_on(site.first, "api/" + row["page"])
             unflagged.update([] if all(text in message for text in wanted) else [row["page"]])
     assert unflagged == NO_SIGNATURE_FAULTS.keys() & site.pages
 
@@ -130,7 +131,7 @@ def test_the_index_has_the_rows_of_the_expanded_one(site):
     if site.is_whole:
         assert [(row[0], row[1], row[3]) for row in rows] == theirs and len(rows) == 2530
     ours = [(row[1], row[3]) for row in rows if row[3]]  # An alias may lack its original here.
-    in_order = (each[1:] for each in theirs)
+    in_order = (row[1:] for row in theirs)
     assert len(ours) > 850 and all(row in in_order for row in ours)
     links = [link["href"] for link in page.select(".copyfrom-index a.internal")]
     assert len(links) >= len(site.mappings) - 5 and all(
@@ -148,7 +149,7 @@ def test_the_export_agrees_wherever_the_sites_own_is_sound(site):
         for theirs in json.loads((SITE / "expected/docs_mappings.json").read_bytes())
         if (page := theirs.pop("source_file")) in site.mappings and ours[page] != theirs
     ]
-    # Its script takes a comment for a name, and does not read full-width punctuation.
+    # The site's script takes a comment for a name, and does not read full-width punctuation.
     for theirs in different:
         signatures = str([theirs.get(f"{side}_signature") for side in ("src", "dst")])
         assert re.search("'#'|[，”]", signatures), theirs
@@ -161,8 +162,12 @@ def test_a_signature_is_known_for_nearly_every_api(site):
     with Libraries(Settings()) as libraries:
         wanted = [name for name in names if name.startswith(("torch.", "paddle."))]
         described = libraries.describe(wanted, Detail.SIGNATURE).values()
-    callables = [each for each in described if each.kind in ("class", "function", "method")]
-    known = [each for each in callables if Live.of(each).signatures]
+    callables = [
+        description
+        for description in described
+        if description.kind in ("class", "function", "method")
+    ]
+    known = [description for description in callables if Live.of(description).signatures]
     print(f"{len(known)} of {len(callables)}")
     assert len(known) >= 0.95 * len(callables) > len(site.mappings)
 
@@ -172,7 +177,7 @@ def test_mapping_and_conversion_faults_are_found(site):
     for row in (row for row in expected("mappings") if row["page"] in site.mappings):
         excused |= NO_FAULTS.keys() & {f"{row['api']} {row['names']}".strip()}
         wanted = f"'{row['names']}'" if row["names"] else f"{row['api']} does not exist"
-        if wanted not in said(site.first, "mapping/" + row["page"]):
+        if wanted not in messages_on(site.first, "mapping/" + row["page"]):
             unflagged.add(f"{row['api']} {row['names']}".strip())
     assert unflagged == excused  # So an exemption that is no longer needed fails too.
     conversions = {(c["page"], c["line"]): c for c in site.first.report["conversions"]}
@@ -195,7 +200,9 @@ def test_mapping_and_conversion_faults_are_found(site):
 
 
 def test_a_call_overrules_a_stub(site):
-    assert not [each["ref"] for each in site.first.findings if each["ref"].split(" ")[0] in STUBBED]
+    assert not [
+        finding["ref"] for finding in site.first.findings if finding["ref"].split(" ")[0] in STUBBED
+    ]
 
 
 def test_adoption(site, tmp_path):

@@ -35,13 +35,13 @@ def site(request, tmp_path_factory):
 
 
 def test_every_page_is_checked_and_right_ones_pass(site):
-    assert len({each["page"] for each in site.first.report["mappings"]}) == site.count
+    assert len({entry["page"] for entry in site.first.report["mappings"]}) == site.count
     names = [f["page"].rpartition("/")[2] for f in site.first.findings if f["kind"] != "conversion"]
     assert names and not {*names} & {*RIGHT}
 
 
 def test_the_rows_of_missing_apis_are_checked(site):
-    rows = {each["ref"]: each["status"] for each in site.first.report["missing_apis"]}
+    rows = {entry["ref"]: entry["status"] for entry in site.first.report["missing_apis"]}
     assert len(site.first.report["missing_apis"]) == 668
     assert (rows["torch.Tensor.rename"], rows["torch.kaiser_window"]) == ("failed", "unverified")
 

@@ -45,7 +45,9 @@ def test_the_known_faults_are_found_and_no_others(build):
 
 
 def test_an_out_argument_that_a_page_never_defines_is_supplied(build):
-    [entry] = [each for each in build.report["conversions"] if each["page"].endswith("torch.lcm")]
+    [entry] = [
+        entry for entry in build.report["conversions"] if entry["page"].endswith("torch.lcm")
+    ]
     assert (entry["status"], entry["reason"]) == ("verified", "by value, on recorded values")
 
 

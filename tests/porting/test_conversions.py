@@ -81,7 +81,9 @@ def build(tmp_path_factory):
 def test_verdict(build, name):
     *_, status, says = CASES[name]
     entry = build.report["conversions"][list(CASES).index(name)]
-    messages = [each["message"] for each in build.findings if each["line"] == entry["line"]]
+    messages = [
+        finding["message"] for finding in build.findings if finding["line"] == entry["line"]
+    ]
     assert (entry["status"], len(messages)) == (status, status == "failed"), (entry, messages)
     assert says in (messages[0] if messages else entry["reason"])
 

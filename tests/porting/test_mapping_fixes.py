@@ -52,7 +52,7 @@ DIRECTIVES = [
 def test_directives_are_fixed_where_there_is_one_reading(project, suffix):
     def page(cases):
         blocks = [directive(names, body, suffix == "md") for names, body in cases]
-        # One stands inside a list, and the file is as Windows saves it.
+        # One mapping stands inside a list, and the file is saved as on Windows.
         blocks[2] = "- Item.\n\n" + textwrap.indent(blocks[2], "  ")
         return ("\ufeff" + "\n\n".join(blocks) + "\n").replace("\n", "\r\n").encode()
 
@@ -184,7 +184,8 @@ def fixed(tmp_path_factory):
     for side, library in enumerate(("torch", "paddle")):
         functions = [PADDLE + "def assign(x, y): ...\n"]
         for name, (live, *_) in (PAGES | FILED).items():
-            functions += ["@alias(input='x')\n"] * live[side].startswith("@")
+            if live[side].startswith("@"):
+                functions += ["@alias(input='x')\n"]
             functions.append(f"def {name}({live[side].lstrip('@')}): ...\n")
         project.library("".join(functions), library)
     for name, (_, before, _) in FILED.items():
@@ -234,7 +235,7 @@ def test_a_page_that_needs_no_table_shows_the_call_and_one_that_needs_nothing_is
     assert text.endswith(f"{CALLED}\n\n### 转写示例\n{calls}")
     assert list(broken_rules(file.parent.name, text)) == []
     findings = fixed.build(builder="copyfrom").findings
-    [to_go] = [each for each in findings if "Remove this page" in each["message"]]
+    [to_go] = [finding for finding in findings if "Remove this page" in finding["message"]]
     assert to_go["ref"] == "torch.same_now -> paddle.same_now"
 
 

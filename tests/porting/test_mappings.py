@@ -388,9 +388,9 @@ def test_readers_are_told_what_was_run_and_random_calls_change_no_page(project):
     blocks = [directive("draw same", ""), directive("plain same", ""), ".. api-mapping-index::"]
     project.page("\n\n".join(blocks))
     build = project.build().passes()
-    told = ["Verified (Run: the results agree)", "Verified (Signatures only)"]
-    assert [p.get_text() for p in build.html().select("p.copyfrom-checked")] == told
-    assert [row[-1] for row in build.table(number=2)] == told
+    outcomes = ["Verified (Run: the results agree)", "Verified (Signatures only)"]
+    assert [p.get_text() for p in build.html().select("p.copyfrom-checked")] == outcomes
+    assert [row[-1] for row in build.table(number=2)] == outcomes
 
     base = project.write("base.json", (build.reports / "report.json").read_bytes())
     again = project.build(f"-Dcopyfrom_compare_to={base}", doctrees="cold", out="out/cold").passes()
@@ -408,16 +408,16 @@ def test_readers_get_the_outcome_first_and_what_differs(project):
     explained = "- returns -> returns: Another one."
     bodies = {"one same": "- x -> y", "one more": explained, "home away": explained}
     project.page(
-        "\n\n".join([*(directive(*each) for each in bodies.items()), ".. api-mapping-index::"])
+        "\n\n".join([*(directive(*item) for item in bodies.items()), ".. api-mapping-index::"])
     )
     build = project.build()
-    told = [
+    outcomes = [
         "Contradicted by the libraries (Signatures only)",
         "Verified (Run: the results differ; the values differ: 2 (int) against 3 (int))",
         "Verified (Run: the results differ; the values differ)",
     ]
-    assert [each.p.get_text() for each in build.html().select(".copyfrom-mapping")] == told
-    assert sorted(row[-1] for row in build.table(number=3)) == sorted(told)
+    assert [node.p.get_text() for node in build.html().select(".copyfrom-mapping")] == outcomes
+    assert sorted(row[-1] for row in build.table(number=3)) == sorted(outcomes)
 
 
 def test_a_call_decides_what_only_a_stub_denies(project):
@@ -436,5 +436,5 @@ def test_a_call_decides_what_only_a_stub_denies(project):
     project.page("\n\n".join(directive(f"{n} target", r) for n, r in zip(names, rows, strict=True)))
     build = project.build(builder="copyfrom")
     assert build.statuses("mappings") == ["unverified", "unverified", "failed", "failed"]
-    assert [bool(each.get("fix")) for each in build.findings] == [True, False]
+    assert [bool(finding.get("fix")) for finding in build.findings] == [True, False]
     assert all("stub" in f["message"] and "Live: lib.s" not in f["message"] for f in build.findings)

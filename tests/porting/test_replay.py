@@ -264,7 +264,9 @@ def _found(build, source, target):
     [entry] = [
         m for m in build.report["mappings"] if (m["source"], m["target"]) == (source, target)
     ]
-    return entry, [each["message"] for each in build.findings if each["line"] == entry["line"]]
+    return entry, [
+        finding["message"] for finding in build.findings if finding["line"] == entry["line"]
+    ]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -316,7 +318,7 @@ def test_conversions_take_recorded_values_and_count_as_calls(build):
 
 def test_what_no_other_input_would_cure_fails_a_conversion(build):
     mapped, other, no_result, nan = build.report["conversions"][6:]
-    assert [each["status"] for each in (mapped, other, nan)] == ["failed"] * 3
+    assert [entry["status"] for entry in (mapped, other, nan)] == ["failed"] * 3
     assert "'axis'" in mapped["reason"] and "'axis'" in other["reason"]
     assert "against nan" in nan["reason"]
     assert no_result["reason"] == "on recorded values, there is no value to compare"

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from ...library.description import ObjectKind
 from ...porting.mappings.fix.plan import FixPlan, RowChange
 from ...porting.model.mapping import Category
-from .lines import PageLines, TwoReadingsError
+from .lines import AmbiguousFixError, PageLines
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z_0-9]*")
 _RULE = re.compile(r"\s*-{3,}\s*")
@@ -23,10 +23,10 @@ def _settled(plan: FixPlan) -> set[str]:
     return {name for fix in fixes for name in (*fix.old.source, *fix.new.source)}
 
 
-def drop_spent(plan: FixPlan, page: PageLines) -> None:
+def drop_obsolete(plan: FixPlan, page: PageLines) -> None:
     """Remove the workarounds for parameters that the target now has."""
     settled = _settled(plan)
-    section = next((each for each in page.headings if "转写示例" in each.text), None)
+    section = next((heading for heading in page.headings if "转写示例" in heading.text), None)
     # A page on a renamed API shows a single call, which its new table makes redundant.
     was_call = page.layout.is_filed and plan.category and not page.layout.table[0]
     was_call = was_call and all(
@@ -35,10 +35,10 @@ def drop_spent(plan: FixPlan, page: PageLines) -> None:
     if not (section and (settled or was_call)):
         return
     rules = [n for n in page.lines if n not in page.in_code and _RULE.fullmatch(page[n])]
-    peers = [each.line for each in page.headings if each.level <= section.level]
+    peers = [heading.line for heading in page.headings if heading.level <= section.level]
     end = min(n for n in (*rules, *peers, page.lines.stop) if n > section.line)
-    parts = [each for each in page.headings if section.line < each.line < end]
-    for part, stop in zip(parts, [*(each.line for each in parts[1:]), end], strict=False):
+    parts = [heading for heading in page.headings if section.line < heading.line < end]
+    for part, stop in zip(parts, [*(later.line for later in parts[1:]), end], strict=False):
         subject = re.split("[:：]", part.text)[0]
         names = set(_WORD.findall(subject))
         if names and names <= settled and not _WORD.sub("", subject).strip(" `*,，、和参数"):
@@ -71,10 +71,11 @@ def add_out(plan: FixPlan, page: PageLines) -> None:
     if not out or not re.fullmatch(
         r"(?:Optional\[)?Tensor\]?(?: \| None)?", out.annotation.strip("'\"")
     ):
-        raise TwoReadingsError  # Several results are assigned one by one.
+        raise AmbiguousFixError  # Several results are assigned one by one.
     left, right = _calls(plan)
     name = "out" if mentions(left, {"y"}) else "y"
-    given = f"{left}{', ' * (left[-1] != '(')}out={name})"
+    separator = "" if left.endswith("(") else ", "
+    given = f"{left}{separator}out={name})"
     _add(page, "#### out：指定输出\n" + _FENCE.format(given, f"paddle.assign({right}), {name})"))
 
 
@@ -82,29 +83,30 @@ def _calls(plan: FixPlan) -> tuple[str, str]:
     """Return each side's call with the source's required arguments, and no closing bracket."""
     matched = plan.after.matched
     signature, receivers = matched.pairing.source, matched.pairing.receivers
-    grounds = {ground.category for ground in plan.after.derivation.grounds}
-    if not signature or Category.USAGE_DIFFERS in grounds:
-        raise TwoReadingsError
-    required = [each for each in signature.parameters if each.is_required]
-    if not all(each.is_positional for each in required):
-        raise TwoReadingsError
+    reasons = {reason.category for reason in plan.after.derivation.reasons}
+    if not signature or Category.USAGE_DIFFERS in reasons:
+        raise AmbiguousFixError
+    required = [parameter for parameter in signature.parameters if parameter.is_required]
+    if not all(parameter.is_positional for parameter in required):
+        raise AmbiguousFixError
     sides = (matched.source.description, matched.target.description)
-    names = [each.name for each in required if each.name != receivers[0]]
+    names = [parameter.name for parameter in required if parameter.name != receivers[0]]
     receiver = "self" if "x" in names else "x"
     calls = []
     for description, receiver_parameter in zip(sides, receivers, strict=True):
         if description.kind not in (ObjectKind.FUNCTION, ObjectKind.METHOD, ObjectKind.CLASS):
-            raise TwoReadingsError
+            raise AmbiguousFixError
         is_method = description.kind is ObjectKind.METHOD
         head = (
             f"{receiver}.{description.name.rpartition('.')[2]}" if is_method else description.name
         )
-        calls.append(f"{head}({', '.join([receiver] * bool(receiver_parameter) + names)}")
+        arguments = [receiver, *names] if receiver_parameter else names
+        calls.append(f"{head}({', '.join(arguments)}")
     return calls[0], calls[1]
 
 
 def _add(page: PageLines, text: str) -> None:
     if page.layout.is_shared:
-        raise TwoReadingsError
-    has_section = any("转写示例" in page[each.line] for each in page.headings)
+        raise AmbiguousFixError
+    has_section = any("转写示例" in page[heading.line] for heading in page.headings)
     page.append(text if has_section else f"### 转写示例\n{text}")

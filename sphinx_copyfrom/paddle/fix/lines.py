@@ -31,7 +31,7 @@ class Layout:
     digest: str
 
 
-class TwoReadingsError(Exception):
+class AmbiguousFixError(Exception):
     """The right fix is ambiguous, so a person has to make it."""
 
 
@@ -49,7 +49,7 @@ class PageLines:
         self.lines = range(layout.first, min(layout.last, len(file.lines)) + 1)
         read = Markdown(file.lines)
         self.fences, self.in_code = read.fences, read.in_code
-        self.headings = [each for each in read.headings if each.line in self.lines]
+        self.headings = [heading for heading in read.headings if heading.line in self.lines]
 
     @property
     def is_as_read(self) -> bool:
@@ -90,9 +90,9 @@ class PageLines:
     @property
     def summary(self) -> range:
         """The lines between the last signature and the next heading, table or code."""
-        apis = [each.line for each in self.headings if each.text.startswith("[")]
+        apis = [heading.line for heading in self.headings if heading.text.startswith("[")]
         start = max([self.fences.get(max(self.layout.fences), self.layout.first), *apis[:2]]) + 1
-        stops = [*(each.line for each in self.headings), *self.fences, self.layout.table[0]]
+        stops = [*(heading.line for heading in self.headings), *self.fences, self.layout.table[0]]
         return range(
             start, min((n for n in stops if start <= n < self.lines.stop), default=self.lines.stop)
         )

@@ -3,20 +3,29 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from ...core.names import top_level
 from ...model.edits import Edit
 from ...porting.mappings.fix.plan import FixPlan, RowChange
+from ...porting.mappings.rules import absent_from_signatures
 from ...porting.model.labels import category_label
-from ...porting.model.mapping import Category, MappingRequest
+from ...porting.model.mapping import Category, MappingRequest, parsed
+from ...porting.model.pairing import Pair
+from ...signatures.model import Agreement, compare_written
+from ...signatures.rewrite import refit
 from .. import formats, notes
-from ..markdown import cells
-from . import conversions, rule_book, summaries, tables
-from .lines import Layout, PageLines, TwoReadingsError
-from .signatures import fix_signatures
+from ..markdown import Markdown, cells
+from . import conversions, summaries, tables
+from .lines import AmbiguousFixError, Layout, PageLines
 
 _LABEL = re.compile(r"[\[【［]\s*([^\]】］]*?)\s*[\]】］]")
+
+
+_LACKS = re.compile(
+    rf"Paddle ?无此参数.*(?:{notes.NEEDS_CONVERSION}|{notes.NO_CONVERSION}|直接删除)"
+)
 
 
 def needs_no_page(plan: FixPlan, layout: Layout) -> bool:
@@ -44,18 +53,18 @@ def fix(request: MappingRequest, plan: FixPlan, page: PageLines) -> list[Edit]:
     try:
         _title(plan, page, library)
         _body(plan, page, "PyTorch" if library == "torch" else library)
-    except TwoReadingsError:
+    except AmbiguousFixError:
         return []
     page.trim()
     if not page.layout.is_filed:
         return page.edits()
-    if not rule_book.is_met(page.text(page.lines), plan.final):
+    if not _follows_the_rules(page.text(page.lines), plan.final):
         return []
     path, folder = Path(page.file.path), _folder(plan.final)
-    is_moved = plan.category and folder != path.parent.name
-    return page.edits() + [page.file.move(str(path.parents[1] / folder / path.name))] * bool(
-        is_moved
-    )
+    edits = page.edits()
+    if plan.category and folder != path.parent.name:
+        edits.append(page.file.move(str(path.parents[1] / folder / path.name)))
+    return edits
 
 
 def _folder(category: Category) -> str:
@@ -66,13 +75,13 @@ def _body(plan: FixPlan, page: PageLines, source: str) -> None:
     """Fix the summary, the table, the conversions and the signatures."""
     is_filed = page.layout.is_filed
     if is_filed and plan.category is Category.USAGE_DIFFERS:
-        raise TwoReadingsError  # This category needs prose on the usage, and a conversion.
+        raise AmbiguousFixError  # This category needs prose on the usage, and a conversion.
     _summary(plan, page, source)
     pairs = list(tables.fix_rows(plan, page, source))
-    conversions.drop_spent(plan, page)
-    _require_silence(plan, page)
+    conversions.drop_obsolete(plan, page)
+    _require_no_other_mention(plan, page)
     shown = [
-        fix_signatures(side, pairs, plan, page) for side in range(len(plan.after.request.sides))
+        _fix_signatures(side, pairs, plan, page) for side in range(len(plan.after.request.sides))
     ]
     if _is_only_called_otherwise(plan, page.layout):
         return _show_only_the_call(plan, page)
@@ -88,7 +97,7 @@ def _body(plan: FixPlan, page: PageLines, source: str) -> None:
         is_weaker = plan.final.strength < Category.SOURCE_EXTRA.strength
         # What to do about any other parameter that Paddle lacks is for a person to say.
         if lacking and (is_weaker or not lacking <= tables.STOCK.keys()):
-            raise TwoReadingsError
+            raise AmbiguousFixError
     tables.add_rows(added, plan, page, source)
     text = page.text(page.lines)
     asks_for_out = re.search(rf"(?m)^\| *out *\| *- *\|.*{notes.NEEDS_CONVERSION}", text)
@@ -101,10 +110,11 @@ def _show_only_the_call(plan: FixPlan, page: PageLines) -> None:
     """Replace the table with the stock sentence and a single call."""
     summary_lines = [number for number in page.summary if page[number].strip()]
     header, last = page.layout.table
-    above = [each.line for each in page.headings if "参数映射" in each.text]
-    page.remove([*above, *range(header, last + 1)] if header else ())
+    above = [heading.line for heading in page.headings if "参数映射" in heading.text]
+    if header:
+        page.remove([*above, *range(header, last + 1)])
     if len(summary_lines) != 1 or page.text(range(summary_lines[0] + 1, page.lines.stop)).strip():
-        raise TwoReadingsError
+        raise AmbiguousFixError
     page[summary_lines[0]] = summaries.CALLED_OTHERWISE
     conversions.add_call(plan, page)
 
@@ -127,7 +137,7 @@ def _title(plan: FixPlan, page: PageLines, library: str) -> None:
         line = page[page.layout.title]
         label = _LABEL.search(line)
         if page.layout.is_shared or not label:
-            raise TwoReadingsError
+            raise AmbiguousFixError
         new = category_label(plan.category, "zh", library, "paddle")
         if page.layout.is_filed:
             new = formats.label_of_folder(_folder(plan.category), library)
@@ -138,19 +148,19 @@ def _summary(plan: FixPlan, page: PageLines, source: str) -> None:
     after = plan.after
     if not (plan.category or any(fix.changes != {RowChange.RENAMED} for fix in plan.rows)):
         return
-    category, grounds = plan.final, {ground.category for ground in after.derivation.grounds}
+    category, reasons = plan.final, {reason.category for reason in after.derivation.reasons}
     if page.layout.is_shared and not any(row.returns for row in after.request.rows):
         category = after.derivation.at_least  # The title speaks of the strongest pair.
     summary_lines = [number for number in page.summary if page[number].strip()]
     for number in summary_lines:
         is_new = plan.category is not None and number == summary_lines[-1]
-        text = summaries.reword(page[number], category, grounds, source, is_new)
+        text = summaries.reword(page[number], category, reasons, source, is_new)
         if text is None:
-            raise TwoReadingsError
+            raise AmbiguousFixError
         page.replace(range(number, number + 1), text)
 
 
-def _require_silence(plan: FixPlan, page: PageLines) -> None:
+def _require_no_other_mention(plan: FixPlan, page: PageLines) -> None:
     """Raise ``AmbiguousFixError`` if the rest of the page mentions a changed parameter.
 
     What the page says of such a parameter may now be false.
@@ -171,4 +181,83 @@ def _require_silence(plan: FixPlan, page: PageLines) -> None:
     if conversions.mentions(prose, changed) or conversions.mentions(
         f"{page.text(rest)} {notes}", lost
     ):
-        raise TwoReadingsError
+        raise AmbiguousFixError
+
+
+def _fix_signatures(side: int, pairs: list[Pair], plan: FixPlan, page: PageLines) -> set[str]:
+    """Update a side's written signatures, and return the parameters that they then show.
+
+    They are updated if they show a parameter that does not exist, or lack what the table now says.
+    """
+    request, matched = plan.after.request, plan.after.matched
+    live = (matched.source, matched.target)[side]
+    real = (matched.pairing.source, matched.pairing.target)[side]
+    written = request.written(side)
+    shown = _parameters(written)
+    needed = {p.name for pair in pairs for p in (pair.source, pair.target)[side]}
+    is_stale = any(absent_from_signatures(written, live)) or not needed <= shown
+    if not any("(" in text for text in written) or not (
+        is_stale or any(pair.defaults_differ for pair in pairs)
+    ):
+        return shown
+    opening = page.layout.fences[side]
+    inside = range(opening + 1, page.fences.get(opening, 0))
+    is_named = rf"(?m)^(?=[ \t]*(?:class |def )?{re.escape(live.description.name)} ?[(（])"
+    head, *texts = re.split(is_named, page.text(inside))
+    is_chosen = len(texts) == 1
+    fitted = [refit(text, live, plan.ignored, real if is_chosen else None) for text in texts]
+    text = head + "".join(new or old for old, new in zip(texts, fitted, strict=True))
+    now, faults = formats.signatures(text)
+    in_rows = {name for row in request.rows for name in (row.source, row.target)[side]}
+    is_whole = needed | (in_rows & shown) <= _parameters(now) or not live.exact
+    if faults or any(absent_from_signatures(now, live)) or not is_whole:
+        raise AmbiguousFixError
+    # The page must not give one default in a note and another in its signature.
+    with_other_default = [
+        p for pair in pairs if pair.defaults_differ for p in (pair.source, pair.target)[side]
+    ]
+    for parameter in with_other_default:
+        found = (parsed(signature)[1].by_name.get(parameter.name) for signature in now)
+        if all(p and compare_written(p, parameter) is Agreement.DIFFERENT for p in found):
+            raise AmbiguousFixError
+    page.replace(inside, text)
+    return _parameters(now)
+
+
+def _parameters(signatures: Collection[str]) -> set[str]:
+    return {name for text in signatures for name in parsed(text)[1].by_name}
+
+
+def _follows_the_rules(text: str, category: Category) -> bool:
+    """Return whether a page follows the rules of the site's validator for its category."""
+    page = Markdown(text.split("\n"))
+    rows = [
+        row
+        for header, last in page.tables.items()
+        if formats.is_parameter_table(page.line(header))
+        for line in range(header + 2, last + 1)
+        for row in formats.row(cells(page.line(line)), line)
+    ]
+    examples = text.partition("转写示例")[2]
+    if category.strength <= Category.IDENTICAL.strength or category is Category.COMPOSITE:
+        return "```" in examples
+    if not rows or not all(row.note.endswith("。") for row in rows):
+        return False
+    needing_conversion = [row for row in rows if notes.NEEDS_CONVERSION in row.note]
+    if category.strength < Category.SOURCE_EXTRA.strength:
+        # What still needs a conversion is of a stronger category, which only a person can name.
+        if category is not Category.DEFAULTS_DIFFER and "参数默认值不一致" in text:
+            return False
+        target_only_notes = (row.note for row in rows if not row.source and not row.returns)
+        return not (needing_conversion or examples) and all(
+            "无此参数" in note for note in target_only_notes
+        )
+    lacking = (row.note for row in rows if not row.target and not row.returns)
+    if category is Category.SOURCE_EXTRA and not all(map(_LACKS.search, lacking)):
+        return False
+    names = (
+        {name.lstrip("*") for name in (*row.source, *row.target)} for row in needing_conversion
+    )
+    return all(
+        conversions.mentions(examples, row_names) if row_names else examples for row_names in names
+    )

@@ -47,30 +47,30 @@ _USUAL = {
 CALLED_OTHERWISE = "两者功能一致，但调用方式不一致，具体如下："
 
 
-def _holds(claim: str, category: Category, grounds: Collection[Category]) -> bool:
+def _holds(claim: str, category: Category, reasons: Collection[Category]) -> bool:
     """Return whether a stock claim is true of a mapping with this category and these reasons."""
     slight = {Category.IDENTICAL, Category.RENAMED}
     return {
-        "source_extra": Category.SOURCE_EXTRA in grounds,
-        "target_extra": Category.TARGET_EXTRA in grounds,
+        "source_extra": Category.SOURCE_EXTRA in reasons,
+        "target_extra": Category.TARGET_EXTRA in reasons,
         "only_names": category is Category.RENAMED
-        or (not category.is_derived and Category.RENAMED in grounds and {*grounds} <= slight),
-        "names": Category.RENAMED in grounds,
+        or (not category.is_derived and Category.RENAMED in reasons and {*reasons} <= slight),
+        "names": Category.RENAMED in reasons,
         "identical": category.strength <= Category.IDENTICAL.strength
-        or (not category.is_derived and {*grounds} <= {Category.IDENTICAL}),
-        "none": not grounds,
+        or (not category.is_derived and {*reasons} <= {Category.IDENTICAL}),
+        "none": not reasons,
         "same_usage": category is not Category.USAGE_DIFFERS,
         "called": True,
-        "defaults": Category.DEFAULTS_DIFFER in grounds,
+        "defaults": Category.DEFAULTS_DIFFER in reasons,
     }[claim]
 
 
 def reword(
-    text: str, category: Category, grounds: Collection[Category], source: str, is_new: bool
+    text: str, category: Category, reasons: Collection[Category], source: str, is_new: bool
 ) -> str | None:
     """Return the sentence without false claims, or None if the author's wording may hold one."""
     rest = _CLAIM.sub("，", text)
-    is_true = all(_holds(c.lastgroup or "", category, grounds) for c in _CLAIM.finditer(text))
+    is_true = all(_holds(c.lastgroup or "", category, reasons) for c in _CLAIM.finditer(text))
     if is_true and not (is_new or _OTHER_CLAIM.search(rest)):
         return text
     if category in _USUAL and not _FILLER.sub("", rest):

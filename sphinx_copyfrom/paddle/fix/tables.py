@@ -13,9 +13,10 @@ from ...porting.mappings.fix.plan import FixPlan, RowChange, RowFix
 from ...porting.mappings.notes import says_only_the_name
 from ...porting.model.mapping import Category, Row
 from ...porting.model.pairing import Pair
+from ...signatures.model import Parameter
 from .. import formats, notes
 from ..markdown import cells
-from .lines import PageLines, TwoReadingsError
+from .lines import AmbiguousFixError, PageLines
 
 _BAR = re.compile(r"(?<!\\)\|")
 _HEAD = "### 参数映射\n\n| {source} | PaddlePaddle | 备注 |\n| ------- | ------------ | ---- |"
@@ -40,7 +41,7 @@ def fix_rows(plan: FixPlan, page: PageLines, source: str) -> Iterator[Pair]:
     pairs = plan.after.matched.pairing.pairs
     by_line = {pair.row.line: pair for pair in pairs if pair.row}
     fixes = {fix.old.line: fix for fix in plan.rows}
-    wanted = _grounds(plan)
+    wanted = _justifying_pairs(plan)
     for pair in wanted:
         if pair.row and pair.defaults_differ and not pair.row.tells_of_defaults:
             fixes.setdefault(pair.row.line, RowFix(pair.row, pair.row))
@@ -66,11 +67,11 @@ def complete_notes(plan: FixPlan, page: PageLines) -> None:
             page[row.line] = _rewritten(page[row.line], RowFix(as_it_is, row), note)
 
 
-def _grounds(plan: FixPlan) -> list[Pair]:
+def _justifying_pairs(plan: FixPlan) -> list[Pair]:
     """Return the pairs that justify the category. The site's rules require a row for each."""
-    category, grounds = plan.final, plan.after.derivation.grounds
+    category, reasons = plan.final, plan.after.derivation.reasons
     if plan.category and plan.after.request.category is Category.NO_PARAMETERS:
-        counted = {ground.about for ground in grounds if ground.is_certain}
+        counted = {reason.about for reason in reasons if reason.is_certain}
         pairs = plan.after.matched.pairing.pairs
         return [
             pair for pair in pairs if counted & {p.starred_name for p in pair.source or pair.target}
@@ -78,7 +79,7 @@ def _grounds(plan: FixPlan) -> list[Pair]:
     shown = (Category.TARGET_EXTRA, Category.DEFAULTS_DIFFER, Category.SOURCE_EXTRA)
     if category not in shown or not (plan.category or plan.rows):
         return []
-    return [g.pair for g in grounds if g.category is category and g.is_certain and g.pair]
+    return [g.pair for g in reasons if g.category is category and g.is_certain and g.pair]
 
 
 def _claim(pair: Pair, source: str) -> str:
@@ -86,24 +87,25 @@ def _claim(pair: Pair, source: str) -> str:
     if not pair.target:
         return f"Paddle 无此参数，{STOCK.get(pair.source[0].name, ('', notes.NO_CONVERSION))[1]}"
     if not pair.source:
-        if any(each.is_required for each in pair.target):
-            raise TwoReadingsError  # Only a person can say what to pass.
+        if any(parameter.is_required for parameter in pair.target):
+            raise AmbiguousFixError  # Only a person can say what to pass.
         return f"{source} 无此参数，Paddle 保持默认即可"
     if not pair.defaults_differ:
         return ""
     if not pair.one_to_one:
-        raise TwoReadingsError
-    defaults = (
-        "无默认值"
-        if p.is_required
-        else "有默认值"
-        if p.shown_default == "..."
-        else "默认为 " + markdown_code(p.shown_default or "").replace("|", r"\|")
-        for p in pair.one_to_one
-    )
+        raise AmbiguousFixError
+    defaults = map(_describe_default, pair.one_to_one)
     return "参数默认值不一致，{0} {1}，Paddle {2}，Paddle 需设置为与 {0} 一致".format(
         source, *defaults
     )
+
+
+def _describe_default(parameter: Parameter) -> str:
+    if parameter.is_required:
+        return "无默认值"
+    if parameter.shown_default == "...":
+        return "有默认值"
+    return "默认为 " + markdown_code(parameter.shown_default or "").replace("|", r"\|")
 
 
 def _of_names(are_same: bool) -> str:
@@ -116,7 +118,7 @@ def _note(fix: RowFix, pair: Pair, source: str) -> str:
     note: str | None = old.note
     if RowChange.GAINED in fix.changes:
         # What the note asks the reader to pass to the target may still be needed.
-        note = None if old.explains and not old.source else notes.without_the_lack(old.note)
+        note = None if old.explains and not old.source else notes.without_missing_claim(old.note)
     elif RowChange.DROPPED in fix.changes and old.explains:
         note = None
     elif RowChange.DEFAULTS in fix.changes:
@@ -124,7 +126,7 @@ def _note(fix: RowFix, pair: Pair, source: str) -> str:
         is_vague = any(p.shown_default == "None" for p in (*pair.source, *pair.target))
         note = None if is_vague else note
     if note is None:
-        raise TwoReadingsError
+        raise AmbiguousFixError
     same_names = fix.new.source == fix.new.target
     if RowChange.RENAMED in fix.changes and not claim and not old.explains:
         claim = _of_names(same_names)
@@ -133,14 +135,14 @@ def _note(fix: RowFix, pair: Pair, source: str) -> str:
     if claim and not is_unchanged:
         note = notes.with_claim(note, claim, same_names)
     if says_only_the_name(note) and (same_names or pair.defaults_differ):
-        raise TwoReadingsError
+        raise AmbiguousFixError
     return note or f"{_of_names(same_names)}。"
 
 
 def _rewritten(line: str, fix: RowFix, note: str) -> str:
     """Return a line of the table with its new names and note."""
     parts = _BAR.split(line)
-    first = int(line.lstrip().startswith("|"))
+    first = 1 if line.lstrip().startswith("|") else 0
     old, new = fix.old, fix.new
     for index, (before, after) in enumerate(((old.source, new.source), (old.target, new.target))):
         if before != after:
@@ -149,7 +151,7 @@ def _rewritten(line: str, fix: RowFix, note: str) -> str:
     if note != old.note:
         parts[first + 2] = _padded(parts[first + 2], note, keeps_width=False)
     line = "|".join(parts)
-    _require(line, new)
+    _require_round_trip(line, new)
     return line
 
 
@@ -170,14 +172,14 @@ def _padded(cell: str, text: str, keeps_width: bool = True) -> str:
     return left + text + right
 
 
-def _require(line: str, row: Row) -> None:
+def _require_round_trip(line: str, row: Row) -> None:
     """Raise ``AmbiguousFixError`` unless the line reads back with the row's names."""
     try:
         read = formats.row(cells(line), row.line)
     except MalformedError:
-        raise TwoReadingsError from None
-    if [(each.source, each.target) for each in read] != [(row.source, row.target)]:
-        raise TwoReadingsError
+        raise AmbiguousFixError from None
+    if [(read_row.source, read_row.target) for read_row in read] != [(row.source, row.target)]:
+        raise AmbiguousFixError
 
 
 def add_rows(pairs: Collection[Pair], plan: FixPlan, page: PageLines, source: str) -> None:
@@ -202,7 +204,7 @@ def add_rows(pairs: Collection[Pair], plan: FixPlan, page: PageLines, source: st
         claim = _claim(pair, source) or _of_names(sides[0] == sides[1])
         about = STOCK.get((pair.source or pair.target)[0].name, ("", ""))[0]
         line = f"|{left}|{right}| {'，'.join(filter(None, (about, claim)))}。 |"
-        _require(line, Row(0, sides[0], sides[1]))
+        _require_round_trip(line, Row(0, sides[0], sides[1]))
         before = (row.line for row in rows if rank(row.source) <= rank(sides[0]))
         below[max(before, default=header + 1)].append(line)
     if header:
@@ -211,7 +213,7 @@ def add_rows(pairs: Collection[Pair], plan: FixPlan, page: PageLines, source: st
     elif below:
         summary_lines = [number for number in page.summary if page[number].strip()]
         if not summary_lines:
-            raise TwoReadingsError
+            raise AmbiguousFixError
         lead = page[summary_lines[-1]].rstrip()
         lead = lead if lead.endswith((":", "：")) else f"{lead.rstrip('。.')}，具体如下："
         page[summary_lines[-1]] = "\n".join((lead, "", _HEAD.format(source=source), *below[1]))

@@ -50,6 +50,6 @@ def _read_aliases(app: Sphinx, doctree: nodes.document) -> None:
     if app.config.copyfrom_check_signatures and any("别名" in line for line in lines):
         top = Place(env.docname, str(env.doc2path(env.docname)), 1)
         # A copyfrom-skip before a signature covers what the page says of its parameters.
-        signatures = {each.get("fullname"): each for each in doctree.findall(desc_signature)}
+        signatures = {node.get("fullname"): node for node in doctree.findall(desc_signature)}
         for request in read_aliases(top, lines):
             records.ask(env, request, signatures.get(request.keyword.api))

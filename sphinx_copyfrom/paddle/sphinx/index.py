@@ -37,12 +37,14 @@ def read(app: Sphinx, doctree: nodes.document) -> None:
         records.ask(env, request)
     if not rows:
         return
-    for raw in [each for each in doctree.findall(nodes.raw) if each.astext().startswith("<table")]:
+    for raw in [node for node in doctree.findall(nodes.raw) if node.astext().startswith("<table")]:
         if MACRO.search(raw.astext()) or MISSING in raw.astext():
             raw.replace_self(_from_html(raw.astext()))
     shown = [row for row in doctree.findall(nodes.row) if is_checked_row([c.astext() for c in row])]
     # A parser without tables leaves the rows as text. The rows are checked all the same.
-    for row, requests in zip(shown, rows, strict=True) if len(shown) == len(rows) else ():
+    if len(shown) != len(rows):
+        return
+    for row, requests in zip(shown, rows, strict=True):
         row[_REQUESTS], row[PLACE] = requests, requests[0].place
         whole = row.parent.parent.parent
         whole["classes"] = list(dict.fromkeys([*whole["classes"], "copyfrom-index"]))
@@ -60,7 +62,7 @@ def _from_html(html: str) -> nodes.Node:
         return code(part.get_text()) if part.name == "code" else nodes.Text(part.get_text())
 
     soup = BeautifulSoup(html, "html.parser")
-    headings = [each.get_text() for each in soup.select("th")]
+    headings = [node.get_text() for node in soup.select("th")]
     rows = (
         table_row([paragraph(*map(inline, cell.children))] for cell in row.select("td"))
         for row in soup.select("tbody tr")
@@ -88,8 +90,8 @@ class ExpandRows(SphinxPostTransform):
                     if isinstance(request, IndexRequest | IndexItem):
                         found = enumerate(_rows(request, result, build.builder), len(rows) + 1)
                         made = [_numbered(number, cells) for number, cells in found]
-                    elif isinstance(request, MissingApi) and result.said:
-                        remark = paragraph(result.said, classes=["copyfrom-checked"])
+                    elif isinstance(request, MissingApi) and result.remark:
+                        remark = paragraph(result.remark, classes=["copyfrom-checked"])
                         cast(nodes.entry, made[0][-1]).insert(0, remark)
                 rows += _with_boxes(made, row)
             # LaTeX cannot write a table with no rows.

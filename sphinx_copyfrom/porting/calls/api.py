@@ -106,12 +106,15 @@ class Api:
         head = ".".join((code[SELF], *self.path)) if self.is_member else self.name
         if self.is_read and not rest:
             return (head,)
+        leading = 0 if self.is_member else 1
         for signature in self.signatures:
             # With arguments passed by name, the library confirms the parameter and the overload.
-            if (named := _written(signature, rest, spread, not self.is_member)) is not None:
+            if (named := _written(signature, rest, spread, leading)) is not None:
                 # Compiled functions may take no keywords, whatever their stubs show.
                 exact = [
-                    each for each in self.signatures if each.origin is not SignatureOrigin.DOCSTRING
+                    overload
+                    for overload in self.signatures
+                    if overload.origin is not SignatureOrigin.DOCSTRING
                 ]
                 is_plain = (
                     len(exact or self.signatures) == 1 and signature.origin != SignatureOrigin.LIVE
@@ -124,8 +127,11 @@ class Api:
 
 
 def _bind(signature: Signature, positional: list[Value], named: dict[str, Value]) -> Bound | None:
-    slots = [each.name for each in signature.parameters if each.is_positional]
-    star = next((each.name for each in signature.parameters if each.passing is Passing.STAR), "")
+    slots = [parameter.name for parameter in signature.parameters if parameter.is_positional]
+    star = next(
+        (parameter.name for parameter in signature.parameters if parameter.passing is Passing.STAR),
+        "",
+    )
     values, extra = dict(zip(slots, positional, strict=False)), positional[len(slots) :]
     if (extra and not star) or values.keys() & named.keys():
         return None
@@ -137,7 +143,9 @@ def _bind(signature: Signature, positional: list[Value], named: dict[str, Value]
 
 def _fits(signature: Signature, given: Mapping[str, object]) -> bool:
     is_known = signature.takes_any_keyword or given.keys() <= signature.by_name.keys()
-    return is_known and all(each.name in given for each in signature.parameters if each.is_required)
+    return is_known and all(
+        parameter.name in given for parameter in signature.parameters if parameter.is_required
+    )
 
 
 def _written(signature: Signature, code: dict[str, str], spread: str, leading: int) -> str | None:
@@ -151,18 +159,18 @@ def _written(signature: Signature, code: dict[str, str], spread: str, leading: i
     last = max(
         (
             index
-            for index, each in enumerate(slots)
-            if each.name in code
-            and (index < leading or each.passing != Passing.EITHER or keyword.iskeyword(each.name))
+            for index, slot in enumerate(slots)
+            if slot.name in code
+            and (index < leading or slot.passing != Passing.EITHER or keyword.iskeyword(slot.name))
         ),
         default=-1,
     )
     texts, named = [], dict(code)
-    for each in slots[: last + 1]:
-        if each.name not in named and not each.has_literal_default:
+    for parameter in slots[: last + 1]:
+        if parameter.name not in named and not parameter.has_literal_default:
             return None
-        star = "*" * (each.passing is Passing.STAR and each.name == spread)
-        texts.append(star + named.pop(each.name, each.default or ""))
+        star = "*" if parameter.passing is Passing.STAR and parameter.name == spread else ""
+        texts.append(star + named.pop(parameter.name, parameter.default or ""))
     if not all(name.isidentifier() and not keyword.iskeyword(name) for name in named):
         return None
     return ", ".join([*texts, *(f"{name}={text}" for name, text in named.items())])

@@ -17,7 +17,7 @@ from ...model.findings import Place, Status, Verdict, shorten
 from ...signatures.live import Live
 from ...signatures.model import Passing, SignatureOrigin
 from ...worker.protocol.replay import Arguments, Called, Replay, Trial, Tried, Value, ValueForm
-from ..model.keywords import Keyword
+from ..model.mapping import Keyword
 from . import limits
 from .api import SELF, Api
 from .recording import record
@@ -30,7 +30,7 @@ _UNDECIDED = Verdict(Status.UNVERIFIED, "no call tells")
 
 @dataclass(frozen=True)
 class _Verdicts:
-    each: tuple[Verdict, ...]
+    verdicts: tuple[Verdict, ...]
 
 
 def refuses(refusal: str, name: str) -> bool:
@@ -45,7 +45,7 @@ def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keywo
     if not settings.run:
         return dict.fromkeys(asked, Verdict(Status.SKIPPED, "copyfrom_run is off"))
     verdicts = dict.fromkeys(asked, _UNDECIDED)
-    described = libraries.describe([each.api for each in asked], Detail.SIGNATURE)
+    described = libraries.describe([keyword.api for keyword in asked], Detail.SIGNATURE)
     by_api: dict[str, list[Keyword]] = defaultdict(list)
     for keyword, place in sorted(asked.items()):
         if not described[keyword.api].exists:
@@ -56,7 +56,7 @@ def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keywo
     for name, keywords in by_api.items():
         shared = SharedVerdict([libraries.of(name)] * 2, settings, keywords, settings.skip)
         if known := shared.recall(_Verdicts):
-            verdicts.update(zip(keywords, known.each, strict=True))
+            verdicts.update(zip(keywords, known.verdicts, strict=True))
         else:
             live = Live.of(described[name])
             waiting[Api.of(live, next(iter(live.signatures), None), ())] = shared
@@ -64,14 +64,12 @@ def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keywo
 
     def work(api: Api) -> tuple[_Verdicts, Runs]:
         library, runs = libraries.of(api.name), Runs()
+        calls = recordings[api.name].calls
         triples_by_keyword = [
-            list(_ways(api, each, recordings[api.name].calls)) for each in by_api[api.name]
+            list(_trial_triples(api, keyword, calls)) for keyword in by_api[api.name]
         ]
-        trials = tuple(
-            dict.fromkeys(
-                trial for group in triples_by_keyword for three in group for trial in three
-            )
-        )
+        all_triples = (triple for triples in triples_by_keyword for triple in triples)
+        trials = tuple(dict.fromkeys(trial for triple in all_triples for trial in triple))
         task = Replay(
             trials=trials,
             names=(api.name,),
@@ -91,17 +89,21 @@ def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keywo
         return _Verdicts(tuple(map(verdict, by_api[api.name], triples_by_keyword))), runs
 
     for api, (found, runs) in libraries.each(work, list(waiting), "trying keywords"):
-        verdicts.update(zip(by_api[api.name], found.each, strict=True))
+        verdicts.update(zip(by_api[api.name], found.verdicts, strict=True))
         if all(outcome.finished for _, outcome in runs.outcomes):
             waiting[api].remember(found, [runs, recordings[api.name].runs])
     return verdicts
 
 
-def _ways(api: Api, keyword: Keyword, calls: Sequence[Called]) -> Iterator[tuple[Trial, ...]]:
+def _trial_triples(
+    api: Api, keyword: Keyword, calls: Sequence[Called]
+) -> Iterator[tuple[Trial, ...]]:
     """Yield the three trials of each call to try, the most informative call first."""
     real_name = keyword.parameter
     signature = next((s for s in api.signatures if real_name in s.by_name), None)
-    slots = [SELF] * api.is_member + [p.name for p in (signature.positional if signature else ())]
+    slots = [SELF] if api.is_member else []
+    if signature:
+        slots += [parameter.name for parameter in signature.positional]
     cut = slots.index(real_name) if real_name in slots else len(slots)
     default = signature.by_name[real_name] if signature else None
     blank = _plain(default.shown_default if default and default.has_literal_default else None)
@@ -111,9 +113,9 @@ def _ways(api: Api, keyword: Keyword, calls: Sequence[Called]) -> Iterator[tuple
             arguments.named
         )
 
-    usable = [c.arguments for c in calls if not _is_stuck(c.arguments)]
+    usable = [c.arguments for c in calls if not _is_untransferable(c.arguments)]
     # With no example, an unknown keyword is still refused before a missing argument is.
-    bare = Arguments((_plain(None),) * api.is_member)
+    bare = Arguments((_plain(None),) if api.is_member else ())
     for given in [*sorted(usable, key=passes_it, reverse=True)[:1], bare]:
         moved = given.positional[cut:] if real_name in slots else ()
         if len(moved) > len(slots[cut:]):
@@ -123,13 +125,13 @@ def _ways(api: Api, keyword: Keyword, calls: Sequence[Called]) -> Iterator[tuple
         value = named.pop(real_name, blank)
         # With every other parameter passed, an alias of another parameter raises an error.
         others = {
-            each.name: _plain(each.shown_default)
-            for each in (signature.parameters if signature else ())
-            if each.has_literal_default and each.passing is not Passing.POSITION_ONLY
+            parameter.name: _plain(parameter.shown_default)
+            for parameter in (signature.parameters if signature else ())
+            if parameter.has_literal_default and parameter.passing is not Passing.POSITION_ONLY
             if signature and signature.origin is SignatureOrigin.LIVE and given is not bare
-            if each.name not in (real_name, keyword.name, *slots[: len(leading)])
+            if parameter.name not in (real_name, keyword.name, *slots[: len(leading)])
         }
-        for rest in [others | named] * bool(others) + [named]:
+        for rest in [others | named, named] if others else [named]:
             names = real_name, keyword.name, _made_up(keyword)
             yield tuple(_trial(api, leading, rest | ({n: value} if n else {})) for n in names)
 
@@ -143,14 +145,14 @@ def _made_up(keyword: Keyword) -> str:
     return "Q" * len(keyword.name)
 
 
-def _is_stuck(arguments: Arguments) -> bool:
+def _is_untransferable(arguments: Arguments) -> bool:
     """Return whether some argument cannot be sent to another process."""
-    values = (*(("", each) for each in arguments.positional), *arguments.named)
+    values = (*(("", value) for value in arguments.positional), *arguments.named)
     return any(part.form is ValueForm.UNTRANSFERABLE for part in Trial(values, ()).parts)
 
 
 def _trial(api: Api, leading: Sequence[Value], named: dict[str, Value]) -> Trial:
-    values = tuple((f"data{n}", each) for n, each in enumerate([*leading, *named.values()]))
+    values = tuple((f"data{n}", value) for n, value in enumerate([*leading, *named.values()]))
     labels = [*[""] * len(leading), *(f"{name}=" for name in named)]
     texts = (label + name for label, (name, _) in zip(labels, values, strict=True))
     return Trial(values, (f"{api.name}({', '.join(texts)})",))

@@ -42,11 +42,11 @@ def _endings(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             for branch in (other or inner, *(handler.body for handler in handlers)):
                 yield from _endings(branch)
         case ast.Match(cases=cases):
-            for each in cases:
-                yield from _endings(each.body)
+            for case in cases:
+                yield from _endings(case.body)
         case ast.For(body=inner) | ast.While(body=inner):
             # A loop calls a method, such as append, for its effect on a name.
-            yield from (each for each in _endings(inner) if not _calls_a_method(each))
+            yield from (ending for ending in _endings(inner) if not _calls_a_method(ending))
         case ast.stmt() as last:
             yield last
 

@@ -22,7 +22,7 @@ from . import limits
 from .api import Api
 from .runs import Runs
 
-_MOST_LENDERS = 10
+_MOST_DOCSTRINGS_TRIED = 10
 _REFERENCE = re.compile(r":(func|meth|class):`~?([^\W\d]\w*(?:\.[^\W\d]\w*)*)(?:\(\))?`")
 _SHORT_CHARACTERS = 300
 
@@ -43,8 +43,8 @@ def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, R
     """
     libraries, places = context.libraries, dict(wanted)
     apis_by_job: dict[tuple[str, Record], list[Api]] = defaultdict(list)
-    candidates = {api: _twins(api) for api in places if not api.is_constant}
-    for attempt in range(_MOST_LENDERS):
+    candidates = {api: _related_names(api) for api in places if not api.is_constant}
+    for attempt in range(_MOST_DOCSTRINGS_TRIED):
         names = {
             api: related[attempt] for api, related in candidates.items() if attempt < len(related)
         }
@@ -80,14 +80,14 @@ def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, R
     return recordings
 
 
-def _twins(api: Api) -> list[str]:
+def _related_names(api: Api) -> list[str]:
     """Return the API's name, then those of its out-of-place form and its function form."""
     owners = [api.name.rpartition(".")[0]]
     if api.is_member and len(api.path) == 1:
         owners += [api.owner.rpartition(".")[0], top_level(api.name)]
     words = [api.path[-1], re.sub(r"(?<=[^_])_$", "", api.path[-1])]
-    twins = [f"{owner}.{word}" for word in words for owner in owners if owner]
-    return list(dict.fromkeys([api.name, *twins]))
+    related = [f"{owner}.{word}" for word in words for owner in owners if owner]
+    return list(dict.fromkeys([api.name, *related]))
 
 
 def _original(found: Description) -> list[str]:
@@ -109,10 +109,10 @@ def _task(api: Api, found: Description, context: Context) -> Record | None:
     for group in [pieces] if examples.share_names else [(piece,) for piece in pieces]:
         with contextlib.suppress(MalformedError):  # The examples' check reports it.
             plan = plan_of(Session.of(found, Selection(group), library), context.settings)
-            statements += [each.code for part in plan.parts for each in part.statements]
+            statements += [statement.code for part in plan.parts for statement in part.statements]
     # An alias has the docstring of its original, and an example may call either twin.
     names = {found.name.rpartition(".")[2], found.qualname.rpartition(".")[2]} - {""}
-    names |= {twin for name in names for twin in (name.removesuffix("_"), f"{name}_")}
+    names |= {variant for name in names for variant in (name.removesuffix("_"), f"{name}_")}
     words = names & set(re.findall(r"\w+", "\n".join(statements)))
     if not words:
         return None

@@ -21,7 +21,7 @@ class Snippet:
 
     given: str
     #: The side's code without the given part. It leaves its last value in ``RESULT``.
-    own: str
+    side_code: str
     #: The dotted names from either library that the code uses.
     library_names: tuple[str, ...]
     #: The names that the code uses and never defines.
@@ -32,7 +32,7 @@ class Snippet:
 
     @property
     def code(self) -> str:
-        return "\n".join(filter(None, (self.given, self.own)))
+        return "\n".join(filter(None, (self.given, self.side_code)))
 
     @property
     def program(self) -> str:
@@ -74,6 +74,6 @@ def read_snippet(given: str, code: str, libraries: Collection[str], defined: set
 def _spelt_out(used: Identifiers) -> Iterator[str]:
     """Yield the full dotted name of each aliased import and each chain of attributes."""
     yield from (full for name, full in used.bound.items() if full and name not in (full, "*"))
-    for first, dot, rest in (each.partition(".") for each in used.dotted):
+    for first, dot, rest in (dotted.partition(".") for dotted in used.dotted):
         if dot:
             yield f"{used.bound.get(first) or first}.{rest}"

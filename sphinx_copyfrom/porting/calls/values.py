@@ -214,10 +214,10 @@ def _kind(value: Any) -> str:
 
 
 def _show(value: Any) -> str:
-    if isinstance(value, list) or _is(value, "dict"):
-        return (
-            "a table" if _is(value, "table") else "a dict" if _is(value, "dict") else "a sequence"
-        )
+    if _is(value, "dict"):
+        return "a table" if _is(value, "table") else "a dict"
+    if isinstance(value, list):
+        return "a sequence"
     if _is(value, "complex"):
         return f"{complex(*value['complex'])} (complex)"
     text = value[_kind(value)] if isinstance(value, dict) else repr(value)

@@ -59,7 +59,8 @@ class ConversionJudge:
         if not all(outcome.finished for outcome in outcomes):
             # The page's code ended well. It was our reading of its result that crashed or hung.
             return _unverified("both sides ran; a result cannot be read")
-        values = [(final := outcome.first(FinalValue)) and final.value for outcome in outcomes]
+        finals = [outcome.first(FinalValue) for outcome in outcomes]
+        values = [final.value if final else None for final in finals]
         if None in values:
             return _unverified("both sides ran, with no value to compare")
         return self._by_value(values)
@@ -67,7 +68,7 @@ class ConversionJudge:
     def showable(self, result: ConversionResult) -> ConversionResult:
         """Return the result without what the runs gave, if that depends on private inputs."""
         marks = (outcome.first(Confirmed) for _, outcome in self.runs.outcomes)
-        causes = next((each.causes for each in marks if each and each.causes), "")
+        causes = next((mark.causes for mark in marks if mark and mark.causes), "")
         if not causes:
             return result
         message = f"The conversion fails.\n{self.request.quoted}\n{withheld(causes)}"
@@ -76,7 +77,7 @@ class ConversionJudge:
 
     def _preload(self, side: int) -> tuple[str, ...]:
         name = self.request.libraries[side]
-        return (name,) * ("." in name)
+        return (name,) if "." in name else ()
 
     def _statements(self, side: int) -> tuple[Code, ...]:
         snippet = self.snippets[side]
@@ -137,7 +138,7 @@ class ConversionJudge:
         if not tried or tried.refusal:
             return False
         results = [tried.result, *(tried.again or ())[:1]]
-        return any(self._compare(value, each).difference for each in results)
+        return any(self._compare(value, result).difference for result in results)
 
     def _by_output(self, texts: list[str]) -> ConversionResult:
         if not any(text.strip() for text in texts):
@@ -190,7 +191,7 @@ class ConversionJudge:
         steps = outcome.all(Step)
         refusal = outcome.first(NetworkRefused) or outcome.first(WriteRefused)
         error = steps[-1].error if steps else None
-        if error and (reason := self._lacks_a_name(side, error)):
+        if error and (reason := self._missing_input(side, error)):
             return ConversionResult(Status.UNVERIFIED, reason, lacks_input=True)
         is_expected = self.request.compare == "raises" and not refusal
         if len(steps) == len(self._statements(side)) and (error is None or is_expected):
@@ -210,7 +211,7 @@ class ConversionJudge:
         problem = Problem(CONVERSION, outcome.without_scratch(message), detail, cause=cause)
         return ConversionResult(Status.FAILED, f"the {name} side {happened}", problem)
 
-    def _lacks_a_name(self, side: int, error: Raised) -> str:
+    def _missing_input(self, side: int, error: Raised) -> str:
         """Return why an error only shows that the code lacks input, or else an empty string."""
         if failures.exception_name(error) == "NameError":
             return shorten(error.text.strip(), 100)  # In "x = x + 1", x only looks defined.

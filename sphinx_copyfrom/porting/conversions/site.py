@@ -64,7 +64,9 @@ class _ConversionSite:
                 request, self._sides(request), readable[request], self._settings, runs
             )
             result = judge.result()
-            if not (result.problem or any(each.first(SetupFailed) for _, each in runs.outcomes)):
+            if not (
+                result.problem or any(outcome.first(SetupFailed) for _, outcome in runs.outcomes)
+            ):
                 return result, runs
             judge = replace(judge, runs=Runs(unconfirmed=runs))
             return judge.showable(judge.result()), judge.runs
@@ -111,9 +113,13 @@ class _ConversionSite:
         self, request: ConversionRequest, snippets: list[Snippet], found: list[Description]
     ) -> ConversionResult | None:
         """Return the result if the conversion cannot or must not run, or else None."""
-        if missing := [each.name for each in found if each.kind is ObjectKind.MISSING]:
+        if missing := [
+            description.name for description in found if description.kind is ObjectKind.MISSING
+        ]:
             return ConversionResult(Status.FAILED, f"{missing[0]} does not exist")
-        if absent := [each for each in found if each.kind is ObjectKind.UNAVAILABLE]:
+        if absent := [
+            description for description in found if description.kind is ObjectKind.UNAVAILABLE
+        ]:
             return ConversionResult(Status.SKIPPED, absent[0].why_unchecked)
         why_not = self._why_not_run(request)
         if free := sorted({name for snippet in snippets for name in snippet.free}):
@@ -143,7 +149,7 @@ class _ConversionSite:
         return None if is_new else result
 
     def _remember(self, request: ConversionRequest, result: ConversionResult, runs: Runs) -> None:
-        setups = {each.name: setup_problem(each, outcome) for each, outcome in runs.outcomes}
+        setups = {side.name: setup_problem(side, outcome) for side, outcome in runs.outcomes}
         for name, problem in setups.items():
             if problem:
                 self._reporter.add_once(request.place, name, problem)

@@ -32,14 +32,16 @@ class Indexes(Check[_Request, IndexResult]):
             return {}
         from .listing import build_indexes
 
-        mappings = {each: context.results[each] for each in context.requests_of(MappingRequest)}
+        mappings = {
+            request: context.results[request] for request in context.requests_of(MappingRequest)
+        }
         return build_indexes(requests, mappings, context.libraries, context.reporter)
 
     def shown(self, request: _Request, result: IndexResult) -> Iterator[object]:
 
         yield result.unmapped, result.public
-        for each in result.listed:
-            mapping = each.mapping
+        for listed in result.listed:
+            mapping = listed.mapping
             sides = [(side, mapping.url(n)) for n, side in enumerate(mapping.sides)]
-            yield sides, mapping.label, each.category, each.outcome
+            yield sides, mapping.label, listed.category, listed.outcome
             yield mapping.place.page, mapping.anchor

@@ -88,7 +88,8 @@ def _choose(
                     is_itself or too_deep or is_served
                 ):
                     chosen[table].append(listed)
-                    served.update([table.place.page] if table.exclusive else ())
+                    if table.exclusive:
+                        served.add(table.place.page)
     return chosen
 
 

@@ -39,7 +39,7 @@ class Mappings(Check[MappingRequest, MappingResult]):
             "source": request.source,
             "target": request.target,
             "further": list(request.further),
-            "category": result.category and result.category.value,
+            "category": result.category.value if result.category else None,
             "behavior": result.behavior.value,
             "calls": [{**asdict(call), "behavior": call.behavior.value} for call in result.calls],
             "remark": result.remark,

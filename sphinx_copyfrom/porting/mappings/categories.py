@@ -9,13 +9,13 @@ from ...signatures.live import Live
 from ...signatures.model import Parameter, Passing, Signature
 from ..model.mapping import Category
 from ..model.pairing import Matched, Pair, Pairing
-from .defaults import literals_differ
+from .pairing import literals_differ
 
 _HIDE_NO_USAGE = {Category.IDENTICAL, Category.RENAMED, Category.USAGE_DIFFERS}
 
 
 @dataclass(frozen=True)
-class Ground:
+class Reason:
     """One reason for a category."""
 
     category: Category
@@ -41,11 +41,11 @@ class Derivation:
     at_least: Category
     #: Like ``at_least``, for a page that ignores the optional reasons.
     leanest: Category
-    grounds: tuple[Ground, ...]
+    reasons: tuple[Reason, ...]
 
     def allows(self, category: Category) -> bool:
         """Return whether a page may state this category."""
-        doubtful = {ground.category for ground in self.grounds if not ground.is_certain}
+        doubtful = {reason.category for reason in self.reasons if not reason.is_certain}
         stronger = category.strength > self.at_least.strength
         return category in (self.at_least, self.leanest) or (stronger and category in doubtful)
 
@@ -54,20 +54,20 @@ def derive(matched: Matched) -> Derivation:
     """Derive the category from the paired parameters."""
     pairing, source, target = matched.pairing, matched.source, matched.target
     pairs = [pair for pair in pairing.pairs if not (pair.row and pair.row.returns)]
-    grounds = [ground for pair in pairs for ground in _of_pair(pair, source, target)]
-    grounds += _of_usage(pairs, pairing, target)
+    reasons = [reason for pair in pairs for reason in _of_pair(pair, source, target)]
+    reasons += _of_usage(pairs, pairing, target)
     if matched.targets:
-        grounds = [Ground(Category.COMPOSITE, "", "it has several targets")]
-    certain = [ground for ground in grounds if ground.is_certain]
-    needed = [ground for ground in certain if not ground.is_optional]
-    return Derivation(_strongest(grounds), _strongest(certain), _strongest(needed), tuple(grounds))
+        reasons = [Reason(Category.COMPOSITE, "", "it has several targets")]
+    certain = [reason for reason in reasons if reason.is_certain]
+    needed = [reason for reason in certain if not reason.is_optional]
+    return Derivation(_strongest(reasons), _strongest(certain), _strongest(needed), tuple(reasons))
 
 
-def _strongest(grounds: list[Ground]) -> Category:
-    weighty = {ground.category for ground in grounds if not ground.is_slight}
+def _strongest(reasons: list[Reason]) -> Category:
+    weighty = {reason.category for reason in reasons if not reason.is_slight}
     if Category.USAGE_DIFFERS in weighty and weighty <= _HIDE_NO_USAGE:
         return Category.USAGE_DIFFERS
-    others = {ground.category for ground in grounds} - {Category.USAGE_DIFFERS}
+    others = {reason.category for reason in reasons} - {Category.USAGE_DIFFERS}
     return max(others, key=lambda category: category.strength, default=Category.NO_PARAMETERS)
 
 
@@ -83,14 +83,14 @@ def _names(parameters: tuple[Parameter, ...]) -> str:
     return ", ".join(parameter.starred_name for parameter in parameters)
 
 
-def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
+def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Reason]:
     """Yield the reasons that one pair gives for a category."""
     left, right = _names(pair.source), _names(pair.target)
     if pair.source and pair.target:
         if not pair.same_defaults:
             is_plain = any(map(literals_differ, pair.source, pair.target))
             sentence = f"the defaults differ: {compared(pair)}"
-            yield Ground(
+            yield Reason(
                 Category.DEFAULTS_DIFFER,
                 left,
                 sentence,
@@ -104,22 +104,21 @@ def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
         is_optional = pair.row is None or pair.is_alias is None
         if is_renamed:
             sentence = f"'{left}' is called '{right}'"
-            yield Ground(Category.RENAMED, left, sentence, is_optional=is_optional)
+            yield Reason(Category.RENAMED, left, sentence, is_optional=is_optional)
         if is_optional or not is_renamed:
-            yield Ground(Category.IDENTICAL, left, f"both have '{left}'")
+            yield Reason(Category.IDENTICAL, left, f"both have '{left}'")
         return
-    category, (first, *_), has, lacks = (
-        (Category.SOURCE_EXTRA, pair.source, source, target)
-        if pair.source
-        else (Category.TARGET_EXTRA, pair.target, target, source)
-    )
+    if pair.source:
+        category, first, has, lacks = Category.SOURCE_EXTRA, pair.source[0], source, target
+    else:
+        category, first, has, lacks = Category.TARGET_EXTRA, pair.target[0], target, source
     is_optional_keyword = first.passing is Passing.KEYWORD_ONLY and not first.is_required
     if pair.row is None and category is Category.TARGET_EXTRA and is_optional_keyword:
         return
     is_certain = pair.row is not None or (
         lacks.is_complete
         # Of a partial set of overloads, the one that fits the rows best may not be the one meant.
-        and (has.is_complete or all(first.name in each.by_name for each in has.signatures))
+        and (has.is_complete or all(first.name in overload.by_name for overload in has.signatures))
         # Beside **kwargs, *args only hands a call on.
         and (has.is_complete or not first.is_variadic)
         and first.passing is not Passing.DOUBLE_STAR
@@ -128,15 +127,16 @@ def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Ground]:
         and first.name not in lacks.description.aliases
     )
     sentence = f"only {has.description.name} has '{left or right}'"
-    sentence += "" if pair.row else ", which no row mentions"
-    yield Ground(category, left or right, sentence, is_certain, pair=pair)
+    if not pair.row:
+        sentence += ", which no row mentions"
+    yield Reason(category, left or right, sentence, is_certain, pair=pair)
 
 
-def _of_usage(pairs: list[Pair], pairing: Pairing, target: Live) -> Iterator[Ground]:
+def _of_usage(pairs: list[Pair], pairing: Pairing, target: Live) -> Iterator[Reason]:
     """Yield the reasons why the usage differs."""
     for pair in pairs:
         if pair.class_against_instance:
-            yield Ground(Category.USAGE_DIFFERS, _names(pair.source), class_sentence(pair))
+            yield Reason(Category.USAGE_DIFFERS, _names(pair.source), class_sentence(pair))
     if not (pairing.source and pairing.target):
         return
     here = _positions(pairing.source, pairing.receivers[0])
@@ -151,7 +151,7 @@ def _of_usage(pairs: list[Pair], pairing: Pairing, target: Live) -> Iterator[Gro
                 b = f"'{partner.starred_name}' is {there.get(partner.name, 'keyword-only')}"
                 sentence = f"a positional call binds differently: {a}, but {b}"
                 is_seen = partner.name in pairing.target.by_name
-                yield Ground(
+                yield Reason(
                     Category.USAGE_DIFFERS, parameter.name, sentence, is_certain and is_seen
                 )
 

@@ -26,7 +26,7 @@ def mappings(
 def _mapping(request: MappingRequest, result: MappingResult) -> dict[str, Any]:
     entry: dict[str, Any] = {
         "src_api": request.source,
-        "mapping_type": request.label or (result.category and result.category.value),
+        "mapping_type": request.label or (result.category.value if result.category else None),
     }
     sides = zip(("src", "dst"), request.sides, result.matched.shown, strict=False)
     for number, (key, side, live) in enumerate(sides):

@@ -37,7 +37,7 @@ class MappingJudge:
     ignored: Collection[str]
     aliases: Aliases = field(default_factory=dict)
 
-    def weigh(self, request: MappingRequest, literals_only: bool = False) -> Judgement:
+    def evaluate(self, request: MappingRequest, literals_only: bool = False) -> Judgement:
         """Pair the parameters, derive the category, and collect the contradictions."""
         matched = match(request, self.lives, self.ignored, self.aliases, literals_only)
         derivation = derive(matched)
@@ -47,11 +47,17 @@ class MappingJudge:
         """Return the status and the table of a mapping."""
         request, matched, evidence = judgement.request, judgement.matched, judgement.evidence
         doubt = _absence(request, self.lives) or _doubt(request, matched, judgement.derivation)
+        if evidence:
+            status, reason = Status.FAILED, "the libraries contradict it"
+        elif doubt:
+            status, reason = Status.UNVERIFIED, doubt
+        else:
+            status, reason = Status.VERIFIED, ""
         return MappingResult(
-            Status.FAILED if evidence else Status.UNVERIFIED if doubt else Status.VERIFIED,
+            status,
             _category(judgement),
             matched,
-            "the libraries contradict it" if evidence else doubt,
+            reason,
             _table(matched) if request.target else (),
             is_contradicted=bool(evidence),
         )
@@ -63,7 +69,9 @@ class MappingJudge:
         lines = [f"The libraries contradict the mapping {request.ref}:"]
         lines += [f"- {item.sentence}" for item in distinct.values()]
         matched = judgement.matched
-        several = [each.signatures[0] if each.signatures else None for each in matched.targets]
+        several = [
+            target.signatures[0] if target.signatures else None for target in matched.targets
+        ]
         chosen = (matched.pairing.source, *(several or [matched.pairing.target]))
         for side, shown, signature in zip(request.sides, matched.shown, chosen, strict=False):
             if shown and signature:
@@ -74,7 +82,7 @@ class MappingJudge:
             draft = f"sphinx-copyfrom map {request.source} {request.target}"
             lines.append(f"Correct the page. `{draft}` prints a fresh draft.")
         # A baseline that knows the plain faults of a mapping still covers it.
-        plain = self.weigh(request, literals_only=True).evidence or evidence
+        plain = self.evaluate(request, literals_only=True).evidence or evidence
         detail = " ".join(sorted({item.detail for item in plain}))
         cause = joined(item.sentence for item in distinct.values())
         return Problem(MAPPING, "\n".join(lines), detail, cause=cause)
@@ -91,7 +99,7 @@ def _category(judgement: Judgement) -> Category | None:
         return stated
     if not (judgement.matched.is_known or request.further):
         return None
-    says_nothing = derivation.at_least is Category.NO_PARAMETERS and derivation.grounds
+    says_nothing = derivation.at_least is Category.NO_PARAMETERS and derivation.reasons
     return None if says_nothing else derivation.at_least
 
 
@@ -116,7 +124,7 @@ def _doubt(request: MappingRequest, matched: Matched, derivation: Derivation) ->
     stated = request.category
     if stated is None or stated.is_derived:
         if derivation.category is not derivation.at_least:
-            doubtful = (g for g in derivation.grounds if g.category is derivation.category)
+            doubtful = (g for g in derivation.reasons if g.category is derivation.category)
             return f"it may be that {next(doubtful).sentence}"
         if stated not in (None, derivation.category, derivation.leanest) and not request.at_most:
             return "the signatures neither bear out the category nor rule it out"

@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from ...model.findings import Status, Verdict
 from ...signatures.live import Live
-from ..model.keywords import Keyword
-from ..model.mapping import Category
+from ..model.mapping import Category, Keyword
 from .judge import Judgement, MappingJudge
 from .pairing import positional, unpaired
 from .rules import Evidence
@@ -16,18 +15,18 @@ from .rules import Evidence
 Verdicts = Mapping[Keyword, Verdict]
 
 
-def questions(judgement: Judgement) -> list[Keyword]:
+def keywords_to_try(judgement: Judgement) -> list[Keyword]:
     """Return the keywords that have to be tried for a mapping."""
-    denied = (k for each in judgement.evidence for k in _denied_by_a_stub(each, judgement))
+    denied = (k for evidence in judgement.evidence for k in _denied_by_a_stub(evidence, judgement))
     return [*denied, *_aliases(judgement)]
 
 
-def informed(judge: MappingJudge, judgement: Judgement, verdicts: Verdicts) -> MappingJudge:
+def with_verdicts(judge: MappingJudge, judgement: Judgement, verdicts: Verdicts) -> MappingJudge:
     """Return the judge, updated with the keywords and aliases that the calls showed."""
     lives = list(judge.lives)
-    for each in judgement.evidence:
-        if {Status.VERIFIED, Status.SKIPPED} & _statuses(each, judgement, verdicts):
-            lives[each.side] = _taking(lives[each.side], each.name.lstrip("*"))
+    for evidence in judgement.evidence:
+        if {Status.VERIFIED, Status.SKIPPED} & _statuses(evidence, judgement, verdicts):
+            lives[evidence.side] = _taking(lives[evidence.side], evidence.name.lstrip("*"))
     handwritten = judgement.request.handwritten
     must_count = bool(handwritten and handwritten.counts_aliases)
     aliases: dict[tuple[str, ...], bool] = {}
@@ -39,10 +38,10 @@ def informed(judge: MappingJudge, judgement: Judgement, verdicts: Verdicts) -> M
     return replace(judge, lives=lives, aliases=aliases)
 
 
-def rests_on_a_stub(judgement: Judgement, verdicts: Verdicts) -> bool:
+def depends_on_a_stub(judgement: Judgement, verdicts: Verdicts) -> bool:
     """Return whether a stub alone says that some parameter does not exist."""
-    claims = (each for each in judgement.evidence if each.is_claim)
-    return any(Status.FAILED not in _statuses(each, judgement, verdicts) for each in claims)
+    claims = (evidence for evidence in judgement.evidence if evidence.is_claim)
+    return any(Status.FAILED not in _statuses(evidence, judgement, verdicts) for evidence in claims)
 
 
 def _statuses(evidence: Evidence, judgement: Judgement, verdicts: Verdicts) -> set[Status]:
@@ -60,7 +59,7 @@ def _denied_by_a_stub(evidence: Evidence, judgement: Judgement) -> Iterator[Keyw
     The stub may omit the parameter, or have it under another name.
     """
     if evidence.is_claim:
-        others = [each.name for each in unpaired(judgement.matched, evidence.side)]
+        others = [parameter.name for parameter in unpaired(judgement.matched, evidence.side)]
         for parameter in ("", *others):
             api = judgement.request.sides[evidence.side]
             yield Keyword(api, evidence.name.lstrip("*"), parameter)
@@ -75,7 +74,7 @@ def _aliases(judgement: Judgement) -> Iterator[Keyword]:
     if request.further or not (judgement.evidence or (must_count and is_renamed)):
         return
     pairs = [(a.name, b.name) for p in pairing.pairs if p.one_to_one for a, b in [p.one_to_one]]
-    free = [{each.name for each in unpaired(matched, side)} for side in (0, 1)]
+    free = [{parameter.name for parameter in unpaired(matched, side)} for side in (0, 1)]
     sides = map(positional, (pairing.source, pairing.target), pairing.receivers)
     pairs += [(a, b) for a, b in zip(*sides, strict=False) if a in free[0] and b in free[1]]
     is_plain = target.is_complete and target.is_live

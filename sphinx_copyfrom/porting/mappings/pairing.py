@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ...core import limits
+from ...core.names import is_dotted_name
 from ...library.description import ObjectKind
 from ...signatures.live import Live
-from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
+from ...signatures.model import (
+    Agreement,
+    Parameter,
+    Passing,
+    Signature,
+    SignatureOrigin,
+    compare_defaults,
+)
 from ..model.mapping import Row
 from ..model.pairing import Matched, Pair, Pairing
-from .defaults import Defaults
 from .notes import says_same_default
 
 #: For a source name and the target parameter that takes it as an alias: whether the page's category
@@ -20,11 +27,72 @@ from .notes import says_same_default
 Aliases = Mapping[tuple[str, ...], bool]
 
 
+@dataclass(frozen=True)
+class Defaults:
+    """Compares the defaults of a source's and a target's parameters."""
+
+    source: Live
+    target: Live
+    #: A handwritten page describes ported calls, and the values that are in effect in those calls.
+    is_handwritten: bool = False
+    #: Compare only literal defaults. Baseline entries are written by this narrower rule.
+    literals_only: bool = False
+
+    def same(self, a: Parameter, b: Parameter, page_says_they_differ: bool) -> bool | None:
+        """Return whether the defaults are the same, or None if that cannot be decided."""
+        if not (self.source.has(a.name) and self.target.has(b.name)):
+            return True  # A name that no signature shows is reported as a separate doubt.
+        if self.literals_only:
+            return not literals_differ(a, b)
+        if (
+            a.is_variadic
+            or b.is_variadic
+            or (a.is_required and (b.is_required or self.is_handwritten))
+        ):
+            return True
+        if a.is_required or b.is_required:
+            parameter, live = (a, self.source) if a.is_required else (b, self.target)
+            return False if _is_always_required(parameter.name, live) else None
+        agreement = compare_defaults(a, b)
+        is_open = (
+            self.is_handwritten and not page_says_they_differ and "None" in (a.default, b.default)
+        )
+        if is_open and agreement is Agreement.DIFFERENT:
+            return None  # None often stands for the other side's value. A call will show.
+        if agreement is not Agreement.UNKNOWN:
+            return agreement is Agreement.SAME
+        # In one module, one name is one object, even if it is only a sentinel.
+        home = self.source.description.file
+        is_one_name = a.default == b.default and is_dotted_name(a.default or "")
+        return True if is_one_name and home and home == self.target.description.file else None
+
+
+def literals_differ(a: Parameter, b: Parameter) -> bool:
+    """Return whether both defaults are literals, and differ."""
+    return a.has_literal_default and b.has_literal_default and a.default_differs(b)
+
+
+def _is_always_required(name: str, live: Live) -> bool:
+    """Return whether every call must pass the parameter.
+
+    A docstring may leave a default out, and a decorator or another overload may supply one.
+    """
+    return not live.description.wrapped and all(
+        overload.origin is not SignatureOrigin.DOCSTRING
+        and name in overload.by_name
+        and overload.by_name[name].is_required
+        for overload in live.signatures
+    )
+
+
 def distinct_overloads(live: Live) -> list[Signature]:
     """Return the overloads, without those that differ only in annotations and so pair alike."""
     first: dict[object, Signature] = {}
-    for each in live.signatures:
-        first.setdefault((each.origin, str(each), *(p.takes_class for p in each.parameters)), each)
+    for overload in live.signatures:
+        first.setdefault(
+            (overload.origin, str(overload), *(p.takes_class for p in overload.parameters)),
+            overload,
+        )
     return list(first.values())
 
 
@@ -43,7 +111,7 @@ def pair_up(
         _with_defaults(_pair(source, target, left, right, rows, ignored, aliases), defaults)
         for left, right in itertools.product(lefts, rights)
     )
-    return min(options, key=_misfit)
+    return min(options, key=_pairing_cost)
 
 
 def _candidates(live: Live, names: list[str]) -> Sequence[Signature | None]:
@@ -52,9 +120,11 @@ def _candidates(live: Live, names: list[str]) -> Sequence[Signature | None]:
     Overloads beyond the limit are ignored here, and reported in a separate finding.
     """
     overloads = distinct_overloads(live)[: limits.MAPPING_OVERLOADS]
-    counts = [sum(name.lstrip("*") in each.by_name for name in names) for each in overloads]
+    counts = [sum(name.lstrip("*") in overload.by_name for name in names) for overload in overloads]
     best = max(counts, default=0)
-    return [each for each, count in zip(overloads, counts, strict=True) if count == best] or [None]
+    return [
+        overload for overload, count in zip(overloads, counts, strict=True) if count == best
+    ] or [None]
 
 
 def _with_defaults(pairing: Pairing, defaults: Defaults) -> Pairing:
@@ -75,7 +145,7 @@ def _with_defaults(pairing: Pairing, defaults: Defaults) -> Pairing:
     return replace(pairing, pairs=tuple(map(compared, pairing.pairs)))
 
 
-def _misfit(pairing: Pairing) -> tuple[int, ...]:
+def _pairing_cost(pairing: Pairing) -> tuple[int, ...]:
     """Return a sort key that is lowest for the best pairing."""
     unpaired = sum(p.row is None and not (p.source and p.target) for p in pairing.pairs)
     differing = sum(pair.defaults_differ for pair in pairing.pairs)
@@ -98,7 +168,11 @@ def receiver_of(method: Live, function: Live, signature: Signature | None) -> st
 def positional(signature: Signature | None, receiver: str) -> list[str]:
     """Return the names of the positional parameters, without the receiver."""
     parameters = signature.parameters if signature else ()
-    return [each.name for each in parameters if each.is_positional and each.name != receiver]
+    return [
+        parameter.name
+        for parameter in parameters
+        if parameter.is_positional and parameter.name != receiver
+    ]
 
 
 def unpaired(matched: Matched, side: int) -> list[Parameter]:
@@ -120,8 +194,10 @@ def _pair(
     pairs = []
     for number, row in enumerate(rows):
         pair = Pair(_find(row.source, left, source), _find(row.target, right, target), row, number)
-        for index, (mine, other) in enumerate(((row.source, row.target), (row.target, row.source))):
-            if mine == (receivers[index],):
+        for index, (written_names, other) in enumerate(
+            ((row.source, row.target), (row.target, row.source))
+        ):
+            if written_names == (receivers[index],):
                 if set(other) <= {"self"}:  # The row only says what becomes of self.
                     pair = replace(pair, row=replace(row, returns=True))
                 else:  # The row pairs the receiver with an ordinary parameter.
@@ -136,14 +212,14 @@ def _pair(
         if (a, b) in aliases
         or any(s and s.goes_by_position(s.by_name[name]) for s, name in ((left, a), (right, b)))
     }
-    pairs += _by_themselves(rest_left, rest_right, nameless)
+    pairs += _pair_without_rows(rest_left, rest_right, nameless)
 
     def is_ignored(pair: Pair) -> bool:
         parameters = (*pair.source, *pair.target)
         return pair.row is None and all(p.name in ignored and not p.is_required for p in parameters)
 
     def with_alias(pair: Pair) -> Pair:
-        names = tuple(each.name for each in pair.one_to_one or ())
+        names = tuple(parameter.name for parameter in pair.one_to_one or ())
         return replace(pair, is_alias=aliases[names] or None) if names in aliases else pair
 
     kept = tuple(with_alias(pair) for pair in pairs if not is_ignored(pair))
@@ -156,7 +232,11 @@ def _find(names: tuple[str, ...], signature: Signature | None, live: Live) -> tu
     for written in names:
         name = written.lstrip("*")
         stars = (Passing.EITHER, Passing.STAR, Passing.DOUBLE_STAR)[len(written) - len(name)]
-        holders = (each for each in (signature, *live.signatures) if each and name in each.by_name)
+        holders = (
+            overload
+            for overload in (signature, *live.signatures)
+            if overload and name in overload.by_name
+        )
         holder = next(holders, None)
         found.append(holder.by_name[name] if holder else Parameter(name, stars, None))
     return tuple(found)
@@ -169,7 +249,7 @@ def _unmentioned(
     return [p for p in signature.parameters if p.name not in taken] if signature else []
 
 
-def _by_themselves(
+def _pair_without_rows(
     left: list[Parameter], right: list[Parameter], facing: dict[str, str]
 ) -> Iterator[Pair]:
     """Yield the pairs that no row gives: by name, or else by position as ``facing`` says."""

@@ -13,7 +13,7 @@ from ..model.pairing import Matched, Pair, Pairing
 from .categories import Derivation, class_sentence, compared
 from .notes import says_only_the_name
 
-_MOST_GROUNDS = 8
+_MOST_REASONS = 8
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ def _is_absent(name: str, live: Live) -> bool:
 
 
 def _no_such(name: str, live: Live, where: str, side: int) -> Evidence:
-    holder = live.description.name + f", by {live.source}," * (not live.is_live)
+    holder = live.description.name
+    if not live.is_live:
+        holder += f", by {live.source},"
     sentence = f"{holder} has no parameter '{name}' ({where}).{did_you_mean(name, live.names)}"
     return Evidence(f"no:{name}", sentence, None, side, name, not live.is_live)
 
@@ -68,20 +70,18 @@ def absent_from_signatures(written: Collection[str], live: Live) -> Iterator[str
     known = {"self", *live.names, *live.description.aliases}
     unnamed = {
         number
-        for signature_or_parameter in live.signatures
-        for number, parameter in enumerate(signature_or_parameter.parameters)
-        if signature_or_parameter.goes_by_position(parameter)
+        for overload in live.signatures
+        for number, parameter in enumerate(overload.parameters)
+        if overload.goes_by_position(parameter)
     }
     for text in written:
         name, shown = parsed(text)
-        for number, signature_or_parameter in enumerate(
+        for number, parameter in enumerate(
             shown.parameters if name == live.description.name else ()
         ):
-            is_chosen = signature_or_parameter.is_variadic or (
-                signature_or_parameter.is_positional and number in unnamed
-            )
-            if not is_chosen and signature_or_parameter.name not in known:
-                yield signature_or_parameter.name
+            is_chosen = parameter.is_variadic or (parameter.is_positional and number in unnamed)
+            if not is_chosen and parameter.name not in known:
+                yield parameter.name
 
 
 def _in_row(pair: Pair, matched: Matched, one_overload: bool) -> Iterator[Evidence]:
@@ -118,12 +118,12 @@ def _in_row(pair: Pair, matched: Matched, one_overload: bool) -> Iterator[Eviden
 
 
 def _has_stars(live: Live) -> bool:
-    return any(p.is_variadic for each in live.signatures for p in each.parameters)
+    return any(p.is_variadic for overload in live.signatures for p in overload.parameters)
 
 
 def _is_free(name: str, overloads: Iterable[Signature], pairing: Pairing) -> bool:
     """Return whether a side has this parameter, and no row gives its name another meaning."""
-    parameters = [each.by_name[name] for each in overloads if name in each.by_name]
+    parameters = [overload.by_name[name] for overload in overloads if name in overload.by_name]
     taken = any(
         name in (parameter.name for parameter in (*pair.source, *pair.target))
         for pair in pairing.pairs
@@ -152,17 +152,17 @@ def in_category(
             return
         if stated is Category.DEFAULTS_DIFFER and any(map(_defaults_may_differ, pairing.pairs)):
             return
-    grounds = [g for g in derivation.grounds if g.category is derived and g.is_certain]
-    sentences = [ground.sentence for ground in grounds[:_MOST_GROUNDS]]
-    if len(grounds) > _MOST_GROUNDS:
-        sentences.append(f"and {len(grounds) - _MOST_GROUNDS} more")
+    reasons = [g for g in derivation.reasons if g.category is derived and g.is_certain]
+    sentences = [reason.sentence for reason in reasons[:_MOST_REASONS]]
+    if len(reasons) > _MOST_REASONS:
+        sentences.append(f"and {len(reasons) - _MOST_REASONS} more")
     if is_too_strong:
         sentences = [_NOT_SO[stated]]
         if aliases := [f"'{pair.source[0].name}'" for pair in pairing.pairs if pair.is_alias]:
             sentences.append(f"the target also takes {', '.join(aliases)}")
     label = f"{request.label} ({stated})" if request.handwritten else stated
     sentence = f"the category is given as {label}, but it is {derived}: {'; '.join(sentences)}."
-    about = ",".join(sorted({ground.about for ground in grounds})).replace(" ", "")
+    about = ",".join(sorted({reason.about for reason in reasons})).replace(" ", "")
     yield Evidence(f"category:{derived}:{about}", sentence)
 
 

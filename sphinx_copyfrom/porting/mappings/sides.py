@@ -9,8 +9,7 @@ from ...signatures.live import Live
 from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
 from ..model.mapping import MappingRequest, Row
 from ..model.pairing import Matched
-from .defaults import Defaults
-from .pairing import Aliases, pair_up, positional, receiver_of
+from .pairing import Aliases, Defaults, pair_up, positional, receiver_of
 
 
 def match(
@@ -34,21 +33,21 @@ def match(
 
 def _merged(source: Live, targets: Sequence[Live]) -> Live:
     """Return one side with the parameters of all the targets, since a row may name any of them."""
-    name = " + ".join(each.description.name for each in targets)
-    aliases = tuple(alias for each in targets for alias in each.description.aliases)
+    name = " + ".join(target.description.name for target in targets)
+    aliases = tuple(alias for target in targets for alias in target.description.aliases)
     description = replace(targets[0].description, name=name, aliases=aliases)
-    if not all(each.signatures for each in targets):
+    if not all(target.signatures for target in targets):
         return Live(description, ())
     parameters: dict[str, Parameter] = {}
-    for each in targets:
-        for signature in each.signatures:
-            receiver = receiver_of(source, each, signature) if parameters else ""
+    for target in targets:
+        for signature in target.signatures:
+            receiver = receiver_of(source, target, signature) if parameters else ""
             for parameter in signature.parameters:
                 if parameter.name != receiver:
                     parameters.setdefault(parameter.name, parameter)
     origin = (
         SignatureOrigin.LIVE
-        if all(each.is_complete for each in targets)
+        if all(target.is_complete for target in targets)
         else SignatureOrigin.DOCSTRING
     )
     return Live(description, (Signature(tuple(parameters.values()), origin),))
@@ -65,13 +64,13 @@ def _as_the_rows_name_it(live: Live, other_side: Live, rows: Sequence[Row]) -> L
         return live
     signatures = []
     for signature in live.signatures:
-        names = dict(_stand_ins(signature, live, other_side, rows, unknown))
+        names = dict(_renames_by_rows(signature, live, other_side, rows, unknown))
         parameters = (replace(p, name=names.get(p.name, p.name)) for p in signature.parameters)
         signatures.append(replace(signature, parameters=tuple(parameters)))
     return replace(live, signatures=tuple(signatures))
 
 
-def _stand_ins(
+def _renames_by_rows(
     signature: Signature,
     live: Live,
     other_side: Live,
@@ -80,7 +79,7 @@ def _stand_ins(
 ) -> Iterator[tuple[str, str]]:
     """Yield each live name that a row replaces, with the row's name for it."""
     here = positional(signature, receiver_of(other_side, live, signature))
-    other = max(other_side.signatures, key=lambda each: len(each.parameters), default=None)
+    other = max(other_side.signatures, key=lambda overload: len(overload.parameters), default=None)
     there = positional(other, receiver_of(live, other_side, other))
     taken_here = {name.lstrip("*") for row in rows for name in row.source}
     taken_there = {name.lstrip("*") for row in rows for name in row.target}

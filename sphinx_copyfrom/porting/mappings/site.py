@@ -32,18 +32,18 @@ def check_mappings(
     site = _MappingSite(context)
     site.learn([side for request in requests for side in request.sides])
     judges = {request: site.judge_of(request) for request in requests}
-    judgements = {request: judge.weigh(request) for request, judge in judges.items()}
+    judgements = {request: judge.evaluate(request) for request, judge in judges.items()}
     undecided = {
         request: to_try
         for request in requests
-        if (to_try := keywords.questions(judgements[request]))
+        if (to_try := keywords.keywords_to_try(judgements[request]))
     }
     asked = {keyword: request.place for request, to_try in undecided.items() for keyword in to_try}
     verdicts = try_keywords(asked, context)
     for request, to_try in undecided.items():
-        judges[request] = keywords.informed(judges[request], judgements[request], verdicts)
-        judgements[request] = judges[request].weigh(request)
-        if any(verdicts[each].status is Status.SKIPPED for each in to_try):
+        judges[request] = keywords.with_verdicts(judges[request], judgements[request], verdicts)
+        judgements[request] = judges[request].evaluate(request)
+        if any(verdicts[keyword].status is Status.SKIPPED for keyword in to_try):
             context.coverage.skip(request.place, request.ref)
     return {r: site.check(judgements[r], judges[r], verdicts) for r in requests}
 
@@ -59,16 +59,18 @@ class _MappingSite:
         described = self._context.libraries.describe(
             filter(is_dotted_name, names), Detail.SIGNATURE
         )
-        self._lives.update((name, Live.of(each)) for name, each in described.items())
+        self._lives.update((name, Live.of(description)) for name, description in described.items())
 
     def judge_of(self, request: MappingRequest) -> MappingJudge:
         # A target may be absent, or a literal such as 'bilinear'.
-        names = [*request.sides] + [""] * (request.target is None)
+        names = [*request.sides, ""] if request.target is None else list(request.sides)
         lives = [
             self._lives.get(n) or Live.of(Description(n, ObjectKind.UNKNOWABLE)) for n in names
         ]
         settings = [self._context.libraries.of(n).settings for n in names if n in self._lives]
-        return MappingJudge(lives, {name for each in settings for name in each.ignore_parameters})
+        return MappingJudge(
+            lives, {name for library in settings for name in library.ignore_parameters}
+        )
 
     def check(
         self, judgement: Judgement, judge: MappingJudge, verdicts: keywords.Verdicts
@@ -77,7 +79,7 @@ class _MappingSite:
         reporter, request = self._context.reporter, judgement.request
         result = judge.result(judgement)
         found = [self._lives[s].description for s in request.sides if s in self._lives]
-        missing = [each for each in found if each.kind is ObjectKind.MISSING]
+        missing = [description for description in found if description.kind is ObjectKind.MISSING]
         optional = bool(request.handwritten and request.handwritten.optional)
         edits = self._respell(request, missing) if missing else []
         reporter.require(request.place, request.ref, *found, optional=optional, edits=edits)
@@ -88,7 +90,7 @@ class _MappingSite:
             reporter.add(place, request.ref, fault)
             if result.status is Status.VERIFIED:
                 result = replace(result, status=Status.UNVERIFIED, reason=reason)
-        is_sure = judgement.evidence and not keywords.rests_on_a_stub(judgement, verdicts)
+        is_sure = judgement.evidence and not keywords.depends_on_a_stub(judgement, verdicts)
         plan = plan_fix(judgement, judge) if is_sure else None
         advice = _fixer(request).advice(request, plan) if plan else ""
         problem = judge.problem(judgement, advice) if judgement.evidence else None
@@ -117,10 +119,12 @@ class _MappingSite:
         source, *targets = (new if side == old else side for side in request.sides)
         target = targets[0] if targets else None
         fixed = replace(request, source=source, target=target, further=tuple(targets[1:]))
-        is_taken = any(each.ref == fixed.ref for each in self._context.requests_of(MappingRequest))
+        is_taken = any(
+            other.ref == fixed.ref for other in self._context.requests_of(MappingRequest)
+        )
         if is_taken or not self._lives[new].description.exists:
             return []
-        if self.judge_of(fixed).weigh(fixed).evidence:
+        if self.judge_of(fixed).evaluate(fixed).evidence:
             return []
         return _fixer(request).rename(request, old, new, file)
 

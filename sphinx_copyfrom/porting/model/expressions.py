@@ -24,8 +24,11 @@ def split_expression(text: str) -> tuple[str, str]:
     """Split text at the first colon outside brackets and quotes, into expression and note."""
     depth, end = 0, len(text)
     for token in _TOKEN.finditer(text):
-        depth += (token[0] in "([{（［") - (token[0] in ")]}）］")
-        if token[0] in ":：" and depth <= 0:
+        if token[0] in "([{（［":
+            depth += 1
+        elif token[0] in ")]}）］":
+            depth -= 1
+        elif token[0] in ":：" and depth <= 0:
             end = token.start()
             break
     if end > limits.SIGNATURE_CHARACTERS:
@@ -54,7 +57,7 @@ def names_in(expression: str) -> list[str]:
     return identifiers(expression).free
 
 
-def strangers(row: Row, request: MappingRequest, source: Live) -> list[str]:
+def unknown_names(row: Row, request: MappingRequest, source: Live) -> list[str]:
     """Return the names in a row's expression that are not known parameters of the source."""
     names = names_in(row.expression)
     # A row that names a parameter which the source lacks is reported separately.
@@ -68,8 +71,10 @@ def strangers(row: Row, request: MappingRequest, source: Live) -> list[str]:
 
 def faults(request: MappingRequest, source: Live) -> Iterator[tuple[Row, Problem]]:
     """Yield each row whose expression has an unknown name, with its problem."""
-    for row in request.rows if source.signatures else ():
-        for name in strangers(row, request, source)[:1]:
+    if not source.signatures:
+        return
+    for row in request.rows:
+        for name in unknown_names(row, request, source)[:1]:
             message = (
                 f"The expression '{shorten(row.expression, 80)}' names '{name}', which is no "
                 f"parameter of {request.source}.{did_you_mean(name, source.names)}\n"

@@ -150,3 +150,13 @@ def parsed(signature: str) -> tuple[str, Signature]:
         return name, parse_parameters(inside or "")
     except MalformedError:  # The page's reader has reported it.
         return "", Signature(())
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Keyword:
+    """A name that a page says can be passed to an API, though no live signature shows it."""
+
+    api: str
+    name: str
+    #: The parameter that the keyword is an alias of, or empty if the keyword is an extra parameter.
+    parameter: str = ""

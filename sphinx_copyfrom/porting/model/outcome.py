@@ -41,18 +41,23 @@ _IN_CHINESE = {
 
 def outcome_of(request: MappingRequest, result: MappingResult) -> Phrase:
     """Return the line that tells a reader how a mapping's check came out."""
-    is_verified = result.status is Status.VERIFIED
-    key = "contradicted" if result.is_contradicted else "verified" if is_verified else "unverified"
+    if result.is_contradicted:
+        key = "contradicted"
+    elif result.status is Status.VERIFIED:
+        key = "verified"
+    else:
+        key = "unverified"
     english = chinese = _WITH_TEXT.sub("", result.difference)
-    for pattern, words in _IN_CHINESE.items() if english else ():
-        chinese = re.sub(pattern, words, chinese)
+    if english:
+        for pattern, words in _IN_CHINESE.items():
+            chinese = re.sub(pattern, words, chinese)
 
-    def said(language: str, difference: str) -> str:
+    def phrase(language: str, difference: str) -> str:
         extent = word(_how_far(request, result), language)
         extent = _DIFFERENCE.said_in(language).format(extent, difference) if difference else extent
         return _FORM.said_in(language).format(word(key, language), extent)
 
-    return Phrase(said("en", english), said("zh", chinese))
+    return Phrase(phrase("en", english), phrase("zh", chinese))
 
 
 def _how_far(request: MappingRequest, result: MappingResult) -> str:
@@ -75,10 +80,10 @@ def mapping_text(request: MappingRequest, result: MappingResult) -> str:
     """Return what a table takes from the libraries, with a line for each fact, for a diff."""
 
     def side(parameters: tuple[tuple[str, str | None], ...], row: TableRow) -> str:
-        return ", ".join(with_default(*each) for each in parameters) or row.blank("none")
+        return ", ".join(with_default(*parameter) for parameter in parameters) or row.blank("none")
 
     shown = zip(request.sides, result.matched.shown, strict=False)
-    lines = [each + (signature or "") for each, signature in shown]
+    lines = [name + (signature or "") for name, signature in shown]
     if result.category:
         lines.append(f"Category: {category_label(result.category, 'en', *request.sides[:2])}")
     lines.append(outcome_of(request, result).english)

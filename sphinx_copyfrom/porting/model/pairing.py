@@ -72,9 +72,9 @@ class Matched:
     @property
     def shown(self) -> tuple[str | None, ...]:
         """Each signature without its name: empty for a plain value, and None if unknown."""
-        several = [(each, next(iter(each.signatures), None)) for each in self.targets]
+        several = [(target, next(iter(target.signatures), None)) for target in self.targets]
         targets = several or [(self.target, self.pairing.target)]
-        return tuple(_shown(*each) for each in [(self.source, self.pairing.source), *targets])
+        return tuple(_shown(*side) for side in [(self.source, self.pairing.source), *targets])
 
 
 def _shown(live: Live, signature: Signature | None) -> str | None:

@@ -27,7 +27,9 @@ class TableRow:
 
     def blank(self, nothing: str, returns: str = "returns") -> str:
         """Return the text for a side that has no parameter."""
-        return returns if self.returns else "?" if self.is_open else nothing
+        if self.returns:
+            return returns
+        return "?" if self.is_open else nothing
 
 
 class Behavior(StrEnum):

@@ -39,7 +39,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Carried:
+class TranslatedCall:
     """One call, written for both sides."""
 
     trials: tuple[Trial, Trial]
@@ -47,11 +47,11 @@ class Carried:
     bound: Bound = field(compare=False)
     then: Arguments | None = field(compare=False)
     #: What on the page could explain a difference between the two sides of this call.
-    excuse: str = ""
+    explanation: str = ""
 
 
 @dataclass(frozen=True)
-class Bridge:
+class CallTranslator:
     """Translates calls between the source and the target of a mapping."""
 
     request: MappingRequest
@@ -61,7 +61,9 @@ class Bridge:
     ignored: frozenset[str]
 
     @classmethod
-    def of(cls, request: MappingRequest, matched: Matched, ignored: frozenset[str]) -> Bridge:
+    def of(
+        cls, request: MappingRequest, matched: Matched, ignored: frozenset[str]
+    ) -> CallTranslator:
         """Build a translator from the paired parameters of a mapping."""
         pairing = matched.pairing
         source = Api.of(matched.source, pairing.source, request.written(0))
@@ -80,9 +82,7 @@ class Bridge:
                 source = _with_rows(source, [name for link in links for name in link.source])
                 target = _with_rows(target, [name for link in links for name in link.target])
             elif source.is_member == target.is_member:
-                source, target = (
-                    replace(each, signatures=(ANYTHING,)) for each in (source, target)
-                )
+                source, target = (replace(api, signatures=(ANYTHING,)) for api in (source, target))
                 links = [Link(("args",), ("args",))]
         if not (pairing.source and pairing.target):
             # Beside an unknown signature, a parameter with no row only seems to be alone.
@@ -93,7 +93,7 @@ class Bridge:
             links.insert(0, Link((receivers[0],), (receivers[1],)))
         return cls(request, source, target, tuple(links), ignored)
 
-    def back(self, arguments: Arguments, *, whole: bool = True) -> Bound:
+    def to_source(self, arguments: Arguments, *, whole: bool = True) -> Bound:
         """Translate the arguments of a call to the target into arguments for the source.
 
         An argument with no counterpart raises ``DroppedError``, or is left out if ``whole`` is
@@ -102,12 +102,12 @@ class Bridge:
         assert self.target
         bound, values, star = self.target.bind(arguments), {}, ""
         for name, value in bound.values.items():
-            link = next((each for each in self.links if name in each.target), None)
+            link = next((link for link in self.links if name in link.target), None)
             if link and len(link.source) == len(link.target) and not link.expression:
                 source_name = link.source[link.target.index(name)]
             elif not link and name not in self.ignored and self.source.takes(name):
                 source_name = name
-            elif not whole or self._is_idle(self.target, name, value):
+            elif not whole or self._is_redundant(self.target, name, value):
                 continue
             elif link and link.expression:
                 raise DroppedError(f"the expression for '{name}' cannot be worked backwards")
@@ -118,7 +118,7 @@ class Bridge:
                 star = source_name
         return Bound(values, star)
 
-    def across(self, bound: Bound, then: Arguments | None) -> Carried:
+    def translate(self, bound: Bound, then: Arguments | None) -> TranslatedCall:
         """Write a call of the source for both sides, or raise ``DroppedError``.
 
         ``then`` holds the arguments with which the result is called, if it is called.
@@ -128,7 +128,7 @@ class Bridge:
         for name, value in bound.values.items():
             if self._is_carried(name):
                 values[name] = checked(name, value)
-            elif not self._is_idle(self.source, name, value):
+            elif not self._is_redundant(self.source, name, value):
                 raise DroppedError(f"no row carries '{name}' to {self.target.name}")
         watched = next(iter(values), "")
         needed = {name for link in self.links for name in names_in(link.expression)}
@@ -174,13 +174,13 @@ class Bridge:
             trial(self.source, self.source.spellings(code, bound.star), variables),
             trial(self.target, self.target.spellings(target_code, spread), variables | defaults),
         )
-        return Carried(trials, bound, then, next(self._excuses(set(values)), ""))
+        return TranslatedCall(trials, bound, then, next(self._explanations(set(values)), ""))
 
     def _counterpart(self, name: str) -> str:
         """Return the target's parameter that takes the value unchanged, or an empty string."""
-        link = next((each for each in self.links if name in each.source), None)
+        link = next((link for link in self.links if name in link.source), None)
         if link is None:
-            is_free = not any(name in each.target and each.row for each in self.links)
+            is_free = not any(name in link.target and link.row for link in self.links)
             is_taken = self.target and self.target.takes(name) and name not in self.ignored
             return name if is_free and is_taken else ""
         is_plain = len(link.source) == len(link.target) and not link.expression
@@ -193,7 +193,7 @@ class Bridge:
             if link.expression
         )
 
-    def _is_idle(self, api: Api, name: str, value: Value) -> bool:
+    def _is_redundant(self, api: Api, name: str, value: Value) -> bool:
         """Return whether the call means the same without this argument."""
         parameter = api.parameter(name)
         is_default = parameter and value.form is ValueForm.PLAIN and value.code == parameter.default
@@ -202,12 +202,15 @@ class Bridge:
     def _defaults(self, expression: str, values: dict[str, Value]) -> dict[str, Value] | None:
         """Return the defaults that an expression reads, or None if one is not a literal."""
         absent = (self.source.parameter(n) for n in names_in(expression) if n not in values)
-        parameters = [each for each in absent if each]
-        if not all(each.has_literal_default for each in parameters):
+        parameters = [parameter for parameter in absent if parameter]
+        if not all(parameter.has_literal_default for parameter in parameters):
             return None
-        return {each.name: Value(ValueForm.PLAIN, each.default or "") for each in parameters}
+        return {
+            parameter.name: Value(ValueForm.PLAIN, parameter.default or "")
+            for parameter in parameters
+        }
 
-    def _excuses(self, used: set[str]) -> Iterator[str]:
+    def _explanations(self, used: set[str]) -> Iterator[str]:
         """Yield what on the page could explain a difference in a call with these parameters."""
         category = self.request.category
         if category and category.strength >= Category.USAGE_DIFFERS.strength:
@@ -255,7 +258,7 @@ def _with_rows(api: Api, names: list[str]) -> Api:
 
 
 def _is_star(api: Api, name: str) -> bool:
-    found = (each.by_name[name] for each in api.signatures if name in each.by_name)
+    found = (overload.by_name[name] for overload in api.signatures if name in overload.by_name)
     return any(parameter.passing is Passing.STAR for parameter in found)
 
 

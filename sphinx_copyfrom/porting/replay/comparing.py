@@ -29,7 +29,7 @@ class StoppedError(Exception):
 
 
 @dataclass(frozen=True)
-class Judged:
+class CallComparison:
     """How the two sides of one call compared."""
 
     behavior: Behavior
@@ -40,7 +40,7 @@ class Judged:
 
 
 @dataclass(frozen=True)
-class Bench:
+class TrialRunner:
     """Runs trials in two libraries, and compares their results."""
 
     libraries: tuple[Library, Library]
@@ -51,26 +51,30 @@ class Bench:
     #: The conversion whose options apply, if the trials are of a conversion.
     conversion: ConversionRequest | None = None
 
-    def judge(self, pairs: Sequence[tuple[Trial, Trial]], variants: int = 0) -> list[Judged]:
+    def judge(
+        self, pairs: Sequence[tuple[Trial, Trial]], variants: int = 0
+    ) -> list[CallComparison]:
         """Run and compare each pair of trials, and repeat those that differ to rule out chance.
 
         The last ``variants`` pairs are generated, not recorded. Raises ``StoppedError``.
         """
         judged = self._round(pairs, 2)
-        if doubtful := [n for n, each in enumerate(judged) if each.behavior is Behavior.DIFFERS]:
+        if doubtful := [
+            n for n, comparison in enumerate(judged) if comparison.behavior is Behavior.DIFFERS
+        ]:
             again = self._round([pairs[n] for n in doubtful], limits.REPETITIONS)
             for number, later in zip(doubtful, again, strict=True):
                 a, b = map(self._in_two_processes, judged[number].tried, later.tried)
-                judged[number] = self._one(pairs[number], (a, b))
+                judged[number] = self._compare_call(pairs[number], (a, b))
         # A random API may give the same many times over in one of its calls.
         # A random variant does not make the recorded calls random: its input may be invalid.
-        varies = [any(tried.again for tried in each.tried) for each in judged]
+        varies = [any(tried.again for tried in comparison.tried) for comparison in judged]
         recorded = len(judged) - variants
         return [
-            replace(each, behavior=Behavior.SHAPE, remark="the values are random")
-            if each.is_of_value and any(varies[:recorded] if number < recorded else varies)
-            else each
-            for number, each in enumerate(judged)
+            replace(comparison, behavior=Behavior.SHAPE, remark="the values are random")
+            if comparison.is_of_value and any(varies[:recorded] if number < recorded else varies)
+            else comparison
+            for number, comparison in enumerate(judged)
         ]
 
     def _in_two_processes(self, earlier: Tried, later: Tried) -> Tried:
@@ -82,7 +86,7 @@ class Bench:
         change = ValueComparison(RTOL, ATOL).add(before, [later.result, later.watched])
         return replace(later, again=later.again or before) if change.difference else later
 
-    def _round(self, pairs: Sequence[tuple[Trial, Trial]], times: int) -> list[Judged]:
+    def _round(self, pairs: Sequence[tuple[Trial, Trial]], times: int) -> list[CallComparison]:
         source_tried = self._run(0, [pair[0] for pair in pairs], times)
         wanted = {
             number: replace(pair[1], values=(*pair[1].values, *tried.blanks))
@@ -91,7 +95,7 @@ class Bench:
         }
         target_tried = dict(zip(wanted, self._run(1, list(wanted.values()), times), strict=True))
         return [
-            self._one(pairs[number], (tried, target_tried.get(number, Tried())))
+            self._compare_call(pairs[number], (tried, target_tried.get(number, Tried())))
             for number, tried in enumerate(source_tried)
         ]
 
@@ -99,12 +103,14 @@ class Bench:
         if not trials:
             return []
         library = self.libraries[side]
-        makers = (name for each in self.libraries for _, name in each.settings.carry)
+        makers = (name for library in self.libraries for _, name in library.settings.carry)
         task = Replay(
             trials=tuple(trials),
             names=self.names[side],
             carry=library.settings.carry,
-            homes=tuple(sorted({*(each.name for each in self.libraries), *map(top_level, makers)})),
+            homes=tuple(
+                sorted({*(library.name for library in self.libraries), *map(top_level, makers)})
+            ),
             times=times,
             seed=times,  # So that the second round draws other numbers.
             reports_repr=times == limits.REPETITIONS,
@@ -116,7 +122,7 @@ class Bench:
         if len(tried := outcome.all(Tried)) != len(trials):
             happened = failures.stopped(outcome, self.settings, self.settings.timeout)[1]
             raise StoppedError(f"the {library.name} side {happened}")
-        return [replace(each, refusal=outcome.without_scratch(each.refusal)) for each in tried]
+        return [replace(side, refusal=outcome.without_scratch(side.refusal)) for side in tried]
 
     def _compare(self, trial: Trial, a: object, b: object) -> ValueComparison:
         options = self.conversion
@@ -128,11 +134,13 @@ class Bench:
         is_unordered = options and options.compare == "unordered"
         return comparison.add_unordered(a, b) if is_unordered else comparison.add(a, b)
 
-    def _one(self, trials: tuple[Trial, Trial], tried: tuple[Tried, Tried]) -> Judged:
+    def _compare_call(
+        self, trials: tuple[Trial, Trial], tried: tuple[Tried, Tried]
+    ) -> CallComparison:
         """Compare what the two sides of one call gave."""
-        for library, each in zip(self.libraries, tried, strict=True):
-            if each.refusal:
-                return Judged(Behavior.UNTRIED, f"{library.name} {each.refusal}", tried)
+        for library, side in zip(self.libraries, tried, strict=True):
+            if side.refusal:
+                return CallComparison(Behavior.UNTRIED, f"{library.name} {side.refusal}", tried)
         a, b = tried
         compare = partial(self._compare, trials[0])
         # A conversion's other side may well bind the name anew.
@@ -140,34 +148,38 @@ class Bench:
         results = compare(a.result, b.result)
         watched = compare(*((a.watched, b.watched) if has_changed else (None, None)))
         after = f"after the call, {trials[0].watched} is not the same: "
-        form = results.form or (watched.form and after + watched.form)
-        value = results.value or (watched.value and after + watched.value)
+        form = results.form or (after + watched.form if watched.form else "")
+        value = results.value or (after + watched.value if watched.value else "")
         if any(e.again and compare([e.result, e.watched], e.again).form for e in tried):
-            return Judged(Behavior.UNTRIED, "the shape of the result is random", tried)
+            return CallComparison(Behavior.UNTRIED, "the shape of the result is random", tried)
         if form:
-            return Judged(Behavior.DIFFERS, form, tried)
+            return CallComparison(Behavior.DIFFERS, form, tried)
         if a.weighted is not None and b.weighted is not None:
             alike = compare(a.weighted, b.weighted)
             is_same = not (alike.difference or alike.opaque or alike.unread)
             if is_same and (value or a.again or b.again):
-                return Judged(Behavior.AGREES, "given equal weights", tried)
+                return CallComparison(Behavior.AGREES, "given equal weights", tried)
         code = " ".join(trial.spellings[0] for trial in trials)
         is_by_shape = self.conversion and self.conversion.compare == "shape"
         is_random = a.again or b.again or is_by_shape or _ARBITRARY.search(code)
         if value and (is_all_nan(a.result) or is_all_nan(b.result)) and not _has_nan(trials[0]):
             # That is how a numeric library rejects input that is out of a function's domain.
-            return Judged(Behavior.UNTRIED, "one side gives only NaN", tried)
+            return CallComparison(Behavior.UNTRIED, "one side gives only NaN", tried)
         if value and not is_random:
-            return Judged(Behavior.DIFFERS, value, tried, is_of_value=True)
+            return CallComparison(Behavior.DIFFERS, value, tried, is_of_value=True)
         if opaque := results.opaque or watched.opaque:
-            return Judged(Behavior.UNTRIED, f"{shorten(opaque, 80)} cannot be compared", tried)
+            return CallComparison(
+                Behavior.UNTRIED, f"{shorten(opaque, 80)} cannot be compared", tried
+            )
         if is_empty(a.result) and not has_changed:
-            return Judged(Behavior.UNTRIED, "there is no value to compare", tried)
+            return CallComparison(Behavior.UNTRIED, "there is no value to compare", tried)
         if is_random:
-            return Judged(Behavior.SHAPE, "the values are random", tried)
+            return CallComparison(Behavior.SHAPE, "the values are random", tried)
         if results.unread or watched.unread:
-            return Judged(Behavior.SHAPE, "the values are too many or cannot be read", tried)
-        return Judged(Behavior.AGREES, "", tried)
+            return CallComparison(
+                Behavior.SHAPE, "the values are too many or cannot be read", tried
+            )
+        return CallComparison(Behavior.AGREES, "", tried)
 
 
 def _has_gaps(trial: Trial) -> bool:
@@ -183,4 +195,4 @@ def _has_nan(trial: Trial) -> bool:
 def overall(behaviors: Sequence[Behavior]) -> Behavior:
     """Return the most significant of several behaviors."""
     order = (Behavior.DIFFERS, Behavior.AGREES, Behavior.SHAPE)
-    return next((each for each in order if each in behaviors), Behavior.UNTRIED)
+    return next((behavior for behavior in order if behavior in behaviors), Behavior.UNTRIED)

@@ -14,10 +14,10 @@ from ..calls.api import Bound, DroppedError
 from ..calls.keywords import refuses
 from ..model.conversion import CONVERSION, ConversionRequest
 from ..model.result import Behavior, TriedCall
-from . import wording
-from .carrying import Bridge
-from .comparing import Bench, Judged, StoppedError, overall
+from .carrying import CallTranslator
+from .comparing import CallComparison, StoppedError, TrialRunner, overall
 from .inputs import Inputs
+from .wording import pasteable
 
 #: The source gives a number and the target NaN. The input is then valid, whatever the author had in
 #: mind.
@@ -25,7 +25,7 @@ _NAN_FOR_A_NUMBER = re.compile(r" against nan \(float\)$")
 
 
 @dataclass(frozen=True, slots=True)
-class Filled:
+class FilledResult:
     """The result of running a conversion on recorded values."""
 
     #: Empty if no recorded call has the values that the conversion lacks.
@@ -42,65 +42,77 @@ def on_recorded_values(request: ConversionRequest, message: str) -> Problem:
 
 
 def fill(
-    request: ConversionRequest, bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench
-) -> Filled:
+    request: ConversionRequest,
+    translator: CallTranslator,
+    recorded: Sequence[Sequence[Called]],
+    runner: TrialRunner,
+) -> FilledResult:
     """Run a conversion with recorded arguments in place of its undefined names."""
-    inputs = Inputs(request, bridge, bench)
-    for api, name in inputs.unknown[:1]:
+    inputs = Inputs(request, translator, runner)
+    if inputs.unknown:
+        api, name = inputs.unknown[0]
         return _failed(request, f"{api.name} takes no keyword '{name}'")
     pairs: dict[tuple[Trial, Trial], None] = {}
     for side, calls in enumerate(recorded):
         for called in calls:
             with contextlib.suppress(DroppedError):
                 given = called.arguments
-                bound = bridge.back(given, whole=False) if side else bridge.source.bind(given)
+                bound = (
+                    translator.to_source(given, whole=False)
+                    if side
+                    else translator.source.bind(given)
+                )
                 pairs[inputs.trials(bound, called.then)] = None
     if inputs.blanks:
         with contextlib.suppress(DroppedError):  # All else may be written out.
             pairs[inputs.trials(Bound({}), None)] = None
     chosen = sorted(pairs, key=lambda pair: len(repr(pair)) > 20_000)[: limits.INPUTS_TRIED]
     try:
-        judged = bench.judge(chosen)
+        judged = runner.judge(chosen)
     except StoppedError as why:
-        return Filled(f"on recorded values, {why}")
-    for side, tried in (numbered for each in judged for numbered in enumerate(each.tried)):
+        return FilledResult(f"on recorded values, {why}")
+    for side, tried in (
+        numbered for comparison in judged for numbered in enumerate(comparison.tried)
+    ):
         # No other input would cure an unknown keyword.
         for name in re.findall(r"(\w+) *=(?!=)", request.code[side]):
             if refuses(tried.refusal, name):
                 return _failed(request, f"the {request.libraries[side]} side {tried.refusal}")
-    decisive = overall([each.behavior for each in judged])
+    decisive = overall([comparison.behavior for comparison in judged])
     for trials, found in zip(chosen, judged, strict=True):
         if found.behavior is decisive:
             return _verdict(request, trials, found)
-    return Filled()
+    return FilledResult()
 
 
-def _failed(request: ConversionRequest, reason: str, call: TriedCall | None = None) -> Filled:
+def _failed(request: ConversionRequest, reason: str, call: TriedCall | None = None) -> FilledResult:
     message = (
         f"The conversion does not hold: {reason.rstrip('.?')}.\n{request.quoted}\nFix the code."
     )
-    return Filled(reason, Status.FAILED, call, on_recorded_values(request, message))
+    return FilledResult(reason, Status.FAILED, call, on_recorded_values(request, message))
 
 
-def _verdict(request: ConversionRequest, trials: tuple[Trial, Trial], found: Judged) -> Filled:
+def _verdict(
+    request: ConversionRequest, trials: tuple[Trial, Trial], found: CallComparison
+) -> FilledResult:
     a, b = (
-        wording.pasteable(trial, tried, found.behavior, _shown(request, code, trial))
+        pasteable(trial, tried, found.behavior, _shown(request, code, trial))
         for trial, tried, code in zip(trials, found.tried, request.code, strict=True)
     )
     call = TriedCall(a, b, found.behavior, found.remark)
     if found.behavior is (Behavior.SHAPE if request.compare == "shape" else Behavior.AGREES):
-        return Filled(f"{request.verified_by}, on recorded values", Status.VERIFIED, call)
+        return FilledResult(f"{request.verified_by}, on recorded values", Status.VERIFIED, call)
     if found.behavior is Behavior.DIFFERS:
         values = "; ".join(shorten(line, 160) for line in found.tried[0].prelude.split("\n")[1:])
         reason = f"on recorded values ({values}), {found.remark}"
         if found.is_of_value and _NAN_FOR_A_NUMBER.search(found.remark):
             return _failed(request, reason, call)
         # The author may have had other input in mind, so this says nothing of the mapping.
-        return Filled(reason, call=replace(call, behavior=Behavior.UNTRIED))
-    agreement = "; the shapes agree" * (found.behavior is Behavior.SHAPE)
-    return Filled(f"on recorded values, {found.remark}{agreement}", call=call)
+        return FilledResult(reason, call=replace(call, behavior=Behavior.UNTRIED))
+    agreement = "; the shapes agree" if found.behavior is Behavior.SHAPE else ""
+    return FilledResult(f"on recorded values, {found.remark}{agreement}", call=call)
 
 
 def _shown(request: ConversionRequest, code: str, trial: Trial) -> str:
-    called = trial.then and f"# The result is called with {trial.then}."
+    called = f"# The result is called with {trial.then}." if trial.then else ""
     return "\n".join(filter(None, (request.given, code, called)))

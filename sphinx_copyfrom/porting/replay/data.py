@@ -48,7 +48,7 @@ def stretch(value: Value) -> Value | None:
 
     def moved(part: Any) -> Any:
         if isinstance(part, list):
-            return [moved(each) for each in part]
+            return [moved(item) for item in part]
         return float(f"{LOW + (part - low) / span * (HIGH - LOW):.7g}")
 
     return replace(value, code=repr(moved(items))) if 0 < span < math.inf else None
@@ -81,11 +81,11 @@ def _floats(value: Value) -> Any:
 
 
 def _flat(items: Any) -> list[Any]:
-    return [leaf for each in items for leaf in _flat(each)] if isinstance(items, list) else [items]
+    return [leaf for item in items for leaf in _flat(item)] if isinstance(items, list) else [items]
 
 
 def _refilled(items: Any, supply: Iterator[Any]) -> Any:
-    return [_refilled(each, supply) for each in items] if isinstance(items, list) else next(supply)
+    return [_refilled(item, supply) for item in items] if isinstance(items, list) else next(supply)
 
 
 def with_one(number: str, value: Value) -> Value | None:
@@ -105,9 +105,9 @@ def as_integers(value: Value) -> Value | None:
     """
     if not isinstance(items := _floats(value), list):
         return None
-    whole = (int(math.copysign(math.ceil(abs(each)), each)) for each in _flat(items))
+    whole = (int(math.copysign(math.ceil(abs(number)), number)) for number in _flat(items))
     code = repr(_refilled(items, whole))
-    return replace(value, code=code, dtype=value.dtype and "int64")
+    return replace(value, code=code, dtype="int64" if value.dtype else "")
 
 
 def emptied(value: Value) -> Value | None:

@@ -16,8 +16,8 @@ from ..calls.api import OUT, Api, Bound, DroppedError
 from ..calls.last_value import RESULT, keeping_result
 from ..calls.snippets import names_given_by, read_snippet
 from ..model.conversion import ConversionRequest
-from .carrying import Bridge, checked, second_call
-from .comparing import Bench
+from .carrying import CallTranslator, checked, second_call
+from .comparing import TrialRunner
 
 #: Code whose value is what a side prints, or whether it raises. None is nothing to compare.
 _OBSERVERS = {
@@ -40,9 +40,11 @@ _outcome""",
 class Inputs:
     """Matches the undefined names of a conversion with the parameters of the mapped API."""
 
-    def __init__(self, request: ConversionRequest, bridge: Bridge, bench: Bench) -> None:
+    def __init__(
+        self, request: ConversionRequest, translator: CallTranslator, runner: TrialRunner
+    ) -> None:
         tops = [top_level(name) for name in request.libraries]
-        known = [names_given_by(library) for library in bench.libraries]
+        known = [names_given_by(library) for library in runner.libraries]
         self._known = known[0] | known[1]
         self._snippets = [
             read_snippet(request.given, code, tops, names)
@@ -52,7 +54,7 @@ class Inputs:
         if observer := _OBSERVERS.get(request.compare):
             sides = enumerate(request.code, 1)
             self._programs = [request.given + observer.format(code=c, side=n) for n, c in sides]
-        self._bridge = bridge
+        self._translator = translator
         #: The code that stands for each parameter, and for the arguments of an instance.
         self._written: list[tuple[str, ast.expr]] = []
         self._of_instance: list[tuple[int, ast.expr]] = []
@@ -63,7 +65,7 @@ class Inputs:
         self._free: set[str] = set()
         #: The keywords in the code that the mapped API is certain not to take.
         self.unknown: list[tuple[Api, str]] = []
-        for side, api in enumerate((bridge.source, bridge.target)):
+        for side, api in enumerate((translator.source, translator.target)):
             modules = _modules_of(api) if api else {}
             for name in self._snippets[side].free:
                 if name in modules:
@@ -77,7 +79,11 @@ class Inputs:
     def _read(self, side: int, api: Api, tree: ast.Module, given: str) -> None:
         for node, arguments in _uses(api, tree, self._known):
             with contextlib.suppress(DroppedError):
-                bound = self._bridge.back(arguments, whole=False) if side else api.bind(arguments)
+                bound = (
+                    self._translator.to_source(arguments, whole=False)
+                    if side
+                    else api.bind(arguments)
+                )
                 self._written += [(name, _node(value)) for name, value in bound.values.items()]
             called = ast.unparse(getattr(node, "func", node))
             if called == api.name or (api.is_member and top_level(called) not in self._known):
@@ -118,8 +124,8 @@ class Inputs:
             ValueForm.LIST,
             ValueForm.TUPLE,
         ):
-            for part, each in zip(node.elts, value.parts, strict=False):
-                self._match(part, parameter, each, found)
+            for part, item in zip(node.elts, value.parts, strict=False):
+                self._match(part, parameter, item, found)
 
 
 def _modules_of(api: Api) -> dict[str, str]:
@@ -161,7 +167,7 @@ def _uses(api: Api, tree: ast.Module, modules: set[str]) -> Iterator[tuple[ast.e
 
 def _arguments_of_instance(made: ast.expr, tree: ast.Module) -> list[tuple[int, ast.expr]]:
     assignments = (n for n in ast.walk(tree) if isinstance(n, ast.Assign) and n.value is made)
-    names = {ast.unparse(target) for each in assignments for target in each.targets}
+    names = {ast.unparse(target) for assignment in assignments for target in assignment.targets}
     return [
         numbered
         for node in ast.walk(tree)

@@ -11,9 +11,10 @@ from ...worker.protocol.replay import Arguments, Called, Trial, Value, ValueForm
 from ..calls import limits
 from ..calls.api import Api, DroppedError
 from ..model.result import Behavior, TriedCall
-from . import variants, wording
-from .carrying import Bridge, Carried
-from .comparing import Bench, Judged, StoppedError, overall
+from . import variants
+from .carrying import CallTranslator, TranslatedCall
+from .comparing import CallComparison, StoppedError, TrialRunner, overall
+from .wording import difference_problem, pasteable
 
 #: A call with more data than this is only tried if its docstring has no smaller one.
 _LARGE_CHARACTERS = 20_000
@@ -21,7 +22,7 @@ _USUAL_DTYPES = ("int64", "float32")
 
 
 @dataclass(frozen=True, slots=True)
-class Replayed:
+class ReplayResult:
     """The result of replaying the recorded calls of one mapping."""
 
     calls: tuple[TriedCall, ...] = ()
@@ -33,52 +34,62 @@ class Replayed:
     is_stopped: bool = False
 
 
-def replay(bridge: Bridge, recorded: Sequence[Sequence[Called]], bench: Bench) -> Replayed:
+def replay(
+    translator: CallTranslator, recorded: Sequence[Sequence[Called]], runner: TrialRunner
+) -> ReplayResult:
     """Make the recorded calls on both sides, and report a difference that is not explained."""
-    carried, dropped = _carry(bridge, recorded)
+    carried, dropped = _carry(translator, recorded)
     try:
-        verdicts = _judge(bridge, carried, bench)
+        verdicts = _judge(translator, carried, runner)
     except StoppedError as why:
-        code = ([trial.spellings[0] for trial in each.trials] for each in carried)
+        code = ([trial.spellings[0] for trial in call.trials] for call in carried)
         stopped = (TriedCall(a, b, Behavior.UNTRIED, str(why)) for a, b in code)
-        return Replayed((*stopped, *dropped), is_stopped=True)
+        return ReplayResult((*stopped, *dropped), is_stopped=True)
     calls, differing = [], []
     for call, found in verdicts.items():
-        is_label = bridge.source.is_constant and type(found.tried[0].result) is not float
+        is_label = translator.source.is_constant and type(found.tried[0].result) is not float
         if is_label and found.behavior is Behavior.DIFFERS:
             # A version, a path or a flag's number may rightly differ between libraries.
             found = replace(found, behavior=Behavior.UNTRIED)
         a, b = (
-            wording.pasteable(trial, tried, found.behavior)
+            pasteable(trial, tried, found.behavior)
             for trial, tried in zip(call.trials, found.tried, strict=True)
         )
         calls.append(TriedCall(a, b, found.behavior, found.remark))
         if found.behavior is Behavior.DIFFERS:
             differing.append((call, found))
     if not differing:
-        return Replayed((*calls, *dropped))
-    call, found = min(differing, key=lambda each: (bool(each[0].excuse), _size(each[0].trials[0])))
-    replayed = Replayed((*calls, *dropped), difference=found.remark)
-    if call.excuse:
-        return replace(replayed, remark=f"{found.remark}; {call.excuse}")
-    return replace(replayed, problem=wording.problem(bridge.request, call.trials, found))
+        return ReplayResult((*calls, *dropped))
+    call, found = min(
+        differing, key=lambda pair: (bool(pair[0].explanation), _size(pair[0].trials[0]))
+    )
+    replayed = ReplayResult((*calls, *dropped), difference=found.remark)
+    if call.explanation:
+        return replace(replayed, remark=f"{found.remark}; {call.explanation}")
+    return replace(replayed, problem=difference_problem(translator.request, call.trials, found))
 
 
-def _judge(bridge: Bridge, carried: list[Carried], bench: Bench) -> dict[Carried, Judged]:
+def _judge(
+    translator: CallTranslator, carried: list[TranslatedCall], runner: TrialRunner
+) -> dict[TranslatedCall, CallComparison]:
     """Compare the recorded calls, and add the variants that differ. Raises ``StoppedError``."""
 
-    def judge(calls: list[Carried], invented: int = 0) -> dict[Carried, Judged]:
-        return dict(zip(calls, bench.judge([each.trials for each in calls], invented), strict=True))
+    def judge(
+        calls: list[TranslatedCall], invented: int = 0
+    ) -> dict[TranslatedCall, CallComparison]:
+        return dict(
+            zip(calls, runner.judge([call.trials for call in calls], invented), strict=True)
+        )
 
     # Processes cost more than calls, so the common variants run with the recorded calls.
     by_size = sorted(carried, key=lambda call: _size(call.trials[0]))
-    usual = [*variants.stretched(bridge, carried), *variants.altered(bridge, by_size)]
-    usual += variants.defaulted(bridge, by_size)
+    usual = [*variants.stretched(translator, carried), *variants.altered(translator, by_size)]
+    usual += variants.defaulted(translator, by_size)
     # A variant may crash a side, and a special one most likely.
-    for batch in ([*usual, *variants.special(bridge, by_size)], usual, []):
-        varied = [each for each in batch if each.call not in carried]
+    for batch in ([*usual, *variants.special(translator, by_size)], usual, []):
+        varied = [variant for variant in batch if variant.call not in carried]
         try:
-            found = judge([*carried, *(each.call for each in varied)], len(varied))
+            found = judge([*carried, *(variant.call for variant in varied)], len(varied))
             break
         except StoppedError:
             if not varied:
@@ -86,56 +97,60 @@ def _judge(bridge: Bridge, carried: list[Carried], bench: Bench) -> dict[Carried
     verdicts = {call: found[call] for call in carried}
     if _are_rejected(verdicts):
         # Libraries differ most in the types of element that they take.
-        others = (_retyped(bridge, call, to) for call in carried[:2] for to in _USUAL_DTYPES)
-        verdicts |= judge([each for each in dict.fromkeys(others) if each not in verdicts])
-    if overall([each.behavior for each in verdicts.values()]) is Behavior.DIFFERS:
+        others = (_retyped(translator, call, to) for call in carried[:2] for to in _USUAL_DTYPES)
+        verdicts |= judge([call for call in dict.fromkeys(others) if call not in verdicts])
+    if overall([comparison.behavior for comparison in verdicts.values()]) is Behavior.DIFFERS:
         return verdicts
-    agreeing = [call for call, each in verdicts.items() if each.behavior is Behavior.AGREES]
-    varied = [each for each in varied if each.original in agreeing]
+    agreeing = [
+        call for call, comparison in verdicts.items() if comparison.behavior is Behavior.AGREES
+    ]
+    varied = [variant for variant in varied if variant.original in agreeing]
     if _are_rejected(verdicts):
-        more = variants.reshaped(bridge, carried[:2])
+        more = variants.reshaped(translator, carried[:2])
     else:
         agreeing.sort(key=lambda call: _size(call.trials[0]))
-        more = [*variants.altered(bridge, agreeing), *variants.weighted(bridge, agreeing)]
+        more = [*variants.altered(translator, agreeing), *variants.weighted(translator, agreeing)]
     with contextlib.suppress(StoppedError):  # What the recorded calls showed still holds.
-        found |= judge([each.call for each in more if each.call not in found])
+        found |= judge([variant.call for variant in more if variant.call not in found])
         varied += more
-    for each in varied:
-        if difference := each.difference(found[each.call]):
-            verdicts[each.call] = difference
+    for variant in varied:
+        if difference := variant.difference(found[variant.call]):
+            verdicts[variant.call] = difference
     return verdicts
 
 
-def _are_rejected(verdicts: dict[Carried, Judged]) -> bool:
-    return all(any(tried.refusal for tried in each.tried) for each in verdicts.values())
+def _are_rejected(verdicts: dict[TranslatedCall, CallComparison]) -> bool:
+    return all(any(tried.refusal for tried in comparison.tried) for comparison in verdicts.values())
 
 
 def _carry(
-    bridge: Bridge, recorded: Sequence[Sequence[Called]]
-) -> tuple[list[Carried], list[TriedCall]]:
+    translator: CallTranslator, recorded: Sequence[Sequence[Called]]
+) -> tuple[list[TranslatedCall], list[TriedCall]]:
     """Return the recorded calls that can be written for both sides, and the dropped ones."""
-    assert bridge.target
-    carried: dict[Carried, None] = {}
+    assert translator.target
+    carried: dict[TranslatedCall, None] = {}
     dropped: dict[TriedCall, None] = {}
-    if bridge.source.is_constant:  # It needs no example.
+    if translator.source.is_constant:  # It needs no example.
         recorded = [[Called(0, Arguments())], []]
-    for side, api in enumerate((bridge.source, bridge.target)):
+    for side, api in enumerate((translator.source, translator.target)):
         of_side = []
         for called in recorded[side]:
             try:
-                bound = bridge.back(called.arguments) if side else api.bind(called.arguments)
-                of_side.append(bridge.across(bound, called.then))
+                bound = (
+                    translator.to_source(called.arguments) if side else api.bind(called.arguments)
+                )
+                of_side.append(translator.translate(bound, called.then))
             except DroppedError as why:
                 code = ("", _outline(api, called)) if side else (_outline(api, called), "")
                 dropped[TriedCall(*code, Behavior.UNTRIED, f"dropped: {why}")] = None
         small = [
-            each for each in dict.fromkeys(of_side) if _size(each.trials[0]) < _LARGE_CHARACTERS
+            call for call in dict.fromkeys(of_side) if _size(call.trials[0]) < _LARGE_CHARACTERS
         ]
         carried.update(dict.fromkeys(small[: limits.CALLS_TRIED] or of_side[:1]))
     return list(carried), list(dropped)
 
 
-def _retyped(bridge: Bridge, call: Carried, dtype: str) -> Carried:
+def _retyped(translator: CallTranslator, call: TranslatedCall, dtype: str) -> TranslatedCall:
     """Return the call with its arrays of integers converted to another dtype."""
 
     def retyped(value: Value) -> Value:
@@ -147,7 +162,7 @@ def _retyped(bridge: Bridge, call: Carried, dtype: str) -> Carried:
         tuple(map(retyped, call.then.positional)),
         tuple((name, retyped(value)) for name, value in call.then.named),
     )
-    return bridge.across(replace(call.bound, values=values), then)
+    return translator.translate(replace(call.bound, values=values), then)
 
 
 def _size(trial: Trial) -> int:

@@ -15,18 +15,18 @@ from ...worker.protocol.jobs import Ending
 from ..calls.recording import Recording, record
 from ..calls.runs import Runs, SharedVerdict
 from ..model.conversion import ConversionRequest, ConversionResult
-from ..model.expressions import names_in, strangers
+from ..model.expressions import names_in, unknown_names
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import Behavior, MappingResult, TriedCall
-from .carrying import Bridge
-from .comparing import Bench, overall
-from .conversion import Filled, fill, on_recorded_values
-from .mapping import Replayed, replay
+from .carrying import CallTranslator
+from .comparing import TrialRunner, overall
+from .conversion import FilledResult, fill, on_recorded_values
+from .mapping import ReplayResult, replay
 from .wording import DETAIL
 
 
 @dataclass(frozen=True, eq=False)
-class _Replay:
+class _Job:
     """One job: the recorded calls of a mapping, or one of the mapping's conversions."""
 
     mapping: MappingRequest
@@ -46,7 +46,7 @@ class _ReplaySite:
         self._conversions: dict[Place, list[ConversionRequest]] = defaultdict(list)
         for conversion in context.requests_of(ConversionRequest):
             self._conversions[conversion.place].append(conversion)
-        self._found: dict[_Replay, Replayed | Filled] = {}
+        self._found: dict[_Job, ReplayResult | FilledResult] = {}
 
     def all(self) -> None:
         jobs = {}
@@ -60,11 +60,12 @@ class _ReplaySite:
                 self._leave_untried(request)
         waiting = []
         for job in (job for mapping_jobs in jobs.values() for job in mapping_jobs):
-            if (
-                found := job.shared.recall(Filled)
+            found = (
+                job.shared.recall(FilledResult)
                 if job.conversion
-                else job.shared.recall(Replayed)
-            ):
+                else job.shared.recall(ReplayResult)
+            )
+            if found:
                 self._found[job] = found
             else:
                 waiting.append(job)
@@ -78,17 +79,23 @@ class _ReplaySite:
             request.place, request.ref, Problem(MAPPING, "", DETAIL)
         ):
             self._context.coverage.skip(request.place, request.ref)
-        for each in self._inside(request):
-            if self._context.reporter.is_known(each.place, each.ref, on_recorded_values(each, "")):
-                self._context.coverage.skip(each.place, each.ref)
+        for conversion in self._inside(request):
+            if self._context.reporter.is_known(
+                conversion.place, conversion.ref, on_recorded_values(conversion, "")
+            ):
+                self._context.coverage.skip(conversion.place, conversion.ref)
 
     def _result(self, request: MappingRequest) -> MappingResult:
         return cast(MappingResult, self._context.results[request])
 
     def _inside(self, request: MappingRequest) -> list[ConversionRequest]:
-        return [each for place in request.inside for each in self._conversions.get(place, ())]
+        return [
+            conversion
+            for place in request.inside
+            for conversion in self._conversions.get(place, ())
+        ]
 
-    def _jobs(self, request: MappingRequest) -> list[_Replay]:
+    def _jobs(self, request: MappingRequest) -> list[_Job]:
         matched = self._result(request).matched
         if not matched.source.description.exists:
             return []
@@ -97,67 +104,66 @@ class _ReplaySite:
         written = request.handwritten and request.handwritten.signatures
         about = request.sides, written, rows, pairs, request.category
 
-        def job(names: tuple[str, str], conversion: ConversionRequest | None = None) -> _Replay:
+        def job(names: tuple[str, str], conversion: ConversionRequest | None = None) -> _Job:
             sides = self._context.libraries.of(names[0]), self._context.libraries.of(names[1])
             code = conversion and replace(conversion, place=NOWHERE)
             settings = self._context.settings
             shared = SharedVerdict(sides, settings, "replay", about, code, settings.skip)
-            return _Replay(request, conversion, sides, shared)
+            return _Job(request, conversion, sides, shared)
 
         jobs = [
-            job(each.libraries, each)
-            for each in self._inside(request)
-            if self._context.results[each].lacks_input
-            and each.compare != "none"
-            and top_level(each.libraries[0]) == top_level(request.source)
+            job(conversion.libraries, conversion)
+            for conversion in self._inside(request)
+            if self._context.results[conversion].lacks_input
+            and conversion.compare != "none"
+            and top_level(conversion.libraries[0]) == top_level(request.source)
         ]
         is_readable = not request.is_damaged and not any(
-            strangers(row, request, matched.source) for row in request.rows if row.expression
+            unknown_names(row, request, matched.source) for row in request.rows if row.expression
         )
         # Of several targets, no row says which one a call is for.
         if matched.target.description.exists and is_readable and not request.further:
             jobs.insert(0, job((request.source, matched.target.description.name)))
         return jobs
 
-    def _run(self, jobs: list[_Replay]) -> None:
-        bridges = {}
+    def _run(self, jobs: list[_Job]) -> None:
+        translators = {}
         for job in jobs:
             ignored = frozenset(
-                n
-                for library_or_map in job.libraries
-                for n in library_or_map.settings.ignore_parameters
+                n for library in job.libraries for n in library.settings.ignore_parameters
             )
-            bridges[job] = Bridge.of(job.mapping, self._result(job.mapping).matched, ignored)
+            translators[job] = CallTranslator.of(
+                job.mapping, self._result(job.mapping).matched, ignored
+            )
         wanted = (
             (api, job.mapping.place)
-            for job, bridge in bridges.items()
-            for api in (bridge.source, bridge.target)
+            for job, translator in translators.items()
+            for api in (translator.source, translator.target)
             if api
         )
         recordings = record(wanted, self._context)
 
-        def recorded(job: _Replay) -> list[Recording]:
-            apis = (bridges[job].source, bridges[job].target)
+        def recorded(job: _Job) -> list[Recording]:
+            apis = (translators[job].source, translators[job].target)
             return [recordings[api.name] if api else Recording() for api in apis]
 
-        def work(job: _Replay) -> tuple[Replayed | Filled, Runs]:
-            calls = [library_or_map.calls for library_or_map in recorded(job)]
-            bench = Bench(
+        def work(job: _Job) -> tuple[ReplayResult | FilledResult, Runs]:
+            calls = [recording.calls for recording in recorded(job)]
+            runner = TrialRunner(
                 job.libraries, self._context.settings, Runs(), _names(job), job.conversion
             )
             if job.conversion:
-                return fill(job.conversion, bridges[job], calls, bench), bench.runs
-            return replay(bridges[job], calls, bench), bench.runs
+                return fill(job.conversion, translators[job], calls, runner), runner.runs
+            return replay(translators[job], calls, runner), runner.runs
 
-        library_or_map = self._context.libraries.each
-        for job, (found, runs) in library_or_map(
-            work, jobs, "trying mappings", lambda j: j.mapping.ref
-        ):
+        libraries = self._context.libraries
+        finished = libraries.each(work, jobs, "trying mappings", lambda job: job.mapping.ref)
+        for job, (found, runs) in finished:
             self._found[job] = found
             self._remember(job, [runs, *(recording.runs for recording in recorded(job))])
             runs.keep()
 
-    def _remember(self, job: _Replay, runs: list[Runs]) -> None:
+    def _remember(self, job: _Job, runs: list[Runs]) -> None:
         is_sound = True
         for library, outcome in (run for group in runs for run in group.outcomes):
             if broken := setup_problem(library, outcome):
@@ -167,11 +173,11 @@ class _ReplaySite:
         if is_sound:
             job.shared.remember(self._found[job], runs)
 
-    def _amend(self, request: MappingRequest, jobs: list[_Replay]) -> None:
-        results, replayed = self._context.results, Replayed()
+    def _amend(self, request: MappingRequest, jobs: list[_Job]) -> None:
+        results, replayed = self._context.results, ReplayResult()
         filled = {}
         for job in jobs:
-            if isinstance(found := self._found[job], Replayed):
+            if isinstance(found := self._found[job], ReplayResult):
                 replayed = found
             elif found.reason:
                 filled[job.conversion] = found.call
@@ -183,10 +189,15 @@ class _ReplaySite:
                     self._context.reporter.add(place, ref, found.problem)
         calls, result = list(replayed.calls), self._result(request)
         is_contradicted = result.is_contradicted or bool(replayed.problem)
-        for each in self._inside(request):
-            is_contradicted |= results[each].is_contradicted
-            call = filled[each] if each in filled else _as_call(each, results[each])
-            calls += [call] if call and self._context.settings.replay else []
+        for conversion in self._inside(request):
+            is_contradicted |= results[conversion].is_contradicted
+            call = (
+                filled[conversion]
+                if conversion in filled
+                else _as_call(conversion, results[conversion])
+            )
+            if call and self._context.settings.replay:
+                calls.append(call)
         behavior = overall([] if replayed.is_stopped else [call.behavior for call in calls])
         result = replace(
             result,
@@ -205,12 +216,12 @@ class _ReplaySite:
         results[request] = result
 
 
-def _names(job: _Replay) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _names(job: _Job) -> tuple[tuple[str, ...], tuple[str, ...]]:
     if job.conversion:
         return job.conversion.libraries[:1], job.conversion.libraries[1:]
     source, target = job.mapping.sides
     read = {name for row in job.mapping.rows for name in names_in(row.expression)}
-    return (source,), (target, *sorted(read & {each.name for each in job.libraries}))
+    return (source,), (target, *sorted(read & {library.name for library in job.libraries}))
 
 
 def _as_call(request: ConversionRequest, result: ConversionResult) -> TriedCall | None:

@@ -6,7 +6,7 @@ from ...model.findings import Problem, shorten
 from ...worker.protocol.replay import Trial, Tried
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import Behavior
-from .comparing import Judged
+from .comparing import CallComparison
 
 #: The detail of the baseline entry. It names no call, since a docstring's examples change.
 DETAIL = "behavior"
@@ -35,7 +35,9 @@ def _comment(label: str, text: str) -> list[str]:
     return [f"# {label}:", *(f"#   {line}".rstrip() for line in lines)]
 
 
-def problem(request: MappingRequest, trials: tuple[Trial, Trial], judged: Judged) -> Problem:
+def difference_problem(
+    request: MappingRequest, trials: tuple[Trial, Trial], judged: CallComparison
+) -> Problem:
     """Return the problem that shows a differing call on both sides, with the results."""
     lines = [f"The two sides of the mapping {request.ref} do not agree: {judged.remark}."]
     is_cut = False
@@ -43,7 +45,7 @@ def problem(request: MappingRequest, trials: tuple[Trial, Trial], judged: Judged
         code = pasteable(trial, tried, Behavior.DIFFERS)
         is_cut |= code != _cut(code)
         lines += [_cut(code), *_comment("gives", tried.result_repr)]
-        if any(each.has_changed for each in judged.tried):
+        if any(side.has_changed for side in judged.tried):
             lines += _comment(f"leaves {trial.watched} as", tried.watched_repr)
     if is_cut:
         lines.append("The data is cut here, and whole under 'calls' in report.json.")

@@ -24,7 +24,8 @@ class ApiMappingIndex(BaseDirective):
 
     def build(self) -> list[nodes.Node]:
         unmapped = "unmapped" in self.options
-        names = self.dotted_names(range(int(unmapped), 2), "one dotted prefix, such as torch.optim")
+        fewest = 1 if unmapped else 0
+        names = self.dotted_names(range(fewest, 2), "one dotted prefix, such as torch.optim")
         container = nodes.container(classes=["copyfrom-index"])
         depth = self.options.get("depth")
         container[records.REQUEST] = IndexRequest(self.place, "".join(names), depth, unmapped)

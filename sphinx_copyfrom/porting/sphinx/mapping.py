@@ -67,7 +67,7 @@ class ApiMapping(BaseDirective):
         return [anchor, container]
 
     def _rows(self, items: list[tuple[int, str]]) -> tuple[list[Row], nodes.container]:
-        """Return the rows and their parsed notes. Notes can only be parsed while the page is read."""
+        """Return the rows and their notes, which can only be parsed while the page is read."""
         from ..mappings.rows import parse_row
 
         rows, notes = [], nodes.container()

@@ -50,7 +50,7 @@ def _mapping_row(row: TableRow, notes: Sequence[nodes.Node], language: str) -> n
     def side(parameters: tuple[tuple[str, str | None], ...]) -> Cell:
         if not parameters:
             return [paragraph(row.blank(NOTHING, word("returns", language)))]
-        return [paragraph(code(with_default(*each))) for each in parameters]
+        return [paragraph(code(with_default(*parameter))) for parameter in parameters]
 
     note = [notes[row.written]] if row.written is not None and row.note else []
     if row.defaults_differ and not note:

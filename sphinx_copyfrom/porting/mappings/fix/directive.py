@@ -21,7 +21,7 @@ class DirectiveFixer:
     """The ``Fixer`` of mappings that are written as directives."""
 
     def fix(self, request: MappingRequest, plan: FixPlan, file: TextFile) -> list[Edit]:
-        edits = [_row(each, request, plan, file) for each in plan.rows]
+        edits = [_row(row, request, plan, file) for row in plan.rows]
         if plan.category:
             edits.append(_category(request, plan.category, file))
         return [edit for edit in edits if edit] if all(edits) else []
@@ -97,7 +97,7 @@ def _respelt(text: str, old: tuple[str, ...], new: tuple[str, ...]) -> str | Non
 
 def _item(row: Row, request: MappingRequest, file: TextFile) -> tuple[int, int] | None:
     """Return a row's starting column and number of lines, or None if the file has changed."""
-    last = next((each.line - 1 for each in request.rows if each.line > row.line), 0)
+    last = next((other.line - 1 for other in request.rows if other.line > row.line), 0)
     lines = file.lines[row.line - 1 : last or max(request.place.last, row.line)]
     margin = _MARGIN.match(lines[0]) if lines else None
     if margin is None:

@@ -28,18 +28,24 @@ def new_names(evidence: Evidence, request: MappingRequest, matched: Matched) -> 
     signature = (matched.pairing.source, matched.pairing.target)[side]
     if signature is None or signature.origin is SignatureOrigin.STUB:
         return found  # The stub of compiled code may be the one with the wrong name.
-    candidates = [each for each in unpaired(matched, side) if not each.is_variadic]
-    for model, place in _models(evidence, request, matched):
-        alike = [each for each in candidates if compare_defaults(model, each) is Agreement.SAME]
+    candidates = [parameter for parameter in unpaired(matched, side) if not parameter.is_variadic]
+    for model, place in _lost_parameter(evidence, request, matched):
+        alike = [
+            parameter
+            for parameter in candidates
+            if compare_defaults(model, parameter) is Agreement.SAME
+        ]
         placed = [p for p in alike if _place(p.name, _order(matched, side)) == place]
         # If the position does not decide, only a distinctive default does.
-        is_telling = len(candidates) == 1 and model.default not in (None, "None")
-        chosen = placed if place is not None and placed else alike if is_telling else []
-        found += [each.name for each in chosen]
+        is_distinctive = len(candidates) == 1 and model.default not in (None, "None")
+        if place is not None and placed:
+            found += [parameter.name for parameter in placed]
+        elif is_distinctive:
+            found += [parameter.name for parameter in alike]
     return list(dict.fromkeys(found))
 
 
-def _models(
+def _lost_parameter(
     evidence: Evidence, request: MappingRequest, matched: Matched
 ) -> list[tuple[Parameter, int | None]]:
     """Return the lost parameter and its position, as the page or else its partner shows them."""
@@ -47,7 +53,9 @@ def _models(
     for text in request.written(side):
         _, shown = parsed(text)
         if lost := shown.by_name.get(evidence.name):
-            order = positional(shown, "self")[bool(matched.pairing.receivers[side]) :]
+            order = positional(shown, "self")
+            if matched.pairing.receivers[side]:
+                order = order[1:]
             return [(lost, _place(lost.name, order))]
     return [
         (partner, _place(partner.name, _order(matched, 1 - side)))

@@ -89,9 +89,10 @@ def plan_fix(before: Judgement, judge: MappingJudge) -> FixPlan | None:
         rows = tuple(m.new for m in fixes.values() if m.new.source or m.new.target or m.new.returns)
         if rows == after.request.rows:
             break
-        after = judge.weigh(replace(request, rows=rows))
+        after = judge.evaluate(replace(request, rows=rows))
     changed = tuple(fix for fix in fixes.values() if fix.changes)
-    if any(each.row for each in after.evidence) or _names_twice(after) > _names_twice(before):
+    has_faulty_row = any(evidence.row for evidence in after.evidence)
+    if has_faulty_row or _names_twice(after) > _names_twice(before):
         return None
     category = _category(before, after)
     is_sure = after.matched.is_known and not unseen_name(after.request, after.matched)
@@ -115,8 +116,10 @@ def _fix_row(fix: RowFix, evidence: Evidence, judgement: Judgement) -> RowFix | 
         return None
     elif len(names := new_names(evidence, judgement.request, judgement.matched)) == 1:
         change = RowChange.RENAMED
-        sides[side] = tuple(names[0] if each == name else each for each in sides[side])
-    elif is_alone and not names and all(map(_is_aside, unpaired(judgement.matched, side))):
+        sides[side] = tuple(names[0] if existing == name else existing for existing in sides[side])
+    elif (
+        is_alone and not names and all(map(_is_optional_keyword, unpaired(judgement.matched, side)))
+    ):
         change, row = RowChange.DROPPED, replace(row, note="")
         sides[side] = ()
     else:
@@ -127,7 +130,7 @@ def _fix_row(fix: RowFix, evidence: Evidence, judgement: Judgement) -> RowFix | 
     return RowFix(fix.old, replace(row, source=sides[0], target=sides[1]), changes)
 
 
-def _is_aside(parameter: Parameter) -> bool:
+def _is_optional_keyword(parameter: Parameter) -> bool:
     """Return whether a parameter is an optional keyword, which is seldom a renamed parameter."""
     return not (parameter.is_positional or parameter.is_required or parameter.is_variadic)
 
@@ -148,8 +151,8 @@ def _category(before: Judgement, after: Judgement) -> Category | None:
     stated = before.request.category
     if stated is None or not before.request.target:
         return None
-    was, is_now = (any(g.category is stated for g in j.derivation.grounds) for j in (before, after))
-    has_lost_its_ground = stated.is_derived and was and not is_now
+    was, is_now = (any(g.category is stated for g in j.derivation.reasons) for j in (before, after))
+    has_lost_its_reason = stated.is_derived and was and not is_now
     is_wrong = any(in_category(after.request, after.derivation, after.matched.pairing))
     derived = after.derivation.at_least
-    return derived if (is_wrong or has_lost_its_ground) and derived is not stated else None
+    return derived if (is_wrong or has_lost_its_reason) and derived is not stated else None
