@@ -1,4 +1,4 @@
-"""``accept``: make a report's findings the baseline."""
+"""The ``accept`` command, which makes a report's findings the baseline."""
 
 from __future__ import annotations
 
@@ -13,10 +13,12 @@ from ..sites.site import UsageError
 
 
 def accept(report: Path, target: Path) -> int:
+    """Write the baseline, keeping its entries that the report's run did not check."""
     try:
         data = json.loads(report.read_bytes())
-        found = Counter({e: n for e, n in entries_in(data).items() if e.kind != BASELINE})
-        unchecked = {BaselineEntry(*each) for each in data.get("unchecked_entries", ())}
+        counts = entries_in(data).items()
+        found = Counter({entry: count for entry, count in counts if entry.kind != BASELINE})
+        unchecked = {BaselineEntry(*fields) for fields in data.get("unchecked_entries", ())}
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise UsageError(
             f"{report} is not a report ({type(error).__name__}: {error}). Name the report.json "

@@ -1,4 +1,4 @@
-"""``--changed``: the files that git says differ from a revision."""
+"""Ask git which files differ from a revision, for ``--changed``."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from ..sites.site import UsageError
 
 
 def changed_files(revision: str, below: Sequence[Path]) -> list[Path]:
-    """Untracked ones too, and none that was deleted. With paths, only those below them."""
+    """Return the changed and the untracked files, without deleted ones.
+
+    If ``below`` has paths, only the files below them are returned.
+    """
     top = _git(
         "--changed needs a git repository, and this folder is in none.",
         "rev-parse",
@@ -29,6 +32,7 @@ def changed_files(revision: str, below: Sequence[Path]) -> list[Path]:
 
 
 def _git(failure: str, *arguments: str) -> str:
+    """Run git and return its output. On an error, raise ``failure`` or else git's own message."""
     try:
         done = subprocess.run(["git", "--literal-pathspecs", *arguments], capture_output=True)
     except FileNotFoundError:

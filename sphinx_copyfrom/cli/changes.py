@@ -1,4 +1,4 @@
-"""How ``fix`` and ``migrate`` show their changes, and make them."""
+"""Print the changes that ``fix`` and ``migrate`` propose or have made."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from ..engine.patches import Patch
 
 
 def print_patch(patch: Patch) -> None:
-    """A pipe gets the very bytes, for ``git apply``. A terminal gets nothing to steer it."""
+    """Print a patch as a diff.
+
+    A pipe gets the exact bytes, for ``git apply``. A terminal gets no control characters.
+    """
     diff = patch.diff()
     if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
         print(printable(diff.decode(errors="replace").replace("\r\n", "\n")), end="")

@@ -1,4 +1,4 @@
-"""``check``: check sites and files, whether or not a ``conf.py`` lists the extension."""
+"""The ``check`` command, which works whether or not a ``conf.py`` lists the extension."""
 
 from __future__ import annotations
 
@@ -17,17 +17,18 @@ from ..sites.targets import files_alone
 from .front_ends import check_site
 from .listing import print_result
 
-_OLDEST = (3, 10)
+_OLDEST_PYTHON = (3, 10)
 
 
 def with_options(
     sites: Sequence[Site], report: Path | None, python: str, base: Path | None
 ) -> list[Site]:
+    """Return the sites with ``--report``, ``--python`` and ``--compare-to`` applied."""
     if base and not base.is_file():
         raise UsageError(
             f"{base} does not exist. Make it with `sphinx-copyfrom check --report DIR`."
         )
-    python = python and _interpreter(python)
+    python = _interpreter(python) if python else ""
     ready = []
     for number, site in enumerate(sites, 1):
         overrides = dict(site.overrides)
@@ -41,7 +42,7 @@ def with_options(
 
 
 def check(sites: Sequence[Site], in_full: bool, fresh: bool = False) -> list[CheckedSite | None]:
-    """Check and print each site. One that cannot be built gives None, and stops no other."""
+    """Check and print each site. A site that cannot be built gives None, and stops no other."""
     checked: list[CheckedSite | None] = []
     for site in sites:
         print(f"copyfrom: checking {_described(site)}...", flush=True)
@@ -56,7 +57,10 @@ def check(sites: Sequence[Site], in_full: bool, fresh: bool = False) -> list[Che
 
 
 def exit_status(checked: Sequence[CheckedSite | None]) -> int:
-    return max((2 if each is None else int(bool(each.new_findings)) for each in checked), default=0)
+    """Return 2 if a site could not be checked, 1 if there are new findings, and else 0."""
+    if any(site is None for site in checked):
+        return 2
+    return 1 if any(site and site.new_findings for site in checked) else 0
 
 
 def _described(site: Site) -> str:
@@ -65,11 +69,13 @@ def _described(site: Site) -> str:
 
 
 def _interpreter(named: str) -> str:
-    """A program's name or path, or the folder of an environment."""
+    """Return the interpreter for a program's name or path, or for an environment's folder."""
     inside = (os.path.join(named, part, "python") for part in ("bin", "Scripts", ""))
     found = next(filter(None, map(shutil.which, (named, *inside))), None)
-    test = f"import sys; print(sys.version.split()[0]); sys.exit(sys.version_info < {_OLDEST})"
-    done = found and subprocess.run([found, "-Sc", test], input=b"", capture_output=True)
+    test = (
+        f"import sys; print(sys.version.split()[0]); sys.exit(sys.version_info < {_OLDEST_PYTHON})"
+    )
+    done = subprocess.run([found, "-Sc", test], input=b"", capture_output=True) if found else None
     if not found or not done or not done.stdout[:1].isdigit():
         raise UsageError(
             f"--python: {named} is no interpreter. Name one, such as .venv/bin/python."
@@ -77,7 +83,7 @@ def _interpreter(named: str) -> str:
     if done.returncode:
         raise UsageError(
             f"--python: {named} is Python {done.stdout.decode().strip()}. Name an environment with "
-            f"Python {_OLDEST[0]}.{_OLDEST[1]} or later."
+            f"Python {_OLDEST_PYTHON[0]}.{_OLDEST_PYTHON[1]} or later."
         )
     # Not resolved: a virtual environment's python is a link that must not be followed.
     return os.path.abspath(found)

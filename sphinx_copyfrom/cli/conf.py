@@ -15,21 +15,23 @@ from ..sites.site import UsageError
 if TYPE_CHECKING:
     from ..sites.site import Site
 
-_OF_SPHINX = ("extensions", "source_suffix", "source_encoding", "exclude_patterns")
+_SPHINX_SETTINGS = ("extensions", "source_suffix", "source_encoding", "exclude_patterns")
 
 
 @dataclass(frozen=True)
 class Conf:
-    #: Ours. A command keeps no cache.
+    """The values of a ``conf.py`` that the commands need."""
+
+    #: The ``copyfrom_*`` settings. They name no cache folder, since these commands keep no cache.
     settings: Settings = field(default_factory=Settings)
-    #: Those of Sphinx that tell which files are pages, and how they are read.
+    #: Sphinx's settings that tell which files are pages, and how they are read.
     values: dict[str, Any] = field(default_factory=dict)
 
 
 def read_conf(confdir: Path | None) -> Conf:
-    """Return the settings, and take on the path and the variables that ``conf.py`` sets."""
+    """Return the settings, and adopt the ``sys.path`` and the variables that ``conf.py`` sets."""
     if confdir is None:
-        # As `python` would: a package in the working directory can be named.
+        # As under `python`, a package in the working directory can be imported.
         sys.path.append(os.getcwd())
         return Conf()
     from ..sites.site import Site
@@ -45,10 +47,11 @@ def read_conf(confdir: Path | None) -> Conf:
 
 
 def _evaluated(site: Site, progress: object) -> tuple[Conf, list[str], dict[str, str]]:
+    """Run ``conf.py``. Return its values, ``sys.path`` and the changed environment variables."""
     from ..sphinx.runner import conf_copy
 
     before = dict(os.environ)
     values = conf_copy.evaluate(site)
     settings = replace(read_settings(values, site.confdir), cache_dir="")
-    conf = Conf(settings, {name: values[name] for name in _OF_SPHINX if name in values})
+    conf = Conf(settings, {name: values[name] for name in _SPHINX_SETTINGS if name in values})
     return conf, sys.path, dict(os.environ.items() - before.items())

@@ -1,4 +1,4 @@
-"""From the parsed arguments to a command, and from its outcome to an exit status."""
+"""Run the command that the parsed arguments name, and turn its outcome into an exit status."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 
 def run(arguments: Namespace) -> int:
+    """Run a command, print any usage error, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -33,7 +34,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _run(arguments: Namespace, confdir: Path | None) -> int:
-    """Each command imports only what it needs."""
+    """Import and run one command, so that no command pays for the imports of another."""
     match arguments.command:
         case "check":
             from . import check, watch
@@ -65,10 +66,12 @@ def _run(arguments: Namespace, confdir: Path | None) -> int:
             return show(arguments.ref, arguments.run, read_conf(confdir).settings)
         case _:
             settings = read_conf(confdir).settings
-            return int(_of_plugin(arguments.command)(arguments.source, arguments.target, settings))
+            return int(
+                _plugin_command(arguments.command)(arguments.source, arguments.target, settings)
+            )
 
 
-def _of_plugin(command: str) -> Callable[..., Any]:
+def _plugin_command(command: str) -> Callable[..., Any]:
     from ..plugins import installed_plugins
 
     for plugin in installed_plugins():
@@ -78,12 +81,13 @@ def _of_plugin(command: str) -> Callable[..., Any]:
 
 
 def _sites(arguments: Namespace, confdir: Path | None) -> list[Site]:
+    """Return the sites that the paths, ``--changed`` and ``-D`` describe."""
     from ..sites.targets import sites_of
     from .changed import changed_files
 
-    if wrong := [each for each in arguments.defines if "=" not in each]:
+    if wrong := [define for define in arguments.defines if "=" not in define]:
         raise UsageError(f"-D {wrong[0]}: expected NAME=VALUE.")
-    overrides = dict(each.split("=", 1) for each in arguments.defines)
+    overrides = dict(define.split("=", 1) for define in arguments.defines)
     if arguments.changed is None:
         sites = sites_of(arguments.paths or [Path()], confdir, named=not arguments.force_exclude)
     else:

@@ -1,4 +1,4 @@
-"""``fix``: print or make the fixes that findings carry."""
+"""The ``fix`` command, which prints or applies the edits that findings carry."""
 
 from __future__ import annotations
 
@@ -25,12 +25,12 @@ from .front_ends import check_site
 from .listing import one_line
 from .trials import Change, Trials
 
-#: One fix can uncover the next, as a corrected name does the example behind it.
+#: One fix can uncover the next, as when a corrected name lets a failing example run.
 _MOST_ROUNDS = 4
 
 
 def fix(sites: Sequence[Site], only: str | None, write: bool) -> int:
-    """Return the exit status. A site that cannot be built stops no other."""
+    """Fix each site and return the exit status. A site that cannot be built stops no other."""
     kinds, status = _kinds(only), 0
     for site in sites:
         try:
@@ -42,14 +42,16 @@ def fix(sites: Sequence[Site], only: str | None, write: bool) -> int:
 
 
 def _print(site: Site, kinds: Collection[str] | None) -> int:
+    """Print the patch for a site, and change nothing."""
     checked = check_site(site, quiet=True)
     patch = _patch(checked, kinds)
     print_patch(patch)
     _conclude("`--write` would fix", patch.fixed, patch, checked, set(patch.fixed))
-    return int(bool(checked.new_findings))
+    return 1 if checked.new_findings else 0
 
 
 def _write(site: Site, kinds: Collection[str] | None) -> int:
+    """Apply the fixes in rounds, checking the site again after each round."""
     check = functools.partial(check_site, site, quiet=True)
     checked = check()
     patch = _patch(checked, kinds)
@@ -59,7 +61,7 @@ def _write(site: Site, kinds: Collection[str] | None) -> int:
         if not patch.contents:
             break
         trials = Trials(checked, functools.partial(_patch_of, checked), check, _may_uncover)
-        checked = trials.settle([Change(each.edits, each) for each in patch.fixed])
+        checked = trials.settle([Change(finding.edits, finding) for finding in patch.fixed])
         print_written(trials.patch, trials.obstacles)
         for change, harm in trials.undone.items():
             assert change.finding
@@ -70,7 +72,7 @@ def _write(site: Site, kinds: Collection[str] | None) -> int:
         done += [f for f in trials.patch.fixed if left_alone.isdisjoint(e.path for e in f.edits)]
         patch = Patch() if left_alone else _patch(checked, kinds, undone)
     _conclude("Fixed", done, patch, checked, ())
-    return int(bool(checked.new_findings))
+    return 1 if checked.new_findings else 0
 
 
 def _may_uncover(changes: Sequence[Change], new: Finding) -> bool:
@@ -79,14 +81,15 @@ def _may_uncover(changes: Sequence[Change], new: Finding) -> bool:
         return False
     if new.kind == STALE_LIBRARY:  # The checkout has been corrected, and is to be installed again.
         return True
-    fixed = (each.finding for each in changes if each.finding)
+    fixed = (change.finding for change in changes if change.finding)
     # A wrong output hides nothing, and a wrong name hides the rest of its page at most.
     return bool(new.edits) or any(
-        each.place.page == new.place.page and not takes_output(each) for each in fixed
+        finding.place.page == new.place.page and not takes_output(finding) for finding in fixed
     )
 
 
 def _kinds(only: str | None) -> Collection[str] | None:
+    """Return the kinds of finding that ``--only`` names, or None for all kinds."""
     if only is None:
         return None
     known = all_checks().kinds
@@ -101,19 +104,21 @@ def _kinds(only: str | None) -> Collection[str] | None:
 def _patch(
     checked: CheckedSite, kinds: Collection[str] | None, undone: Set[BaselineEntry] = frozenset()
 ) -> Patch:
-    wanted = (each for each in checked.findings if kinds is None or each.kind in kinds)
-    untried = (each for each in wanted if undone.isdisjoint(entries_of(each)))
+    """Return the patch for the findings of these kinds, without fixes that were undone before."""
+    wanted = (finding for finding in checked.findings if kinds is None or finding.kind in kinds)
+    untried = (finding for finding in wanted if undone.isdisjoint(entries_of(finding)))
     return Patch.of(untried, checked.files, checked.baseline)
 
 
 def _patch_of(checked: CheckedSite, changes: Sequence[Change]) -> Patch:
-    findings = (each.finding for each in changes if each.finding)
+    findings = (change.finding for change in changes if change.finding)
     return Patch.of(findings, checked.files, checked.baseline)
 
 
 def _conclude(
     verb: str, fixed: list[Finding], last: Patch, checked: CheckedSite, gone: Collection[Finding]
 ) -> None:
+    """Print what was fixed, and list the findings that remain."""
     if any(map(takes_output, fixed)):
         print(MAY_REGRESS)
     print(f"{verb} {_counted(fixed)}.")

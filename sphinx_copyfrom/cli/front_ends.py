@@ -1,4 +1,4 @@
-"""Check a site with the front end that it needs. Sphinx is imported only for what only it reads."""
+"""Check a site with the front end that it needs, importing Sphinx only for reST or a conf.py."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..sites.site import Site, UsageError
 
 
 def check_site(site: Site, *, quiet: bool = False, fresh: bool = False) -> CheckedSite:
-    """Return what the check has found. Raises ``UsageError`` if the site cannot be checked."""
+    """Check a site and return the result. Raise ``UsageError`` if it cannot be checked."""
     if site.error:
         raise UsageError(site.error)
     site = replace(site, is_quiet=quiet)

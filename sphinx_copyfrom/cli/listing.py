@@ -1,4 +1,4 @@
-"""What ``check`` prints: each finding in full if they are few, and else their causes."""
+"""Print the result of ``check``: each finding in full if they are few, and else their causes."""
 
 from __future__ import annotations
 
@@ -20,11 +20,13 @@ _MOST_NAMED = 50
 
 
 def print_result(checked: CheckedSite, in_full: bool) -> None:
+    """Print the findings of a site, the commands for a CI service, and the closing lines."""
     findings = _distinct(checked.new_findings)
     if in_full or len(findings) <= _MOST_IN_FULL:
-        for each in findings:  # As Sphinx prints them, which editors and CI services can read.
-            at, text = f"{each.place.path}:{each.place.line}", warning_text(each, checked.advice)
-            print(f"{printable(at)}: WARNING: {text} [copyfrom.{each.kind}]", file=sys.stderr)
+        for finding in findings:  # In Sphinx's format, which editors and CI services can read.
+            at = printable(f"{finding.place.path}:{finding.place.line}")
+            text = warning_text(finding, checked.advice)
+            print(f"{at}: WARNING: {text} [copyfrom.{finding.kind}]", file=sys.stderr)
     else:
         print(github.defused(printable("\n".join(_by_cause(findings)))), file=sys.stderr)
     if repeats := len(checked.new_findings) - len(findings):
@@ -35,29 +37,35 @@ def print_result(checked: CheckedSite, in_full: bool) -> None:
 
 
 def _distinct(findings: list[Finding]) -> list[Finding]:
-    """An inherited docstring or an included file has its fault on each page that shows it."""
+    """Return the findings without repeats.
+
+    An inherited docstring or an included file has its fault on each page that shows it.
+    """
     first: dict[object, Finding] = {}
-    for each in findings:
-        first.setdefault((each.place.path, each.place.line, each.kind, each.problem.detail), each)
+    for finding in findings:
+        key = finding.place.path, finding.place.line, finding.kind, finding.problem.detail
+        first.setdefault(key, finding)
     return list(first.values())
 
 
 def one_line(finding: Finding) -> str:
+    """Return a finding's place and the first line of its message."""
     first = finding.message.partition("\n")[0]
     return f"{short_path(finding.place.path)}:{finding.place.line}: {first}"
 
 
 def _by_cause(findings: list[Finding]) -> Iterator[str]:
+    """Yield a line for each cause, with a few of its findings below."""
     groups = causes.groups(findings)
-    # Those that share no cause are the likeliest to be real faults, so they are never cut off.
-    listed = [each for n, each in enumerate(groups) if n < _MOST_CAUSES or not each.cause]
-    sizes = [len(each.findings) for each in listed]
+    # Findings with a unique cause are the likeliest to be real, so their groups are always listed.
+    listed = [group for n, group in enumerate(groups) if n < _MOST_CAUSES or not group.cause]
+    sizes = [len(group.findings) for group in listed]
     fitting = (n for n in range(10, 2, -1) if sum(min(n, size) for size in sizes) <= _MOST_NAMED)
     most = next(fitting, 2)
     for group, count in zip(listed, sizes, strict=True):
         cause = group.cause or "no shared cause"
         yield f"{counted(count, FINDINGS)}: {cause} [copyfrom.{group.kind}]"
-        yield from (f"  {shorten(one_line(each), 240)}" for each in group.findings[:most])
+        yield from (f"  {shorten(one_line(finding), 240)}" for finding in group.findings[:most])
     if rest := len(findings) - sum(sizes):
         yield f"{counted(rest, FINDINGS)}: {len(groups) - len(listed)} further causes"
     yield "The report has each finding in full, and --all prints them here."

@@ -1,4 +1,4 @@
-"""``show``: what a marker would copy."""
+"""The ``show`` command, which prints what a marker would copy."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ from ..sites.site import UsageError
 
 
 def show(text: str, run: bool, settings: Settings) -> int:
+    """Print the example that a reference selects, run it if asked, and return the exit status."""
     try:
         reference = parse_reference(marker_text(text) or text)
     except MalformedError as error:
@@ -33,13 +34,11 @@ def show(text: str, run: bool, settings: Settings) -> int:
         print(printable(result.code) + "\n")
         print(f"From {found.where or found.name}.")
         if len(selectors := Examples(found.text).selectors) > 1:
-            print("The docstring has: " + ", ".join(f"{found.name}:{each}" for each in selectors))
+            print("The docstring has: " + ", ".join(f"{found.name}:{name}" for name in selectors))
     if run and result.checked.status is not Status.MISSING:
-        print(
-            f"Result: {result.checked.status}"
-            + (f" ({result.checked.reason})" if result.checked.reason else "")
-        )
+        reason = f" ({result.checked.reason})" if result.checked.reason else ""
+        print(f"Result: {result.checked.status}{reason}")
     elif result.code is None and not results.findings:
         print(f"Nothing is copied: {result.checked.reason}.")
     print_findings(results.findings)
-    return int(bool(results.findings))
+    return 1 if results.findings else 0

@@ -1,1 +1,1 @@
-"""The one check step, and what a check must be to take part in it."""
+"""The check step, the interface that each check implements, the baseline and patches."""

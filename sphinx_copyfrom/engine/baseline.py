@@ -1,4 +1,4 @@
-"""The file of known findings."""
+"""Read, match and update the baseline: the file of known findings."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ _ESCAPES = {"%": "%25", "|": "%7C", "｜": "%EF%BD%9C"}
 
 
 class BaselineEntry(NamedTuple):
+    """One line of a baseline, without its count."""
+
     kind: str
     page: str
     ref: str
@@ -31,27 +33,31 @@ class BaselineEntry(NamedTuple):
 
     @classmethod
     def make(cls, kind: str, page: str, ref: str, detail: str) -> BaselineEntry:
+        """Return an entry whose fields are normalised and escaped as in the file."""
         return cls(str(kind), *map(_field, (page, ref, detail)))
 
 
 def entries_of(finding: Finding) -> Counter[BaselineEntry]:
-    """One for each statement that fails."""
+    """Return the baseline entries of a finding: one for each statement that fails."""
     page, problem = "" if finding.whole_library else finding.place.page, finding.problem
     faults = [(problem.kind, problem.detail), *problem.further]
     return Counter(BaselineEntry.make(kind, page, finding.ref, detail) for kind, detail in faults)
 
 
 def entries_in(report: Mapping[str, Any]) -> Counter[BaselineEntry]:
-    """The same for all the findings of a ``report.json``. Older ones have no ``further``."""
+    """Return the baseline entries of all the findings in a ``report.json``.
+
+    The findings of older reports have no key ``further``.
+    """
     return Counter(
         BaselineEntry.make(
             fault["kind"],
-            "" if each["whole_library"] else each["page"],
-            each["ref"],
+            "" if finding["whole_library"] else finding["page"],
+            finding["ref"],
             fault["detail"],
         )
-        for each in report["findings"]
-        for fault in (each, *each.get("further", ()))
+        for finding in report["findings"]
+        for fault in (finding, *finding.get("further", ()))
     )
 
 
@@ -66,25 +72,29 @@ def _line(entry: BaselineEntry, count: int) -> str:
 
 
 class BaselineError(ValueError):
-    """The file cannot be used at all."""
+    """The baseline file cannot be used at all."""
 
 
 @dataclass
 class Baseline:
+    """The known findings, with the lines and the comments of their file."""
+
     path: str = ""
     counts: Counter[BaselineEntry] = field(default_factory=Counter)
     lines: dict[BaselineEntry, list[int]] = field(default_factory=dict)
-    #: Lines that cannot be read. The others still count.
+    #: A finding for each line that cannot be read. The other lines still count.
     faults: list[Finding] = field(default_factory=list)
-    #: By the number of the line that they stand above. Those at the end are under 0.
+    #: Comments, by the number of the line below them. Comments at the end have the key 0.
     _comments: dict[int, list[str]] = field(default_factory=dict)
-    #: How often ``mark`` has met each entry: in all, and in each finding.
-    _met: Counter[BaselineEntry] = field(default_factory=Counter)
-    _taken: dict[tuple[Place, str, Problem], Counter[BaselineEntry]] = field(default_factory=dict)
+    #: How often ``mark`` has matched each entry: in total, and for each finding.
+    _matched: Counter[BaselineEntry] = field(default_factory=Counter)
+    _matched_by_finding: dict[tuple[Place, str, Problem], Counter[BaselineEntry]] = field(
+        default_factory=dict
+    )
 
     @classmethod
     def read(cls, path: str, kinds: Collection[str]) -> Baseline:
-        """``kinds`` are the subtypes of warning that an entry may have."""
+        """Read a baseline file. ``kinds`` are the subtypes of warning that an entry may have."""
         baseline = cls(path)
         if not path:
             return baseline
@@ -108,12 +118,15 @@ class Baseline:
         return baseline
 
     def rendered(self, counts: Counter[BaselineEntry]) -> str:
-        """The file with these entries. A comment stays above its entry, or else goes to the top."""
+        """Return the text of a file with these entries.
+
+        A comment stays above its entry. If the entry is gone, the comment moves to the top.
+        """
         comments, lines = dict(self._comments), []
         for entry in sorted(counts):
             lines += [text for n in self.lines.get(entry, ()) for text in comments.pop(n)]
             lines.append(_line(entry, counts[entry]))
-        others = [text for own in comments.values() for text in own]
+        others = [text for texts in comments.values() for text in texts]
         return "\n".join([_HEADER.format(VERSION), *others, *lines, ""])
 
     def _read_entry(self, number: int, line: str, kinds: Collection[str]) -> None:
@@ -130,31 +143,38 @@ class Baseline:
         self.faults.append(Finding(Place("", self.path, number), "", Problem(BASELINE, message)))
 
     def lists(self, finding: Finding) -> bool:
+        """Return whether the baseline has every failing statement of a finding."""
         counts = self.counts
         return bool(counts) and all(counts[e] >= count for e, count in entries_of(finding).items())
 
     def has_part_of(self, finding: Finding) -> bool:
-        return bool(self._taken.get(_key(finding)))
+        """Return whether ``mark`` has matched any failing statement of a finding."""
+        return bool(self._matched_by_finding.get(_key(finding)))
 
     def mark(self, findings: Iterable[Finding]) -> list[Finding]:
-        """A finding is known if the counts reach for each of its failing statements."""
-        marked, left = list(findings), self.counts.copy()
-        # Those that are listed whole have the first claim on an entry.
+        """Return the findings, with the known ones marked.
+
+        A finding is known if the baseline's counts cover each of its failing statements.
+        """
+        marked, unmatched = list(findings), self.counts.copy()
+        # Findings that are listed in full have the first claim on an entry.
         order = sorted(range(len(marked)), key=lambda n: not self.lists(marked[n]))
-        for index in order if left else ():
-            finding, own = marked[index], entries_of(marked[index])
-            taken = Counter({e: min(count, left[e]) for e, count in own.items() if left[e]})
-            left.subtract(taken)
-            self._met.update(taken)
-            if taken == own:
+        for index in order if unmatched else ():
+            finding, entries = marked[index], entries_of(marked[index])
+            matched = Counter(
+                {e: min(count, unmatched[e]) for e, count in entries.items() if unmatched[e]}
+            )
+            unmatched.subtract(matched)
+            self._matched.update(matched)
+            if matched == entries:
                 marked[index] = replace(finding, known=True)
-            elif taken:
-                marked[index] = _saying_what_is_new(finding, own - taken)
-            self._taken[_key(marked[index])] = taken
+            elif matched:
+                marked[index] = _with_new_statements(finding, entries - matched)
+            self._matched_by_finding[_key(marked[index])] = matched
         return marked
 
     def unchecked(self, was_checked: Callable[[BaselineEntry], bool]) -> list[BaselineEntry]:
-        """The entries of which a build can say nothing, and which ``accept`` therefore keeps."""
+        """Return the entries that the build did not check, and that ``accept`` therefore keeps."""
         return [entry for entry in self.counts if not was_checked(entry)]
 
     def stale(
@@ -163,11 +183,11 @@ class Baseline:
         was_checked: Callable[[BaselineEntry], bool],
         files: TextFiles | None = None,
     ) -> Iterator[Finding]:
-        """A finding for each entry whose fault is gone."""
+        """Yield a finding for each entry whose fault is gone."""
         if not self.counts:
             return
         found = Counter(entry for finding in findings for entry in entries_of(finding).elements())
-        # A fault that has changed is one new warning. It may also hide the old one behind it.
+        # A changed fault gives only one warning, since the new fault may be hiding the old one.
         changed = {entry[1:3] for f in findings if not f.known for entry in entries_of(f)}
         for entry, count in self.counts.items():
             if found[entry] < count and entry[1:3] not in changed and was_checked(entry):
@@ -187,8 +207,10 @@ class Baseline:
     def with_entries_gone(
         self, edits: set[Edit], fixed: Sequence[Finding], files: TextFiles
     ) -> set[Edit]:
-        """The edits, and those that keep entries from going stale through them."""
-        gone = Counter(e for f in fixed for e in self._taken.get(_key(f), Counter()).elements())
+        """Return the edits, plus baseline edits for the entries that they would make stale."""
+        gone = Counter(
+            e for f in fixed for e in self._matched_by_finding.get(_key(f), Counter()).elements()
+        )
         moved = {
             _field(finding.place.page): _field(_page_after(finding.place.page, edit))
             for finding in fixed
@@ -196,23 +218,30 @@ class Baseline:
             if edit.to
         }
         stale = {finding.place.line for finding in fixed if finding.kind == BASELINE}
-        for entry in (each for each in self.counts if each in gone or each.page in moved):
-            # What else it counts may stand in a block that did not run.
-            count = (self._met if self.lines[entry][0] in stale else self.counts)[entry]
-            own = self._recount(entry, count - gone[entry], files, moved.get(entry.page, ""))
-            spots = {(edit.path, edit.line) for edit in own}
-            edits = {edit for edit in edits if (edit.path, edit.line) not in spots} | {*own}
+        for entry in self.counts:
+            if entry not in gone and entry.page not in moved:
+                continue
+            # The entry's other occurrences may be in a block that did not run.
+            count = (self._matched if self.lines[entry][0] in stale else self.counts)[entry]
+            recounted = self._recount(entry, count - gone[entry], files, moved.get(entry.page, ""))
+            positions = {(edit.path, edit.line) for edit in recounted}
+            edits = {edit for edit in edits if (edit.path, edit.line) not in positions} | {
+                *recounted
+            }
         return edits
 
     def _recount(
         self, entry: BaselineEntry, count: int, files: TextFiles, page: str = ""
     ) -> tuple[Edit, ...]:
+        """Return the edits that give an entry a new count, and a new page if one is given."""
         file = files.get(self.path, "utf-8")
         if file is None:
             return ()
         first, *others = self.lines[entry]
         text = re.sub(r"\d+(?=\s*$)", str(count), file.lines[first - 1])
-        kept = [_line(entry._replace(page=page), count) if page else text] if count else []
+        if page:
+            text = _line(entry._replace(page=page), count)
+        kept = [text] if count else []
         return file.edit(first, 1, kept), *(file.edit(line, 1, ()) for line in others)
 
 
@@ -220,15 +249,16 @@ def _key(finding: Finding) -> tuple[Place, str, Problem]:
     return finding.place, finding.ref, finding.problem
 
 
-def _saying_what_is_new(finding: Finding, new: Iterable[BaselineEntry]) -> Finding:
+def _with_new_statements(finding: Finding, new: Iterable[BaselineEntry]) -> Finding:
     statements = quote("\n".join(unquote(entry.detail) for entry in new))
     message = f"{finding.problem.message}\nThe baseline knows all of this but:\n{statements}"
     return replace(finding, problem=replace(finding.problem, message=message))
 
 
 def _page_after(page: str, move: Edit) -> str:
-    way = Path(os.path.relpath(move.to, os.path.dirname(move.path))).with_suffix("")
-    return posixpath.normpath(posixpath.join(posixpath.dirname(page), way.as_posix()))
+    """Return the name that a page has after its file is moved."""
+    relative = Path(os.path.relpath(move.to, os.path.dirname(move.path))).with_suffix("")
+    return posixpath.normpath(posixpath.join(posixpath.dirname(page), relative.as_posix()))
 
 
 def _check_header(path: str, number: int, line: str) -> None:

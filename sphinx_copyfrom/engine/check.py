@@ -1,4 +1,4 @@
-"""What a kind of check must be, and what it is given to work with."""
+"""The interface of a check, and the context that a check is given."""
 
 from __future__ import annotations
 
@@ -28,13 +28,13 @@ class Entry:
     """One checked thing, as the report lists it."""
 
     place: Place
-    #: What it is called, as in its findings.
+    #: The name of the checked thing, as its findings give it.
     ref: str
     status: Status
     reason: str = ""
     #: Its keys in ``report.json`` besides ``page``, ``line``, ``status`` and ``reason``.
     keys: Mapping[str, Any] = field(default_factory=dict)
-    #: The names of the guesses that have excused it, or a part of it.
+    #: The names of the heuristics that have excused the checked thing, or a part of it.
     excused_by: tuple[str, ...] = ()
 
 
@@ -44,9 +44,9 @@ class Quote:
 
     label: str
     text: str
-    #: Whether the page chose it by its number, which may come to mean another one.
+    #: Whether the page chose the text by a number, which may later pick another text.
     is_numbered: bool = False
-    #: If so, the text of each thing that the number counts, in order, this one included.
+    #: For a numbered quote, all the texts that a number can pick, in order.
     choices: tuple[str, ...] = ()
 
 
@@ -63,7 +63,7 @@ class SiteFacts:
     imported: Container[str] = ()
     #: Whether some page may have a marker, also one that has not been read yet.
     has_markers: bool = False
-    #: As in Sphinx's setting of that name.
+    #: The value of Sphinx's setting ``suppress_warnings``.
     suppress_warnings: Collection[str] = ()
     #: The pages to report on, if the run is not of the whole site.
     chosen: Collection[str] | None = None
@@ -73,6 +73,8 @@ class SiteFacts:
 
 @dataclass(frozen=True)
 class Context:
+    """What a check is given in order to judge its requests."""
+
     libraries: Libraries
     reporter: Reporter
     coverage: Coverage
@@ -81,7 +83,7 @@ class Context:
     #: Every request of the site.
     requests: Sequence[Request]
     site: SiteFacts
-    #: The results so far, by request. A check may amend those of the checks before it.
+    #: The results so far, by request. A check may amend the results of earlier checks.
     results: dict[Any, Any] = field(default_factory=dict)
     #: Advice for the last lines of the build.
     remarks: list[str] = field(default_factory=list)
@@ -91,6 +93,7 @@ class Context:
         return self.libraries.settings
 
     def remark(self, text: str) -> None:
+        """Add advice to the last lines of the build, unless the same advice is there already."""
         if text not in self.remarks:
             self.remarks.append(text)
 
@@ -121,11 +124,11 @@ class Check(ABC, Generic[Q, R]):
         return ()
 
     def needs_the_whole_site(self, request: Q) -> bool:
-        """Return whether a request's result rests on pages that a partial run would not read."""
+        """Return whether a request's result depends on pages that a partial run would not read."""
         return False
 
     def is_on(self, settings: Settings) -> bool:
-        """Return whether it runs. If not, the baseline's entries of its kinds are kept."""
+        """Return whether the check runs. If not, the baseline's entries of its kinds are kept."""
         return True
 
     def asks(self, request: Q) -> Iterable[tuple[str, Detail]]:
@@ -133,7 +136,7 @@ class Check(ABC, Generic[Q, R]):
         return ()
 
     def begin(self, requests: Sequence[Q], libraries: Libraries, site: SiteFacts) -> None:
-        """Start work on a page that has just been read. It is only a hint, and may never come."""
+        """Start work on a page that has just been read. This is a hint, and may never be called."""
 
     @abstractmethod
     def judge(self, requests: Sequence[Q], context: Context) -> Mapping[Q, R]:

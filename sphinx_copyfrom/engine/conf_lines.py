@@ -11,7 +11,10 @@ from ..model.settings import PREFIX
 
 
 def line_of_key(conf: TextFile, library: str, key: str) -> int:
-    """If the key is not spelt out, the line of the nearest thing round it. With none, 0."""
+    """Return the line on which ``conf.py`` sets a key of a library.
+
+    If the key is not spelt out, return the line of the nearest enclosing item. With none, return 0.
+    """
     try:
         tree = parse("\n".join(conf.lines))
     except SyntaxError:
@@ -19,24 +22,28 @@ def line_of_key(conf: TextFile, library: str, key: str) -> int:
     line = 0
     scope: ast.AST = tree
     for name in (f"{PREFIX}libraries", library, key):
-        found = [(at, value) for each, at, value in _entries(scope) if each == name]
+        found = [
+            (item_line, value)
+            for item_name, item_line, value in _items_of(scope)
+            if item_name == name
+        ]
         if not found:
             break
         line, scope = found[-1]
     return line
 
 
-def _entries(node: ast.AST) -> Iterator[tuple[object, int, ast.AST]]:
-    """The name, line and value of each assignment of a module, or of each item of a dict."""
+def _items_of(node: ast.AST) -> Iterator[tuple[object, int, ast.AST]]:
+    """Yield the name, line and value of each assignment of a module, or each item of a dict."""
     if isinstance(node, ast.Module):
-        for each in ast.walk(node):
-            if isinstance(each, ast.Assign | ast.AnnAssign) and each.value:
-                targets = each.targets if isinstance(each, ast.Assign) else [each.target]
+        for child in ast.walk(node):
+            if isinstance(child, ast.Assign | ast.AnnAssign) and child.value:
+                targets = child.targets if isinstance(child, ast.Assign) else [child.target]
                 names = (target.id for target in targets if isinstance(target, ast.Name))
-                yield from ((name, each.lineno, each.value) for name in names)
+                yield from ((name, child.lineno, child.value) for name in names)
     elif isinstance(node, ast.Dict):
         for key, value in zip(node.keys, node.values, strict=True):
             if isinstance(key, ast.Constant):
                 yield key.value, key.lineno, value
     elif isinstance(node, ast.Call):
-        yield from ((each.arg, each.lineno, each.value) for each in node.keywords)
+        yield from ((keyword.arg, keyword.lineno, keyword.value) for keyword in node.keywords)

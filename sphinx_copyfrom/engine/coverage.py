@@ -1,4 +1,4 @@
-"""What a build covered, which its findings cannot tell: no finding may mean no check."""
+"""Record what a build covered. Its findings cannot tell, since no finding may mean no check."""
 
 from __future__ import annotations
 
@@ -12,8 +12,10 @@ from .baseline import BaselineEntry
 
 @dataclass(frozen=True, slots=True)
 class BlockUse:
+    """What the checks did with a block of code."""
+
     use: Literal["run", "read", "left"]
-    #: Why it was left alone.
+    #: Why the block was left alone.
     reason: str = ""
 
 
@@ -22,6 +24,8 @@ _USES = ("run", "read", "left")
 
 @dataclass
 class Coverage:
+    """The blocks, pages and kinds of finding that a build has checked."""
+
     #: What was done with each Python block that the site shows.
     blocks: dict[Place, BlockUse] = field(default_factory=dict)
     #: The kinds of finding that were looked for.
@@ -32,12 +36,12 @@ class Coverage:
     _incomplete: set[tuple[str, ...]] = field(default_factory=set)
 
     def note(self, place: Place, use: BlockUse) -> None:
-        """Of what several checks do with one block, the most counts, and then the first."""
+        """Record the use of a block. Among several uses the most thorough wins, then the first."""
         known = self.blocks.get(place, use)
-        self.blocks[place] = min(known, use, key=lambda each: _USES.index(each.use))
+        self.blocks[place] = min(known, use, key=lambda candidate: _USES.index(candidate.use))
 
     def counts(self) -> dict[str, int]:
-        uses: list[str] = [each.use for each in self.blocks.values()]
+        uses: list[str] = [block.use for block in self.blocks.values()]
         return {"shown": len(uses), **{use: uses.count(use) for use in _USES}}
 
     def skip(self, place: Place, ref: str) -> None:
@@ -45,26 +49,27 @@ class Coverage:
         self._incomplete.add(BaselineEntry.make("", place.page, ref, "")[1:3])
 
     def skip_entry(self, entry: BaselineEntry) -> None:
+        """Note that the check behind a baseline entry did not run to its end."""
         self._incomplete.add(entry[1:3])
 
     def add(self, other: Coverage, pages: Collection[str]) -> None:
-        """Take in what another check step has covered, of these pages."""
+        """Merge what another check step has covered of these pages."""
         self.blocks.update(other.blocks)
         self._incomplete = {
-            *(each for each in self._incomplete if each[0] not in pages),
-            *(each for each in other._incomplete if each[0] in pages),
+            *(key for key in self._incomplete if key[0] not in pages),
+            *(key for key in other._incomplete if key[0] in pages),
         }
 
     def skip_library(self, *names: str) -> None:
-        """The same for what belongs to no page."""
+        """Note that the checks of whole libraries, which are on no page, did not finish."""
         self._incomplete.update(BaselineEntry.make("", "", name, "")[1:3] for name in names)
 
     def narrow(self, pages: Collection[str]) -> None:
-        """Claim nothing about other pages, or about faults that may come from any of them."""
+        """Limit the coverage to these pages, which also excludes faults that belong to no page."""
         self._pages = {BaselineEntry.make("", page, "", "").page for page in pages}
         self.blocks = {place: use for place, use in self.blocks.items() if place.page in pages}
 
     def covers(self, entry: BaselineEntry) -> bool:
-        """Whether this build would have found the entry's fault, if it were still there."""
+        """Return whether this build would have found the entry's fault, if it were still there."""
         is_of_the_run = self._pages is None or entry.page in self._pages
         return is_of_the_run and entry.kind in self.kinds and entry[1:3] not in self._incomplete

@@ -1,4 +1,4 @@
-"""From a file that ``pip install .`` has copied, back to the checkout that it came from."""
+"""Trace a file that ``pip install .`` has copied back to the checkout that it came from."""
 
 from __future__ import annotations
 
@@ -14,27 +14,34 @@ from ..model.findings import Finding
 
 #: How far below the project an importable folder may lie, as in ``packages/core/src``.
 _LEVELS = 3
-#: Building a wheel leaves equal copies in some of these, which nobody would want fixed.
+#: Building a wheel leaves equal copies in some of these folders, which nobody would want fixed.
 _NOT_SOURCE = re.compile(r"[._].*|build|dist|node_modules")
 
 
 def source_of(path: str, project: Path | None) -> str:
-    """The project's one file with the same import path and the same bytes, else ``path``."""
+    """Return the project's one file with the same import path and bytes, or else ``path``."""
     try:
-        equal = [each for each in _namesakes(path, project) if filecmp.cmp(each, path, False)]
+        equal = [
+            candidate
+            for candidate in _same_import_path(path, project)
+            if filecmp.cmp(candidate, path, False)
+        ]
     except OSError:
         return path
     return equal[0] if len(equal) == 1 else path
 
 
 def at_source(finding: Finding, project: Path | None) -> Finding:
-    """With its place and its edits in the checkout. Equal files have equal lines and digests."""
+    """Return the finding with its place and its edits moved to the checkout.
+
+    Equal files have equal lines and digests, so only the paths change.
+    """
     message, sources = finding.problem.message, {}
     for path in dict.fromkeys([finding.place.path, *(edit.path for edit in finding.edits)]):
         sources[path] = source_of(path, project)
         message = message.replace(path, sources[path])
-        # As after `fix --write`, when the fault would otherwise seem to have stayed.
-        if sources[path] == path and len(others := _namesakes(path, project)) == 1:
+        # The files differ after `fix --write`. Without a hint, the fix would seem to have failed.
+        if sources[path] == path and len(others := _same_import_path(path, project)) == 1:
             message += f"\nThe installed file differs from {others[0]}. Install the project again."
     return replace(
         finding,
@@ -44,16 +51,19 @@ def at_source(finding: Finding, project: Path | None) -> Finding:
     )
 
 
-def _namesakes(path: str, project: Path | None) -> list[str]:
+def _same_import_path(path: str, project: Path | None) -> list[str]:
+    """Return the project's files that have the import path of an installed file."""
     file = Path(path)
     if project is None or not is_installed(file):
         return []
-    home = next((each for each in file.parents if each.name in PACKAGES_FOLDERS), None)
-    if home is None:  # The standard library.
+    site_packages = next(
+        (folder for folder in file.parents if folder.name in PACKAGES_FOLDERS), None
+    )
+    if site_packages is None:  # The standard library.
         return []
-    name = file.relative_to(home)
+    name = file.relative_to(site_packages)
     found = (root / name for root in _roots_with(name.parts[0], project))
-    return sorted({os.path.realpath(each) for each in found if each.is_file()})
+    return sorted({os.path.realpath(candidate) for candidate in found if candidate.is_file()})
 
 
 @cache
@@ -63,7 +73,10 @@ def _roots_with(top: str, project: Path) -> list[Path]:
 
 @cache
 def _roots(folder: Path, levels: int) -> list[Path]:
-    """Folders that could be on ``sys.path``. What lies inside a package is a vendored copy."""
+    """Return the folders that could be on ``sys.path``.
+
+    Packages are not entered, since a package inside one is a vendored copy.
+    """
     found = [folder]
     for name in next(os.walk(folder), ("", (), ()))[1] if levels else ():
         below = folder / name
@@ -73,5 +86,5 @@ def _roots(folder: Path, levels: int) -> list[Path]:
     return found
 
 
-#: The functions whose answers hold only until the project's files change.
+#: The cached functions to invalidate when the project's files change.
 CACHED = (_roots_with, _roots)

@@ -44,18 +44,18 @@ def once_for_each_docstring(
     """
     listed = defaultdict(list)
     for entry in baseline.counts:
-        listed[_fault(entry)].append(entry)
-    shown = {_spot(finding) for finding in findings if finding.place.page not in modules}
+        listed[_key_without_page(entry)].append(entry)
+    shown = {_position(finding) for finding in findings if finding.place.page not in modules}
     for finding in findings:
         page = finding.place.page
-        if page in modules and _spot(finding) in shown:
+        if page in modules and _position(finding) in shown:
             continue
         if page in outside and finding.place.path.endswith(".py") and not finding.known:
             elsewhere = [
                 [
-                    e
-                    for e in listed[_fault(entry)]
-                    if e.page != page and not (e.page in modules and page in modules)
+                    known
+                    for known in listed[_key_without_page(entry)]
+                    if known.page != page and not (known.page in modules and page in modules)
                 ]
                 for entry in entries_of(finding)
             ]
@@ -66,10 +66,10 @@ def once_for_each_docstring(
         yield finding
 
 
-def _fault(entry: BaselineEntry) -> tuple[str, ...]:
+def _key_without_page(entry: BaselineEntry) -> tuple[str, ...]:
     # A page may know the object by a shorter path.
     return entry.kind, entry.ref.rpartition(".")[2], entry.detail
 
 
-def _spot(finding: Finding) -> tuple[object, ...]:
+def _position(finding: Finding) -> tuple[object, ...]:
     return mirror.original(finding.place.path), finding.place.line, finding.kind

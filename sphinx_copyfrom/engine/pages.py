@@ -12,7 +12,10 @@ from .registry import Registry
 
 @dataclass(frozen=True)
 class Page:
-    """Sphinx pickles these between builds, so they hold no text of the document but requests."""
+    """The requests of a document, and the digests that tell whether it has changed.
+
+    Sphinx pickles pages between builds, so a page holds no text of the document except in requests.
+    """
 
     name: str
     path: str

@@ -1,4 +1,4 @@
-"""From the edits of many findings to a patch, or to changed files."""
+"""Combine the edits of many findings into a patch, which can be printed or applied."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ _OVERLAP = "its edit overlaps that of another finding"
 
 @dataclass
 class Patch:
+    """The changes to files that fix a set of findings."""
+
     #: By path, each file's content before and after.
     contents: dict[str, tuple[bytes, bytes]] = field(default_factory=dict)
     fixed: list[Finding] = field(default_factory=list)
@@ -30,19 +32,19 @@ class Patch:
     refused: list[tuple[Finding, str]] = field(default_factory=list)
     #: By path, where a file goes.
     moves: dict[str, str] = field(default_factory=dict)
-    #: By path, the files that have to change if that one does.
+    #: For each path, the files that must be changed together with it.
     _needs: dict[str, set[str]] = field(default_factory=dict)
-    #: It is written last, so that it loses no entry of a fault that stays.
+    #: The baseline's path. It is written last, so that it keeps the entries of unfixed faults.
     _baseline: str = ""
 
     @classmethod
     def of(
         cls, findings: Iterable[Finding], files: TextFiles, baseline: Baseline | None = None
     ) -> Patch:
-        """With a baseline, the entries of the known findings that are fixed go too."""
-        patch, offered = cls(), [finding for finding in findings if finding.edits]
-        clashing = _clashing({edit for finding in offered for edit in finding.edits})
-        for finding in offered:
+        """Return the patch that fixes the findings, and removes their entries from the baseline."""
+        patch, fixable = cls(), [finding for finding in findings if finding.edits]
+        clashing = _clashing({edit for finding in fixable for edit in finding.edits})
+        for finding in fixable:
             reasons = (_OVERLAP if e in clashing else _obstacle(e, files) for e in finding.edits)
             if reason := next(filter(None, reasons), ""):
                 patch.refused.append((finding, reason))
@@ -57,24 +59,26 @@ class Patch:
             edits = baseline.with_entries_gone(edits, patch.fixed, files)
             known = (finding for finding in patch.fixed if baseline.has_part_of(finding))
             patch._baseline = os.path.realpath(baseline.path)
-            patch._needs[patch._baseline] = {edit.path for each in known for edit in each.edits}
+            patch._needs[patch._baseline] = {
+                edit.path for finding in known for edit in finding.edits
+            }
         patch.add(edits, files)
         return patch
 
     def add(self, edits: Iterable[Edit], files: TextFiles) -> None:
-        """Take edits that do not overlap, of files that have none yet."""
+        """Add edits that do not overlap, for files that the patch does not change yet."""
         by_path = defaultdict(list)
         for edit in edits:
             by_path[edit.path].append(edit)
-        for path, own in sorted(by_path.items()):
-            self.moves.update((path, edit.to) for edit in own if edit.to)
+        for path, file_edits in sorted(by_path.items()):
+            self.moves.update((path, edit.to) for edit in file_edits if edit.to)
             if file := files.get(path):
-                after = file.edited(edit for edit in own if not edit.to)
+                after = file.edited(edit for edit in file_edits if not edit.to)
                 if after != file.data or path in self.moves:
                     self.contents[path] = (file.data, after)
 
     def diff(self) -> bytes:
-        """For ``git apply``. It is bytes, since each file keeps its own encoding."""
+        """Return a diff for ``git apply``. It is bytes, since each file keeps its encoding."""
         names = _names([*self.contents, *self.moves.values()])
         return b"".join(
             line
@@ -83,14 +87,16 @@ class Patch:
         )
 
     def write(self) -> Iterator[tuple[str, str]]:
-        """Change the files. Yields each path, and why it was left alone or else nothing."""
-        # All are tried before any is written, since the edits of a finding are made all or none.
+        """Change the files. Yield each path with the reason why it was left alone, or ""."""
+        # Check every file before writing any, since a finding's edits are made all or none.
         obstacles = {path: _why_not(self._check, path) for path in self.contents}
         for path in sorted(self.contents, key=lambda path: path == self._baseline):
-            held = sorted(other for other in self._needs.get(path, ()) if obstacles.get(other))
+            blocked = sorted(other for other in self._needs.get(path, ()) if obstacles.get(other))
             if not obstacles[path]:
-                goes_with = held and f"its change goes with that of {os.path.basename(held[0])}"
-                obstacles[path] = goes_with or _why_not(self._write, path)
+                if blocked:
+                    obstacles[path] = f"its change goes with that of {os.path.basename(blocked[0])}"
+                else:
+                    obstacles[path] = _why_not(self._write, path)
             yield path, obstacles[path]
 
     def undo(self, written: Iterable[str]) -> None:
@@ -99,7 +105,7 @@ class Patch:
             before, after = self.contents[path]
             if (to := self.moves.get(path)) and os.path.exists(to) and not os.path.lexists(path):
                 Path(to).rename(path)
-                with contextlib.suppress(OSError):  # It may have been made for this file.
+                with contextlib.suppress(OSError):  # The folder may have been made for the move.
                     Path(to).parent.rmdir()
             if before != after == Path(path).read_bytes():
                 disk.rewrite(Path(path), before)
@@ -112,7 +118,7 @@ class Patch:
 
     def _write(self, path: str) -> None:
         file, after = Path(path), self.contents[path][1]
-        if file.read_bytes() != after:  # It may be a hard link to a file that has had its turn.
+        if file.read_bytes() != after:  # A hard link to this file may have been written already.
             self._check(path)
             disk.rewrite(file, after)
         if to := self.moves.get(path):
@@ -121,6 +127,7 @@ class Patch:
 
 
 def _why_not(step: Callable[[str], None], path: str) -> str:
+    """Run a step on a file, and return why it failed, or "" if it succeeded."""
     try:
         step(path)
     except OSError as error:
@@ -129,36 +136,38 @@ def _why_not(step: Callable[[str], None], path: str) -> str:
 
 
 def _names(paths: Collection[str]) -> dict[str, str]:
-    """From where the patch applies: the files' repository, else the working directory or above.
+    """Return each path relative to the folder in which the patch applies.
 
-    Windows has no folder above two drives, so each drive has such a place of its own.
+    That folder is the files' repository, or else the working directory or a folder above it.
+    Windows has no folder above two drives, so each drive has its own.
     """
     names = {}
     for drive in {Path(path).anchor for path in paths}:
-        own = [path for path in paths if Path(path).anchor == drive]
-        common = os.path.commonpath([os.path.dirname(path) for path in own])
+        on_drive = [path for path in paths if Path(path).anchor == drive]
+        common = os.path.commonpath([os.path.dirname(path) for path in on_drive])
         here = Path.cwd() if Path.cwd().anchor == drive else common
         root = repository_of(Path(common)) or os.path.commonpath([common, here])
-        names.update({path: Path(path).relative_to(root).as_posix() for path in own})
+        names.update({path: Path(path).relative_to(root).as_posix() for path in on_drive})
     return names
 
 
 def _clashing(edits: Collection[Edit]) -> set[Edit]:
-    """Those that share a line with another, or that insert or move to where another does."""
+    """Return the edits that share a line, a point of insertion or the target of a move."""
     targets = Counter(edit.to for edit in edits if edit.to)
     clashing = {edit for edit in edits if targets[edit.to] > 1}
-    reach: Edit | None = None
+    furthest: Edit | None = None
     for edit in sorted(edits, key=lambda edit: (edit.path, edit.line, edit.end)):
-        if reach is None or reach.path != edit.path:
-            reach = edit
+        if furthest is None or furthest.path != edit.path:
+            furthest = edit
             continue
-        if edit.line < reach.end or (edit.line, edit.end) == (reach.line, reach.end):
-            clashing |= {edit, reach}
-        reach = edit if edit.end >= reach.end else reach
+        if edit.line < furthest.end or (edit.line, edit.end) == (furthest.line, furthest.end):
+            clashing |= {edit, furthest}
+        furthest = edit if edit.end >= furthest.end else furthest
     return clashing
 
 
 def _obstacle(edit: Edit, files: TextFiles) -> str:
+    """Return why an edit cannot be made, or "" if it can."""
     file = files.get(edit.path)
     if file is None or file.digest != edit.seen:
         return f"{edit.path} has changed since the check"
@@ -180,7 +189,7 @@ def _diff(name: str, to: str, before: bytes, after: bytes) -> Iterator[bytes]:
 
 
 def _quoted(path: str) -> bytes:
-    """As git writes a name that would otherwise end early."""
+    """Return a path as git writes it in a diff, in quotes if it has special characters."""
     name = os.fsencode(path)
     if not re.search(rb'[\0- "\\]', name):
         return name

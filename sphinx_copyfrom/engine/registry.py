@@ -23,6 +23,8 @@ class UnknownRequestError(TypeError):
 
 
 class Registry:
+    """The checks in their running order, and the check for each type of request."""
+
     def __init__(self, checks: Iterable[Check[Any, Any]] = ()) -> None:
         self._checks: list[Check[Any, Any]] = []
         self._by_type: dict[type, Check[Any, Any]] = {}
@@ -30,16 +32,18 @@ class Registry:
             self.add(check)
 
     def add(self, check: Check[Any, Any]) -> None:
-        self._checks = sorted([*self._checks, check], key=lambda each: each.order)
+        self._checks = sorted([*self._checks, check], key=lambda known: known.order)
         self._by_type.update(dict.fromkeys(check.request_types, check))
 
     def __iter__(self) -> Iterator[Check[Any, Any]]:
         return iter(self._checks)
 
     def get(self, request: object) -> Check[Any, Any] | None:
+        """Return the check that takes a request, or None."""
         return self._by_type.get(type(request))
 
     def of(self, request: object) -> Check[Any, Any]:
+        """Return the check that takes a request. Raise ``UnknownRequestError`` if none does."""
         if check := self.get(request):
             return check
         raise UnknownRequestError(
@@ -47,7 +51,7 @@ class Registry:
         )
 
     def digest(self) -> str:
-        """Return a digest of the checks and their source, for what must not outlive a change."""
+        """Return a digest of the checks and their source, for use in cache keys."""
         modules = (sys.modules.get(type(check).__module__) for check in self)
         paths = filter(None, (getattr(module, "__file__", None) for module in modules))
         sources = (Path(path).read_bytes() for path in paths if os.path.isfile(path))
@@ -60,4 +64,5 @@ class Registry:
 
     @property
     def kinds(self) -> list[Kind]:
+        """Every kind of finding that these checks can give."""
         return list(dict.fromkeys([*(k for check in self for k in check.kinds), *kinds.SHARED]))

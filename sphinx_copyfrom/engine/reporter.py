@@ -1,4 +1,4 @@
-"""Where the checks record what they found."""
+"""Collect the findings of the checks."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from .coverage import Coverage
 
 
 class Reporter:
+    """Takes the findings of all checks, and keeps one for each fault of a whole library."""
+
     def __init__(self, libraries: Libraries, baseline: Baseline, coverage: Coverage) -> None:
         self._coverage = coverage
         self._libraries = libraries
@@ -29,9 +31,9 @@ class Reporter:
         return [*self._of_libraries.values(), *self._findings]
 
     def leave_out(self, places: Collection[Place]) -> None:
-        """Take no finding at these places, which the site's authors skip."""
+        """Drop earlier and later findings at these places, which the site's authors skip."""
         self._left_out = places
-        self._findings = [each for each in self._findings if each.place not in places]
+        self._findings = [finding for finding in self._findings if finding.place not in places]
 
     def add(self, place: Place, ref: str, problem: Problem, edits: Iterable[Edit] = ()) -> None:
         self.record(Finding(place, ref, problem, edits=tuple(edits)))
@@ -45,7 +47,7 @@ class Reporter:
         self.libraries_met.setdefault(top_level(name), place)
 
     def add_once(self, place: Place, module: str, problem: Problem) -> None:
-        """A fault of a whole library or module, counted for the first page that meets it."""
+        """Record a fault of a whole library or module, for the first page that meets it."""
         if place in self._left_out:
             return
         module = problem.setting[0] if problem.setting else module
@@ -54,10 +56,11 @@ class Reporter:
             self._of_libraries[key] = Finding(place, module, problem, whole_library=True)
 
     def is_known(self, place: Place, ref: str, problem: Problem) -> bool:
+        """Return whether the baseline lists this problem."""
         return self._baseline.lists(Finding(place, ref, problem))
 
     def looked_in(self, problem: Problem, name: str, where: str) -> Problem:
-        """Add this machine's copy of the library to a message that is the same everywhere."""
+        """Return the problem with a line that says which copy of the library was searched."""
         place = ", ".join(filter(None, (where, self._libraries.of(name).label)))
         return problem.with_advice(f"Looked in {place}")
 
@@ -70,22 +73,29 @@ class Reporter:
         edits: Iterable[Edit] = (),
         advice: str = "",
     ) -> bool:
-        """Whether all these objects exist. Those that do not make one finding together."""
-        missing = [each for each in descriptions if each.kind is ObjectKind.MISSING]
+        """Return whether all these objects exist, and record one finding for the missing ones."""
+        missing = [
+            description for description in descriptions if description.kind is ObjectKind.MISSING
+        ]
         if missing:
-            message = "\n".join(filter(None, (*(each.absence for each in missing), advice)))
+            message = "\n".join(
+                filter(None, (*(description.absence for description in missing), advice))
+            )
             problem = Problem(
                 MISSING_OBJECT,
                 message,
                 " ".join(d.name for d in missing),
                 cause=missing[0].cause_of_absence,
             )
-            for each in {self._libraries.of(each.name): each for each in missing}.values():
-                problem = self.looked_in(problem, each.name, "")
+            one_per_library = {
+                self._libraries.of(description.name): description for description in missing
+            }
+            for description in one_per_library.values():
+                problem = self.looked_in(problem, description.name, "")
             self.add(place, ref, problem, edits)
-        for each in descriptions:
-            if each.problem and not (optional and each.is_absent):
-                self.add_once(place, each.broken, each.problem)
-            if each.kind is ObjectKind.UNAVAILABLE:
+        for description in descriptions:
+            if description.problem and not (optional and description.is_absent):
+                self.add_once(place, description.broken, description.problem)
+            if description.kind is ObjectKind.UNAVAILABLE:
                 self._coverage.skip(place, ref)
-        return all(each.exists for each in descriptions)
+        return all(description.exists for description in descriptions)

@@ -11,15 +11,17 @@ from ..model.findings import Place
 
 @dataclass(frozen=True, slots=True)
 class Skip:
-    """Asks that the requests at a place are reported as skipped."""
+    """A request to report everything at a place as skipped."""
 
     place: Place
     reason: str
-    #: The name of the guess behind it, if the author did not ask for it.
+    #: The name of the heuristic behind the skip, if the author did not ask for the skip.
     guess: str = ""
 
 
 class Skips:
+    """The skips that pages ask for, and the patterns of ``copyfrom_skip``."""
+
     def __init__(self, marked: Iterable[Skip], patterns: Sequence[str]) -> None:
         self._marked = {skip.place: skip for skip in marked}
         self._patterns = patterns
@@ -28,11 +30,12 @@ class Skips:
         return bool(self._marked or self._patterns)
 
     def guesses_at(self, place: Place) -> tuple[str, ...]:
+        """Return the name of the heuristic that has skipped a place, if one has."""
         skip = self._marked.get(place)
         return (skip.guess,) if skip and skip.guess else ()
 
     def why(self, place: Place, *names: str) -> str:
-        """Return why to leave out what stands at a place and is about these dotted names."""
+        """Return why to skip a request at this place about these dotted names, or ""."""
         if place in self._marked:
             return self._marked[place].reason
         for pattern in self._patterns:

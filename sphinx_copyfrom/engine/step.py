@@ -30,6 +30,8 @@ from .skips import Skip, Skips
 
 @dataclass(frozen=True)
 class LibraryInfo:
+    """A library that was used, as the report lists it."""
+
     name: str
     version: str
     path: str
@@ -38,10 +40,12 @@ class LibraryInfo:
 
 @dataclass(frozen=True)
 class Results:
+    """Everything that one check step has produced."""
+
     checks: Registry
     #: Each request's result, of the type that its check gives.
     of: dict[Any, Any]
-    #: By section of the report.
+    #: The entries of each section of the report.
     entries: dict[str, list[Entry]]
     libraries: list[LibraryInfo]
     findings: list[Finding]
@@ -49,6 +53,7 @@ class Results:
     remarks: list[str]
 
     def by(self, check: Check[Any, Any]) -> dict[Any, Any]:
+        """Return the results of one check, by request."""
         return {r: result for r, result in self.of.items() if type(r) in check.request_types}
 
     def joined(self, other: Results, pages: Collection[str]) -> Results:
@@ -57,7 +62,9 @@ class Results:
         return replace(
             self,
             of=self.of | other.of,
-            entries={key: own + other.entries.get(key, []) for key, own in self.entries.items()},
+            entries={
+                key: listed + other.entries.get(key, []) for key, listed in self.entries.items()
+            },
             libraries=self.libraries + other.libraries,
             findings=self.findings + other.findings,
             remarks=list(dict.fromkeys(self.remarks + other.remarks)),
@@ -65,11 +72,14 @@ class Results:
 
 
 def _questions(request: Request, checks: Registry) -> list[tuple[str, Detail]]:
-    asked = own.asks(request) if (own := checks.get(request)) else ()
+    """Return the dotted names that a request's check will look up, each with its detail."""
+    check = checks.get(request)
+    asked = check.asks(request) if check else ()
     return [(name, detail) for name, detail in asked if top_level(name).isidentifier()]
 
 
 def libraries_named(request: Request, checks: Registry) -> Iterator[str]:
+    """Yield the top-level name of each library that a request needs."""
     return (top_level(name) for name, _ in _questions(request, checks))
 
 
@@ -83,9 +93,11 @@ def announce(
                 libraries.of(name).expect(name, detail)
     skips = Skips((r for r in requests if isinstance(r, Skip)), libraries.settings.skip)
     left_out = _left_out(requests, checks, skips)
-    for each in checks:
-        if own := [r for r in requests if checks.get(r) is each and r.place not in left_out]:
-            each.begin(own, libraries, site)
+    for check in checks:
+        if its_requests := [
+            r for r in requests if checks.get(r) is check and r.place not in left_out
+        ]:
+            check.begin(its_requests, libraries, site)
 
 
 def judge(
@@ -101,8 +113,8 @@ def judge(
     The checks may consult the baseline, but no finding is marked as known yet.
     """
     everything, baseline = list(dict.fromkeys(requests)), baseline or Baseline()
-    on = [each for each in checks if each.is_on(libraries.settings)]
-    coverage = Coverage(kinds={*SHARED, *(kind for each in on for kind in each.kinds)})
+    enabled = [check for check in checks if check.is_on(libraries.settings)]
+    coverage = Coverage(kinds={*SHARED, *(kind for check in enabled for kind in check.kinds)})
     reporter = Reporter(libraries, baseline, coverage)
     skips = Skips((r for r in everything if isinstance(r, Skip)), libraries.settings.skip)
     context = Context(
@@ -116,31 +128,32 @@ def judge(
             assigned[checks.of(request)].append(request)
     left_out = _left_out(everything, checks, skips)
     reporter.leave_out(left_out)
-    for each in checks:
-        if each.section and assigned[each]:
-            libraries.progress.note(f"checking {each.nouns[1]}")
-        answers = each.judge(assigned[each], context)
-        context.results.update({request: answers[request] for request in assigned[each]})
+    for check in checks:
+        if check.section and assigned[check]:
+            libraries.progress.note(f"checking {check.nouns[1]}")
+        answers = check.judge(assigned[check], context)
+        context.results.update({request: answers[request] for request in assigned[check]})
 
     secrets = libraries.secrets
-    entries: dict[str, list[Entry]] = {each.section: [] for each in checks if each.section}
-    for each, own in ((each, assigned[each]) for each in checks):
-        for request in own:
-            if entry := each.entry(request, context.results[request]):
+    entries: dict[str, list[Entry]] = {check.section: [] for check in checks if check.section}
+    for check in checks:
+        for request in assigned[check]:
+            if entry := check.entry(request, context.results[request]):
                 if reason := left_out.get(request.place):
                     guesses = skips.guesses_at(request.place)
                     entry = replace(entry, status=Status.SKIPPED, reason=reason, excused_by=guesses)
                     coverage.skip(entry.place, entry.ref)
-                entries[each.section].append(replace(entry, reason=secrets.hidden(entry.reason)))
+                entries[check.section].append(replace(entry, reason=secrets.hidden(entry.reason)))
     infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
-    told = map(secrets.hidden_in, reporter.findings)
-    found = (_at_its_source(_at_its_setting(f, context), context.files) for f in told)
+    redacted = map(secrets.hidden_in, reporter.findings)
+    found = (_at_its_source(_at_its_setting(f, context), context.files) for f in redacted)
     findings = sorted(agreed(found, entries), key=lambda finding: finding.place)
     remarks = list(map(secrets.hidden, context.remarks))
     return Results(checks, context.results, entries, infos, findings, coverage, remarks)
 
 
 def _at_its_setting(finding: Finding, context: Context) -> Finding:
+    """Move a finding about a setting to the line of ``conf.py`` that has the setting."""
     conf = context.site.conf
     file = context.files.get(conf) if conf and finding.problem.setting else None
     line = line_of_key(file, *finding.problem.setting) if file else 0
@@ -148,7 +161,10 @@ def _at_its_setting(finding: Finding, context: Context) -> Finding:
 
 
 def _at_its_source(finding: Finding, files: TextFiles) -> Finding:
-    """Never in a mirror of the source folder, and with no fix of a file that is not ours."""
+    """Move a finding from an installed or mirrored copy to the original file.
+
+    The edits are dropped if one of them would change a file that is not the project's.
+    """
     finding = installed.at_source(finding, files.project)
     if not all(map(files.may_change, {edit.path for edit in finding.edits})):
         finding = replace(finding, edits=())
@@ -160,6 +176,7 @@ def _at_its_source(finding: Finding, files: TextFiles) -> Finding:
 
 
 def _left_out(requests: Sequence[Request], checks: Registry, skips: Skips) -> dict[Place, str]:
+    """Return the reason for each place that is skipped."""
     return {
         request.place: reason
         for request in (requests if skips else ())
@@ -170,7 +187,7 @@ def _left_out(requests: Sequence[Request], checks: Registry, skips: Skips) -> di
 def _libraries_used(
     requests: Iterable[Request], checks: Registry, context: Context
 ) -> list[LibraryInfo]:
-    """Also reports each one that is not the version that the pages are for."""
+    """Return the libraries that were loaded, and report each one that has the wrong version."""
     first_use: dict[str, Place] = {}
     for request in requests:
         for name in libraries_named(request, checks):

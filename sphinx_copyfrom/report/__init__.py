@@ -1,1 +1,1 @@
-"""What a build leaves for people and tools: the report in each format, and preview data."""
+"""The report of a check in each of its formats, for people and for tools."""

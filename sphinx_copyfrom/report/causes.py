@@ -13,27 +13,29 @@ _MOST_CHARACTERS = 160
 
 @dataclass(frozen=True)
 class CauseGroup:
+    """Findings of one kind that have the same cause."""
+
     kind: str
-    #: Nothing for the findings of this kind that share their cause with no other.
+    #: Empty in the group of findings that share their cause with no other finding.
     cause: str
     findings: list[Finding]
 
 
 def cause(finding: Finding) -> str:
-    """Return what its check gave as the cause, or else the usual cause of its kind."""
+    """Return the cause that the finding's check gave, or else the usual cause of its kind."""
     usual = getattr(finding.kind, "cause", "").rstrip(".")
     return shorten(finding.problem.cause or usual or str(finding.kind), _MOST_CHARACTERS)
 
 
 def groups(findings: Iterable[Finding]) -> list[CauseGroup]:
-    """Return the largest group first, and last the findings of each kind that stand alone."""
-    found: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    """Group findings by cause. Large groups come first, and findings with a unique cause last."""
+    by_cause: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
-        found[str(finding.kind), cause(finding)].append(finding)
-    shared = [CauseGroup(*key, own) for key, own in found.items() if len(own) > 1]
+        by_cause[str(finding.kind), cause(finding)].append(finding)
+    shared = [CauseGroup(*key, members) for key, members in by_cause.items() if len(members) > 1]
     alone: dict[str, list[Finding]] = defaultdict(list)
-    for (kind, _), own in found.items():
-        if len(own) == 1:
-            alone[kind] += own
+    for (kind, _), members in by_cause.items():
+        if len(members) == 1:
+            alone[kind] += members
     shared.sort(key=lambda group: -len(group.findings))
-    return [*shared, *(CauseGroup(kind, "", own) for kind, own in alone.items())]
+    return [*shared, *(CauseGroup(kind, "", members) for kind, members in alone.items())]

@@ -1,4 +1,4 @@
-"""Which pages differ from a base build's, why, and which findings that build did not have."""
+"""Compare a build with a base build: which pages differ and why, and which findings are new."""
 
 from __future__ import annotations
 
@@ -34,33 +34,42 @@ class Base:
 
     pages: dict[str, str]
     faults: Counter[BaselineEntry]
-    #: None if the report is of a version that kept none.
+    #: None if the base report comes from a release that stored no quotes.
     quotes: Quotes | None
 
     def lacks(self, findings: Iterable[Finding]) -> list[Finding]:
-        """Findings are told apart as in a baseline, so one that has only moved is not new."""
-        left, lacking = self.faults.copy(), []
+        """Return the findings that the base build did not have.
+
+        Findings are compared as in a baseline, so a finding that has only moved is not new.
+        """
+        unmatched, lacking = self.faults.copy(), []
         for finding in findings:
-            left.subtract(own := entries_of(finding))
-            if any(left[entry] < 0 for entry in own):
+            entries = entries_of(finding)
+            unmatched.subtract(entries)
+            if any(unmatched[entry] < 0 for entry in entries):
                 lacking.append(finding)
         return lacking
 
 
 @dataclass(frozen=True)
 class PageChange:
+    """How a page differs from the same page in the base build."""
+
     #: A key of ``WHY``.
     why: str
     differences: tuple[Difference, ...] = ()
 
 
 def page_digest(written: str, copied: object) -> str:
-    """Two halves, so that a comparison can tell an edit from a change in the library."""
+    """Return a digest of a page's source and of what the page copies.
+
+    The digest has two halves, so that a comparison can tell an edit from a change in the library.
+    """
     return f"{written[:16]}-{digest(copied)[:16]}"
 
 
 def read_base(path: str) -> Base | None:
-    """None if there is no base, as on a project's first pull request."""
+    """Read the base build's report. Return None if there is none, as on a first pull request."""
     if not path or not Path(path).exists():
         return None
     try:
@@ -78,12 +87,13 @@ def read_base(path: str) -> Base | None:
 
 
 def compare(base: Base, pages: Mapping[str, str], quoted: Quotes) -> dict[str, PageChange]:
+    """Return the change of each page whose digest differs from the base build's."""
     changes = {}
-    for page, now in pages.items():
+    for page, current_digest in pages.items():
         if page not in base.pages:
             changes[page] = PageChange("added")
-        elif base.pages[page] != now:
-            is_edited = base.pages[page].partition("-")[0] != now.partition("-")[0]
+        elif base.pages[page] != current_digest:
+            is_edited = base.pages[page].partition("-")[0] != current_digest.partition("-")[0]
             differences = (
                 quotes.differences(base.quotes.get(page, []), quoted.get(page, []), is_edited)
                 if base.quotes is not None

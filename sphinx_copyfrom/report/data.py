@@ -41,7 +41,7 @@ class Report:
     #: For each page, a digest of its source and of all that it copies.
     digests: dict[str, str]
     quotes: quotes.Quotes
-    #: The build that this one is compared with, if there is one, and the pages that differ.
+    #: The base build to compare with, if there is one, and the pages that differ from it.
     base: Base | None
     changes: dict[str, PageChange]
     #: Each page's address, relative to the site.
@@ -52,19 +52,19 @@ class Report:
     suppressed: frozenset[str]
     files: TextFiles
     baseline: Baseline
-    #: What was found in the written pages, after the checks had run.
+    #: Findings in the written HTML pages, which are made after the checks have run.
     late: tuple[Finding, ...] = ()
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """The checks' findings, the late ones, and those about the baseline itself."""
+        """The findings of the checks, of the written pages, and about the baseline itself."""
         found = [*self.results.findings, *self.late]
         stale = self.baseline.stale(found, self.results.coverage.covers, self.files)
         return [*found, *self.baseline.faults, *stale]
 
     @property
     def preview_url(self) -> str:
-        """The address of the preview site with a final slash, or nothing."""
+        """The address of the preview site with a final slash, or an empty string."""
         url = self.settings.preview_url
         return url.rstrip("/") + "/" if url else ""
 
@@ -81,13 +81,13 @@ class Report:
 
     @cached_property
     def introduced(self) -> list[Finding]:
-        """Those of ``failing`` that the base build did not have. None without a base."""
+        """The failing findings that the base build did not have. Empty without a base."""
         lacking = self.base.lacks(self.findings) if self.base else []
         return [finding for finding in lacking if self.status(finding) == "new"]
 
     @cached_property
     def by_urgency(self) -> list[Finding]:
-        """``failing`` for a reviewer: what the change brought in, then the pages it touched."""
+        """The failing findings in review order: introduced ones, then those on changed pages."""
         introduced = set(self.introduced)
         return sorted(
             self.failing, key=lambda f: (f not in introduced, f.place.page not in self.changes)
@@ -95,6 +95,7 @@ class Report:
 
     @cached_property
     def fixable(self) -> list[Finding]:
+        """The findings that carry edits and are not suppressed."""
         return [f for f in self.findings if f.edits and not self.is_suppressed(f)]
 
     @cached_property
@@ -103,6 +104,7 @@ class Report:
 
     @cached_property
     def advice(self) -> dict[Finding, str]:
+        """For each finding with edits, a sentence on whether ``fix`` can correct it."""
         return fixable.advice(self.patch)
 
     @cached_property
@@ -115,20 +117,24 @@ class Report:
         return dict(sorted(places.items(), key=lambda pair: -len(pair[1])))
 
     def title(self, checked: Entry | Finding) -> str:
-        """Its reference, unless its check has a name that tells it better from others."""
+        """Return the title that the check gave to an entry or a finding, or else its reference."""
         return self._titles.get((checked.place, checked.ref), checked.ref)
 
     @cached_property
     def _titles(self) -> dict[tuple[Place, str], str]:
-        entries = (entry for own in self.results.entries.values() for entry in own)
+        entries = (entry for section in self.results.entries.values() for entry in section)
         return {(e.place, e.ref): e.keys["title"] for e in entries if e.keys.get("title")}
 
     def where(self, place: Place) -> str:
+        """Return a place as ``file:line``."""
         return f"{self.name(place.path)}:{place.line}"
 
     @cached_property
     def name(self) -> Callable[[str], str]:
-        """What people and CI services call a file: from the repository's root, if it is inside."""
+        """A function that gives a file's name for people and CI services.
+
+        A file inside the repository is named from the repository's root.
+        """
         workspace = os.environ.get("GITHUB_WORKSPACE") or os.getcwd()
         root = (repository_of(Path(self.srcdir)) or Path(workspace)).resolve()
 
@@ -143,10 +149,11 @@ class Report:
         return name
 
     def file(self, place: Place) -> str:
+        """Return the file of a place, as the JSON files name it."""
         return self.relative(place.path)
 
     def relative(self, path: str) -> str:
-        """As the JSON files name it: from the source folder, where it is inside that."""
+        """Return a path as the JSON files give it: from the source folder, if it lies inside."""
         return mirror.original(path).removeprefix(self.srcdir + os.sep).replace(os.sep, "/")
 
     def url(self, page: str) -> str:
@@ -154,19 +161,22 @@ class Report:
 
     @cached_property
     def boxes(self) -> dict[Finding, str]:
-        """The fragment that leads to a finding's box in a preview."""
+        """For each finding, the URL fragment of its box in a preview."""
         return box_ids(self.results.findings) if self.preview_url else {}
 
     def address(self, finding: Finding) -> str:
-        """Relative to the site. Nothing if the finding is on no page."""
+        """Return a finding's address relative to the site, or "" if the finding is on no page."""
         address = self.addresses.get(finding.place.page)
         if address is None:
             return ""
         box = self.boxes.get(finding)
-        return f"{address.partition('#')[0]}#{box}" if box else address or "./"
+        if box:
+            return f"{address.partition('#')[0]}#{box}"
+        return address or "./"
 
     @cached_property
     def json(self) -> dict[str, Any]:
+        """The content of ``report.json``."""
         results = self.results
         return {
             "version": VERSION,
@@ -237,11 +247,17 @@ def address_of(uri: str) -> str:
 
 
 def status_of(finding: Finding, suppressed: Container[str]) -> str:
-    return "known" if finding.known else "suppressed" if finding.kind in suppressed else "new"
+    """Return "known", "suppressed" or "new"."""
+    if finding.known:
+        return "known"
+    return "suppressed" if finding.kind in suppressed else "new"
 
 
 def box_ids(findings: Iterable[Finding]) -> dict[Finding, str]:
-    """They hold no line number, so a link in an old comment still works after an edit."""
+    """Return an HTML id for each finding.
+
+    An id holds no line number, so a link in an old comment still works after an edit.
+    """
     seen: Counter[str] = Counter()
     ids = {}
     for finding in dict.fromkeys(findings):

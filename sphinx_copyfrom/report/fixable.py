@@ -1,4 +1,4 @@
-"""What is said of a finding that ``sphinx-copyfrom fix`` can correct."""
+"""The wording for findings that ``sphinx-copyfrom fix`` can correct."""
 
 from __future__ import annotations
 
@@ -14,17 +14,17 @@ MAY_REGRESS = "A changed output may be a regression in the library, so read the 
 
 
 def takes_output(finding: Finding) -> bool:
-    """Whether its fix writes down what the library now gives, right or wrong."""
+    """Return whether a finding's fix records the library's current output, right or wrong."""
     return bool(finding.edits) and finding.problem.actual is not None
 
 
 def caveat(fixed: Iterable[Finding]) -> str:
-    """A sentence after a space, or nothing."""
+    """Return a warning with a leading space if some fix records an output, and else ""."""
     return f" {MAY_REGRESS}" if any(map(takes_output, fixed)) else ""
 
 
 def advice(patch: Patch) -> dict[Finding, str]:
-    """A sentence or two for each finding that has edits."""
+    """Return a sentence or two for each finding that has edits."""
     return {
         **{f: CAN_FIX + caveat([f]) for f in patch.fixed},
         **{f: f"`sphinx-copyfrom fix` leaves this alone: {why}." for f, why in patch.refused},
@@ -32,6 +32,7 @@ def advice(patch: Patch) -> dict[Finding, str]:
 
 
 def as_diff(edit: Edit) -> str:
+    """Return an edit as the lines of a diff, or as a sentence if the edit moves a file."""
     if edit.to:
         return f" The file moves to {os.path.relpath(edit.to, os.path.dirname(edit.path))}."
     return "\n".join([*(f"-{line}" for line in edit.old), *(f"+{line}" for line in edit.new)])

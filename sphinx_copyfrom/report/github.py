@@ -1,4 +1,4 @@
-"""Annotations and the job summary, under GitHub Actions."""
+"""Write annotations and the job summary under GitHub Actions."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from ..model.findings import Finding
 from .data import Report
 from .totals import counted
 
-#: GitHub shows this many warnings of a step, and drops the others without a word.
+#: GitHub shows this many warnings of a step, and silently drops the others.
 _MOST_ANNOTATIONS = 10
-#: It takes 1 MiB of summary from a step, which may hold several builds.
+#: GitHub takes 1 MiB of summary from a step, which may hold several builds.
 _SUMMARY_BYTES = 300_000
 
 
@@ -23,7 +23,10 @@ def _is_running() -> bool:
 
 
 def defused(text: str) -> str:
-    """Text that the runner will not obey: it reads ``::`` at a line's start, ``##[`` anywhere."""
+    """Escape workflow commands in text, if this is a run of GitHub Actions.
+
+    The runner obeys ``::`` at the start of a line, and ``##[`` anywhere.
+    """
     if not _is_running():
         return text
     return re.sub(r"(?m)^([^\S\n]*+)::", r"\1| ::", text).replace("##[", "## [")
@@ -47,6 +50,7 @@ def publish(report: Report) -> list[str]:
 
 
 def print_commands(commands: Iterable[str]) -> None:
+    """Print workflow commands for the runner."""
     for command in commands:
         line = f"\n{command}\n"  # Sphinx may be in the middle of a progress line.
         sys.stdout.flush()

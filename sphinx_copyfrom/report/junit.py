@@ -1,4 +1,4 @@
-"""``junit.xml``: a test case for each check, and one for each finding that belongs to none."""
+"""Render ``junit.xml``: a test case for each checked item, and one for each other finding."""
 
 from __future__ import annotations
 
@@ -27,14 +27,15 @@ class _Case:
 
 def junit(report: Report) -> str:
     root = Element("testsuites", name="sphinx-copyfrom")
-    # GitLab knows a test by its class and name, and ignores all but the first that share them.
-    # So a name holds no line, which would make a moved failure a new one, and is never used twice.
+    # GitLab identifies a test by its class and name, and ignores duplicates. So each name is made
+    # unique. A name holds no line number, which would make a moved failure look new.
     seen: Counter[tuple[str, str]] = Counter()
     for name, cases in _suites(report).items():
         suite = SubElement(root, "testsuite", name=name)
         for case in cases:
-            seen[key := (case.place.page, case.name)] += 1
-            _add(suite, case, f" ({seen[key]})" if seen[key] > 1 else "", report)
+            key = case.place.page, case.name
+            seen[key] += 1
+            _add_case(suite, case, f" ({seen[key]})" if seen[key] > 1 else "", report)
     _add_coverage(root, report)
     for holder in (root, *root):
         for total, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")):
@@ -44,41 +45,48 @@ def junit(report: Report) -> str:
 
 
 def _suites(report: Report) -> dict[str, list[_Case]]:
+    """Return the test cases by section, with each finding attached to the case that it is about."""
     nouns = nouns_of(report.results)
     suites = {
         section: [
-            _Case(each.place, f"{nouns[section][0]} {report.title(each)}", each) for each in entries
+            _Case(entry.place, f"{nouns[section][0]} {report.title(entry)}", entry)
+            for entry in entries
         ]
         for section, entries in report.results.entries.items()
         if entries
     }
 
     def subject(place: Place, ref: str) -> tuple[str, str, str]:
-        """By the file's name, since a finding has been traced to its source and an entry not."""
+        """Return the key that matches a finding with an entry.
+
+        The key has the file's name and not its path, since only a finding's path has been traced
+        from the installed file to the checkout.
+        """
         return place.page, report.name(place.path), ref
 
-    at: dict[tuple[tuple[str, str, str], int], _Case] = {}
+    case_at: dict[tuple[tuple[str, str, str], int], _Case] = {}
     faulty: dict[tuple[str, str, str], list[_Case]] = defaultdict(list)
     for case in sorted((c for cases in suites.values() for c in cases), key=lambda c: c.place):
         assert case.entry
-        at.setdefault((subject(case.place, case.entry.ref), case.place.line), case)
+        case_at.setdefault((subject(case.place, case.entry.ref), case.place.line), case)
         if case.entry.status in _FAULTY:
             faulty[subject(case.place, case.entry.ref)].append(case)
     for finding in report.findings:
         place = finding.place
-        if (key := (subject(place, finding.ref), place.line)) not in at:
+        if (key := (subject(place, finding.ref), place.line)) not in case_at:
             # A finding may point at a line inside what was checked.
             near = faulty.get(key[0], [])
             if above := bisect_right(near, place.line, key=lambda case: case.place.line):
-                at[key] = near[above - 1]
+                case_at[key] = near[above - 1]
             else:
-                at[key] = _Case(place, f"{finding.kind} finding {finding.ref}".rstrip())
-                suites.setdefault("findings", []).append(at[key])
-        at[key].findings.append(finding)
+                case_at[key] = _Case(place, f"{finding.kind} finding {finding.ref}".rstrip())
+                suites.setdefault("findings", []).append(case_at[key])
+        case_at[key].findings.append(finding)
     return suites
 
 
-def _add(suite: Element, case: _Case, number: str, report: Report) -> None:
+def _add_case(suite: Element, case: _Case, number: str, report: Report) -> None:
+    """Add a test case to a suite. ``number`` is the suffix that makes its name unique."""
     entry = case.entry
     element = SubElement(
         suite,
@@ -95,7 +103,7 @@ def _add(suite: Element, case: _Case, number: str, report: Report) -> None:
         texts = (f"{report.where(f.place)}: {f.message}\n{report.advice.get(f, '')}" for f in new)
         failure = SubElement(element, "failure", type=str(new[0].kind), message=first)
         failure.text = printable("\n\n".join(text.rstrip() for text in texts))
-    elif case.findings:  # It neither passed nor fails the build.
+    elif case.findings:  # The case neither passed nor fails the build.
         finding = case.findings[0]
         _skip(element, f"{report.status(finding)} {finding.kind} finding", finding.message)
     elif entry and entry.status in _NOT_RUN:
@@ -103,7 +111,10 @@ def _add(suite: Element, case: _Case, number: str, report: Report) -> None:
 
 
 def _add_coverage(root: Element, report: Report) -> None:
-    """GitLab reads no properties, so what was left is also a skipped test for each reason."""
+    """Add the counts of blocks as properties, and a skipped test for each reason to leave one.
+
+    The skipped tests are for GitLab, which reads no properties.
+    """
     counts = report.results.coverage.counts()
     if not counts["shown"]:
         return
@@ -118,6 +129,9 @@ def _add_coverage(root: Element, report: Report) -> None:
 
 
 def _skip(case: Element, reason: str, *more: str) -> None:
-    """Some readers show only the attribute, and GitLab only the text."""
+    """Mark a test case as skipped.
+
+    The reason is given twice, since some readers show only the attribute, and GitLab only the text.
+    """
     skipped = SubElement(case, "skipped", message=printable(reason))
     skipped.text = printable("\n".join([reason, *more]))

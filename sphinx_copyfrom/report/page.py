@@ -1,4 +1,4 @@
-"""``index.html``: the report as one self-contained page."""
+"""Render ``index.html``: the report as one self-contained page."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _OPEN_AT_FIRST = 5
 _NOT_IN_FULL = (Status.SKIPPED, Status.PARTIAL, Status.UNVERIFIED)
 _STATUSES = ("new", "known", "suppressed")
 
-#: What the filters go by, for one item of any list.
+#: The values by which the page's filters select one item of a list.
 _Facets = dict[str, str]
 
 
@@ -34,19 +34,21 @@ class SiteLinks:
     """Where the built pages are, seen from the report."""
 
     url: str
-    #: The report's own address, if ``url`` holds only there. Elsewhere it would give dead links.
+    #: The report's address, if ``url`` is valid only from there. A moved report then hides links.
     only_at: str = ""
 
 
 def html(report: Report, site: SiteLinks | None, compiled: Path | None = None) -> str:
-    """``compiled`` is a folder of our own that keeps the templates for the next build."""
+    """Return the report as HTML. ``compiled`` is a folder in which to cache the templates."""
     nouns = nouns_of(report.results)
-    entries = [(nouns[name][0], e) for name, own in report.results.entries.items() for e in own]
+    entries = [
+        (nouns[name][0], e) for name, section in report.results.entries.items() for e in section
+    ]
     timed = {entry.ref: entry for _, entry in entries if entry.keys.get("seconds")}
     introduced, fixed = set(report.introduced), set(report.patch.fixed)
 
     def urgency(finding: Finding) -> tuple[bool, int]:
-        """What a change brought in must not be lost among the faults that were there before."""
+        """Sort the findings that a change introduced before those that were there already."""
         return finding not in introduced, _STATUSES.index(report.status(finding))
 
     groups = causes.groups(sorted(report.findings, key=urgency))
@@ -77,10 +79,10 @@ def html(report: Report, site: SiteLinks | None, compiled: Path | None = None) -
     items = [*findings.values(), *(row[-1] for row in rows)]
 
     def overview(key: str) -> list[tuple[str, int, int]]:
-        """Each value, its count among the findings, and how many of those are fixable."""
-        can = Counter(findings[finding][key] for finding in fixed)
+        """Return each value of a facet, its count of findings, and its count of fixable ones."""
+        fixable_counts = Counter(findings[finding][key] for finding in fixed)
         counts = Counter(facets[key] for facets in findings.values())
-        return [(value, count, can[value]) for value, count in counts.most_common()]
+        return [(value, count, fixable_counts[value]) for value, count in counts.most_common()]
 
     context: dict[str, Any] = {
         "report": report,
@@ -92,7 +94,7 @@ def html(report: Report, site: SiteLinks | None, compiled: Path | None = None) -
         "ids": box_ids(report.findings),
         "opened": list(findings)[:_OPEN_AT_FIRST],
         "overview": overview,
-        "options": lambda key: Counter(each[key] for each in items if key in each).most_common(),
+        "options": lambda key: Counter(item[key] for item in items if key in item).most_common(),
         "fixed": counted(len(fixed), FINDINGS) if fixed else "",
         "caveat": fixable.caveat(fixed),
         "changed": changed,

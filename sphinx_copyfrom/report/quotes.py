@@ -13,27 +13,30 @@ from typing import Any
 from ..engine.check import Quote
 from ..engine.step import Results
 
-#: By page, in the page's order.
+#: The quotes of each page, in the page's order.
 Quotes = dict[str, list[Quote]]
 
 #: Finding the least difference is quadratic, so a diff looks this far past the first difference.
 _MOST_COMPARED_LINES = 1000
 _MOST_DIFF_LINES = 200
 _CONTEXT = 3
-#: The share of words and pairs of words from which two texts are versions of one example.
+#: Two texts count as versions of one example if they share this part of their words and word pairs.
 _ALIKE = 0.5
 
 
 @dataclass(frozen=True)
 class Difference:
+    """How one quote differs between the base build and this build."""
+
     label: str
     #: Each line starts with "-", "+" or a space, or is "…" for lines left out.
     diff: str
-    #: A warning that the label's number now picks another example, or nothing.
+    #: A warning that the label's number now picks another example. Otherwise empty.
     note: str = ""
 
 
 def collect(results: Results) -> Quotes:
+    """Return the text that each page takes from a library."""
     quotes: Quotes = defaultdict(list)
     for request, result in results.of.items():
         if (check := results.checks.get(request)) and (quote := check.quote(request, result)):
@@ -42,6 +45,7 @@ def collect(results: Results) -> Quotes:
 
 
 def to_json(quotes: Quotes) -> dict[str, Any]:
+    """Return the quotes in the form that ``report.json`` has."""
     # The choices of one docstring are stored once, however many of them the site shows.
     choices: dict[tuple[str, ...], int] = {}
 
@@ -49,11 +53,12 @@ def to_json(quotes: Quotes) -> dict[str, Any]:
         number = choices.setdefault(quote.choices, len(choices)) if quote.is_numbered else None
         return {"label": quote.label, "text": quote.text, "choices": number}
 
-    pages = {page: list(map(stored, own)) for page, own in quotes.items()}
+    pages = {page: list(map(stored, of_page)) for page, of_page in quotes.items()}
     return {"pages": pages, "choices": list(choices)}
 
 
 def from_json(data: dict[str, Any]) -> Quotes:
+    """Read the quotes that ``to_json`` has stored."""
     choices = [tuple(map(str, texts)) for texts in data["choices"]]
 
     def read(stored: dict[str, Any]) -> Quote:
@@ -61,24 +66,29 @@ def from_json(data: dict[str, Any]) -> Quotes:
         among = () if number is None else choices[number]
         return Quote(str(stored["label"]), str(stored["text"]), number is not None, among)
 
-    return {page: list(map(read, own)) for page, own in data["pages"].items()}
+    return {page: list(map(read, of_page)) for page, of_page in data["pages"].items()}
 
 
 def differences(
     old: Sequence[Quote], new: Sequence[Quote], is_edited: bool
 ) -> Iterator[Difference]:
-    """Where the page was edited, a quote that only one side has is the author's doing."""
+    """Yield the differences between the old and the new quotes of one page.
+
+    If the page was edited, a quote that only one side has is the author's change, and is left out.
+    """
     before, after = _by_label(old), _by_label(new)
     for key in {**after, **before}:
         was, now = before.get(key), after.get(key)
         texts = [quote.text if quote else "" for quote in (was, now)]
-        if texts[0] != texts[1] and not (is_edited and not (was and now)):
+        is_authors_change = is_edited and not (was and now)
+        if texts[0] != texts[1] and not is_authors_change:
             note = _renumbering(was, now) if was and now and now.is_numbered else ""
             if diff := "\n".join(_diff(*(text.splitlines() for text in texts))):
                 yield Difference(key[0], diff, note)
 
 
 def _by_label(quotes: Sequence[Quote]) -> dict[tuple[str, int], Quote]:
+    """Return the quotes by their label and by which occurrence of that label they are."""
     seen: Counter[str] = Counter()
     labelled = {}
     for quote in quotes:
@@ -88,34 +98,35 @@ def _by_label(quotes: Sequence[Quote]) -> dict[tuple[str, int], Quote]:
 
 
 def _renumbering(was: Quote, now: Quote) -> str:
-    """Nothing if the example was only edited."""
+    """Return a warning if a number now picks another example, or "" if the example was edited."""
     if not (was.text and now.text):
         return ""
-    kept = _likeness(was.text, now.text)
-    said = f"{now.label} now picks another example."
-    # A neighbour that was there all along is no sign of a move, however like it is.
+    likeness_in_place = _likeness(was.text, now.text)
+    warning = f"{now.label} now picks another example."
+    # A neighbour that was there all along is no sign of a move, however similar it is.
     likeness, number = _nearest(was.text, now.choices, was.choices, now.text)
-    if likeness > kept and likeness >= _ALIKE:
-        return f"{said} The one that it showed is now number {number}."
+    if likeness > likeness_in_place and likeness >= _ALIKE:
+        return f"{warning} The one that it showed is now number {number}."
     likeness, number = _nearest(now.text, was.choices, now.choices, was.text)
-    if likeness > kept and likeness >= _ALIKE:
-        return f"{said} It shows what was number {number}."
-    # With as many examples as before, and no sign of a move, this one was rewritten in its place.
-    if kept < _ALIKE and (len(was.choices) != len(now.choices) or not now.choices):
-        return f"{said} The one that it showed is gone."
+    if likeness > likeness_in_place and likeness >= _ALIKE:
+        return f"{warning} It shows what was number {number}."
+    # With as many examples as before, and no sign of a move, the example was rewritten in place.
+    if likeness_in_place < _ALIKE and (len(was.choices) != len(now.choices) or not now.choices):
+        return f"{warning} The one that it showed is gone."
     return ""
 
 
 def _nearest(
-    text: str, choices: Sequence[str], at_other_time: Sequence[str], chosen: str
+    text: str, choices: Sequence[str], other_builds_choices: Sequence[str], chosen: str
 ) -> tuple[float, int]:
-    """The likeness and number of the choice that is most like the text."""
-    unmoved = {*at_other_time, chosen} - {text}
+    """Return the likeness and the number of the choice that is most like the text."""
+    unmoved = {*other_builds_choices, chosen} - {text}
     rated = ((_likeness(text, c), n) for n, c in enumerate(choices, 1) if c not in unmoved)
     return max(rated, key=lambda pair: pair[0], default=(0, 0))
 
 
 def _likeness(one: str, other: str) -> float:
+    """Return the share of words and word pairs that two texts have in common, or 2 if equal."""
     if one == other:
         return 2  # More than any texts that only have the same words.
     first, second = (
@@ -126,14 +137,18 @@ def _likeness(one: str, other: str) -> float:
 
 
 def equal_start(old: Sequence[str], new: Sequence[str]) -> int:
+    """Return the length of the common prefix of two sequences."""
     pairs = enumerate(zip(old, new, strict=False))
     return next((n for n, (a, b) in pairs if a != b), min(len(old), len(new)))
 
 
 def _diff(old: list[str], new: list[str]) -> list[str]:
+    """Return the lines of a diff of limited length, with "…" where lines are left out."""
     start = max(0, equal_start(old, new) - _CONTEXT)
     end = start + _MOST_COMPARED_LINES
     hunks = list(difflib.unified_diff(old[start:end], new[start:end], n=_CONTEXT, lineterm=""))[3:]
     lines = ["…" if line.startswith("@@") else line for line in hunks]
     is_cut = len(lines) > _MOST_DIFF_LINES or old[end:] != new[end:]
-    return [*["…"] * bool(start and lines), *lines[:_MOST_DIFF_LINES], *["…"] * is_cut]
+    before = ["…"] if start and lines else []
+    after = ["…"] if is_cut else []
+    return [*before, *lines[:_MOST_DIFF_LINES], *after]

@@ -18,17 +18,21 @@ from ..model.settings import SettingError
 from .data import Report
 from .page import SiteLinks, html
 
-#: The formats for people and services. They take most of the time, and are kept while they hold.
+#: The formats for people and services. They are slow to make, so they are reused if unchanged.
 _DERIVED = ("junit.xml", "summary.md", "index.html", "fixes.patch")
-#: How two of the files begin, in every release.
-_SIGNS = {
+#: Patterns that identify the start of a report's files, whichever release wrote them.
+_SIGNATURES = {
     "report.json": rb'^\{\s*"version": \d+,\s*"libraries"',
     "index.html": rb"<title>Documentation check</title>",
 }
 
 
 def write_all(report: Report, folder: Path, site: SiteLinks | None, stamp: Path) -> None:
-    """``stamp`` is a file of our own, which says what the folder was last made from."""
+    """Write every format into a folder.
+
+    The file ``stamp`` records the inputs of the last report, so that the slow formats are made
+    again only when an input has changed.
+    """
     data = _json(report.json)
     files.write(folder / "report.json", data)
     for check in report.results.checks:
@@ -51,7 +55,7 @@ def write_all(report: Report, folder: Path, site: SiteLinks | None, stamp: Path)
 
 def check_folder(folder: Path, checks: Registry) -> None:
     """Raise ``SettingError`` if a report would overwrite a file that is no part of a report."""
-    for name, sign in _SIGNS.items():
+    for name, sign in _SIGNATURES.items():
         with contextlib.suppress(OSError), (folder / name).open("rb") as file:
             if re.search(sign, file.read(1000)):
                 return
@@ -65,16 +69,16 @@ def check_folder(folder: Path, checks: Registry) -> None:
 
 
 def _inputs(report: Report, data: bytes, site: SiteLinks | None) -> str:
-    """All that the derived formats are made from."""
+    """Return a digest of everything that the derived formats are made from."""
     base, baseline = report.base, report.files.get(report.baseline.path)
     return digest(
         own_digest(),
         hashlib.sha256(data).hexdigest(),
         [site, report.addresses, report.preview_url, report.srcdir, str(Path.cwd())],
         [
-            [e.ref, report.name(e.place.path)]
-            for own in report.results.entries.values()
-            for e in own
+            [entry.ref, report.name(entry.place.path)]
+            for section in report.results.entries.values()
+            for entry in section
         ],
         [report.name(finding.place.path) for finding in report.findings],
         [edit.seen for finding in report.fixable for edit in finding.edits],

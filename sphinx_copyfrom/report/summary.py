@@ -1,4 +1,4 @@
-"""``summary.md``: a comment for a pull request."""
+"""Render ``summary.md``: a comment for a pull request."""
 
 from __future__ import annotations
 
@@ -12,25 +12,26 @@ from .changes import NO_BASE, NO_DIFFS
 from .data import PUBLISHED, Report
 from .totals import FINDINGS, counted, totals_line
 
-#: GitHub takes 65,536 characters. Counting bytes is the safe reading, and leaves room for the rest.
+#: GitHub takes 65,536 characters. Counting bytes is safer, and the margin is for headings.
 COMMENT_BYTES = 63_000
 _MOST_CHARACTERS = 2000
 _WHY = {"added": "added", "source": "edited", "library": "changed through the library"}
 
 
 def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
+    """Return the report as Markdown, shortened to about ``most_bytes``."""
     parts = ["## Documentation check", totals_line(report)]
     remarks = report.results.remarks
     blocks = (markdown_block(shorten(remark, _MOST_CHARACTERS)) for remark in remarks)
     parts += _fitting(blocks, len(remarks), most_bytes // 8)
-    parts += _left(report, most_bytes // 16)
+    parts += _blocks_left_alone(report, most_bytes // 16)
     if report.preview_url:
         site = _url(report.preview_url)
         parts.append(f"[Preview]({site}) · [Full report]({site}{PUBLISHED}/index.html)")
     parts += _fixes(report)
     room, new = most_bytes - _size(parts), report.by_urgency
 
-    # Where the lists are too long, they share the room. Diffs take what is left of it.
+    # Where the lists are too long, they share the room. Diffs take what the links leave.
     links = _fitting(_links(report), len(report.changes), room * 2 // 3 if new else room)
     room -= _size(links)
     diffs = list(_diffs(report))
@@ -57,9 +58,9 @@ def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _left(report: Report, room: int) -> Iterator[str]:
+def _blocks_left_alone(report: Report, room: int) -> Iterator[str]:
     if report.left:
-        reasons = (f"- {len(own)}: {markdown_code(why)}" for why, own in report.left.items())
+        reasons = (f"- {len(places)}: {markdown_code(why)}" for why, places in report.left.items())
         yield "<details><summary>Why blocks were left alone</summary>"
         yield "\n".join(_fitting(reasons, len(report.left), room))
         yield "</details>"
@@ -83,7 +84,7 @@ def _finding(report: Report, finding: Finding) -> str:
     where = markdown_code(report.where(finding.place))
     if report.preview_url and (address := report.address(finding)):
         where = f"[{where}]({_url(report.preview_url + address)})"
-    # A refusal names files, so only our own sentence is taken.
+    # The advice for a refused fix has file names, which could be markup. So it is left out.
     can_fix = report.advice.get(finding, "").startswith(fixable.CAN_FIX)
     return (
         f"{where} **{finding.kind}**{f' · {fixable.CAN_FIX}' if can_fix else ''}\n"
@@ -104,7 +105,7 @@ def _diffs(report: Report) -> Iterator[str]:
     found = [(page, d) for page, change in report.changes.items() for d in change.differences]
     for page, difference in sorted(found, key=lambda pair: not pair[1].note):
         heading = f"{markdown_code(difference.label)} on {markdown_code(page)}"
-        if difference.note:  # After the label come only our own words.
+        if difference.note:  # The text after the label is fixed, so it needs no escaping.
             heading += f" **{difference.note.removeprefix(difference.label).strip()}**"
         block = markdown_block(shorten(difference.diff, _MOST_CHARACTERS), "diff")
         yield f"{heading}\n{block}"
@@ -119,6 +120,7 @@ def _size(parts: Iterable[str]) -> int:
 
 
 def _fitting(parts: Iterable[str], count: int, room: int) -> list[str]:
+    """Return as many of ``count`` parts as fit in ``room`` bytes, and a line about the rest."""
     kept: list[str] = []
     for part in parts:
         room -= _size([part])

@@ -1,4 +1,4 @@
-"""What a terminal or a log is given: warnings, progress and the last lines."""
+"""Format warnings, progress and the closing lines for a terminal or a log."""
 
 from __future__ import annotations
 
@@ -19,17 +19,18 @@ _CLEAR_LINE = "\r\x1b[K"
 
 
 def notice(text: str) -> str:
-    """Return a line of ours that is safe for a terminal and for the log of a CI service."""
+    """Return a line with our prefix that is safe for a terminal and for the log of a CI service."""
     return f"copyfrom: {github.defused(printable(text))}"
 
 
 def warning_text(finding: Finding, advice: Mapping[Finding, str]) -> str:
+    """Return a finding's message and the advice on its fix, as the text of a warning."""
     text = "\n".join(filter(None, (finding.message, advice.get(finding))))
     return github.defused(printable(text).replace("\n", "\n  "))
 
 
 def over_the_last(line: str) -> str:
-    """Return a line of progress that takes the place of the last one on a terminal."""
+    """Return a line of progress that overwrites the previous line on a terminal."""
     width = shutil.get_terminal_size().columns - 1  # A line that wraps cannot be written over.
     return _CLEAR_LINE + shorten(_one_line(line), max(width, 20))
 
@@ -62,11 +63,12 @@ def report_line(folder: Path) -> str:
 
 
 def comparison(report: Report) -> str:
-    """The pages that break or change against the base build. Nothing if there is no base."""
+    """Describe the pages that changed or broke since the base build. Return "" without a base."""
     return "\n".join([*_changed(report), *_broken(report)]) if report.base else ""
 
 
 def renumbered(report: Report) -> list[str]:
+    """Return a line for each marker whose number now picks another example."""
     return [
         f"{page}: {difference.note}"
         for page, change in report.changes.items()

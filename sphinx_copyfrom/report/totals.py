@@ -1,4 +1,4 @@
-"""How much was checked and found, in words."""
+"""Put into words how much was checked and found."""
 
 from __future__ import annotations
 
@@ -14,16 +14,18 @@ PAGES = ("page", "pages")
 
 
 def counted(number: int, nouns: tuple[str, str]) -> str:
-    return f"{number} {nouns[number != 1]}"
+    """Return a number with the singular or the plural noun, such as "2 pages"."""
+    singular, plural = nouns
+    return f"{number} {singular if number == 1 else plural}"
 
 
 def nouns_of(results: Results) -> dict[str, tuple[str, str]]:
-    """By section. Where checks share one, the first names it."""
+    """Return the nouns of each section. Where checks share a section, the first names it."""
     return {check.section: check.nouns for check in reversed(list(results.checks))}
 
 
 def totals(results: Results) -> dict[str, dict[str, int]]:
-    """For each kind of check that the site has, such as "2 examples", the count of each status."""
+    """Return the count of each status under each section's title, such as "2 examples"."""
     nouns, found = nouns_of(results), {}
     for section, entries in results.entries.items():
         if counts := Counter(entry.status for entry in entries):
@@ -33,6 +35,7 @@ def totals(results: Results) -> dict[str, dict[str, int]]:
 
 
 def checked(results: Results) -> list[str]:
+    """Return a phrase for each section, such as "2 examples (1 passed, 1 failed)"."""
     return [
         f"{title} ({', '.join(f'{number} {status}' for status, number in counts.items())})"
         for title, counts in totals(results).items()
@@ -40,14 +43,22 @@ def checked(results: Results) -> list[str]:
 
 
 def findings_line(report: Report) -> str:
+    """Return the sentences that count the new, known and suppressed findings."""
     statuses = Counter(map(report.status, report.findings))
-    known, silent = statuses["known"], statuses["suppressed"]
-    found = counted(statuses["new"] + silent, FINDINGS) + (f" and {known} known" if known else "")
-    return f"{found}. {counted(silent, ('is', 'are'))} suppressed." if silent else f"{found}."
+    known, suppressed = statuses["known"], statuses["suppressed"]
+    found = counted(statuses["new"] + suppressed, FINDINGS) + (
+        f" and {known} known" if known else ""
+    )
+    return (
+        f"{found}. {counted(suppressed, ('is', 'are'))} suppressed." if suppressed else f"{found}."
+    )
 
 
 def coverage_line(results: Results) -> str:
-    """So that "0 findings" is never taken for "all is well" where nothing was checked."""
+    """Return the sentence that counts the blocks that were run, read and left alone.
+
+    It keeps "0 findings" from being taken for "all is well" where nothing was checked.
+    """
     counts = results.coverage.counts()
     shown = counted(counts["shown"], BLOCKS)
     uses = ": {run} run, {read} only read, {left} left alone".format_map(counts)

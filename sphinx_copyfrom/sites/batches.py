@@ -1,4 +1,4 @@
-"""Name the files outside a site as pages, and sort them into those that one build can import."""
+"""Give page names to the files outside a site, and group them so that no module names clash."""
 
 from __future__ import annotations
 
@@ -28,20 +28,22 @@ def batches_of(site: Site) -> list[Batch]:
     batches = [Batch()]
     names: set[str] = set()
     modules = {file: locate(file, site.root) for file in site.files if file.suffix == ".py"}
-    # A page that imports such a name means the package, or else the module nearest to the top.
+    # Where names clash, the first batch gets the package, or else the module nearest to the top.
     ranked = sorted(modules.values(), key=lambda m: (not m.is_in_a_package, len(m.base.parts)))
-    homes: dict[tuple[Path, str], Batch] = {}
-    for module in (each for each in ranked if (each.base, each.top) not in homes):
+    batch_of: dict[tuple[Path, str], Batch] = {}
+    for module in ranked:
+        if (module.base, module.top) in batch_of:
+            continue
         if all(module.top in batch.import_roots for batch in batches):
             batches.append(Batch())
-        batch = next(each for each in batches if module.top not in each.import_roots)
+        batch = next(batch for batch in batches if module.top not in batch.import_roots)
         batch.import_roots[module.top] = str(import_root(module))
-        homes[module.base, module.top] = batch
+        batch_of[module.base, module.top] = batch
     for file in site.files:
         path, batch = file.relative_to(site.root), batches[0]
         name = path.with_suffix("").as_posix()
         if file in modules:
-            name, batch = modules[file].name, homes[modules[file].base, modules[file].top]
+            name, batch = modules[file].name, batch_of[modules[file].base, modules[file].top]
         is_taken = name in names or (site.parts != () and any(site.srcdir.glob(f"{name}.*")))
         names.add(name)
         batch.pages[path.as_posix() if is_taken else name] = path

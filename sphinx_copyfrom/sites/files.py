@@ -36,7 +36,7 @@ from .progress import CommandProgress
 from .project import settings_for_files
 from .site import Site, UsageError
 
-#: Makes documents of reST pages, which are given by their names.
+#: A function that reads reST files, given by page name, into documents.
 RestReader = Callable[[Site, Mapping[str, Path]], list[Document]]
 
 
@@ -48,18 +48,21 @@ class OutsideFiles:
         self._site = site
         self._first, *self._others = batches_of(site)
         self._files = {name: site.root / path for name, path in self._first.pages.items()}
-        rest = {n: f for n, f in self._files.items() if f.suffix.lower() in REST_SUFFIXES}
-        # These are read at once, since no Sphinx application can start while another is at work.
+        rest = {
+            name: file for name, file in self._files.items() if file.suffix.lower() in REST_SUFFIXES
+        }
+        # Read reST now, since no Sphinx application can start while another is at work.
         self._rest = read_rest(site, rest) if rest else []
         self.names = {name for batch in (self._first, *self._others) for name in batch.pages}
         folders = [site.root, site.root / "src"]
-        folders += (folder for each in site.mkdocs for folder in each.import_folders)
+        folders += (folder for mkdocs in site.mkdocs for folder in mkdocs.import_folders)
         #: Where examples find the project's packages, as they would under ``python``.
         self.folders = list(dict.fromkeys(str(folder) for folder in folders if folder.is_dir()))
         roots = self._first.import_roots.items()
         self.package_roots = sorted({root for top, root in roots if Path(root, top).is_dir()})
 
     def environment(self, batch: Batch | None = None) -> Environment:
+        """Return the import path and the import roots for a batch, by default the first."""
         path = (*Environment().path, *self.folders, *self.package_roots)
         return Environment(tuple(dict.fromkeys(path)), (batch or self._first).import_roots)
 
@@ -73,7 +76,8 @@ class OutsideFiles:
     ) -> Report:
         """Check the files together with these pages of a Sphinx site."""
         documents = self._documents(libraries, checks)
-        shown = (e.name for each in documents if isinstance(each, Document) for e in each.entries)
+        with_entries = (document for document in documents if isinstance(document, Document))
+        shown = (entry.name for document in with_entries for entry in document.entries)
         site = replace(
             site,
             documented=dict.fromkeys((*site.documented, *sorted(self._packages()), *shown)),
@@ -107,7 +111,7 @@ class OutsideFiles:
 
     def _dialect(self, page: Path) -> Dialect:
         root = self._site.root
-        mkdocs = next((each for each in self._site.mkdocs if each.docs_dir in page.parents), None)
+        mkdocs = next((site for site in self._site.mkdocs if site.docs_dir in page.parents), None)
         folders = (*mkdocs.include_folders, root) if mkdocs else (root,)
         return Dialect(project_of(root), folders, is_mkdocs=bool(mkdocs))
 
@@ -119,9 +123,10 @@ class OutsideFiles:
     def _listing(
         self, libraries: Libraries, files: Collection[Path]
     ) -> contextlib.AbstractContextManager[Libraries]:
-        """Return libraries that import these very modules, or copies that are equal to them.
+        """Return libraries that import exactly these modules, or equal copies of them.
 
-        Another interpreter may have another release, on which the examples are to be tried.
+        The libraries that run the examples may use another interpreter, which may have another
+        release.
         """
         if all(self._is_what_runs(file, libraries) for file in files):
             return contextlib.nullcontext(libraries)
@@ -129,6 +134,7 @@ class OutsideFiles:
         return Libraries(libraries.settings, environment, libraries.progress)
 
     def _is_what_runs(self, file: Path, libraries: Libraries) -> bool:
+        """Return whether the examples' interpreter imports this file or an equal one."""
         module = locate(file, self._site.root)
         if not libraries.settings.library(module.top).python:
             return True
@@ -148,7 +154,10 @@ def partial_note(report: Report, chosen: Collection[str]) -> str:
     """Return the sentence that says how much a partial run has checked."""
     modules = sum(page.is_module for page in report.pages.values())
     counts = ((len(chosen) - modules, PAGES), (modules, ("module", "modules")))
-    what = " and ".join(counted(*each) for each in counts if each[0]) or "no page and no module"
+    what = (
+        " and ".join(counted(count, nouns) for count, nouns in counts if count)
+        or "no page and no module"
+    )
     return f"This is a partial run, of {what}."
 
 

@@ -1,4 +1,4 @@
-"""Find the MkDocs sites that the named paths have pages of."""
+"""Find the MkDocs sites to which the named paths belong."""
 
 from __future__ import annotations
 
@@ -47,8 +47,12 @@ class MkDocsSites:
 
     def added_to(self, site: Site) -> Site:
         """Return a site with the MkDocs sites that its files are pages of."""
-        own = (s for s in self._sites.values() if any(s.docs_dir in f.parents for f in site.files))
-        return replace(site, mkdocs=tuple(own))
+        owners = (
+            mkdocs
+            for mkdocs in self._sites.values()
+            if any(mkdocs.docs_dir in file.parents for file in site.files)
+        )
+        return replace(site, mkdocs=tuple(owners))
 
     def broken(self) -> list[Site]:
         """Return a site that cannot be checked for each ``mkdocs.yml`` that cannot be used."""

@@ -21,6 +21,8 @@ from .site import Site
 
 @dataclass(frozen=True)
 class ReadModule:
+    """A module's page, with the digests that tell whether the page can be reused."""
+
     page: Page
     #: The file and the first line of each of its docstrings.
     docstrings: tuple[tuple[str, int], ...]
@@ -52,11 +54,13 @@ def read_modules(
     known = {
         name: old for name in modules if (old := stored.get(name)) and old.source == sources[name]
     }
-    worth = {
-        n: known[n].is_worth_importing if n in known else m.source.is_worth_importing
-        for n, m in modules.items()
+    is_worth_importing = {
+        name: known[name].is_worth_importing if name in known else module.source.is_worth_importing
+        for name, module in modules.items()
     }
-    listings = list_docstrings([m for name, m in modules.items() if worth[name]], libraries)
+    listings = list_docstrings(
+        [module for name, module in modules.items() if is_worth_importing[name]], libraries
+    )
     read = {}
     for name, module in modules.items():
         listing, is_named = listings.get(name), module.file not in site.found
@@ -66,9 +70,15 @@ def read_modules(
             read[name] = known[name]
             continue
         document = module.document(listing, libraries, is_named)
-        places = tuple((each.place.path, each.place.line) for each in document.docstrings)
+        places = tuple(
+            (docstring.place.path, docstring.place.line) for docstring in document.docstrings
+        )
         read[name] = ReadModule(
-            collect(document, checks, settings), places, sources[name], inputs, worth[name]
+            collect(document, checks, settings),
+            places,
+            sources[name],
+            inputs,
+            is_worth_importing[name],
         )
     if any(module is not stored.get(name) for name, module in read.items()):
         with contextlib.suppress(OSError):  # Then the next run only reads them again.

@@ -1,4 +1,4 @@
-"""What came of checking a site: the report is written, and the rest is kept for the command."""
+"""Write the report of a checked site, and keep what the command needs of the result."""
 
 from __future__ import annotations
 
@@ -25,16 +25,19 @@ from .site import Site, UsageError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 #: What a Sphinx build imports, and ``--watch`` can import once for all its builds.
-_OF_SPHINX = ("sphinx", "docutils", "myst_parser", "markdown_it", "jinja2", "pygments")
+_SPHINX_PACKAGES = ("sphinx", "docutils", "myst_parser", "markdown_it", "jinja2", "pygments")
 
 
 @dataclass(frozen=True)
 class CheckedSite:
-    """It can be pickled, since a Sphinx site is built in another process."""
+    """The result of checking a site.
 
-    #: All but those that ``suppress_warnings`` hides.
+    It can be pickled, since a Sphinx site is built in another process.
+    """
+
+    #: All findings except those that ``suppress_warnings`` hides.
     findings: list[Finding]
-    #: What is said of a finding's fix.
+    #: For each finding with edits, a sentence on whether ``fix`` can correct it.
     advice: Mapping[Finding, str]
     #: The commands for a CI service, and the last lines.
     commands: list[str]
@@ -42,13 +45,13 @@ class CheckedSite:
     settings: Settings
     baseline: Baseline
     files: TextFiles
-    #: The files and folders that the verdicts rest on, and that somebody may edit.
+    #: The files and folders that the verdicts depend on, and that somebody may edit.
     inputs: list[str]
-    #: What the build imported of Sphinx and its parts.
+    #: The modules of Sphinx and its dependencies that the build imported.
     modules: list[str]
-    #: By page, at how many of its places a check has passed.
+    #: For each page, the number of places at which a check has passed.
     confirmed: dict[str, int]
-    #: By page, its file.
+    #: The file of each page.
     paths: dict[str, str]
 
     @property
@@ -73,7 +76,7 @@ def conclude(
         report.baseline,
         report.files,
         _inputs(report, site),
-        [name for name in sys.modules if top_level(name) in _OF_SPHINX],
+        [name for name in sys.modules if top_level(name) in _SPHINX_PACKAGES],
         _confirmed(report),
         {name: mirror.original(page.path) for name, page in report.pages.items()},
     )
@@ -82,7 +85,9 @@ def conclude(
 def _inputs(report: Report, site: Site) -> list[str]:
     named = [site.srcdir] if site.parts is None else site.parts
     settings = site.confdir / "conf.py", site.root / "pyproject.toml", report.settings.baseline
-    inputs = {*map(str, (*named, *site.files, *settings, *(each.config for each in site.mkdocs)))}
+    inputs = {
+        *map(str, (*named, *site.files, *settings, *(mkdocs.config for mkdocs in site.mkdocs)))
+    }
     needed = (path for page in report.pages.values() for path in page.depends_on)
     inputs.update(mirror.original(os.path.normpath(path)) for path in needed)
     inputs.update(library.path for library in report.results.libraries)
@@ -91,13 +96,13 @@ def _inputs(report: Report, site: Site) -> list[str]:
 
 def _confirmed(report: Report) -> dict[str, int]:
     entries = (entry for listed in report.results.entries.values() for entry in listed)
-    places = {each.place for each in entries if each.status in (Status.PASSED, Status.VERIFIED)}
+    places = {entry.place for entry in entries if entry.status in (Status.PASSED, Status.VERIFIED)}
     counts = Counter(place.page for place in places)
     return {page: counts[page] for page in report.pages}
 
 
 def lack_of_room(error: BaseException, site: Site) -> UsageError | None:
-    """Return the message for an error that says that the disk is full or read-only."""
+    """Return a ``UsageError`` if the error says that the disk is full or read-only."""
     if not (isinstance(error, OSError) and error.errno in _NO_ROOM):
         return None
     return UsageError(

@@ -1,4 +1,4 @@
-"""The settings of a project's files that no Sphinx site has."""
+"""Read the settings for a project's files outside any Sphinx site."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .site import Site, UsageError
 
 
 def tool_settings(root: Path) -> dict[str, Any]:
-    """The table ``[tool.copyfrom]``, under the names that ``conf.py`` would use."""
+    """Return the table ``[tool.copyfrom]``, under the names that ``conf.py`` would use."""
     file = root / "pyproject.toml"
     try:
         tools = tomllib.loads(file.read_text("utf-8-sig")).get("tool", {}) if file.is_file() else {}
@@ -25,12 +25,13 @@ def tool_settings(root: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise UsageError(f"{file}: {error}") from None
     except SettingError as error:
-        said = str(error).replace(PREFIX, "").replace("True or False (1 or 0 with -D)", "a boolean")
-        raise UsageError(f"{file}: [tool.copyfrom] {said}") from None
+        message = str(error).replace(PREFIX, "")
+        message = message.replace("True or False (1 or 0 with -D)", "a boolean")
+        raise UsageError(f"{file}: [tool.copyfrom] {message}") from None
 
 
 def _with_absolute_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Validated, and with the same meaning in a build whose ``conf.py`` lies elsewhere."""
+    """Validate the values and make their paths absolute, for a ``conf.py`` that lies elsewhere."""
     settings = read_settings(values, folder)
     for name in ("baseline", "compare_to"):
         if PREFIX + name in values:
@@ -58,9 +59,9 @@ def settings_for_files(
         )
     suppressed = site.overrides.get("suppress_warnings", (conf or {}).get("suppress_warnings", ()))
     settings = read_settings(values, site.root if conf is None else site.confdir, site.overrides)
-    return settings, suppressed.split(",") if isinstance(suppressed, str) else list(
-        suppressed or ()
-    )
+    if isinstance(suppressed, str):
+        return settings, suppressed.split(",")
+    return settings, list(suppressed or ())
 
 
 def with_python(libraries: object, python: str) -> object:
@@ -74,8 +75,8 @@ def with_python(libraries: object, python: str) -> object:
 
 
 def conf_folder_of(root: Path) -> Path | None:
-    """The site of a project, if its settings are those for the project's other files too."""
+    """Return the folder of the ``conf.py`` whose settings apply to the project's other files."""
     confs = (file for pattern in ("doc*/conf.py", "doc*/*/conf.py") for file in root.glob(pattern))
-    telling = re.compile(rb"copyfrom_[a-z_]+ *[=:]|sphinx_copyfrom\.|doctest_global_setup")
-    found = (file.parent for file in sorted(confs) if telling.search(file.read_bytes()))
+    relevant_setting = re.compile(rb"copyfrom_[a-z_]+ *[=:]|sphinx_copyfrom\.|doctest_global_setup")
+    found = (file.parent for file in sorted(confs) if relevant_setting.search(file.read_bytes()))
     return None if tool_settings(root) else next(found, None)

@@ -1,4 +1,4 @@
-"""Which of a folder's files and subfolders are the project's own, and which are left out."""
+"""Select the files and subfolders of a folder that are to be checked."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from ..readers.scripts import ModuleSource
 from ..report.totals import counted
 from .mkdocs import MkDocsSites
 
-#: Outside a site. A text file or a notebook is seldom a page, so it must be named.
+#: The suffixes to look for outside a site. A text file or a notebook must be named to be checked.
 FOUND_BY_ITSELF = (".rst", ".md", ".markdown", ".py")
 #: Files that are run, and that nobody imports for what they define.
 _RUN = re.compile(r"(?:setup|conf|conftest|noxfile|__main__|test_.*|.*_test)\.py")
@@ -35,13 +35,13 @@ _UNNAMED = "file whose name Python cannot import", "files whose names Python can
 
 
 def is_run(file: Path) -> bool:
-    """Return whether it is a test or a tool's file. A package may have a module named ``conf``."""
+    """Return whether a file is a test or a tool's script. A package's ``conf.py`` is neither."""
     is_module = file.name == "conf.py" and file.with_name("__init__.py").is_file()
     return bool(_RUN.fullmatch(file.name)) and not is_module
 
 
 class FileSelection:
-    """It counts whatever it leaves out."""
+    """Decides which files to check, and counts those that it leaves out."""
 
     def __init__(self, mkdocs: MkDocsSites) -> None:
         self.mkdocs = mkdocs
@@ -52,6 +52,7 @@ class FileSelection:
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """Sentences on the files that were unreadable or left out."""
         counts = ", ".join(counted(count, nouns) for nouns, count in self._counts.items())
         return (*self._unreadable, f"Left out: {counts}.") if counts else (*self._unreadable,)
 
@@ -83,10 +84,12 @@ class FileSelection:
     def takes(self, file: Path, root: Path) -> bool:
         """Return whether to check a file that was met in a folder or in a change."""
         why = _why_not_check(file, root)
-        self._counts.update([why] if why else [])
+        if why:
+            self._counts[why] += 1
         return why is None
 
     def can_read(self, file: Path) -> bool:
+        """Return whether a file can be read and decoded. If not, note why."""
         try:
             data = file.read_bytes()
             if file.suffix != ".py":  # A module names its own encoding.
@@ -102,6 +105,7 @@ class FileSelection:
         return False
 
     def cannot_read(self, path: Path, error: OSError) -> None:
+        """Note that a path was not checked, since it cannot be read."""
         name = short_path(str(path))
         self._unreadable.append(
             f"{name} was not checked, since it cannot be read: {files.reason(error)}."

@@ -30,21 +30,21 @@ class Site:
     parts: tuple[Path, ...] | None = None
     #: Modules, and pages that the site does not have.
     files: tuple[Path, ...] = ()
-    #: Those of ``parts`` and ``files`` that were met in a folder or a change, and not named.
+    #: The paths among ``parts`` and ``files`` that were met in a folder or a change, and not named.
     found: frozenset[Path] = frozenset()
-    #: Pages that are read only because a verdict on ``parts`` rests on them.
+    #: Pages that are read only because a verdict on ``parts`` depends on them.
     context: tuple[Path, ...] | None = None
     #: The folder in whose copy ``conf.py`` runs, once it is known to write or to start a program.
     copied: Path | None = None
-    #: Whether it is known to start a program.
+    #: Whether ``conf.py`` is known to start a program.
     starts_programs: bool = False
-    #: As ``-D`` gives them.
+    #: The settings that ``-D`` overrides.
     overrides: Mapping[str, Any] = field(default_factory=dict)
-    #: The interpreter whose libraries are tried, or nothing for each library's own.
+    #: The interpreter for all libraries. If empty, each library uses the one in its settings.
     python: str = ""
     #: The MkDocs sites that some of ``files`` are pages of.
     mkdocs: tuple[MkDocsSite, ...] = ()
-    #: Why it cannot be checked, if that is known already.
+    #: Why the site cannot be checked, if that is known already.
     error: str = ""
     #: Whether progress goes to stderr, and a CI service is told nothing, as under ``fix``.
     is_quiet: bool = False
@@ -53,12 +53,12 @@ class Site:
 
     @property
     def needs_pages(self) -> bool:
-        """Whether it has pages of a Sphinx site."""
+        """Whether the run includes pages of a Sphinx site."""
         return self.parts != ()
 
     @property
     def needs_conf(self) -> bool:
-        """Whether it has such pages, or at least takes its settings from a ``conf.py``."""
+        """Whether the run includes such pages, or takes its settings from a ``conf.py``."""
         return self.needs_pages or (self.confdir / "conf.py").is_file()
 
     @property
@@ -76,7 +76,7 @@ class Site:
 
     @property
     def work(self) -> Path:
-        """A partial run leaves the whole site's doctrees and report as they are."""
+        """The folder for doctrees and the report. Partial runs have one apart from whole runs."""
         return self.home / ("site" if self.parts is None else "part")
 
     @property
@@ -88,5 +88,5 @@ class Site:
 
     @property
     def mirrors(self) -> Path:
-        """The folder for copies. One of the whole project is kept apart from that of the site."""
+        """The folder for copies. A copy of the project is kept apart from a copy of the site."""
         return self.home if self.copied in (None, self.srcdir) else self.home / "project"

@@ -1,4 +1,4 @@
-"""From the paths on the command line to the builds that check them."""
+"""Turn the paths on the command line into the sites that check them."""
 
 from __future__ import annotations
 
@@ -19,12 +19,16 @@ from .project import conf_folder_of
 from .selection import FOUND_BY_ITSELF, FileSelection, is_run
 from .site import Site, UsageError
 
-#: Inside a site, where any of these may be a page or a part of one.
+#: Inside a site, a file with one of these suffixes may be a page or a part of one.
 _TEXT = (*SUFFIXES, ".inc")
 
 
 def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True) -> list[Site]:
-    """Paths that are not ``named`` come from a tool, and may be files that we have no use for."""
+    """Return the sites that check these paths.
+
+    Paths that are not ``named`` come from a tool such as git, so irrelevant files among them are
+    ignored.
+    """
     confdir = confdir and confdir.resolve()
     mkdocs = MkDocsSites()
     if confdir and not (confdir / "conf.py").is_file():
@@ -33,7 +37,7 @@ def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True)
                 f"{confdir} has no conf.py or mkdocs.yml. -c names the folder that has it."
             )
         confdir = None
-    _forget_the_files()
+    _clear_caches()
     found: list[Site] = []
     selection = FileSelection(mkdocs)
     for path in paths:
@@ -41,19 +45,24 @@ def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True)
         real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
         if not (path.exists() or _was_generated(real, confdir)):
             raise UsageError(f"{path} does not exist.")
-        own = list(_of_path(real, confdir, named, selection))
-        if named and not own and not mkdocs.errors and (len(paths) == 1 or not selection.notes):
+        for_path = list(_sites_for_path(real, confdir, named, selection))
+        if (
+            named
+            and not for_path
+            and not mkdocs.errors
+            and (len(paths) == 1 or not selection.notes)
+        ):
             advice = "Name a site, a page, a module or a folder of them."
             raise UsageError(
                 " ".join((f"{path} holds nothing to check.", *selection.notes, advice))
             )
-        found += own
+        found += for_path
     sites = [mkdocs.added_to(site) for site in _merged(found, confdir)]
     sites[:0] = mkdocs.broken()
     return [*sites[:-1], *(replace(last, notes=selection.notes) for last in sites[-1:])]
 
 
-def _forget_the_files() -> None:
+def _clear_caches() -> None:
     """Drop what was learnt of the project, since ``--watch`` asks again after each change."""
     for cached in (_is_site, _root_of, *module_names.CACHED, *installed.CACHED, *pytest.CACHED):
         cached.cache_clear()
@@ -68,16 +77,16 @@ def files_alone(site: Site) -> list[Site]:
 
 
 def _was_generated(path: Path, confdir: Path | None) -> bool:
-    """Whether an extension made it in an earlier run, so that the report may have named it."""
-    site = _site_round(path, confdir)
+    """Return whether an extension made the file in an earlier run, whose report may name it."""
+    site = _enclosing_site(path, confdir)
     return bool(site and twin_of(path, site.home).exists())
 
 
-def _of_path(
+def _sites_for_path(
     path: Path, confdir: Path | None, named: bool, selection: FileSelection
 ) -> Iterator[Site]:
     unnamed = frozenset(() if named else [path])
-    if site := _site_round(path, confdir):
+    if site := _enclosing_site(path, confdir):
         if path in (site.srcdir, site.confdir / "conf.py"):
             yield site
         elif named or path.is_dir() or path.suffix.lower() in _TEXT:
@@ -85,7 +94,7 @@ def _of_path(
     elif path.name in FILE_NAMES:
         selection.mkdocs.meet(path.parent)
         if mkdocs := selection.mkdocs.of_folder(path.parent):
-            yield from _of_path(mkdocs.docs_dir, None, False, selection)
+            yield from _sites_for_path(mkdocs.docs_dir, None, False, selection)
     elif path.is_dir():
         selection.mkdocs.meet(path)
         entries = list(selection.entries(path, _root_of(path)))
@@ -94,7 +103,7 @@ def _of_path(
         if mkdocs and not (mkdocs.docs_dir.is_relative_to(path) or mkdocs.docs_dir in path.parents):
             entries.append(mkdocs.docs_dir)
         for entry in entries:
-            yield from _of_path(entry, None, False, selection)
+            yield from _sites_for_path(entry, None, False, selection)
     elif _is_checked(path, named, selection):
         root = _root_of(path.parent)
         yield Site(root, root, root, (), (path,), unnamed)
@@ -111,7 +120,7 @@ def _is_checked(file: Path, named: bool, selection: FileSelection) -> bool:
 
 
 def _is_code(path: Path) -> bool:
-    """Whether it is a package, or a module of one."""
+    """Return whether a path is a package, or a module of one."""
     folder = path if path.is_dir() else path.parent
     is_python = path.is_dir() or path.suffix == ".py"
     return is_python and (folder / "__init__.py").is_file() and not _is_site(folder)
@@ -127,7 +136,8 @@ def _has_index(folder: Path) -> bool:
     return any((folder / f"index{suffix}").is_file() for suffix in SUFFIXES if suffix != ".py")
 
 
-def _site_round(path: Path, confdir: Path | None) -> Site | None:
+def _enclosing_site(path: Path, confdir: Path | None) -> Site | None:
+    """Return the Sphinx site that a path belongs to, if there is one."""
     if _is_code(path):
         return None
     root = _root_of(path if path.is_dir() else path.parent)
@@ -143,33 +153,33 @@ def _site_round(path: Path, confdir: Path | None) -> Site | None:
 
 @functools.cache
 def _root_of(folder: Path) -> Path:
-    """The project's folder. With no sign of one, the working directory if it lies above."""
+    """Return the project's folder, or with no sign of one the working directory if it is above."""
     around = (folder, *folder.parents)
     # A subpackage may have a setup.py of its own.
-    tops = (each for each in around if not (_is_code(each) and _is_code(each.parent)))
+    tops = (parent for parent in around if not (_is_code(parent) and _is_code(parent.parent)))
     found = filter(is_project_root, tops)
     here = Path.cwd().resolve()
-    outside = next((each for each in around if not _is_code(each)), folder)
+    outside = next((parent for parent in around if not _is_code(parent)), folder)
     site = next(filter(_is_site, around), outside)
     return next(found, here if site.is_relative_to(here) else site)
 
 
 def _merged(found: Iterable[Site], confdir: Path | None) -> Iterator[Site]:
-    """One build for each site. Other files join that of their project's first site."""
+    """Yield one build for each site. Other files join the first site of their project."""
     groups: dict[Path, list[Site]] = {}
-    for site in sorted(found, key=lambda each: bool(each.files)):
+    for site in sorted(found, key=lambda site: bool(site.files)):
         joined = (key for key, group in groups.items() if site.files and group[0].root == site.root)
         groups.setdefault(next(joined, site.srcdir), []).append(site)
     for site, *others in groups.values():
         parts, files, unnamed = list(site.parts or ()), [*site.files], {*site.found}
-        for each in others:
-            parts += each.parts or ()
-            files += each.files
-            unnamed |= each.found
-        if site.files:  # The site whose settings they take also has their cache.
+        for other in others:
+            parts += other.parts or ()
+            files += other.files
+            unnamed |= other.found
+        if site.files:  # Files share the cache of the site whose settings they take.
             folder = confdir or conf_folder_of(site.root) or site.root
             site = replace(site, srcdir=folder, confdir=folder)
-        is_all = any(each.parts is None for each in (site, *others))
+        is_all = any(other.parts is None for other in (site, *others))
         yield replace(
             site,
             parts=None if is_all else tuple(dict.fromkeys(parts)),

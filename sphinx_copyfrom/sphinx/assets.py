@@ -1,4 +1,4 @@
-"""Our style sheet and script, for the HTML pages that need them."""
+"""Add our style sheet and script to the HTML pages that need them."""
 
 from __future__ import annotations
 
@@ -37,6 +37,7 @@ def _needed(app: Sphinx, docnames: list[str]) -> set[str]:
 
 
 def copy(app: Sphinx, builder: Builder) -> None:
+    """Copy the assets into the output folder, if some page needs them."""
     if writes_html(builder) and _needed(app, list(records.of(app.env))):
         for file in _STATIC.iterdir():
             if file.suffix == ".css" or builder.name != "epub":
@@ -46,6 +47,7 @@ def copy(app: Sphinx, builder: Builder) -> None:
 
 
 def link(app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object) -> None:
+    """Link the assets that a page needs into that page."""
     needed = _needed(app, list(records.of(app.env)) if app.builder.name == "singlehtml" else [name])
     for asset in sorted(needed):
         if asset.endswith(".css"):

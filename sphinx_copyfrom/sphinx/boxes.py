@@ -1,4 +1,4 @@
-"""In a preview, a box for each finding at its place."""
+"""Draw a box for each finding at its place in a preview."""
 
 from __future__ import annotations
 
@@ -38,16 +38,18 @@ class _Anchor(NamedTuple):
     """A node that a box may follow."""
 
     path: str
-    #: Its first and last line.
+    #: The node's first and last line.
     line: int
     last: int
     node: nodes.Element
-    #: Whether it stands for a marker or directive that has no text of its own yet.
+    #: Whether the node stands for a marker or directive that has no text of its own yet.
     is_placeholder: bool = False
 
 
 class DrawBoxes(SphinxPostTransform):
-    # Before placeholders are filled, since that of a missing example is then removed.
+    """Inserts the boxes into a page that is about to be written."""
+
+    # Run before placeholders are filled, which removes the placeholder of a missing example.
     default_priority = 5
 
     def run(self, **kwargs: Any) -> None:
@@ -68,15 +70,17 @@ class DrawBoxes(SphinxPostTransform):
 
 
 def pages_in(doctree: nodes.document, docname: str) -> dict[str, nodes.Element]:
-    """In singlehtml one tree holds all the pages."""
+    """Return the tree of each page in a doctree. In singlehtml one doctree holds all pages."""
     inlined = {tree["docname"]: tree for tree in doctree.findall(addnodes.start_of_file)}
     return {docname: doctree, **inlined}
 
 
 def _anchors(tree: nodes.Element, project: Path | None) -> Iterator[_Anchor]:
+    """Yield the nodes whose file and line are known."""
+
     @cache
     def source(path: str) -> str:
-        """As in a finding's place."""
+        """Return a path as the place of a finding gives it."""
         return installed.source_of(mirror.original(os.path.abspath(path)), project)
 
     for node in tree.findall(nodes.Element):
@@ -97,11 +101,13 @@ def _anchor(
 ) -> _Anchor | None:
     """Return the node that holds a finding's line, or its object's entry, or the node above."""
     place = finding.place
-    above = [each for each in anchors if each.path == place.path and each.line <= place.line]
-    holding = [each for each in above if place.line <= each.last]
+    above = [
+        anchor for anchor in anchors if anchor.path == place.path and anchor.line <= place.line
+    ]
+    holding = [anchor for anchor in above if place.line <= anchor.last]
     entry = entries.get(finding.ref) if place.path.endswith((".py", ".pyi")) else None
     if entry:  # Several entries may show one docstring.
-        holding = [each for each in holding if entry in ancestry(each.node)]
+        holding = [anchor for anchor in holding if entry in ancestry(anchor.node)]
         if not holding:
             return _Anchor(place.path, place.line, place.line, entry)
     # Of the nodes that start at one line, the last is the innermost.
@@ -109,20 +115,20 @@ def _anchor(
 
 
 def _shown(node: nodes.Element, builder: Builder) -> nodes.Element:
-    """Return the node, or else the outermost one round it that this builder may leave out."""
-    for around in reversed(list(ancestry(node))):
-        if around.tagname == "ifconfig":
-            return around
+    """Return the node, or else its outermost ancestor that this builder may leave out."""
+    for ancestor in reversed(list(ancestry(node))):
+        if ancestor.tagname == "ifconfig":
+            return ancestor
         with contextlib.suppress(ValueError, TemplateSyntaxError):  # Sphinx warns of a wrong one.
-            if isinstance(around, addnodes.only) and not builder.tags.eval_condition(
-                around["expr"]
+            if isinstance(ancestor, addnodes.only) and not builder.tags.eval_condition(
+                ancestor["expr"]
             ):
-                return around
+                return ancestor
     return node
 
 
 def _marker(finding: Finding, anchor: _Anchor | None, files: TextFiles) -> str:
-    """The line that the author wrote, where the page shows something else for it, or nothing."""
+    """Return the marker's line as the author wrote it, if the page does not show it, or ""."""
     place = finding.place
     is_hidden = anchor and anchor.is_placeholder and anchor.line == place.line
     file = files.get(place.path) if is_hidden else None

@@ -1,4 +1,4 @@
-"""The course of a build: start the libraries, check everything, and report at the end."""
+"""Run the steps of a build: start the libraries, check everything, and report at the end."""
 
 from __future__ import annotations
 
@@ -58,6 +58,7 @@ def begin(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
 
 
 def look_for_markers(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+    """Note whether any page may have a marker, before the first page is read."""
     if docnames and readings[env].settings.check_examples:
         texts = (Path(env.doc2path(name)).read_bytes().lower() for name in env.found_docs)
         _started[env].has_markers = any(b"copy-from" in text for text in texts)
@@ -74,11 +75,15 @@ def look_ahead(app: Sphinx, doctree: nodes.document) -> None:
 def look_ahead_of_merged(
     app: Sphinx, env: BuildEnvironment, docnames: Iterable[str], other: BuildEnvironment
 ) -> None:
+    """Start the libraries that the pages of a parallel reader need."""
     _start_libraries(app, env, docnames)
 
 
 def _in_this_process(env: BuildEnvironment) -> _Started | None:
-    """Return None in a parallel reader, so that no reader is forked beside a thread of ours."""
+    """Return what the build has started, or None in a parallel reader.
+
+    A parallel reader is a fork, and must not be forked while a thread of ours is running.
+    """
     started = _started.get(env)
     return started if started and started.libraries.is_of_this_process else None
 
@@ -109,7 +114,7 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         except SettingError as error:
             raise ConfigError(str(error)) from None
         outdated.note_read(env, libraries)
-    if extension.command:  # It writes no page, and prints the report itself.
+    if extension.command:  # A command writes no page, and prints the report itself.
         return []
     builds[env] = _prepare_writing(app, report)
     return builds[env].written.outdated
@@ -129,11 +134,13 @@ def _prepare_writing(app: Sphinx, report: Report) -> Build:
     is_html = assets.writes_html(app.builder)
     is_preview = is_html and bool(report.preview_url)
     found = report.results.findings
-    heeded = [finding for finding in found if not report.is_suppressed(finding)]
-    # Where the baseline knows every fault, nothing is said of fixes before the report.
-    is_said = is_preview or any(finding.edits and not finding.known for finding in heeded)
-    advice = fixable.advice(Patch.of(heeded, report.files)) if is_said else {}
-    reporting.warn(heeded, advice)
+    unsuppressed = [finding for finding in found if not report.is_suppressed(finding)]
+    # If the baseline knows every fixable fault, no warning needs advice on a fix.
+    needs_advice = is_preview or any(
+        finding.edits and not finding.known for finding in unsuppressed
+    )
+    advice = fixable.advice(Patch.of(unsuppressed, report.files)) if needs_advice else {}
+    reporting.warn(unsuppressed, advice)
     boxes: dict[str, list[Box]] = defaultdict(list)
     for finding, name in box_ids(found).items() if is_preview else ():
         box = Box(finding, name, report.status(finding), advice.get(finding, ""))
@@ -143,6 +150,7 @@ def _prepare_writing(app: Sphinx, report: Report) -> Build:
         """Return a digest of all that we put into a page."""
         if not is_preview:
             return report.digests[name]
+        # Only the home page shows the changed pages and the totals.
         home = name == app.config.root_doc and (list(report.changes), checked(report.results))
         return digest(report.digests[name], boxes.get(name), report.changes.get(name), home)
 
@@ -156,12 +164,14 @@ def _prepare_writing(app: Sphinx, report: Report) -> Build:
 
 
 def note_written(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """Record that a page is being written."""
     if build := builds.get(app.env):
         for page in build.report.pages if app.builder.name == "singlehtml" else [docname]:
             build.written.note(page)
 
 
 def finish(app: Sphinx, exception: Exception | None) -> None:
+    """Stop the libraries if they still run, and write the report if the build has succeeded."""
     if started := _started.pop(app.env, None):  # Reading has failed.
         started.libraries.close()
     if exception is None and (build := builds.get(app.env)):

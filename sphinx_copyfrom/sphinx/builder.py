@@ -8,6 +8,8 @@ from sphinx.builders.dummy import DummyBuilder
 
 
 class CheckBuilder(DummyBuilder):
+    """The builder of ``-b copyfrom``, which checks everything and writes only the report."""
+
     name = "copyfrom"
     epilog = ""
 

@@ -23,6 +23,8 @@ from .read import sources
 
 
 class _AnyOption(dict[str, Callable[[str], Any]]):
+    """An ``option_spec`` that accepts every option as text, so that docutils rejects none."""
+
     def __missing__(self, name: str) -> Callable[[str], Any]:
         return lambda text: text
 
@@ -34,6 +36,8 @@ class _AnyOption(dict[str, Callable[[str], Any]]):
 
 
 def choice(*values: str) -> Callable[[str], str]:
+    """Return a reader for an option that takes one of these values, in any case."""
+
     def read(text: str) -> str:
         if text.lower() not in values:
             raise ValueError(f"expected one of {', '.join(values)}")
@@ -43,6 +47,8 @@ def choice(*values: str) -> Callable[[str], str]:
 
 
 class BaseDirective(SphinxDirective):
+    """A directive that reads its own options, and reports mistakes as findings."""
+
     has_content = True
     optional_arguments = 1
     final_argument_whitespace = True
@@ -51,6 +57,7 @@ class BaseDirective(SphinxDirective):
     readers: ClassVar[dict[str, Callable[[str], Any]]] = {}
 
     def build(self) -> list[nodes.Node]:
+        """Return the directive's nodes. Raise ``MalformedError`` if it is written wrongly."""
         raise NotImplementedError
 
     def run(self) -> list[nodes.Node]:
@@ -76,6 +83,7 @@ class BaseDirective(SphinxDirective):
         return sources.place_of(self.env, source, line, last)
 
     def dotted_names(self, counts: range, expected: str) -> list[str]:
+        """Return the dotted names in the argument, whose number must be in ``counts``."""
         names = [name for name in re.split(r"[\s,]+|->|→", plain(self.argument)) if name]
         if len(names) not in counts or not all(is_dotted_name(n.removesuffix(".")) for n in names):
             raise MalformedError(
@@ -85,7 +93,7 @@ class BaseDirective(SphinxDirective):
         return names
 
     def content_place(self, index: int) -> Place:
-        """The place of a line of the content."""
+        """Return the place of a line of the content."""
         if isinstance(self.state, RSTState):
             source, line = self.state_machine.get_source_and_line(self.content_offset + index + 1)
             return sources.place_of(self.env, source, line)
@@ -94,6 +102,7 @@ class BaseDirective(SphinxDirective):
         return sources.place_of(self.env, source, (line or 1) + self.content_offset + index + 1)
 
     def fault(self, message: str, detail: str, place: Place | None = None) -> None:
+        """Report a mistake in the directive as a finding."""
         carrier = nodes.comment()
         problem = Problem(SYNTAX, message, shorten(detail, 120))
         carrier[records.REQUEST] = Finding(place or self.place, shorten(self.argument), problem)

@@ -79,6 +79,7 @@ def register_reading(app: Sphinx) -> None:
 
 
 def add_plugin(app: Sphinx, plugin: Plugin) -> None:
+    """Register a plug-in's checks and directives, and run its own Sphinx set-up."""
     extension_of(app).plugins.append(plugin)
     for check in plugin.checks:
         extension_of(app).checks.add(check)

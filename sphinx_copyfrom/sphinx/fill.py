@@ -15,7 +15,9 @@ from .state import builds
 
 
 class FillPlaceholders(SphinxPostTransform):
-    # Before references are resolved, since tables and notes hold some.
+    """Has each placeholder filled by the renderer of its request."""
+
+    # Run before references are resolved, since tables and notes hold some.
     default_priority = 7
 
     def run(self, **kwargs: Any) -> None:
@@ -35,4 +37,5 @@ class FillPlaceholders(SphinxPostTransform):
 
 
 def allow_unresolved(app: Sphinx, domain: object, node: addnodes.pending_xref) -> bool | None:
+    """Silence Sphinx's warning about an unresolved link that is marked as optional."""
     return True if node.get(OPTIONAL) else None

@@ -17,14 +17,14 @@ from ..readers.markers import MARKER
 
 _QUICK = re.compile(rb"copy-from|\xef\xbc\xa3\xef\xbc\xaf")  # The second is full-width "CO".
 _CODE = ["pre", "code", "kbd", "samp", "script", "style", "textarea"]
-#: These repeat other pages' titles, or are our own boxes.
+#: Elements that repeat other pages' titles, and our own boxes.
 _NOT_THE_PAGE = "nav, .toctree-wrapper > ul, .copyfrom-finding, .headerlink"
 #: In prose, "copy-from:" is a marker only if a dotted name follows.
 _WITH_NAME = re.compile(rf"{MARKER.pattern}\s*\w+\.\w|(?-i:COPY-FROM)\s*[:：]", re.IGNORECASE)
 
 
 def scan(builder: Builder, docnames: Iterable[str]) -> dict[str, list[str]]:
-    """The leftover markers of the pages that were just written."""
+    """Return the leftover markers of the pages that were just written."""
     html: Any = builder
     root = builder.config.root_doc
     found: dict[str, list[str]] = defaultdict(list)
@@ -38,11 +38,12 @@ def scan(builder: Builder, docnames: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _in_html(content: bytes, docname: str) -> Iterator[tuple[str, str]]:
+    """Yield the page and the text of each marker outside code."""
     import warnings
 
     from bs4 import BeautifulSoup, Comment
 
-    with warnings.catch_warnings(action="ignore"):  # It frowns on the XHTML of an epub.
+    with warnings.catch_warnings(action="ignore"):  # Beautiful Soup warns of the XHTML of an epub.
         soup = BeautifulSoup(content, "html.parser")
     main = soup.select_one("[role=main], main, article") or soup.body or soup
     for part in [*main.find_all(_CODE), *main.select(_NOT_THE_PAGE)]:
@@ -56,6 +57,7 @@ def _in_html(content: bytes, docname: str) -> Iterator[tuple[str, str]]:
 
 
 def findings(env: BuildEnvironment, leftovers: Mapping[str, list[str]]) -> Iterator[Finding]:
+    """Yield a finding for each leftover marker, at its likeliest line in the source."""
     for page, texts in sorted(leftovers.items()):
         if page not in env.found_docs:
             continue
@@ -67,7 +69,7 @@ def findings(env: BuildEnvironment, leftovers: Mapping[str, list[str]]) -> Itera
             # A line that is only a marker has been filled, so a line with more comes first.
             holders = [number for number in candidates if ref.rstrip(".。") in lines[number - 1]]
             number = min(holders, key=lambda n: bool(MARKER.match(lines[n - 1].strip())), default=1)
-            candidates = [each for each in candidates if each != number]
+            candidates = [other for other in candidates if other != number]
             message = (
                 f"A marker was published as text:\n{quote(text)}\n"
                 "Give it a line of its own. If the page only speaks of it, quote it as code."

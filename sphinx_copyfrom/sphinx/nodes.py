@@ -1,4 +1,4 @@
-"""Ordinary docutils nodes, which every builder and theme can show."""
+"""Make and walk ordinary docutils nodes, which every builder and theme can show."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ def table_row(cells: Iterable[Cell]) -> nodes.row:
 
 
 def api_link(name: str, page: str) -> addnodes.pending_xref:
+    """Return a link to a Python object, which stays plain code if no page describes the object."""
     options = {"refdomain": "py", "reftype": "obj", "reftarget": name, "refdoc": page}
     return addnodes.pending_xref("", code(name), **options, refexplicit=True, **{OPTIONAL: True})
 
@@ -50,12 +51,15 @@ def table(headings: Sequence[str], widths: Sequence[int], rows: Iterable[nodes.r
 
 
 def remove(node: nodes.Element) -> None:
-    """Leave nothing to see, but keep what links point at."""
+    """Remove a node, but keep its ids so that links to it still work."""
     node.parent.replace(node, [nodes.target(ids=node["ids"])] if node["ids"] else [])
 
 
 def walk(root: nodes.Element) -> list[nodes.Element]:
-    """In order. ``findall`` would pass each one up through a generator for every ancestor."""
+    """Return all elements in document order.
+
+    This is faster than ``findall``, which passes each node through a generator for every ancestor.
+    """
     found, element = [], nodes.Element
     stack: list[nodes.Node] = [root]
     while stack:

@@ -1,7 +1,7 @@
-"""The pages to read again, by content. Sphinx goes by time stamps, and by the files it knows of.
+"""Find the pages to read again, by comparing content.
 
-It misses an edit that comes with an older time, and a docstring that is inherited, or made from a
-template or a data file.
+Sphinx goes by time stamps, and by the files it knows of. So it misses an edit that comes with an
+older time, and a docstring that is inherited, or made from a template or a data file.
 """
 
 from __future__ import annotations
@@ -39,15 +39,20 @@ def pages(app: Sphinx, libraries: Libraries, known: Collection[str]) -> list[str
     if vars(env).get("copyfrom_read_under", conditions) != conditions:
         _digests_when_read(env).clear()
     vars(env)["copyfrom_read_under"] = conditions
-    then = _digests_when_read(env)
+    stored = _digests_when_read(env)
     others = [name for name in records.of(env) if name in env.found_docs and name not in known]
-    return [name for name, now in _digests(env, libraries, others).items() if now != then.get(name)]
+    return [
+        name
+        for name, current in _digests(env, libraries, others).items()
+        if current != stored.get(name)
+    ]
 
 
 def note_read(env: BuildEnvironment, libraries: Libraries) -> None:
-    then = _digests_when_read(env)
-    read = [name for name in records.of(env) if name not in then]
-    then.update(_digests(env, libraries, read, settled_by=libraries.since))
+    """Store the digests of the pages that this build has read."""
+    stored = _digests_when_read(env)
+    read = [name for name in records.of(env) if name not in stored]
+    stored.update(_digests(env, libraries, read, settled_by=libraries.since))
 
 
 def purge(app: object, env: BuildEnvironment, docname: str) -> None:
@@ -62,8 +67,12 @@ def _digests_when_read(env: BuildEnvironment) -> dict[str, str]:
 def _digests(
     env: BuildEnvironment, libraries: Libraries, names: list[str], settled_by: int = 0
 ) -> dict[str, str]:
-    """A file that changed after ``settled_by`` may have been read before, and so equals none."""
-    hasher, of_site = Hasher(vars(env).setdefault("copyfrom_hashes", {})), records.of(env)
+    """Return a digest of each page's files and docstrings.
+
+    A file that changed after ``settled_by`` may have been read before the change. It gets a digest
+    that matches no content, so its page is read again.
+    """
+    hasher, page_records = Hasher(vars(env).setdefault("copyfrom_hashes", {})), records.of(env)
 
     @cache
     def content(path: str) -> str:
@@ -71,30 +80,33 @@ def _digests(
         is_new = settled_by and any(file.status.st_ctime_ns >= settled_by for file in files)
         return "unsettled" if is_new else hasher.digest(files)
 
-    # Always all of the site's, so that one answer in the cache serves.
+    # Always ask for all of the site's objects, so that one cache entry serves every build.
     objects: dict[str, set[str]] = defaultdict(set)
-    for name in (name for page in of_site.values() for name in page.objects):
+    for name in (name for page in page_records.values() for name in page.objects):
         objects[top_level(name)].add(name)
     hashes: dict[str, int] = {}
-    # All their probes start at once.
-    for library in [*map(libraries.of, {top_level(o) for n in names for o in of_site[n].objects})]:
+    # The list starts all the libraries at once, before the first is waited for.
+    for library in [
+        *map(libraries.of, {top_level(o) for n in names for o in page_records[n].objects})
+    ]:
         hashes |= _docstring_hashes(library, tuple(sorted(objects[library.name])))
     return {
         name: digest(
             str(env.doc2path(name, False)),
-            [*map(content, (of_site[name].page.path, *of_site[name].page.depends_on))],
-            [*map(hashes.get, of_site[name].objects)],
+            [*map(content, (page_records[name].page.path, *page_records[name].page.depends_on))],
+            [*map(hashes.get, page_records[name].objects)],
         )
         for name in names
     }
 
 
 def _docstring_hashes(library: Library, names: tuple[str, ...]) -> dict[str, int]:
+    """Return a hash of each object's docstring, from the cache or from the library."""
     key = f"docstrings {digest(names)}"
     hashes = library.recall(dict[str, int], key)
     if hashes is None and library.is_available and library.has_module(library.name):
         outcome = library.run(HashDocstrings(names=names), seconds=limits.IMPORT_SECONDS)
-        hashes = {each.name: each.hash for each in outcome.all(DocstringsHashed)}
+        hashes = {event.name: event.hash for event in outcome.all(DocstringsHashed)}
         if outcome.finished:
             library.remember(key, hashes, outcome.imports)
     return hashes or {}

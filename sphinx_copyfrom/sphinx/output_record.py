@@ -1,4 +1,4 @@
-"""What each page held when it was last written to one output folder.
+"""Record what each page held when it was last written to one output folder.
 
 Builders share a doctree folder, so the environment cannot remember this for them.
 """
@@ -18,6 +18,7 @@ from ..core.codec import digest
 
 
 def state_file(builder: Builder, name: str) -> Path:
+    """Return the path of a file that is kept between builds and is never published."""
     home = folders.unpublished(builder.srcdir, builder.confdir, builder.outdir, builder.doctreedir)
     return home / "copyfrom-written" / name
 
@@ -30,10 +31,12 @@ def _is_entry(entry: Any) -> bool:
 
 
 class OutputRecord:
+    """Compares the digests that pages should have with those that were last written."""
+
     def __init__(self, builder: Builder, wanted: Mapping[str, str]) -> None:
         self._file = state_file(builder, f"{digest(builder.name, str(builder.outdir))}.json")
         self._wanted = wanted
-        # What is damaged is dropped, which only has its pages written again.
+        # Damaged entries are dropped, so their pages are written again.
         try:
             before = json.loads(self._file.read_bytes()).items()
         except (OSError, ValueError, AttributeError, RecursionError):
@@ -48,13 +51,15 @@ class OutputRecord:
         #: The pages written in this build.
         self.fresh: set[str] = set()
         if len(self._pages) < len(before):
-            # If this build is interrupted, nobody knows what these pages hold.
+            # Forget the outdated pages now, since an interrupted build leaves them unknown.
             self._write()
 
     def note(self, page: str) -> None:
+        """Record that a page is written in this build."""
         self.fresh.add(page)
 
     def save(self, leftovers: Mapping[str, list[str]]) -> None:
+        """Store the digests and the leftover markers of the pages that were written."""
         for page in self.fresh & self._wanted.keys():
             self._pages[page] = (self._wanted[page], leftovers.get(page, []))
         if self.fresh:

@@ -1,4 +1,4 @@
-"""What leads a reviewer through a preview: a bar on every page, and a banner on changed ones."""
+"""Guide a reviewer through a preview, with a bar on every page and a banner on changed ones."""
 
 from __future__ import annotations
 
@@ -48,6 +48,7 @@ def _preview(app: Sphinx) -> Build | None:
 
 
 def add_banner(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """Put a banner at the top of a page that differs from the base build."""
     if (build := _preview(app)) and build.report.changes:
         for page, tree in pages_in(doctree, docname).items():
             if page in build.report.changes:
@@ -66,7 +67,10 @@ def _banner(change: PageChange, language: str) -> nodes.admonition:
 
 
 def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree: object) -> None:
-    """Only the home page holds figures, so that a new finding does not rewrite every page."""
+    """Add the preview's bar to an HTML page.
+
+    Only the home page holds figures, so that a new finding does not rewrite every page.
+    """
     build = _preview(app)
     if not build or app.builder.name == "epub" or "pathto" not in context:
         return
@@ -76,11 +80,13 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
         f'<a href="{folder}index.html{fragment}">{words.said_in(language)}</a>'
         for fragment, words in _LINKS.items()
     )
-    totals = pages = own = ""
+    totals = pages = page_findings = ""
     if name in build.report.digests and app.builder.name != "singlehtml":
-        own = f'<p hidden data-page="{escape(name)}">{_ON_THIS_PAGE.said_in(language)}</p>'
+        page_findings = (
+            f'<p hidden data-page="{escape(name)}">{_ON_THIS_PAGE.said_in(language)}</p>'
+        )
     if name == app.config.root_doc:
-        totals = escape("".join(f"{each}; " for each in checked(build.report.results)))
+        totals = escape("".join(f"{total}; " for total in checked(build.report.results)))
         changed = list(build.report.changes)
         items = [
             f'<li><a href="{escape(pathto(page))}">{escape(page)}</a></li>'
@@ -92,16 +98,17 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
         pages = f"<p>{heading}</p><ul>{''.join(items)}</ul>" if items else ""
     bar = (
         f'<nav class="copyfrom-preview"><p><strong>{_PREVIEW.said_in(language)}</strong> {links}'
-        f'</p>{own}<p hidden class="copyfrom-totals">{_WHOLE_SITE.said_in(language)}{totals}</p>'
+        f"</p>{page_findings}"
+        f'<p hidden class="copyfrom-totals">{_WHOLE_SITE.said_in(language)}{totals}</p>'
         f"{pages}</nav>"
     )
     # The index and the search page have no body of their own. There the script places the bar.
-    spare = "" if "body" in context else f' data-bar="{escape(bar)}"'
-    if not spare:
+    bar_attribute = "" if "body" in context else f' data-bar="{escape(bar)}"'
+    if not bar_attribute:
         context["body"] = f"{bar}\n{context['body']}"
     context["metatags"] = (
         f'{context.get("metatags", "")}\n<link rel="stylesheet" href="{folder}preview.css">\n'
-        f'<script defer src="{folder}preview.js"{spare}></script>\n'
+        f'<script defer src="{folder}preview.js"{bar_attribute}></script>\n'
     )
 
 
@@ -118,7 +125,7 @@ def publish(report: Report, folder: Path, outdir: Path) -> None:
             shutil.copyfile(folder / name, published / name)
     files.write(published / "preview.css", (_ASSETS / "preview.css").read_bytes())
     script = (_ASSETS / "preview.js").read_text(encoding="utf-8")
-    own = by_page(report.findings)
-    counts = {page: [len(own[page]), report.addresses.get(page)] for page in own}
+    findings = by_page(report.findings)
+    counts = {page: [len(findings[page]), report.addresses.get(page)] for page in findings}
     found = {"site": findings_line(report), "pages": counts}
     files.write(published / "preview.js", script.replace("FOUND", json.dumps(found)))

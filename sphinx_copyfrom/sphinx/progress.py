@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,8 @@ _MOST_SILENT_SECONDS = 60
 
 
 class LoggedProgress(Progress):
+    """Reports the progress of the checks through Sphinx's logger."""
+
     def note(self, what: str) -> None:
         logger.verbose("%s", f"{what}... ")
 
@@ -42,12 +45,13 @@ def _on_terminal(names: Iterable[str], what: str, count: int) -> Iterator[str]:
 
 def _in_log(names: Iterable[str], what: str, count: int) -> Iterator[str]:
     logger.info("%s", f"{what}... [0/{count}]")
-    step, spoke = max(25, -(-count // _LOG_LINES)), time.monotonic()
+    step = max(25, math.ceil(count / _LOG_LINES))
+    logged_at = time.monotonic()
     for done, name in enumerate(names, 1):
         line = terminal.in_log(f"{what}... [{done}/{count}] {name}")
-        if done % step == 0 or done == count or time.monotonic() - spoke > _MOST_SILENT_SECONDS:
+        if done % step == 0 or done == count or time.monotonic() - logged_at > _MOST_SILENT_SECONDS:
             logger.info("%s", line)
-            spoke = time.monotonic()
+            logged_at = time.monotonic()
         else:
             logger.verbose("%s", line)
         yield name

@@ -1,4 +1,4 @@
-"""What reading leaves behind: requests on nodes, and a record of each page on the environment."""
+"""Store what reading finds: requests on nodes, and a record of each page on the environment."""
 
 from __future__ import annotations
 
@@ -24,8 +24,10 @@ TAKEN = "copyfrom_taken"
 
 @dataclass(frozen=True)
 class PageRecord:
+    """What the environment keeps of a page between builds."""
+
     page: Page
-    #: The objects whose docstrings it shows. It is read again when one of those changes.
+    #: The objects whose docstrings the page shows. It is read again when such a docstring changes.
     objects: tuple[str, ...]
 
 
@@ -41,6 +43,7 @@ def ask(env: BuildEnvironment, request: Request, node: nodes.Element | None = No
 
 
 def asked(env: BuildEnvironment) -> list[Request]:
+    """Return the requests without a placeholder that the page being read has made so far."""
     return cast("list[Request]", env.current_document.setdefault("copyfrom_requests", []))
 
 

@@ -1,4 +1,4 @@
-"""Findings as Sphinx warnings, and the report at the end of a build."""
+"""Log findings as Sphinx warnings, and write the report at the end of a build."""
 
 from __future__ import annotations
 
@@ -32,10 +32,11 @@ def say(text: str) -> None:
 
 
 def warn(findings: Iterable[Finding], advice: Mapping[Finding, str]) -> None:
+    """Log a warning for each finding that the baseline does not know."""
     for finding in findings:
         if not finding.known:
             message = warning_text(finding, advice)
-            # A string: Sphinx would take a tuple's path for a document's name.
+            # The location is a string, since Sphinx takes a tuple's path for a document's name.
             at = f"{finding.place.path}:{finding.place.line}"
             logger.warning("%s", message, type="copyfrom", subtype=str(finding.kind), location=at)
 
@@ -58,7 +59,7 @@ def conclude(app: Sphinx, build: Build) -> None:
 
 
 def _write(app: Sphinx, report: Report, folder: Path) -> str:
-    """Returns the sentence that says where the report is."""
+    """Write the report, and return the sentence that says where it is."""
     builder = app.builder
     try:
         site = _site(builder, report, folder)
@@ -77,6 +78,7 @@ def _write(app: Sphinx, report: Report, folder: Path) -> str:
 
 
 def _site(builder: Builder, report: Report, folder: Path) -> SiteLinks | None:
+    """Return how the report links to the built pages, or None if there are none."""
     if report.preview_url:
         return SiteLinks(report.preview_url)
     if not writes_html(builder):

@@ -1,4 +1,4 @@
-"""From Sphinx's configuration to ``Settings``."""
+"""Turn Sphinx's configuration into ``Settings``."""
 
 from __future__ import annotations
 
@@ -14,18 +14,19 @@ from ..model.settings import CHECKS, PREFIX, SettingError, Settings, defaults, r
 from ..report import render
 from .state import Reading, extension_of, readings
 
-#: These decide what reading records, so a change to one has the pages read again.
+#: These settings decide what reading records, so a change to one has the pages read again.
 READ_WITH_PAGES = tuple(PREFIX + name for name in (*CHECKS, "history"))
 
 
 def given(config: Config) -> dict[str, object]:
-    """What ``conf.py`` and ``-D`` set, misspelt names included, which Sphinx would ignore."""
+    """Return what ``conf.py`` and ``-D`` set, with the misspelt names that Sphinx would ignore."""
     # Sphinx has no public list of the names that conf.py sets but nobody has registered.
     values = {**config._raw_config, **config.overrides}
     return {name: value for name, value in values.items() if name.startswith(PREFIX)}
 
 
 def current(app: Sphinx) -> Settings:
+    """Return the validated settings, with the default cache and report folders filled in."""
     config = app.config
     values = {**given(config), **{name: config[name] for name in defaults()}}
     try:
@@ -50,16 +51,18 @@ def apply_defaults(app: Sphinx, config: Config) -> None:
 
 
 def begin_reading(app: Sphinx) -> None:
+    """Fix the checks and the settings under which pages will be read."""
     settings, checks = current(app), extension_of(app).checks
     readings[app.env] = Reading(checks, settings, checks.parts_read(settings))
 
 
 def validate(app: Sphinx, config: Config) -> None:
+    """Raise ``ConfigError`` for a wrong setting or a report folder that holds other files."""
     settings = current(app)
     try:
         if config.copyfrom_report_dir:
             render.check_folder(Path(settings.report_dir), extension_of(app).checks)
     except SettingError as error:
         raise ConfigError(str(error)) from None
-    for name in READ_WITH_PAGES:  # From -D each is a string, and reading needs its value.
+    for name in READ_WITH_PAGES:  # -D gives strings, and reading needs the parsed values.
         config[name] = getattr(settings, name.removeprefix(PREFIX))

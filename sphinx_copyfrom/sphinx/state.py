@@ -34,7 +34,7 @@ class Box:
     id: str
     #: "new", "known" or "suppressed".
     status: str
-    #: What is said of its fix, if it has one.
+    #: The advice on the finding's fix, if it has one.
     advice: str
 
 
@@ -44,9 +44,9 @@ class Build:
 
     builder: Builder
     report: Report
-    #: Whether it writes the HTML pages of a preview.
+    #: Whether the build writes the HTML pages of a preview.
     is_preview: bool
-    #: By page. Empty unless this is a preview.
+    #: The boxes of each page. Empty unless this is a preview.
     boxes: dict[str, list[Box]]
     written: OutputRecord
     renderers: dict[type, Renderer]
@@ -86,7 +86,7 @@ class Command(Protocol):
 
 @dataclass
 class Extension:
-    """What we know in one Sphinx application."""
+    """The checks, renderers and plug-ins that are registered in one Sphinx application."""
 
     checks: Registry = field(default_factory=Registry)
     renderers: dict[type, Renderer] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""``migrate``: from code that a page holds to code that it copies."""
+"""The ``migrate`` command, which replaces inline code with markers that copy it."""
 
 from __future__ import annotations
 
@@ -40,6 +40,7 @@ class _Page:
 
 
 def migrate(sourcedir: Path, write: bool, given: Conf, confdir: Path | None) -> int:
+    """Replace each block that a docstring also has, run the others, and return the exit status."""
     settings, conf = given.settings, given.values
     if not sourcedir.is_dir():
         raise UsageError(f"{sourcedir} is not a folder.")
@@ -56,7 +57,8 @@ def migrate(sourcedir: Path, write: bool, given: Conf, confdir: Path | None) -> 
         described = libraries.describe(names, Detail.DOCSTRING)
         others: list[tuple[Path, Piece, Description]] = []
         edits: set[Edit] = set()
-        for page, block in ((each, block) for each in pages for block in each.blocks):
+        blocks = [(page, block) for page in pages for block in page.blocks]
+        for page, block in blocks:
             at = f"{page.path}:{block.piece.start + 1}"
             owners = [described[name] for name in block.owners if described[name].exists]
             if reference := _same_code(block.piece, owners):
@@ -82,13 +84,15 @@ def migrate(sourcedir: Path, write: bool, given: Conf, confdir: Path | None) -> 
     if write and edits:
         trials = _write(edits, files, _affected(edits, sourcedir, settings), confdir)
         left_alone = trials.left_alone
-        replaced = sum(each.edits[0].path not in left_alone for each in trials.kept)
+        replaced = sum(change.edits[0].path not in left_alone for change in trials.kept)
         counts.update("undone" for _ in trials.undone)
     done = "replaced" if write else "to replace (with --write)"
     print(
-        f"Inline blocks: {replaced} {done}" + "".join(f", {n} {k}" for k, n in counts.items()) + "."
+        f"Inline blocks: {replaced} {done}"
+        + "".join(f", {count} {outcome}" for outcome, count in counts.items())
+        + "."
     )
-    return int(bool(counts["broken"] or counts["pages unreadable"] or left_alone))
+    return 1 if counts["broken"] or counts["pages unreadable"] or left_alone else 0
 
 
 def _affected(edits: set[Edit], sourcedir: Path, settings: Settings) -> list[Path]:
@@ -97,6 +101,7 @@ def _affected(edits: set[Edit], sourcedir: Path, settings: Settings) -> list[Pat
 
 
 def _write(edits: set[Edit], files: TextFiles, paths: list[Path], confdir: Path | None) -> Trials:
+    """Write the markers, check the site again, and undo each marker that does harm."""
     from ...sites.targets import sites_of
     from ..front_ends import check_site
 
@@ -107,13 +112,13 @@ def _write(edits: set[Edit], files: TextFiles, paths: list[Path], confdir: Path 
     before = check()
     # A block that failed as it stood fails as a marker too, under another name.
     failing = {
-        (each.place.page, each.kind)
-        for each in before.new_findings
-        if any(e.path == each.place.path and e.line <= each.place.line < e.end for e in edits)
+        (finding.place.page, finding.kind)
+        for finding in before.new_findings
+        if any(e.path == finding.place.path and e.line <= finding.place.line < e.end for e in edits)
     }
     patch_of = functools.partial(_patch_of, files)
     trials = Trials(before, patch_of, check, lambda _, new: (new.place.page, new.kind) in failing)
-    trials.settle([Change((each,)) for each in sorted(edits, key=lambda e: (e.path, e.line))])
+    trials.settle([Change((edit,)) for edit in sorted(edits, key=lambda e: (e.path, e.line))])
     print_written(trials.patch, trials.obstacles)
     for change, harm in trials.undone.items():
         at = f"{short_path(change.edits[0].path)}:{change.edits[0].line}"
@@ -151,13 +156,13 @@ def _read_pages(
             yield _Page(path, file, list(find_inline(plain)))
 
 
-def _gist(code: str) -> list[str]:
+def _significant_lines(code: str) -> list[str]:
     return [line.rstrip() for line in code.split("\n") if line.strip() not in ("", ">>>")]
 
 
 def _same_code(piece: Piece, owners: list[Description]) -> Reference | None:
-    """The shortest reference that shows this very code."""
-    wanted = _gist(display((piece,)))
+    """Return the shortest reference that shows exactly this code, if there is one."""
+    wanted = _significant_lines(display((piece,)))
     for owner in owners:
         examples = Examples(owner.text)
         # A name outlasts a change in the order of the blocks.
@@ -168,6 +173,6 @@ def _same_code(piece: Piece, owners: list[Description]) -> Reference | None:
                 selection = examples.select(Reference(owner.name, selector))
             except NoExampleError:
                 continue
-            if _gist(display(selection.shown)) == wanted:
+            if _significant_lines(display(selection.shown)) == wanted:
                 return Reference(owner.name, selector)
     return None

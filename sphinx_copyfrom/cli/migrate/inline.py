@@ -19,37 +19,39 @@ _OTHERS = {"function", "method", "decorator", "property", "autofunction", "autom
 
 @dataclass(frozen=True)
 class Inline:
+    """A block of Python that is written in a page."""
+
     piece: Piece
-    #: The likeliest first.
+    #: The objects that the block may be an example of, the likeliest first.
     owners: tuple[str, ...]
-    #: A directive round it that may not parse its content, such as ``doctest``.
+    #: A directive around the block that may not parse its content, such as ``doctest``.
     inside: str = ""
 
 
 def find_inline(lines: list[str]) -> Iterator[Inline]:
-    """``lines`` have no line ends and no tabs."""
+    """Yield the Python blocks of a page. ``lines`` have no line ends and no tabs."""
     pieces = {
         piece.start: piece
         for piece in scan("\n".join(lines))
         if piece.form in (Form.BLOCK, Form.PARAGRAPH)
     }
-    module = owner = member = holder = ""
-    holder_indent = 0
+    module = owner = member = class_name = ""
+    class_indent = 0
     # The margin of the comment or literal block that the line is in, if it is in one.
-    quoted: int | None = None
-    # The reST directives that the line is in, with their margins. A piece knows its MyST one.
+    literal_margin: int | None = None
+    # The reST directives that the line is in, with their margins. MyST's is in `Piece.inside`.
     around: list[tuple[str, int]] = []
     index = 0
     while index < len(lines):
         line, text = lines[index], lines[index].strip()
         piece = pieces.get(index)
-        if text and quoted is not None and indent_of(line) <= quoted:
-            quoted = None
-        if quoted is not None or not text:
+        if text and literal_margin is not None and indent_of(line) <= literal_margin:
+            literal_margin = None
+        if literal_margin is not None or not text:
             index += 1
             continue
         directive = _DIRECTIVE.match(text)
-        around = [each for each in around if each[1] < indent_of(line)]
+        around = [(name, margin) for name, margin in around if margin < indent_of(line)]
         if piece:
             if piece.is_python:
                 name = around[-1][0] if around else piece.inside
@@ -61,19 +63,19 @@ def find_inline(lines: list[str]) -> Iterator[Inline]:
                 around.append((role, indent_of(line)))
             if role in _MODULES:
                 module = owner = "" if name == "None" else name
-                member = holder = ""
+                member = class_name = ""
             elif role in _CLASSES | _OTHERS:
-                inside = holder and (indent_of(line) > holder_indent or role.endswith("method"))
-                prefix = holder if inside and "." not in name else module
-                owner, member = name if name.startswith(f"{prefix}.") else f"{prefix}.{name}", ""
-                owner = owner.lstrip(".")
+                inside = class_name and (indent_of(line) > class_indent or role.endswith("method"))
+                prefix = class_name if inside and "." not in name else module
+                full_name = name if name.startswith(f"{prefix}.") else f"{prefix}.{name}"
+                owner, member = full_name.lstrip("."), ""
                 if role in _CLASSES:
-                    holder, holder_indent = owner, indent_of(line)
+                    class_name, class_indent = owner, indent_of(line)
         elif text == ".." or text.endswith("::") or re.match(r"\.\. [^_\[|]", text):
-            quoted = None if UNDERLINE.fullmatch(text) else indent_of(line)
-        elif holder and (title := _MEMBER_TITLE.fullmatch(text)):
+            literal_margin = None if UNDERLINE.fullmatch(text) else indent_of(line)
+        elif class_name and (title := _MEMBER_TITLE.fullmatch(text)):
             # Some sites give each method a section, with its signature as the title.
             below = lines[index + 1].strip() if index + 1 < len(lines) else ""
             if text.startswith("#") or UNDERLINE.fullmatch(below):
-                member = f"{holder}.{title[1]}"
+                member = f"{class_name}.{title[1]}"
         index = piece.end if piece else index + 1

@@ -17,7 +17,7 @@ from ...readers.pieces import Piece
 
 
 def try_out(blocks: list[tuple[Path, Piece, Description]], libraries: Libraries) -> Iterator[str]:
-    """Say what to do with each block, and yield the word that it is counted under."""
+    """Run each block, print what to do with it, and yield the label that it is counted under."""
     sessions = [
         Session(
             libraries.of(owner.name),
@@ -43,7 +43,7 @@ def try_out(blocks: list[tuple[Path, Piece, Description]], libraries: Libraries)
 
 
 def _docstring_block(piece: Piece, owner: Description) -> str:
-    """In the style that the docstring already has."""
+    """Return a block as text for a docstring, in the style that the docstring already has."""
     examples = Examples(owner.text)
     if examples.share_names and piece.has_prompts:
         return piece.code

@@ -1,4 +1,4 @@
-"""The marker or directive that takes the place of an inline block, with nothing of it lost."""
+"""Write the marker or directive that replaces an inline block and keeps the block's options."""
 
 from __future__ import annotations
 
@@ -25,7 +25,10 @@ _TITLE = re.compile(r"""(?:title|caption)=(["'])((?:(?!\1).)*)\1""")
 
 
 def marker_for(file: TextFile, block: Inline, reference: Reference) -> Edit:
-    """Raises ``MalformedError`` with the reason where a marker could not stand for the block."""
+    """Return the edit that replaces a block with a marker.
+
+    Raise ``MalformedError`` with the reason if no marker can stand for the block.
+    """
     piece = block.piece
     if block.inside:
         raise MalformedError(f"it stands in '{block.inside}', which may show a marker as text")
@@ -48,6 +51,8 @@ def marker_for(file: TextFile, block: Inline, reference: Reference) -> Edit:
     elif written:
         new = [f"```{{copy-from}} {reference}", *written, "```"]
     margin = first[: len(first) - len(first.lstrip())]
-    # A block ends where a paragraph would go on into the next line.
+    # A marker is a paragraph, so without a blank line it would run into the text below.
     gap = [""] if "".join(file.lines[piece.end : piece.end + 1]).strip() else []
-    return file.edit(piece.start + 1, piece.end - piece.start, [margin + t for t in new] + gap)
+    return file.edit(
+        piece.start + 1, piece.end - piece.start, [margin + line for line in new] + gap
+    )

@@ -21,7 +21,10 @@ _RANGE = re.compile(r"([0-9]{0,6})(-?)([0-9]{0,6})")
 
 
 def placeholder(request: ExampleRequest) -> nodes.literal_block:
-    """A real code block, so that captions, numbers and references treat it as one."""
+    """Return the empty block that stands for an example until the page is written.
+
+    It is a real code block, so that captions, numbers and references treat it as one.
+    """
     block = nodes.literal_block(language="python", force=True, highlight_args={})
     block[records.REQUEST] = request
     block.source, block.line = request.place.path, request.place.line
@@ -29,14 +32,16 @@ def placeholder(request: ExampleRequest) -> nodes.literal_block:
 
 
 def _line_ranges(text: str) -> list[tuple[int, int | None]]:
-    """As in ``code-block``. An open range ends where the example does."""
+    """Parse line numbers as ``code-block`` does. An open range has None as its end."""
     ranges = []
     for part in plain(text).replace(" ", "").split(","):
         match = _RANGE.fullmatch(part)
         if not match or not (match[1] or match[3]):
             raise ValueError("expected line numbers such as 1,3-5")
         first = int(match[1] or 1)
-        last = int(match[3]) if match[3] else None if match[2] else first
+        last = None if match[2] else first
+        if match[3]:
+            last = int(match[3])
         if first < 1 or (last is not None and last < first):
             raise ValueError("expected rising line numbers from 1")
         ranges.append((first, last))
@@ -44,6 +49,8 @@ def _line_ranges(text: str) -> list[tuple[int, int | None]]:
 
 
 class CopyFrom(BaseDirective):
+    """The ``copy-from`` directive: a marker with the options of ``code-block``."""
+
     readers: ClassVar[dict[str, Any]] = {
         "caption": str,
         "name": str,
@@ -93,6 +100,8 @@ class CopyFrom(BaseDirective):
 
 
 class MarkerRenderer(Renderer):
+    """Fills a marker's placeholder with the copied code."""
+
     request_types = (ExampleRequest,)
 
     def fill(
@@ -116,7 +125,7 @@ def _fill(block: nodes.Element, result: ExampleResult) -> None:
 
 
 def _can_highlight(language: str) -> bool:
-    """A docstring's choice of language must not become a warning about the page."""
+    """Return whether Pygments knows a language. Sphinx would warn of an unknown one."""
     from pygments.lexers import find_lexer_class_by_name
     from pygments.util import ClassNotFound
 

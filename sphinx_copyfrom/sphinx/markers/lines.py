@@ -34,12 +34,14 @@ class _Line:
 
 
 class ExpandMarkers(SphinxTransform):
-    # Before references are resolved: "paddle.add_" has been parsed as one.
+    """Splits the text around each marker line, and puts a placeholder in the line's place."""
+
+    # Run before references are resolved: "paddle.add_" has been parsed as one.
     default_priority = 5
 
     def apply(self, **kwargs: Any) -> None:
         holders = (node for node in walk(self.document) if isinstance(node, _HOLDERS))
-        for holder in [each for each in holders if MARKER.search(_written(each))]:
+        for holder in [node for node in holders if MARKER.search(_written(node))]:
             lines = _lines(holder)
             if any(line.reference is not None for line in lines):
                 self._expand(holder, lines)
@@ -75,7 +77,7 @@ class ExpandMarkers(SphinxTransform):
             _lift(holder, list(blocks))
 
     def _take_out_of_title(self, title: nodes.title, blocks: list[nodes.Element]) -> None:
-        """Markdown makes one title of all the lines above an underline."""
+        """Move markers out of a title. Markdown makes one title of all lines above an underline."""
         section, last = title.parent, blocks[-1]
         if isinstance(last, nodes.paragraph) and isinstance(section, nodes.section):
             title.rawsource, title[:] = last.rawsource, last.children
@@ -90,7 +92,7 @@ class ExpandMarkers(SphinxTransform):
         for child in children:
             for node in child.findall(nodes.reference):
                 referrers = self.document.refnames.get(node.get("refname", ""), [])
-                referrers[:] = [each for each in referrers if each is not node]
+                referrers[:] = [other for other in referrers if other is not node]
 
 
 def _written(holder: nodes.TextElement) -> str:
@@ -125,6 +127,7 @@ def _letters(text: str) -> str:
 
 
 def _lines(holder: nodes.TextElement) -> list[_Line]:
+    """Split a node's text into lines, and give each marker line its reference."""
     if isinstance(holder, nodes.term) and (reference := marker_text(holder.rawsource)) is not None:
         # Docutils has split "COPY-FROM : name" into a term and a classifier.
         return [_Line(holder.parent.children[:-1], holder.rawsource, 0, reference)]
@@ -133,10 +136,12 @@ def _lines(holder: nodes.TextElement) -> list[_Line]:
         if isinstance(child, nodes.Text):
             # Sliced as a plain string, which keeps docutils' marks for escaped characters.
             first, *rest = str(child).split("\n")
-            lines[-1].children += [nodes.Text(first)] if first else []
+            if first:
+                lines[-1].children.append(nodes.Text(first))
             lines += [_Line([nodes.Text(text)] if text else []) for text in rest]
         elif isinstance(child, nodes.raw) and child.astext().endswith("\n"):
-            lines += [_Line()] if child["format"] == "html" else []  # Markdown's hard break.
+            if child["format"] == "html":  # Markdown's hard break.
+                lines.append(_Line())
         else:
             lines[-1].children.append(child)
     written = _written(holder).split("\n")

@@ -54,7 +54,7 @@ def blocks_in(env: BuildEnvironment, doctree: nodes.document) -> Iterator[CodeBl
 def _described(
     env: BuildEnvironment, block: CodeBlock, node: nodes.Element, language: str
 ) -> CodeBlock:
-    """Return a located block with all else that its node tells."""
+    """Return a located block, completed with the language and the options of its node."""
     path, included = block.place.path, str(node.get("source", ""))
     is_in_another_file = not block.context.docstring and path != sources.page_path(env)
     lines = sources.lines_of(env, path) if is_in_another_file else []
@@ -89,11 +89,13 @@ def _elements(root: nodes.Element) -> Iterator[nodes.Element]:
         yield node
         # A field list's items, and other blocks that Sphinx makes, may stand in a paragraph.
         if not isinstance(node, nodes.FixedTextElement | nodes.Inline | nodes.system_message):
-            stack += [each for each in reversed(node.children) if isinstance(each, nodes.Element)]
+            stack += [
+                child for child in reversed(node.children) if isinstance(child, nodes.Element)
+            ]
 
 
 def _text_of(node: nodes.Element) -> str | None:
-    """Return None for a node that is no block."""
+    """Return the code of a node, or None if the node is no block."""
     if (
         isinstance(node, nodes.literal_block | nodes.doctest_block)
         or "testnodetype" in node.attributes
@@ -133,7 +135,7 @@ def _is_written(wanted: str, line: str, is_first: bool) -> bool:
     return not (before[-1:].isalpha() if is_first else before.strip(">"))
 
 
-class _Text:
+class _SourceText:
     """A file or a docstring, in which blocks are found one after the other."""
 
     def __init__(
@@ -144,7 +146,7 @@ class _Text:
         self.cursor = 0
 
     def find(self, wanted: Sequence[str], start: int, loosely: bool) -> int | None:
-        """Return the index at which these lines stand. Loosely, a table may be round them."""
+        """Return the index at which these lines stand. With ``loosely``, they may be in a table."""
         lead = next(n for n, line in enumerate(wanted) if line)
         lines, first = self._lines, wanted[lead]
         for index in range(start, len(lines) - len(wanted) + 1):
@@ -163,7 +165,7 @@ class _Search:
 
     def __init__(self, env: BuildEnvironment) -> None:
         self._env = env
-        self._texts: dict[object, _Text] = {}
+        self._texts: dict[object, _SourceText] = {}
 
     def locate(self, node: nodes.Element, text: str, latest: str) -> CodeBlock | None:
         """Return the block at its lines. ``latest`` is the source of the nodes before it."""
@@ -180,19 +182,23 @@ class _Search:
             ):
                 text = "\n".join(source.written[n].expandtabs() for n in session)
                 return self._block(node, textwrap.dedent(text), source, session, True)
-            # ".. >>> f()" is how an example is put out of use.
-            is_out_of_use = _is_comment(node) and not any(
+            # ".. >>> f()" is an example that has been commented out.
+            is_commented_out = _is_comment(node) and not any(
                 is_prompt(source.written[n]) for n in indices
             )
-            if is_out_of_use or is_only_quoted:
+            if is_commented_out or is_only_quoted:
                 return None
             return self._block(node, text, source, indices, not loosely)
         return None if is_only_quoted else self._near(node, text)
 
     def _near(self, node: nodes.Element, text: str) -> CodeBlock:
-        """Return a block that is written nowhere, at the place of the nearest node that is."""
-        located = (each for each in sources.ancestry(node) if each.source and each.line)
-        near = next((each for each in located if sources.is_written(str(each.source))), node)
+        """Return a generated block, placed at the nearest ancestor that somebody wrote."""
+        located = (
+            ancestor for ancestor in sources.ancestry(node) if ancestor.source and ancestor.line
+        )
+        near = next(
+            (ancestor for ancestor in located if sources.is_written(str(ancestor.source))), node
+        )
         place = sources.place_of(self._env, near.source, near.line)
         owners = docstrings.behind(self._env, near.source or "")
         context = sources.context_of(node, owners[0].frozen if owners else None)
@@ -202,41 +208,46 @@ class _Search:
 
     def _attempts(
         self, node: nodes.Element, latest: str, length: int
-    ) -> Iterator[tuple[_Text, int, bool]]:
+    ) -> Iterator[tuple[_SourceText, int, bool]]:
         """Yield the text, the start and the looseness of each search, the likeliest first."""
-        own = self._sources(node.get("source") or node.source)
+        node_sources = self._sources(node.get("source") or node.source)
         # The line of a comment is its last, or one after that.
         if node.line and "source" not in node.attributes and not _is_comment(node):
             line = node.line - (length if _form_of(node) is BlockForm.DOCTEST else 1)
-            for text in own:
+            for text in node_sources:
                 before = text.docstring.offset if text.docstring else 0
                 yield text, max(text.cursor, line - before), False
-        around = (each.source for each in sources.ancestry(node))
-        near = [*own, *(t for s in dict.fromkeys((latest, *around)) for t in self._sources(s))]
+        around = (ancestor.source for ancestor in sources.ancestry(node))
+        near = [
+            *node_sources,
+            *(t for s in dict.fromkeys((latest, *around)) for t in self._sources(s)),
+        ]
         yield from ((text, text.cursor, False) for text in near)
-        if not own:  # It may be all that its docstring has.
+        if not node_sources:  # The block may be all that its docstring has.
             others = map(self._of_docstring, docstrings.of_page(self._env))
             yield from ((text, 0, False) for text in others if not text.cursor)
         yield from ((text, 0, False) for text in near)
         yield from ((text, start, True) for text in near for start in (text.cursor, 0))
 
-    def _sources(self, source: str | None) -> list[_Text]:
+    def _sources(self, source: str | None) -> list[_SourceText]:
         if not source:
             return []
         if docstrings.is_source(source):
-            return [self._of_docstring(each) for each in docstrings.behind(self._env, source)]
+            return [
+                self._of_docstring(docstring) for docstring in docstrings.behind(self._env, source)
+            ]
         if source not in self._texts:
             path = str(Path(source).absolute())
-            self._texts[source] = _Text(sources.lines_of(self._env, path), path)
+            self._texts[source] = _SourceText(sources.lines_of(self._env, path), path)
         return [self._texts[source]]
 
-    def _of_docstring(self, docstring: AutodocText) -> _Text:
+    def _of_docstring(self, docstring: AutodocText) -> _SourceText:
         if docstring not in self._texts:
-            self._texts[docstring] = _Text(docstring.shown, "", docstring)
+            self._texts[docstring] = _SourceText(docstring.shown, "", docstring)
         return self._texts[docstring]
 
     def _block(
-        self, node: nodes.Element, text: str, source: _Text, indices: range, is_exact: bool
+        self, node: nodes.Element, text: str, source: _SourceText, indices: range, is_exact: bool
     ) -> CodeBlock:
         texts, docstring = text.split("\n"), source.docstring.frozen if source.docstring else None
         if source.docstring and docstring:

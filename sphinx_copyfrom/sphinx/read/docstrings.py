@@ -44,20 +44,21 @@ class AutodocText:
         self.shown = lines
         #: The docstring that Sphinx counts first, as it does a class's before its constructor's.
         self.before: AutodocText | None = None
-        #: Why it is not to be checked.
+        #: Why the docstring is not to be checked.
         self.skip = ""
 
     @property
     def offset(self) -> int:
-        """How many lines Sphinx counts before its first."""
+        """The number of lines that Sphinx counts before this docstring's first line."""
         if self.before is None:
             return 0
         lines = self.before.shown
-        return self.before.offset + len(lines) + bool(lines and lines[-1])
+        added_blank_lines = 1 if lines and lines[-1] else 0
+        return self.before.offset + len(lines) + added_blank_lines
 
     @cached_property
     def path(self) -> str:
-        """Its file, on which the page now depends. With no file, that of the page."""
+        """The docstring's file, on which the page now depends, or else the page's file."""
         if path := self.owner.origin.path:
             files_used(self._env)[path] = None
         return path or str(self._env.doc2path(self._env.docname))
@@ -69,7 +70,7 @@ class AutodocText:
 
     @cached_property
     def shown_lines(self) -> list[int]:
-        """The same for each line of ``shown``."""
+        """The line of ``path``, from 1, for each line of ``shown``."""
         in_file = self.owner.origin.pairs
         pairs = alignment.pair(*([*map(alignment.key, t)] for t in (self.shown, self.written)))
         return self._lines(self.shown, {a: in_file[b] for a, b in pairs.items() if b in in_file})
@@ -101,6 +102,7 @@ class AutodocText:
 
 
 def listen(app: Sphinx, config: object) -> None:
+    """Start to record the docstrings that autodoc processes, if autodoc is loaded."""
     origins.read.cache_clear()  # One process may build again after an edit.
     if _EVENT in app.events.events:
         app.connect(_EVENT, _note, priority=0)
@@ -121,7 +123,7 @@ def _note(app: Sphinx, kind: str, name: str, target: Any, options: Any, lines: l
 
 
 def of_page(env: BuildEnvironment) -> list[AutodocText]:
-    """Return them all, also those of which autosummary shows only the first sentence."""
+    """Return all docstrings of the page, also those of which autosummary shows one sentence."""
     return cast("list[AutodocText]", env.current_document.setdefault("copyfrom_docstrings", []))
 
 
@@ -145,7 +147,7 @@ def shown_whole(env: BuildEnvironment, elements: Iterable[nodes.Element]) -> lis
     A ``copyfrom-skip`` counts only if it covers every place where the docstring is shown.
     """
     noted = of_page(env)
-    # By the name of a described object, and by the source of any other node, as a module's are.
+    # The key is a described object's name. For other nodes, as of a module, it is their source.
     reasons: dict[str, str] = {}
     for node in elements if noted else ():
         if isinstance(node, addnodes.desc_signature):
@@ -156,8 +158,8 @@ def shown_whole(env: BuildEnvironment, elements: Iterable[nodes.Element]) -> lis
             continue
         reasons[name] = records.why_skipped(node) if reasons.get(name) != "" else ""
     shown = []
-    # The last counts, since autosummary may have asked for the same docstring before.
-    for text in {(each.name, each.written): each for each in noted}.values():
+    # The last occurrence counts, since autosummary may have asked for the same docstring before.
+    for text in {(text.name, text.written): text for text in noted}.values():
         if (reason := reasons.get(text.name, reasons.get(text.owner.label))) is not None:
             text.skip = reason or why_inherited(text.owner.lender)
             shown.append(text)
@@ -165,6 +167,7 @@ def shown_whole(env: BuildEnvironment, elements: Iterable[nodes.Element]) -> lis
 
 
 def name_of(node: addnodes.desc_signature) -> str:
+    """Return the dotted name of the object that a signature describes."""
     return ".".join(filter(None, (node.get("module"), node.get("fullname"))))
 
 

@@ -86,18 +86,25 @@ def _line_of_option(env: BuildEnvironment, code: Place, option: str) -> int:
 
 
 def watch_directives(app: Sphinx) -> None:
-    """Put directives that note their wrong options in the place of the extension's."""
+    """Replace the extension's directives with subclasses that note their wrong options."""
     if not (app.config.copyfrom_check_examples and "sphinx.ext.doctest" in app.extensions):
         return
     for role in DIRECTIVES:
         # Another extension may have put a directive of its own in the place of Sphinx's.
         base: Any = directives.directive(role.value, en, None)[0]  # type: ignore[arg-type]
-        if not issubclass(base, _Watching):
-            own = {"option_spec": BaseDirective.option_spec, "readers": base.option_spec or {}}
-            app.add_directive(role.value, type(base.__name__, (_Watching, base), own), True)
+        if not issubclass(base, _NotesWrongOptions):
+            attributes = {
+                "option_spec": BaseDirective.option_spec,
+                "readers": base.option_spec or {},
+            }
+            app.add_directive(
+                role.value, type(base.__name__, (_NotesWrongOptions, base), attributes), True
+            )
 
 
-class _Watching:
+class _NotesWrongOptions:
+    """A mixin for doctest directives, which stores a wrong option on the node as a fault."""
+
     name: str
     options: dict[str, Any]
     readers: ClassVar[dict[str, Any]]

@@ -34,7 +34,7 @@ _IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"}
 def record(app: Sphinx, doctree: nodes.document) -> None:
     """Keep the page's requests on the environment."""
     env, reading = app.env, readings[app.env]
-    # Watching a docstring means importing its library, which a build that checks nothing is spared.
+    # Tracking a docstring means importing its library, which is needless if nothing is checked.
     is_checked = docstrings.files_used(env) or any(getattr(reading.settings, n) for n in CHECKS)
     objects = tuple(docstrings.objects_shown(env)) if is_checked else ()
     page = collect(read_document(app, doctree), reading.checks, reading.settings)
@@ -42,7 +42,10 @@ def record(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def read_document(app: Sphinx, doctree: nodes.document) -> Document:
-    """Return the document of the page being read. Call it once, since it takes our marks off."""
+    """Return the document of the page being read.
+
+    Call this only once for a doctree, since it removes our attributes from the nodes.
+    """
     env, elements = app.env, walk(doctree)
     parsed: Document | None = env.current_document.get(READ_BY_PARSER)
     if parsed:
@@ -113,6 +116,7 @@ def _entries(elements: Sequence[nodes.Element]) -> Iterator[ApiEntry]:
 def _with_requests_and_files(
     env: BuildEnvironment, document: Document, elements: Sequence[nodes.Element]
 ) -> Document:
+    """Return the document with the requests on its nodes and the files that it depends on."""
     requests, included, generated = [], [], []
     for node in elements:
         if records.REQUEST in node.attributes:

@@ -51,7 +51,7 @@ class AutodocWarnings(logging.Handler):
 
 
 def _failure(place: Place, name: str, warning: str) -> ImportFailure:
-    """Return what may be stored of a warning. The library is later asked for the rest."""
+    """Return the part of a warning that is safe to store. The library later gives the rest."""
     raised = telling_line(name, warning).rpartition("\n")[2]
     if blames_the_name(name, raised) or absent_module(raised):
         return ImportFailure(place, name, raised)
@@ -73,7 +73,7 @@ def dropped_blocks(
     if not env.config.copyfrom_check_examples:
         return
     messages = [node for node in elements if isinstance(node, nodes.system_message)]
-    # Of several about one block, the gravest gives the cause, and then the first.
+    # Among several messages about one block, the gravest gives the cause, and then the first.
     messages.sort(key=lambda message: -message["level"])
     firsts = {
         (message.get("source"), message.get("line")): message for message in reversed(messages)

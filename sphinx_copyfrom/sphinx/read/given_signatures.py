@@ -1,4 +1,4 @@
-"""Signatures that a page gives to autodoc, as in ``.. autofunction:: read(path)``."""
+"""Find the signatures that a page gives to autodoc, as in ``.. autofunction:: read(path)``."""
 
 from __future__ import annotations
 
@@ -21,19 +21,24 @@ _DIRECTIVE = re.compile(
 
 @dataclass(frozen=True)
 class GivenSignature:
+    """A signature in the argument of an autodoc directive."""
+
     place: Place
     text: str
     name: str
     parameters: str
 
     def has_made(self, name: str, node: addnodes.desc_signature) -> bool:
-        """A line that only shows such a directive, as in a code block, has made no node."""
+        """Return whether a node was made from this signature.
+
+        A line that only shows such a directive, as in a code block, has made no node.
+        """
         is_shown = "".join(self.parameters.split()) in "".join(node.rawsource.split())
         return is_shown and f".{name}".endswith(f".{self.name}")
 
 
 def given_signatures(env: BuildEnvironment) -> Iterator[GivenSignature]:
-    """Autodoc's nodes do not tell where a signature came from, so the page's text is read."""
+    """Yield the signatures from the page's text, since autodoc's nodes do not tell their origin."""
     texts = {sources.page_path(env): sources.source_text(env).split("\n")}
     texts |= {file: sources.lines_of(env, file) for file in sources.included_files(env)}
     for file, lines in texts.items():

@@ -37,12 +37,12 @@ def reader_of(env: BuildEnvironment) -> MarkdownReader:
 def with_markdown(env: BuildEnvironment, document: Document) -> Document:
     """Return the document of a Markdown page, with what the Markdown reader finds in its file."""
     reader = reader_of(env)
-    alone = {block.place: block for block in reader.blocks}
+    standalone = {block.place: block for block in reader.blocks}
     added = [block for block in reader.unknown_to_myst if not _is_dropped(block, document)]
     taken = {line for block in added for line in block.lines}
     # In the doctree, a fence in an admonition of MkDocs is a part of a longer, indented block.
     kept = (
-        _completed(block, alone.get(block.place))
+        _completed(block, standalone.get(block.place))
         for block in document.blocks
         if block.place.path != document.path or taken.isdisjoint(block.lines)
     )
@@ -61,12 +61,12 @@ def _is_dropped(block: CodeBlock, document: Document) -> bool:
     return any(p.path == block.place.path and p.line <= block.place.line <= p.last for p in places)
 
 
-def _completed(block: CodeBlock, alone: CodeBlock | None) -> CodeBlock:
+def _completed(block: CodeBlock, standalone: CodeBlock | None) -> CodeBlock:
     """Return a block of the doctree with what only its fence's line says."""
-    if alone is None or block.cell or block.doctest:
+    if standalone is None or block.cell or block.doctest:
         return block
-    context = replace(block.context, skip=block.context.skip or alone.context.skip)
+    context = replace(block.context, skip=block.context.skip or standalone.context.skip)
     # Without a label, a fence has the site's default language, and indented code has "none".
-    if alone.label or block.language == "none":
-        block = replace(block, language=alone.language, label=alone.label)
-    return replace(block, no_run=alone.no_run, context=context)
+    if standalone.label or block.language == "none":
+        block = replace(block, language=standalone.language, label=standalone.label)
+    return replace(block, no_run=standalone.no_run, context=context)

@@ -1,7 +1,7 @@
 """Find the names that a doctree mentions, in the text that their author wrote.
 
 Much that looks like a mention was made by autosummary, napoleon or numpydoc. What is not found in
-the written text is nobody's claim, and is left out.
+the written text is no claim of the author's, and is left out.
 """
 
 from __future__ import annotations
@@ -54,7 +54,7 @@ def mentions_in(env: BuildEnvironment, doctree: nodes.document) -> Iterator[Ment
             if mention := search.find(node, candidate):
                 node[PLACE] = mention.place
                 yield mention
-                if is_reference:  # Its candidates are the ways in which it may have been written.
+                if is_reference:  # A reference's candidates are spellings of one mention.
                     break
 
 
@@ -67,7 +67,9 @@ def _inline_nodes(root: nodes.Element) -> Iterator[nodes.Element]:
         if is_link or isinstance(node, _INLINE):
             yield node
         elif not isinstance(node, _WITHOUT_PROSE):
-            stack += [each for each in reversed(node.children) if isinstance(each, nodes.Element)]
+            stack += [
+                child for child in reversed(node.children) if isinstance(child, nodes.Element)
+            ]
 
 
 def _of_reference(node: nodes.Element) -> Iterator[Candidate]:
@@ -93,8 +95,10 @@ class _Search:
         self._finders: dict[object, MentionFinder] = {}
 
     def find(self, node: nodes.Element, candidate: Candidate) -> Mention | None:
-        around = list(sources.ancestry(node))
-        located = next((each for each in around if each.source and each.line), around[-1])
+        ancestors = list(sources.ancestry(node))
+        located = next(
+            (ancestor for ancestor in ancestors if ancestor.source and ancestor.line), ancestors[-1]
+        )
         source = located.source or sources.page_path(self._env)
         if docstrings.is_source(source):
             found = self._in_docstring(source, candidate)
@@ -104,9 +108,9 @@ class _Search:
             return None
         paragraph = next(
             (
-                each.rawsource
-                for each in around
-                if isinstance(each, nodes.paragraph) and each.rawsource
+                ancestor.rawsource
+                for ancestor in ancestors
+                if isinstance(ancestor, nodes.paragraph) and ancestor.rawsource
             ),
             "",
         )

@@ -15,18 +15,24 @@ _CALL = re.compile(r"([A-Za-z_]\w*) ?\((.*)\)", re.ASCII)
 
 
 def titled_methods(cls: addnodes.desc, name: str) -> Iterator[tuple[nodes.section, str, str]]:
-    """Each one's section, name and signature.
+    """Yield the section, name and signature of each method that a page gives as a title.
 
-    They follow the class, under the title "Methods" or right under one that is the class's name.
+    Such a section, titled for example ``set_lr(value)``, follows the class. It stands under the
+    title "Methods", or right under a title that is the class's name.
     """
     parent = cls.parent
-    is_own = isinstance(parent, nodes.section) and _title(parent) in (name, name.split(".")[-1])
+    is_class_section = isinstance(parent, nodes.section) and _title(parent) in (
+        name,
+        name.split(".")[-1],
+    )
     for node in parent.children[parent.index(cls) + 1 :]:
         if node.next_node(addnodes.desc, include_self=True):
             return
         if isinstance(node, nodes.section):
-            below = node.findall(nodes.section) if _METHODS.fullmatch(_title(node)) else ()
-            for section in (*[node] * is_own, *below):
+            sections = [node] if is_class_section else []
+            if _METHODS.fullmatch(_title(node)):
+                sections += node.findall(nodes.section)
+            for section in sections:
                 if call := _CALL.fullmatch(_title(section)):
                     # Empty brackets only mark a title as a method's.
                     yield section, call[1], call[0] if call[2].strip() else call[1]
@@ -34,6 +40,6 @@ def titled_methods(cls: addnodes.desc, name: str) -> Iterator[tuple[nodes.sectio
 
 def _title(section: nodes.Element) -> str:
     title = section[0]
-    return (
-        plain(title.rawsource).replace("\\", "").strip() if isinstance(title, nodes.title) else ""
-    )
+    if not isinstance(title, nodes.title):
+        return ""
+    return plain(title.rawsource).replace("\\", "").strip()

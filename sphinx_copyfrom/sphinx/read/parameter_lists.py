@@ -31,23 +31,32 @@ def note_fields(app: Sphinx, domain: str, objtype: str, content: addnodes.desc_c
     if domain == "py" and is_read(app.env, Part.SIGNATURES):
         lists = [child for child in content.children if isinstance(child, nodes.field_list)]
         items = []
-        for field in (field for each in lists for field in each.children):
+        for field in (field for field_list in lists for field in field_list.children):
             label = field.children[0].astext().split()
             if len(label) > 1 and label[0] in FIELDS:
-                names = (w.strip("*\\,") for w in (*filter(_is_first, label[1:-1]), label[-1]))
+                names = (
+                    word.strip("*\\,")
+                    for word in (*filter(_is_name_before_comma, label[1:-1]), label[-1])
+                )
                 items.append(_item(tuple(names), field, "", field.children[1]))
         if items:
             content[LISTED] = tuple(items)
 
 
 def _item(names: tuple[str, ...], node: nodes.Node, start: str, body: nodes.Node) -> ListItem:
+    """Return an item of a parameter list. Its text is kept only if it mentions a default."""
     path = str(Path(node.source).absolute()) if node.source else ""
     text = " ".join(" ".join(_prose(body)).split())
-    return ListItem(names, path, node.line or 0, start, text * ("efault" in text or "默认" in text))
+    mentions_a_default = "efault" in text or "默认" in text
+    return ListItem(names, path, node.line or 0, start, text if mentions_a_default else "")
 
 
 def _prose(node: nodes.Node) -> Iterator[str]:
-    """Docutils takes a line that is indented further for a definition or a quotation."""
+    """Yield the raw text of a node's paragraphs.
+
+    Docutils takes a line that is indented further for a definition or a quotation, so those count
+    too.
+    """
     for child in node.children:
         if isinstance(child, nodes.paragraph | nodes.term):
             yield child.rawsource
@@ -55,8 +64,8 @@ def _prose(node: nodes.Node) -> Iterator[str]:
             yield from _prose(child)
 
 
-def _is_first(word: str) -> bool:
-    """The ``a,`` of ``:param a, b:``."""
+def _is_name_before_comma(word: str) -> bool:
+    """Return whether a word is like the ``a,`` of ``:param a, b:``."""
     return word.endswith(",") and word[:-1].isidentifier()
 
 
@@ -65,14 +74,14 @@ def _title(node: nodes.Node) -> str:
 
 
 def list_in(following: Sequence[nodes.Node]) -> tuple[tuple[ListItem, ...], tuple[str, ...]]:
-    """The items of the parameter list that follows a signature, and the names that it mentions."""
+    """Return the items of the parameter list after a signature, and the names that it mentions."""
     blocks = list(_parameter_blocks(following))
     items = tuple(item for block in blocks for item in _bullets(block))
     return items, tuple(sorted({word for block in blocks for word in _emphasized(block)}))
 
 
 def _parameter_blocks(following: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
-    """What stands under a parameters heading."""
+    """Yield the nodes that stand under a heading such as "Parameters"."""
     under_heading = found = False
     for node in _unquoted(following):
         if isinstance(node, nodes.section | nodes.definition_list_item):
@@ -96,9 +105,8 @@ def _parameter_blocks(following: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
 
 def _until_next_heading(body: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
     for node in _unquoted(body):
-        is_bold = isinstance(node, nodes.paragraph) and [type(c) for c in node.children] == [
-            nodes.strong
-        ]
+        child_types = [type(child) for child in node.children]
+        is_bold = isinstance(node, nodes.paragraph) and child_types == [nodes.strong]
         if is_bold or isinstance(node, nodes.section | nodes.rubric | addnodes.desc):
             return
         yield node
@@ -114,7 +122,7 @@ def _unquoted(blocks: Sequence[nodes.Node]) -> Iterator[nodes.Node]:
 
 def _bullets(block: nodes.Node) -> Iterator[ListItem]:
     for item in block.children if isinstance(block, nodes.bullet_list) else ():
-        # Raw text, since "**x**（类型）" is often not parsed as bold.
+        # Use the raw text, since "**x**（类型）" is often not parsed as bold.
         first = item.next_node(lambda node: isinstance(node, nodes.paragraph | nodes.term))
         if not isinstance(first, nodes.Element):
             continue
@@ -123,12 +131,12 @@ def _bullets(block: nodes.Node) -> Iterator[ListItem]:
         is_code = text.startswith("`") and isinstance(first[0], nodes.literal)  # In Markdown.
         if names and names[0].isascii() and (is_code or text.startswith(("**", "``"))):
             start = first.rawsource.strip().partition("\n")[0]
-            own = tuple(re.findall(r"\w+", names[0]))
-            yield _item(own, first if first.line else item, start, item)
+            parameters = tuple(re.findall(r"\w+", names[0]))
+            yield _item(parameters, first if first.line else item, start, item)
 
 
 def _emphasized(block: nodes.Node) -> Iterator[str]:
-    """Names that begin any line of the list, or that are in bold."""
+    """Yield the names that begin a line of the list, or that are in bold."""
     for node in block.findall(nodes.Element):
         # A list under a stray underline ends up in a title or in an error's quotation.
         yield from _MENTION.findall(node.rawsource)

@@ -23,13 +23,16 @@ from .parameter_lists import LISTED, list_in
 
 _CHECKED = {"function", "class", "method", "classmethod", "staticmethod", "exception"}
 _DATA = {"attribute", "property", "data"}
-#: In nodes, of which a directive makes two.
+#: How many sibling nodes to search for other signatures of an object. A directive makes two nodes.
 _FARTHEST_FORM = 40
 _FOUND = "copyfrom_signatures"
 
 
 class ReadSignatures(SphinxTransform):
-    """Runs before a translation replaces the page's text, so that no verdict depends on one."""
+    """Collects the hand-written signatures of a page.
+
+    It runs before a translation replaces the page's text, so that no verdict depends on one.
+    """
 
     default_priority = 15
 
@@ -40,13 +43,13 @@ class ReadSignatures(SphinxTransform):
         descriptions = [node for node in elements if isinstance(node, addnodes.desc)]
         namesakes = frozenset(
             node["module"]
-            for each in descriptions
-            for node in each.children
-            if each["objtype"] == "class" and isinstance(node, addnodes.desc_signature)
+            for description in descriptions
+            for node in description.children
+            if description["objtype"] == "class" and isinstance(node, addnodes.desc_signature)
             if node.get("module") and node.get("fullname") == node["module"]
         )
         found: Any = self.env.current_document.setdefault(_FOUND, [])
-        found += [(each, node) for node in elements for each in self._module(node)]
+        found += [(signature, node) for node in elements for signature in self._module(node)]
         has_autodoc = any(map(sources.is_autodoc, descriptions))
         given = list(given_signatures(self.env)) if has_autodoc else []
         for description in descriptions:
@@ -56,17 +59,23 @@ class ReadSignatures(SphinxTransform):
             if description["domain"] != "py" or description["objtype"] not in _CHECKED | _DATA:
                 continue
             if sources.is_autodoc(description):
-                found += [(each, description) for each in _given_to(description, given)]
+                found += [(signature, description) for signature in _given_to(description, given)]
             else:
-                found += [(r, description) for r in self._requests(description, fields, namesakes)]
-                found += self._titled(description) if description["objtype"] == "class" else ()
+                found += [
+                    (signature, description)
+                    for signature in self._requests(description, fields, namesakes)
+                ]
+                if description["objtype"] == "class":
+                    found += self._titled(description)
 
     def _titled(self, cls: addnodes.desc) -> Iterator[tuple[WrittenSignature, nodes.Element]]:
+        """Yield the signature and the section of each method that is given as a title."""
         owners, lines = list(_signatures(cls)), sources.source_text(self.env).split("\n")
         for section, name, text in titled_methods(cls, owners[0]) if len(owners) == 1 else ():
             title, *body = section.children
             line = title.line or 1
-            line -= name in "".join(lines[line - 2 : line - 1])  # It may be the underline's.
+            if name in "".join(lines[line - 2 : line - 1]):  # Docutils gave the underline's line.
+                line -= 1
             place = sources.place_of(self.env, title.source, line)
             items, mentioned = list_in(body)
             yield WrittenSignature(place, f"{owners[0]}.{name}", (text,), items, mentioned), section
@@ -74,15 +83,18 @@ class ReadSignatures(SphinxTransform):
     def _module(self, node: nodes.Element) -> Iterator[WrittenSignature]:
         if node.get("ismod") and node.source and not docstrings.is_source(node.source):
             for name, entry in self.env.domains.python_domain.modules.items():
-                is_own = entry.docname == self.env.docname and entry.node_id in node["ids"]
-                if is_own and is_dotted_name(name):
+                is_this_node = entry.docname == self.env.docname and entry.node_id in node["ids"]
+                if is_this_node and is_dotted_name(name):
                     place = sources.place_of(self.env, node.source, node.line)
                     yield WrittenSignature(place, name, (name,), is_data=True)
 
     def _requests(
         self, description: addnodes.desc, fields: tuple[ListItem, ...], namesakes: Collection[str]
     ) -> Iterator[WrittenSignature]:
-        """``namesakes`` are the modules with a class of their own name, such as ``datetime``."""
+        """Yield a signature for each object that a description names.
+
+        ``namesakes`` are the modules with a class of their own name, such as ``datetime``.
+        """
         signatures, kind = _signatures(description), description["objtype"]
         parent = description.parent
         after = parent.children[parent.index(description) + 1 :]
@@ -91,8 +103,9 @@ class ReadSignatures(SphinxTransform):
         for name, group in signatures.items():
             place = sources.place_of(self.env, group[0].source, group[0].line)
             written = tuple(node.rawsource for node in group)
-            # One list under several objects cannot be told apart.
-            own, beside = items * (len(signatures) == 1), tuple(_beside(description, name))
+            # A list under several objects is not checked, since its items could be of any of them.
+            parameters = items if len(signatures) == 1 else ()
+            beside = tuple(_beside(description, name))
             module, fullname = group[0].get("module"), group[0].get("fullname")
             is_member = "method" in kind or kind in ("attribute", "property")
             is_hidden = is_member and module in namesakes and name == fullname
@@ -100,7 +113,7 @@ class ReadSignatures(SphinxTransform):
             if kind in _DATA:
                 yield WrittenSignature(place, meant, written, is_data=True)
             else:
-                yield WrittenSignature(place, meant, written, own, mentioned, beside)
+                yield WrittenSignature(place, meant, written, parameters, mentioned, beside)
 
 
 def of_page(env: BuildEnvironment) -> Iterator[WrittenSignature]:
@@ -112,12 +125,13 @@ def of_page(env: BuildEnvironment) -> Iterator[WrittenSignature]:
 def _given_to(
     description: addnodes.desc, given: list[GivenSignature]
 ) -> Iterator[WrittenSignature]:
+    """Yield the signatures that the page has given to autodoc for this description."""
     for name, group in (_signatures(description) if given else {}).items():
-        for each in given:
-            if each.has_made(name, group[0]):
+        for signature in given:
+            if signature.has_made(name, group[0]):
                 beside = tuple(_beside(description, name))
                 yield WrittenSignature(
-                    each.place, name, (each.text,), beside=beside, is_abridged=True
+                    signature.place, name, (signature.text,), beside=beside, is_abridged=True
                 )
 
 
@@ -130,17 +144,18 @@ def _signatures(description: addnodes.desc) -> dict[str, list[addnodes.desc_sign
 
 
 def _beside(description: addnodes.desc, name: str) -> Iterator[str]:
-    siblings, own = description.parent.children, description.parent.index(description)
-    for indices in (range(own - 1, -1, -1), range(own + 1, len(siblings))):
+    """Yield the other signatures of an object, from the descriptions next to this one."""
+    siblings, position = description.parent.children, description.parent.index(description)
+    for indices in (range(position - 1, -1, -1), range(position + 1, len(siblings))):
         for node in (siblings[index] for index in indices[:_FARTHEST_FORM]):
             if isinstance(node, addnodes.desc) and (group := _signatures(node).get(name)):
-                yield from (each.rawsource for each in group)
+                yield from (signature.rawsource for signature in group)
             elif not isinstance(node, addnodes.index | nodes.target):
                 break
 
 
 def _full_name(node: addnodes.desc_signature) -> str:
-    """Nothing if the page does not say which module the object is in."""
+    """Return an object's dotted name, or "" if the page does not say which module it is in."""
     # Sphinx gives no name where it cannot parse the signature.
     name = node.get("fullname") or plain(node.rawsource).partition("(")[0].strip()
     if module := node.get("module"):

@@ -1,4 +1,4 @@
-"""``copyfrom-skip``: leave the next block, or the rest of the page, unchecked."""
+"""The directive ``copyfrom-skip``: leave the next block, or the rest of the page, unchecked."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ _BLOCKS = (nodes.literal_block, nodes.doctest_block, addnodes.desc)
 
 
 class CopyfromSkip(BaseDirective):
+    """Leaves a mark in the doctree, from which ``mark_covered`` finds the skipped nodes."""
+
     readers: ClassVar[dict[str, Any]] = {"rest": str}
 
     def build(self) -> list[nodes.Node]:
@@ -53,22 +55,25 @@ def mark_covered(app: Sphinx, doctree: nodes.document) -> None:
     of_other_blocks = (
         markdown.reader_of(env).skips_unknown_to_myst if markdown.is_markdown(env) else ()
     )
-    waiting, rest = None, ""
+    pending_skip, reason_for_rest = None, ""
     for node in list(doctree.findall(nodes.Element)):
         if asked := _asked_by(env, node):
             place, reason, is_rest = asked
             if place in of_other_blocks:
-                waiting = None
+                pending_skip = None
                 continue
-            waiting, rest = (None, reason) if is_rest else ((place, reason), rest)
-        elif waiting and (_can_be_skipped(node) or id(node) in noted):
+            if is_rest:
+                pending_skip, reason_for_rest = None, reason
+            else:
+                pending_skip = place, reason
+        elif pending_skip and (_can_be_skipped(node) or id(node) in noted):
             for inner in node.findall(nodes.Element):
-                inner[records.SKIPPED] = waiting[1]
-            waiting = None
-        elif rest:
-            node.setdefault(records.SKIPPED, rest)
-    if waiting:
-        records.ask(env, dangling_skip(*waiting))
+                inner[records.SKIPPED] = pending_skip[1]
+            pending_skip = None
+        elif reason_for_rest:
+            node.setdefault(records.SKIPPED, reason_for_rest)
+    if pending_skip:
+        records.ask(env, dangling_skip(*pending_skip))
 
 
 def _asked_by(env: BuildEnvironment, node: nodes.Element) -> tuple[Place, str, bool] | None:

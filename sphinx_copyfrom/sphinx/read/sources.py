@@ -1,4 +1,4 @@
-"""The files that the page being read is written in, and the real place of a node in them."""
+"""Find the files that the page being read is written in, and the real place of a node."""
 
 from __future__ import annotations
 
@@ -39,7 +39,9 @@ def lines_of(env: BuildEnvironment, path: str) -> list[str]:
     if path not in known:
         encoding = env.config.source_encoding
         if path != page_path(env):
-            named = (each.encoding for each in included_files(env).get(real_path(path), ()))
+            named = (
+                inclusion.encoding for inclusion in included_files(env).get(real_path(path), ())
+            )
             encoding = min(named, default=encoding)
         try:
             text = Path(path).read_bytes().decode(encoding, "replace")
@@ -60,7 +62,7 @@ def included_files(env: BuildEnvironment) -> dict[str, set[Inclusion]]:
 
 
 def place_of(env: BuildEnvironment, source: str | None, line: int | None, last: int = 0) -> Place:
-    """Return the real place of what has this source and line."""
+    """Return the real place for a node's source and line."""
     if source and docstrings.is_source(source):
         path, first = docstrings.locate(env, source, line or 1)
         last = last and docstrings.locate(env, source, last)[1]
@@ -73,7 +75,7 @@ def place_of(env: BuildEnvironment, source: str | None, line: int | None, last: 
 
 
 def is_written(source: str) -> bool:
-    """Return whether somebody wrote it. Generated text has a source such as ``<jinja>``."""
+    """Return whether a source is a file or a docstring, and not generated, as ``<jinja>`` is."""
     return docstrings.is_source(source) or os.path.isfile(source)
 
 
@@ -85,23 +87,24 @@ def is_autodoc(description: addnodes.desc) -> bool:
 
 
 def ancestry(node: nodes.Element) -> Iterator[nodes.Element]:
-    """Yield the node and then each node round it."""
+    """Yield the node and then each of its ancestors."""
     while node is not None:
         yield node
         node = node.parent
 
 
 def context_of(node: nodes.Element, docstring: Docstring | None) -> DocumentContext:
+    """Return the headings, the skip reason and the version note that apply to a node."""
     headings, note, source = [], "", ""
-    for around in ancestry(node):
+    for ancestor in ancestry(node):
         if (
-            isinstance(around, nodes.section)
-            and around.children
-            and isinstance(around[0], nodes.title)
+            isinstance(ancestor, nodes.section)
+            and ancestor.children
+            and isinstance(ancestor[0], nodes.title)
         ):
-            headings.append(around[0].rawsource or "")  # As written, and not as translated.
-        elif isinstance(around, addnodes.versionmodified) and "added" not in around["type"]:
-            note = note or around["type"]
-        source = source or around.source or ""
+            headings.append(ancestor[0].rawsource or "")  # As written, and not as translated.
+        elif isinstance(ancestor, addnodes.versionmodified) and "added" not in ancestor["type"]:
+            note = note or ancestor["type"]
+        source = source or ancestor.source or ""
     file = "" if docstrings.is_source(source) else source
     return DocumentContext(tuple(headings), str(node.get(SKIPPED, "")), note, file, docstring)

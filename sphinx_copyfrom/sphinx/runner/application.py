@@ -81,15 +81,18 @@ class Application(Sphinx):
         super().add_transform(self.guard.transform(transform))
 
     def preload_builder(self, name: str) -> None:
-        """Sphinx calls this once the site's extensions are loaded, and before it reads settings."""
+        """Add this extension, and move to a copy of the source if something may write in it.
+
+        Sphinx calls this once the site's extensions are loaded, and before it reads the settings.
+        """
         config = self.config
-        # Else it makes a record of every event, only to drop it.
+        # Otherwise the logger makes a record of every event, only to drop it.
         logging.getLogger("sphinx").setLevel(VERBOSITY_MAP[self.verbosity])
         self.confdir = type(self.confdir)(self.site.confdir)
         for key, value in self._defaults.items():
             config._raw_config.setdefault(key, value)
         self.setup_extension("sphinx_copyfrom")
-        # After an extension of ours has given its defaults, and before they are validated.
+        # Run after the plug-ins have given their defaults, and before those are validated.
         self.connect("config-inited", self._adjust, priority=650)
         logging.getLogger("sphinx.sphinx.ext").handlers = [AutodocWarnings(self)]
         Decoding(self)
@@ -100,6 +103,7 @@ class Application(Sphinx):
         super().preload_builder(name)
 
     def _adjust(self, app: Sphinx, config: Config) -> None:
+        """Turn off what writes or fetches files, and apply ``--python``."""
         config.gettext_auto_build = False
         if "intersphinx_mapping" in config and isinstance(config.intersphinx_mapping, dict):
             mapping = config.intersphinx_mapping
@@ -109,7 +113,10 @@ class Application(Sphinx):
             config.copyfrom_libraries = with_python(config.copyfrom_libraries, self.site.python)
 
     def create_builder(self, name: str) -> Builder:
-        """Sphinx calls this once it has an environment, and before it looks for pages."""
+        """Choose the pages to read, and create the builder.
+
+        Sphinx calls this once it has an environment, and before it looks for pages.
+        """
         self.project = self.env.project = self.find_pages()
         builder = super().create_builder(name)
         if not self.fresh_env_used:  # Else autosummary would know only the last build's pages.
@@ -117,6 +124,7 @@ class Application(Sphinx):
         return builder
 
     def find_pages(self) -> Project:
+        """Return the project that lists the pages to read."""
         return self.project
 
 
@@ -125,5 +133,7 @@ def _local_inventories(mapping: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for name, entry in mapping.items():
         url, named = entry if isinstance(entry, tuple | list) and len(entry) == 2 else ("", None)
         places = named if isinstance(named, tuple | list) else [named]
-        if local := tuple(each for each in places if isinstance(each, str) and "://" not in each):
+        if local := tuple(
+            place for place in places if isinstance(place, str) and "://" not in place
+        ):
             yield name, (url, local if places is named else named)

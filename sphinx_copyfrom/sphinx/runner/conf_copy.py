@@ -1,6 +1,6 @@
 """Run a ``conf.py`` that writes in the project, or starts a program, from a copy.
 
-Others run in place, since in the copy ``__file__`` tells less of the project.
+Any other ``conf.py`` runs in place, since in the copy ``__file__`` tells less of the project.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ def running(site: Site) -> Iterator[Path]:
         folder = mirror.twin_of(site.confdir, site.mirrors)
 
         def from_the_project(entry: str) -> Any:
-            """The library is imported from its own place, whatever ``conf.py`` puts on the path."""
+            """Import the library from the project, even if ``conf.py`` adds its copy."""
             is_of_the_site = is_within(os.path.realpath(entry), [str(copy), str(folder)])
             if is_of_the_site or mirror.original(entry) == entry:
                 raise ImportError
@@ -55,7 +55,7 @@ def running(site: Site) -> Iterator[Path]:
         yield folder
     finally:
         # Examples get the project's own folders on their path.
-        entries = (str(each) for each in sys.path if each != last)
+        entries = (str(entry) for entry in sys.path if entry != last)
         sys.path[:] = map(mirror.original, entries)
 
 

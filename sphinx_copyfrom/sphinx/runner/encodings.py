@@ -14,13 +14,15 @@ from ..read import sources
 
 
 class Decoding:
+    """Turns a page that cannot be decoded into a finding and an empty page."""
+
     def __init__(self, app: Sphinx) -> None:
         self._error: UnicodeDecodeError | None = None
         app.connect("env-purge-doc", self._choose_encoding)
         app.connect("source-read", self._report, priority=0)
 
     def _choose_encoding(self, app: Sphinx, env: BuildEnvironment, name: str) -> None:
-        """Sphinx is about to decode the file. Any bytes can be decoded as Latin-1."""
+        """Switch to Latin-1, which decodes any bytes, if the next page is in a wrong encoding."""
         file, self._error = Path(env.doc2path(name)), None
         encoding = env.config.source_encoding
         try:

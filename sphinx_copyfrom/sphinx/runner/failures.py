@@ -18,20 +18,21 @@ _MOST_LINES = 6
 
 
 def first_of(error: BaseException) -> BaseException:
+    """Return the exception that started a chain of exceptions."""
     inner = error.__cause__ or getattr(error, "orig_exc", None)
     return first_of(inner) if inner else error
 
 
 def cause_of(error: BaseException) -> str:
-    """What Sphinx says, less its tracebacks, and the first exception with its place."""
+    """Return Sphinx's message without its tracebacks, and the first exception with its place."""
     first, lines = first_of(error), []
     if isinstance(error, SphinxError):
         lines = str(error).partition("Traceback (most")[0].strip().split("\n")
     if not isinstance(first, SphinxError):
         lines += "".join(traceback.format_exception_only(first)).strip().split("\n")[-3:]
         frames = traceback.extract_tb(first.__traceback__)
-        theirs = [each for each in frames if not _is_machinery(each.filename)]
-        lines += [f"Raised at {mirror.original(f.filename)}:{f.lineno}" for f in theirs[-1:]]
+        site_frames = [frame for frame in frames if not _is_machinery(frame.filename)]
+        lines += [f"Raised at {mirror.original(f.filename)}:{f.lineno}" for f in site_frames[-1:]]
     lines = [shorten(line, 1000) for line in lines if line.strip()][:_MOST_LINES]
     if isinstance(first, ImportError):
         lines.append("Install what the site's own build needs.")
@@ -39,8 +40,9 @@ def cause_of(error: BaseException) -> str:
 
 
 def _is_machinery(path: str) -> bool:
+    """Return whether a file belongs to Python, Sphinx, docutils or this runner."""
     is_standard = path.startswith(sysconfig.get_path("stdlib")) and not in_packages_folder(path)
     folders = (*sphinx.__path__, *docutils.__path__, os.path.dirname(__file__))
-    if path.startswith(os.path.join(*sphinx.__path__, "ext")):  # It tells whose setting is wrong.
+    if path.startswith(os.path.join(*sphinx.__path__, "ext")):  # It shows which extension failed.
         return False
-    return is_standard or path.startswith(("<", *(each + os.sep for each in folders)))
+    return is_standard or path.startswith(("<", *(folder + os.sep for folder in folders)))

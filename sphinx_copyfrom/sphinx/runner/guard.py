@@ -18,26 +18,27 @@ from docutils import nodes
 from ...core.pysource import parses
 from ...worker.dependencies import audit
 
-_OWN = {"sphinx", "docutils", "myst_parser", "sphinx_copyfrom"}
-#: What these execute is an import, a template or their own plumbing, and never a site's code.
-_HARMLESS = _OWN | {"importlib", "jinja2", "dataclasses", "collections", "typing", "inspect"}
+_TRUSTED = {"sphinx", "docutils", "myst_parser", "sphinx_copyfrom"}
+#: What these packages execute is an import, a template or their own code, never a site's code.
+_HARMLESS = _TRUSTED | {"importlib", "jinja2", "dataclasses", "collections", "typing", "inspect"}
 _HARMLESS |= {"annotationlib", "platform", "ctypes"}
 STARTING = {"subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.spawn", "os.posix_spawn"}
 #: The events at which extensions make pages, or fill them with results.
 _GUARDED = {"builder-inited", "env-before-read-docs", "source-read", "doctree-read"}
-#: Once the pages are read, the others have nothing to add to a verdict.
+#: Events after reading, at which other extensions have nothing to add to a verdict.
 _AFTER_READING = {"env-updated", "env-get-updated", "env-check-consistency", "write-started"}
 _AFTER_READING |= {"build-finished"}
-#: They add only pages that nobody wrote, and take long over it.
+#: Slow extensions that add only pages which nobody wrote.
 _NOT_NEEDED = ("sphinx_gallery", "sphinx.ext.viewcode", "sphinx.ext.linkcode")
 
 
 class _StoppedError(BaseException):
-    """Not an ``Exception``, which whatever runs examples would catch."""
+    """Stops an extension. It is no ``Exception``, which a runner of examples would catch."""
 
 
 def is_foreign(module: str) -> bool:
-    return module.partition(".")[0] not in _OWN
+    """Return whether a module belongs to a third-party extension."""
+    return module.partition(".")[0] not in _TRUSTED
 
 
 def _module_of(target: object) -> str:
@@ -49,6 +50,8 @@ def _nothing(*arguments: object) -> list[Any]:
 
 
 class ExtensionGuard:
+    """Wraps the handlers, roles, directives and transforms of third-party extensions."""
+
     def __init__(self) -> None:
         self._stopped: set[str] = set()
         #: Whether intersphinx has fewer inventories than in the site's own build.
@@ -64,6 +67,7 @@ class ExtensionGuard:
         return [f"{why}: {', '.join(sorted(names))}." for why, names in lists.items() if names]
 
     def listener(self, event: str, callback: Callable[..., Any]) -> Callable[..., Any]:
+        """Return the event handler to connect in the place of ``callback``."""
         module = _module_of(callback)
         if module.startswith(_NOT_NEEDED) and event != "config-inited":
             return _nothing
@@ -110,6 +114,7 @@ class ExtensionGuard:
     def _call(
         self, name: str, action: Callable[..., Any], instead: Callable[..., Any], *arguments: Any
     ) -> Any:
+        """Return the result of ``action``, or that of ``instead`` if ``action`` is stopped."""
         _listen()
         try:
             return action(*arguments)
@@ -131,7 +136,7 @@ class _GuardedRole:
 
 
 def _as_written(directive: Any) -> list[nodes.Node]:
-    """Its code is then checked as that of any other block."""
+    """Return a directive's content as a code block, which is then checked like any other."""
     text = "\n".join(directive.content)
     node = nodes.literal_block(text, text, language="python" if parses(text) else "none")
     node.source, node.line = directive.state_machine.get_source_and_line(directive.lineno)
@@ -140,7 +145,7 @@ def _as_written(directive: Any) -> list[nodes.Node]:
 
 @functools.cache
 def _listen() -> None:
-    """Not before it is needed, since a hook cannot be removed and slows every event."""
+    """Install the audit hook. This is put off, since a hook is permanent and slows every event."""
     audit.listen(["exec", *STARTING], _on_code)
 
 
@@ -150,13 +155,16 @@ def _on_code(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def stop_extension() -> None:
-    """Stop the directive or handler that is at work, if one is. An import is not its act."""
+    """Stop the directive or handler that is at work, unless it is only importing a module."""
     if _is_guarded({"importlib"}):
         raise _StoppedError
 
 
 def starts_a_program(event: str, arguments: tuple[Any, ...]) -> bool:
-    """Not git: many ask for the commit or a page's date, and cannot go on without it."""
+    """Return whether an audit event starts a program other than git.
+
+    Many sites ask git for the commit or a page's date, and cannot be built without it.
+    """
     return event in STARTING and Path(str((*arguments, "")[0])).stem != "git"
 
 

@@ -26,7 +26,8 @@ from ..read.document import read_document
 from . import notebooks
 from .encodings import Decoding
 
-#: What of Sphinx only writes or translates pages. Gettext's builder also has settings for reading.
+#: The parts of Sphinx that only write or translate pages. The gettext builder is loaded all the
+#: same, since it has settings for reading.
 _NOT_LOADED = (
     "sphinx.builders.",
     "sphinxcontrib.",
@@ -48,6 +49,8 @@ def read_rest(site: Site, pages: Mapping[str, Path]) -> list[Document]:
 
 
 class _Reader(Sphinx):
+    """A Sphinx application that only reads the given pages into documents."""
+
     def __init__(self, site: Site, pages: Mapping[str, Path]) -> None:
         self.documents: list[Document] = []
         self._pages = {name: file.relative_to(site.root) for name, file in pages.items()}
@@ -103,7 +106,7 @@ class _Pages(Project):
 
 
 class _AnyDirective(CustomReSTDispatcher):
-    """With no site, a directive such as ``doctest`` or ``tab`` is unknown and yet no mistake."""
+    """Accepts unknown directives such as ``doctest`` or ``tab``, which a site would provide."""
 
     def directive(self, directive_name: str, language_module: Any, document: nodes.document) -> Any:
         known, messages = super().directive(directive_name, language_module, document)

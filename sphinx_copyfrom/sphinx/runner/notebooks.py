@@ -22,13 +22,17 @@ from ..read.document import READ_BY_PARSER
 
 
 def take_over(app: Sphinx, config: Config) -> None:
+    """Replace the directives and the parser of the notebook extensions with ours."""
     for name in CELL_DIRECTIVES:
         app.add_directive(name, _CellDirective, override=True)
     app.add_source_parser(_NotebookParser, override=True)
 
 
 class _CellDirective(SphinxDirective):
-    """It reads its own options, since each extension has others and a cell's may be any YAML."""
+    """Shows a cell as a code block.
+
+    It parses its own options, since each extension has different ones and a cell's may be any YAML.
+    """
 
     optional_arguments = 1
     final_argument_whitespace = True
@@ -49,6 +53,8 @@ class _CellDirective(SphinxDirective):
 
 
 class _NotebookParser(Parser):
+    """Reads a notebook into a document without running it."""
+
     #: MyST-NB's and nbsphinx's names for their files.
     supported = ("myst-nb", "jupyter_notebook")
 
@@ -72,10 +78,12 @@ class _NotebookParser(Parser):
         env.current_document[READ_BY_PARSER] = read
 
 
-def _why_not_run(env: BuildEnvironment, own_mode: str) -> str:
-    """Return why its extension would not run a notebook. Its own mode beats the site's."""
+def _why_not_run(env: BuildEnvironment, notebook_mode: str) -> str:
+    """Return why the site would not run a notebook. The notebook's mode overrides the site's."""
     config, path = env.config, PurePosixPath(Path(env.doc2path(env.docname)).as_posix())
     if any(map(path.match, getattr(config, "nb_execution_excludepatterns", ()))):
         return why_cells_do_not_run("off")
-    of_site = (config[name] for name in ("nb_execution_mode", "nbsphinx_execute") if name in config)
-    return why_cells_do_not_run(*([own_mode] if own_mode else of_site))
+    site_modes = (
+        config[name] for name in ("nb_execution_mode", "nbsphinx_execute") if name in config
+    )
+    return why_cells_do_not_run(*([notebook_mode] if notebook_mode else site_modes))

@@ -1,4 +1,4 @@
-"""A build of some pages of a site, with the verdicts that they get in the whole."""
+"""Build some pages of a site, with the verdicts that they get in a build of the whole."""
 
 from __future__ import annotations
 
@@ -38,14 +38,16 @@ _LIBRARY = re.compile(
 
 
 class PartApplication(Application):
-    """Reads only the pages that were named, and those that their verdicts rest on."""
+    """Reads only the pages that were named, and the pages that their verdicts depend on."""
 
     def find_pages(self) -> Project:
-        self._part = _Part(
+        self._part = _PartialProject(
             self.srcdir, self.config.source_suffix, self.site, self.config.copyfrom_continue
         )
         self.connect("env-before-read-docs", self._stand_in_for_the_root_page, priority=900)
-        self.connect("env-updated", lambda *_: self._tell_of_the_rest(self._part), priority=0)
+        self.connect(
+            "env-updated", lambda *_: self._add_pages_with_includes(self._part), priority=0
+        )
         return self._part
 
     @property
@@ -57,7 +59,7 @@ class PartApplication(Application):
     ) -> None:
         env.all_docs.setdefault(self.config.root_doc, 0)  # Sphinx insists on one.
 
-    def _tell_of_the_rest(self, project: _Part) -> None:
+    def _add_pages_with_includes(self, project: _PartialProject) -> None:
         """Let Sphinx know of the unread pages that include text, or that are included."""
         for named in set(self.site.parts or ()) - self.site.found:
             if not project.within([named]):
@@ -74,7 +76,7 @@ class PartApplication(Application):
         return {top.decode() for text in texts for top in _LIBRARY.findall(text)}
 
     def widen(self, report: Report) -> None:
-        """Start again with more pages, if a verdict may be another once they are read."""
+        """Start again with more pages, if reading them could change a verdict."""
         site, checks = self.site, report.results.checks
         if site.context is not None:
             return
@@ -87,7 +89,9 @@ class PartApplication(Application):
             raise RetryError(replace(site, context=tuple(pages.values())))
 
 
-class _Part(Project):
+class _PartialProject(Project):
+    """A Sphinx project that lists only the chosen pages and the pages that they need."""
+
     def __init__(
         self, srcdir: Path, suffixes: Iterable[str], site: Site, earlier: Mapping[str, str]
     ) -> None:
@@ -95,11 +99,11 @@ class _Part(Project):
         self._site, self._earlier = site, earlier
         #: Every page of the site, with its path from the source folder.
         self.paths: dict[str, str] = {}
-        #: The pages that were asked for. The others are read only for their sake.
+        #: The pages that were asked for. Any other page is read only because these need it.
         self.chosen: set[str] = set()
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Each run finds the pages anew, so the stored environment need not list them."""
+        """Pickle as an empty project, since each run finds the pages anew."""
         return Project, (self.srcdir, self.source_suffix)
 
     def discover(
@@ -110,8 +114,8 @@ class _Part(Project):
             self.paths = self._list([*exclude_paths, *EXCLUDE_PATHS], include_paths)
         self.chosen = self.within(site.parts or ())
         pages = {site.srcdir / self.paths[name] for name in self.chosen}
-        if strangers := [each for each in site.parts or () if each.is_file() and each not in pages]:
-            raise RetryError(self._without(strangers))
+        if non_pages := [part for part in site.parts or () if part.is_file() and part not in pages]:
+            raise RetryError(self._without(non_pages))
         names = list(self.chosen)
         for name in names:
             if name in self._earlier and self._earlier[name] not in names:
@@ -121,7 +125,7 @@ class _Part(Project):
         return self.docnames
 
     def _list(self, excluded: Iterable[str], included: Iterable[str]) -> dict[str, str]:
-        """As Sphinx finds them, less the ``Path`` objects that take four fifths of its time."""
+        """Find the pages as Sphinx does, without the ``Path`` objects that take 80% of its time."""
         paths: dict[str, str] = {}
         for path in get_matching_files(self.srcdir, included, excluded):
             suffix = next(filter(path.endswith, self.source_suffix), None)
@@ -137,13 +141,14 @@ class _Part(Project):
             self._path_to_docname[path] = name
 
     def within(self, places: Iterable[Path]) -> set[str]:
-        names = {each.relative_to(self._site.srcdir).as_posix() for each in places}
+        """Return the names of the pages that are among these files or below these folders."""
+        names = {place.relative_to(self._site.srcdir).as_posix() for place in places}
         folders = tuple("" if name == "." else f"{name}/" for name in names)
         return {n for n, path in self.paths.items() if path in names or path.startswith(folders)}
 
     @functools.cached_property
     def texts(self) -> dict[str, bytes]:
-        """Of each page that somebody has written. Without its zeros, UTF-16 can be searched too."""
+        """The bytes of each written page. Zero bytes are removed, so UTF-16 can be searched too."""
         texts, srcdir = {}, str(self._site.srcdir)
         for name, path in self.paths.items():
             with contextlib.suppress(OSError), open(f"{srcdir}/{path}", "rb", buffering=0) as file:
@@ -151,16 +156,20 @@ class _Part(Project):
         return texts
 
     def mentioning(self, pattern: str, folder: str | None = None) -> dict[str, Path]:
-        """In the whole site, or in that folder itself."""
+        """Return the pages that match a pattern, in the whole site or directly in one folder."""
         search = re.compile(pattern.encode()).search
         names = (name for name in self.texts if folder in (None, dirname(name)))
         return {n: self._site.srcdir / self.paths[n] for n in names if search(self.texts[n])}
 
-    def _without(self, strangers: Collection[Path]) -> Site:
-        """A file that is no page is checked in the pages that include it, or else by itself."""
+    def _without(self, non_pages: Collection[Path]) -> Site:
+        """Return the site without these files among its parts.
+
+        A file that is no page is checked in the pages that include it, or else by itself.
+        """
         site = self._site
-        parts, files = [each for each in site.parts or () if each not in strangers], [*site.files]
-        for file in strangers:
+        parts = [part for part in site.parts or () if part not in non_pages]
+        files = list(site.files)
+        for file in non_pages:
             if pages := self.mentioning(rf"{_INCLUDE}{re.escape(file.name)}(?!\S)"):
                 parts += pages.values()
             elif file in site.found:
@@ -174,21 +183,21 @@ class _Part(Project):
         return replace(site, parts=tuple(dict.fromkeys(parts)), files=tuple(files))
 
 
-def _describing(findings: Iterable[Finding], project: _Part) -> dict[str, Path]:
-    """A name that the library lacks may be one that another page describes."""
-    missing = (each for each in findings if each.kind == MISSING_OBJECT)
-    names = "|".join({re.escape(each.problem.detail.rpartition(".")[2]) for each in missing})
+def _describing(findings: Iterable[Finding], project: _PartialProject) -> dict[str, Path]:
+    """Return the pages that may describe a name which the library lacks."""
+    missing = (finding for finding in findings if finding.kind == MISSING_OBJECT)
+    names = "|".join({re.escape(finding.problem.detail.rpartition(".")[2]) for finding in missing})
     return project.mentioning(rf"{_DESCRIPTION}(?:{names})\b") if names else {}
 
 
-def _defining(findings: Iterable[Finding], project: _Part) -> dict[str, Path]:
-    """A name that an example lacks may be one that another page of its folder defines."""
+def _defining(findings: Iterable[Finding], project: _PartialProject) -> dict[str, Path]:
+    """Return the pages that may define a name which an example in the same folder lacks."""
     by_folder: dict[str, set[str]] = defaultdict(set)
-    for each in findings:
-        names = [error.undefined_name for error in each.problem.raised if error.undefined_name]
-        if names and not each.place.path.endswith(".py"):
-            by_folder[dirname(each.place.page)].update(names)
+    for finding in findings:
+        names = [error.undefined_name for error in finding.problem.raised if error.undefined_name]
+        if names and not finding.place.path.endswith(".py"):
+            by_folder[dirname(finding.place.page)].update(names)
     pages: dict[str, Path] = {}
-    for folder, own in by_folder.items():
-        pages |= project.mentioning(_DEFINITION.format("|".join(own)), folder)
+    for folder, undefined in by_folder.items():
+        pages |= project.mentioning(_DEFINITION.format("|".join(undefined)), folder)
     return pages

@@ -1,6 +1,6 @@
 """Work on a site in a process of its own, which cannot write in the project.
 
-So nothing that ``conf.py`` imports stays loaded, either.
+The separate process also keeps the imports of ``conf.py`` out of the command's process.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ _STATUS, _STATUS_BYTES = "status", 500
 
 
 class RetryError(SphinxError):
-    """The build has learnt that it must be another, which is its one argument."""
+    """The build must start again, with the ``Site`` that is the exception's one argument."""
 
 
 class BuildError(UsageError):
@@ -90,14 +90,15 @@ def in_own_process(
 
 
 def _logged(work: Callable[[Site, CommandProgress], T], site: Site, log: Path) -> T:
+    """Run ``work`` in the child process, with writes restricted and all output sent to the log."""
     threading.Thread(target=_end_with_the_command, args=(log.parent,), daemon=True).start()
     # Autodoc imports the library from its working tree, where no bytecode may be written.
     environment = dict(os.environ)
     copyfrom_bytecode.guard()
     copyfrom_bytecode.share(str(site.home.parent), "")
-    for name in os.environ.keys() - environment.keys():  # The library's processes have their own.
+    for name in os.environ.keys() - environment.keys():  # Library processes set their own.
         del os.environ[name]
-    # All that Sphinx, conf.py and their programs print. It stays open until the process ends.
+    # The log takes all that Sphinx, conf.py and their programs print, until the process ends.
     stream = log.open("a", buffering=1, encoding="utf-8", errors="backslashreplace")
     sys.stdout = sys.stderr = stream
     os.dup2(stream.fileno(), 1)
@@ -124,7 +125,7 @@ def _logged(work: Callable[[Site, CommandProgress], T], site: Site, log: Path) -
         raise failure from None
 
 
-def _end_with_the_command(own_folder: Path) -> None:
+def _end_with_the_command(temporary_folder: Path) -> None:
     """Wait until the command has been killed, and then end this process and its programs."""
     command = multiprocessing.parent_process()
     assert command
@@ -134,19 +135,16 @@ def _end_with_the_command(own_folder: Path) -> None:
         with contextlib.suppress(OSError):
             if os.getsid(pid) == os.getsid(0):
                 os.kill(pid, signal.SIGKILL)
-    for entry in own_folder.iterdir():
+    for entry in temporary_folder.iterdir():
         remove(str(entry))
     with contextlib.suppress(OSError):  # The kernel may keep us from the folder above.
-        own_folder.rmdir()
+        temporary_folder.rmdir()
     os._exit(1)
 
 
 def _failure(site: Site, log: Path, cause: str) -> BuildError:
-    status = _status_in(log)
-    at = (
-        f", at or after the page {status.removeprefix(READING)}"
-        if status.startswith(READING)
-        else ""
-    )
+    status, at = _status_in(log), ""
+    if status.startswith(READING):
+        at = f", at or after the page {status.removeprefix(READING)}"
     lines = [f"{short_path(str(site.srcdir))} cannot be built{at}:", *cause.split("\n")]
     return BuildError("\n  ".join(lines) + f"\nThe full log: {log}")

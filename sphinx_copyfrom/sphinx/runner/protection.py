@@ -30,37 +30,48 @@ _REFUSAL = "sphinx-copyfrom lets nothing write in the project"
 
 
 class ConfActsError(BaseException):
-    """The build has to begin again as its argument. No ``Exception``, which Sphinx would catch."""
+    """``conf.py`` writes or starts a program, so the build must restart with the given site.
+
+    It is no ``Exception``, which Sphinx would catch.
+    """
 
 
 class Protection:
-    """It holds from ``begin`` to the end of the process."""
+    """Refuses writes in the project, from ``begin`` to the end of the process."""
 
-    def __init__(self, site: Site, own_folder: str) -> None:
-        """``own_folder`` is an empty temporary folder."""
-        self._site, self._own_folder = site, own_folder
+    def __init__(self, site: Site, temporary_folder: str) -> None:
+        """Work out the protected and the allowed folders. ``temporary_folder`` must be empty."""
+        self._site, self._temporary_folder = site, temporary_folder
         # A home folder is not taken for a project, since programs keep their caches there.
         holds_the_home = is_within(os.path.realpath(os.path.expanduser("~")), [str(site.root)])
         folders = (site.srcdir, site.confdir, *([] if holds_the_home else [site.root]))
-        self._protected = [os.path.realpath(each) for each in folders]
-        ours = (site.overrides.get(f"copyfrom_{name}_dir") for name in ("report", "cache"))
-        self._ours = [os.path.realpath(site.confdir / each) for each in ours if each]
+        self._protected = [os.path.realpath(folder) for folder in folders]
+        outputs = (site.overrides.get(f"copyfrom_{name}_dir") for name in ("report", "cache"))
+        self._output_folders = [
+            os.path.realpath(site.confdir / folder) for folder in outputs if folder
+        ]
         # An editable install may compile the library in build/ whenever it is imported.
         free = (shared_cache().parent, site.root / "build", tempfile.gettempdir(), sys.prefix)
         inside = (
             path
-            for path in (os.path.realpath(str(each)) for each in free)
-            if not self._leads_to_pages(path)
+            for path in (os.path.realpath(str(folder)) for folder in free)
+            if not self._contains_protected(path)
         )
-        self._allowed = [*inside, *self._ours, str(shared_cache().resolve()), own_folder]
+        self._allowed = [
+            *inside,
+            *self._output_folders,
+            str(shared_cache().resolve()),
+            temporary_folder,
+        ]
         #: Whether a write has been refused with an error.
         self.has_refused = False
 
-    def _leads_to_pages(self, folder: str) -> bool:
-        return any(is_within(each, [folder]) for each in self._protected)
+    def _contains_protected(self, folder: str) -> bool:
+        return any(is_within(protected, [folder]) for protected in self._protected)
 
     def begin(self) -> None:
-        for folder in self._ours:
+        """Install the audit hooks, and the kernel's restriction if programs will be started."""
+        for folder in self._output_folders:
             os.makedirs(folder, exist_ok=True)
         audit.listen(writes.EVENTS, self._on_write)
         if not self._site.starts_programs:
@@ -70,6 +81,7 @@ class Protection:
 
     @property
     def _in_a_copy(self) -> Site:
+        """The site, changed so that its ``conf.py`` runs in a copy."""
         site = self._site
         narrowest = site.srcdir if site.confdir.is_relative_to(site.srcdir) else site.widest
         return replace(site, copied=site.copied or narrowest)
@@ -77,8 +89,8 @@ class Protection:
     def _restrict_programs(self) -> None:
         launcher.keep_a_thread_free()
         # No new file can be made in a folder above the project, and that may be /tmp.
-        if self._leads_to_pages(os.path.realpath(tempfile.gettempdir())):
-            os.environ["TMPDIR"] = tempfile.tempdir = self._own_folder
+        if self._contains_protected(os.path.realpath(tempfile.gettempdir())):
+            os.environ["TMPDIR"] = tempfile.tempdir = self._temporary_folder
         allowed = [*landlock.all_but([os.sep], self._protected), *self._allowed]
         rights = dict.fromkeys(allowed, landlock.CHANGE)
         landlock.restrict(landlock.CHANGE, rights, all_threads=False)
@@ -96,12 +108,12 @@ class Protection:
             if not self._site.copied and self._is_conf_at_work(imports_count=True):
                 raise ConfActsError(self._in_a_copy)
             guard.stop_extension()
-            if event == "open" and self._is_own_file_of_conf(path, arguments[0]):
+            if event == "open" and self._is_new_file_of_conf(path, arguments[0]):
                 continue
             self.has_refused = True
             raise PermissionError(errno.EACCES, _REFUSAL, path)
 
-    def _is_own_file_of_conf(self, path: str, given: str) -> bool:
+    def _is_new_file_of_conf(self, path: str, given: str) -> bool:
         """Return whether ``conf.py`` makes a new file whose full path it was given, as for a log.
 
         No copy can stand in for that path, and nothing is lost. It may write that file again.
@@ -117,6 +129,7 @@ class Protection:
         return note.exists()
 
     def _is_conf_at_work(self, imports_count: bool) -> bool:
+        """Return whether ``conf.py`` is on the stack, by way of an import if ``imports_count``."""
         for frame in _stack():
             if Path(mirror.original(frame.f_code.co_filename)) == self._site.confdir / "conf.py":
                 return True
