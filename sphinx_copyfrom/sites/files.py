@@ -6,7 +6,7 @@ import contextlib
 import filecmp
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +24,11 @@ from ..plugins import all_checks
 from ..readers.files import REST_SUFFIXES, read_page
 from ..readers.markdown.reader import Dialect
 from ..readers.mkdocs.api import with_api_entries
-from ..readers.module_names import locate
+from ..readers.module_names import import_root, locate
 from ..report import render
 from ..report.data import Report
 from ..report.totals import PAGES, counted
 from ..worker.describe import origins
-from .batches import Batch, batches_of
 from .modules import ReadModule, read_modules
 from .outcome import CheckedSite, conclude
 from .progress import CommandProgress
@@ -40,13 +39,54 @@ from .site import Site, UsageError
 RestReader = Callable[[Site, Mapping[str, Path]], list[Document]]
 
 
+@dataclass
+class Batch:
+    """Files in which each top-level name means one module."""
+
+    #: By the name of each page, its path from the project's folder.
+    pages: dict[str, Path] = field(default_factory=dict)
+    #: By top-level name, the folder that it is imported from.
+    import_roots: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def modules(self) -> list[str]:
+        return sorted(name for name, path in self.pages.items() if path.suffix == ".py")
+
+
+def _batches_of(site: Site) -> list[Batch]:
+    """Give the files page names, and group them into batches in which no module names clash."""
+    batches = [Batch()]
+    names: set[str] = set()
+    modules = {file: locate(file, site.root) for file in site.files if file.suffix == ".py"}
+    # Where names clash, the first batch gets the package, or else the module nearest to the top.
+    ranked = sorted(modules.values(), key=lambda m: (not m.is_in_a_package, len(m.base.parts)))
+    batch_of: dict[tuple[Path, str], Batch] = {}
+    for module in ranked:
+        if (module.base, module.top) in batch_of:
+            continue
+        if all(module.top in batch.import_roots for batch in batches):
+            batches.append(Batch())
+        batch = next(batch for batch in batches if module.top not in batch.import_roots)
+        batch.import_roots[module.top] = str(import_root(module))
+        batch_of[module.base, module.top] = batch
+    for file in site.files:
+        path, batch = file.relative_to(site.root), batches[0]
+        name = path.with_suffix("").as_posix()
+        if file in modules:
+            name, batch = modules[file].name, batch_of[modules[file].base, modules[file].top]
+        is_taken = name in names or (site.parts != () and any(site.srcdir.glob(f"{name}.*")))
+        names.add(name)
+        batch.pages[path.as_posix() if is_taken else name] = path
+    return batches
+
+
 class OutsideFiles:
     """The files of one run. They are judged with the pages of its Sphinx site, if it has one."""
 
     def __init__(self, site: Site, read_rest: RestReader) -> None:
         origins.read.cache_clear()  # One process may check again after an edit.
         self._site = site
-        self._first, *self._others = batches_of(site)
+        self._first, *self._others = _batches_of(site)
         self._files = {name: site.root / path for name, path in self._first.pages.items()}
         rest = {
             name: file for name, file in self._files.items() if file.suffix.lower() in REST_SUFFIXES

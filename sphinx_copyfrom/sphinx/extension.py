@@ -7,16 +7,17 @@ writing fills the results in.
 from __future__ import annotations
 
 import pkgutil
+from collections.abc import Set
 from typing import Any
 
 from sphinx.application import Sphinx
+from sphinx.builders.dummy import DummyBuilder
 from sphinx.errors import ConfigError
 
 from ..checks import built_in
 from ..model.settings import defaults
 from ..plugins import Plugin, PluginError, installed_plugins
 from . import assets, boxes, build, fill, outdated, preview, records, settings
-from .builder import CheckBuilder
 from .directive import NotedDirective
 from .markers.directive import CopyFrom, MarkerRenderer
 from .markers.lines import ExpandMarkers
@@ -91,3 +92,16 @@ def add_plugin(app: Sphinx, plugin: Plugin) -> None:
 
 def add_renderer(app: Sphinx, renderer: Renderer) -> None:
     extension_of(app).renderers.update(dict.fromkeys(renderer.request_types, renderer))
+
+
+class CheckBuilder(DummyBuilder):
+    """The builder of ``-b copyfrom``, which checks everything and writes only the report."""
+
+    name = "copyfrom"
+    epilog = ""
+
+    def get_outdated_docs(self) -> set[str]:
+        return set()
+
+    def write_documents(self, docnames: Set[str]) -> None:
+        pass

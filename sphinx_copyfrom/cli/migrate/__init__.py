@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fnmatch
 import functools
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,21 +16,21 @@ from ...core.names import top_level
 from ...core.text import printable
 from ...engine.patches import Patch
 from ...examples.lines import display
+from ...examples.runner import run_sessions
+from ...examples.session import Example, Session, SourceMap
 from ...examples.sources.reference import Reference
-from ...examples.sources.selection import Examples, NoExampleError
+from ...examples.sources.selection import Examples, NoExampleError, Selection
 from ...library.description import Description, Detail
 from ...library.libraries import Libraries
 from ...model.edits import Edit, TextFile, TextFiles
-from ...model.findings import MalformedError
+from ...model.findings import MalformedError, Status
 from ...model.settings import Settings
 from ...readers.pieces import Piece
 from ...sites.site import UsageError
 from ..changes import print_patch, print_written
 from ..conf import Conf
 from ..trials import Change, Trials
-from .inline import Inline, find_inline
-from .inline_runs import try_out
-from .replacement import marker_for
+from .inline import Inline, find_inline, marker_for
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def migrate(sourcedir: Path, write: bool, given: Conf, confdir: Path | None) -> 
                 counts["not run"] += 1
         if not write:
             print_patch(_patch_of(files, [Change((*edits,))]))
-        counts.update(try_out(others, libraries))
+        counts.update(_try_out(others, libraries))
     replaced, left_alone = len(edits), set[str]()
     if write and edits:
         trials = _write(edits, files, _affected(edits, sourcedir, settings), confdir)
@@ -176,3 +177,38 @@ def _same_code(piece: Piece, owners: list[Description]) -> Reference | None:
             if _significant_lines(display(selection.shown)) == wanted:
                 return Reference(owner.name, selector)
     return None
+
+
+def _try_out(blocks: list[tuple[Path, Piece, Description]], libraries: Libraries) -> Iterator[str]:
+    """Run each block, print what to do with it, and yield the label that it is counted under."""
+    sessions = [
+        Session(
+            libraries.of(owner.name),
+            (Example(SourceMap("page", owner.name, str(path)), Selection((piece,))),),
+            owner.module,
+            owner.preload,
+        )
+        for path, piece, owner in blocks
+    ]
+    for (path, piece, owner), [verdict] in zip(
+        blocks, run_sessions(sessions, libraries), strict=True
+    ):
+        at = f"{path}:{piece.start + 1}"
+        if problem := verdict.problem or verdict.library_fault:
+            message = textwrap.indent(problem.message, "  ")
+            print(printable(f"{at}: broken [{problem.kind}]\n{message}\n"))
+            yield "broken"
+            continue
+        ran = "it runs" if verdict.status is not Status.SKIPPED else f"not run ({verdict.reason})"
+        print(f"{at}: {ran}. Add this to the docstring of {owner.name} ({owner.where}):\n")
+        print(printable(textwrap.indent(_docstring_block(piece, owner), "    ")) + "\n")
+        yield "not run" if verdict.status is Status.SKIPPED else "to add to a docstring"
+
+
+def _docstring_block(piece: Piece, owner: Description) -> str:
+    """Return a block as text for a docstring, in the style that the docstring already has."""
+    examples = Examples(owner.text)
+    if examples.share_names and piece.has_prompts:
+        return piece.code
+    name = f"    :name: example-{len(examples.numbered) + 1}\n" if examples.numbered else ""
+    return f".. code-block:: python\n{name}\n{textwrap.indent(piece.code, '    ')}"

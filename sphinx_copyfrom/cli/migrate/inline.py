@@ -1,4 +1,4 @@
-"""Find a page's inline Python, and the objects that it may be an example of."""
+"""Find a page's inline Python and the objects that it may belong to, and write its marker."""
 
 from __future__ import annotations
 
@@ -8,6 +8,9 @@ from dataclasses import dataclass
 
 from ...core.names import is_dotted_name
 from ...core.text import UNDERLINE, indent_of
+from ...examples.sources.reference import Reference
+from ...model.edits import Edit, TextFile
+from ...model.findings import MalformedError, shorten
 from ...readers.pieces import WITH_MARKUP, Form, Piece, scan
 
 _DIRECTIVE = re.compile(r"(?:\.\. +([\w:-]+?) ?::|[`:~]{3,}\{([\w:-]+)\}) *([\w.]*)")
@@ -15,6 +18,19 @@ _MEMBER_TITLE = re.compile(r"(?:#+ +)?([A-Za-z_]\w*+)(?:[(（].*)?")
 _MODULES = {"module", "currentmodule", "automodule"}
 _CLASSES = {"class", "exception", "autoclass"}
 _OTHERS = {"function", "method", "decorator", "property", "autofunction", "automethod"}
+#: The docstring's code is copied without a margin anyway.
+_NOT_NEEDED = {"dedent"}
+#: The options of ``code-block`` that ``copy-from`` has too.
+_MARKER_OPTIONS = {
+    "caption",
+    "name",
+    "class",
+    "linenos",
+    "lineno-start",
+    "emphasize-lines",
+    "force",
+}
+_TITLE = re.compile(r"""(?:title|caption)=(["'])((?:(?!\1).)*)\1""")
 
 
 @dataclass(frozen=True)
@@ -79,3 +95,37 @@ def find_inline(lines: list[str]) -> Iterator[Inline]:
             if text.startswith("#") or UNDERLINE.fullmatch(below):
                 member = f"{class_name}.{title[1]}"
         index = piece.end if piece else index + 1
+
+
+def marker_for(file: TextFile, block: Inline, reference: Reference) -> Edit:
+    """Return the edit that replaces a block with a marker.
+
+    Raise ``MalformedError`` with the reason if no marker can stand for the block.
+    """
+    piece = block.piece
+    if block.inside:
+        raise MalformedError(f"it stands in '{block.inside}', which may show a marker as text")
+    first = file.lines[piece.start]
+    is_rst = first.lstrip().startswith("..")
+    if piece.start and not is_rst and re.fullmatch(r"\{.*\}", file.lines[piece.start - 1].strip()):
+        raise MalformedError("a marker cannot take the attributes on the line above")
+    options = [(name, text) for name, text in piece.options if name not in _NOT_NEEDED]
+    if title := _TITLE.fullmatch(piece.stray.strip()):
+        options.append(("caption", title[2]))
+    elif piece.stray:
+        raise MalformedError(f"copy-from cannot take '{shorten(piece.stray, 60)}'")
+    if unknown := [name for name, _ in options if name not in _MARKER_OPTIONS]:
+        raise MalformedError(f"copy-from has no option :{unknown[0]}:")
+
+    written = [f":{name}: {text}".rstrip() for name, text in options]
+    new = [f"COPY-FROM: {reference}"]
+    if written and is_rst:
+        new = [f".. copy-from:: {reference}", *(f"   {option}" for option in written)]
+    elif written:
+        new = [f"```{{copy-from}} {reference}", *written, "```"]
+    margin = first[: len(first) - len(first.lstrip())]
+    # A marker is a paragraph, so without a blank line it would run into the text below.
+    gap = [""] if "".join(file.lines[piece.end : piece.end + 1]).strip() else []
+    return file.edit(
+        piece.start + 1, piece.end - piece.start, [margin + line for line in new] + gap
+    )

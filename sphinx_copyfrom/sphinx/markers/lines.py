@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import linecache
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,13 +11,13 @@ from docutils import nodes
 from sphinx.transforms import SphinxTransform
 
 from ...checks.examples.markers.model import ExampleRequest
+from ...core.text import UNDERLINE
 from ...model.findings import Finding, Problem
 from ...model.kinds import SYNTAX
 from ...readers.markers import MARKER, marker_text
 from .. import records
 from ..nodes import walk
 from ..read import sources
-from . import titles
 from .directive import placeholder
 
 _HOLDERS = (nodes.paragraph, nodes.term, nodes.title, nodes.line)
@@ -67,7 +68,7 @@ class ExpandMarkers(SphinxTransform):
         elif isinstance(holder, nodes.paragraph):
             holder.replace_self(blocks)
             if isinstance(blocks[-1], nodes.paragraph):
-                titles.restore(self.document, blocks[-1])
+                _restore_title(self.document, blocks[-1])
         elif isinstance(holder, nodes.term):
             # The marker was only followed by indented text.
             item = holder.parent
@@ -162,3 +163,45 @@ def _lines(holder: nodes.TextElement) -> list[_Line]:
         line.offset, line.written = offset, written[offset] if offset < len(written) else shown
         offset += 1
     return lines
+
+
+def _restore_title(document: nodes.document, paragraph: nodes.paragraph) -> None:
+    """Restore a reST title that docutils took for text because a marker stood right above it."""
+    text, _, underline = paragraph.rawsource.partition("\n")
+    parent = paragraph.parent
+    if not UNDERLINE.fullmatch(underline) or not isinstance(parent, nodes.section | nodes.document):
+        return
+    end = next(n for n, child in enumerate(paragraph.children) if child.astext() == "\n")
+    title = nodes.title(text, "", *paragraph.children[:end])
+    section = nodes.section("", title, names=[nodes.fully_normalize_name(title.astext())])
+    section.source = title.source = paragraph.source
+    section.line = title.line = (paragraph.line or 0) + 1
+    document.note_implicit_target(section, section)
+
+    # The new section follows the nearest one with the same underline. With none, it is a child.
+    ancestors: list[nodes.Element] = [parent]
+    while isinstance(ancestors[-1], nodes.section) and _underline_of(ancestors[-1]) != underline[0]:
+        ancestors.append(ancestors[-1].parent)
+    if not isinstance(ancestors[-1], nodes.section):
+        ancestors = []
+    anchor: nodes.Element = paragraph
+    for holder in ancestors or [parent]:
+        start = holder.index(anchor) + 1
+        rest = holder.children[start:]
+        count = next(
+            (n for n, node in enumerate(rest) if _underline_of(node) == underline[0]), len(rest)
+        )
+        del holder[start : start + count]
+        section.extend(rest[:count])
+        anchor = holder if ancestors else paragraph
+    anchor.parent.insert(anchor.parent.index(anchor) + 1, section)
+    parent.remove(paragraph)
+
+
+def _underline_of(node: nodes.Node) -> str:
+    """Return the character that underlines a section's title, or ""."""
+    if not isinstance(node, nodes.section) or not node[0].source or not node[0].line:
+        return ""
+    linecache.checkcache(node[0].source)
+    lines = (linecache.getline(node[0].source, node[0].line + n).strip() for n in (0, 1))
+    return next((line[0] for line in lines if UNDERLINE.fullmatch(line)), "")

@@ -1,9 +1,10 @@
-"""Find hand-written signatures in a page."""
+"""Find the hand-written signatures of a page: in descriptions, in titles, and given to autodoc."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from docutils import nodes
@@ -13,12 +14,11 @@ from sphinx.transforms import SphinxTransform
 
 from ...core.names import is_dotted_name, plain
 from ...model.document import ListItem, Part, WrittenSignature
+from ...model.findings import Place
 from .. import records
 from ..nodes import walk
 from ..state import is_read
 from . import docstrings, sources
-from .given_signatures import GivenSignature, given_signatures
-from .method_titles import titled_methods
 from .parameter_lists import LISTED, list_in
 
 _CHECKED = {"function", "class", "method", "classmethod", "staticmethod", "exception"}
@@ -26,6 +26,13 @@ _DATA = {"attribute", "property", "data"}
 #: How many sibling nodes to search for other signatures of an object. A directive makes two nodes.
 _FARTHEST_FORM = 40
 _FOUND = "copyfrom_signatures"
+_METHODS = re.compile(r"methods?|方法", re.IGNORECASE)
+_CALL = re.compile(r"([A-Za-z_]\w*) ?\((.*)\)", re.ASCII)
+#: ``.. autoclass:: Reader()`` is how a page hides a constructor, and says nothing of it.
+_AUTODOC_DIRECTIVE = re.compile(
+    r"\s*(?:\.\. +|[`:~]{3,} *\{)auto(?!(?:class|exception)\W+[\w.]+ *\( *\))\w+(?: ?::|\})"
+    r" *(([\w.]+) *(\(.*\)).*)"
+)
 
 
 class ReadSignatures(SphinxTransform):
@@ -51,7 +58,7 @@ class ReadSignatures(SphinxTransform):
         found: Any = self.env.current_document.setdefault(_FOUND, [])
         found += [(signature, node) for node in elements for signature in self._module(node)]
         has_autodoc = any(map(sources.is_autodoc, descriptions))
-        given = list(given_signatures(self.env)) if has_autodoc else []
+        given = list(_given_signatures(self.env)) if has_autodoc else []
         for description in descriptions:
             content = description[-1]
             assert isinstance(content, nodes.Element)
@@ -71,7 +78,7 @@ class ReadSignatures(SphinxTransform):
     def _titled(self, cls: addnodes.desc) -> Iterator[tuple[WrittenSignature, nodes.Element]]:
         """Yield the signature and the section of each method that is given as a title."""
         owners, lines = list(_signatures(cls)), sources.source_text(self.env).split("\n")
-        for section, name, text in titled_methods(cls, owners[0]) if len(owners) == 1 else ():
+        for section, name, text in _titled_methods(cls, owners[0]) if len(owners) == 1 else ():
             title, *body = section.children
             line = title.line or 1
             if name in "".join(lines[line - 2 : line - 1]):  # Docutils gave the underline's line.
@@ -123,7 +130,7 @@ def of_page(env: BuildEnvironment) -> Iterator[WrittenSignature]:
 
 
 def _given_to(
-    description: addnodes.desc, given: list[GivenSignature]
+    description: addnodes.desc, given: list[_GivenSignature]
 ) -> Iterator[WrittenSignature]:
     """Yield the signatures that the page has given to autodoc for this description."""
     for name, group in (_signatures(description) if given else {}).items():
@@ -165,3 +172,63 @@ def _full_name(node: addnodes.desc_signature) -> str:
     ):
         return ""
     return name if "." in name and is_dotted_name(name) else ""
+
+
+def _titled_methods(cls: addnodes.desc, name: str) -> Iterator[tuple[nodes.section, str, str]]:
+    """Yield the section, name and signature of each method that a page gives as a title.
+
+    Such a section, titled for example ``set_lr(value)``, follows the class. It stands under the
+    title "Methods", or right under a title that is the class's name.
+    """
+    parent = cls.parent
+    is_class_section = isinstance(parent, nodes.section) and _title(parent) in (
+        name,
+        name.split(".")[-1],
+    )
+    for node in parent.children[parent.index(cls) + 1 :]:
+        if node.next_node(addnodes.desc, include_self=True):
+            return
+        if isinstance(node, nodes.section):
+            sections = [node] if is_class_section else []
+            if _METHODS.fullmatch(_title(node)):
+                sections += node.findall(nodes.section)
+            for section in sections:
+                if call := _CALL.fullmatch(_title(section)):
+                    # Empty brackets only mark a title as a method's.
+                    yield section, call[1], call[0] if call[2].strip() else call[1]
+
+
+def _title(section: nodes.Element) -> str:
+    title = section[0]
+    if not isinstance(title, nodes.title):
+        return ""
+    return plain(title.rawsource).replace("\\", "").strip()
+
+
+@dataclass(frozen=True)
+class _GivenSignature:
+    """A signature in an autodoc directive, as in ``.. autofunction:: read(path)``."""
+
+    place: Place
+    text: str
+    name: str
+    parameters: str
+
+    def has_made(self, name: str, node: addnodes.desc_signature) -> bool:
+        """Return whether a node was made from this signature.
+
+        A line that only shows such a directive, as in a code block, has made no node.
+        """
+        is_shown = "".join(self.parameters.split()) in "".join(node.rawsource.split())
+        return is_shown and f".{name}".endswith(f".{self.name}")
+
+
+def _given_signatures(env: BuildEnvironment) -> Iterator[_GivenSignature]:
+    """Yield the signatures from the page's text, since autodoc's nodes do not tell their origin."""
+    texts = {sources.page_path(env): sources.source_text(env).split("\n")}
+    texts |= {file: sources.lines_of(env, file) for file in sources.included_files(env)}
+    for file, lines in texts.items():
+        for number, line in enumerate(lines, 1):
+            if match := _AUTODOC_DIRECTIVE.match(line):
+                place = Place(env.docname, file, number)
+                yield _GivenSignature(place, match[1].strip(), match[2], match[3])
