@@ -104,8 +104,8 @@ def test_each_failing_statement_has_a_line_of_its_own(project):
 
 def test_a_run_of_one_page_keeps_the_entries_of_the_others(site):
     site.page(">>> 1\n2", "other.rst")
-    said = site.cli("check", "docs/other.rst", "--report", "one").stderr
-    assert re.findall(r"\[copyfrom\.([\w-]+)\]", said) == ["example-output"]
+    stderr = site.cli("check", "docs/other.rst", "--report", "one").stderr
+    assert re.findall(r"\[copyfrom\.([\w-]+)\]", stderr) == ["example-output"]
     assert "kept 6" in site.cli("accept", "one/report.json", "docs/baseline.txt").stdout
     assert "Fixed 1 finding" in site.cli("fix", "docs/other.rst", "--write").stdout
     assert (site.root / "docs/baseline.txt").read_text() == FORMAT_1
@@ -113,7 +113,7 @@ def test_a_run_of_one_page_keeps_the_entries_of_the_others(site):
 
 def failing(*statements, line=1, edits=()):
     first, *further = statements
-    problem = Problem(SYNTAX, "", first, further=tuple((SYNTAX, each) for each in further))
+    problem = Problem(SYNTAX, "", first, further=tuple((SYNTAX, detail) for detail in further))
     return Finding(Place("a/p", "", line), "f", problem, edits=edits)
 
 
@@ -127,7 +127,7 @@ def test_a_finding_is_known_only_if_all_its_statements_are(tmp_path, accepted, n
     baseline = baseline_of(tmp_path, failing(*accepted))
     [marked] = baseline.mark([failing(*now)])
     assert marked.known == (Counter(now) <= Counter(accepted))
-    stale = {each.problem.detail for each in baseline.stale([marked], lambda entry: True)}
+    stale = {finding.problem.detail for finding in baseline.stale([marked], lambda entry: True)}
     assert stale == (set(Counter(accepted) - Counter(now)) if marked.known else set())
     assert list(baseline.stale([marked], lambda entry: False)) == []
 

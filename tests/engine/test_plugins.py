@@ -61,7 +61,7 @@ def test_a_skip_covers_its_directive_and_a_change_to_it_has_the_pages_read_again
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "said"),
+    ("old", "new", "message"),
     [
         ("request_types = (Claim,)", "request_types = ()", "No check takes a Claim"),
         (
@@ -72,10 +72,10 @@ def test_a_skip_covers_its_directive_and_a_change_to_it_has_the_pages_read_again
         ("PLUGIN = ", "PLUGIN = 1 or ", "is no sphinx_copyfrom.api.Plugin"),
     ],
 )
-def test_a_broken_plug_in_is_an_error(project, old, new, said):
+def test_a_broken_plug_in_is_an_error(project, old, new, message):
     project.edit("site/docs_versions.py", old, new)
     build = project.build()
-    assert build.status == 2 and said in build.stderr
+    assert build.status == 2 and message in build.stderr
 
 
 def test_a_program_checks_a_text(project):

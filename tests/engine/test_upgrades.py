@@ -21,7 +21,7 @@ LONGER = KEYED.replace("'bb', 'a'", "'bb', 'a', 'ccc'").replace("'bb']", "'bb', 
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "said"),
+    ("before", "after", "note"),
     [
         ([PLAIN, KEYED], [PLAIN, BACKWARDS, KEYED], "now number 3"),
         ([PLAIN, KEYED], [PLAIN, BACKWARDS, LONGER], "now number 3"),
@@ -35,11 +35,11 @@ LONGER = KEYED.replace("'bb', 'a'", "'bb', 'a', 'ccc'").replace("'bb']", "'bb', 
         ([">>> f(1)\n1", ">>> f(1)\n2"], [">>> f(1)\n1", ">>> f(3)\n4"], ""),
     ],
 )
-def test_a_moved_example_is_told_from_an_edited_one(before, after, said):
+def test_a_moved_example_is_told_from_an_edited_one(before, after, note):
     old, new = ([Quote("m.f:2", texts[1], True, tuple(texts))] for texts in (before, after))
     stored = json.loads(json.dumps(quotes.to_json({"page": old})))
     [difference] = quotes.differences(quotes.from_json(stored)["page"], new, is_edited=False)
-    assert said in difference.note and bool(said) == bool(difference.note)
+    assert note in difference.note and bool(note) == bool(difference.note)
 
 
 def library(project, numbered, edited, default, gone):
@@ -63,10 +63,17 @@ def test_a_change_in_the_library_is_shown_as_a_diff_in_each_place(project):
     compare = "-Dcopyfrom_compare_to=../base.json"
     build = project.build(compare, "-Dcopyfrom_preview_url=https://example.org/")
 
-    found = {each["label"]: each for each in build.report["differences"]}
-    assert [each["page"] for each in found.values()] == ["breaks", "examples", "examples", "table"]
+    found = {entry["label"]: entry for entry in build.report["differences"]}
+    assert [entry["page"] for entry in found.values()] == [
+        "breaks",
+        "examples",
+        "examples",
+        "table",
+    ]
     moved = "now picks another example. The one that it showed is now number 3."
-    assert [each["note"] for each in found.values() if each["note"]] == [f"lib.numbered:2 {moved}"]
+    assert [entry["note"] for entry in found.values() if entry["note"]] == [
+        f"lib.numbered:2 {moved}"
+    ]
     assert moved in build.stdout
     report = BeautifulSoup(build.text("_copyfrom/index.html"), "html.parser")
     summary = (build.reports / "summary.md").read_text()

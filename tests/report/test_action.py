@@ -74,7 +74,7 @@ def test_a_pull_request_from_its_first_push_to_its_close(project, runner):
     assert "pr-preview/pr-7/moved.html" in runner.published
     assert "pr-preview/pr-7/other.html" not in runner.published
 
-    project.write("bin/closed.txt", "7 71 72")  # Those with conflicts close with no run.
+    project.write("bin/closed.txt", "7 71 72")  # A pull request in conflict closes with no run.
     passed, log = runner.run(7, "closed")
     assert passed and "Sphinx" not in log, log
     assert runner.published == [".nojekyll", *previews[:3]]
@@ -91,8 +91,8 @@ def test_the_comment_tells_of_failures_that_are_no_findings(project, runner):
     project.write(runner.remote / "hooks/pre-receive", "#!/bin/sh\nexit 1").chmod(0o755)
     passed, log = runner.run(7)
     assert not passed and "The job needs 'contents: write'" in log
-    said = ("The build failed", "could not be published", "0 findings")
-    assert [each for each in said if each not in runner.comments[2]] == []
+    phrases = ("The build failed", "could not be published", "0 findings")
+    assert [phrase for phrase in phrases if phrase not in runner.comments[2]] == []
 
 
 def test_a_fork_is_checked_and_nothing_is_written_for_it(project, runner):
@@ -114,16 +114,16 @@ def test_a_build_that_checks_nothing_fails_and_says_so(project, runner):
 
 
 @pytest.mark.parametrize(
-    ("given", "said"),
+    ("given", "message"),
     [
         ({"name": "../x"}, "'name' may hold"),
         ({"preview": "yes"}, "'preview' must be"),
         ({"event": "pull_request_target"}, "Run on pull_request"),
     ],
 )
-def test_wrong_use_is_refused_before_anything_runs(runner, given, said):
+def test_wrong_use_is_refused_before_anything_runs(runner, given, message):
     passed, log = runner.run(7, **given)
-    assert not passed and said in log and len(log.splitlines()) == 1
+    assert not passed and message in log and len(log.splitlines()) == 1
 
 
 def test_actionlint_takes_the_manuals_workflow_and_the_actions_steps(project):
@@ -134,7 +134,7 @@ def test_actionlint_takes_the_manuals_workflow_and_the_actions_steps(project):
     workflow = workflow.replace("OWNER/sphinx-copyfrom@main", "./")
     text = project.write("action.yml", (ROOT / "action.yml").read_bytes()).read_text()
     project.write(".github/workflows/user.yml", workflow)
-    # It reads only an action's inputs, so the steps are shown to it as a workflow's.
+    # The linter reads only an action's inputs, so it is given the steps as a workflow.
     action = yaml.safe_load(text)
     inputs = {name: {"type": "string"} for name in action["inputs"]}
     job = {"runs-on": "ubuntu-latest", "steps": action["runs"]["steps"]}

@@ -72,17 +72,17 @@ def test_every_format_has_the_sections_the_coverage_and_what_was_left(project):
     suites = {suite.name: suite for suite in JUnitXml.fromfile(str(build.reports / "junit.xml"))}
     counts = {"shown": 4, "run": 1, "read": 1, "left": 2}
     assert build.report["coverage"] == counts
-    assert {each.name: int(each.value) for each in suites["coverage"].properties()} == counts
+    assert {count.name: int(count.value) for count in suites["coverage"].properties()} == counts
     for text in (build.stdout, summary, page.header.get_text()):
         assert "4 Python blocks: 1 run, 1 only read, 2 left alone." in text
         assert "1 docstring" in text and "1 name" in text
     assert (suites["docstrings"].failures, suites["names"].failures) == (1, 1)
 
-    [reason] = {each["reason"] for each in build.report["left"]}
+    [reason] = {block["reason"] for block in build.report["left"]}
     places = ["docs/index.rst:12", "docs/index.rst:14"]
     assert "<b>slow</b>" in reason and f"- 2: `{reason}`" in summary
     assert page.select_one("#left summary").get_text() == f"2 {reason}"
-    assert [each.get_text() for each in page.select("#left li")] == places
+    assert [item.get_text() for item in page.select("#left li")] == places
     [case] = suites["coverage"]
     assert case.result[0].text.splitlines() == [f"2 Python blocks: {reason}", *places]
 

@@ -42,10 +42,10 @@ def test_early_and_ordinary_runs_share_the_jobs(tmp_path):
     tasks = [task(f"{alone}; {n}") for n in range(8)]
     with Libraries(Settings(jobs=1)) as libraries:
         library = libraries.of("json")
-        for each in tasks:
-            library.run_ahead(each)
+        for ahead in tasks:
+            library.run_ahead(ahead)
         outcomes = [outcome for _, outcome in libraries.each(library.run, tasks[::-1], "runs")]
-    assert all(each.finished and "FileExistsError" not in each.dump() for each in outcomes)
+    assert all(outcome.finished and "FileExistsError" not in outcome.dump() for outcome in outcomes)
 
 
 @linux_only
@@ -53,16 +53,18 @@ def test_a_run_that_sleeps_gives_up_its_core_unless_the_jobs_are_set(tmp_path):
     def outcomes(source, count, **settings):
         tasks = [task(source.format(folder=str(tmp_path), n=n)) for n in range(count)]
         with Libraries(Settings(timeout=20, **settings)) as libraries:
-            return [each for _, each in libraries.each(libraries.of("json").run, tasks, "runs")]
+            return [
+                outcome for _, outcome in libraries.each(libraries.of("json").run, tasks, "runs")
+            ]
 
     count = len(os.sched_getaffinity(0)) + 1
     meet = "import os, time; os.chdir({folder!r}); os.mkdir('{n}')"
     meet += f"\nwhile len(os.listdir()) < {count}: time.sleep(0.5)"
-    assert all(each.finished for each in outcomes(meet, count))
+    assert all(outcome.finished for outcome in outcomes(meet, count))
     alone = (
         "import os, time; os.chdir({folder!r}); os.mkdir('x'); time.sleep(1); os.rmdir('x'); {n}"
     )
-    assert all("FileExistsError" not in each.dump() for each in outcomes(alone, 2, jobs=1))
+    assert all("FileExistsError" not in outcome.dump() for outcome in outcomes(alone, 2, jobs=1))
 
 
 def test_closing_ends_a_run_that_nobody_asked_for_and_every_thread(tmp_path):
@@ -77,17 +79,17 @@ def test_closing_ends_a_run_that_nobody_asked_for_and_every_thread(tmp_path):
 
 
 def test_progress_is_told_the_name_of_each_finished_item():
-    told = []
+    reported = []
 
     class Noting(Progress):
         def track(self, names, what, count):
             for name in names:
-                told.append((what, name, count))
+                reported.append((what, name, count))
                 yield name
 
     with Libraries(Settings(jobs=1), progress=Noting()) as libraries:
         assert dict(libraries.each(abs, [-1, -2], "sizes", "item {}".format)) == {-1: 1, -2: 2}
-    assert told == [("sizes", "item -1", 2), ("sizes", "item -2", 2)]
+    assert reported == [("sizes", "item -1", 2), ("sizes", "item -2", 2)]
 
 
 # From page 110 on, reading is held up for as long as no example has run.

@@ -9,7 +9,7 @@ const items = [...main.querySelectorAll(".item")];
 const folds = [...main.querySelectorAll("details")];
 const openAtFirst = new Set(folds.filter((fold) => fold.open));
 const addresses = new Map(Object.entries(JSON.parse(document.querySelector("#addresses").text)));
-/** By id, whether the reader has opened or closed it. */
+/** By id, whether the reader has opened or closed each finding or group. */
 const toggled = new Map();
 let texts;
 
@@ -100,7 +100,7 @@ const update = () => {
 
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", ({ target }) => {
-  if (target === text) causes.checked = false; // It would hide the matches.
+  if (target === text) causes.checked = false; // Showing only causes would hide the matches.
   update();
 });
 main.addEventListener("click", ({ target }) => {
@@ -112,12 +112,12 @@ main.addEventListener("click", ({ target }) => {
     update();
     text.focus({ preventScroll: true });
   } else if (target.closest("summary") && !target.closest("a[href]")) {
-    const { id, open } = target.closest("details"); // The browser has yet to toggle it.
+    const { id, open } = target.closest("details"); // The browser has yet to toggle the element.
     toggled.set(id, !open);
     save(open ? "findings" : id);
   }
 });
-// So that what a link leads to is clear of the filters, however many lines they take.
+// Keep the target of a link clear of the filters, however many lines they take.
 const leaveRoom = () => main.style.setProperty("--filters", `${form.offsetHeight}px`);
 new ResizeObserver(leaveRoom).observe(form);
 addEventListener("popstate", load);

@@ -1,4 +1,4 @@
-// Gives a page one filter over all its indexes. Without this they are plain tables.
+// Gives a page one filter over all its indexes. Without this script they are plain tables.
 (() => {
   "use strict";
   const SHORTEST = 10;
@@ -75,7 +75,7 @@
     history.replaceState(history.state, "", address);
   };
 
-  // It starts right under the title, however long the text before the first table.
+  // The filter starts right under the title, however long the text before the first table.
   const bar = make("div", { className: "copyfrom-filter", role: "search" });
   const slot = make("div", { className: "copyfrom-filter-slot" });
   bar.append(text, category, count);
@@ -87,7 +87,7 @@
     const colour = part ? getComputedStyle(part).backgroundColor : "Canvas";
     return colour === "rgba(0, 0, 0, 0)" ? colourOf(part.parentElement) : colour;
   };
-  /** Keep it in sight, below a theme's own header. Sticky fails in a theme that clips its page. */
+  /** Keep the filter in sight, below a theme's own header. Sticky fails in a theme that clips its page. */
   const follow = () => {
     const { top, left, width } = slot.getBoundingClientRect();
     const isHeader = (each) =>
