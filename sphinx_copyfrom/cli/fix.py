@@ -15,7 +15,7 @@ from ..engine.patches import Patch
 from ..model.findings import Finding, did_you_mean
 from ..model.kinds import IMPORT, LEFTOVER, STALE_LIBRARY, SYNTAX
 from ..plugins import all_checks
-from ..report.fixable import MAY_REGRESS, takes_output
+from ..report.fixable import MAY_REGRESS, fix_records_output
 from ..report.totals import FINDINGS, counted
 from ..sites.outcome import CheckedSite
 from ..sites.site import Site, UsageError
@@ -84,7 +84,8 @@ def _may_uncover(changes: Sequence[Change], new: Finding) -> bool:
     fixed = (change.finding for change in changes if change.finding)
     # A wrong output hides nothing, and a wrong name hides the rest of its page at most.
     return bool(new.edits) or any(
-        finding.place.page == new.place.page and not takes_output(finding) for finding in fixed
+        finding.place.page == new.place.page and not fix_records_output(finding)
+        for finding in fixed
     )
 
 
@@ -119,7 +120,7 @@ def _conclude(
     verb: str, fixed: list[Finding], last: Patch, checked: CheckedSite, gone: Collection[Finding]
 ) -> None:
     """Print what was fixed, and list the findings that remain."""
-    if any(map(takes_output, fixed)):
+    if any(map(fix_records_output, fixed)):
         print(MAY_REGRESS)
     print(f"{verb} {_counted(fixed)}.")
     refused = dict(last.refused)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..model.document import Document
 from ..sites.files import check_files
-from ..sites.outcome import CheckedSite, lack_of_room
+from ..sites.outcome import CheckedSite, disk_error_of
 from ..sites.progress import CommandProgress, status_line
 from ..sites.site import Site, UsageError
 
@@ -29,7 +29,7 @@ def check_site(site: Site, *, quiet: bool = False, fresh: bool = False) -> Check
         with status_line(lambda: progress.status, sys.stderr if quiet else sys.stdout):
             return check_files(site, _read_rest, progress)
     except OSError as error:
-        raise lack_of_room(error, site) or UsageError(str(error)) from None
+        raise disk_error_of(error, site) or UsageError(str(error)) from None
 
 
 def _read_rest(site: Site, pages: Mapping[str, Path]) -> list[Document]:

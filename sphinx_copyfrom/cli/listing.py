@@ -28,7 +28,7 @@ def print_result(checked: CheckedSite, in_full: bool) -> None:
             text = warning_text(finding, checked.advice)
             print(f"{at}: WARNING: {text} [copyfrom.{finding.kind}]", file=sys.stderr)
     else:
-        print(github.defused(printable("\n".join(_by_cause(findings)))), file=sys.stderr)
+        print(github.escape_commands(printable("\n".join(_by_cause(findings)))), file=sys.stderr)
     if repeats := len(checked.new_findings) - len(findings):
         print(f"Not listed: {repeats} more, where other pages show the same text.", file=sys.stderr)
     sys.stderr.flush()

@@ -204,7 +204,7 @@ class Baseline:
                 problem = Problem(BASELINE, message, entry.detail)
                 yield Finding(place, entry.ref, problem, edits=edits)
 
-    def with_entries_gone(
+    def with_baseline_edits(
         self, edits: set[Edit], fixed: Sequence[Finding], files: TextFiles
     ) -> set[Edit]:
         """Return the edits, plus baseline edits for the entries that they would make stale."""

@@ -56,7 +56,7 @@ class Patch:
             for path in paths:
                 patch._needs.setdefault(path, set()).update(paths)
         if baseline and baseline.counts:
-            edits = baseline.with_entries_gone(edits, patch.fixed, files)
+            edits = baseline.with_baseline_edits(edits, patch.fixed, files)
             known = (finding for finding in patch.fixed if baseline.has_part_of(finding))
             patch._baseline = os.path.realpath(baseline.path)
             patch._needs[patch._baseline] = {

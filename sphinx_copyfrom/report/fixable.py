@@ -13,14 +13,14 @@ CAN_FIX = "`sphinx-copyfrom fix` can correct this."
 MAY_REGRESS = "A changed output may be a regression in the library, so read the edit first."
 
 
-def takes_output(finding: Finding) -> bool:
+def fix_records_output(finding: Finding) -> bool:
     """Return whether a finding's fix records the library's current output, right or wrong."""
     return bool(finding.edits) and finding.problem.actual is not None
 
 
 def caveat(fixed: Iterable[Finding]) -> str:
     """Return a warning with a leading space if some fix records an output, and else ""."""
-    return f" {MAY_REGRESS}" if any(map(takes_output, fixed)) else ""
+    return f" {MAY_REGRESS}" if any(map(fix_records_output, fixed)) else ""
 
 
 def advice(patch: Patch) -> dict[Finding, str]:

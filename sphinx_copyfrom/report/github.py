@@ -22,7 +22,7 @@ def _is_running() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
-def defused(text: str) -> str:
+def escape_commands(text: str) -> str:
     """Escape workflow commands in text, if this is a run of GitHub Actions.
 
     The runner obeys ``::`` at the start of a line, and ``##[`` anywhere.

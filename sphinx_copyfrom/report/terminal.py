@@ -20,16 +20,16 @@ _CLEAR_LINE = "\r\x1b[K"
 
 def notice(text: str) -> str:
     """Return a line with our prefix that is safe for a terminal and for the log of a CI service."""
-    return f"copyfrom: {github.defused(printable(text))}"
+    return f"copyfrom: {github.escape_commands(printable(text))}"
 
 
 def warning_text(finding: Finding, advice: Mapping[Finding, str]) -> str:
     """Return a finding's message and the advice on its fix, as the text of a warning."""
     text = "\n".join(filter(None, (finding.message, advice.get(finding))))
-    return github.defused(printable(text).replace("\n", "\n  "))
+    return github.escape_commands(printable(text).replace("\n", "\n  "))
 
 
-def over_the_last(line: str) -> str:
+def overwriting_line(line: str) -> str:
     """Return a line of progress that overwrites the previous line on a terminal."""
     width = shutil.get_terminal_size().columns - 1  # A line that wraps cannot be written over.
     return _CLEAR_LINE + shorten(_one_line(line), max(width, 20))
@@ -37,7 +37,7 @@ def over_the_last(line: str) -> str:
 
 def in_log(line: str) -> str:
     """Return a line of progress for a log."""
-    return github.defused(shorten(_one_line(line), 140))
+    return github.escape_commands(shorten(_one_line(line), 140))
 
 
 def _one_line(text: str) -> str:

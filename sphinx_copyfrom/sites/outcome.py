@@ -101,7 +101,7 @@ def _confirmed(report: Report) -> dict[str, int]:
     return {page: counts[page] for page in report.pages}
 
 
-def lack_of_room(error: BaseException, site: Site) -> UsageError | None:
+def disk_error_of(error: BaseException, site: Site) -> UsageError | None:
     """Return a ``UsageError`` if the error says that the disk is full or read-only."""
     if not (isinstance(error, OSError) and error.errno in _NO_ROOM):
         return None

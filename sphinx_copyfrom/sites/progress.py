@@ -51,7 +51,7 @@ def status_line(status: Callable[[], str], stream: TextIO) -> Iterator[None]:
         while not is_over.wait(pause):
             line = f"[{time.monotonic() - start:.0f} s] {status()}"
             stream.write(
-                terminal.over_the_last(line) if is_terminal else terminal.in_log(line) + "\n"
+                terminal.overwriting_line(line) if is_terminal else terminal.in_log(line) + "\n"
             )
             stream.flush()
             pause = pause if is_terminal else 10
@@ -64,5 +64,5 @@ def status_line(status: Callable[[], str], stream: TextIO) -> Iterator[None]:
         is_over.set()
         thread.join()
         if is_terminal:
-            stream.write(terminal.over_the_last(""))
+            stream.write(terminal.overwriting_line(""))
             stream.flush()

@@ -52,7 +52,7 @@ def settings_for_files(
     if setup := (conf or {}).get("doctest_global_setup"):
         libraries = values.setdefault(f"{PREFIX}libraries", {})
         libraries.setdefault(EVERY_LIBRARY, {}).setdefault("setup", setup)
-    values |= {**site.own_folders, **site.overrides}
+    values |= {**site.output_settings, **site.overrides}
     if site.python:
         values[f"{PREFIX}libraries"] = with_python(
             values.get(f"{PREFIX}libraries", {}), site.python

@@ -19,7 +19,7 @@ from ..report.totals import counted
 from .mkdocs import MkDocsSites
 
 #: The suffixes to look for outside a site. A text file or a notebook must be named to be checked.
-FOUND_BY_ITSELF = (".rst", ".md", ".markdown", ".py")
+DISCOVERED_SUFFIXES = (".rst", ".md", ".markdown", ".py")
 #: Files that are run, and that nobody imports for what they define.
 _RUN = re.compile(r"(?:setup|conf|conftest|noxfile|__main__|test_.*|.*_test)\.py")
 _TESTS = {"test", "tests"}
@@ -34,7 +34,7 @@ _SCRIPTS = "script with nothing to check", "scripts with nothing to check"
 _UNNAMED = "file whose name Python cannot import", "files whose names Python cannot import"
 
 
-def is_run(file: Path) -> bool:
+def is_test_or_script(file: Path) -> bool:
     """Return whether a file is a test or a tool's script. A package's ``conf.py`` is neither."""
     is_module = file.name == "conf.py" and file.with_name("__init__.py").is_file()
     return bool(_RUN.fullmatch(file.name)) and not is_module
@@ -69,7 +69,7 @@ class FileSelection:
         for entry in entries:
             is_folder = os.path.isdir(entry)
             if entry.name in _OF_NO_INTEREST or not (
-                is_folder or entry.suffix.lower() in FOUND_BY_ITSELF
+                is_folder or entry.suffix.lower() in DISCOVERED_SUFFIXES
             ):
                 continue
             if entry in self._ignored:
@@ -126,7 +126,7 @@ def _why_not_check(file: Path, root: Path) -> tuple[str, str] | None:
     package = outermost_package(file.parent, root)
     # A package's subfolder is never left out because of its name.
     above = package if package and root in package.parents else file.parent
-    if is_run(file) or _TESTS.intersection(above.relative_to(root).parts):
+    if is_test_or_script(file) or _TESTS.intersection(above.relative_to(root).parts):
         return _TEST_FILES
     if file.suffix != ".py":
         return None

@@ -62,7 +62,7 @@ class Site:
         return self.needs_pages or (self.confdir / "conf.py").is_file()
 
     @property
-    def own_folders(self) -> dict[str, Any]:
+    def output_settings(self) -> dict[str, Any]:
         """The settings that keep the cache and the report out of the project."""
         return {
             f"{PREFIX}cache_dir": str(self.home / "cache"),

@@ -16,7 +16,7 @@ from ..readers.files import SUFFIXES
 from ..readers.mkdocs.config import FILE_NAMES
 from .mkdocs import MkDocsSites
 from .project import conf_folder_of
-from .selection import FOUND_BY_ITSELF, FileSelection, is_run
+from .selection import DISCOVERED_SUFFIXES, FileSelection, is_test_or_script
 from .site import Site, UsageError
 
 #: Inside a site, a file with one of these suffixes may be a page or a part of one.
@@ -110,12 +110,14 @@ def _sites_for_path(
 
 
 def _is_checked(file: Path, named: bool, selection: FileSelection) -> bool:
-    if not file.is_file() or file.suffix.lower() not in (SUFFIXES if named else FOUND_BY_ITSELF):
+    if not file.is_file() or file.suffix.lower() not in (
+        SUFFIXES if named else DISCOVERED_SUFFIXES
+    ):
         return False
     if selection.mkdocs.has_page(file, _root_of(file.parent)):
         return True
     if named:
-        return not is_run(file)
+        return not is_test_or_script(file)
     return selection.can_read(file) and selection.takes(file, _root_of(file.parent))
 
 

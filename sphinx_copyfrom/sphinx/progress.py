@@ -36,7 +36,7 @@ def _on_terminal(names: Iterable[str], what: str, count: int) -> Iterator[str]:
     try:
         for done, name in enumerate(names, 1):
             logger.info(
-                "%s", terminal.over_the_last(f"{what}... [{done}/{count}] {name}"), nonl=True
+                "%s", terminal.overwriting_line(f"{what}... [{done}/{count}] {name}"), nonl=True
             )
             yield name
     finally:

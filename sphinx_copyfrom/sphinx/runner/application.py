@@ -39,7 +39,7 @@ class Application(Sphinx):
                 site.work / "out",
                 site.work / "doctrees",
                 "copyfrom",
-                {**site.own_folders, **site.overrides},
+                {**site.output_settings, **site.overrides},
                 status=sys.stdout,
                 warning=sys.stderr,
                 verbosity=1,

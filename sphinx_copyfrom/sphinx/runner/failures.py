@@ -17,15 +17,15 @@ from ...model.findings import shorten
 _MOST_LINES = 6
 
 
-def first_of(error: BaseException) -> BaseException:
+def root_cause(error: BaseException) -> BaseException:
     """Return the exception that started a chain of exceptions."""
     inner = error.__cause__ or getattr(error, "orig_exc", None)
-    return first_of(inner) if inner else error
+    return root_cause(inner) if inner else error
 
 
 def cause_of(error: BaseException) -> str:
     """Return Sphinx's message without its tracebacks, and the first exception with its place."""
-    first, lines = first_of(error), []
+    first, lines = root_cause(error), []
     if isinstance(error, SphinxError):
         lines = str(error).partition("Traceback (most")[0].strip().split("\n")
     if not isinstance(first, SphinxError):

@@ -23,14 +23,14 @@ from typing import TypeVar
 from sphinx.errors import SphinxError
 
 from ...core.folders import short_path
-from ...sites.outcome import lack_of_room
+from ...sites.outcome import disk_error_of
 from ...sites.progress import READING, CommandProgress, status_line
 from ...sites.site import Site, UsageError
 from ...worker.inherited import copyfrom_bytecode
 from ...worker.processes import process_tree
 from ...worker.scratch import remove
-from .failures import cause_of, first_of
-from .protection import ConfActsError, Protection
+from .failures import cause_of, root_cause
+from .protection import ConfSideEffectError, Protection
 
 T = TypeVar("T")
 #: The file beside the log that says what is being done, and its size.
@@ -108,17 +108,17 @@ def _logged(work: Callable[[Site, CommandProgress], T], site: Site, log: Path) -
     try:
         protection.begin()
         return work(site, progress)
-    except ConfActsError as acts:
-        raise RetryError(acts.args[0]) from None
+    except ConfSideEffectError as error:
+        raise RetryError(error.args[0]) from None
     except (Exception, SystemExit) as error:
-        if isinstance(first := first_of(error), RetryError):
+        if isinstance(first := root_cause(error), RetryError):
             raise first from None
         # What was refused may lie outside the source folder, and so outside its copy.
         if (site.copied or protection.has_refused) and site.copied != site.widest:
             raise RetryError(replace(site, copied=site.widest)) from None
         if isinstance(first, UsageError):
             raise first from None
-        if no_room := lack_of_room(first, site):
+        if no_room := disk_error_of(first, site):
             raise no_room from None
         failure = _failure(site, log, cause_of(error))
         traceback.print_exception(error)

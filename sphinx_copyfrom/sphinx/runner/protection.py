@@ -29,7 +29,7 @@ from . import guard
 _REFUSAL = "sphinx-copyfrom lets nothing write in the project"
 
 
-class ConfActsError(BaseException):
+class ConfSideEffectError(BaseException):
     """``conf.py`` writes or starts a program, so the build must restart with the given site.
 
     It is no ``Exception``, which Sphinx would catch.
@@ -97,7 +97,7 @@ class Protection:
 
     def _on_program(self, event: str, arguments: tuple[Any, ...]) -> None:
         if guard.starts_a_program(event, arguments) and self._is_conf_at_work(imports_count=False):
-            raise ConfActsError(replace(self._in_a_copy, starts_programs=True))
+            raise ConfSideEffectError(replace(self._in_a_copy, starts_programs=True))
 
     def _on_write(self, event: str, arguments: tuple[Any, ...]) -> None:
         for path in writes.changed_by(event, arguments):
@@ -106,7 +106,7 @@ class Protection:
             if _is_importing_a_package():
                 continue
             if not self._site.copied and self._is_conf_at_work(imports_count=True):
-                raise ConfActsError(self._in_a_copy)
+                raise ConfSideEffectError(self._in_a_copy)
             guard.stop_extension()
             if event == "open" and self._is_new_file_of_conf(path, arguments[0]):
                 continue
