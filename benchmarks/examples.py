@@ -12,8 +12,7 @@ from sphinx_copyfrom.checks.examples.markers.model import ExampleRequest
 from sphinx_copyfrom.engine.step import judge
 from sphinx_copyfrom.examples.planning import plan_of
 from sphinx_copyfrom.examples.session import Session
-from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
-from sphinx_copyfrom.examples.sources.selection import Examples
+from sphinx_copyfrom.examples.sources.selection import Examples, Reference, parse_reference
 from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.model.findings import NOWHERE

@@ -25,8 +25,7 @@ from pathlib import Path
 
 from sphinx_copyfrom.examples.planning import plan_of
 from sphinx_copyfrom.examples.session import Session
-from sphinx_copyfrom.examples.sources.reference import Reference
-from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
+from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError, Reference
 from sphinx_copyfrom.examples.verdicts import verdicts
 from sphinx_copyfrom.library.description import Detail
 from sphinx_copyfrom.library.libraries import Libraries

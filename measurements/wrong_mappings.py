@@ -21,7 +21,7 @@ from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.model.findings import Place, Status
 from sphinx_copyfrom.porting.model.mapping import MappingRequest, Row
 from sphinx_copyfrom.porting.model.result import Behavior
-from sphinx_copyfrom.porting.replay.wording import DETAIL
+from sphinx_copyfrom.porting.replay.comparing import DETAIL
 from sphinx_copyfrom.sphinx.state import builds
 from tests.support.paddle_site import SITE, copy_pages
 

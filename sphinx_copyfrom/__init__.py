@@ -13,14 +13,14 @@ __version__ = "0.4.0"
 
 def setup(app: Sphinx) -> ExtensionMetadata:
     # Imported here, so that asking for the version needs no Sphinx.
-    from .core.own_code import own_digest
+    from .core.codec import package_digest
     from .sphinx.extension import register
 
     register(app)
     return {
         "version": __version__,
         # Requests are pickled with the environment, so other code of ours reads the pages anew.
-        "env_version": int(own_digest()[:12], 16),
+        "env_version": int(package_digest()[:12], 16),
         "parallel_read_safe": True,
         "parallel_write_safe": True,
     }

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from ..core.folders import in_the_home, shared_cache
+from ..core.folders import home_cache, shared_cache
 from ..model.settings import SettingError
 from ..sites.site import UsageError
 from .conf import read_conf
@@ -92,7 +92,7 @@ def _sites(arguments: Namespace, confdir: Path | None) -> list[Site]:
         sites = sites_of(arguments.paths or [Path()], confdir, named=not arguments.force_exclude)
     else:
         sites = sites_of(changed_files(arguments.changed, arguments.paths), confdir, named=False)
-    if in_the_home() is None:
+    if home_cache() is None:
         print(f"copyfrom: this user has no home folder, so the cache goes to {shared_cache()}.")
     if not sites:
         which = "was named" if arguments.changed is None else f"differs from {arguments.changed}"

@@ -7,8 +7,7 @@ from dataclasses import replace
 from ..checks.examples.markers.model import ExampleRequest, ExampleResult
 from ..core.text import printable
 from ..engine.step import judge
-from ..examples.sources.reference import parse_reference
-from ..examples.sources.selection import Examples
+from ..examples.sources.selection import Examples, parse_reference
 from ..library.description import Detail
 from ..library.libraries import Libraries
 from ..model.findings import NOWHERE, MalformedError, Status

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ..core.folders import short_path
-from ..core.mirror import is_made
+from ..core.mirror import is_generated_folder
 from ..sites.outcome import CheckedSite
 from ..sites.site import Site, UsageError
 from .check import check
@@ -100,7 +100,7 @@ def _files(inputs: Iterable[str], output_folders: list[str]) -> Iterator[str]:
             folders[:] = [
                 name
                 for name, folder in inside.items()
-                if not (folder in output_folders or is_made(folder))
+                if not (folder in output_folders or is_generated_folder(folder))
             ]
             # Editors keep their drafts under names such as .page.rst.swp and page.rst~.
             yield from (os.path.join(parent, n) for n in files if n[0] != "." and n[-1] != "~")

@@ -1,4 +1,4 @@
-"""Convert frozen dataclasses to JSON and back, and compute digests of them."""
+"""Convert frozen dataclasses to JSON and back, and compute digests of them and of our code."""
 
 from __future__ import annotations
 
@@ -6,10 +6,13 @@ import dataclasses
 import functools
 import hashlib
 import json
+import os
 import types
 import typing
 from collections.abc import Callable
 from enum import Enum
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -58,3 +61,16 @@ def _reader(hint: Any) -> Callable[[Any], Any] | None:
     if isinstance(hint, types.UnionType) and (present := _reader(arguments[0])):
         return lambda data: None if data is None else present(data)
     return None
+
+
+@cache
+def package_digest() -> str:
+    """Return a digest of this package's code, for all that a change to the code invalidates."""
+    root = str(Path(__file__).parent.parent)
+    content = hashlib.sha256()
+    # This runs on every build, and pathlib would take three times as long.
+    paths = (os.path.join(folder, name) for folder, _, names in os.walk(root) for name in names)
+    for path in sorted(path for path in paths if path.endswith(".py")):
+        with open(path, "rb") as file:
+            content.update(os.fsencode(path.removeprefix(root)) + b"\0" + file.read())
+    return content.hexdigest()[:32]

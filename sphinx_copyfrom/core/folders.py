@@ -16,10 +16,10 @@ _Folder = str | os.PathLike[str]
 
 def shared_cache() -> Path:
     """Return our cache folder, which is a temporary one if the user has no home."""
-    return in_the_home() or _temporary_cache()
+    return home_cache() or _temporary_cache()
 
 
-def in_the_home() -> Path | None:
+def home_cache() -> Path | None:
     """Return our folder in the user's cache folder, or None if the user has no home."""
     try:
         folder = platformdirs.user_cache_path("sphinx-copyfrom", appauthor=False)
@@ -42,7 +42,9 @@ def user_cache(srcdir: _Folder, confdir: _Folder) -> Path:
     return shared_cache() / digest(os.path.realpath(srcdir), os.path.realpath(confdir))[:16]
 
 
-def unpublished(srcdir: _Folder, confdir: _Folder, outdir: _Folder, doctreedir: _Folder) -> Path:
+def unpublished_folder(
+    srcdir: _Folder, confdir: _Folder, outdir: _Folder, doctreedir: _Folder
+) -> Path:
     """Return a folder that is not published with the site.
 
     That is the doctree folder, unless it lies inside the output, as it does without ``-d``.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 LINE_END = re.compile(r"\r\n?|\n")
@@ -48,3 +49,17 @@ def markdown_block(text: str, language: str = "text") -> str:
 def _ticks(text: str, least: int) -> str:
     """Return a run of backticks that is longer than any run in the text."""
     return "`" * max(least, *(len(run) + 1 for run in re.findall("`+", text) or [""]))
+
+
+CHINESE = re.compile("[\u4e00-\u9fff]")
+
+
+class Phrase(NamedTuple):
+    """Words that we put into pages, in each language that we support."""
+
+    english: str
+    chinese: str
+
+    def in_language(self, language: str | None) -> str:
+        """Return the phrase for a value of Sphinx's ``language`` setting."""
+        return self.chinese if (language or "").lower().startswith("zh") else self.english

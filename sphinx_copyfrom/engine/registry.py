@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..core.codec import digest
-from ..core.own_code import own_digest
+from ..core.codec import digest, package_digest
 from ..model import kinds
 from ..model.document import Part
 from ..model.kinds import Kind
@@ -56,7 +55,9 @@ class Registry:
         paths = filter(None, (getattr(module, "__file__", None) for module in modules))
         sources = (Path(path).read_bytes() for path in paths if os.path.isfile(path))
         names = [type(check).__qualname__ for check in self]
-        return digest(own_digest(), names, [hashlib.sha256(data).hexdigest() for data in sources])
+        return digest(
+            package_digest(), names, [hashlib.sha256(data).hexdigest() for data in sources]
+        )
 
     def parts_read(self, settings: Settings) -> set[Part]:
         """Return the costly parts of a document that some check needs under these settings."""

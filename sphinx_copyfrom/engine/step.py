@@ -146,7 +146,7 @@ def judge(
                     coverage.skip(entry.place, entry.ref)
                 entries[check.section].append(replace(entry, reason=secrets.hidden(entry.reason)))
     infos = _libraries_used([r for r in everything if r.place not in left_out], checks, context)
-    redacted = map(secrets.hidden_in, reporter.findings)
+    redacted = map(secrets.redact_finding, reporter.findings)
     found = (_at_its_source(_at_its_setting(f, context), context.files) for f in redacted)
     findings = sorted(agreed(found, entries), key=lambda finding: finding.place)
     remarks = list(map(secrets.hidden, context.remarks))

@@ -82,7 +82,7 @@ def setup_problem(library: Library, outcome: Outcome) -> Problem | None:
     failed = outcome.first(SetupFailed)
     if failed is None:
         return None
-    error, owner = showable(failed.error, outcome), library.owner_of("setup")
+    error, owner = showable(failed.error, outcome), library.settings_entry_for("setup")
     whose = "all libraries" if owner == EVERY_LIBRARY else owner
     return Problem(
         IMPORT,
@@ -105,7 +105,7 @@ def library_fault(library: Library, outcome: Outcome) -> Problem | None:
     happened = "raises" if failed.was_imported else "cannot be loaded"
     error = showable(failed.error, outcome)
     where = f"Raised at {error.frame}\n" if error.frame else ""
-    owner = library.owner_of("checker")
+    owner = library.settings_entry_for("checker")
     return Problem(
         IMPORT,
         outcome.without_scratch(
@@ -146,7 +146,7 @@ def absent_problem(package: str) -> Problem:
 
 def flags_problem(library: Library, why: str) -> Problem:
     """Return the problem that the library's ``flags`` setting is invalid."""
-    owner = library.owner_of("flags")
+    owner = library.settings_entry_for("flags")
     message = f"In {settings_of(owner)}['flags'], {why}\nNo example was run with it."
     return Problem(SYNTAX, message, "flags setting", setting=(owner, "flags"))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..engine.check import Context
 from ..engine.coverage import BlockUse
-from ..library.containment import what_the_kernel_misses
+from ..library.containment import containment_gaps
 from ..model.findings import Place, Status, shorten
 from .failures import absent_problem
 from .fix.edits import edits_for
@@ -37,7 +37,7 @@ def report(
         name, what = REFUSALS[refused.kind]
         message = f"{refused.message}\nAll the examples that {what} were skipped."
         reporter.add_once(place, name, replace(refused, message=message, detail=""))
-    if checked.seconds and (gap := what_the_kernel_misses(context.settings)):
+    if checked.seconds and (gap := containment_gaps(context.settings)):
         context.remark(gap)
     if checked.undefined:
         advise_setup(context, library, checked.undefined, checked.setup_setting)

@@ -37,7 +37,7 @@ def temporary_folders(interpreter: Interpreter) -> list[str]:
     ]
 
 
-def what_the_kernel_misses(settings: Settings) -> str:
+def containment_gaps(settings: Settings) -> str:
     """Return a sentence on what only the guard in Python prevents here, or an empty string."""
     version, is_offline = landlock.version(), settings.network is False
     gaps = {

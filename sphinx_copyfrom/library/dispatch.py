@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from ..core import limits
-from ..core.folders import in_the_home
+from ..core.folders import home_cache
 from ..model.settings import Settings
 from ..worker.dependencies.hashing import digest_of
 from ..worker.protocol import wire
@@ -97,7 +97,7 @@ class Dispatcher:
             library_settings.setup,
             containment_for(settings, interpreter),
             self.tracing,
-            persistent_cache=str(in_the_home() or ""),
+            persistent_cache=str(home_cache() or ""),
         )
         self.processes = Processes(interpreter, self._base)
 

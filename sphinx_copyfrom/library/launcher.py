@@ -13,7 +13,7 @@ T = TypeVar("T")
 _unrestricted: list[Executor] = []
 
 
-def keep_a_thread_free() -> None:
+def reserve_unrestricted_thread() -> None:
     """Reserve an unrestricted thread. Call this before the kernel restricts the calling thread."""
     _unrestricted.append(free_thread())
 

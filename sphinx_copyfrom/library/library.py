@@ -102,7 +102,7 @@ class Library:
                 self._dispatcher,
             )
 
-    def owner_of(self, key: str) -> str:
+    def settings_entry_for(self, key: str) -> str:
         """Return the entry of ``copyfrom_libraries`` that sets this setting of the library."""
         shared = self._listed_libraries.get(EVERY_LIBRARY)
         is_shared = shared and getattr(shared, key) == getattr(self.settings, key)

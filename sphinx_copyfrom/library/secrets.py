@@ -59,7 +59,7 @@ class Secrets:
             done = max(done, end)
         return "".join(pieces) + text[done:]
 
-    def hidden_in(self, finding: Finding) -> Finding:
+    def redact_finding(self, finding: Finding) -> Finding:
         """Return the finding with secrets hidden, and without a fix that would write a secret."""
         if not self:
             return finding

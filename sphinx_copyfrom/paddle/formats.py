@@ -6,7 +6,7 @@ import re
 
 from ..core import limits
 from ..core.names import plain
-from ..core.words import CHINESE
+from ..core.text import CHINESE
 from ..model.findings import MalformedError, shorten
 from ..porting.model.labels import category_label
 from ..porting.model.mapping import Category, Row

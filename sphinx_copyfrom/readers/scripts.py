@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..model.document import Docstring
 from ..model.findings import NOWHERE
-from ..signatures.descriptions import Descriptions
+from ..signatures.docstring_entries import ParsedDocstring
 from .docstrings import DocstringReader
 
 _WITH_DOCSTRINGS = ast.Module | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -51,4 +51,4 @@ def _has_something_to_check(text: str) -> bool:
     """Return whether a docstring has parameters, code, or a name that would be looked up."""
     lines = (1,) * (text.count("\n") + 1)
     reader = DocstringReader(Docstring(NOWHERE, "", "", "", "", text, lines, is_exact=False))
-    return bool(Descriptions(text).entries or reader.blocks or reader.mentions)
+    return bool(ParsedDocstring(text).entries or reader.blocks or reader.mentions)

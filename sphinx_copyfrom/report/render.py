@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core import files
-from ..core.codec import digest
-from ..core.own_code import own_digest
+from ..core.codec import digest, package_digest
 from ..engine.registry import Registry
 from ..model.settings import SettingError
 from .data import Report
@@ -72,7 +71,7 @@ def _inputs(report: Report, data: bytes, site: SiteLinks | None) -> str:
     """Return a digest of everything that the derived formats are made from."""
     base, baseline = report.base, report.files.get(report.baseline.path)
     return digest(
-        own_digest(),
+        package_digest(),
         hashlib.sha256(data).hexdigest(),
         [site, report.addresses, report.preview_url, report.srcdir, str(Path.cwd())],
         [

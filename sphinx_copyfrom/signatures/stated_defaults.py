@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..worker.protocol.signatures import ValueKind
-from .descriptions import Descriptions, DocstringEntry
+from .docstring_entries import DocstringEntry, ParsedDocstring
 from .expressions import constant, is_constant
 from .model import Agreement, Parameter, compare_written
 from .sections import indentation
@@ -62,7 +62,7 @@ def in_prose(text: str, offset: int = 0) -> list[StatedDefault]:
     return [*_find(_IN_TEXT, text, offset), *_find(_IN_CHINESE, text, offset)]
 
 
-def in_entry(docstring: Descriptions, entry: DocstringEntry) -> list[StatedDefault]:
+def in_entry(docstring: ParsedDocstring, entry: DocstringEntry) -> list[StatedDefault]:
     """Return the defaults that a docstring's entry states, in its type and in its description."""
     type_text, type_start = docstring.text[entry.type_span], entry.type_span.start
     stated = [*_find(_IN_TYPE, type_text, type_start), *_find(_MARKED, type_text, type_start)]
@@ -84,7 +84,7 @@ def _find(pattern: re.Pattern[str], text: str, offset: int) -> Iterator[StatedDe
         )
 
 
-def _is_nested(docstring: Descriptions, entry: DocstringEntry, index: int) -> bool:
+def _is_nested(docstring: ParsedDocstring, entry: DocstringEntry, index: int) -> bool:
     """Return whether a line is in a note or a list of choices or keys, which has other defaults."""
     if index in docstring.quoted_lines:
         return True

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..core import files, git
 from ..core.folders import shared_cache, short_path
-from ..core.mirror import is_made
+from ..core.mirror import is_generated_folder
 from ..core.trees import is_environment
 from ..readers.module_names import locate, outermost_package
 from ..readers.scripts import ModuleSource
@@ -118,7 +118,9 @@ def _why_not_enter(folder: Path, root: Path) -> tuple[str, str] | None:
     if is_environment(folder):
         return _ENVIRONMENTS
     is_in_a_package = folder.name.isidentifier() and outermost_package(folder, root)
-    is_of_a_tool = is_made(str(folder)) and not is_in_a_package and not git.tracked(folder)
+    is_of_a_tool = (
+        is_generated_folder(str(folder)) and not is_in_a_package and not git.tracked(folder)
+    )
     return _MADE if is_of_a_tool or folder == shared_cache() else None
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..core.mirror import twin_of
+from ..core.mirror import mirrored_path
 from ..core.trees import is_project_root
 from ..engine import installed
 from ..examples.dialects import pytest
@@ -79,7 +79,7 @@ def files_alone(site: Site) -> list[Site]:
 def _was_generated(path: Path, confdir: Path | None) -> bool:
     """Return whether an extension made the file in an earlier run, whose report may name it."""
     site = _enclosing_site(path, confdir)
-    return bool(site and twin_of(path, site.home).exists())
+    return bool(site and mirrored_path(path, site.home).exists())
 
 
 def _sites_for_path(

@@ -8,7 +8,7 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.builders import Builder
 
-from ..core.words import Phrase
+from ..core.text import Phrase
 from . import records
 from .state import extension_of
 
@@ -53,5 +53,5 @@ def link(app: Sphinx, name: str, template: str, context: dict[str, Any], doctree
         if asset.endswith(".css"):
             app.add_css_file(asset)
         elif app.builder.name != "epub":
-            words = {f"data-{k}": v.said_in(app.config.language) for k, v in _WORDS.items()}
+            words = {f"data-{k}": v.in_language(app.config.language) for k, v in _WORDS.items()}
             app.add_js_file(asset, loading_method="defer", priority=500, **words)

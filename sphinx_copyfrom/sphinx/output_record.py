@@ -19,7 +19,9 @@ from ..core.codec import digest
 
 def state_file(builder: Builder, name: str) -> Path:
     """Return the path of a file that is kept between builds and is never published."""
-    home = folders.unpublished(builder.srcdir, builder.confdir, builder.outdir, builder.doctreedir)
+    home = folders.unpublished_folder(
+        builder.srcdir, builder.confdir, builder.outdir, builder.doctreedir
+    )
     return home / "copyfrom-written" / name
 
 

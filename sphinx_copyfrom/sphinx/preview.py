@@ -12,8 +12,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 from ..core import files
-from ..core.text import printable
-from ..core.words import Phrase
+from ..core.text import Phrase, printable
 from ..report.changes import PageChange
 from ..report.data import PUBLISHED, Report, by_page
 from ..report.page import SiteLinks, html
@@ -56,7 +55,7 @@ def add_banner(app: Sphinx, doctree: nodes.document, docname: str) -> None:
 
 
 def _banner(change: PageChange, language: str) -> nodes.admonition:
-    title, text = _PREVIEW.said_in(language), _BANNERS[change.why].said_in(language)
+    title, text = _PREVIEW.in_language(language), _BANNERS[change.why].in_language(language)
     banner = nodes.admonition("", nodes.title(title, title), paragraph(text))
     banner["classes"] += ["note", "copyfrom-banner"]
     for difference in change.differences:
@@ -77,13 +76,13 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
     language, pathto = app.config.language, context["pathto"]
     folder = escape(pathto(f"{PUBLISHED}/index.html", True).removesuffix("index.html"))
     links = " · ".join(
-        f'<a href="{folder}index.html{fragment}">{words.said_in(language)}</a>'
+        f'<a href="{folder}index.html{fragment}">{words.in_language(language)}</a>'
         for fragment, words in _LINKS.items()
     )
     totals = pages = page_findings = ""
     if name in build.report.digests and app.builder.name != "singlehtml":
         page_findings = (
-            f'<p hidden data-page="{escape(name)}">{_ON_THIS_PAGE.said_in(language)}</p>'
+            f'<p hidden data-page="{escape(name)}">{_ON_THIS_PAGE.in_language(language)}</p>'
         )
     if name == app.config.root_doc:
         totals = escape("".join(f"{total}; " for total in checked(build.report.results)))
@@ -94,12 +93,13 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
         ]
         if len(changed) > len(items):
             items.append(f'<li><a href="{folder}index.html#changed">…</a></li>')
-        heading = f"{_LINKS['#changed'].said_in(language)} ({len(changed)})"
+        heading = f"{_LINKS['#changed'].in_language(language)} ({len(changed)})"
         pages = f"<p>{heading}</p><ul>{''.join(items)}</ul>" if items else ""
     bar = (
-        f'<nav class="copyfrom-preview"><p><strong>{_PREVIEW.said_in(language)}</strong> {links}'
+        '<nav class="copyfrom-preview">'
+        f"<p><strong>{_PREVIEW.in_language(language)}</strong> {links}"
         f"</p>{page_findings}"
-        f'<p hidden class="copyfrom-totals">{_WHOLE_SITE.said_in(language)}{totals}</p>'
+        f'<p hidden class="copyfrom-totals">{_WHOLE_SITE.in_language(language)}{totals}</p>'
         f"{pages}</nav>"
     )
     # The index and the search page have no body of their own. There the script places the bar.

@@ -33,7 +33,7 @@ def current(app: Sphinx) -> Settings:
         settings = read_settings(values, Path(app.confdir), config.overrides)
     except SettingError as error:
         raise ConfigError(str(error)) from None
-    home = folders.unpublished(app.srcdir, app.confdir, app.outdir, app.doctreedir)
+    home = folders.unpublished_folder(app.srcdir, app.confdir, app.outdir, app.doctreedir)
     return replace(
         settings,
         cache_dir=settings.cache_dir or str(home / "copyfrom"),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from measurements import docstring_faults
 from sphinx_copyfrom.signatures import stated_defaults
-from sphinx_copyfrom.signatures.descriptions import Descriptions
+from sphinx_copyfrom.signatures.docstring_entries import ParsedDocstring
 
 from ..support.distributions import installed
 from ..support.docstring_sweeps import PINS, sweep
@@ -179,7 +179,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_any_text_is_read_and_each_place_holds_what_it_is_said_to(noise):
-    read = Descriptions(text := f":param first: Defaults to 1.\n\n{noise}")
+    read = ParsedDocstring(text := f":param first: Defaults to 1.\n\n{noise}")
     assert "first" in [entry.name for entry in read.entries]
     for entry in read.entries:
         assert all(text[each].replace("\\", "") == entry.name for each in entry.spellings)

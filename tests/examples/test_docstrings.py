@@ -3,8 +3,7 @@
 import pytest
 
 from sphinx_copyfrom.examples.lines import display
-from sphinx_copyfrom.examples.sources.reference import Reference
-from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
+from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError, Reference
 
 from ..support.project import function
 

@@ -9,8 +9,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sphinx_copyfrom.engine.baseline import Baseline, BaselineEntry
-from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
-from sphinx_copyfrom.examples.sources.selection import Examples, NoExampleError
+from sphinx_copyfrom.examples.sources.selection import (
+    Examples,
+    NoExampleError,
+    Reference,
+    parse_reference,
+)
 from sphinx_copyfrom.examples.statements import parse
 from sphinx_copyfrom.model.findings import MalformedError
 from sphinx_copyfrom.plugins import all_checks

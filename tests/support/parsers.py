@@ -7,8 +7,7 @@ from sphinx_copyfrom.cli.migrate.inline import find_inline
 from sphinx_copyfrom.examples.compare.output import Tolerance, agrees
 from sphinx_copyfrom.examples.flags import Flags
 from sphinx_copyfrom.examples.lines import display
-from sphinx_copyfrom.examples.sources.reference import Reference, parse_reference
-from sphinx_copyfrom.examples.sources.selection import Examples
+from sphinx_copyfrom.examples.sources.selection import Examples, Reference, parse_reference
 from sphinx_copyfrom.examples.statements import parse
 from sphinx_copyfrom.model.findings import NOWHERE
 from sphinx_copyfrom.paddle import conversions, formats

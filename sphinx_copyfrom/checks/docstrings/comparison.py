@@ -13,7 +13,7 @@ from ...model import guesses
 from ...model.findings import did_you_mean, shorten
 from ...model.kinds import Kind
 from ...signatures import stated_defaults
-from ...signatures.descriptions import Descriptions, DocstringEntry
+from ...signatures.docstring_entries import DocstringEntry, ParsedDocstring
 from ...signatures.lists import ListComparison
 from ...signatures.live import Live
 from ...signatures.model import Agreement, Parameter, Passing, parameters_named
@@ -32,7 +32,7 @@ class DocstringMismatch:
     #: The rest of a sentence that starts with "The docstring".
     sentence: str
     advice: str
-    docstring: Descriptions
+    docstring: ParsedDocstring
     line: int
     #: Spans of the docstring, each with the text that should replace it.
     fix: Sequence[tuple[slice, str]] = ()
@@ -43,14 +43,14 @@ class DocstringComparison:
     """The faults and doubts in what an object's docstrings say of its parameters."""
 
     #: A class may describe its parameters in its docstring, in its constructor's, or in both.
-    docstrings: Sequence[Descriptions]
+    docstrings: Sequence[ParsedDocstring]
     live: Live
     ignored: Collection[str]
     #: The names of the guesses that have excused a fault. Reading ``faults`` fills this set.
     excused_by: set[str] = field(default_factory=set)
 
     @cached_property
-    def _entries(self) -> list[tuple[Descriptions, DocstringEntry]]:
+    def _entries(self) -> list[tuple[ParsedDocstring, DocstringEntry]]:
         return [(docstring, entry) for docstring in self.docstrings for entry in docstring.entries]
 
     @cached_property
@@ -73,7 +73,7 @@ class DocstringComparison:
         return self._comparison.unlisted_by_name
 
     @cached_property
-    def _unknown(self) -> list[tuple[Descriptions, DocstringEntry]]:
+    def _unknown(self) -> list[tuple[ParsedDocstring, DocstringEntry]]:
         """The entries for names that no signature shows and no ``**kwargs`` takes."""
         unknown = set(self._comparison.unknown)
         return [(docstring, entry) for docstring, entry in self._entries if entry.name in unknown]
@@ -105,7 +105,7 @@ class DocstringComparison:
         return entry.has_colon or bool(entry.text and not hasattr(builtins, entry.name))
 
     @cached_property
-    def _stale(self) -> list[tuple[Descriptions, DocstringEntry]]:
+    def _stale(self) -> list[tuple[ParsedDocstring, DocstringEntry]]:
         """The entries that certainly describe a parameter which does not exist."""
         return [(docstring, entry) for docstring, entry in self._unknown if self._is_certain(entry)]
 
@@ -146,7 +146,7 @@ class DocstringComparison:
             faults += self._omission_faults()
         return faults
 
-    def _stale_fault(self, docstring: Descriptions, entry: DocstringEntry) -> DocstringMismatch:
+    def _stale_fault(self, docstring: ParsedDocstring, entry: DocstringEntry) -> DocstringMismatch:
         name = entry.name
         sentence = f"describes '{name}', which is not one of its parameters"
         if new := self._renamed.get(name):
@@ -160,7 +160,7 @@ class DocstringComparison:
         return DocstringMismatch(DOCSTRING, name, sentence, advice, docstring, entry.line, fix)
 
     def _entry_faults(
-        self, docstring: Descriptions, entry: DocstringEntry
+        self, docstring: ParsedDocstring, entry: DocstringEntry
     ) -> Iterator[DocstringMismatch]:
         """Yield the fault in an entry's default, or else the fault in its type."""
         name = entry.name
@@ -245,7 +245,7 @@ def _is_variadic(entry: DocstringEntry) -> bool:
     return entry.is_starred or entry.name in ("args", "kwargs", "kwds")
 
 
-def _may_describe(docstring: Descriptions, entry: DocstringEntry, parameter: Parameter) -> bool:
+def _may_describe(docstring: ParsedDocstring, entry: DocstringEntry, parameter: Parameter) -> bool:
     """Return whether an entry in a parameter's place shows some sign of describing it."""
     claims = stated_defaults.in_entry(docstring, entry)
     if stated_defaults.contradicted(claims, [parameter]) or types.conflict(entry, parameter):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ...model import guesses
 from ...model.guesses import Guess
-from ...signatures.descriptions import Descriptions
+from ...signatures.docstring_entries import ParsedDocstring
 from ...signatures.model import Parameter
 from ...signatures.sections import block_under
 
@@ -18,7 +18,7 @@ _RESULTS = ("return", "yield", "example", "see also")
 
 
 def needs_no_entry(
-    parameter: Parameter, docstrings: Sequence[Descriptions], is_class: bool
+    parameter: Parameter, docstrings: Sequence[ParsedDocstring], is_class: bool
 ) -> bool:
     """Return whether a parameter is private, or is described in some other way than by an entry."""
     name = parameter.name
@@ -37,7 +37,7 @@ def needs_no_entry(
     )
 
 
-def guess_for(parameter: Parameter, docstrings: Sequence[Descriptions]) -> Guess | None:
+def guess_for(parameter: Parameter, docstrings: Sequence[ParsedDocstring]) -> Guess | None:
     """Return the guess by which a parameter without an entry was not forgotten."""
     if guesses.NOT_PUBLIC.pattern.search(str(parameter)):
         return guesses.NOT_PUBLIC
@@ -65,7 +65,7 @@ def _about_what_is_not_public(lines: Sequence[str]) -> Iterator[str]:
             yield from lines[index:stop]
 
 
-def _about_parameters(docstring: Descriptions, is_class: bool) -> Iterator[str]:
+def _about_parameters(docstring: ParsedDocstring, is_class: bool) -> Iterator[str]:
     """Return the lines outside the sections that cannot describe a parameter."""
     titles = _RESULTS if is_class else (*_RESULTS, "attributes")
     sections = (section for section in docstring.sections if section.title.startswith(titles))

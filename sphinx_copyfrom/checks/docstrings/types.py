@@ -7,7 +7,7 @@ import functools
 import re
 
 from ...core.pysource import parse
-from ...signatures.descriptions import DocstringEntry
+from ...signatures.docstring_entries import DocstringEntry
 from ...signatures.expressions import constant
 from ...signatures.model import Parameter
 

@@ -9,7 +9,7 @@ from ...core.names import top_level
 from ...library.description import Description, ObjectKind
 from ...model import guesses
 from ...model.findings import Problem, Status
-from ...signatures.descriptions import Descriptions
+from ...signatures.docstring_entries import ParsedDocstring
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature, SignatureOrigin
 from ...worker.protocol.describe import WrittenDocstring
@@ -25,7 +25,7 @@ def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
     if any(len(docstring.text) > limits.DOCSTRING_CHARACTERS for docstring in found.docstrings):
         reason = f"it is longer than the limit of {limits.DOCSTRING_CHARACTERS:,} characters"
         return DocstringResult(Status.SKIPPED, reason)
-    written = {Descriptions(docstring.text): docstring for docstring in found.docstrings}
+    written = {ParsedDocstring(docstring.text): docstring for docstring in found.docstrings}
     with_lists = [docstring for docstring in written if docstring.entries or docstring.unread]
     if not with_lists or found.kind in (ObjectKind.VALUE, ObjectKind.MODULE):
         return DocstringResult(None)

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...core.words import CHINESE
+from ...core.text import CHINESE
 from ...model.document import ListItem
-from ...signatures.descriptions import FIELDS, DocstringEntry
+from ...signatures.docstring_entries import FIELDS, DocstringEntry
 from ...signatures.model import Parameter
 from . import markup
 

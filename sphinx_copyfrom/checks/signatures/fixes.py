@@ -6,12 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ...core.text import display_width
-from ...core.words import CHINESE
+from ...core.text import CHINESE, display_width
 from ...library.description import Description
 from ...model.document import WrittenSignature
 from ...model.edits import Edit, TextFile, TextFiles
-from ...signatures.descriptions import DocstringEntry
+from ...signatures.docstring_entries import DocstringEntry
 from ...signatures.rewrite import rewrite
 from . import entries
 from .comparison import SignatureComparison

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from ...model.edits import Edit, TextFile
-from ...signatures.descriptions import DocstringEntry
+from ...signatures.docstring_entries import DocstringEntry
 from ...signatures.expressions import constant, is_constant, normalized
 from .entries import EntryWriter, ListEntry
 from .lists import ListChanges

@@ -14,7 +14,7 @@ from ...library.libraries import Libraries
 from ...library.presence import as_missing, find_names, is_library
 from ...model.document import WrittenSignature
 from ...model.findings import Status, Verdict
-from ...signatures.descriptions import Descriptions, DocstringEntry
+from ...signatures.docstring_entries import DocstringEntry, ParsedDocstring
 from ...signatures.expressions import name_in
 from ...worker.protocol.names import NameKind, NameQuery
 from ...worker.protocol.signatures import LookedUp, LookUp
@@ -135,7 +135,7 @@ def describe_parameters(
         name: {
             entry.name: entry
             for owner in owners
-            for entry in Descriptions(texts[owner] or "").entries
+            for entry in ParsedDocstring(texts[owner] or "").entries
             if entry.text
         }
         for name, owners in sources.items()

@@ -18,8 +18,7 @@ from ...engine.patches import Patch
 from ...examples.lines import display
 from ...examples.runner import run_sessions
 from ...examples.session import Example, Session, SourceMap
-from ...examples.sources.reference import Reference
-from ...examples.sources.selection import Examples, NoExampleError, Selection
+from ...examples.sources.selection import Examples, NoExampleError, Reference, Selection
 from ...library.description import Description, Detail
 from ...library.libraries import Libraries
 from ...model.edits import Edit, TextFile, TextFiles

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...core.names import is_dotted_name
 from ...core.text import UNDERLINE, indent_of
-from ...examples.sources.reference import Reference
+from ...examples.sources.selection import Reference
 from ...model.edits import Edit, TextFile
 from ...model.findings import MalformedError, shorten
 from ...readers.pieces import WITH_MARKUP, Form, Piece, scan

@@ -11,8 +11,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from ...core.codec import digest
-from ...core.own_code import own_digest
+from ...core.codec import digest, package_digest
 from ...core.trees import is_installed
 from ...model.settings import Settings
 from ...worker.dependencies.hashing import Hasher
@@ -123,7 +122,7 @@ class Fingerprints:
         the code of this package too, such as the rules that compare outputs.
         """
         common = self._input_digests.of_every_job(self.survey.path)
-        return digest(self.survey.interpreter, self.survey.rest, own_digest(), common)
+        return digest(self.survey.interpreter, self.survey.rest, package_digest(), common)
 
     @property
     def sources(self) -> dict[str, str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.words import Phrase
+from ...core.text import Phrase
 from ...model.findings import Place
 from ..model.mapping import Category, MappingRequest
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...core.names import top_level
-from ...core.words import Phrase
+from ...core.text import Phrase
 from ...model.findings import MalformedError, did_you_mean, shorten
 from .mapping import Category
 
@@ -50,7 +50,7 @@ _WORDS = {
 
 def word(key: str, language: str | None) -> str:
     """Return the text for a key in the given language."""
-    return Phrase(*_WORDS[key]).said_in(language)
+    return Phrase(*_WORDS[key]).in_language(language)
 
 
 def category_label(category: Category, language: str | None, source: str, target: str = "") -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...core.words import Phrase
+from ...core.text import Phrase
 from ...model.findings import Status
 from .labels import category_label, word
 from .mapping import MappingRequest
@@ -54,8 +54,10 @@ def outcome_of(request: MappingRequest, result: MappingResult) -> Phrase:
 
     def phrase(language: str, difference: str) -> str:
         extent = word(_how_far(request, result), language)
-        extent = _DIFFERENCE.said_in(language).format(extent, difference) if difference else extent
-        return _FORM.said_in(language).format(word(key, language), extent)
+        extent = (
+            _DIFFERENCE.in_language(language).format(extent, difference) if difference else extent
+        )
+        return _FORM.in_language(language).format(word(key, language), extent)
 
     return Phrase(phrase("en", english), phrase("zh", chinese))
 

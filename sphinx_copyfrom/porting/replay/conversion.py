@@ -15,9 +15,8 @@ from ..calls.keywords import refuses
 from ..model.conversion import CONVERSION, ConversionRequest
 from ..model.result import Behavior, TriedCall
 from .carrying import CallTranslator
-from .comparing import CallComparison, StoppedError, TrialRunner, overall
+from .comparing import CallComparison, StoppedError, TrialRunner, overall, pasteable
 from .inputs import Inputs
-from .wording import pasteable
 
 #: The source gives a number and the target NaN. The input is then valid, whatever the author had in
 #: mind.

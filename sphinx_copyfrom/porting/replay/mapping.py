@@ -13,8 +13,14 @@ from ..calls.api import Api, DroppedError
 from ..model.result import Behavior, TriedCall
 from . import variants
 from .carrying import CallTranslator, TranslatedCall
-from .comparing import CallComparison, StoppedError, TrialRunner, overall
-from .wording import difference_problem, pasteable
+from .comparing import (
+    CallComparison,
+    StoppedError,
+    TrialRunner,
+    difference_problem,
+    overall,
+    pasteable,
+)
 
 #: A call with more data than this is only tried if its docstring has no smaller one.
 _LARGE_CHARACTERS = 20_000

@@ -19,10 +19,9 @@ from ..model.expressions import names_in, unknown_names
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import Behavior, MappingResult, TriedCall
 from .carrying import CallTranslator
-from .comparing import TrialRunner, overall
+from .comparing import DETAIL, TrialRunner, overall
 from .conversion import FilledResult, fill, on_recorded_values
 from .mapping import ReplayResult, replay
-from .wording import DETAIL
 
 
 @dataclass(frozen=True, eq=False)

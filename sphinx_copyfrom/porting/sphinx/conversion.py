@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from docutils import nodes
 
 from ...core import limits
-from ...core.words import Phrase
+from ...core.text import Phrase
 from ...examples.requirements import parse_requirements
 from ...model.findings import MalformedError
 from ...sphinx import records
@@ -62,7 +62,7 @@ class ApiConversion(BaseDirective):
 
 def _nodes(request: ConversionRequest, language: str) -> nodes.container:
     container = nodes.container(classes=["copyfrom-conversion"])
-    titles = (_GIVEN.said_in(language), *request.libraries)
+    titles = (_GIVEN.in_language(language), *request.libraries)
     for index, (title, text) in enumerate(zip(titles, (request.given, *request.code), strict=True)):
         if text:
             block = nodes.literal_block(text, text, language="python", force=True)

@@ -42,7 +42,7 @@ def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) ->
         targets = [line for link in links[1:] for line in link] or [paragraph(NOTHING)]
         details = link_to(builder, page, mapping, word("details", language))
         category = paragraph(category_of(listed, language) or NOTHING, classes=[CATEGORY])
-        outcome = paragraph(listed.outcome.said_in(language))
+        outcome = paragraph(listed.outcome.in_language(language))
         return table_row([links[0], targets, [category], [paragraph(details)], [outcome]])
 
     rows = [row(listed) for listed in result.listed]

@@ -17,7 +17,9 @@ from ..model.result import MappingResult, TableRow
 
 def outcome_line(request: MappingRequest, result: MappingResult, language: str) -> nodes.paragraph:
     """Return the paragraph that tells how a mapping's check came out."""
-    return paragraph(outcome_of(request, result).said_in(language), classes=["copyfrom-checked"])
+    return paragraph(
+        outcome_of(request, result).in_language(language), classes=["copyfrom-checked"]
+    )
 
 
 def mapping_nodes(

@@ -12,7 +12,7 @@ from sphinx.application import Sphinx
 
 from ...core.names import plain
 from ...model.document import ListItem, Part
-from ...signatures.descriptions import FIELDS
+from ...signatures.docstring_entries import FIELDS
 from ..state import is_read
 
 _HEADING = re.compile(r"(?:keyword |other )?(?:parameters?|params|args|arguments)|(?:关键字)?参数")

@@ -28,7 +28,7 @@ from .failures import cause_of
 def copy_of_source(site: Site) -> Path:
     """Bring the copy up to date, and return the source folder in it."""
     mirror.update(site.copied or site.srcdir, site.mirrors)
-    return mirror.twin_of(site.srcdir, site.mirrors)
+    return mirror.mirrored_path(site.srcdir, site.mirrors)
 
 
 @contextlib.contextmanager
@@ -40,7 +40,7 @@ def running(site: Site) -> Iterator[Path]:
     folder = site.confdir
     if site.copied:
         copy = copy_of_source(site)
-        folder = mirror.twin_of(site.confdir, site.mirrors)
+        folder = mirror.mirrored_path(site.confdir, site.mirrors)
 
         def from_the_project(entry: str) -> Any:
             """Import the library from the project, even if ``conf.py`` adds its copy."""

@@ -87,7 +87,7 @@ class Protection:
         return replace(site, copied=site.copied or narrowest)
 
     def _restrict_programs(self) -> None:
-        launcher.keep_a_thread_free()
+        launcher.reserve_unrestricted_thread()
         # No new file can be made in a folder above the project, and that may be /tmp.
         if self._contains_protected(os.path.realpath(tempfile.gettempdir())):
             os.environ["TMPDIR"] = tempfile.tempdir = self._temporary_folder

@@ -10,8 +10,7 @@ from ....engine.check import Context
 from ....examples.kinds import MISSING_EXAMPLE
 from ....examples.reporting import note_use, report
 from ....examples.session import SourceMap, editable_path
-from ....examples.sources.reference import Reference
-from ....examples.sources.selection import Examples, NoExampleError
+from ....examples.sources.selection import Examples, NoExampleError, Reference
 from ....library.library import Library
 from ....library.staleness import in_checkout
 from ....model.findings import Problem

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ....examples.sources.reference import Reference
+from ....examples.sources.selection import Reference
 from ....library.description import Description
 from ....model.edits import Edit, TextFiles
 from .model import ExampleRequest

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ....examples.session import Result, SourceMap
-from ....examples.sources.reference import Reference, parse_reference
+from ....examples.sources.selection import Reference, parse_reference
 from ....library.libraries import Libraries
 from ....model.findings import MalformedError, Place
 

@@ -56,7 +56,7 @@ class DocstringEntry:
     is_extra: bool = False
 
 
-class Descriptions:
+class ParsedDocstring:
     """A docstring with its sections and the entries of its parameters.
 
     The text must have no margin, as ``inspect.cleandoc`` leaves it.
