@@ -152,30 +152,11 @@ NOT_PUBLIC = Guess(
     'An undescribed parameter stands beside a word such as "deprecated" or "internal".',
     r"(?i)deprecat|internal|private|unused|not used|no longer|compatib",
 )
-DECORATED_ARGUMENT = Guess(
-    "decorated-argument",
-    "An undescribed parameter such as `maybe_cls=None` takes what a bare decorator is given.",
-    r"maybe_(?:cls|class|func|function|fn)|wrapped",
-)
 PROSE_AS_ENTRY = Guess(
     "prose-as-entry",
     'A word such as "Note" or "Returns" only looks like the entry of a parameter.',
     r"[A-Z][a-z]{2,}|NOTE|TODO|NB|(?:default|note|example|return|warning)s?",
 )
-UNSUPPORTED_ENTRY = Guess(
-    "unsupported-entry",
-    'The entry of a parameter that does not exist says "not supported".',
-    r"(?i)\b(?:not |un)(?:supported|implemented|available)\b",
-)
-SETTER_DEFAULT = Guess(
-    "setter-default",
-    "The default in the docstring of a `set_…` method is that of the value which it sets.",
-    r"\.set_",
-)
-DOCSTRING_SAYS_COPIED = Guess(
-    "docstring-says-copied",
-    "A docstring says that it was copied from another function.",
-    r"\bdocstring (?:was|is) (?:copied|inherited|taken) from\b",
-)
+
 
 GUESSES = tuple(value for value in list(vars().values()) if isinstance(value, Guess))

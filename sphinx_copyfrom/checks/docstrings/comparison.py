@@ -92,9 +92,6 @@ class DocstringComparison:
             return False  # **options may be short for the unlisted parameters.
         if entry.type in self.live.names and hasattr(builtins, entry.name):
             return False  # Name and type have changed places.
-        if guesses.UNSUPPORTED_ENTRY.pattern.search(entry.type):
-            self.excused_by.add(guesses.UNSUPPORTED_ENTRY.name)
-            return False  # The entry warns users of a similar function not to pass this name.
         if _is_prose(entry.name):
             if entry.name.lower() in self._unlisted:
                 return True
@@ -173,10 +170,7 @@ class DocstringComparison:
             return
         is_required = actual[0].is_required
         claim = stated_defaults.contradicted(stated_defaults.in_entry(docstring, entry), actual)
-        owner = self.live.description.name
-        if claim and is_required and guesses.SETTER_DEFAULT.pattern.search(owner):
-            self.excused_by.add(guesses.SETTER_DEFAULT.name)
-        elif claim:
+        if claim:
             truth = "it is required" if is_required else f"it is {actual[0].shown_default}"
             sentence = f"gives {claim.text} as the default of '{name}', but {truth}"
             new = stated_defaults.corrected(claim, actual)

@@ -41,8 +41,6 @@ def guess_for(parameter: Parameter, docstrings: Sequence[ParsedDocstring]) -> Gu
     """Return the guess by which a parameter without an entry was not forgotten."""
     if guesses.NOT_PUBLIC.pattern.search(str(parameter)):
         return guesses.NOT_PUBLIC
-    if parameter.default == "None" and guesses.DECORATED_ARGUMENT.pattern.fullmatch(parameter.name):
-        return guesses.DECORATED_ARGUMENT
     if any(guesses.SEE_ELSEWHERE.pattern.search(docstring.text) for docstring in docstrings):
         return guesses.SEE_ELSEWHERE
     word = _word(parameter.name)

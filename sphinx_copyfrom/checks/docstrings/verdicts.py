@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator
 from ...core import limits
 from ...core.names import top_level
 from ...library.description import Description, ObjectKind
-from ...model import guesses
 from ...model.findings import Problem, Status
 from ...signatures.docstring_entries import ParsedDocstring
 from ...signatures.live import Live
@@ -42,11 +41,6 @@ def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
     doubt = comparison.doubt
     if faults and not live.is_live:
         faults, doubt = [], f"only {live.source} says otherwise: {faults[0].sentence}"
-    elif faults and any(
-        guesses.DOCSTRING_SAYS_COPIED.pattern.search(docstring.text) for docstring in written
-    ):
-        comparison.excused_by.add(guesses.DOCSTRING_SAYS_COPIED.name)
-        faults, doubt = [], f"it says that it is another function's: {faults[0].sentence}"
     elif faults and found.written_for is not None:
         # A borrowed docstring has only the faults that it has in its original function too.
         parameters = tuple(Parameter(**vars(parameter)) for parameter in found.written_for)

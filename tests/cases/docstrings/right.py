@@ -232,10 +232,6 @@ def like_another(a, b):
     """
 
 
-def decorator(maybe_cls=None, *, a=1):
-    """:param a: One."""
-
-
 class _Stage:
     """:param data: What a call takes."""
 
