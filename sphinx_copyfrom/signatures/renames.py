@@ -43,6 +43,7 @@ def match_by_position(
 ) -> dict[str, str]:
     """Pair old and new names that stand between the same neighbours, if ``may_be`` allows it."""
     matches: dict[str, str] = {}
+    taken = set(old)
     matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
     for tag, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
         removed, added = old[old_start:old_stop], new[new_start:new_stop]
@@ -50,7 +51,7 @@ def match_by_position(
             continue
         for old_name, new_name in _best_alignment(removed, added, may_be):
             resembles_any = any(_are_similar(old_name, name) for name in added)
-            if _are_similar(old_name, new_name) or not resembles_any:
+            if new_name not in taken and (_are_similar(old_name, new_name) or not resembles_any):
                 matches[old_name] = new_name
     return matches
 

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from sphinx_copyfrom.library.description import Description, ObjectKind
 from sphinx_copyfrom.signatures.live import Live
 from sphinx_copyfrom.signatures.model import Parameter, SignatureOrigin, compare_defaults
+from sphinx_copyfrom.signatures.renames import match_by_position
 from sphinx_copyfrom.signatures.rewrite import refit
 from sphinx_copyfrom.worker.describe import defaults, parameters
 from sphinx_copyfrom.worker.protocol.signatures import LiveSignature
@@ -94,3 +95,9 @@ def test_any_signature_becomes_python_that_fits(page, real):
     positional = [name for name, each in found.items() if each.kind == 1]
     assert positional == [n for n, p in real.parameters.items() if p.kind == 1][: len(positional)]
     assert refit(fixed, live(function)) == fixed
+
+
+def test_two_entries_are_never_renamed_to_one_name():
+    listed, real = ["alpha", "x", "y", "other"], ["x", "y", "alpha"]
+    assert match_by_position(listed, real, lambda old, new: True) == {}
+    assert match_by_position(listed[1:], real, lambda old, new: True) == {"other": "alpha"}

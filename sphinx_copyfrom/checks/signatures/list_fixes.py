@@ -143,7 +143,8 @@ class ListFix:
             else:
                 # Every old entry is removed, so keep the blank line above the list after all.
                 self._changed.pop(beside.span.start - 1, None)
-                self._inserted[beside.span.start] += gap + lines
+                inserted = self._inserted[beside.span.start]
+                inserted += gap + lines if inserted else lines
 
 
 def _is_same(stated: str, default: str) -> bool:

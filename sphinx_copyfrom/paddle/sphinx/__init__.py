@@ -47,7 +47,7 @@ def _read_mapping(app: Sphinx, doctree: nodes.document) -> None:
 
 def _read_aliases(app: Sphinx, doctree: nodes.document) -> None:
     env, lines = app.env, lines_as_written(app.env)
-    if app.config.copyfrom_check_signatures and any("别名" in line for line in lines):
+    if app.config.copyfrom_check_signatures:
         top = Place(env.docname, str(env.doc2path(env.docname)), 1)
         # A copyfrom-skip before a signature covers what the page says of its parameters.
         signatures = {node.get("fullname"): node for node in doctree.findall(desc_signature)}
