@@ -28,6 +28,9 @@ class Coverage:
 
     #: What was done with each Python block that the site shows.
     blocks: dict[Place, BlockUse] = field(default_factory=dict)
+    #: For each block that was read: its uses of a library that no run reached, and how many of
+    #: them the library has confirmed.
+    _uses: dict[Place, tuple[int, int]] = field(default_factory=dict)
     #: The kinds of finding that were looked for.
     kinds: set[str] = field(default_factory=set)
     #: In a partial run, the pages that were checked, as the baseline spells them.
@@ -40,9 +43,18 @@ class Coverage:
         known = self.blocks.get(place, use)
         self.blocks[place] = min(known, use, key=lambda candidate: _USES.index(candidate.use))
 
+    def note_uses(self, place: Place, uses: int, confirmed: int) -> None:
+        self._uses[place] = uses, confirmed
+
     def counts(self) -> dict[str, int]:
+        """Return the numbers of blocks by what was done with them, and the numbers of uses."""
         uses: list[str] = [block.use for block in self.blocks.values()]
-        return {"shown": len(uses), **{use: uses.count(use) for use in _USES}}
+        return {
+            "shown": len(uses),
+            **{use: uses.count(use) for use in _USES},
+            "uses": sum(count for count, _ in self._uses.values()),
+            "confirmed": sum(count for _, count in self._uses.values()),
+        }
 
     def skip(self, place: Place, ref: str) -> None:
         """Note that the check of a reference did not run to its end."""
@@ -55,6 +67,7 @@ class Coverage:
     def add(self, other: Coverage, pages: Collection[str]) -> None:
         """Merge what another check step has covered of these pages."""
         self.blocks.update(other.blocks)
+        self._uses.update(other._uses)
         self._incomplete = {
             *(key for key in self._incomplete if key[0] not in pages),
             *(key for key in other._incomplete if key[0] in pages),
@@ -68,6 +81,7 @@ class Coverage:
         """Limit the coverage to these pages, which also excludes faults that belong to no page."""
         self._pages = {BaselineEntry.make("", page, "", "").page for page in pages}
         self.blocks = {place: use for place, use in self.blocks.items() if place.page in pages}
+        self._uses = {place: own for place, own in self._uses.items() if place.page in pages}
 
     def covers(self, entry: BaselineEntry) -> bool:
         """Return whether this build would have found the entry's fault, if it were still there."""

@@ -157,6 +157,8 @@ class CodeBlock:
     #: The file that the block is a copy or an excerpt of, and the code before the excerpt.
     included_file: str = ""
     preceding_code: str = ""
+    #: The module that the page is describing where the block stands.
+    current_module: str = ""
     cell: Cell | None = None
     doctest: DoctestDirective | None = None
     context: DocumentContext = DocumentContext()

@@ -1,4 +1,4 @@
-"""Python blocks that are read and never run."""
+"""Read the Python blocks of a site, and hold what they use against the libraries."""
 
 from __future__ import annotations
 

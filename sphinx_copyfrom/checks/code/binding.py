@@ -1,34 +1,57 @@
-"""Whether the arguments of a call fit the library's signature. Too few are never a fault."""
+"""Check that the arguments of a call fit the library's signature. Too few are never a fault."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from ...library.description import ObjectKind
+from ...library.description import Description, ObjectKind
 from ...model.findings import Problem, did_you_mean, joined
 from ...signatures.fit import Mismatch
 from ...signatures.live import Live
-from ...signatures.model import Passing, Signature
+from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
 from .model import CODE, Call
 
+_ANY_ARGUMENTS = Signature(
+    (Parameter("args", Passing.STAR), Parameter("kwargs", Passing.DOUBLE_STAR)),
+    SignatureOrigin.LIVE,
+)
 
-def judge_call(call: Call, live: Live, on_instance: bool) -> Problem | str:
-    """The fault, or why it cannot be told, or nothing if the call binds."""
+
+def judge_call(
+    call: Call, live: Live, on_instance: bool, keywords: Collection[str] | None = None
+) -> Problem | str:
+    """Return the fault of a call, or why that cannot be told, or "" if the call binds.
+
+    ``keywords`` are all that the function takes, with those that it passes on, if they are known.
+    """
     found = live.description
     if call.is_vague:
         return f"a call of {found.name} does not spell out its arguments"
     if not call.positional and not call.keywords:
         return ""
-    if found.kind in (ObjectKind.VALUE, ObjectKind.MODULE) or not live.exact:
+    if found.keys:
+        return _judge_keys(call, found)
+    if found.kind in (ObjectKind.VALUE, ObjectKind.MODULE) or not (live.exact or keywords):
         return f"no signature is known for {found.name}"
+    live = live if live.exact else Live(found, (_ANY_ARGUMENTS,))
     # Called on its class, a method takes the instance first.
-    positional = max(0, call.positional - (found.kind is ObjectKind.METHOD and not on_instance))
+    takes_instance = found.kind is ObjectKind.METHOD and not on_instance
+    positional = max(0, call.positional - 1) if takes_instance else call.positional
     options = [(list(_faults(positional, call, each)), each) for each in live.signatures]
     faults, nearest = min(options, key=lambda option: len(option[0]))
     if not faults:
-        unseen = next((name for name in call.keywords if not live.has(name)), "")
-        return unseen and f"the signature of {found.name} does not show '{unseen}'"
-    is_sure = found.is_direct and (nearest.is_live or live.is_complete)
+        unseen = [name for name in call.keywords if not live.has(name)]
+        if unseen and keywords is None:
+            return f"the signature of {found.name} does not show '{unseen[0]}'"
+        passed_on = "neither it nor what it passes its keywords to has a parameter"
+        faults = [
+            Mismatch(name, f"{passed_on} '{name}'.{did_you_mean(name, keywords or ())}")
+            for name in unseen
+            if name not in (keywords or ())
+        ]
+        if not faults:
+            return ""
+    is_sure = found.is_direct and (nearest.is_live or live.is_complete or keywords is not None)
     if not is_sure or any(fault.about in found.aliases for fault in faults):
         return f"{found.name} may take more than its signature shows"
     lines = [f"This call of {found.name} cannot bind its arguments:"]
@@ -37,6 +60,15 @@ def judge_call(call: Call, live: Live, on_instance: bool) -> Problem | str:
     lines.append("Correct the call, or put copyfrom-skip before a block that shows an old API.")
     detail = " ".join(sorted(fault.about for fault in faults))
     return Problem(CODE, "\n".join(lines), detail, cause=joined(each.sentence for each in faults))
+
+
+def _judge_keys(call: Call, found: Description) -> Problem | str:
+    """Return the fault of a call of a ``TypedDict``, or "" if it has each of the keys."""
+    if not (unknown := [name for name in call.keywords if name not in found.keys]):
+        return ""
+    lines = [f"{found.name} has no key '{n}'.{did_you_mean(n, found.keys)}" for n in unknown]
+    lines.append("Correct the call, or put copyfrom-skip before a block that shows an old API.")
+    return Problem(CODE, "\n".join(lines), " ".join(sorted(unknown)))
 
 
 def _faults(positional: int, call: Call, real: Signature) -> Iterator[Mismatch]:

@@ -2,137 +2,208 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from ...core.names import top_level
 from ...engine.check import Context
 from ...engine.coverage import BlockUse
-from ...library.description import Description, Detail, ObjectKind
-from ...library.libraries import Libraries
-from ...library.presence import find_names
 from ...model.findings import Place, Problem, Status
+from ...model.kinds import MISSING_OBJECT
+from ...model.settings import EVERY_LIBRARY
 from ...signatures.live import Live
-from ...worker.protocol.names import NameKind, NameQuery
+from . import undefined
 from .binding import judge_call
 from .fixes import Respelling
+from .lookup import Lookup, look_up
 from .model import CodeRequest, CodeResult, Use
 from .reach import Reach
+from .runs import Run, Runs
 
 
 def check_code(
     requests: Sequence[CodeRequest], context: Context
 ) -> dict[CodeRequest, CodeResult | None]:
-    """A block that another check has run has no result: the run has said it all."""
-    run = {place for place, done in context.coverage.blocks.items() if done.use == "run"}
-    results = _results([each for each in requests if each.place not in run], context)
-    for request, result in results.items():
+    """Return each block's result. One that was run has none, unless reading it finds more."""
+    runs = Runs(context)
+    judge = _CodeJudge({request: runs.of(request.place) for request in requests}, context)
+    results: dict[CodeRequest, CodeResult | None] = {}
+    for request in requests:
+        result = judge.block(request)
+        if judge.runs[request]:
+            results[request] = result if result.status is Status.FAILED else None
+            continue
         is_left = result.status is Status.SKIPPED and not result.names
         reason = result.reason if is_left else "" if request.syntax else request.obstacle
         context.coverage.note(request.place, BlockUse("left" if reason else "read", reason))
-    return {each: results.get(each) for each in requests}
+        results[request] = result
+    return results
 
 
-def _results(requests: Sequence[CodeRequest], context: Context) -> dict[CodeRequest, CodeResult]:
-    libraries, skips = context.libraries, context.skips
-    # A skipped block's own libraries are not imported for it.
-    read = [each for each in requests if not skips.why(each.place)]
-    full = Reach(libraries).full_names(use for each in read for use in each.uses)
-    full = _without_other_results(full, libraries)
-    uses = {each: [full[use] for use in each.uses if use in full] for each in read}
-    names = [use.name for each in read for use in uses[each]]
-    found = libraries.describe(names, Detail.SIGNATURE)
-    missing = [each for each in found.values() if each.kind is ObjectKind.MISSING]
-    near = {name for each in missing for name in (each.longest, each.respelt_name)}
-    found.update(libraries.describe(sorted(near - {"", *found}), Detail.EXISTENCE))
-    for use in (use for own in uses.values() for use in own if use.on_instance):
-        if found[use.name].kind is ObjectKind.MISSING:
-            query = NameQuery(use.name, NameKind.INSTANCE_ATTRIBUTE)
-            if not find_names(libraries.of(use.name), [query])[query].is_absent:
-                found[use.name] = replace(found[use.name], kind=ObjectKind.UNKNOWABLE, near=())
-    judge = _CodeJudge(context, found, Respelling(uses, found, context.files))
-    return {each: judge.block(each, uses.get(each, each.uses)) for each in requests}
+@dataclass
+class _Tally:
+    """What has become of the uses of one block."""
 
-
-def _without_other_results(full: dict[Use, Use], libraries: Libraries) -> dict[Use, Use]:
-    """Less the methods that are called on what a function returns, which may be anything."""
-    makers = {use: own.name.rpartition(".")[0] for use, own in full.items() if use.on_instance}
-    found = libraries.describe(makers.values(), Detail.SIGNATURE)
-    others = {use for use, name in makers.items() if found[name].kind is not ObjectKind.CLASS}
-    return {use: own for use, own in full.items() if use not in others}
-
-
-def _absent(missing: Description) -> str:
-    return f"{missing.longest}.{missing.absent_part}"
+    failed: dict[str, None] = field(default_factory=dict)
+    checked: list[str] = field(default_factory=list)
+    confirmed: int = 0
+    doubts: list[str] = field(default_factory=list)
+    skip_reasons: list[str] = field(default_factory=list)
+    excused_by: set[str] = field(default_factory=set)
 
 
 class _CodeJudge:
-    def __init__(
-        self, context: Context, found: dict[str, Description], respelling: Respelling
-    ) -> None:
-        self._context, self._found, self._respelling = context, found, respelling
-        #: The guesses that have excused a use of the block being judged.
-        self._excused_by: set[str] = set()
+    def __init__(self, runs: Mapping[CodeRequest, Run | None], context: Context) -> None:
+        self.runs, self._context = runs, context
+        # A skipped block's own libraries are not imported for it.
+        read = [request for request in runs if not context.skips.why(request.place)]
+        self._uses = {
+            request: [u for u in request.uses if not ((run := runs[request]) and run.has_judged(u))]
+            for request in read
+        }
+        self._texts: dict[str, list[CodeRequest]] = defaultdict(list)
+        self._attributes: dict[str, set[str]] = defaultdict(set)
+        for request in read:
+            self._texts[request.text_name].append(request)
+            self._attributes[request.text_name].update(request.attributes)
+        own = {*map(top_level, context.site.documented), *context.settings.libraries}
+        self._reach = Reach(context.libraries, own - {EVERY_LIBRARY}, read)
+        uses = dict.fromkeys(use for own in self._uses.values() for use in own)
+        self._answers = look_up(uses, self._reach, context.libraries)
+        self._respelling = Respelling(
+            ((r.place, use, answer) for r in read for use, answer in self._answered(r)),
+            context.files,
+        )
 
-    def block(self, request: CodeRequest, uses: Sequence[Use]) -> CodeResult:
-        self._excused_by = set(request.excused_by)
-        return replace(self._result(request, uses), excused_by=tuple(sorted(self._excused_by)))
+    def _answered(self, request: CodeRequest) -> list[tuple[Use, Lookup]]:
+        """Return the uses of a block that may be a library's, with their answers."""
+        answered = ((use, self._answers.get(use)) for use in self._uses.get(request, ()))
+        own = self._attributes[request.text_name]
+        return [
+            (use, answer)
+            for use, answer in answered
+            # The page itself may give an object an attribute, or a subclass a method.
+            if answer
+            and not (answer.is_inferred and answer.missing and answer.missing.absent_part in own)
+        ]
 
-    def _result(self, request: CodeRequest, uses: Sequence[Use]) -> CodeResult:
-        reporter, skips = self._context.reporter, self._context.skips
-        failed: dict[str, None] = {}
-        doubts, reasons, checked = [], [skips.why(request.place)], []
-        for use in uses:
-            place = Place(request.place.page, request.place.path, use.line)
-            reason = skips.why(request.place, use.name)
-            doubt = "" if reason else self._use(request, use, place, failed)
-            reasons.append(reason)
-            doubts.append(doubt)
-            if not reason:
-                checked.append(use.name)
-                reporter.note_library(place, use.name)
-            if reason or self._found[use.name].kind is ObjectKind.UNAVAILABLE:
-                parts = use.name.split(".")
-                for length in range(1, len(parts) + 1):  # A finding may be about any of them.
-                    self._context.coverage.skip(place, ".".join(parts[:length]))
-        names = tuple(dict.fromkeys((*failed, *checked)))
-        if failed:
-            return CodeResult(Status.FAILED, "", names)
-        if any(reasons):
-            return CodeResult(Status.SKIPPED, next(filter(None, reasons)), names)
-        if request.syntax:
-            reporter.add(request.syntax[0], "code block", request.syntax[1])
+    def block(self, request: CodeRequest) -> CodeResult:
+        """Record a block's findings, and return its result."""
+        tally = _Tally(excused_by=set(request.excused_by))
+        if reason := self._context.skips.why(request.place):
+            self._leave_out(request)
+            return CodeResult(Status.SKIPPED, reason, excused_by=request.excused_by)
+        for use, answer in self._answered(request):
+            self._use(request, use, answer, tally)
+        if not (self.runs[request] or request.is_example):
+            page = self._texts[request.text_name]
+            for unbound, problem in undefined.faults_in(request, page, self._reach):
+                place = Place(request.place.page, request.place.path, unbound.line)
+                self._context.reporter.add(place, str(unbound.value.root), problem)
+                tally.failed[str(unbound.value.root)] = None
+        if request.syntax and not self.runs[request]:
+            self._context.reporter.add(request.syntax[0], "code block", request.syntax[1])
             return CodeResult(Status.FAILED)
-        if not uses:
-            reason = request.obstacle or "none of its names leads into an installed library"
-            return CodeResult(Status.UNVERIFIED, reason)
-        doubt = next(filter(None, doubts), "")
-        return CodeResult(Status.UNVERIFIED if doubt else Status.VERIFIED, doubt, names)
+        self._context.coverage.note_uses(
+            request.place, tally.confirmed + len(tally.doubts) + len(tally.failed), tally.confirmed
+        )
+        names = tuple(dict.fromkeys((*tally.failed, *tally.checked)))
+        return CodeResult(*_status(request, tally), names, tuple(sorted(tally.excused_by)))
 
-    def _use(self, request: CodeRequest, use: Use, place: Place, failed: dict[str, None]) -> str:
-        """Record its fault, if it has one. Else return any doubt about it."""
-        reporter, found = self._context.reporter, self._found[use.name]
-        if not found.exists and found.kind is not ObjectKind.MISSING:
-            return found.why_unchecked
-        outcome: Problem | str = ""
-        if use.call and found.exists:
-            outcome = judge_call(use.call, Live.of(found), use.on_instance)
-        if found.exists and not isinstance(outcome, Problem):
-            return outcome
-        version = self._context.libraries.of(use.name).version
-        if use.release and not f"{version}.".startswith(f"{use.release.number}."):
-            self._excused_by.add(use.release.guess)
-            return f"the page says that its use of {use.name} is for another release"
+    def _leave_out(self, request: CodeRequest) -> None:
+        """Note that the baseline's entries for a skipped block were not looked for."""
+        for value in (use.value for use in request.uses):
+            if isinstance(value.root, str):
+                self._not_checked(request.place, ".".join((value.root, *value.steps)))
+
+    def _not_checked(self, place: Place, name: str) -> None:
+        parts = name.split(".")
+        for length in range(1, len(parts) + 1):  # A finding may be about any of them.
+            self._context.coverage.skip(place, ".".join(parts[:length]))
+
+    def _use(self, request: CodeRequest, use: Use, answer: Lookup, tally: _Tally) -> None:
+        place = Place(request.place.page, request.place.path, use.line)
+        reason = self._context.skips.why(request.place, answer.name) if answer.name else ""
+        if reason or answer.is_unavailable:
+            self._not_checked(place, answer.name)
+        if reason:
+            tally.skip_reasons.append(reason)
+            return
+        if answer.name:
+            tally.checked.append(answer.name)
+        if answer.name and not answer.is_inferred:
+            self._context.reporter.note_library(place, answer.name)
+        outcome = _call_outcome(use, answer)
+        if answer.missing or isinstance(outcome, Problem):
+            outcome = self._doubt_about_fault(request, use, answer, outcome, tally) or outcome
         if isinstance(outcome, Problem):
-            reporter.add(place, use.name, reporter.looked_in(outcome, use.name, found.where))
-            failed[use.name] = None
-            return ""
-        absent = _absent(found)
-        if self._found[found.longest].kind not in (ObjectKind.MODULE, ObjectKind.CLASS):
-            return f"{absent} may exist only while a program runs"
-        if absent.count(".") < use.imported and not use.is_import:
-            return f"the import of {absent} fails"  # That is the one finding.
-        if absent not in failed:
-            edits = self._respelling.edits(request, absent)
-            reporter.require(place, absent, replace(found, name=absent), edits=edits)
-            failed[absent] = None
-        return ""
+            library, where = self._library_of(use, answer), answer.found[0][0].where
+            problem = self._context.reporter.looked_in(outcome, library, where)
+            self._context.reporter.add(place, answer.name, problem)
+            tally.failed[answer.name] = None
+        elif outcome:
+            tally.doubts.append(outcome)
+        elif answer.missing:
+            self._report_missing(place, use, answer, tally)
+        else:
+            tally.confirmed += 1
+
+    def _library_of(self, use: Use, answer: Lookup) -> str:
+        """Return the library that was asked. A class on the way may be another package's."""
+        paths = self._reach.paths(use.value) if answer.is_inferred else []
+        return next((path[0] for path in paths if path), answer.name)
+
+    def _doubt_about_fault(
+        self, request: CodeRequest, use: Use, answer: Lookup, outcome: Problem | str, tally: _Tally
+    ) -> str:
+        """Return why a missing name or a wrong call makes no finding of its own, if it does not."""
+        version = self._context.libraries.of(self._library_of(use, answer)).version
+        if use.release and not f"{version}.".startswith(f"{use.release.number}."):
+            tally.excused_by.add(use.release.guess)
+            return f"the page says that its use of {answer.name} is for another release"
+        if answer.missing and answer.is_missing_earlier:
+            return f"the code before it needs {answer.missing.longest}.{answer.missing.absent_part}"
+        name = answer.missing.absent_part if answer.missing else answer.name.rpartition(".")[2]
+        details = outcome.detail.split() if isinstance(outcome, Problem) else ()
+        run = self.runs[request]
+        return "its run has told of it" if run and run.has_told(name, *details) else ""
+
+    def _report_missing(self, place: Place, use: Use, answer: Lookup, tally: _Tally) -> None:
+        assert answer.missing
+        absent = f"{answer.missing.longest}.{answer.missing.absent_part}"
+        if absent not in tally.failed:
+            tally.failed[absent] = None
+            missing, reporter = replace(answer.missing, name=absent), self._context.reporter
+            problem = Problem(
+                MISSING_OBJECT, missing.absence, absent, cause=missing.cause_of_absence
+            )
+            problem = reporter.looked_in(problem, self._library_of(use, answer), "")
+            reporter.add(place, absent, problem, self._respelling.edits(place.page, absent))
+
+
+def _call_outcome(use: Use, answer: Lookup) -> Problem | str:
+    """Return the fault of a use's call, or a doubt about the use, or "" if there is neither."""
+    if not (use.call and answer.found):
+        return "" if answer.found else answer.doubt
+    outcomes = [
+        judge_call(use.call, Live.of(found), bound, answer.keywords)
+        for found, bound in answer.found
+    ]
+    # The call is wrong only if it is wrong for every type that its owner may have.
+    best = min(outcomes, key=lambda outcome: (isinstance(outcome, Problem), bool(outcome)))
+    return answer.doubt or best if isinstance(best, Problem) else best
+
+
+def _status(request: CodeRequest, tally: _Tally) -> tuple[Status, str]:
+    if tally.failed:
+        return Status.FAILED, ""
+    if tally.skip_reasons:
+        return Status.SKIPPED, tally.skip_reasons[0]
+    if not tally.checked:
+        return Status.UNVERIFIED, (
+            request.obstacle or "none of its names leads into an installed library"
+        )
+    if not tally.doubts:
+        return Status.VERIFIED, ""
+    return Status.PARTIAL if tally.confirmed else Status.UNVERIFIED, tally.doubts[0]

@@ -35,9 +35,12 @@ class Source:
     said_to_fail: set[int]
     #: For each line, from 0, the release that the last such comment above it names.
     releases: list[Release | None]
+    #: Lines, from 1, with a flag that keeps their statement from being run.
+    not_run: set[int]
 
 
 def read(text: str) -> Source:
+    """Parse a block, which may have prompts."""
     lines, failing = textwrap.dedent(text).split("\n"), set[int]()
     if has_prompts(text) and not _is_script(lines):
         lines, failing = _without_prompts(lines)
@@ -54,14 +57,16 @@ def read(text: str) -> Source:
             # On a line of its own, it may be about the code above it or below it.
             said_to_fail.update((number,) if has_code else (last_code, number + 1))
         releases.append(release)
+    not_run = {number for number, line in enumerate(lines, 1) if "+SKIP" in line}
     try:
-        return Source(lines, parse("\n".join(lines)), None, failing, said_to_fail, releases)
+        tree, fault = parse("\n".join(lines)), None
     except SyntaxError as error:
-        return Source(lines, _bindings_only(lines), error, failing, said_to_fail, releases)
+        tree, fault = _bindings_only(lines), error
+    return Source(lines, tree, fault, failing, said_to_fail, releases, not_run)
 
 
 def _is_script(lines: list[str]) -> bool:
-    """Whether its prompts are inside strings."""
+    """Return whether its prompts are inside strings."""
     with contextlib.suppress(SyntaxError):
         return bool(parse("\n".join(lines)))
     return False

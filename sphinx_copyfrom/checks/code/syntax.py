@@ -46,7 +46,7 @@ def fault_of(code: Source) -> tuple[int, Problem] | Guess | None:
     if is_cut_off or _is_a_fragment(broken, [lines for _, lines in statements]):
         return guesses.CODE_IS_FRAGMENT
     message = (
-        f"This block is labelled Python and does not parse: {error.msg}\n"
+        f"This block of Python does not parse: {error.msg}\n"
         f"{quote(code.lines[number - 1].strip())}\n"
         "Correct it, or give a block that is not Python another language, such as 'text'."
     )
@@ -67,7 +67,7 @@ def _is_a_fragment(broken: str, statements: list[str]) -> bool:
 
 
 def _statements(lines: list[str]) -> list[tuple[int, str]]:
-    """Each one's first line, and its code without comments."""
+    """Return each statement's first line, and its code without comments."""
     lexer, found = Lexer(), list[tuple[int, str]]()
     for number, line in enumerate(lines, 1):
         goes_on = lexer.is_open

@@ -68,6 +68,7 @@ def _described(
         no_run="its file has doctest-skip-all" if skips_all else "",
         included_file=included,
         preceding_code="\n".join(lines[: block.place.line - 1]) if included.endswith(".py") else "",
+        current_module=sources.current_module(env, block.place),
         cell=node.attributes.pop(CELL, None),
         doctest=doctest.directive_of(env, node, block.place) if "testnodetype" in node else None,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
@@ -18,6 +19,8 @@ from ...model.document import Docstring, DocumentContext
 from ...model.findings import Place
 from ..records import SKIPPED
 from . import docstrings
+
+_MODULE = re.compile(r" *(?:\.\. +|[`:]{3,}\{)(?:py:)?(?:current|auto)?module(?:::|\}) +([\w.]+)")
 
 
 def keep_text(app: Sphinx, docname: str, source: list[str]) -> None:
@@ -59,6 +62,20 @@ def included_files(env: BuildEnvironment) -> dict[str, set[Inclusion]]:
         )
         env.current_document["copyfrom_included"] = found
     return cast("dict[str, set[Inclusion]]", env.current_document["copyfrom_included"])
+
+
+def current_module(env: BuildEnvironment, place: Place) -> str:
+    """Return the module that the last directive above a place has made the current one.
+
+    Such a directive may leave no node, so it is looked for in the text.
+    """
+    known = cast(
+        "dict[str, list[tuple[int, str]]]", env.current_document.setdefault("copyfrom_modules", {})
+    )
+    if place.path not in known:
+        lines = enumerate(lines_of(env, place.path), 1)
+        known[place.path] = [(n, m[1]) for n, line in lines if (m := _MODULE.match(line))]
+    return next((name for line, name in known[place.path][::-1] if line < place.line), "")
 
 
 def place_of(env: BuildEnvironment, source: str | None, line: int | None, last: int = 0) -> Place:

@@ -30,7 +30,7 @@ def perform(task: Describe, job: Job, scratch: Scratch, events: Events) -> None:
             elif task.detail is Detail.API_ENTRY:
                 events.emit(_api_entry(resolve(name, broken, events), job.limits))
             else:
-                events.emit(_describe(resolve(name, broken, events), task.detail, job.limits))
+                events.emit(describe(resolve(name, broken, events), task.detail, job.limits))
         except BrokenModuleError as error:
             events.emit(Broken(name, error.module, error.summary))
         except BaseException as error:
@@ -58,36 +58,37 @@ def _listing(name: str, module: Any) -> Facts:
     return Facts(name, ObjectKind.MODULE, listed=tuple(listed_in(module)))
 
 
-def _api_entry(trail: ResolvedName, limits: Limits) -> Facts:
+def _api_entry(resolved: ResolvedName, limits: Limits) -> Facts:
     from .listing import listed_under
 
-    facts = _describe(trail, Detail.EXISTENCE, limits)
-    if not trail.complete:
+    facts = describe(resolved, Detail.EXISTENCE, limits)
+    if not resolved.complete:
         return facts
-    parent = trail.objects[-2] if trail.objects[1:] else None
-    return replace(facts, listed=tuple(listed_under(facts.name, trail.objects[-1], parent)))
+    parent = resolved.objects[-2] if resolved.objects[1:] else None
+    return replace(facts, listed=tuple(listed_under(facts.name, resolved.objects[-1], parent)))
 
 
-def _describe(trail: ResolvedName, detail: Detail, limits: Limits) -> Facts:
-    target = _documented(trail.objects[-1])
-    home = _home(trail, target)
+def describe(resolved: ResolvedName, detail: Detail, limits: Limits) -> Facts:
+    """Return what is known of a name, as far as it was resolved."""
+    target = _documented(resolved.objects[-1])
+    home = _home(resolved, target)
     path, line = origins.definition(target)
     if not (path and line):
         path, line = str(origins.attribute(home, "__file__") or ""), 0
     facts = Facts(
-        ".".join(trail.parts), ObjectKind.UNKNOWABLE, docstrings.relative(path, trail), line
+        ".".join(resolved.parts), ObjectKind.UNKNOWABLE, docstrings.relative(path, resolved), line
     )
-    if not trail.complete:
-        if trail.may_exist_at_runtime():
+    if not resolved.complete:
+        if resolved.may_exist_at_runtime():
             return facts
-        found = ".".join(trail.parts[: len(trail.objects)])
-        near = tuple(trail.near_names())
+        found = ".".join(resolved.parts[: len(resolved.objects)])
+        near = tuple(resolved.near_names())
         return replace(facts, kind=ObjectKind.MISSING, longest=found, near=near)
-    facts = replace(facts, kind=signatures.kind(trail), receiver=trail.receiver)
+    facts = replace(facts, kind=signatures.kind(resolved), receiver=resolved.receiver)
     if detail is Detail.DOCSTRING:
         doc = docstrings.text_of(target)[: limits.docstring_characters + 1]
-        needed = {trail.module.__name__, home.__name__}
-        if (written := docstrings.locate(doc, target, trail)).shifts:
+        needed = {resolved.module.__name__, home.__name__}
+        if (written := docstrings.locate(doc, target, resolved)).shifts:
             facts = replace(facts, file=written.file, line=written.line, shifts=written.shifts)
         return replace(
             facts,
@@ -101,11 +102,11 @@ def _describe(trail: ResolvedName, detail: Detail, limits: Limits) -> Facts:
             return replace(facts, text=_dedent(inspect.getsource(origins.unwrap(target))))
     if detail is Detail.CLAIMS and callable(target) and facts.kind is not ObjectKind.VALUE:
         most = limits.docstring_characters + 1
-        return replace(facts, **docstrings.docstring_facts(trail, target, most))
+        return replace(facts, **docstrings.docstring_facts(resolved, target, most))
     if detail is Detail.SIGNATURE:
         # A signature in the docstring of a partial's function is not the partial's.
-        own_doc = docstrings.text_of(target) if target is trail.objects[-1] else ""
-        return replace(facts, **signatures.describe(trail, own_doc))
+        own_doc = docstrings.text_of(target) if target is resolved.objects[-1] else ""
+        return replace(facts, **signatures.describe(resolved, own_doc))
     if detail is Detail.MEMBERS:
         return replace(facts, members=tuple(_members(target)))
     return facts
@@ -123,18 +124,18 @@ def _documented(target: Any) -> Any:
         target = target.func
 
 
-def _home(trail: ResolvedName, target: Any) -> Any:
+def _home(resolved: ResolvedName, target: Any) -> Any:
     """The module whose names doctest would give the object's examples."""
     if inspect.ismodule(target):
         return target
-    owners = [o for o in trail.objects[-2:-1] if inspect.isclass(o)]
+    owners = [o for o in resolved.objects[-2:-1] if inspect.isclass(o)]
     for source in (target, origins.unwrap(target), getattr(target, "__objclass__", None), *owners):
         name = getattr(source, "__module__", None)
         # An instance reports the module of its class, such as functools for a partial.
-        is_own = str(name).partition(".")[0] == trail.parts[0] or inspect.isfunction(source)
+        is_own = str(name).partition(".")[0] == resolved.parts[0] or inspect.isfunction(source)
         if isinstance(name, str) and name in sys.modules and is_own:
             return sys.modules[name]
-    return trail.module
+    return resolved.module
 
 
 def _dedent(source: str) -> str:

@@ -77,6 +77,14 @@ def statements(path: str) -> Iterator[tuple[str, ast.AST]]:
         stack += reversed([(scope, child) for part in parts for child in getattr(node, part, ())])
 
 
+@functools.cache
+def functions_by_line(path: str) -> dict[int, ast.FunctionDef | ast.AsyncFunctionDef]:
+    """Return a file's functions by their first line, which may be a decorator's."""
+    kinds = ast.FunctionDef | ast.AsyncFunctionDef
+    nodes = (node for _, node in statements(path) if isinstance(node, kinds))
+    return {min(part.lineno for part in (node, *node.decorator_list)): node for node in nodes}
+
+
 def file_of(module: object) -> str:
     """Return the absolute path of a module's Python source, or ""."""
     path = attribute(module, "__dict__") and vars(module).get("__file__")

@@ -7,28 +7,24 @@ from __future__ import annotations
 
 import builtins
 import difflib
-import dis
 import functools
 import importlib.util
 import inspect
 import re
 import sys
 import typing
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib.machinery import PathFinder
-from types import CodeType
 from typing import Any
 
 from ..dependencies import imports
 from ..protocol.jobs import Job, Raised
 from ..protocol.names import TYPO_SIMILARITY, FindNames, NameAnswer, NameKind, NameQuery
 from ..scratch import Events, Scratch
-from . import hints, origins
+from . import hints
+from .attributes import has_dynamic_attributes, instance_has, is_standard, subclass_has
 from .resolve import BrokenModuleError, ResolvedName, resolve
 from .vocabulary import Vocabulary, code_of
-
-#: Code that uses one of these may give an instance any attribute, or another class.
-_DYNAMIC = {"setattr", "__dict__", "vars"}
 
 
 def perform(task: FindNames, job: Job, scratch: Scratch, events: Events) -> None:
@@ -140,21 +136,21 @@ class _NameSearch:
             same_name = (
                 value for name, value in vars(owner).items() if name.lower() == owner.__name__
             )
-            if any(inspect.isclass(cls) and _instance_has(cls, part) for cls in same_name):
+            if any(inspect.isclass(cls) and instance_has(cls, part) for cls in same_name):
                 return f"'{owner.__name__}' may stand for an instance of the class of that name"
             # The name may be bound for type checkers, on another platform, or by a later call.
             code = code_of(vars(owner).get("__file__") or "")
             may_exist = bool(re.search(rf"""(?<![\w."']){part}\b(?!["'])""", code))
             may_exist |= is_data and part.isupper() and part in self._vocabulary.quoted
         elif inspect.isclass(owner):
-            if _is_standard(owner):
+            if is_standard(owner):
                 return f"{owner.__name__} is the standard library's"
-            if _has_dynamic_attributes(owner):
-                may_exist = sought is NameKind.INSTANCE_ATTRIBUTE or part in self._vocabulary.words
+            if has_dynamic_attributes(owner):
+                may_exist = part in self._vocabulary.words
             else:
                 may_exist = is_data and part in self._vocabulary.stored
                 may_exist |= sought is NameKind.ANYTHING and part in self._vocabulary.quoted
-            may_exist |= _subclass_has(owner, part)
+            may_exist |= subclass_has(owner, part)
         else:
             may_exist = True
         may_exist = may_exist or resolved.may_exist_at_runtime()
@@ -192,7 +188,7 @@ def _has_submodule_or_attribute(owner: Any, name: str) -> bool:
     if inspect.ismodule(owner):
         return _has_submodule(owner, name)
     cls = owner if inspect.isclass(owner) else type(owner)
-    return _instance_has(cls, name)
+    return instance_has(cls, name)
 
 
 def _doubt_from_other_package(name: str, is_module: bool) -> str:
@@ -203,60 +199,3 @@ def _doubt_from_other_package(name: str, is_module: bool) -> str:
         if isinstance(getattr(sys.modules.get(module), "__dict__", {}).get(name), type):
             return f"it may be {module}.{name}"
     return ""
-
-
-def _method_code(cls: type) -> Iterator[CodeType]:
-    """Yield the code of the methods and properties of a class and its bases."""
-    for base in cls.__mro__:
-        for member in list(vars(base).values()):
-            if inspect.isfunction(member) or type(member) is property:
-                for function in (member, getattr(member, "fset", None)):
-                    if code := getattr(origins.unwrap(function), "__code__", None):
-                        yield code
-
-
-def _instance_has(cls: type, name: str) -> bool:
-    """Return whether the class or a base defines, annotates or assigns to this attribute."""
-    if any(name in vars(base) or name in hints.annotations_of(base) for base in cls.__mro__):
-        return True
-    return any(name in code.co_names and name in _assigned_in(code) for code in _method_code(cls))
-
-
-@functools.cache
-def _assigned_in(code: CodeType) -> set[str]:
-    return {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_ATTR"}
-
-
-def _subclass_has(cls: type, name: str) -> bool:
-    """Return whether instances of a subclass have this attribute.
-
-    Only subclasses in the class's module, or in a module that importing the library loads, count.
-    Any other would make the answer depend on which names were looked up before.
-    """
-    subclasses: list[type] = type.__subclasses__(cls)
-    loaded = (
-        subclass
-        for subclass in subclasses
-        if subclass.__module__ in {cls.__module__, *imports.base}
-    )
-    return any(
-        _instance_has(subclass, name) or _subclass_has(subclass, name) for subclass in loaded
-    )
-
-
-def _is_standard(cls: type) -> bool:
-    return str(cls.__module__).partition(".")[0] in sys.stdlib_module_names
-
-
-def _has_dynamic_attributes(cls: type) -> bool:
-    """Return whether an instance may have attributes that no code of the class names."""
-    for base in cls.__mro__:
-        if "__getattr__" in vars(base) or inspect.isfunction(vars(base).get("__getattribute__")):
-            return True
-        if not _is_standard(base):
-            file = getattr(sys.modules.get(base.__module__), "__file__", None)
-            if "__new__" in vars(base) or not str(file).endswith(".py"):
-                return True
-    return inspect.isfunction(type(cls).__call__) or any(
-        _DYNAMIC.intersection(code.co_names) for code in _method_code(cls)
-    )

@@ -28,7 +28,7 @@ _NEVER = re.compile(r"^(?:\w+\.)?TYPE_CHECKING$|__main__|^(?:False|0)$")
 _ATTRIBUTES = {"version_info", "major", "minor", "platform", "startswith", "TYPE_CHECKING"}
 
 
-@dataclass
+@dataclass(eq=False)
 class SourceScope:
     """The names that a module or a class binds.
 
@@ -69,6 +69,7 @@ def of_module(name: str) -> SourceScope | None:
     return scope
 
 
+@functools.cache
 def of_class(node: ast.ClassDef, outer: SourceScope) -> SourceScope:
     """Return the scope of a class statement."""
     scope = SourceScope(outer.module, outer.is_stub)
@@ -127,9 +128,15 @@ def _bind(scope: SourceScope, body: list[ast.stmt], package: str) -> None:
             _bind(scope, node.body if holds else node.orelse, package)
         elif isinstance(node, ast.If | ast.Try):
             _bind(scope, [*node.body, *node.orelse], package)
-        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Name | ast.Attribute):
-            if scope.is_stub:
-                add(ast.unparse(node.targets[0]), f"{scope.module}.{ast.unparse(node.value)}")
+        elif isinstance(node, ast.Assign):
+            is_alias = scope.is_stub and isinstance(node.value, ast.Name | ast.Attribute)
+            meaning = f"{scope.module}.{ast.unparse(node.value)}" if is_alias else node
+            for target in (target for target in node.targets if isinstance(target, ast.Name)):
+                add(target.id, meaning)
+        elif isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name):
+            add(node.target.id, node)
+        elif type(node).__name__ == "TypeAlias":  # Python 3.12 has added this statement.
+            add(vars(node)["name"].id, node)
         elif isinstance(node, ast.Import):
             for alias in node.names:
                 top = alias.name.partition(".")[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import enum
 import functools
 import inspect
@@ -12,7 +13,7 @@ from typing import Any
 
 from ..protocol.describe import ObjectKind
 from ..protocol.signatures import LiveParameter, LiveSignature, Passing, SignatureOrigin
-from . import origins, parameters, stubs
+from . import attributes, hints, origins, parameters, stubs
 from .resolve import ResolvedName
 
 _UNINFORMATIVE = re.compile(r"(\*\w+(:[^,]*)?, )?\*\*\w+(:[^,]*)?|\*args(:[^,]*)?")
@@ -46,6 +47,8 @@ def describe(resolved: ResolvedName, doc: str, reads_stubs: bool = True) -> dict
         return {"is_property": hasattr(target, "__get__")}
     if isinstance(target, enum.EnumMeta):
         return {}  # Calling it looks a member up, which no page means by its signature.
+    if attributes.is_typed_dict(target):
+        return {"keys": tuple(hints.annotations_of(target))}
     is_class = inspect.isclass(target)
     function = target.__init__ if is_class else target
     has_self = is_class or kind(resolved) is ObjectKind.METHOD
@@ -90,11 +93,11 @@ def describe(resolved: ResolvedName, doc: str, reads_stubs: bool = True) -> dict
         aliases.update(re.findall(r"(?m)^ +(\w+) ?[(:]", doc))
     # A metaclass with a `__call__` in Python decides what the constructor gets.
     call = type(target).__call__
-    is_intercepted = inspect.isfunction(call) and (is_class or not _is_direct(call))
+    is_intercepted = inspect.isfunction(call) and (is_class or not is_direct(call))
     return {
         "signatures": tuple(dict.fromkeys(found)),
         "wrapped": hasattr(function, "__wrapped__"),
-        "is_direct": not is_intercepted and all(map(_is_direct, (target, *constructors))),
+        "is_direct": not is_intercepted and all(map(is_direct, (target, *constructors))),
         "bases": tuple(base.__name__ for base in target.__mro__[1:]) if is_class else (),
         "self_name": self_name,
         "aliases": tuple(sorted(aliases)),
@@ -123,8 +126,8 @@ def _informative(
     ]
 
 
-def _is_direct(target: Any) -> bool:
-    """Return whether the target has no decorator, except standard ones that pass calls on as is."""
+def is_direct(target: Any) -> bool:
+    """Return whether the target has no decorator, except those that pass calls on as they are."""
     for _ in range(10):
         if getattr(target, "__signature__", None) is not None:
             return False
@@ -132,10 +135,35 @@ def _is_direct(target: Any) -> bool:
             return True
         target = getattr(target, "__func__", target)
         module = getattr(target, "__globals__", {}).get("__name__") or type(target).__module__
-        if module not in ("contextlib", "functools") or hasattr(target, "registry"):
+        is_standard = module in ("contextlib", "functools") and not hasattr(target, "registry")
+        if not (is_standard or _only_passes_on(target)):
             return False
         target = target.__wrapped__
     return False
+
+
+def _only_passes_on(wrapper: Any) -> bool:
+    """Return whether all that a wrapper does with its arguments is to call what it wraps."""
+    code = wrapper.__code__ if inspect.isfunction(wrapper) else None
+    node = origins.functions_by_line(code.co_filename).get(code.co_firstlineno) if code else None
+    if not (code and node and node.args.vararg and node.args.kwarg) or node.args.kwonlyargs:
+        return False
+    stars = [node.args.vararg.arg, node.args.kwarg.arg]
+    own = [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)]
+    arguments = ", ".join([*own, f"*{stars[0]}", f"**{stars[1]}"])
+    cells = zip(code.co_freevars, wrapper.__closure__ or (), strict=True)
+    passing = {f"{name}({arguments})" for name, cell in cells if _holds(cell, wrapper.__wrapped__)}
+    parts = list(ast.walk(node))
+    calls = sum(isinstance(part, ast.Call) and ast.unparse(part) in passing for part in parts)
+    mentions = sum(isinstance(part, ast.Name) and part.id in stars for part in parts)
+    return calls > 0 and mentions == 2 * calls and own in ([], ["self"], ["cls"])
+
+
+def _holds(cell: Any, value: object) -> bool:
+    try:
+        return cell.cell_contents is value
+    except ValueError:  # The cell is empty.
+        return False
 
 
 def _overloads(function: Any) -> list[Any]:

@@ -22,6 +22,7 @@ _WORD = re.compile(r"\w+")
 _DEFINED = re.compile(r"\n(?:class|def|async def) +(\w+)")
 _METHOD = re.compile(r" def +(\w+)")
 _STORED = re.compile(r"\.(\w+) *(?::[^=\n]*)?=(?!=)")
+_STORED_ELSEWHERE = re.compile(r"(?<!\bself)\.(\w+) *=(?!=)")
 _QUOTED = re.compile(r"""["']([\w.]+)["']""")
 _NOT_THE_LIBRARY = {"tests", "test", "__pycache__"}
 
@@ -46,12 +47,18 @@ class Vocabulary:
         #: Attributes that are assigned to, and whole strings that could be names.
         self.stored: set[str] = set()
         self.quoted: set[str] = set()
+        #: Attributes that are assigned from outside their object, and the strings of the files that
+        #: call ``setattr``.
+        self.stored_elsewhere: set[str] = set()
+        self.set_by_name: set[str] = set()
         for module, path in _files(library):
             code = code_of(path)
             self.words.update(_WORD.findall(code), module.split("."))
             self.methods.update(_METHOD.findall(code))
             self.stored.update(_STORED.findall(code))
-            self.quoted.update(_QUOTED.findall(code))
+            self.stored_elsewhere.update(_STORED_ELSEWHERE.findall(code))
+            self.quoted.update(quoted := _QUOTED.findall(code))
+            self.set_by_name.update(quoted if "setattr(" in code else ())
             for name in _DEFINED.findall(code):
                 self.homes[name].append(module)
 

@@ -137,6 +137,8 @@ class Facts:
     #: Further names that a docstring may describe, and parameters that it need not.
     also_taken: tuple[str, ...] = ()
     implied: tuple[str, ...] = ()
+    #: The keys of a ``TypedDict``, which has no signature.
+    keys: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
     listed: tuple[ListedObject, ...] = ()
     #: For a missing object: the longest part of the name that exists, and near names in it.

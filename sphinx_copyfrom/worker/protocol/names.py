@@ -18,8 +18,6 @@ class NameKind(str, Enum):
     DEFINITION = "definition"
     #: A definition, or data that a running program may set.
     ANYTHING = "anything"
-    #: A method that is called on an instance of the class that precedes it in the name.
-    INSTANCE_ATTRIBUTE = "of instance"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,83 @@
+"""Names that a block has plainly forgotten to define.
+
+Most names that a block does not define are the reader's, so each rule here is a narrow one.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib
+from collections.abc import Collection, Iterator
+
+from ...model.findings import Problem
+from .model import CODE, CodeRequest, PageClass, Unbound
+from .reach import OUTSIDE, Reach
+
+#: Pages use these modules, and the members of the second group, without defining such names.
+_MODULES = "asyncio collections functools itertools json logging math os pathlib re sys time"
+_WITH_MEMBERS = "functools itertools collections contextlib dataclasses pathlib"
+
+
+def faults_in(
+    request: CodeRequest, page: Collection[CodeRequest], reach: Reach
+) -> Iterator[tuple[Unbound, Problem]]:
+    """Yield each forgotten name of a block once. ``page`` has all the blocks of its page."""
+    made = {name: value for block in page for name, value in block.bindings}
+    by_name = {str(each.value.root): each for each in reversed(request.unbound)}
+    free = {name: each for name, each in by_name.items() if not each.value.stars}
+    if "self" in free and (method := free["self"].method):
+        message = f"The method {method} uses self, and has no such parameter.\nAdd the parameter."
+        yield free["self"], Problem(CODE, message, f"self {method}")
+    never_made = {name: each for name, each in free.items() if name not in made}
+    imports = {name: _standard_import(name, each) for name, each in never_made.items()}
+    # A page that leaves out other definitions too does not mean its blocks to be whole.
+    others = any(block.unbound for block in page if block is not request)
+    is_otherwise_whole = request.looks_whole and not others and all(map(imports.get, by_name))
+    classes = [
+        name
+        for name, value in made.items()
+        if isinstance(value.root, PageClass) and not value.steps
+    ]
+    for name, each in never_made.items():
+        if reach.paths(each.value) not in ([None], [OUTSIDE]):
+            continue
+        if is_otherwise_whole:
+            message = f"This block has its own imports, but none for {name}.\nAdd: {imports[name]}"
+            yield each, Problem(CODE, message, name)
+        elif not reach.is_made_anywhere(name) and (near := _one_slip_from(name, classes)):
+            message = f"The page defines {near}, and nothing defines {name}.\nDid you mean {near}?"
+            yield each, Problem(CODE, message, name)
+
+
+def _one_slip_from(name: str, classes: Collection[str]) -> str:
+    """Return the class that differs from a name by one letter more or less, or by its case."""
+
+    def shortened(word: str) -> set[str]:
+        return {word[:at] + word[at + 1 :] for at in range(1, len(word)) if word[at].islower()}
+
+    near = (
+        other
+        for other in classes
+        if other.lower() == name.lower() or other in shortened(name) or name in shortened(other)
+    )
+    return next(near, "") if len(name) > 3 and name[0].isupper() else ""
+
+
+def _standard_import(name: str, unbound: Unbound) -> str:
+    """Return the statement that would import a name from the standard library, if one would."""
+    if name in _MODULES.split() and unbound.attribute:
+        return f"import {name}" if hasattr(importlib.import_module(name), unbound.attribute) else ""
+    return f"from {_homes()[name]} import {name}" if name in _homes() else ""
+
+
+@functools.cache
+def _homes() -> dict[str, str]:
+    """Return the module of each well-known member whose name a reader's variable would not have."""
+    words = {"cache", "chain", "count", "cycle", "field", "fields", "product", "repeat", "replace"}
+    return {
+        name: module
+        for module in _WITH_MEMBERS.split()
+        for name, member in vars(importlib.import_module(module)).items()
+        if name[0] != "_" and name not in words and callable(member)
+        if module in str(getattr(member, "__module__", ""))
+    }
