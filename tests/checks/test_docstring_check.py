@@ -115,7 +115,7 @@ def test_what_could_not_be_checked_is_not_passed(built):
         "bound": "unverified",
     }
     assert all(entries[f"lib.right.{name}"]["reason"] for name in others)
-    assert len(entries) - len(others) - len(inherited) == 20 and "lib.right.no_list" not in entries
+    assert len(entries) - len(others) - len(inherited) == 19 and "lib.right.no_list" not in entries
 
 
 def test_a_rebuild_reports_the_same_and_does_not_import_the_library(built):

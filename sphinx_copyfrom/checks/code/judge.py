@@ -162,6 +162,11 @@ class _CodeJudge:
         if use.release and not f"{version}.".startswith(f"{use.release.number}."):
             tally.excused_by.add(use.release.guess)
             return f"the page says that its use of {answer.name} is for another release"
+        root = use.value.root
+        if isinstance(root, str) and not use.value.is_imported:
+            made_here = self._reach.meanings(root, request.text_name)
+            if made_here and all(self._reach.paths(value) == [None] for value in made_here):
+                return f"the page gives {root} a meaning of its own"
         if answer.missing and answer.is_missing_earlier:
             return f"the code before it needs {answer.missing.longest}.{answer.missing.absent_part}"
         name = answer.missing.absent_part if answer.missing else answer.name.rpartition(".")[2]

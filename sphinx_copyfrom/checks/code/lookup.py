@@ -65,7 +65,36 @@ def look_up(uses: Collection[Use], reach: Reach, libraries: Libraries) -> dict[U
         answer = _of_endings(use, [*endings, *_endings_without_path(use, paths[use])])
         if answer and (answer.name or use not in answers):
             answers[use] = answer
+    answers |= _with_other_meanings(answers, reach, libraries)
     return answers | _with_keywords(answers, paths, libraries)
+
+
+def _with_other_meanings(
+    answers: dict[Use, Lookup], reach: Reach, libraries: Libraries
+) -> dict[Use, Lookup]:
+    """Return a doubt for each missing attribute that another meaning of its variable has.
+
+    A block may use a variable for something else than the last block that made it did.
+    """
+    others = {
+        use: [
+            value.then(*use.value.steps[use.carried[1] :])
+            for value in reach.meanings(use.carried[0])
+        ]
+        for use, answer in answers.items()
+        if use.carried and answer.missing and answer.is_inferred
+    }
+    reach.learn(value for values in others.values() for value in values)
+    queries = {
+        use: [PathQuery(path) for value in values for path in reach.paths(value) if path]
+        for use, values in others.items()
+    }
+    followed = follow_paths(libraries, (query for own in queries.values() for query in own))
+    return {
+        use: Lookup(answers[use].name, doubt="the site also uses its variable for something else")
+        for use, own in queries.items()
+        if any(ending.end is End.FOUND for query in own for ending in followed[query].endings)
+    }
 
 
 def _with_keywords(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ...model.findings import Place, Problem, Status
 from ...model.kinds import Kind
@@ -40,6 +40,8 @@ class Value:
     #: and the module that the page is describing.
     stars: tuple[str, ...] = ()
     module: str = ""
+    #: The variable through which it has come from an earlier block, and its steps until then.
+    carried: tuple[str, int] | None = field(default=None, compare=False)
 
     def then(self, *steps: str) -> Value:
         """Return the value after further steps."""
@@ -47,11 +49,6 @@ class Value:
             return self
         is_too_long = len(self.steps) + len(steps) > _MOST_STEPS
         return UNKNOWN if is_too_long else replace(self, steps=(*self.steps, *steps))
-
-    @property
-    def start(self) -> Value:
-        """The value without its steps."""
-        return replace(self, steps=())
 
 
 #: A value that may be anything, and one that comes from Python itself, such as a literal.
@@ -102,6 +99,8 @@ class Use:
     release: Release | None = None
     #: Whether a run of the block may pass it by, since it is in a function or has ``+SKIP``.
     is_unreached: bool = False
+    #: As in its value, whose equality leaves it out.
+    carried: tuple[str, int] | None = None
 
 
 @dataclass(frozen=True, slots=True)

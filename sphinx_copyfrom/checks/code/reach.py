@@ -23,6 +23,8 @@ OUTSIDE: Path = ()
 Paths = list[Path | None]
 #: Of the pages that make a name, this share must make it in one way for that to be a convention.
 _AGREEMENT = 0.6
+#: A convention holds for a parameter of that name only if so many pages make the name.
+_PAGES_FOR_A_PARAMETER = 3
 #: How many conventions may rest on one another, as ``query`` on ``User`` on ``Model``.
 _ROUNDS = 4
 
@@ -54,8 +56,11 @@ class Reach:
         #: The names for which a convention was wanted.
         self.wanted: set[str] = set()
 
-    def is_made_anywhere(self, name: str) -> bool:
-        return name in self._made
+    def meanings(self, name: str, text_name: str | None = None) -> list[Value]:
+        """Return the values that the site, or one page or docstring, gives to a name."""
+        pages = self._made.get(name, {})
+        chosen = pages.values() if text_name is None else [pages.get(text_name, [])]
+        return list(dict.fromkeys(value for values in chosen for value in values))
 
     def learn(self, values: Iterable[Value]) -> None:
         """Find the site's conventions for the names that these values start from."""
@@ -91,7 +96,8 @@ class Reach:
             return [OUTSIDE]
         else:  # It is a parameter, or it comes from a module of the reader's.
             name = root.rpartition(".")[2]
-            usual = (each for each in self._convention(name, through) if _is_made(each))
+            is_usual = len(self._made.get(name, ())) >= _PAGES_FOR_A_PARAMETER
+            usual = filter(_is_made, self._convention(name, through) if is_usual else ())
             meanings, through = [each.then(*value.steps) for each in usual], (*through, name)
         paths = (path for meaning in meanings for path in self.paths(meaning, through))
         return list(dict.fromkeys(paths)) or [None]
@@ -135,7 +141,8 @@ class Reach:
 
     def _convention(self, name: str, through: tuple[str, ...]) -> list[Value]:
         self.wanted.add(name)
-        return [] if name in through else self._conventions.get(name, [])
+        # A single letter means something else in each example.
+        return [] if name in through or len(name) == 1 else self._conventions.get(name, [])
 
     def _leads_in(self, name: str) -> bool:
         is_safe = is_dotted_name(name) and "__main__" not in name.split(".")

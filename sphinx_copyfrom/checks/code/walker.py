@@ -41,6 +41,9 @@ def walk(source: Source, names: Names) -> Walked:
             walker.visit_all(body, scope)
     except RecursionError:
         return Walked()
+    for name, value in dict(walker.found.bindings).items():
+        if names.bound.get(name) == value and not (value.is_imported and not value.steps):
+            names.bound[name] = replace(value, carried=(name, len(value.steps)))
     walker.found.uses.sort(key=lambda use: use.line)
     return walker.found
 
@@ -290,7 +293,9 @@ class _Walker:
         if is_patched or not (chain[1:] or (is_named and value != UNKNOWN)):
             return
         line = words[-len(chain[1:])].line if chain[1:] else node.lineno
-        self._add(Use(value, len(chain) - 1, tuple(words), line, call=call), scope)
+        self._add(
+            Use(value, len(chain) - 1, tuple(words), line, call=call, carried=value.carried), scope
+        )
 
     def _end_of(self, node: ast.expr) -> Word:
         return self._word(node.end_lineno or 1, node.end_col_offset or 0)

@@ -138,9 +138,7 @@ class _Follower:
                 return True
         packages = {self._job.library, *(base.__module__.partition(".")[0] for base in bases)}
         words = [self._vocabulary(package) for package in packages if package in sys.modules]
-        if is_dynamic and any(name in vocabulary.set_by_name for vocabulary in words):
-            return True
-        return any(name in vocabulary.stored_elsewhere for vocabulary in words)
+        return any(name in each.stored_elsewhere or name in each.set_by_name for each in words)
 
 
 def _is_member(step: str) -> bool:
