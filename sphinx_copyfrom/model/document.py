@@ -13,6 +13,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from .findings import Finding, Place, Problem
+from .includes import Include
 
 #: The languages of a whole Python program, and all the languages that mean Python.
 PROGRAM_LANGUAGES = frozenset({"python", "python3", "py", "py3"})
@@ -325,6 +326,7 @@ class Document:
     docstrings: tuple[Docstring, ...] = ()
     directives: tuple[Directive, ...] = ()
     entries: tuple[ApiEntry, ...] = ()
+    includes: tuple[Include, ...] = ()
     #: What could not be read: markup that hides a block, an included file, or an object.
     broken_blocks: tuple[Finding, ...] = ()
     unread_blocks: tuple[UnreadBlock, ...] = ()
