@@ -1,4 +1,4 @@
-"""Python blocks that are read and never run."""
+"""Python blocks that are read: their imports, dotted names and calls."""
 
 import shutil
 import textwrap
@@ -49,29 +49,29 @@ BLOCKS = {
     "from_setup": ("short.load('a', bad=1)", "failed", "'bad'"),
     "decorator": ("@lib.load(bad=1)\ndef f(): ...", "failed", "'bad'"),
     "class_scope": ("from lib import fields\nclass A:\n    fields = ()\n    def f(self):\n        fields.Text(bad=1)", "failed", "'bad'"),
-    "rebound": ("lib = make()\nlib.lod()", "verified", ""),
-    "rebound_later": ("def f():\n    lib.lod()\nlib = make()", "verified", ""),
-    "parameter": ("def f(lib):\n    lib.lod()\n[lib.lod() for lib in libs]", "verified", ""),
-    "loop": ("for n in ns:\n    lib.lod()\n    lib = n", "verified", ""),
-    "either_import": ("if x:\n    import other as lib\nlib.lod()", "verified", ""),
+    "rebound": ("lib = make()\nlib.lod()", "partial", "type is not known"),
+    "rebound_later": ("def f():\n    lib.lod()\nlib = make()", "partial", "type is not known"),
+    "parameter": ("def f(lib):\n    lib.lod()\n[lib.lod() for lib in libs]", "partial", "type is not known"),
+    "loop": ("for n in ns:\n    lib.lod()\n    lib = n", "partial", "type is not known"),
+    "either_import": ("if x:\n    import other as lib\nlib.lod()", "partial", "type is not known"),
     "patched": ("lib.extra = 1\nlib.extra.real", "verified", ""),
     "caught": ("try:\n    from lib import lod\nexcept ImportError:\n    lod = None\nlod()", "verified", ""),
     "expected": ("with pytest.raises(TypeError):\n    lib.load(bad=1)\nlib.load(bad=1)  # TypeError", "verified", ""),
-    "old_release": ("# 1.x\nlib.load(bad=1)\n# 2.x\nlib.load('a')", "unverified", "another release"),
+    "old_release": ("# 1.x\nlib.load(bad=1)\n# 2.x\nlib.load('a')", "partial", "another release"),
     "this_release": ("# 1.x\nlib.load('a')\n# 2.x\nlib.load(bad=1)", "failed", "'bad'"),
-    "kwargs": ("lib.anything(bad=1)", "unverified", "does not show 'bad'"),
-    "wrapped": ("lib.wrapped(bad=1)", "unverified", "may take more"),
-    "dots": ("lib.load(..., ..., ...)", "unverified", "does not spell out"),
-    "instance": ("lib.settings.later", "unverified", "while a program runs"),
+    "kwargs": ("lib.anything(bad=1)", "partial", "does not show 'bad'"),
+    "wrapped": ("lib.wrapped(bad=1)", "partial", "may take more"),
+    "dots": ("lib.load(..., ..., ...)", "partial", "does not spell out"),
+    "instance": ("lib.settings.later", "partial", "while a program runs"),
     "fragment": ("lib.lod(<path>)", "unverified", "not Python"),
     "method": ("k = lib.K()\nk.grow(1)\nk.gorw(1)", "failed", "Did you mean 'lib.K.grow'"),
     "method_s_call": ("lib.K().grow(1, 2)", "failed", "at most 1 positional argument, not 2"),
     "annotation": ("def f(k: lib.K):\n    k.shrink()", "failed", "has no 'shrink'"),
     "annotated": ("from lib import *\nk: K = make()\nk.shrink()", "failed", "has no 'shrink'"),
-    "set_later": ("k = lib.K()\nk.callback()", "unverified", "cannot be reached"),
-    "made_up": ("k = lib.Loose()\nk.anything()", "unverified", "cannot be reached"),
-    "no_instance": ("k = lib.load()\nk.shrink()\nj = lib.K()\nj = j + 1\nj.shrink()", "verified", ""),
-    "instance_in_doubt": ("k = lib.K()\nif x:\n    k = x\nk.shrink()\nj = lib.K()\nj.own = f\nj.own()", "verified", ""),
+    "set_later": ("k = lib.K()\nk.callback()", "verified", ""),
+    "made_up": ("k = lib.Loose()\nk.anything()", "partial", "while a program runs"),
+    "no_instance": ("k = lib.load()\nk.shrink()\nj = lib.K()\nj = j + 1\nj.shrink()", "partial", "type is not known"),
+    "instance_in_doubt": ("k = lib.K()\nif x:\n    k = x\nk.shrink()\nj = lib.K()\nj.own = f\nj.own()", "partial", "type is not known"),
     "open_bracket": ("x = lib.load('a'\nprint(x)", "failed", "'(' was never closed"),
     "no_colon": ("def f(x)\n    return x", "failed", "expected ':'"),
     "no_comma": ("x = {\n    'a': f(1)\n    'b': 2,\n}", "failed", "does not parse"),
@@ -145,7 +145,7 @@ def test_a_finding_is_at_its_real_line(build, page, file, line):
 
 @pytest.mark.parametrize(
     ("page", "statuses"),
-    [("index", ["unverified"]), ("skipped", ["skipped", "skipped"]), ("titled", ["unverified"]),
+    [("index", ["unverified"]), ("skipped", ["skipped", "skipped"]), ("titled", ["partial"]),
      ("changelog", ["skipped", "skipped"]), ("changed", ["skipped"])],
 )  # fmt: skip
 def test_what_was_not_checked_is_not_verified(build, page, statuses):

@@ -25,14 +25,15 @@ from .runs import Run, Runs
 def check_code(
     requests: Sequence[CodeRequest], context: Context
 ) -> dict[CodeRequest, CodeResult | None]:
-    """Return each block's result. One that was run has none, unless reading it finds more."""
+    """Return each block's result. An example has none, unless reading it has told more."""
     runs = Runs(context)
     judge = _CodeJudge({request: runs.of(request.place) for request in requests}, context)
     results: dict[CodeRequest, CodeResult | None] = {}
     for request in requests:
         result = judge.block(request)
-        if judge.runs[request]:
-            results[request] = result if result.status is Status.FAILED else None
+        is_news = result.status is Status.FAILED or (not judge.runs[request] and result.names)
+        if (judge.runs[request] or request.is_example) and not is_news:
+            results[request] = None  # Its entry among the examples says it all.
             continue
         is_left = result.status is Status.SKIPPED and not result.names
         reason = result.reason if is_left else "" if request.syntax else request.obstacle

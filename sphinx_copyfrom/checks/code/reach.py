@@ -203,7 +203,7 @@ def _agreed(
     if not _is_made(agreeing[0]):
         return agreeing[:1]
     # The other meanings stay too, since an attribute is missing only if all of them lack it.
-    distinct = {v if isinstance(v.root, PageClass) else kinds[v]: v for v in reversed(known)}
+    distinct = {v if isinstance(v.root, PageClass) else kinds[v]: v for v in (*agreeing, *known)}
     return [value for value in distinct.values() if _is_made(value)] if count > 1 else []
 
 

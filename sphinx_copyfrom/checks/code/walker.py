@@ -276,26 +276,36 @@ class _Walker:
         chain = [node]
         while isinstance(chain[0], ast.Attribute):
             chain.insert(0, chain[0].value)
-        root, value = chain[0], scope.value_of(node)
-        words = [self._end_of(part) for part in chain[1:]]
-        if isinstance(root, ast.Name):
-            meaning = scope.value_of(root)
-            if scope.look_up(root.id) is None and not scope.is_guarded:
-                attribute = dotted_name(chain[1]).partition(".")[2] if chain[1:] else ""
-                method = scope.method if root.id == "self" else ""
-                self.found.unbound.append(Unbound(meaning, root.lineno, attribute, method))
-            if not meaning.steps and str(meaning.root).rpartition(".")[2] == root.id:
-                words.insert(0, self._end_of(root))
-        else:
+        root = chain[0]
+        if not isinstance(root, ast.Name):
             self.visit_all([root], scope)
-        is_patched = chain[1:] and value != scope.value_of(root).then(*map(_attribute, chain[1:]))
-        is_named = isinstance(root, ast.Name) and all(map(str.isidentifier, value.steps))
-        if is_patched or not (chain[1:] or (is_named and value != UNKNOWN)):
-            return
-        line = words[-len(chain[1:])].line if chain[1:] else node.lineno
-        self._add(
-            Use(value, len(chain) - 1, tuple(words), line, call=call, carried=value.carried), scope
+        elif scope.look_up(root.id) is None and not scope.is_guarded:
+            attribute = dotted_name(chain[1]).partition(".")[2] if chain[1:] else ""
+            method = scope.method if root.id == "self" else ""
+            self.found.unbound.append(Unbound(scope.value_of(root), root.lineno, attribute, method))
+        # An attribute that the page itself has set is not the library's, but what follows may be.
+        values = [scope.value_of(part) for part in chain]
+        start = max(
+            (
+                n
+                for n in range(1, len(chain))
+                if values[n] != values[n - 1].then(_attribute(chain[n]))
+            ),
+            default=0,
         )
+        value, words = values[-1], [self._end_of(part) for part in chain[start + 1 :]]
+        written, line = len(words), words[0].line if words else node.lineno
+        is_named = isinstance(root, ast.Name) and not start and value != UNKNOWN
+        if (
+            is_named
+            and not values[0].steps
+            and f".{values[0].root}".endswith(f".{dotted_name(root)}")
+        ):
+            words.insert(0, self._end_of(root))
+        if written or (is_named and all(map(str.isidentifier, value.steps))):
+            self._add(
+                Use(value, written, tuple(words), line, call=call, carried=value.carried), scope
+            )
 
     def _end_of(self, node: ast.expr) -> Word:
         return self._word(node.end_lineno or 1, node.end_col_offset or 0)

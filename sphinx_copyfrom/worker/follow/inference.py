@@ -183,7 +183,8 @@ class Inference:
         declared = called.declared or declaration(_path_of(function))
         nodes = (declared.overloads or declared.functions[-1:]) if declared else []
         if declared and declared.scope and nodes and all(node.returns for node in nodes):
-            frames = [Frame(called, node, declared.scope.module) for node in nodes]
+            # The last overload is the most general, and a message names the first type.
+            frames = [Frame(called, node, declared.scope.module) for node in reversed(nodes)]
         else:
             frames = [Frame(called, source_of(function))]
         return union(map(self._result, frames))
