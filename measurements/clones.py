@@ -27,11 +27,15 @@ def library_files(root):
     raise SystemExit(f"{root} has no library of its own name.")
 
 
-def check(root, python, *arguments):
+def check(root, python, *arguments, path=()):
     """Return the report of ``check``, run by this Python with our checkout on its path."""
     report, cache = root.parent / "report", root.parent / "cache"
     command = [*offline(), python, "-P", "-m", "sphinx_copyfrom", "check", *arguments]
-    variables = {**os.environ, "PYTHONPATH": str(ROOT), "XDG_CACHE_HOME": str(cache)}
+    variables = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(map(str, [ROOT, *path])),
+        "XDG_CACHE_HOME": str(cache),
+    }
     variables.pop("PYTHONDONTWRITEBYTECODE", None)
     shutil.rmtree(report, ignore_errors=True)
     done = subprocess.run(
