@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ..core.folders import short_path
 from ..core.text import printable
 from ..model.findings import Finding, shorten
-from ..report import causes, github
+from ..report import causes, github, machine
 from ..report.terminal import warning_text
 from ..report.totals import FINDINGS, counted
 from ..sites.outcome import CheckedSite
@@ -22,6 +22,19 @@ _MOST_NAMED = 50
 def print_result(checked: CheckedSite, in_full: bool) -> None:
     """Print the findings of a site, the commands for a CI service, and the closing lines."""
     findings = _distinct(checked.new_findings)
+    faults, lacking = machine.split(findings)
+    _print_findings(faults, checked, in_full)
+    if lacking:
+        print(f"{machine.HEADING} ({len(lacking)}). {machine.EXPLANATION}", file=sys.stderr)
+        _print_findings(lacking, checked, in_full)
+    if repeats := len(checked.new_findings) - len(findings):
+        print(f"Not listed: {repeats} more, where other pages show the same text.", file=sys.stderr)
+    sys.stderr.flush()
+    github.print_commands(checked.commands)
+    print(*checked.last_lines, sep="\n", flush=True)
+
+
+def _print_findings(findings: list[Finding], checked: CheckedSite, in_full: bool) -> None:
     if in_full or len(findings) <= _MOST_IN_FULL:
         for finding in findings:  # In Sphinx's format, which editors and CI services can read.
             at = printable(f"{finding.place.path}:{finding.place.line}")
@@ -29,11 +42,6 @@ def print_result(checked: CheckedSite, in_full: bool) -> None:
             print(f"{at}: WARNING: {text} [copyfrom.{finding.kind}]", file=sys.stderr)
     else:
         print(github.escape_commands(printable("\n".join(_by_cause(findings)))), file=sys.stderr)
-    if repeats := len(checked.new_findings) - len(findings):
-        print(f"Not listed: {repeats} more, where other pages show the same text.", file=sys.stderr)
-    sys.stderr.flush()
-    github.print_commands(checked.commands)
-    print(*checked.last_lines, sep="\n", flush=True)
 
 
 def _distinct(findings: list[Finding]) -> list[Finding]:

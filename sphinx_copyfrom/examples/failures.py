@@ -141,7 +141,7 @@ def absent_problem(package: str) -> Problem:
         f"{package} is not installed, so the examples that need it were skipped.\n"
         f"Install it, correct the import, or add `# doctest: +REQUIRES(module:{package})`."
     )
-    return Problem(IMPORT, message)
+    return Problem(IMPORT, message, cause=f"{package} is not installed")
 
 
 def flags_problem(library: Library, why: str) -> Problem:

@@ -9,9 +9,12 @@ from dataclasses import dataclass
 from ..worker.protocol.run import Step
 from .compare.output import agrees
 from .compare.tracebacks import same_exception, with_expected_path
+from .compare.warnings import WARNING, without_warnings
 from .lines import is_comment
 from .planning import Rules
 from .statements import Statement
+
+NOT_COMPARED = "some output is not compared"
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,42 @@ class Matcher:
             return False
         return self.shows("".join(output))
 
-    def mismatch(self) -> WrongOutput | None:
+    def shows_all_but_warnings(self) -> bool:
+        """Return whether the output agrees without the warnings that the page shows in it."""
+        is_lenient = not self._rules.exact and not self._rules.has_checker
+        return is_lenient and any(map(self.shows, without_warnings(self._statement.want)))
+
+    def gave_the_warnings(self) -> bool:
+        """Return whether the statement gave each warning that the page shows."""
+        given = [*self._step.warnings, self._step.deprecation.partition("\n")[0]]
+        shown = WARNING.findall(self._statement.want)
+        return all(any(self.agrees(f"{want}\n", f"{got}\n") for got in given) for want in shown)
+
+    def mismatch(self, unchecked: list[str]) -> WrongOutput | None:
+        """Return the wrong output, if any, and add to ``unchecked`` what was not compared."""
+        statement, step, rules = self._statement, self._step, self._rules
+        if statement.more and not step.error:
+            is_lenient = not rules.exact and not rules.has_checker
+            if is_lenient and self.shows(statement.want + statement.more):
+                return None
+        if statement.more:
+            unchecked.append("text after a blank line is not compared")
+        mismatch = self._difference() if statement.want or rules.exact else None
+        if not mismatch or step.error:
+            return mismatch
+        if (statement.is_apart or statement.may_not_run) and not step.output:
+            # Doctest takes the text for prose, as it may be. Or nothing has called the function.
+            unchecked.append(NOT_COMPARED)
+        elif self.shows_all_but_comments():
+            unchecked.append("comments beside an output are not compared")
+        elif not self.shows_all_but_warnings():
+            return mismatch
+        elif not self.gave_the_warnings():
+            # Python gives a warning only once, and some only when it collects garbage.
+            unchecked.append("a warning that is shown was not given here")
+        return None
+
+    def _difference(self) -> WrongOutput | None:
         """Return how the output or exception differs from the expected one, or None."""
         statement, step = self._statement, self._step
         if step.accepted:

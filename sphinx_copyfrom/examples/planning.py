@@ -9,6 +9,7 @@ from ..model.findings import MalformedError
 from ..model.settings import Settings
 from ..worker.protocol.run import Code, Run
 from .compare.tokens import Tolerance
+from .compare.warnings import WARNING
 from .dialects.default import Dialect
 from .dialects.pytest import dialect_for
 from .flags import Flags, starting_flags
@@ -189,7 +190,7 @@ def _codes(part: Part, rules: Rules, dialect: Dialect) -> list[Code]:
         error = statement.expected_error
         codes.append(
             Code(
-                statement.code,
+                "pass" if statement.printed_at else statement.code,
                 observed=statement.shows_all or index <= last_shown or role is Role.QUESTION,
                 compared=is_compared,
                 # Go on after an exception, so that a known failure does not hide a new one.
@@ -207,6 +208,21 @@ def _codes(part: Part, rules: Rules, dialect: Dialect) -> list[Code]:
                 only_if_collected=role is Role.IF_COLLECTED,
                 file=statement.file,
                 resets=bool(statement.file) and not index,
+                starts_block=not index,
+                is_alone=statement.is_alone,
+                printed_at=_printed_at(part.statements, index),
+                reports_warnings=bool(WARNING.search(statement.want)),
             )
         )
     return codes or [Code("pass", needs=needs)]
+
+
+def _printed_at(statements: tuple[Statement, ...], index: int) -> tuple[int, ...]:
+    """Return the lines whose output a statement shows, counted from its block's first line."""
+    statement, line = statements[index], 0
+    for other in statements[:index] if statement.printed_at else ():
+        count = other.code.count("\n") + 1
+        if statement.printed_at and other.line <= statement.line < other.line + count:
+            return tuple(line + each for each in statement.printed_at)
+        line += count
+    return ()

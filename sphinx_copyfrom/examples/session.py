@@ -10,6 +10,7 @@ from ..library.description import Description
 from ..library.library import Library
 from ..library.staleness import in_checkout
 from ..model.findings import Place, Problem, Status
+from ..model.guesses import Excuse
 from ..worker.protocol.run import Absent
 from .dialects.default import Dialect
 from .flags import Flags
@@ -101,6 +102,10 @@ class Example:
     title: str = ""
     #: Whether the example is about other releases, and so may use what is deprecated.
     is_history: bool = False
+    #: Whether no test runner vouches for the example, so that it may be a mere illustration.
+    may_illustrate: bool = False
+    #: Why the example is taken for the record of a session that cannot be repeated, if it is.
+    transcript: Excuse | None = None
 
     def statements(self, start: Flags, exact: bool) -> list[Statement]:
         """Split the example into statements. Raise ``MalformedError`` for an unreadable line."""

@@ -67,6 +67,14 @@ class Statement:
     why_skipped: str = ""
     #: What stands before each line of its output in the page.
     output_prefix: str = ""
+    #: For an output inside a compound statement: the code of that statement, and lines in it, as
+    #: ``Code.printed_at`` has them. It is not run again, but gets what those lines have printed.
+    within: str = ""
+    printed_at: tuple[int, int, int] | None = None
+    #: Whether those lines are in a function, which the block need not call.
+    may_not_run: bool = False
+    #: Whether the statement's block is a whole program, which sees no names of earlier blocks.
+    is_alone: bool = False
 
     @property
     def expected_error(self) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -14,10 +15,11 @@ from ..worker.protocol.run import WHOLE_RUN, Absent, Confirmed, HiddenFailed, Ru
 from . import failures
 from .compare.tracebacks import exception_in_comment, without_traceback
 from .consequences import EVERY_NAME, Consequences
+from .excuses import Excuses
 from .fix.corrections import correct
 from .flags import not_a_flag
 from .kinds import EXAMPLE_NETWORK, EXAMPLE_WRITE
-from .matching import Matcher, WrongOutput
+from .matching import NOT_COMPARED, Matcher
 from .planning import Part, Plan
 from .session import NOT_JUDGED, Correction, Result, Role
 from .statements import Statement
@@ -25,7 +27,6 @@ from .wording import Fault, Wording, unreadable
 
 NO_SETUP = "the setup of its group fails"
 NO_RUNNER = "the project's runner fails"
-_NOT_COMPARED = "some output is not compared"
 _REFUSED = {
     EXAMPLE_NETWORK: "it needs the network",
     EXAMPLE_WRITE: "it writes outside its scratch folder",
@@ -66,7 +67,9 @@ class _Tally:
     absent: tuple[Absent, int] | None = None
     refused: Fault | None = None
     reported_steps: list[int] = field(default_factory=list)
+    excused_by: list[str] = field(default_factory=list)
     ran: int = 0
+    has_raised: bool = False
 
 
 class _Judge:
@@ -78,6 +81,7 @@ class _Judge:
         self._settings = settings
         self._library_fault = failures.library_fault(plan.session.library, outcome)
         self._consequences = Consequences()
+        self._excuses = Excuses(settings.libraries)
         #: Whether everything so far has run as the page has it. If not, no output is fit for a fix.
         self._is_intact = True
         self._start = 0
@@ -153,9 +157,8 @@ class _Judge:
             return Result(Status.SKIPPED, reason, line=failed.line, refused=failed.problem)
         if tally.blocked or not tally.ran:
             absent, line = tally.absent or (None, 0)
-            return Result(
-                Status.SKIPPED, [*tally.blocked, *tally.unchecked][0], line=line, absent=absent
-            )
+            reason, guesses = [*tally.blocked, *tally.unchecked][0], tuple(tally.excused_by[:1])
+            return Result(Status.SKIPPED, reason, line=line, absent=absent, excused_by=guesses)
         reason = "; ".join(dict.fromkeys(tally.unchecked))
         answer = steps[0].displayed if part.example.role is Role.QUESTION else ""
         return Result(Status.PARTIAL if reason else Status.PASSED, reason, answer=answer)
@@ -184,7 +187,10 @@ class _Judge:
             is_last = "FAIL_FAST" in statement.flags.on or part.example.role is Role.SETUP
             if is_last and len(tally.faults) > known:
                 return False
-            if statement.want or self._plan.rules.exact:
+            is_next_apart = any(
+                each.printed_at for each in part.statements[index - start + 1 :][:1]
+            )
+            if statement.want or self._plan.rules.exact or is_next_apart:
                 since = index + 1
         if start + part.steps == len(self._plan.task.statements) and not self._outcome.finished:
             tally.faults.append(self._stopped(part.statements[-1], len(self._steps), tally))
@@ -205,9 +211,14 @@ class _Judge:
             if statement.is_ipython:  # A magic may define any name.
                 self._consequences.lose(step.skipped, EVERY_NAME)
             return
+        if statement.printed_at and tally.has_raised:
+            return  # The block is failed or skipped, and its lines may not have been reached.
         tally.ran += 1
         fault = self._fault(part, statement, since, wording, tally)
         why = fault and (self._consequences.cause_of(code, step) or self._lacks_a_file(code))
+        if fault and not why and (excuse := self._excuses.of(part.example, statement, step)):
+            why = excuse.reason
+            tally.excused_by += excuse.guesses
         is_private = index in self._confirmed.private
         if is_private and not (step.absent and step.absent.package in code):
             step = replace(step, error=step.error and Raised(""), absent=None)
@@ -224,6 +235,9 @@ class _Judge:
             tally.absent = tally.absent or (step.absent, fault.statement.line)
             tally.blocked.append(why)
             tally.reported_steps.append(index)
+        elif fault and index in self._confirmed.varying and _differs_in_digits(fault):
+            tally.unchecked.append("some numbers differ from run to run")
+            tally.reported_steps.append(index)
         elif fault:
             tally.faults.append(
                 self._showable(fault, _shown_steps(fault, step, since), wording, tally)
@@ -232,9 +246,10 @@ class _Judge:
             tally.deprecations.append(self._showable(deprecation, [index], wording, tally))
         if step.error and fault:
             self._consequences.failed(code, step, why or "", is_for_effect=not statement.want)
-            self._is_intact = False
-        else:
+            self._is_intact, tally.has_raised = False, True
+        elif not statement.printed_at:
             self._consequences.passed(code)
+            self._excuses.passed(part.example, statement)
 
     def _lacks_a_file(self, code: str) -> str:
         """Return why a statement fails if it names a file that an earlier one could not write."""
@@ -273,34 +288,14 @@ class _Judge:
             return self._refused(statement, index) or wording.raised(statement, step, step.error)
         if not self._plan.rules.compares(statement):
             if (statement.want or statement.more) and not statement.unseen:
-                tally.unchecked.append(_NOT_COMPARED)
+                tally.unchecked.append(NOT_COMPARED)
         elif statement.want or statement.more or statement.verbatim or statement.shows_all:
             matcher = Matcher(statement, self._steps[since.start : since.stop], self._plan.rules)
-            if mismatch := self._mismatch(statement, step, matcher, tally.unchecked):
+            if mismatch := matcher.mismatch(tally.unchecked):
                 fault = self._refused(statement, index) or wording.differs(mismatch, step)
                 correction = _correction(part, fault, matcher) if self._is_intact else None
                 return replace(fault, correction=correction)
         return None
-
-    def _mismatch(
-        self, statement: Statement, step: Step, matcher: Matcher, unchecked: list[str]
-    ) -> WrongOutput | None:
-        """Return the wrong output, if any, and add to ``unchecked`` what was not compared."""
-        rules = self._plan.rules
-        if statement.more and not step.error:
-            is_lenient = not rules.exact and not rules.has_checker
-            if is_lenient and matcher.shows(statement.want + statement.more):
-                return None
-        if statement.more:
-            unchecked.append("text after a blank line is not compared")
-        mismatch = matcher.mismatch() if statement.want or rules.exact else None
-        if mismatch and statement.is_apart and not (step.output or step.error):
-            unchecked.append(_NOT_COMPARED)  # Doctest takes the text for prose, as it may be.
-            return None
-        if mismatch and not step.error and matcher.shows_all_but_comments():
-            unchecked.append("comments beside an output are not compared")
-            return None
-        return mismatch
 
     def _refused(self, statement: Statement, index: int) -> Fault | None:
         """Return the refusal that explains why this step fails, if there is one."""
@@ -321,6 +316,17 @@ class _Judge:
         seconds = self._plan.seconds or self._settings.timeout
         how = failures.stopped(self._outcome, self._settings, seconds)
         return self._refused(statement, index) or Fault(statement, *how)
+
+
+def _differs_in_digits(fault: Fault) -> bool:
+    """Return whether only the numbers of a ``#>`` output are wrong.
+
+    The project's tests may have written it with a frozen clock or a fixed seed.
+    """
+    if not (fault.mismatch and fault.statement.output_prefix):
+        return False
+    want, got = fault.statement.verbatim or fault.mismatch.want, fault.mismatch.got
+    return re.sub(r"[\d\s]+", "", want) == re.sub(r"[\d\s]+", "", got)
 
 
 def _shown_steps(fault: Fault, step: Step, since: range) -> Sequence[int]:

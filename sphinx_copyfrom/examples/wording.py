@@ -173,14 +173,16 @@ class Wording:
             at = f"{origin.locate(statement.line)}{unseen}"
             lines.append(f"At {at}:" if fault is first else f"At {at}, it also {fault.happened}:")
             prompted = ">>> " + statement.code.replace("\n", "\n... ")
-            lines.append(quote(statement.code if statement.is_whole else prompted, 8))
+            is_bare = statement.is_whole or statement.output_prefix
+            lines.append(quote(statement.code if is_bare else prompted, 8))
             lines += self._evidence(fault)
             advice.append(fault.advice or self._output_advice(fault))
         if rest := [origin.locate(fault.statement.line) for fault in faults[_MOST_SHOWN:]]:
             lines.append(shorten(f"And {len(rest)} more, at {', '.join(rest)}.", 2000))
         message = self._outcome.without_scratch("\n".join([*lines, *dict.fromkeys(advice)]))
         (kind, detail), *further = (
-            (fault.kind, detail_of(fault.statement.code)) for fault in faults
+            (fault.kind, detail_of(fault.statement.within or fault.statement.code))
+            for fault in faults
         )
         log = failures.log_tail(self._outcome) if has_written else ""
         raised = tuple(fault.raised for fault in faults if fault.raised)

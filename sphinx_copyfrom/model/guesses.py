@@ -102,6 +102,27 @@ READERS_FILE = Guess(
     "An example opens a missing file that no earlier statement names, such as `path/to/data.csv`.",
     r"""/?\bpath/to/[^'"]*""",
 )
+READERS_PACKAGE = Guess(
+    "readers-package",
+    "An example imports a missing package with a name such as `yourapplication` or `my_project`.",
+    r"(?i)your\w*|(?:my|some)_\w+|my(?:app|application|project|package|module|site|models?)"
+    r"|app|application|project|models|settings|foo|bar",
+)
+PLACEHOLDER_ARGUMENT = Guess(
+    "placeholder-argument",
+    "A statement that raises passes an argument such as `'...'` or `'<your key>'`.",
+    r"\.\.\.|…|\w+://\.\.\.|<[A-Z]+(?:[-_ ][A-Z]+)+>|(?i:<(?:your|my)[-_ ][\w -]+>|your[-_][\w-]+)",
+)
+SKETCHED_SETUP = Guess(
+    "sketched-setup",
+    "A library raises its own exception for an object that a block without prompts has made.",
+)
+TRANSCRIPT = Guess(
+    "transcript",
+    "A block that fails is a traceback, a log, or a session that shell commands start.",
+    # A command that does more than install a package or start a plain Python.
+    r"(?m)^[ \t]*(?:\(\S+\) )?\$ (?!python[\d.]*[ \t]*$|(?:python[\d.]* -m )?pip3? install )\S",
+)
 
 # Names that need not be the library's.
 

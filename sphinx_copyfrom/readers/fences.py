@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+import sys
 
 #: As in ``python``, ``python{1,2}``, ``py title="x"``, ``{.python}`` and ``{ #id .python }``.
 _LANGUAGE = re.compile(r"\{(?:[^}]*?\s)??\.([\w+#-]+)|([^\s{,:]*)")
 _QUOTED_TITLE = re.compile(r"""\b(?:title|caption)=(["']).*?\1""")
-_NOT_RUN = re.compile(r"""(?<=[\s{,.])(?:notest|ignore|test=["']?skip)(?![\w=-])""")
+_NOT_RUN = re.compile(r"""(?<=[\s{,.])(?:notest|ignore|test=["']?(?:skip|xfail))(?![\w=-])""")
+_REQUIRES = re.compile(r"""(?<=[\s{,])requires=["']?(\d{1,3})\.(\d{1,3})""")
 _OPTIONS = re.compile(
     r"---+\n(.*?)^---+$\n?|((?::[\w-]+:(?: .*?)?$\n?)*)", re.DOTALL | re.MULTILINE
 )
@@ -43,6 +45,9 @@ def read_info(info: str) -> tuple[str, str]:
     assert found  # The pattern also matches nothing.
     mark = _NOT_RUN.search(_QUOTED_TITLE.sub("", info))
     reason = "its fence says " + mark[0].replace('"', "").replace("'", "") if mark else ""
+    least = _REQUIRES.search(info)
+    if least and not reason and sys.version_info < (int(least[1]), int(least[2])):
+        reason = f"its fence requires Python {least[1]}.{least[2]}"
     return found[1] or found[2], reason
 
 

@@ -15,7 +15,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 
 from ..core.text import printable
 from ..model.findings import Finding, Status
-from . import causes, fixable, html_diff
+from . import causes, fixable, html_diff, machine
 from .changes import NO_BASE, NO_DIFFS, WHY
 from .data import Report, box_ids
 from .totals import FINDINGS, counted, coverage_line, findings_line, nouns_of, totals
@@ -51,8 +51,10 @@ def html(report: Report, site: SiteLinks | None, compiled: Path | None = None) -
         """Sort the findings that a change introduced before those that were there already."""
         return finding not in introduced, _STATUSES.index(report.status(finding))
 
-    groups = causes.groups(sorted(report.findings, key=urgency))
-    groups.sort(key=lambda group: urgency(group.findings[0]))
+    groups, lacking = (
+        sorted(causes.groups(part), key=lambda group: urgency(group.findings[0]))
+        for part in machine.split(sorted(report.findings, key=urgency))
+    )
     findings = {
         finding: _facets(
             finding.place.page,
@@ -61,7 +63,7 @@ def html(report: Report, site: SiteLinks | None, compiled: Path | None = None) -
             fix="fixable" if finding in fixed else "not fixable",
             origin="from this change" if finding in introduced else "from the base",
         )
-        for group in groups
+        for group in (*groups, *lacking)
         for finding in group.findings
     }
     changed = [(page, _facets(page)) for page in report.changes]
@@ -90,6 +92,7 @@ def html(report: Report, site: SiteLinks | None, compiled: Path | None = None) -
         "headline": f"{findings_line(report)} {coverage_line(report.results)}",
         "totals": totals(report.results),
         "groups": groups,
+        "lacking": lacking,
         "findings": findings,
         "ids": box_ids(report.findings),
         "opened": list(findings)[:_OPEN_AT_FIRST],
@@ -120,6 +123,6 @@ def _templates(compiled: Path | None) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(html_diff=html_diff, as_diff=fixable.as_diff)
+    templates.globals.update(html_diff=html_diff, machine=machine, as_diff=fixable.as_diff)
     templates.globals.update(WHY=WHY, NO_BASE=NO_BASE, NO_DIFFS=NO_DIFFS)
     return templates

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ..core.text import markdown_block, markdown_code
 from ..model.findings import Finding, shorten
-from . import fixable
+from . import fixable, machine
 from .changes import NO_BASE, NO_DIFFS
 from .data import PUBLISHED, Report
 from .totals import FINDINGS, counted, totals_line
@@ -29,7 +29,9 @@ def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
         site = _url(report.preview_url)
         parts.append(f"[Preview]({site}) · [Full report]({site}{PUBLISHED}/index.html)")
     parts += _fixes(report)
-    room, new = most_bytes - _size(parts), report.by_urgency
+    new, lacking = machine.split(report.by_urgency)
+    apart = _fitting((_finding(report, f) for f in lacking), len(lacking), most_bytes // 8)
+    room = most_bytes - _size([*parts, *apart])
 
     # Where the lists are too long, they share the room. Diffs take what the links leave.
     links = _fitting(_links(report), len(report.changes), room * 2 // 3 if new else room)
@@ -38,8 +40,8 @@ def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
     diffs = _fitting(diffs, len(diffs), room // 2 if new else room)
     if new:
         parts.append(f"### New findings ({len(new)})")
-        if report.base and len(report.introduced) < len(new):
-            brought = len(report.introduced)
+        brought = len(set(new).intersection(report.introduced))
+        if report.base and brought < len(new):
             parts.append(
                 f"This change brings in {counted(brought, FINDINGS)}, listed first. "
                 "The base build has the others too."
@@ -47,6 +49,8 @@ def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
                 else "This change brings in none: the base build has them too."
             )
         parts += _fitting((_finding(report, f) for f in new), len(new), room - _size(diffs))
+    if lacking:
+        parts += [f"### {machine.HEADING} ({len(lacking)})", machine.EXPLANATION, *apart]
     if report.base:
         parts += [f"### Changed pages ({len(report.changes)})", "\n".join(links) or "None."]
         if diffs:

@@ -6,8 +6,13 @@ import functools
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ...core.codec import digest
 from ...examples.consequences import defined_by
+from ...examples.planning import plan_of
 from ...examples.session import Role
+from ...examples.verdicts import verdicts
+from ...model.findings import MalformedError, Status
+from ...model.settings import Settings
 from . import sessions
 from .imports import NO_LIBRARY
 from .model import BlockSession, ShownBlock
@@ -82,3 +87,27 @@ def _defined(page_sessions: list[BlockSession]) -> set[str]:
 def names_assigned_by(block: ShownBlock) -> set[str]:
     """Return the names that a block defines, except imports, which the ``setup`` advice covers."""
     return {name for name, imported in defined_by(sessions.code_of(block)).items() if not imported}
+
+
+def would_pass(block: ShownBlock, other: str, site: Sessions, settings: Settings) -> bool:
+    """Return whether a block would be free of faults if its page continued another, by a trial."""
+    page, earlier = block.place.page, dict(settings.continue_)
+    chain = [other]
+    while chain[-1] in earlier:
+        chain.append(earlier[chain[-1]])
+    if page in chain:
+        return False
+    ready = next(r for r in continued(page, site, earlier | {page: other}) if block in r.blocks)
+    examples = ready.session.blocks[: ready.blocks.index(block) + 1]
+    try:
+        plan = plan_of(replace(ready.session, blocks=examples), settings)
+    except MalformedError:  # The other page's library has a bad `flags` setting.
+        return False
+    library, key = plan.session.library, f"trial {digest(repr(plan.task), block.text)}"
+    passes = library.recall(bool, key)
+    if passes is None:
+        outcome = library.run(plan.task, fresh=plan.fresh, seconds=plan.seconds)
+        result = verdicts(plan, outcome, settings)[-1]
+        passes = result.status in (Status.PASSED, Status.PARTIAL) or bool(result.refused)
+        library.remember(key, passes, outcome.imports)
+    return passes

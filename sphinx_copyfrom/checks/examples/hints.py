@@ -18,13 +18,15 @@ from ...examples.setup_advice import import_for
 from ...library.library import Library
 from ...model import guesses
 from ...model.findings import Problem, Status
-from .continuing import Sessions, is_page_session, names_assigned_by
+from .continuing import Sessions, is_page_session, names_assigned_by, would_pass
 from .model import ShownBlock
 from .sessions import code_of
 
 _UNIMPORTED = "Add `import {}`. Under -b doctest, Sphinx or another page has imported it."
 _ON_A_PAGE = "'{}' is defined in the page '{}'. If this page continues it, set copyfrom_continue."
 _MOST_IMPORTS = 12
+#: Each page that may be the one to continue costs a run.
+_MOST_TRIALS = 2
 _WRITTEN_FOR_PYTEST = (
     "Some docstrings fail on the name of their own object, which -b doctest does not define.\n"
     "If they are written for pytest or `python -m doctest`, take sphinx.ext.doctest out of "
@@ -158,6 +160,11 @@ class Hints:
         if other is None:
             return ""
         if other.place.page != page:
-            return _ON_A_PAGE.format(name, other.place.page)
+            pages = list(dict.fromkeys(b.place.page for b in blocks if b.place.page != page))
+            settings = self._context.settings
+            helping = (
+                p for p in pages[:_MOST_TRIALS] if would_pass(block, p, self._site, settings)
+            )
+            return next((_ON_A_PAGE.format(name, each) for each in helping), "")
         where = f"the group '{other.groups[0]}'" if other.groups else f"line {other.place.line}"
         return f"'{name}' is defined in {where}, which shares no names with this block."

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ...core.names import top_level
 from ...core.pysource import Lexer
 from ...engine.check import Context
 from ...examples.dialects.pytest import Pytest
@@ -74,8 +75,12 @@ class SiteJudge:
         A block that is no example has the reason ``NOT_JUDGED``.
         """
         context, pages = self._context, self._with_conditions()
+        libraries, packages = context.libraries, set(map(top_level, context.site.documented))
         site = {
-            page.place.page: list(sessions.of_page(page, blocks, context.libraries, context.files))
+            page.place.page: [
+                sessions.with_own_packages(ready, packages, libraries)
+                for ready in sessions.of_page(page, blocks, libraries, context.files)
+            ]
             for page, blocks in pages
         }
         earlier = self._earlier(site)

@@ -35,6 +35,8 @@ class BlockType(StrEnum):
     PLAIN = "plain"
     #: Without prompts or a language, though it reads as Python.
     UNLABELLED = "unlabelled"
+    #: Python without prompts that shows its output in ``#>`` comments.
+    SCRIPT = "script"
 
 
 DIRECTIVES = tuple(BlockType)[:5]
@@ -64,6 +66,8 @@ class ShownBlock:
     history: Excuse | None = None
     #: Whether the block has prompts that the site's ``sphinx.ext.doctest`` does not run.
     is_passed_over: bool = False
+    #: Why the block may be the record of a session that cannot be repeated.
+    transcript: Excuse | None = None
     #: A cell's directive, and those of its options and tags that bear on running it.
     cell: tuple[str, ...] = ()
     #: The rest is for ``sphinx.ext.doctest``.
@@ -93,7 +97,13 @@ class ShownBlock:
     @property
     def is_example(self) -> bool:
         """Whether the block is meant to be run."""
-        kinds = BlockType.SESSION, BlockType.CODE, BlockType.IPYTHON, BlockType.CELL
+        kinds = (
+            BlockType.SESSION,
+            BlockType.CODE,
+            BlockType.IPYTHON,
+            BlockType.CELL,
+            BlockType.SCRIPT,
+        )
         return self.type in kinds and not self.is_passed_over
 
     @property

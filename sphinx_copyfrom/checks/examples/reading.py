@@ -11,6 +11,8 @@ from ...core.names import top_level
 from ...core.pysource import parses
 from ...examples.dialects.pytest import runner_of
 from ...examples.sources.ipython import is_session
+from ...examples.sources.scripts import shows_output
+from ...model import guesses
 from ...model.document import (
     BlockForm,
     CodeBlock,
@@ -20,6 +22,7 @@ from ...model.document import (
     Document,
 )
 from ...model.findings import Finding, Problem
+from ...model.guesses import Excuse
 from ...model.history import history_excuse
 from ...model.kinds import SYNTAX
 from ...model.settings import Settings
@@ -28,6 +31,7 @@ from . import imports
 from .model import BlockType, ShownBlock, ShownPage, Unchecked
 
 _MARKUP_LANGUAGES = {"rst", "rest", "restructuredtext", "md", "markdown", "myst"}
+_TRACEBACK_LANGUAGES = {"pytb", "py3tb", "py2tb", "traceback"}
 _CELL_OPTIONS = (
     "okexcept",
     "okwarning",
@@ -55,7 +59,8 @@ def _unchecked(document: Document) -> Iterator[Unchecked]:
     def is_example(block: CodeBlock) -> bool:
         if block.doctest:
             return block.doctest.name in (BlockType.SESSION, BlockType.CODE)
-        return block.is_code and _shows_prompts(block)
+        is_script = block.is_python and not document.doctest and shows_output(block.text)
+        return is_script or (block.is_code and _shows_prompts(block))
 
     count = sum(map(is_example, document.blocks))
     places = tuple(block.place for block in document.blocks if block.is_python or is_example(block))
@@ -126,6 +131,8 @@ class _Collector:
         kind = _type_of(block)
         if kind is BlockType.SESSION and docstring and not self._is_for_sphinx(docstring):
             return None  # `_of_docstring` takes the block as its author wrote it.
+        if kind is BlockType.SCRIPT and self._is_for_sphinx(docstring):
+            kind = BlockType.PLAIN  # As under -b doctest, which runs no `code-block`.
         is_prompted = kind in (BlockType.SESSION, BlockType.IPYTHON)
         is_passed_over = bool(site and is_prompted and not is_tested)
         if kind is None or (is_passed_over and not block.is_code):
@@ -142,6 +149,7 @@ class _Collector:
             block.is_exact,
             skip=context.skip or block.no_run,
             history=history_excuse(self._document, context, self._history),
+            transcript=_transcript(block),
             cell=(cell.directive, *filter(cell.has, _CELL_OPTIONS)) if cell else (),
         )
         return _in_docstring(shown, context.docstring) if context.docstring else shown
@@ -187,6 +195,7 @@ class _Collector:
                 docstring.is_exact,
                 skip=reason or (twin.skip if twin and docstring.is_exact else ""),
                 history=twin.history if twin else None,
+                transcript=twin.transcript if twin else None,
             )
             yield _in_docstring(block, docstring)
 
@@ -214,7 +223,7 @@ def _type_of(block: CodeBlock) -> BlockType | None:
     if block.may_be_python and is_session(block.text):
         return BlockType.IPYTHON
     if block.is_python:
-        return BlockType.PLAIN
+        return BlockType.SCRIPT if shows_output(block.text) else BlockType.PLAIN
     return BlockType.UNLABELLED if block.may_be_python and parses(block.text) else None
 
 
@@ -224,6 +233,22 @@ def _shows_prompts(block: CodeBlock) -> bool:
         return False
     is_source = block.label in _MARKUP_LANGUAGES or block.included_file.endswith(".py")
     return block.text.lstrip().startswith(">>>") or not (is_source or parses(block.text))
+
+
+def _transcript(block: CodeBlock) -> Excuse | None:
+    """Return why a block with prompts may be a record, and no example to repeat."""
+    before, prompt, _ = block.text.partition(">>>")
+    if not prompt:
+        return None
+    if block.language in _TRACEBACK_LANGUAGES:
+        return guesses.TRANSCRIPT.excuse("it is a pasted traceback")
+    if guesses.TRANSCRIPT.pattern.search(before):
+        return guesses.TRANSCRIPT.excuse("shell commands start its session")
+    if block.is_code and not block.may_be_python:
+        lines = (line.strip() for line in block.text.split("\n"))
+        if not any(parses(line[3:].strip()) for line in lines if line.startswith(">>> ")):
+            return guesses.TRANSCRIPT.excuse("it is not labelled Python, and does not read as such")
+    return None
 
 
 def _within_limit(block: ShownBlock) -> ShownBlock | Finding:

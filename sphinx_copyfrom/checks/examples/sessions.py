@@ -5,14 +5,16 @@ from __future__ import annotations
 import builtins
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ...core import mirror
 from ...examples.consequences import defined_by
+from ...examples.dialects.default import Dialect
 from ...examples.dialects.notebook import Notebook
 from ...examples.lines import read_lines
+from ...examples.planning import dialect_of
 from ...examples.session import Example, Role, Session, SourceMap
 from ...examples.sources.ipython import CodeCell, IPythonSession
 from ...examples.sources.scripts import Script, WholeScript
@@ -71,6 +73,31 @@ def _preamble(code: str) -> Example:
     return Example(SourceMap("setting"), Selection((piece_of(code),)))
 
 
+def with_own_packages(
+    ready: BlockSession, documented: Container[str], libraries: Libraries
+) -> BlockSession:
+    """Return a page's session after an import of each documented package that it takes for granted.
+
+    A project's own runner would not make that import, so its sessions stay as they are.
+    """
+    session = ready.session
+    is_ours = not session.module and type(dialect_of(session, libraries.settings)) is Dialect
+    known, lacking = set(defined_by(session.library.settings.setup)), []
+    for example in session.blocks if is_ours else ():
+        piece = example.selection.shown[0]
+        names = identifiers("\n".join(line.text for line in read_lines(piece) if line.is_code))
+        used = (name for name in names.free if name in documented and names.attributes_of(name))
+        lacking += [name for name in used if name not in known]
+        known.update(lacking, () if example.skip else names.bound)
+    for name in lacking:
+        library = libraries.of(name)
+        if library.settings.namespace == "module" and library.has_module(name):
+            ready = after(ready, _preamble(f"import {name}"))
+            if ready.session.library.name == imports.NO_LIBRARY:
+                ready = replace(ready, session=replace(ready.session, library=library))
+    return ready
+
+
 def after(ready: BlockSession, *earlier: Example) -> BlockSession:
     """Return the session with ``earlier`` examples in front, which run but are not judged."""
     unjudged = (
@@ -110,7 +137,7 @@ def _of_blocks(
     for block in blocks:
         kind: type[Example] = IPythonSession if block.type is BlockType.IPYTHON else Example
         role = Role.TEST
-        if block.type is BlockType.PLAIN and runs_code:
+        if block.type is BlockType.SCRIPT or (block.type is BlockType.PLAIN and runs_code):
             kind = Script
         elif block.type in _WITHOUT_PROMPTS:
             kind = WholeScript if has_sybil else Example
@@ -121,7 +148,12 @@ def _of_blocks(
             has_sybil if block.type in _WITHOUT_PROMPTS else has_runner
         ):
             common = block.origin, block.selection, block.baseline_keys, role, block.skip
-            examples[block] = kind(*common, is_history=bool(block.history))
+            examples[block] = kind(
+                *common,
+                is_history=bool(block.history),
+                may_illustrate=not has_runner,
+                transcript=block.transcript,
+            )
     return examples
 
 

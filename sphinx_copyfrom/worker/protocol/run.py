@@ -36,6 +36,13 @@ class Code:
     is_ipython: bool = False
     #: Whether to run the statement only if the project's test runner would run it.
     only_if_collected: bool = False
+    #: Whether the statement is the first of a block, and whether that block sees no earlier names.
+    starts_block: bool = False
+    is_alone: bool = False
+    #: Three lines of the block, from 0. The statement's output is what the second to the third have
+    #: printed. What was printed from the first on is its ``logged``.
+    printed_at: tuple[int, ...] = ()
+    reports_warnings: bool = False
 
 
 @dataclass(frozen=True)
@@ -130,6 +137,10 @@ class Step:
     pretty: str = ""
     #: Whether the statement wrote to the job's log, as a warning does.
     has_written: bool = False
+    #: The category and the first line of each warning, if the statement asks for them.
+    warnings: tuple[str, ...] = ()
+    #: Whether the error came of asking the user for input.
+    awaits_input: bool = False
 
 
 @dataclass(frozen=True)

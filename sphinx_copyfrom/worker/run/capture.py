@@ -63,7 +63,9 @@ def replace_stdout() -> None:
 class Capture:
     """Collects the output of each statement, and keeps displayed values apart from printed text."""
 
-    def __init__(self, limit: int, events: Events) -> None:
+    def __init__(self, limit: int, events: Events, claims: Callable[[bytes], bool]) -> None:
+        """Start to capture. What ``claims`` accepts is left out of the statement's output."""
+        self._claims = claims
         self._data = bytearray()
         self._bytes_left = limit
         self._events = events
@@ -88,7 +90,8 @@ class Capture:
         self._bytes_left -= len(data)
         if self._bytes_left < 0:
             self._events.abort(OutputLimitPassed())
-        self._data += data
+        if not self._claims(data):
+            self._data += data
 
     def _log(self, data: bytes) -> None:
         self._events.write(1, data)  # The job's log explains failures, and has its own limit.

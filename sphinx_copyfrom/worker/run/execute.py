@@ -29,11 +29,13 @@ from ..replay import values
 from ..runners.harness import Harness
 from ..scratch import Events, Scratch, size
 from . import checkers, ipython, packages
+from .blocks import Blocks
 from .capture import Capture
 from .deprecations import Deprecations
 from .namespace import prepare_namespace, undefined_names
 
 _DENIED = re.compile(r"(?i:err(?:no|or))\W*13\b|attempt to write a readonly database")
+_WARNING = re.compile(r":\d+: (\w+: .*)")
 _MAX_SEARCHED_CHARACTERS = 100_000
 #: ``ATTACH`` makes SQLite open a further file, which raises no audit event.
 _ATTACHES_A_DATABASE = re.compile(r"""["']\s*attach\s""", re.IGNORECASE)
@@ -119,14 +121,21 @@ class _Execution:
     def run(self) -> None:
         """Emit a ``Step`` for each statement, and stop at the first unexpected error."""
         task, names = self.harness.task, self.harness.names
-        capture = Capture(self.job.limits.output_bytes, self.events)
+        blocks = Blocks(names, self.file)
+        capture = Capture(self.job.limits.output_bytes, self.events, blocks.claims)
         lines = accumulate((code.source.count("\n") + 1 for code in task.statements), initial=0)
         for index, (statement, line) in enumerate(zip(task.statements, lines, strict=False)):
+            if statement.starts_block:
+                blocks.start(task.statements[index:], line)
             self.harness.before(index)
             capture.take()  # What hidden code or a checker prints is not the statement's.
             log_start = size(self.log)
             step = self._step(index, statement, line, capture)
             step = replace(step, has_written=size(self.log) > log_start)
+            if statement.printed_at:
+                step = replace(step, **blocks.printed(statement.printed_at))
+            if statement.reports_warnings:
+                step = replace(step, warnings=tuple(_WARNING.findall(self._logged(log_start))))
             self._report_kernel_refusals(step, log_start)
             if _ATTACHES_A_DATABASE.search(statement.source):
                 self.events.emit(InputsRead((UNKNOWN,)))
@@ -151,11 +160,15 @@ class _Execution:
             return
         if step.error and _DENIED.search(step.error.text):
             self.events.emit(WriteRefused())
-        elif step.has_written:
-            with contextlib.suppress(OSError), open(self.log, errors="replace") as log:
-                log.seek(log_start)
-                if os.strerror(errno.EACCES) in log.read(_MAX_SEARCHED_CHARACTERS):
-                    self.events.emit(WriteRefused(is_from_child_process=True))
+        elif step.has_written and os.strerror(errno.EACCES) in self._logged(log_start):
+            self.events.emit(WriteRefused(is_from_child_process=True))
+
+    def _logged(self, start: int) -> str:
+        """Return the text of the job's log from an offset on."""
+        with contextlib.suppress(OSError), open(self.log, errors="replace") as log:
+            log.seek(start)
+            return log.read(_MAX_SEARCHED_CHARACTERS)
+        return ""
 
     def _step(self, index: int, statement: Code, line: int, capture: Capture) -> Step:
         """Run one statement through the harness, and add its output and warnings to the step."""
@@ -218,8 +231,21 @@ class _Execution:
                 error=errors.summary(error),
                 error_line=(next(error_lines, 0) or line + 1) - line - 1,
                 absent=packages.absent(error, self.job.library),
+                awaits_input=_awaits_input(error),
             )
         return Step()
+
+
+def _awaits_input(error: BaseException | None) -> bool:
+    """Return whether ``input`` or ``getpass`` raised the error, or one that it replaced."""
+    for _ in range(10):
+        if isinstance(error, EOFError):
+            frames = traceback.walk_tb(error.__traceback__)
+            modules = [frame.f_globals.get("__name__") for frame, _ in frames]
+            if str(error) == "EOF when reading a line" or "getpass" in modules:
+                return True
+        error = error.__context__ if error else None
+    return False
 
 
 @contextlib.contextmanager
