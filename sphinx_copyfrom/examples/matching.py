@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +27,12 @@ class WrongOutput:
     got: str
     #: Whether the statement raised, and so the texts are about an exception.
     raised: bool = False
+
+    @property
+    def may_be_frozen(self) -> bool:
+        """Whether only the numbers of a ``#>`` output differ, as a test's frozen clock has them."""
+        want, got = (re.sub(r"[\d\s]+", "", text) for text in (self.want, self.got))
+        return bool(self.statement.output_prefix) and want == got
 
 
 class Matcher:
@@ -101,9 +108,12 @@ class Matcher:
         mismatch = self._difference() if statement.want or rules.exact else None
         if not mismatch or step.error:
             return mismatch
-        if (statement.is_apart or statement.may_not_run) and not step.output:
+        if (statement.is_apart or statement.may_be_silent) and not step.output:
             # Doctest takes the text for prose, as it may be. Or nothing has called the function.
             unchecked.append(NOT_COMPARED)
+        elif statement.is_quoted:
+            # The project's tests may rewrite what they put there, as with a formatter.
+            unchecked.append("a string under a print is not what was printed")
         elif self.shows_all_but_comments():
             unchecked.append("comments beside an output are not compared")
         elif not self.shows_all_but_warnings():

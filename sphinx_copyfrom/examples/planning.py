@@ -211,6 +211,7 @@ def _codes(part: Part, rules: Rules, dialect: Dialect) -> list[Code]:
                 starts_block=not index,
                 is_alone=statement.is_alone,
                 printed_at=_printed_at(part.statements, index),
+                may_show_str=bool(statement.output_prefix),
                 reports_warnings=bool(WARNING.search(statement.want)),
             )
         )

@@ -71,8 +71,10 @@ class Statement:
     #: ``Code.printed_at`` has them. It is not run again, but gets what those lines have printed.
     within: str = ""
     printed_at: tuple[int, int, int] | None = None
-    #: Whether those lines are in a function, which the block need not call.
-    may_not_run: bool = False
+    #: Whether the output is no claim if nothing is printed: under an assignment, or in a function.
+    may_be_silent: bool = False
+    #: Whether the output is written as a string, which may also be a remark.
+    is_quoted: bool = False
     #: Whether the statement's block is a whole program, which sees no names of earlier blocks.
     is_alone: bool = False
 

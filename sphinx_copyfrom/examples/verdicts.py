@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -187,10 +186,7 @@ class _Judge:
             is_last = "FAIL_FAST" in statement.flags.on or part.example.role is Role.SETUP
             if is_last and len(tally.faults) > known:
                 return False
-            is_next_apart = any(
-                each.printed_at for each in part.statements[index - start + 1 :][:1]
-            )
-            if statement.want or self._plan.rules.exact or is_next_apart:
+            if statement.want or self._plan.rules.exact:
                 since = index + 1
         if start + part.steps == len(self._plan.task.statements) and not self._outcome.finished:
             tally.faults.append(self._stopped(part.statements[-1], len(self._steps), tally))
@@ -216,10 +212,11 @@ class _Judge:
         tally.ran += 1
         fault = self._fault(part, statement, since, wording, tally)
         why = fault and (self._consequences.cause_of(code, step) or self._lacks_a_file(code))
-        if fault and not why and (excuse := self._excuses.of(part.example, statement, step)):
+        excuse = self._excuses.of(part.example, statement, step) if fault and not why else None
+        if excuse:
             why = excuse.reason
             tally.excused_by += excuse.guesses
-        is_private = index in self._confirmed.private
+        is_private, is_varying = index in self._confirmed.private, index in self._confirmed.varying
         if is_private and not (step.absent and step.absent.package in code):
             step = replace(step, error=step.error and Raised(""), absent=None)
         if fault and why:
@@ -235,7 +232,7 @@ class _Judge:
             tally.absent = tally.absent or (step.absent, fault.statement.line)
             tally.blocked.append(why)
             tally.reported_steps.append(index)
-        elif fault and index in self._confirmed.varying and _differs_in_digits(fault):
+        elif fault and is_varying and fault.mismatch and fault.mismatch.may_be_frozen:
             tally.unchecked.append("some numbers differ from run to run")
             tally.reported_steps.append(index)
         elif fault:
@@ -245,7 +242,8 @@ class _Judge:
         elif deprecation := wording.deprecated(statement, step):
             tally.deprecations.append(self._showable(deprecation, [index], wording, tally))
         if step.error and fault:
-            self._consequences.failed(code, step, why or "", is_for_effect=not statement.want)
+            is_for_effect = bool(excuse) or not statement.want
+            self._consequences.failed(code, step, why or "", is_for_effect)
             self._is_intact, tally.has_raised = False, True
         elif not statement.printed_at:
             self._consequences.passed(code)
@@ -316,17 +314,6 @@ class _Judge:
         seconds = self._plan.seconds or self._settings.timeout
         how = failures.stopped(self._outcome, self._settings, seconds)
         return self._refused(statement, index) or Fault(statement, *how)
-
-
-def _differs_in_digits(fault: Fault) -> bool:
-    """Return whether only the numbers of a ``#>`` output are wrong.
-
-    The project's tests may have written it with a frozen clock or a fixed seed.
-    """
-    if not (fault.mismatch and fault.statement.output_prefix):
-        return False
-    want, got = fault.statement.verbatim or fault.mismatch.want, fault.mismatch.got
-    return re.sub(r"[\d\s]+", "", want) == re.sub(r"[\d\s]+", "", got)
 
 
 def _shown_steps(fault: Fault, step: Step, since: range) -> Sequence[int]:

@@ -169,13 +169,18 @@ def _needed(blocks: Sequence[ShownBlock], setup: str) -> set[ShownBlock]:
     known = {*vars(builtins), *defined_by(setup)}
     definers: dict[str, tuple[ShownBlock, ...]] = {}
     needed: set[ShownBlock] = set()
+    redefined: set[str] = set()
     for block in (candidate for candidate in blocks if not candidate.skip):
         code = code_of(block)
-        wanted = (name for name in identifiers(code).free if name not in known)
+        # Prompts go on with their own names, and a script with those that the page made last.
+        settled = known - redefined if block.type is BlockType.SCRIPT else known
+        wanted = (name for name in identifiers(code).free if name not in settled)
         needs = dict.fromkeys(definer for name in wanted for definer in definers.get(name, ()))
         if block.type in _WITHOUT_PROMPTS:
             definers |= dict.fromkeys(defined_by(code), (*needs, block))
+            redefined.update(defined_by(code))
         else:
             needed.update(needs)
             known.update(defined_by(code))
+            redefined.difference_update(defined_by(code))
     return needed

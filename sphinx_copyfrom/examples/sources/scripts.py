@@ -29,6 +29,7 @@ _PRINTED = re.compile(r"#>(?: (.*))?")
 _QUOTES = ('"""', "'''")
 #: The comma that a formatter adds when it wraps a value.
 _LAST_COMMA = re.compile(r",(?=\n *[)\]}])")
+_ASSIGNMENTS = ast.Assign | ast.AnnAssign | ast.AugAssign
 _FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -65,6 +66,7 @@ class Script(Example):
                 found[index] = replace(
                     _with_output(outer, lines, offset),
                     is_script=not isinstance(node, ast.Expr),
+                    may_be_silent=isinstance(node, _ASSIGNMENTS),
                     # What a function's body prints comes only when something calls it.
                     uncompared=outer.uncompared or isinstance(node, _FUNCTIONS | ast.ClassDef),
                 )
@@ -78,7 +80,8 @@ class Script(Example):
                         line=node.lineno + offset,
                         within=outer.code,
                         printed_at=(span[0] - first, span[1] - first, span[2] - first),
-                        may_not_run=_is_in_a_function(node, tree),
+                        may_be_silent=isinstance(node, _ASSIGNMENTS)
+                        or _is_in_a_function(node, tree),
                     )
                 )
             previous = lines[-1].line
@@ -126,10 +129,12 @@ def _outputs(piece: Piece, tree: ast.Module) -> dict[ast.stmt, list[_Shown]]:
 
 def _with_output(statement: Statement, lines: list[_Shown], offset: int) -> Statement:
     want = "".join(f"{line.text}\n" for line in lines)
+    is_quoted = not all(line.is_comment for line in lines)
     return replace(
         statement,
         want=want,
-        verbatim="" if all(line.is_comment for line in lines) else _LAST_COMMA.sub("", want),
+        verbatim=_LAST_COMMA.sub("", want) if is_quoted else "",
+        is_quoted=is_quoted,
         want_line=lines[0].line + offset,
         last_written="",
         output_prefix=_PREFIX,

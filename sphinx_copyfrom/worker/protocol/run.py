@@ -43,6 +43,8 @@ class Code:
     #: printed. What was printed from the first on is its ``logged``.
     printed_at: tuple[int, ...] = ()
     reports_warnings: bool = False
+    #: Whether the page may show the statement's value as ``print`` would.
+    may_show_str: bool = False
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ class Step:
     skipped: str = ""
     #: Whether the project's test runner would run the statement too.
     is_collected: bool = False
-    #: How IPython would display the statement's value.
+    #: How IPython, or else ``print``, would show the statement's value.
     pretty: str = ""
     #: Whether the statement wrote to the job's log, as a warning does.
     has_written: bool = False

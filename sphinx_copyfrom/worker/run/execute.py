@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import ast
+import builtins
 import contextlib
 import errno
 import importlib
@@ -183,6 +184,9 @@ class _Execution:
             step = replace(step, **capture.take())
         if statement.is_ipython and statement.compared and step.displayed:
             step = replace(step, pretty=step.printed + ipython.pretty())
+        elif statement.may_show_str and step.displayed not in ("", "None\n"):
+            with contextlib.suppress(Exception):
+                step = replace(step, pretty=f"{step.printed}{vars(builtins)['_']!s}\n")
         if step.error:
             sources = [code.source for code in self.harness.task.statements]
             step = replace(step, undefined=undefined_names(step.error, sources, self.harness.names))
