@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import Protocol
 
 from .findings import Finding, Place, Problem
@@ -235,6 +235,19 @@ class ListItem:
     start: str
     #: The item's words on one line, without nested lists or notes, if they may state a default.
     text: str
+    #: The type that the item states, as it is written.
+    type: str = ""
+
+
+class ShownAs(StrEnum):
+    """What a directive presents its object as, where that changes what its signature claims."""
+
+    CLASS = auto()
+    #: A method that is marked neither as a class method nor as a static one.
+    METHOD = auto()
+    FUNCTION = auto()
+    DECORATOR = auto()
+    OTHER = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -255,6 +268,9 @@ class WrittenSignature:
     is_data: bool = False
     #: Whether the signature is given to autodoc, which is how a page hides optional parameters.
     is_abridged: bool = False
+    shown_as: ShownAs = ShownAs.OTHER
+    #: Whether the page does not say which module the object is in, so that ``name`` has none.
+    lacks_module: bool = False
     #: The reason of a ``copyfrom-skip`` that covers the signature.
     skip: str = ""
 

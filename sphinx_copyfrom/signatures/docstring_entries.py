@@ -80,6 +80,11 @@ class ParsedDocstring:
         """The indices of the lines inside directives, literal blocks and fences."""
         return quoted_lines(self.lines)
 
+    @property
+    def member_sections(self) -> list[Section]:
+        """The sections that list the attributes or the methods of a class."""
+        return [section for section in self.sections if section.title in ("attributes", "methods")]
+
     def line_at(self, offset: int) -> int:
         """Return the index of the line that holds this offset."""
         return self.text.count("\n", 0, offset)
@@ -89,22 +94,26 @@ class ParsedDocstring:
         if not (title := _TITLE.fullmatch(section.title)):
             return
         is_extra = any(title.groups()) and title[1] not in ("required", "positional")
+        for item in self.items_of(section):
+            if not _FIELD.match(self.lines[item.start]):
+                entries = self.read_item(item, section)
+                if not entries:
+                    self.unread.append("\n".join(self.lines[item.start : item.stop]))
+                yield from (replace(entry, is_extra=is_extra) for entry in entries)
+
+    def items_of(self, section: Section) -> Iterator[range]:
+        """Yield the lines of each item of a section: a line, and those indented below it."""
         index = section.body.start
         while index < section.body.stop:
-            line = self.lines[index]
-            if not line.strip():
-                index += 1
-                continue
-            end = block_under(self.lines, index, section.body.stop).stop
-            if not _FIELD.match(line):
-                entries = self._read_item(index, end, section.is_underlined)
-                if not entries:
-                    self.unread.append("\n".join(self.lines[index:end]))
-                yield from (replace(entry, is_extra=is_extra) for entry in entries)
+            end = index + 1
+            if self.lines[index].strip():
+                end = block_under(self.lines, index, section.body.stop).stop
+                yield range(index, end)
             index = end
 
-    def _read_item(self, index: int, end: int, is_numpy: bool) -> list[DocstringEntry]:
-        """Return the entries in the lines from ``index`` to ``end``, which are one item."""
+    def read_item(self, item: range, section: Section) -> list[DocstringEntry]:
+        """Return the entries in the lines of one item of a section."""
+        index, end, is_numpy = item.start, item.stop, section.is_underlined
         start, line_end, stop = self.starts[index], self.starts[index + 1] - 1, self.starts[end] - 1
         head = _HEAD.match(self.text, start, min(line_end, start + _MAX_HEAD_LENGTH))
         if not head:

@@ -14,6 +14,7 @@ from .model import Agreement, Parameter, Passing, Signature, compare_written
 from .text import parse_parameters, split_call
 
 _PROSE = re.compile(r"(?:same|see|as)_(?:as|above|below|in|for)(?:_\w+)?")
+_SUBSCRIPT = re.compile(r"(?<=\w)\[\w[^][]*\]")
 _ELIDED = "the page does not spell out the parameters"
 
 
@@ -51,7 +52,7 @@ def read_signature(text: str, live: Live) -> Signature | None:
 
 def _names_bases(inside: str, live: Live) -> bool:
     """Return whether the brackets hold base classes, as in ``class Reader(threading.Thread)``."""
-    names = [base.strip().rpartition(".")[2] for base in inside.split(",")]
+    names = [base.strip().rpartition(".")[2] for base in _SUBSCRIPT.sub("", inside).split(",")]
     return all(name in live.description.bases and not live.has(name) for name in names)
 
 
@@ -121,6 +122,12 @@ class Fit:
         return [actual for actual in self.real.parameters if actual.name not in matched]
 
     @cached_property
+    def supplied(self) -> list[Parameter]:
+        """The required parameters that the page does not show, and that a decorator may fill in."""
+        names = self.live.description.supplied
+        return [actual for actual in self.unmatched if actual.is_required and actual.name in names]
+
+    @cached_property
     def missing(self) -> list[Parameter]:
         """The library's parameters that the page should show and does not."""
         if self._shows_a_call:
@@ -133,6 +140,8 @@ class Fit:
         missing = []
         for actual in self.unmatched:
             is_covered = self.page.takes_any_keyword or actual.name in in_other_forms
+            if actual in self.supplied:
+                continue
             if actual.is_required or not (is_covered or may_be_left_out(actual, self.ignored)):
                 missing.append(actual)
         return missing
@@ -272,7 +281,7 @@ class Fit:
     @cached_property
     def doubts(self) -> list[str]:
         """A sentence for each claim of the page that can be neither confirmed nor ruled out."""
-        doubts = []
+        doubts = [f"a decorator may fill in '{actual.name}'" for actual in self.supplied]
         for written in self.page.parameters:
             actual = self.pairs.get(written.name)
             if actual is None:

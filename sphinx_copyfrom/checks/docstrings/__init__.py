@@ -1,4 +1,4 @@
-"""Check what docstrings say of parameters against their live objects."""
+"""Check what docstrings say of parameters, results and members against their live objects."""
 
 from __future__ import annotations
 

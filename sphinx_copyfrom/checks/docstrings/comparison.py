@@ -12,13 +12,13 @@ from ...library.description import ObjectKind
 from ...model import guesses
 from ...model.findings import did_you_mean, shorten
 from ...model.kinds import Kind
-from ...signatures import stated_defaults
+from ...signatures import stated_defaults, stated_types
 from ...signatures.docstring_entries import DocstringEntry, ParsedDocstring
 from ...signatures.lists import ListComparison
 from ...signatures.live import Live
 from ...signatures.model import Agreement, Parameter, Passing, parameters_named
 from ...signatures.renames import match_by_spelling
-from . import omissions, types
+from . import omissions
 from .model import DOCSTRING, UNDOCUMENTED
 
 
@@ -117,6 +117,8 @@ class DocstringComparison:
         unlisted = self._unlisted
 
         def may_be(old: str, new: str) -> bool:
+            if any(old in other.split("_") for other in unlisted if other != new):
+                return False  # "cache" fits "cache_result" as well as whatever is in its place.
             return old in stale and new in unlisted and _may_describe(*stale[old], unlisted[new])
 
         renamed = self._comparison.renames_by_spelling(stale, known={})
@@ -179,7 +181,7 @@ class DocstringComparison:
             yield DocstringMismatch(
                 DOCSTRING, f"{name} default", sentence, "Correct it.", docstring, line, fix
             )
-        elif all(conflicts := [types.conflict(entry, parameter) for parameter in actual]):
+        elif all(conflicts := [stated_types.conflict(entry, parameter) for parameter in actual]):
             sentence = f"gives '{name}' {conflicts[0]}"
             advice = "Correct the one that is wrong."
             line = docstring.line_at(entry.type_span.start)
@@ -242,7 +244,7 @@ def _is_variadic(entry: DocstringEntry) -> bool:
 def _may_describe(docstring: ParsedDocstring, entry: DocstringEntry, parameter: Parameter) -> bool:
     """Return whether an entry in a parameter's place shows some sign of describing it."""
     claims = stated_defaults.in_entry(docstring, entry)
-    if stated_defaults.contradicted(claims, [parameter]) or types.conflict(entry, parameter):
+    if stated_defaults.contradicted(claims, [parameter]) or stated_types.conflict(entry, parameter):
         return False
     type_words = set(re.findall(r"\w+", entry.type.lower()))
     annotation_words = set(re.findall(r"\w+", parameter.annotation.lower()))

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ...core.codec import digest
+from ...core.names import top_level
 from ...engine.check import Context
 from ...examples.session import editable_path
 from ...library.description import Detail, ObjectKind
+from ...library.presence import find_names
 from ...model.edits import Edit, Replacement, TextFile, TextFiles, replace_spans
 from ...model.findings import Place, Status
 from ...model.kinds import Kind
+from ...worker.protocol.names import NameQuery
 from .model import UNDOCUMENTED, DocstringFault, DocstringRequest, DocstringResult, Rewording
-from .verdicts import verdict
+from .verdicts import queries, verdict
 
 #: Text that would mean something else in a string literal, or in a template.
 _UNSAFE = re.compile(r"""[\\%{}\n]|'''|\"\"\"""")
@@ -78,9 +82,14 @@ def _results(names: Sequence[str], context: Context) -> dict[str, DocstringResul
     cached = {name: libraries.of(name).recall(DocstringResult, keys[name]) for name in keys}
     results = {name: result for name, result in cached.items() if result}
     uncached = [name for name in keys if name not in results]
-    for name, found in libraries.describe(uncached, Detail.CLAIMS).items():
+    described = libraries.describe(uncached, Detail.CLAIMS)
+    asked: dict[str, list[NameQuery]] = defaultdict(list)
+    for name, found in described.items():
+        asked[top_level(name)] += queries(found)
+    answers = {top: find_names(libraries.of(top), own) for top, own in asked.items()}
+    for name, found in described.items():
         if found.exists:
-            results[name] = verdict(found, ignored[name])
+            results[name] = verdict(found, ignored[name], answers[top_level(name)])
         else:
             why = found.why_unchecked
             if found.kind is ObjectKind.MISSING:

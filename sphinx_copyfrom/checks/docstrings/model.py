@@ -57,7 +57,7 @@ class DocstringFault:
 class DocstringResult:
     """The outcome for one object's docstrings."""
 
-    #: The status is None for a docstring that lists no parameters, and so claims nothing.
+    #: The status is None for a docstring that has no entry which can be checked.
     status: Status | None
     reason: str = ""
     faults: tuple[DocstringFault, ...] = ()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 
 from ...core import limits
 from ...core.names import top_level
@@ -12,6 +13,8 @@ from ...signatures.docstring_entries import ParsedDocstring
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature, SignatureOrigin
 from ...worker.protocol.describe import WrittenDocstring
+from ...worker.protocol.names import NameAnswer, NameQuery
+from . import other_sections
 from .comparison import DocstringComparison, DocstringMismatch
 from .model import DocstringFault, DocstringResult, Rewording
 
@@ -19,7 +22,48 @@ from .model import DocstringFault, DocstringResult, Rewording
 _CONTEXT = 10
 
 
-def verdict(found: Description, ignored: Collection[str]) -> DocstringResult:
+def queries(found: Description) -> list[NameQuery]:
+    """Return the names in an object's docstrings that ``verdict`` needs the answers for."""
+    return [
+        entry.query
+        for docstring in _own_docstrings(found)
+        for entry in other_sections.named_entries(docstring, found)
+    ]
+
+
+def verdict(
+    found: Description, ignored: Collection[str], answers: Mapping[NameQuery, NameAnswer]
+) -> DocstringResult:
+    """Return the result of comparing an object's docstrings with the object."""
+    result = _of_parameters(found, ignored)
+    placed, is_confirmed = list(result.faults), False
+    doubts: list[str] = []
+    for docstring, written in _own_docstrings(found).items():
+        faults = list(other_sections.result_faults(docstring, found))
+        for entry in other_sections.named_entries(docstring, found):
+            answer = answers[entry.query]
+            faults += filter(None, [entry.fault(answer)])
+            doubts += filter(None, [entry.doubt(answer)])
+            is_confirmed |= answer.exists
+        placed += (_place(fault, written, found) for fault in faults)
+    if placed:
+        return replace(result, status=Status.FAILED, reason="", faults=tuple(placed))
+    if result.status in (None, Status.PASSED) and doubts:
+        return replace(result, status=Status.UNVERIFIED, reason=doubts[0])
+    return DocstringResult(Status.PASSED) if is_confirmed and not result.status else result
+
+
+def _own_docstrings(found: Description) -> dict[ParsedDocstring, WrittenDocstring]:
+    """Return the docstrings that were written for this object, and not inherited or borrowed."""
+    return {
+        ParsedDocstring(docstring.text): docstring
+        for docstring in found.docstrings
+        if docstring.is_own and found.written_for is None and not _is_foreign(docstring, found)
+        if len(docstring.text) <= limits.DOCSTRING_CHARACTERS
+    }
+
+
+def _of_parameters(found: Description, ignored: Collection[str]) -> DocstringResult:
     """Return the result of comparing an object's docstrings with its signatures."""
     if any(len(docstring.text) > limits.DOCSTRING_CHARACTERS for docstring in found.docstrings):
         reason = f"it is longer than the limit of {limits.DOCSTRING_CHARACTERS:,} characters"

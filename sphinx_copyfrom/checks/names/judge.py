@@ -7,6 +7,7 @@ import functools
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from ...core.names import top_level
 from ...engine.check import Context
@@ -18,8 +19,9 @@ from ...model.findings import Problem, Status, Verdict
 from ...model.guesses import Excuse
 from ...model.kinds import MISSING_OBJECT
 from ...model.settings import EVERY_LIBRARY
-from ...worker.protocol.names import NameAnswer, NameKind, NameQuery
+from ...worker.protocol.names import TYPO_SIMILARITY, NameAnswer, NameKind, NameQuery
 from . import extras
+from .aliases import aliases_of
 from .doubts import doubt_about
 from .model import NameRequest
 
@@ -33,7 +35,7 @@ def check_names(
     verdicts: dict[NameRequest, Verdict | None] = dict.fromkeys(mentions)
     waiting = []
     for each in mentions:
-        if each.is_literal and top_level(each.name) not in judge.libraries:
+        if each.is_literal and top_level(judge.in_full(each).name) not in judge.libraries:
             continue
         if each.skipped:
             verdicts[each] = _excused(Status.SKIPPED, each.skipped)
@@ -62,7 +64,21 @@ def _respelt(mention: NameRequest, answer: NameAnswer) -> str:
     same = [name for name in answer.near if name.lower() == absent[0].lower()]
     if not answer.longest and absent[0][0].isupper():  # It may be another library's class.
         same = [name for name in same if name[0].isupper()]
-    return ".".join([*parts[: -len(absent)], *same, *absent[1:]]) if len(same) == 1 else ""
+    if len(same) != 1 or any(_fits_as_well(name, absent[0], same[0]) for name in answer.near):
+        return ""
+    return ".".join([*parts[: -len(absent)], *same, *absent[1:]])
+
+
+def _fits_as_well(near: str, written: str, respelt: str) -> bool:
+    """Return whether a near name is as likely to be meant as the one that differs only by case.
+
+    The case tells a function from a class, so ``file`` may be ``open_file`` as well as ``File``.
+    """
+    last = near.rpartition(".")[2]
+    changes_kind = written[0].isupper() != respelt[0].isupper()
+    keeps_kind = written[0].isupper() == last[0].isupper()
+    is_alike = written in last or SequenceMatcher(None, written, last).ratio() >= TYPO_SIMILARITY
+    return last == written or (changes_kind and keeps_kind and is_alike)
 
 
 class _NamesJudge:
@@ -78,9 +94,17 @@ class _NamesJudge:
         shown = (each.name for each in mentions if each.markup is Markup.API_ENTRY)
         listed |= set(map(top_level, shown))
         self.libraries = sorted(listed | {t for t in tops if is_library(t, context.libraries)})
+        self._aliases = aliases_of(self.libraries, context.settings)
         self._reported: set[tuple[str, int, str]] = set()
         self._declared = functools.cache(extras.declared_by)
         self._importable: dict[str, bool] = {}
+
+    def in_full(self, mention: NameRequest) -> NameRequest:
+        """Return the mention with the full name in the place of an alias that ``setup`` imports."""
+        first, dot, rest = mention.name.partition(".")
+        if dot and first in self._aliases:
+            return replace(mention, name=f"{self._aliases[first]}.{rest}")
+        return mention
 
     def _can_import(self, top: str, mention: NameRequest) -> bool:
         if top not in self._importable:
@@ -103,7 +127,7 @@ class _NamesJudge:
 
     def names(self, mentions: Sequence[NameRequest]) -> dict[NameRequest, Verdict]:
         answers = self._ask(mentions)
-        doubts = {each: doubt_about(each, answers[each]) for each in mentions}
+        doubts = {each: doubt_about(self.in_full(each), answers[each]) for each in mentions}
         absent = [each for each in mentions if not (answers[each].exists or doubts[each])]
         right = {each: name for each in absent if (name := _respelt(each, answers[each]))}
         meant = self._ask([replace(each, name=name) for each, name in right.items()])
@@ -134,12 +158,12 @@ class _NamesJudge:
 
     def _ask(self, mentions: Sequence[NameRequest]) -> dict[NameRequest, NameAnswer]:
         """A short name goes from library to library, its own first, while it is absent."""
-        turns = {each: self._libraries_for(each) for each in mentions}
+        turns = {each: self._libraries_for(self.in_full(each)) for each in mentions}
         answers: dict[NameRequest, NameAnswer] = {}
         while turns:
             asked: dict[str, dict[NameRequest, NameQuery]] = {}
             for each, (top, *_) in ((m, tops) for m, tops in turns.items() if tops):
-                asked.setdefault(top, {})[each] = _query(each, top)
+                asked.setdefault(top, {})[each] = _query(self.in_full(each), top)
             for top, queries in asked.items():
                 is_there = self._can_import(top, next(iter(queries)))
                 library = self._context.libraries.of(top)
@@ -168,7 +192,10 @@ class _NamesJudge:
         if answer.longest:
             top, message = answer.longest, as_missing(answer).absence
         else:
-            top, near = self._libraries_for(mention)[0], " or ".join(map(repr, answer.near))
+            top, near = (
+                self._libraries_for(self.in_full(mention))[0],
+                " or ".join(map(repr, answer.near)),
+            )
             message = (
                 f"{mention.name} does not exist: neither the site nor {top} has "
                 f"'{top_level(mention.name)}'.\n"

@@ -54,6 +54,9 @@ class NameCollector:
         )
 
     def _excuse(self, mention: Mention) -> Excuse | None:
+        docstring = mention.context.docstring
+        if docstring and docstring.skip:  # As when it is inherited from another package.
+            return Excuse(docstring.skip)
         if _says_it_is_gone(mention.paragraph, mention.name):
             return guesses.SENTENCE_SAYS_GONE.excuse("its sentence may speak of another release")
         for title in mention.context.headings:

@@ -34,7 +34,7 @@ class SignatureCheck(Check[WrittenSignature, Verdict]):
         return settings.check_signatures
 
     def asks(self, request: WrittenSignature) -> Iterator[tuple[str, Detail]]:
-        if not request.is_data:
+        if not (request.is_data or request.lacks_module):
             yield request.name, Detail.SIGNATURE
 
     def judge(

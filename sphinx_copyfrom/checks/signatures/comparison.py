@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...library.description import ObjectKind
-from ...model.document import WrittenSignature
+from ...model.document import ShownAs, WrittenSignature
 from ...model.findings import MalformedError, Problem, Status, Verdict, joined, shorten
 from ...model.kinds import SIGNATURE
 from ...signatures.expressions import name_in
@@ -23,9 +24,11 @@ from ...signatures.model import (
     compare_written,
     parameters_named,
 )
+from ...signatures.text import split_call
 from ...worker.protocol.signatures import LookedUp, ValueKind
 from .lists import ListChanges, ListFit
 
+_STARTS_WITH_CLS = re.compile(r"[\w.]+ *\( *cls\b")
 _CALLED_BY_NAME = ("__init__", "__new__", "__call__", "__init_subclass__")
 
 
@@ -55,11 +58,25 @@ class SignatureComparison:
         pages, faults = {}, []
         for text in self.request.written:
             try:
-                if page := read_signature(text, self.live):
+                if not self._only_names(text) and (page := read_signature(text, self.live)):
                     pages[text] = Signature(tuple(map(self._with_meaning, page.parameters)))
             except MalformedError as error:
                 faults.append(Mismatch("unreadable", f"the signature is not Python: {error}"))
         return pages, faults
+
+    def _only_names(self, text: str) -> bool:
+        """Return whether a signature's brackets are empty by a convention, and claim nothing.
+
+        ``class Ticket()`` hides a constructor, and a decorator's ``()`` hides the function.
+        """
+        inside, shown_as = split_call(text)[1], self.request.shown_as
+        if inside is None or inside.strip() or self.request.items:
+            return False
+        is_plain_decorator = all(
+            [parameter.is_required for parameter in real.parameters] == [True]
+            for real in self.live.signatures
+        )
+        return shown_as is ShownAs.CLASS or (shown_as is ShownAs.DECORATOR and is_plain_decorator)
 
     def _with_meaning(self, written: Parameter) -> Parameter:
         """Return a page's parameter with the value that its default has in the library."""
@@ -138,14 +155,40 @@ class SignatureComparison:
         if self._list:
             reported = {fault.about for fault in faults}
             faults += [fault for fault in self._list.faults if fault.about not in reported]
-        return faults
+        others = [*self._class_method_faults(), *(self._list.type_faults if self._list else ())]
+        # These do not change the baseline's key of a finding that has other faults.
+        return faults + [replace(fault, about="") if faults else fault for fault in others]
+
+    def _class_method_faults(self) -> Iterator[Mismatch]:
+        """Yield a fault if the page shows a class method as a method that is given ``cls``."""
+        is_hidden = (
+            self.live.description.is_class_method and self.request.shown_as is ShownAs.METHOD
+        )
+        shows_cls = any(map(_STARTS_WITH_CLS.match, self.request.written))
+        # Python makes class methods of some special methods, which nobody marks as such.
+        if is_hidden and shows_cls and not self.live.has("cls") and not self.name.endswith("__"):
+            advice = "Add the option :classmethod:, and leave 'cls' out"
+            yield Mismatch("cls", f"it is a class method, so no caller passes 'cls'. {advice}")
 
     @property
     def verdict(self) -> Verdict:
+        if self._is_namesake:
+            return Verdict(Status.UNVERIFIED, f"{self.name} is a class, and not this function")
         if self.faults:
             return Verdict(Status.FAILED, problem=self._problem())
         doubt = self._doubt()
         return Verdict(Status.UNVERIFIED if doubt else Status.VERIFIED, doubt)
+
+    @property
+    def _is_namesake(self) -> bool:
+        """Whether a function on the page only shares its name with a class that takes nothing.
+
+        The class may implement a function of another language, such as SQL.
+        """
+        is_class = self.live.description.kind is ObjectKind.CLASS
+        takes_nothing = self.live.is_live and not self.live.names
+        is_function = self.request.shown_as is ShownAs.FUNCTION
+        return is_function and is_class and takes_nothing and bool(self.faults)
 
     def _doubt(self) -> str:
         """Return the first reason why the page cannot be confirmed, or ""."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from ...core.codec import digest
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
-from ...model.document import WrittenSignature
+from ...model.document import ShownAs, WrittenSignature
 from ...model.edits import Edit
 from ...model.findings import Problem, Status, Verdict
 from ...signatures.live import Live
-from . import lookups
+from . import homes, lookups
 from .comparison import SignatureComparison, with_unnamed_operands
 from .fixes import fix
 
@@ -32,6 +32,19 @@ def check_signatures(
     requests: Sequence[WrittenSignature], context: Context
 ) -> dict[WrittenSignature, Verdict]:
     """Return the verdict on each request, and report the findings."""
+    placed = homes.with_modules(requests, context)
+    whole = [each for each in dict.fromkeys(placed.values()) if not isinstance(each, Verdict)]
+    verdicts = _check(whole, context)
+    return {
+        request: each if isinstance(each, Verdict) else verdicts[each]
+        for request, each in placed.items()
+    }
+
+
+def _check(
+    requests: Sequence[WrittenSignature], context: Context
+) -> dict[WrittenSignature, Verdict]:
+    """Return the verdict on each request, all of which have their full names."""
     libraries = context.libraries
     reasons = {request: context.skips.why(request.place, request.name) for request in requests}
     verdicts = {request: Verdict(Status.SKIPPED, why) for request, why in reasons.items() if why}
@@ -50,6 +63,10 @@ def check_signatures(
     absent = [request for request in undecided() if not described[request.name].exists]
     for request in lookups.find_operators(absent, libraries):
         verdicts[request] = Verdict(Status.VERIFIED)
+    methods = [request for request in absent if request.shown_as is ShownAs.METHOD]
+    for request, factory in lookups.find_factories(methods, described, libraries).items():
+        reason = f"{factory} is a function, and the method may belong to what it returns"
+        verdicts.setdefault(request, Verdict(Status.UNVERIFIED, reason))
     absent = [request for request in absent if request not in verdicts]
     verdicts.update(_skip_members_of_missing_owners(absent, described))
     for request, verdict in verdicts.items():
@@ -138,8 +155,8 @@ def _absent_verdict(found: Description) -> Verdict:
 
 def _verdict_key(request: WrittenSignature, ignored: Sequence[str]) -> str:
     """Return the cache key of a verdict without faults, which holds wherever the text stands."""
-    listed = [(item.names, item.text) for item in request.items]
-    claims = (request.written, listed, request.mentioned, request.beside)
+    listed = [(item.names, item.text, item.type) for item in request.items]
+    claims = (request.written, listed, request.mentioned, request.beside, request.shown_as)
     return digest("signature", request.name, claims, ignored)
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ...model.document import WrittenSignature
 from ...model.findings import did_you_mean
-from ...signatures import stated_defaults
+from ...signatures import stated_defaults, stated_types
 from ...signatures.fit import Fit, Mismatch, may_be_left_out
 from ...signatures.lists import ListComparison
 from ...signatures.live import Live
@@ -95,8 +95,12 @@ class ListFit:
             for actual in self._comparison.unlisted
             if actual.name not in mentioned and not may_be_left_out(actual, self.ignored)
             if not self.real.is_placeholder(actual) or actual.name in self._library_names.values()
-            if actual.name in shown or not self.request.beside
+            if actual.name in shown or not (self.request.beside or self._is_left_out(actual))
         ]
+
+    def _is_left_out(self, actual: Parameter) -> bool:
+        """Return whether the page's ``**kwargs``, or a decorator, stands for a parameter."""
+        return any(fit.page.takes_any_keyword or actual in fit.supplied for fit in self.fits)
 
     @cached_property
     def _misstated(self) -> dict[str, tuple[StatedDefault, Parameter]]:
@@ -126,6 +130,24 @@ class ListFit:
         for name, (claim, actual) in self._misstated.items():
             stated = f"the entry of '{name}' gives the default {claim.text}"
             faults.append(Mismatch(name, f"{stated}, but it is {actual.shown_default}"))
+        return faults
+
+    @property
+    def type_faults(self) -> list[Mismatch]:
+        """A fault for each entry with a plain type that the annotation of every overload denies."""
+        faults = []
+        for item in self.request.items if self.live.is_live else ():
+            name = item.names[0]
+            if len(item.names) > 1 or name in self.ignored:
+                continue
+            conflicts = [
+                stated_types.conflict_with(item.type, stated_types.annotation_of(actual))
+                for actual in parameters_named(name, self.live.exact)
+                if not actual.is_variadic
+            ]
+            if conflicts and all(conflicts):
+                sentence = f"the entry of '{name}' gives {conflicts[0]}"
+                faults.append(Mismatch(name, f"{sentence}. Correct the one that is wrong"))
         return faults
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...core.names import top_level
@@ -75,6 +75,16 @@ def find_operators(
     described = libraries.describe(all_names, Detail.SIGNATURE)
     methods = {name for name, found in described.items() if found.kind is ObjectKind.METHOD}
     return [request for request, names in candidates.items() if methods.intersection(names)]
+
+
+def find_factories(
+    methods: Sequence[WrittenSignature], described: Mapping[str, Description], libraries: Libraries
+) -> dict[WrittenSignature, str]:
+    """Return the owner of each missing method whose "class" is really a function."""
+    owners = {method: method.name.rpartition(".")[0] for method in methods}
+    owners = {each: name for each, name in owners.items() if described[each.name].longest == name}
+    found = libraries.describe(owners.values(), Detail.EXISTENCE)
+    return {each: name for each, name in owners.items() if found[name].kind is ObjectKind.FUNCTION}
 
 
 def _special_methods(request: WrittenSignature) -> list[str]:

@@ -110,7 +110,7 @@ class _Search:
             (
                 ancestor.rawsource
                 for ancestor in ancestors
-                if isinstance(ancestor, nodes.paragraph) and ancestor.rawsource
+                if isinstance(ancestor, nodes.paragraph | nodes.title) and ancestor.rawsource
             ),
             "",
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from docutils import nodes
@@ -20,6 +21,8 @@ _HEADING = re.compile(r"(?:keyword |other )?(?:parameters?|params|args|arguments
 _MEMBERS = re.compile(r"methods?|attributes?|properties|方法|属性|[\w.]+ ?\(.*")
 _NAME = r"[*`\\]*+[^\W\d]\w*+[*`\\]*+"
 _ITEM = re.compile(rf"{_NAME}(?: ?[,、/] ?{_NAME})*")
+#: The brackets after an item's name, if they hold no others.
+_TYPE = re.compile(r" *\(([^()]{1,100})\)")
 _MENTION = re.compile(r"(?:^[-*` ]*+|\*\*)([A-Za-z_][A-Za-z_0-9]*)", re.MULTILINE)
 _INDENTED = (nodes.block_quote, nodes.definition_list, nodes.definition_list_item, nodes.definition)
 #: The attribute that holds a description's fields until its signature is read.
@@ -30,15 +33,22 @@ def note_fields(app: Sphinx, domain: str, objtype: str, content: addnodes.desc_c
     """Read ``:param x:`` now, before Sphinx turns the fields into prose."""
     if domain == "py" and is_read(app.env, Part.SIGNATURES):
         lists = [child for child in content.children if isinstance(child, nodes.field_list)]
+        fields = [field for field_list in lists for field in field_list.children]
+        labels = [field.children[0].astext().split() for field in fields]
+        types = {
+            label[1]: field.children[1].astext()
+            for field, label in zip(fields, labels, strict=True)
+            if len(label) == 2 and label[0] == "type"
+        }
         items = []
-        for field in (field for field_list in lists for field in field_list.children):
-            label = field.children[0].astext().split()
+        for field, label in zip(fields, labels, strict=True):
             if len(label) > 1 and label[0] in FIELDS:
                 names = (
                     word.strip("*\\,")
                     for word in (*filter(_is_name_before_comma, label[1:-1]), label[-1])
                 )
-                items.append(_item(tuple(names), field, "", field.children[1]))
+                item = _item(tuple(names), field, "", field.children[1])
+                items.append(replace(item, type=types.get(label[-1], " ".join(label[1:-1]))))
         if items:
             content[LISTED] = tuple(items)
 
@@ -132,7 +142,9 @@ def _bullets(block: nodes.Node) -> Iterator[ListItem]:
         if names and names[0].isascii() and (is_code or text.startswith(("**", "``"))):
             start = first.rawsource.strip().partition("\n")[0]
             parameters = tuple(re.findall(r"\w+", names[0]))
-            yield _item(parameters, first if first.line else item, start, item)
+            stated = _TYPE.match(text, names.end())
+            found = _item(parameters, first if first.line else item, start, item)
+            yield replace(found, type=stated[1] if stated else "")
 
 
 def _emphasized(block: nodes.Node) -> Iterator[str]:

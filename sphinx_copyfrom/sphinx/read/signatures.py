@@ -13,7 +13,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 
 from ...core.names import is_dotted_name, plain
-from ...model.document import ListItem, Part, WrittenSignature
+from ...model.document import ListItem, Part, ShownAs, WrittenSignature
 from ...model.findings import Place
 from .. import records
 from ..nodes import walk
@@ -85,7 +85,8 @@ class ReadSignatures(SphinxTransform):
                 line -= 1
             place = sources.place_of(self.env, title.source, line)
             items, mentioned = list_in(body)
-            yield WrittenSignature(place, f"{owners[0]}.{name}", (text,), items, mentioned), section
+            signature = WrittenSignature(place, f"{owners[0]}.{name}", (text,), items, mentioned)
+            yield replace(signature, lacks_module=_lacks_module(cls[0], owners[0])), section
 
     def _module(self, node: nodes.Element) -> Iterator[WrittenSignature]:
         if node.get("ismod") and node.source and not docstrings.is_source(node.source):
@@ -118,9 +119,27 @@ class ReadSignatures(SphinxTransform):
             is_hidden = is_member and module in namesakes and name == fullname
             meant = f"{module}.{name}" if is_hidden else name
             if kind in _DATA:
-                yield WrittenSignature(place, meant, written, is_data=True)
+                signature = WrittenSignature(place, meant, written, is_data=True)
             else:
-                yield WrittenSignature(place, meant, written, parameters, mentioned, beside)
+                signature = WrittenSignature(place, meant, written, parameters, mentioned, beside)
+            yield replace(
+                signature,
+                shown_as=_shown_as(kind, group[0]),
+                lacks_module=_lacks_module(group[0], name),
+            )
+
+
+def _shown_as(kind: str, node: addnodes.desc_signature) -> ShownAs:
+    """Return what a signature presents its object as, from the words before the object's name."""
+    before_brackets = node.astext().partition("(")[0]
+    if before_brackets.startswith("@"):
+        return ShownAs.DECORATOR
+    if kind in ("class", "exception"):
+        return ShownAs.CLASS
+    if kind == "function":
+        return ShownAs.FUNCTION
+    is_marked = {"classmethod", "static", "staticmethod"}.intersection(before_brackets.split())
+    return ShownAs.METHOD if kind == "method" and not is_marked else ShownAs.OTHER
 
 
 def of_page(env: BuildEnvironment) -> Iterator[WrittenSignature]:
@@ -135,7 +154,7 @@ def _given_to(
     """Yield the signatures that the page has given to autodoc for this description."""
     for name, group in (_signatures(description) if given else {}).items():
         for signature in given:
-            if signature.has_made(name, group[0]):
+            if signature.has_made(name, group[0]) and not _lacks_module(group[0], name):
                 beside = tuple(_beside(description, name))
                 yield WrittenSignature(
                     signature.place, name, (signature.text,), beside=beside, is_abridged=True
@@ -162,16 +181,20 @@ def _beside(description: addnodes.desc, name: str) -> Iterator[str]:
 
 
 def _full_name(node: addnodes.desc_signature) -> str:
-    """Return an object's dotted name, or "" if the page does not say which module it is in."""
+    """Return an object's name, with its module if the page gives one, or "" if it has no name."""
     # Sphinx gives no name where it cannot parse the signature.
     name = node.get("fullname") or plain(node.rawsource).partition("(")[0].strip()
     if module := node.get("module"):
         name = name if name.startswith(f"{module}.") else f"{module}.{name}"
-    elif isinstance(node.parent.parent, addnodes.desc_content) and "." not in node.get(
-        "class", "."
-    ):
-        return ""
-    return name if "." in name and is_dotted_name(name) else ""
+    return name if is_dotted_name(name) else ""
+
+
+def _lacks_module(node: nodes.Node, name: str) -> bool:
+    """Return whether the page does not say which module a signature's object is in."""
+    assert isinstance(node, nodes.Element)
+    is_nested = isinstance(node.parent.parent, addnodes.desc_content)
+    is_in_bare_class = is_nested and "." not in node.get("class", ".")
+    return not node.get("module") and (is_in_bare_class or "." not in name)
 
 
 def _titled_methods(cls: addnodes.desc, name: str) -> Iterator[tuple[nodes.section, str, str]]:

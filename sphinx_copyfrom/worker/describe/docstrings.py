@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import dis
 import inspect
@@ -21,6 +22,8 @@ _DEPRECATION = re.compile("deprecat|rename", re.IGNORECASE)
 _MAY_LIST_PARAMETERS = re.compile(
     r"(?im):(?:param|arg|k)|(?:arg(?:ument)?|param(?:eter)?)s?[*: ]*$"
 )
+_MAY_LIST_NAMES = re.compile(r"(?im):raises? |^\W*(?:raises|attributes|methods)[*: ]*$")
+_MAY_STATE_A_RESULT = re.compile(r"(?im):rtype:|^\W*(?:return|yield)s?[*: ]*$")
 _DEFINES = re.compile(r"\s*(?:async +)?(?:def|class) ")
 
 
@@ -64,7 +67,7 @@ def locate(text: str, target: Any, resolved: ResolvedName) -> WrittenDocstring:
 def docstring_facts(resolved: ResolvedName, target: Any, max_length: int) -> dict[str, Any]:
     """Return the fields of ``Facts`` that are needed to compare a docstring with its object.
 
-    Return none if no docstring lists parameters. Docstrings are cut to ``max_length`` characters.
+    Return none if no docstring has entries. Docstrings are cut to ``max_length`` characters.
     """
     texts = [(text_of(target), target, resolved)]
     if inspect.isclass(target):
@@ -73,7 +76,9 @@ def docstring_facts(resolved: ResolvedName, target: Any, max_length: int) -> dic
             if inspect.isfunction(constructor := getattr(target, name)) and constructor.__doc__:
                 member = ResolvedName([*resolved.parts, name], [*resolved.objects, constructor])
                 texts.append((text_of(constructor), constructor, member))
-    if not any(_MAY_LIST_PARAMETERS.search(text) for text, _, _ in texts):
+    returns = _return_annotation(target) if _MAY_STATE_A_RESULT.search(texts[0][0]) else ""
+    lists = (_MAY_LIST_PARAMETERS, _MAY_LIST_NAMES)
+    if not (returns or any(title.search(text) for text, _, _ in texts for title in lists)):
         return {}
     original = _written_for(resolved, target)
     is_method = signatures.kind(resolved) is ObjectKind.METHOD
@@ -94,9 +99,20 @@ def docstring_facts(resolved: ResolvedName, target: Any, max_length: int) -> dic
         **signatures.describe(resolved, texts[0][0], reads_stubs=is_compiled),
         "docstrings": tuple(locate(text[:max_length], *rest) for text, *rest in texts if text),
         "written_for": None if original is None else parameters.of_live(original, has_self) or (),
+        "returns": returns,
         "also_taken": tuple(sorted(set(_also_taken(target)))),
         "implied": tuple(sorted({name for names in implied for name in names})),
     }
+
+
+def _return_annotation(target: Any) -> str:
+    """Return the source of a function's return annotation, unless a decorator may change it."""
+    function = target.__func__ if inspect.ismethod(target) else target
+    if not inspect.isfunction(function) or hasattr(function, "__wrapped__"):
+        return ""
+    code = function.__code__
+    node = origins.functions_by_line(code.co_filename).get(code.co_firstlineno)
+    return ast.unparse(node.returns) if node and node.returns else ""
 
 
 def _package_of(target: Any) -> str:

@@ -16,7 +16,7 @@ from ..dependencies.installs import distribution_of
 from ..protocol.describe import Broken, Describe, Detail, Facts, ObjectKind, Version
 from ..protocol.jobs import Job, Limits
 from ..scratch import Events, Scratch
-from . import docstrings, origins, signatures
+from . import attributes, docstrings, origins, signatures
 from .resolve import BrokenModuleError, ResolvedName, module_named, resolve
 
 
@@ -70,6 +70,18 @@ def _api_entry(resolved: ResolvedName, limits: Limits) -> Facts:
 
 def describe(resolved: ResolvedName, detail: Detail, limits: Limits) -> Facts:
     """Return what is known of a name, as far as it was resolved."""
+    try:
+        return _describe(resolved, detail, limits)
+    except Exception:
+        # A proxy that is not bound yet raises whatever it is asked, but it does exist.
+        is_proxy = attributes.makes_up_attributes(type(resolved.objects[-1]))
+        if not is_proxy or detail not in (Detail.EXISTENCE, Detail.SIGNATURE, Detail.CLAIMS):
+            raise
+        kind = ObjectKind.VALUE if resolved.complete else ObjectKind.UNKNOWABLE
+        return Facts(".".join(resolved.parts), kind)
+
+
+def _describe(resolved: ResolvedName, detail: Detail, limits: Limits) -> Facts:
     target = _documented(resolved.objects[-1])
     home = _home(resolved, target)
     path, line = origins.definition(target)

@@ -74,12 +74,15 @@ class ResolvedName:
             is_namespace = "__path__" in vars(last) and not vars(last).get("__file__")
             if is_namespace and wanted.islower() and not self.near_names():
                 return True
-            return wanted in scopes.defined_under_a_condition(last.__name__, [])
+            defined = scopes.defined_under_a_condition(last.__name__, [])
+            return wanted in defined | scopes.bound_under_a_condition(last.__name__)
         if not inspect.isclass(last):
             return False
         if wanted in scopes.defined_under_a_condition(
             last.__module__, last.__qualname__.split(".")
         ):
+            return True
+        if _is_field(last) and _has_method_beside(last, wanted):
             return True
         # An accessor may give an instance of a subclass, or one that makes attributes up.
         classes = _with_subclasses(last) if self.receiver else [last]
@@ -116,6 +119,23 @@ def _defined_below(package: str, name: str) -> list[str]:
         if "._" not in path and name in getattr(module, "__dict__", ())
         if getattr(vars(module)[name], "__module__", None) == package + path
     ]
+
+
+def _is_field(cls: type) -> bool:
+    """Return whether the class is a descriptor, or names the descriptor class that it installs.
+
+    Pages list under such a class the methods of the values that it gives.
+    """
+    members = (member for base in cls.__mro__ for member in vars(base).values())
+    classes = (cls, *(member for member in members if issubclass(type(member), type)))
+    return any("__get__" in vars(base) for each in classes for base in each.__mro__)
+
+
+def _has_method_beside(cls: type, name: str) -> bool:
+    """Return whether some class of the same module defines this method."""
+    members = getattr(sys.modules.get(cls.__module__), "__dict__", {}).values()
+    classes = (member for member in members if issubclass(type(member), type))
+    return any(name in vars(each) and each.__module__ == cls.__module__ for each in classes)
 
 
 def _with_subclasses(cls: type) -> list[type]:

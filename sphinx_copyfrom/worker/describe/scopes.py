@@ -24,7 +24,8 @@ _STATIC_NAMES = {
     "__builtins__": {},
 }
 #: Conditions under which nothing is defined for a user who imports the module.
-_NEVER = re.compile(r"^(?:\w+\.)?TYPE_CHECKING$|__main__|^(?:False|0)$")
+_NOT_ON_IMPORT = re.compile(r"__main__|^(?:False|0)$")
+_NEVER = re.compile(rf"^(?:\w+\.)?TYPE_CHECKING$|{_NOT_ON_IMPORT.pattern}")
 _ATTRIBUTES = {"version_info", "major", "minor", "platform", "startswith", "TYPE_CHECKING"}
 
 
@@ -92,6 +93,33 @@ def defined_under_a_condition(module: str, classes: list[str]) -> set[str]:
         for node, is_conditional in _flat(body)
         if is_conditional and isinstance(node, (*FUNCTIONS, ast.ClassDef))
     }
+
+
+def bound_under_a_condition(module: str) -> set[str]:
+    """Return the imports, variables and classes that a module has in an ``if`` or a ``try``.
+
+    They may exist only on another platform, with an optional package, or for type checkers.
+    """
+    names: set[str] = set()
+    waiting: list[ast.AST] = [
+        node
+        for node in origins.tree(origins.file_of(sys.modules.get(module))).body
+        if isinstance(node, ast.If | ast.Try | ast.With)
+    ]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.If) and _NOT_ON_IMPORT.search(ast.unparse(node.test)):
+            waiting += node.orelse
+        elif isinstance(node, ast.If | ast.Try | ast.With | ast.ExceptHandler):
+            waiting += ast.iter_child_nodes(node)
+        elif isinstance(node, ast.ImportFrom):
+            names.update(alias.asname or alias.name for alias in node.names)
+        elif isinstance(node, ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            names.update(target.id for target in targets if isinstance(target, ast.Name))
+    return names
 
 
 def _flat(body: list[ast.stmt], is_conditional: bool = False) -> Iterator[tuple[ast.stmt, bool]]:

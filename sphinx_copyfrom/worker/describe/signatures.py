@@ -97,11 +97,21 @@ def describe(resolved: ResolvedName, doc: str, reads_stubs: bool = True) -> dict
     return {
         "signatures": tuple(dict.fromkeys(found)),
         "wrapped": hasattr(function, "__wrapped__"),
+        "supplied": _supplied_by(function),
         "is_direct": not is_intercepted and all(map(is_direct, (target, *constructors))),
         "bases": tuple(base.__name__ for base in target.__mro__[1:]) if is_class else (),
         "self_name": self_name,
+        "is_class_method": inspect.ismethod(target) and target.__self__ is resolved.objects[-2],
         "aliases": tuple(sorted(aliases)),
     }
+
+
+def _supplied_by(function: Any) -> tuple[str, ...]:
+    """Return the parameters for which the function's decorator has a default of its own."""
+    if not (inspect.isfunction(function) and hasattr(function, "__wrapped__")):
+        return ()
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    return names[len(names) - len(function.__defaults__ or ()) :]
 
 
 def _informative(

@@ -119,6 +119,8 @@ class Facts:
     preload: tuple[str, ...] = ()
     signatures: tuple[LiveSignature, ...] = ()
     wrapped: bool = False
+    #: The parameters that a decorator may fill in, although the signatures require them.
+    supplied: tuple[str, ...] = ()
     #: Whether a call goes straight to those signatures, past nothing that may take other arguments.
     is_direct: bool = False
     #: For a name behind an accessor, such as ``Series.str.contains``: the class that has it.
@@ -126,6 +128,7 @@ class Facts:
     #: What a method calls the instance, which its signatures leave out.
     self_name: str = ""
     is_property: bool = False
+    is_class_method: bool = False
     #: The names of a class's base classes.
     bases: tuple[str, ...] = ()
     #: Names that no signature shows, but that a page is not wrong to use.
@@ -134,6 +137,8 @@ class Facts:
     docstrings: tuple[WrittenDocstring, ...] = ()
     #: For a docstring that it inherits or borrows: the parameters of the function that wrote it.
     written_for: tuple[LiveParameter, ...] | None = None
+    #: The return annotation as the source has it, if the docstring may state a type to compare.
+    returns: str = ""
     #: Further names that a docstring may describe, and parameters that it need not.
     also_taken: tuple[str, ...] = ()
     implied: tuple[str, ...] = ()

@@ -6,10 +6,10 @@ import ast
 import functools
 import re
 
-from ...core.pysource import parse
-from ...signatures.docstring_entries import DocstringEntry
-from ...signatures.expressions import constant
-from ...signatures.model import Parameter
+from ..core.pysource import parse
+from .docstring_entries import DocstringEntry
+from .expressions import constant
+from .model import Parameter
 
 #: Types of one family pass for each other, as an int does for a float and for a flag.
 _FAMILIES = {
@@ -22,14 +22,14 @@ _FAMILIES = {
     "dict": frozenset({"mapping"}),
     "none": frozenset[str](),
 }
-_REMARKS = re.compile(r"[,;(]?\s*\b(?:optional\b(?!\[)|defaults?\b).*", re.IGNORECASE)
+_REMARKS = re.compile(r"[,;(，]?\s*\b(?:optional\b(?!\[)|defaults?\b|可选).*", re.IGNORECASE)
+_ITERATORS = ("iterator", "iterable", "generator")
 _MARKUP = re.compile(r":[\w:]+:|[`~]")
 
 
 def conflict(entry: DocstringEntry, parameter: Parameter) -> str:
     """Return a phrase with the entry's type or choice and what contradicts it, or ""."""
-    stated = _REMARKS.sub("", _MARKUP.sub("", entry.type)).strip(" ,")
-    annotation = (parameter.hint or parameter.annotation).strip("'\"")
+    stated, annotation = _bare(entry.type), annotation_of(parameter)
     members, allowed = _alternatives(stated.replace(" or ", " | ")), _alternatives(annotation)
     choices = _constants(members)
     allowed_choices = _constants(allowed)
@@ -37,14 +37,45 @@ def conflict(entry: DocstringEntry, parameter: Parameter) -> str:
         wrong = [choice for choice in choices if choice not in (None, *allowed_choices)]
         if others := ", ".join(map(repr, wrong)):
             return f"the choice {others}, which its annotation {annotation} does not have"
-    families = _families(members)
-    if not families or stated.startswith("("):  # (float, float) is a pair, and no union.
-        return ""
-    if (annotated := _families(allowed)) and not annotated & families:
-        return f"the type {stated}, but its annotation is {annotation}"
-    if not annotation and not any(choices) and _default_conflicts(parameter, families, entry):
+    if annotation:
+        return conflict_with(entry.type, annotation)
+    families = _stated_families(stated)
+    if families and not any(choices) and _default_conflicts(parameter, families, entry):
         return f"the type {stated}, but its default is {parameter.shown_default}"
     return ""
+
+
+def conflict_with(written: str, annotation: str) -> str:
+    """Return a phrase with a plain type and the plain annotation that rules it out, or ""."""
+    stated = _bare(written)
+    families, annotated = _stated_families(stated), _families(_alternatives(annotation))
+    if families and annotated and not families & annotated:
+        return f"the type {stated}, but its annotation is {annotation}"
+    return ""
+
+
+def annotation_of(parameter: Parameter) -> str:
+    """Return the text of a parameter's annotation, with any alias resolved."""
+    return (parameter.hint or parameter.annotation).strip("'\"")
+
+
+def yielded_by(annotation: str) -> str:
+    """Return the type of the items that an annotation such as ``Iterator[int]`` names, or ""."""
+    match _parsed(annotation):
+        case ast.Subscript(outer, inner) if _name(outer).endswith(_ITERATORS):
+            return ast.unparse(next(iter(getattr(inner, "elts", ())), inner))
+    return ""
+
+
+def _bare(written: str) -> str:
+    """Return a stated type without its markup, and without remarks such as "optional"."""
+    return _REMARKS.sub("", _MARKUP.sub("", written)).strip(" ,")
+
+
+def _stated_families(stated: str) -> set[str]:
+    if stated.startswith("("):  # (float, float) is a pair, and no union.
+        return set()
+    return _families(_alternatives(stated.replace(" or ", " | ")))
 
 
 def _constants(members: list[ast.expr]) -> list[object]:
@@ -67,11 +98,16 @@ def _default_conflicts(parameter: Parameter, families: set[str], entry: Docstrin
 @functools.lru_cache(maxsize=1000)
 def _alternatives(text: str) -> list[ast.expr]:
     """Return the members of a union. The choices of a ``Literal`` or ``{...}`` are constants."""
+    node = _parsed(text)
+    return _members(node) if node else []
+
+
+def _parsed(text: str) -> ast.expr | None:
     try:
         [statement] = parse(text).body
     except (SyntaxError, ValueError):
-        return []
-    return _members(statement.value) if isinstance(statement, ast.Expr) else []
+        return None
+    return statement.value if isinstance(statement, ast.Expr) else None
 
 
 def _members(node: ast.expr) -> list[ast.expr]:
