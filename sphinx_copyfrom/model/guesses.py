@@ -62,7 +62,7 @@ HEADING_NAMES_RELEASE = Guess(
 SENTENCE_SAYS_GONE = Guess(
     "sentence-says-gone",
     'The clause that has a missing name also has a word such as "removed" or "renamed".',
-    r"(?i)\b(?:removed|renamed|moved|replace[sd]|dropped|no longer|former(?:ly)?|"
+    r"(?i)\b(?:remov(?:ed|al)|renamed|moved|replace[sd]|dropped|no longer|former(?:ly)?|"
     r"previously|used to be|deprecated|(?:does not|doesn't|not) exist|there is no|"
     r"(?:older|earlier|previous|prior to) (?:\w+ )?(?:versions?|releases?))\b",
 )

@@ -48,7 +48,8 @@ class ModuleSource:
 
 
 def _has_something_to_check(text: str) -> bool:
-    """Return whether a docstring has parameters, code, or a name that would be looked up."""
+    """Return whether a docstring has parameters, members, code, or a name to look up."""
     lines = (1,) * (text.count("\n") + 1)
     reader = DocstringReader(Docstring(NOWHERE, "", "", "", "", text, lines, is_exact=False))
-    return bool(ParsedDocstring(text).entries or reader.blocks or reader.mentions)
+    parsed = ParsedDocstring(text)
+    return bool(parsed.entries or parsed.member_sections or reader.blocks or reader.mentions)

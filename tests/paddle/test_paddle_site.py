@@ -45,6 +45,7 @@ _GROUP = "paddle.distributed.fleet.base.topology._HYBRID_PARALLEL_GROUP"
 #: Rows of signatures.tsv and mappings.tsv that are no faults, and why.
 NO_SIGNATURE_FAULTS = {
     "paddle/amp/debugging/DebugMode_cn.rst": "an enum's call is no signature",
+    "paddle/distribution/ExponentialFamily_cn.rst": "empty brackets claim nothing of a class",
     "paddle/nn/functional/fold_cn.rst": "a decorator takes kernel_size as an alias",
 }
 NO_FAULTS = {
