@@ -47,12 +47,12 @@ def _parser() -> argparse.ArgumentParser:
             metavar="REV",
             nargs="?",
             const="HEAD",
-            help="only the files that differ from a git revision, by default HEAD",
+            help="only what the changes since a git revision (default HEAD) or in A...B can break",
         )
         subparser.add_argument(
             "--force-exclude",
             action="store_true",
-            help="leave out named files as if they were met in a folder, as hooks need",
+            help="check what a change to the named files can break, as hooks need",
         )
         subparser.add_argument(
             "-D",

@@ -1,42 +1,127 @@
-"""Ask git which files differ from a revision, for ``--changed``."""
+"""Ask git which files have changed, for ``--changed`` and for the hooks."""
 
 from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
+from ..core.git import HOOK_VARIABLES
 from ..sites.site import UsageError
 
-
-def changed_files(revision: str, below: Sequence[Path]) -> list[Path]:
-    """Return the changed and the untracked files, without deleted ones.
-
-    If ``below`` has paths, only the files below them are returned.
-    """
-    top = _git(
-        "--changed needs a git repository, and this folder is in none.",
-        "rev-parse",
-        "--show-toplevel",
-    )
-    unknown = f"--changed: git knows no revision '{revision}'. Paths go before --changed."
-    commit = _git(unknown, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-    if missing := [path for path in below if not path.exists()]:
-        raise UsageError(f"{missing[0]} does not exist.")
-    paths = ["--", *([str(path) for path in below] or [top])]
-    names = _git("", "diff", "--name-only", "--no-relative", "-z", commit, *paths)
-    names += _git("", "ls-files", "--others", "--exclude-standard", "--full-name", "-z", *paths)
-    files = (Path(top, name) for name in sorted(filter(None, names.split("\0"))))
-    return [file for file in files if file.is_file()]
+_SUBMODULE_MODE = "160000"
+_DIFF = ("diff", "--no-relative", "--no-renames", "--no-ext-diff", "-z")
 
 
-def _git(failure: str, *arguments: str) -> str:
-    """Run git and return its output. On an error, raise ``failure`` or else git's own message."""
+class GitError(UsageError):
+    """Git has failed. The message has its own words."""
+
+
+@dataclass(frozen=True)
+class Repository:
+    """A working tree of git's."""
+
+    top: Path
+    #: Whether it lies in another, to which the variables of a hook belong.
+    is_nested: bool = False
+
+    @classmethod
+    def here(cls) -> Repository:
+        """Return the repository of the working directory."""
+        try:
+            return cls(Path(cls(Path())._git("rev-parse", "--show-toplevel")))
+        except GitError as error:
+            if "not a git repository" not in str(error):
+                raise
+        raise UsageError("--changed needs a git repository, and this folder is in none.")
+
+    def changed_files(self, revision: str) -> list[Path]:
+        """Return the files that differ since a revision or in a range, with the deleted ones."""
+        if ".." in revision:
+            for end in revision.replace("...", "..").split("..", 1):
+                self._known_commit(end or "HEAD")
+            return sorted(self._differing(revision))
+        if revision == "HEAD":
+            return sorted(self._since(self._commit(revision)))
+        return sorted(self._since(self._merge_base(revision)))
+
+    def deleted_files(self, *compared: str) -> list[Path]:
+        """Return the files that ``git diff`` lists as deleted."""
+        names = self._git(*_DIFF, "--name-only", "--diff-filter=D", *compared, "--")
+        return [self.top / name for name in names.split("\0") if name]
+
+    def _merge_base(self, revision: str) -> str:
+        commit = self._known_commit(revision)
+        try:
+            return self._git("merge-base", commit, "HEAD")
+        except GitError:  # A shallow clone may lack it.
+            note = f"git finds no merge base, so the files are compared with {revision} itself."
+            print(f"copyfrom: {note}", file=sys.stderr)
+            return commit
+
+    def _since(self, commit: str | None) -> set[Path]:
+        """Return the untracked files and those that differ from a commit. With none, all differ."""
+        files = set(self._differing(commit or self._git("hash-object", "-t", "tree", "--stdin")))
+        for name in self._git("ls-files", "--others", "--exclude-standard", "-z").split("\0"):
+            if name.endswith("/"):  # It is a repository of its own.
+                files |= Repository(self.top / name, is_nested=True)._since(None)
+            elif name:
+                files.add(self.top / name)
+        return files
+
+    def _differing(self, compared: str) -> Iterator[Path]:
+        """Yield the files that ``git diff`` lists, and for a submodule the files in it."""
+        options = "--raw", "--no-abbrev", "--ignore-submodules=none", "--end-of-options"
+        fields = self._git(*_DIFF, *options, compared, "--").split("\0")
+        for facts, name in zip(fields[::2], fields[1::2], strict=False):
+            _, mode, before, *_ = facts.split()
+            if mode != _SUBMODULE_MODE:
+                yield self.top / name
+            elif (self.top / name / ".git").exists():
+                submodule = Repository(self.top / name, is_nested=True)
+                yield from submodule._since(submodule._commit(before))
+
+    def _known_commit(self, revision: str) -> str:
+        if commit := self._commit(revision):
+            return commit
+        raise UsageError(
+            f"--changed: git knows no revision '{revision}'. Paths go before --changed."
+        )
+
+    def _commit(self, revision: str) -> str | None:
+        try:
+            return self._git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        except GitError:
+            return None
+
+    def _git(self, *arguments: str) -> str:
+        """Run git and return its output."""
+        dropped = HOOK_VARIABLES if self.is_nested else ()
+        variables = {name: value for name, value in os.environ.items() if name not in dropped}
+        try:
+            done = subprocess.run(
+                ["git", *arguments],
+                cwd=self.top,
+                env=variables | {"LC_ALL": "C"},
+                input=b"",
+                capture_output=True,
+            )
+        except FileNotFoundError:
+            raise UsageError("--changed needs git, which is not installed.") from None
+        if done.returncode:
+            raise GitError(f"--changed: git says: {os.fsdecode(done.stderr).strip()}")
+        return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def deleted_by_the_commit() -> list[Path]:
+    """Return the files that a hook's commit or push deletes, since no hook is given those."""
+    first, last = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
+    compared = ("--end-of-options", f"{first}...{last}") if first and last else ("--cached",)
     try:
-        done = subprocess.run(["git", "--literal-pathspecs", *arguments], capture_output=True)
-    except FileNotFoundError:
-        raise UsageError("--changed needs git, which is not installed.") from None
-    if done.returncode:
-        raise UsageError(failure or f"--changed: {os.fsdecode(done.stderr).strip()}")
-    return os.fsdecode(done.stdout).removesuffix("\n")
+        deleted = Repository.here().deleted_files(*compared)
+    except UsageError:  # The option is also of use without git.
+        return []
+    return [file for file in deleted if not file.exists()]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import pkgutil
 import sys
 from argparse import Namespace
@@ -83,18 +84,38 @@ def _plugin_command(command: str) -> Callable[..., Any]:
 def _sites(arguments: Namespace, confdir: Path | None) -> list[Site]:
     """Return the sites that the paths, ``--changed`` and ``-D`` describe."""
     from ..sites.targets import sites_of
-    from .changed import changed_files
 
     if wrong := [define for define in arguments.defines if "=" not in define]:
         raise UsageError(f"-D {wrong[0]}: expected NAME=VALUE.")
     overrides = dict(define.split("=", 1) for define in arguments.defines)
-    if arguments.changed is None:
-        sites = sites_of(arguments.paths or [Path()], confdir, named=not arguments.force_exclude)
+    if arguments.changed is None and not arguments.force_exclude:
+        sites = sites_of(arguments.paths or [Path()], confdir)
     else:
-        sites = sites_of(changed_files(arguments.changed, arguments.paths), confdir, named=False)
+        sites = sites_of(_affected(arguments, confdir), confdir, named=False)
     if home_cache() is None:
         print(f"copyfrom: this user has no home folder, so the cache goes to {shared_cache()}.")
     if not sites:
         which = "was named" if arguments.changed is None else f"differs from {arguments.changed}"
         print(f"copyfrom: no page or module {which}, so there is nothing to check.")
     return [replace(site, overrides=overrides) for site in sites]
+
+
+def _affected(arguments: Namespace, confdir: Path | None) -> list[Path]:
+    """Return the paths that a change can break. Git or a hook's arguments say what has changed."""
+    from ..sites.affected import affected, scope_of
+    from ..sites.targets import clear_caches, real_path
+    from .changed import Repository, deleted_by_the_commit
+
+    clear_caches()
+    if missing := [path for path in arguments.paths if not path.exists()]:
+        raise UsageError(f"{missing[0]} does not exist.")
+    paths = list(map(real_path, arguments.paths))
+    if arguments.changed is not None:
+        repository = Repository.here()
+        changed = repository.changed_files(arguments.changed)
+        return affected(changed, paths or [repository.top], confdir)
+    # pre-commit names no file if the commit only deletes some.
+    if not paths and "PRE_COMMIT" not in os.environ:
+        return [Path()]
+    changed = [*(path for path in paths if not path.is_dir()), *deleted_by_the_commit()]
+    return list(dict.fromkeys((*paths, *affected(changed, scope_of(changed), confdir))))

@@ -87,6 +87,8 @@ class Context:
     results: dict[Any, Any] = field(default_factory=dict)
     #: Advice for the last lines of the build.
     remarks: list[str] = field(default_factory=list)
+    #: The names whose meaning was sought on other pages. ``*`` stands for ``import *``.
+    borrowed: set[str] = field(default_factory=set)
 
     @property
     def settings(self) -> Settings:
@@ -126,6 +128,13 @@ class Check(ABC, Generic[Q, R]):
     def needs_the_whole_site(self, request: Q) -> bool:
         """Return whether a request's result depends on pages that a partial run would not read."""
         return False
+
+    def lent(self, request: Q) -> Q | None:
+        """Return what other pages may borrow from a request, with nothing left to judge in it.
+
+        A partial run reads the pages that may make a name in ``Context.borrowed`` for this alone.
+        """
+        return None
 
     def is_on(self, settings: Settings) -> bool:
         """Return whether the check runs. If not, the baseline's entries of its kinds are kept."""

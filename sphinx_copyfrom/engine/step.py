@@ -52,6 +52,8 @@ class Results:
     findings: list[Finding]
     coverage: Coverage
     remarks: list[str]
+    #: As in ``Context``.
+    borrowed: Collection[str] = ()
 
     def by(self, check: Check[Any, Any]) -> dict[Any, Any]:
         """Return the results of one check, by request."""
@@ -150,7 +152,9 @@ def judge(
     found = (_at_its_source(_at_its_setting(f, context), context.files) for f in redacted)
     findings = sorted(agreed(found, entries), key=lambda finding: finding.place)
     remarks = list(map(secrets.hidden, context.remarks))
-    return Results(checks, context.results, entries, infos, findings, coverage, remarks)
+    return Results(
+        checks, context.results, entries, infos, findings, coverage, remarks, context.borrowed
+    )
 
 
 def _at_its_setting(finding: Finding, context: Context) -> Finding:

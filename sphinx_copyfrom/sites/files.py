@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import filecmp
+import functools
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from typing import Any
 from .. import checking
 from ..core.trees import project_of
 from ..engine.check import SiteFacts
-from ..engine.pages import Page
+from ..engine.pages import Page, collect
 from ..engine.registry import Registry
 from ..library.environment import Environment
 from ..library.libraries import Libraries
@@ -21,7 +22,7 @@ from ..model.document import Document
 from ..model.edits import TextFiles
 from ..model.settings import SettingError
 from ..plugins import all_checks
-from ..readers.files import REST_SUFFIXES, read_page
+from ..readers.files import MARKDOWN_SUFFIXES, REST_SUFFIXES, read_page
 from ..readers.markdown.reader import Dialect
 from ..readers.mkdocs.api import with_api_entries
 from ..readers.module_names import import_root, locate
@@ -29,6 +30,7 @@ from ..report import render
 from ..report.data import Report
 from ..report.totals import PAGES, counted
 from ..worker.describe import origins
+from .lenders import as_lender, check_with_lenders, may_make
 from .modules import ReadModule, read_modules
 from .outcome import CheckedSite, conclude
 from .progress import CommandProgress
@@ -126,8 +128,37 @@ class OutsideFiles:
         )
         including = {page.name: page.path for page in self._rest if page.depends_on}
         files = files or TextFiles(self._encoding, site.srcdir, including)
-        further = self._clashing(libraries, checks)
-        return checking.check([*pages, *documents], libraries, checks, site, files, further)
+
+        def check(lenders: Sequence[Page]) -> Report:
+            everything, further = [*pages, *documents, *lenders], self._clashing(libraries, checks)
+            return checking.check(everything, libraries, checks, site, files, further)
+
+        if site.chosen is None or not self._site.mkdocs:
+            return check(())
+        lent: set[str] = set()
+        return check_with_lenders(
+            check, lambda names: self._lenders(names, lent, libraries, checks)
+        )
+
+    def _lenders(
+        self, names: Collection[str], lent: set[str], libraries: Libraries, checks: Registry
+    ) -> list[Page]:
+        """Read the further pages of the MkDocs sites that may make these names."""
+        new = [path for path in may_make(names, self._other_pages) if path not in lent]
+        lent.update(new)
+        read = [read_page(p, Path(p), self._dialect(Path(p)), self._encoding) for p in new]
+        documents = with_api_entries(read, libraries, set())
+        return [as_lender(collect(d, checks, libraries.settings), checks) for d in documents]
+
+    @functools.cached_property
+    def _other_pages(self) -> dict[str, bytes]:
+        """By path, the bytes of the pages of the MkDocs sites that are not among the files."""
+        texts, own = {}, set(self._site.files)
+        for file in (file for site in self._site.mkdocs for file in site.docs_dir.rglob("*")):
+            if file.suffix.lower() in MARKDOWN_SUFFIXES and file not in own:
+                with contextlib.suppress(OSError):
+                    texts[str(file)] = file.read_bytes()
+        return texts
 
     @property
     def _encoding(self) -> str:

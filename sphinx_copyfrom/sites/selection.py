@@ -124,11 +124,16 @@ def _why_not_enter(folder: Path, root: Path) -> tuple[str, str] | None:
     return _MADE if is_of_a_tool or folder == shared_cache() else None
 
 
-def _why_not_check(file: Path, root: Path) -> tuple[str, str] | None:
+def is_of_the_tests(file: Path, root: Path) -> bool:
+    """Return whether a file is a test, a tool's script, or in a project's folder of tests."""
     package = outermost_package(file.parent, root)
     # A package's subfolder is never left out because of its name.
     above = package if package and root in package.parents else file.parent
-    if is_test_or_script(file) or _TESTS.intersection(above.relative_to(root).parts):
+    return is_test_or_script(file) or not _TESTS.isdisjoint(above.relative_to(root).parts)
+
+
+def _why_not_check(file: Path, root: Path) -> tuple[str, str] | None:
+    if is_of_the_tests(file, root):
         return _TEST_FILES
     if file.suffix != ".py":
         return None

@@ -37,12 +37,11 @@ def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True)
                 f"{confdir} has no conf.py or mkdocs.yml. -c names the folder that has it."
             )
         confdir = None
-    _clear_caches()
+    clear_caches()
     found: list[Site] = []
     selection = FileSelection(mkdocs)
     for path in paths:
-        # A page may be a link to a file outside its site.
-        real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        real = real_path(path)
         if not (path.exists() or _was_generated(real, confdir)):
             raise UsageError(f"{path} does not exist.")
         for_path = list(_sites_for_path(real, confdir, named, selection))
@@ -62,9 +61,14 @@ def sites_of(paths: Sequence[Path], confdir: Path | None, *, named: bool = True)
     return [*sites[:-1], *(replace(last, notes=selection.notes) for last in sites[-1:])]
 
 
-def _clear_caches() -> None:
+def real_path(path: Path) -> Path:
+    """Return the absolute path. A page may be a link to a file outside its site, and stays one."""
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def clear_caches() -> None:
     """Drop what was learnt of the project, since ``--watch`` asks again after each change."""
-    for cached in (_is_site, _root_of, *module_names.CACHED, *installed.CACHED, *pytest.CACHED):
+    for cached in (_is_site, root_of, *module_names.CACHED, *installed.CACHED, *pytest.CACHED):
         cached.cache_clear()
 
 
@@ -97,7 +101,7 @@ def _sites_for_path(
             yield from _sites_for_path(mkdocs.docs_dir, None, False, selection)
     elif path.is_dir():
         selection.mkdocs.meet(path)
-        entries = list(selection.entries(path, _root_of(path)))
+        entries = list(selection.entries(path, root_of(path)))
         mkdocs = selection.mkdocs.of_folder(path)
         # A folder of pages that lies beside this one would not be met.
         if mkdocs and not (mkdocs.docs_dir.is_relative_to(path) or mkdocs.docs_dir in path.parents):
@@ -105,7 +109,7 @@ def _sites_for_path(
         for entry in entries:
             yield from _sites_for_path(entry, None, False, selection)
     elif _is_checked(path, named, selection):
-        root = _root_of(path.parent)
+        root = root_of(path.parent)
         yield Site(root, root, root, (), (path,), unnamed)
 
 
@@ -114,11 +118,11 @@ def _is_checked(file: Path, named: bool, selection: FileSelection) -> bool:
         SUFFIXES if named else DISCOVERED_SUFFIXES
     ):
         return False
-    if selection.mkdocs.has_page(file, _root_of(file.parent)):
+    if selection.mkdocs.has_page(file, root_of(file.parent)):
         return True
     if named:
         return not is_test_or_script(file)
-    return selection.can_read(file) and selection.takes(file, _root_of(file.parent))
+    return selection.can_read(file) and selection.takes(file, root_of(file.parent))
 
 
 def _is_code(path: Path) -> bool:
@@ -142,7 +146,7 @@ def _enclosing_site(path: Path, confdir: Path | None) -> Site | None:
     """Return the Sphinx site that a path belongs to, if there is one."""
     if _is_code(path):
         return None
-    root = _root_of(path if path.is_dir() else path.parent)
+    root = root_of(path if path.is_dir() else path.parent)
     around = [path, *path.parents][: len(path.parts) - len(root.parts) + 1]
     srcdir = next(filter(_is_site, around), None)
     # With -c the pages may lie anywhere, and a folder of them is the source folder.
@@ -150,11 +154,11 @@ def _enclosing_site(path: Path, confdir: Path | None) -> Site | None:
         srcdir = path if _has_index(path) or not any(path.glob("*/__init__.py")) else None
     elif confdir:
         srcdir = next(filter(_has_index, reversed(around)), srcdir)
-    return Site(_root_of(srcdir), srcdir, confdir or srcdir) if srcdir else None
+    return Site(root_of(srcdir), srcdir, confdir or srcdir) if srcdir else None
 
 
 @functools.cache
-def _root_of(folder: Path) -> Path:
+def root_of(folder: Path) -> Path:
     """Return the project's folder, or with no sign of one the working directory if it is above."""
     around = (folder, *folder.parents)
     # A subpackage may have a setup.py of its own.

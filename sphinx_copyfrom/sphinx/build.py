@@ -43,6 +43,12 @@ class _Started:
 _started: WeakKeyDictionary[BuildEnvironment, _Started] = WeakKeyDictionary()
 
 
+def lenders_of(env: BuildEnvironment) -> set[str]:
+    """Return the pages that a partial run reads only for the names that they make."""
+    lenders: set[str] = vars(env).setdefault("copyfrom_lenders", set())
+    return lenders
+
+
 def begin(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
     """Start the libraries, and return the pages to read besides those that Sphinx finds changed."""
     builds.pop(env, None)
@@ -53,7 +59,7 @@ def begin(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
         libraries = Libraries(readings[env].settings, progress=LoggedProgress())
     _started[env] = _Started(libraries)
     known = set[str]().union(*changes)
-    _start_libraries(app, env, records.of(env).keys() - known)
+    _start_libraries(app, env, records.of(env).keys() - known - lenders_of(env))
     return outdated.pages(app, libraries, known)
 
 
@@ -66,7 +72,7 @@ def look_for_markers(app: Sphinx, env: BuildEnvironment, docnames: list[str]) ->
 
 def look_ahead(app: Sphinx, doctree: nodes.document) -> None:
     """Let the libraries begin on the page that has just been read."""
-    if started := _in_this_process(app.env):
+    if (started := _in_this_process(app.env)) and app.env.docname not in lenders_of(app.env):
         requests = records.of(app.env)[app.env.docname].page.requests
         site = SiteFacts(has_markers=started.has_markers)
         announce(requests, extension_of(app).checks, started.libraries, site)

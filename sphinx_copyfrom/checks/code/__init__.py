@@ -25,6 +25,13 @@ class CodeCheck(Check[CodeRequest, CodeResult | None]):
 
         return requests_in(document, settings)
 
+    def lent(self, request: CodeRequest) -> CodeRequest | None:
+        if not request.bindings:
+            return None
+        return CodeRequest(
+            request.place, (), bindings=request.bindings, docstring=request.docstring
+        )
+
     def is_on(self, settings: Settings) -> bool:
         return settings.check_code
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sphinx.util import console
@@ -17,10 +18,12 @@ from ...library.libraries import Libraries
 from ...model.edits import TextFiles
 from ...report.data import Report
 from ...sites.files import OutsideFiles, check_files, partial_note
+from ...sites.lenders import as_lender, check_with_lenders
 from ...sites.outcome import CheckedSite, conclude
 from ...sites.progress import CommandProgress
 from ...sites.project import tool_settings
 from ...sites.site import Site
+from ..build import lenders_of
 from . import conf_copy, part
 from .application import Application
 from .lone_pages import read_rest
@@ -68,13 +71,22 @@ class _Command:
         site: SiteFacts,
         files: TextFiles,
     ) -> Report:
-        app = self.app
-        if isinstance(app, part.PartApplication):
-            documented = dict.fromkeys((*site.documented, *app.libraries_of_other_pages()))
-            site = replace(site, documented=documented, chosen=app.chosen)
-        self.report = (self._files or checking).check(pages, libraries, checks, site, files)
-        if isinstance(app, part.PartApplication):
-            app.widen(self.report)
-            outside = self._files.names if self._files else ()
-            self.notes.append(partial_note(self.report, {*app.chosen, *outside}))
+        app, checker = self.app, self._files or checking
+        if not isinstance(app, part.PartApplication):
+            self.report = checker.check(pages, libraries, checks, site, files)
+            return self.report
+        of_other_pages, lenders = app.libraries_of_other_pages(), lenders_of(app.env)
+        judged = [page for page in pages if page.name not in lenders]
+
+        def check(others: Sequence[Page]) -> Report:
+            documented = dict.fromkeys((*site.documented, *of_other_pages))
+            facts = replace(site, documented=documented, chosen=app.chosen)
+            lent = (as_lender(page, checks) for page in others)
+            return checker.check([*judged, *lent], libraries, checks, facts, files)
+
+        kept = [page for page in pages if page.name in lenders]
+        self.report = check_with_lenders(check, app.read_lenders, kept)
+        app.widen(self.report)
+        outside = self._files.names if self._files else ()
+        self.notes.append(partial_note(self.report, {*app.chosen, *outside}))
         return self.report

@@ -18,11 +18,15 @@ from sphinx.project import EXCLUDE_PATHS, Project
 from sphinx.util.matching import get_matching_files
 
 from ...core.folders import short_path
+from ...engine.pages import Page
 from ...model.findings import Finding
 from ...model.kinds import MISSING_OBJECT
 from ...readers.files import SUFFIXES
 from ...report.data import Report
+from ...sites.lenders import may_make
 from ...sites.site import Site, UsageError
+from .. import records
+from ..build import lenders_of
 from .application import Application
 from .process import RetryError
 
@@ -44,6 +48,11 @@ class PartApplication(Application):
         self._part = _PartialProject(
             self.srcdir, self.config.source_suffix, self.site, self.config.copyfrom_continue
         )
+        # The last run's lenders stay in the environment, if it was of the same pages.
+        if vars(self.env).get("copyfrom_parts") != self.site.parts:
+            lenders_of(self.env).clear()
+        vars(self.env)["copyfrom_parts"] = self.site.parts
+        self._part.lenders = lenders_of(self.env)
         self.connect("env-before-read-docs", self._stand_in_for_the_root_page, priority=900)
         self.connect(
             "env-updated", lambda *_: self._add_pages_with_includes(self._part), priority=0
@@ -53,6 +62,17 @@ class PartApplication(Application):
     @property
     def chosen(self) -> set[str]:
         return self._part.chosen
+
+    def read_lenders(self, names: Collection[str]) -> list[Page]:
+        """Read the further pages that may make these names."""
+        read = records.of(self.env)
+        new = [page for page in may_make(names, self._part.texts) if page not in read]
+        self._part.add(new)
+        self._part.lenders.update(new)
+        for page in new:
+            self.events.emit("env-purge-doc", self.env, page)
+            self.builder.read_doc(page)
+        return [read[page].page for page in new if page in read]
 
     def _stand_in_for_the_root_page(
         self, app: Sphinx, env: BuildEnvironment, names: list[str]
@@ -72,7 +92,8 @@ class PartApplication(Application):
 
     def libraries_of_other_pages(self) -> set[str]:
         """Return the libraries that any page describes, so that names are looked up in them."""
-        texts = self._part.texts.values() if self.config.copyfrom_check_names else ()
+        is_needed = self.config.copyfrom_check_names or self.config.copyfrom_check_code
+        texts = self._part.texts.values() if is_needed else ()
         return {top.decode() for text in texts for top in _LIBRARY.findall(text)}
 
     def widen(self, report: Report) -> None:
@@ -85,7 +106,7 @@ class PartApplication(Application):
             raise RetryError(replace(site, context=(site.srcdir,)))
         findings = report.results.findings
         pages = _describing(findings, self._part) | _defining(findings, self._part)
-        if pages.keys() - report.pages.keys():
+        if pages.keys() - (report.pages.keys() - self._part.lenders):
             raise RetryError(replace(site, context=tuple(pages.values())))
 
 
@@ -101,6 +122,8 @@ class _PartialProject(Project):
         self.paths: dict[str, str] = {}
         #: The pages that were asked for. Any other page is read only because these need it.
         self.chosen: set[str] = set()
+        #: The pages that are read only for the names that they make.
+        self.lenders: set[str] = set()
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle as an empty project, since each run finds the pages anew."""
@@ -116,12 +139,19 @@ class _PartialProject(Project):
         pages = {site.srcdir / self.paths[name] for name in self.chosen}
         if non_pages := [part for part in site.parts or () if part.is_file() and part not in pages]:
             raise RetryError(self._without(non_pages))
+        # A change to a page can break the pages that continue it.
+        changed = self.within(site.found.intersection(site.parts or ()))
+        while later := {n for n, earlier in self._earlier.items() if earlier in changed} - changed:
+            changed |= later
+        self.chosen |= changed & self.paths.keys()
         names = list(self.chosen)
         for name in names:
             if name in self._earlier and self._earlier[name] not in names:
                 names.append(self._earlier[name])
         self.docnames = set()
-        self.add({*names, *self.within(site.context or ())} & self.paths.keys())
+        judged = {*names, *self.within(site.context or ())}
+        self.lenders -= judged
+        self.add((judged | self.lenders) & self.paths.keys())
         return self.docnames
 
     def _list(self, excluded: Iterable[str], included: Iterable[str]) -> dict[str, str]:
