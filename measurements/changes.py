@@ -17,6 +17,7 @@ import ast
 import json
 import random
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -135,6 +136,7 @@ def importable(root, python, renames, kept=()):
 
 def start(root, python):
     """Commit the clone, and return its findings with the processor time and the time taken."""
+    shutil.rmtree(root / "build", ignore_errors=True)  # It has a second copy of the library.
     for command in (["init"], ["add", "-A"], ["commit", "-m", "Start"]):
         git(root, *command)
     return timed(root, python)

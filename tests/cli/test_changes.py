@@ -43,6 +43,7 @@ def test_a_file_affects_what_includes_it_at_any_depth_and_not_what_links_to_it(p
 
 
 def test_a_deleted_module_is_seen_by_changed_and_by_a_hook_that_is_given_no_file(project):
+    project.page("")
     project.write("k/__init__.py", "")
     project.write("k/old.py", "def f(): ...")
     project.write("README.md", block("from k.old import f"))
