@@ -86,7 +86,10 @@ def _built_copy(package: Path) -> Path:
     copy = Path(next(iter((spec and spec.submodule_search_locations) or ()), package))
     names = [each.relative_to(copy) for each in copy.rglob("*") if copy != package]
     compiled = (name for name in names if name.suffix in (".so", ".pyd"))
-    sources = (name for name in names if name.suffix == ".py" and (package / name).exists())
+    sources = [name for name in names if name.suffix == ".py" and (package / name).exists()]
+    # The copy's folder comes first on the path, so it also stands for the modules beside it.
+    beside = (Path("..", file.name) for file in package.parent.glob("*.py"))
+    sources += (n for n in beside if n.stem not in ("setup", "conftest") and (copy / n).exists())
     is_built = any(not (package / name).exists() for name in compiled) and all(
         filecmp.cmp(copy / name, package / name, shallow=False) for name in sources
     )

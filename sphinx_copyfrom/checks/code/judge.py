@@ -39,6 +39,7 @@ def check_code(
         reason = result.reason if is_left else "" if request.syntax else request.obstacle
         context.coverage.note(request.place, BlockUse("left" if reason else "read", reason))
         results[request] = result
+    context.borrowed.update(judge.borrowed)
     return results
 
 
@@ -76,6 +77,10 @@ class _CodeJudge:
             ((r.place, use, answer) for r in read for use, answer in self._answered(r)),
             context.files,
         )
+
+    @property
+    def borrowed(self) -> set[str]:
+        return self._reach.borrowed
 
     def _answered(self, request: CodeRequest) -> list[tuple[Use, Lookup]]:
         """Return the uses of a block that may be a library's, with their answers."""

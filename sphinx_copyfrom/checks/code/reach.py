@@ -55,10 +55,21 @@ class Reach:
         self._conventions: dict[str, list[Value]] = {}
         #: The names for which a convention was wanted.
         self.wanted: set[str] = set()
+        self._sought: set[str] = set()
+
+    @property
+    def borrowed(self) -> set[str]:
+        """The names for which it has mattered what other pages make. A partial run reads those."""
+        return self._sought | {name for name in self.wanted if len(name) > 1}
+
+    def _makers(self, name: str) -> dict[str, list[Value]]:
+        """Return the values that each page or docstring of the whole site gives to a name."""
+        self._sought.add(name)
+        return self._made.get(name, {})
 
     def meanings(self, name: str, text_name: str | None = None) -> list[Value]:
         """Return the values that the site, or one page or docstring, gives to a name."""
-        pages = self._made.get(name, {})
+        pages = self._makers(name) if text_name is None else self._made.get(name, {})
         chosen = pages.values() if text_name is None else [pages.get(text_name, [])]
         return list(dict.fromkeys(value for values in chosen for value in values))
 
@@ -96,7 +107,7 @@ class Reach:
             return [OUTSIDE]
         else:  # It is a parameter, or it comes from a module of the reader's.
             name = root.rpartition(".")[2]
-            is_usual = len(self._made.get(name, ())) >= _PAGES_FOR_A_PARAMETER
+            is_usual = len(name) > 1 and len(self._makers(name)) >= _PAGES_FOR_A_PARAMETER
             usual = filter(_is_made, self._convention(name, through) if is_usual else ())
             meanings, through = [each.then(*value.steps) for each in usual], (*through, name)
         paths = (path for meaning in meanings for path in self.paths(meaning, through))
@@ -129,7 +140,7 @@ class Reach:
         made = (value for values in self._made.get(name, {}).values() for value in values)
         if not name[0].isupper() and any(made):
             return []
-        starred = {str(star.root) for stars in self._made.get("*", {}).values() for star in stars}
+        starred = {str(star.root) for stars in self._makers("*").values() for star in stars}
         modules = starred | set(self._own if name[0].isupper() else ())
         homes = [module for module in modules if self._exports(module, name)]
         is_one = len(set(map(top_level, homes))) == 1 or sum(m in self._own for m in homes) == 1

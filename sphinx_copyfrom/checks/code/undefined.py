@@ -44,7 +44,7 @@ def faults_in(
         if is_otherwise_whole:
             message = f"This block has its own imports, but none for {name}.\nAdd: {imports[name]}"
             yield each, Problem(CODE, message, name)
-        elif not reach.meanings(name) and (near := _one_slip_from(name, classes)):
+        elif (near := _one_slip_from(name, classes)) and not reach.meanings(name):
             message = f"The page defines {near}, and nothing defines {name}.\nDid you mean {near}?"
             yield each, Problem(CODE, message, name)
 
