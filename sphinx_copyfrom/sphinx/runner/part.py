@@ -92,7 +92,8 @@ class PartApplication(Application):
 
     def libraries_of_other_pages(self) -> set[str]:
         """Return the libraries that any page describes, so that names are looked up in them."""
-        is_needed = self.config.copyfrom_check_names or self.config.copyfrom_check_code
+        checks = ("names", "code", "signatures")
+        is_needed = any(self.config[f"copyfrom_check_{name}"] for name in checks)
         texts = self._part.texts.values() if is_needed else ()
         return {top.decode() for text in texts for top in _LIBRARY.findall(text)}
 
