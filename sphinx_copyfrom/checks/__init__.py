@@ -10,12 +10,15 @@ from typing import Any
 
 from ..engine.check import Check
 from .code import CodeCheck
+from .commands import CommandCheck
 from .docstrings import DocstringCheck
 from .examples import ExampleCheck
 from .examples.markers import MarkerCheck
 from .imports import ImportCheck
+from .includes import IncludeCheck
 from .names import NameCheck
 from .signatures import SignatureCheck
+from .versions import VersionCheck
 
 
 def built_in() -> list[Check[Any, Any]]:
@@ -26,5 +29,8 @@ def built_in() -> list[Check[Any, Any]]:
         SignatureCheck(),
         DocstringCheck(),
         NameCheck(),
+        VersionCheck(),
+        CommandCheck(),
+        IncludeCheck(),
         ImportCheck(),
     ]

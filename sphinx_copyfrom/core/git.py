@@ -1,9 +1,11 @@
-"""Ask git which files of a folder it tracks, and which it ignores."""
+"""Ask git which files it tracks or ignores, and what a file held when a line was written."""
 
 from __future__ import annotations
 
 import os
+import re
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 #: Git sets these variables for a hook. With them, git would take any folder for the top of the
@@ -24,11 +26,60 @@ def ignored(folder: Path) -> set[Path]:
     return _listed(folder, "--others", "--ignored", "--exclude-standard", "--directory")
 
 
+def is_ignored(file: Path) -> bool:
+    """Return whether git would ignore a file, which need not exist."""
+    folder = next(filter(os.path.isdir, file.parents), file.parent)
+    return bool(_output(folder, "check-ignore", "--", str(file)))
+
+
+class NoHistoryError(Exception):
+    """Git cannot tell what a file held earlier. The message says why."""
+
+
+def last_commit_of(file: Path, lines: Iterable[int]) -> str:
+    """Return the latest commit that wrote one of these lines, or "" if one is not committed.
+
+    Raises ``NoHistoryError``.
+    """
+    is_shallow = _output(file.parent, "rev-parse", "--is-shallow-repository")
+    if is_shallow is None:
+        raise NoHistoryError("the page is in no git repository")
+    if is_shallow.strip() == b"true":
+        raise NoHistoryError("the clone is shallow, and 'git fetch --unshallow' completes it")
+    options = ("--porcelain", "-w", "--no-textconv", "--ignore-revs-file=")
+    ranges = (f"-L{line},{line}" for line in lines)
+    blamed = _output(file.parent, "blame", *options, *ranges, "--", file.name)
+    commits = set(re.findall(r"(?m)^([0-9a-f]{40,64}) \d", (blamed or b"").decode("latin-1")))
+    if not commits:
+        raise NoHistoryError("git has no history of the page")
+    if not all(commit.strip("0") for commit in commits):
+        return ""
+    if len(commits) == 1:
+        return str(commits.pop())
+    latest = _output(file.parent, "rev-list", "--date-order", "-1", *commits)
+    return (latest or b"").decode().strip()
+
+
+def content_at(commit: str, file: Path, folder: Path) -> bytes:
+    """Return a file as a commit of the folder's repository has it. Raises ``NoHistoryError``."""
+    name = Path(os.path.relpath(file, folder)).as_posix()
+    content = _output(folder, "cat-file", "blob", f"{commit}:./{name}")
+    if content is None:
+        raise NoHistoryError(f"commit {commit[:8]} does not have the file")
+    return content
+
+
 def _listed(folder: Path, *options: str) -> set[Path]:
-    variables = {name: value for name, value in os.environ.items() if name not in HOOK_VARIABLES}
-    try:
-        command = ["git", "ls-files", "-z", *options]
-        names = subprocess.run(command, cwd=folder, env=variables, capture_output=True).stdout
-    except OSError:  # Git is not installed, or the folder cannot be entered.
-        return set()
+    names = _output(folder, "ls-files", "-z", *options) or b""
     return {folder / name for name in os.fsdecode(names).split("\0") if name}
+
+
+def _output(folder: Path, *arguments: str) -> bytes | None:
+    """Return what a git command prints, or None if it fails."""
+    variables = {name: value for name, value in os.environ.items() if name not in HOOK_VARIABLES}
+    variables["GIT_NO_LAZY_FETCH"] = "1"  # A partial clone would fetch what it lacks.
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, env=variables, capture_output=True)
+    except OSError:  # Git is not installed, or the folder cannot be entered.
+        return None
+    return None if done.returncode else done.stdout

@@ -172,7 +172,16 @@ class Settings:
         False, rules.SWITCH, "Hold each docstring that the site shows against its live object."
     )
     check_names: bool = _setting(
-        False, rules.SWITCH, "Look up each name of a library that a page or a docstring mentions."
+        False,
+        rules.SWITCH,
+        "Look up each name of a library that a page or a docstring mentions, and check the least "
+        "Python that a page states.",
+    )
+    check_commands: bool = _setting(
+        False, rules.SWITCH, "Hold each shell command of the project against the program's parser."
+    )
+    check_includes: bool = _setting(
+        False, rules.SWITCH, "Report includes whose file or marker is gone, or whose lines moved."
     )
     check_deprecations: bool = _setting(
         False, rules.SWITCH, "Report examples that use something deprecated."

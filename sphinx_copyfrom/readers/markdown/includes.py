@@ -12,6 +12,8 @@ from ...core import limits
 from ...core.text import indent_of
 from ...model.document import UnreadBlock
 from ...model.findings import Place, shorten
+from ...model.includes import Include, IncludeForm
+from ..includes import ranges_in
 
 _SCISSORS = r"-+8<-+"
 _INCLUDE = re.compile(
@@ -46,6 +48,9 @@ class Inclusion:
     section: str = ""
     #: Whether the file is shown as a block of code, and not read as Markdown.
     is_code: bool = False
+    #: ``lines`` as the directive has them, and whether a lone number there has an open end.
+    written_lines: str = ""
+    is_snippet: bool = False
 
 
 class NotIncludedError(Exception):
@@ -64,6 +69,8 @@ class Includer:
     #: By path, the lines of each file that was included.
     files: dict[str, list[str]] = field(default_factory=dict)
     unread: list[UnreadBlock] = field(default_factory=list)
+    #: The includes of MkDocs' extensions that were met.
+    snippets: list[Include] = field(default_factory=list)
     _characters: int = 0
 
     def expanded(
@@ -92,6 +99,7 @@ class Includer:
     def _included(
         self, wanted: Inclusion, directive: SourceLine, margin: str, chain: tuple[str, ...]
     ) -> list[SourceLine]:
+        self._note(wanted, directive)
         try:
             lines = self.read(wanted, chain)
         except NotIncludedError as error:
@@ -105,6 +113,33 @@ class Includer:
         elif lines:
             lines = self.expanded(lines, (*chain, lines[0].path))
         return [replace(line, text=margin + line.text) for line in lines]
+
+    def _note(self, wanted: Inclusion, directive: SourceLine) -> None:
+        if not (path := self.path_of(wanted.file)) or "{{" in wanted.file:
+            return
+        number, text = directive.number, directive.written
+        after_the_name = text.find(wanted.file) + len(wanted.file)
+        option = _LINE_OPTION.search(text, after_the_name)
+        column = text.find(wanted.written_lines, option.start() if option else after_the_name) + 1
+        self.snippets.append(
+            Include(
+                Place(self.page, directive.path, number),
+                IncludeForm.SNIPPET,
+                wanted.file,
+                path,
+                (("section", wanted.section),) if wanted.section else (),
+                ranges_in(wanted.written_lines, number, column, wanted.is_snippet),
+            )
+        )
+
+    def path_of(self, name: str) -> str:
+        """Return the file that a name means or would mean, or "" if it is not to be read."""
+        if "://" in name or "\0" in name:
+            return ""
+        paths = [os.path.realpath(folder / name) for folder in self.folders]
+        existing = [path for path in paths if os.path.exists(path)]
+        inside = (path for path in existing[:1] or paths if Path(path).is_relative_to(self.root))
+        return next(inside, "")
 
     def note_unread(self, directive: SourceLine, error: NotIncludedError) -> None:
         place = Place(self.page, directive.path, directive.number)
@@ -155,7 +190,9 @@ def _inclusion(found: re.Match[str]) -> Inclusion:
         return _snippet(found["snippet"])
     option = _LINE_OPTION.search(found["text_options"] or found["code_options"] or "")
     lines = option[1] if option else found["lines"] or ""
-    return Inclusion(found["text"] or found["code"], lines, is_code=bool(found["code"]))
+    return Inclusion(
+        found["text"] or found["code"], lines, is_code=bool(found["code"]), written_lines=lines
+    )
 
 
 def _snippet(text: str) -> Inclusion:
@@ -163,7 +200,13 @@ def _snippet(text: str) -> Inclusion:
     assert found
     # For pymdownx.snippets, a lone number is the first line of the rest of the file.
     ranges = (part if ":" in part else f"{part}:" for part in (found["lines"] or "").split(","))
-    return Inclusion(found["file"], ",".join(ranges), found["section"] or "")
+    return Inclusion(
+        found["file"],
+        ",".join(ranges),
+        found["section"] or "",
+        written_lines=found["lines"] or "",
+        is_snippet=True,
+    )
 
 
 def _chosen(wanted: Inclusion, texts: Sequence[str]) -> Iterator[int]:

@@ -25,6 +25,7 @@ from ...model.document import (
     Mention,
 )
 from ...model.findings import Finding, Place, Problem, shorten
+from ...model.includes import Include
 from ...model.kinds import SYNTAX
 from ..fences import (
     CELL_DIRECTIVES,
@@ -34,6 +35,7 @@ from ..fences import (
     split_options,
     why_cells_do_not_run,
 )
+from ..includes import read_directive
 from ..markers import dangling_skip, marker_text
 from ..mentions import Candidate, MentionFinder, in_cross_reference, in_literal, in_role
 from ..pieces import CODE_DIRECTIVES, WITH_MARKUP, is_fence, margin_of, prompts_in_paragraph, scan
@@ -91,6 +93,7 @@ class MarkdownReader:
         self.broken_blocks: list[Finding] = []
         self._directives: list[Directive] = []
         self._findings: list[Finding] = []
+        self._includes: list[Include] = []
         #: Each paragraph, heading and table cell: its token, its lines and its context.
         self._prose: list[tuple[Token, Sequence[SourceLine], DocumentContext]] = []
         self._links: parser.Links = {}
@@ -109,6 +112,9 @@ class MarkdownReader:
         findings = self._findings
         if self._next_skip:
             findings = [*findings, dangling_skip(*self._next_skip)]
+        # Outside MkDocs, the text of a snippet is likely to be an example of that syntax.
+        snippets = self._includer.snippets if self._dialect.is_mkdocs else ()
+        includes = (*self._includes, *snippets)
         return Document(
             self._name,
             self._path,
@@ -116,10 +122,11 @@ class MarkdownReader:
             blocks=tuple(self.blocks),
             mentions=tuple(self._mentions()),
             directives=tuple(self._directives),
+            includes=includes,
             broken_blocks=tuple(self.broken_blocks),
             unread_blocks=tuple(self._includer.unread),
             requests=tuple(findings),
-            depends_on=tuple(self._includer.files),
+            depends_on=tuple(dict.fromkeys((*self._includer.files, *(i.path for i in includes)))),
             included=tuple("\n".join(lines) for lines in self._includer.files.values()),
         )
 
@@ -331,6 +338,7 @@ class MarkdownReader:
     def _directive(
         self, head: SourceLine, name: str, argument: str, content: Sequence[SourceLine]
     ) -> None:
+        written = [line.written for line in (head, *content)]
         whole = "".join(line.text + "\n" for line in content)
         options, body = split_options(whole)
         content = content[len(content) - body.count("\n") :]
@@ -344,6 +352,7 @@ class MarkdownReader:
             skip = why_cells_do_not_run(self._mode) if name == "code-cell" else ""
             self._add_block(code, label=cell.language, skip=skip, cell=cell)
         elif name in ("literalinclude", "include"):
+            self._note_include(head, argument, written)
             self._include(head, name, argument, options)
         elif name == "eval-rst":
             for piece in (each for each in scan(body) if each.code):
@@ -365,6 +374,15 @@ class MarkdownReader:
         self._around.append(name)
         self._read(lines)
         self._around.pop()
+
+    def _note_include(self, head: SourceLine, file: str, written: Sequence[str]) -> None:
+        # Only Sphinx knows the folder of an absolute name, or of a name in an included file.
+        if head.path != self._path or file.startswith("/"):
+            return
+        path = self._includer.path_of(str(Path(head.path).parent / file))
+        skip = self._next_skip[1] if self._next_skip else self._rest_skip
+        if path and (found := read_directive(self._place(head), written, path, skip)):
+            self._includes.append(found)
 
     def _include(self, head: SourceLine, name: str, file: str, options: dict[str, str]) -> None:
         try:

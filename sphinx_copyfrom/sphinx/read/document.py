@@ -15,7 +15,8 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from ...engine.pages import collect
-from ...model.document import ApiEntry, Directive, Docstring, Document, Mention, Part
+from ...model.document import ApiEntry, CodeBlock, Directive, Docstring, Document, Mention, Part
+from ...model.includes import Include
 from ...model.settings import CHECKS
 from ...readers.pieces import has_prompts
 from .. import records
@@ -63,6 +64,7 @@ def read_document(app: Sphinx, doctree: nodes.document) -> Document:
         docstrings=shown,
         directives=tuple(_directives(env)),
         entries=tuple(_entries(elements)),
+        includes=_includes(env, doctree, elements, blocks),
         broken_blocks=tuple(failures.dropped_blocks(env, elements, blocks)),
         import_failures=tuple(failures.of_page(env)),
         doctest=config,
@@ -75,7 +77,21 @@ def read_document(app: Sphinx, doctree: nodes.document) -> Document:
 
 
 def _looks_at_blocks(env: BuildEnvironment) -> bool:
-    return readings[env].settings.check_examples or readings[env].settings.check_code
+    settings = readings[env].settings
+    return settings.check_examples or settings.check_code or settings.check_commands
+
+
+def _includes(
+    env: BuildEnvironment,
+    doctree: nodes.document,
+    elements: Sequence[nodes.Element],
+    blocks: Sequence[CodeBlock],
+) -> tuple[Include, ...]:
+    if not readings[env].settings.check_includes or "include" not in sources.source_text(env):
+        return ()
+    from .includes import includes_in
+
+    return tuple(includes_in(env, doctree, elements, blocks))
 
 
 def _mentions(env: BuildEnvironment, doctree: nodes.document) -> tuple[Mention, ...]:
