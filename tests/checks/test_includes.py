@@ -109,6 +109,22 @@ def test_moved_lines_are_found_and_fixed_and_need_the_whole_history(project):
     assert {each["status"] for each in check(project, "docs")["includes"]} == {"passed"}
 
 
+def test_numbers_that_may_be_right_after_a_move_are_unverified(project):
+    project.write("docs/order.py", "first()\nsecond()\n")
+    project.write("docs/early.py", "import os\n\ncall(\n    1)\n")
+    project.conf(check_includes=True)
+    project.page(
+        "It calls first:\n\n.. literalinclude:: order.py\n   :lines: 1\n\n"
+        ".. literalinclude:: early.py\n   :lines: 2-3"
+    )
+    commit(project)
+    project.write("docs/order.py", "second()\nfirst()\n")
+    project.edit("docs/index.rst", "calls first", "calls second")
+    project.edit("docs/early.py", "import os\n", "")
+    commit(project)
+    assert project.build().passes().statuses("includes") == ["unverified", "unverified"]
+
+
 def test_the_snippets_of_mkdocs(project):
     (project.root / "docs/conf.py").unlink()
     project.write("mkdocs.yml", "site_name: a\n")

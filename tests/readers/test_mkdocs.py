@@ -112,7 +112,10 @@ def test_the_folders_come_from_mkdocs_yml_whose_tags_are_not_run(site):
     site.write("tests/a.md", '```py\n--8<-- "one.py:3"\n```\n\n```py\n--8<-- "two.py"\n```\n')
     for arguments in (["web/mkdocs.yaml"], ["web"], ["-c", "web", "tests/a.md"]):
         report = check(site, *arguments)
-        assert places(report) == [("missing-object", "demo/one.py", 3)]
+        assert sorted(places(report)) == [
+            ("include", "tests/a.md", 6),
+            ("missing-object", "demo/one.py", 3),
+        ]
         assert report["coverage"] == {"shown": 2, "run": 0, "read": 1, "left": 1}
         assert "two.py was not found" in report["remarks"][0]
     assert not (site.root / "ran").exists()

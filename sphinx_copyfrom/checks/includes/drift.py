@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import accumulate
 
 from ...model.includes import LineNumber, LineRange
 
 
 class RewrittenError(Exception):
-    """The lines have changed too much to be found again."""
+    """It is not certain which lines the numbers are meant to choose now."""
 
 
 def moved_numbers(
@@ -24,6 +26,9 @@ def moved_numbers(
         shown = _text(new[start:stop])
         if _text(old[start:stop]) == shown:
             continue
+        # The numbers may have been wrong at first, until an edit of the file made them right.
+        if _ragged_edges(new[start:stop]) < _ragged_edges(old[start:stop]):
+            raise RewrittenError
         is_from_the_top = not start and each.first is not each.last
         now = _followed(range(len(old))[start:stop], old, new)
         # A range that starts at the top means the top, whatever has been put there since.
@@ -40,6 +45,14 @@ def moved_numbers(
 
 def _text(lines: Sequence[str]) -> str:
     return "\n".join(lines).strip()
+
+
+def _ragged_edges(lines: Sequence[str]) -> int:
+    """Count the signs that some lines are no whole piece: blank ends, and brackets cut apart."""
+    brackets = re.findall(r"[][(){}]", "".join(lines))
+    depths = list(accumulate((1 if each in "([{" else -1 for each in brackets), initial=0))
+    is_cut = depths[-1] != 0 or min(depths) < 0
+    return [not any(lines[:1]), not any(lines[-1:]), is_cut].count(True)
 
 
 def _followed(span: range, old: Sequence[str], new: Sequence[str]) -> range:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from ...engine.check import Context
 from ...model.edits import Edit, Replacement, replace_spans
 from ...model.findings import Problem, Status, Verdict, did_you_mean
 from ...model.includes import Include, LineNumber
+from ...readers.includes import DIRECTIVE
 from .drift import RewrittenError, moved_numbers
 from .markers import MissingMarkerError, numbered_part
 from .model import INCLUDE
@@ -58,7 +60,7 @@ def _judge(include: Include, context: Context) -> tuple[Verdict, Sequence[Edit]]
         return _failed(message, f"{error.option} {error.marker}"), ()
     if not include.ranges:
         return Verdict(Status.PASSED), ()
-    verdict, edits = _judge_numbers(include, file, lines, context)
+    verdict, edits = _judge_numbers(include, lines, context)
     is_empty = all(each.first and each.first.index >= len(lines) for each in include.ranges)
     if is_empty and not verdict.problem:
         message = (
@@ -89,7 +91,7 @@ def _absent(include: Include, file: Path) -> Verdict:
 
 
 def _judge_numbers(
-    include: Include, file: Path, lines: Sequence[str], context: Context
+    include: Include, lines: Sequence[str], context: Context
 ) -> tuple[Verdict, Sequence[Edit]]:
     """Compare the numbered lines with those of the commit in which the numbers were written."""
     page = Path(real_path(include.place.path))
@@ -98,12 +100,19 @@ def _judge_numbers(
         commit = git.last_commit_of(page, {include.place.line, *(n.line for n in numbers)})
         if not commit:
             return Verdict(Status.UNVERIFIED, "its line numbers are not committed yet"), ()
-        old = _numbered_lines(include, git.content_at(commit, file, page.parent))
-        moved = moved_numbers(include.ranges, old, lines)
+        moved = _moved_since(commit, include, lines)
+        # The author may have kept the numbers, and rewritten the text to suit what they show now.
+        if moved and (around := _lines_around(include, context)):
+            later = git.last_commit_of(page, around)
+            if later != commit and not (later and _moved_since(later, include, lines)):
+                reason = "its lines have moved, but the text beside it was written after that"
+                return Verdict(Status.UNVERIFIED, reason), ()
     except git.NoHistoryError as error:
         return Verdict(Status.UNVERIFIED, f"its line numbers need git's history, but {error}"), ()
     except (RewrittenError, MissingMarkerError, ValueError, SyntaxError):
-        return Verdict(Status.UNVERIFIED, "its lines have changed too much to be followed"), ()
+        return Verdict(
+            Status.UNVERIFIED, "its lines have changed, and cannot be followed surely"
+        ), ()
     if not moved:
         return Verdict(Status.PASSED), ()
     moves = ", ".join(f"{number.written} is now {value}" for number, value in moved.items())
@@ -112,6 +121,24 @@ def _judge_numbers(
         "\nRun 'sphinx-copyfrom fix', or choose the lines by markers, which move with them."
     )
     return _failed(message, "lines"), _renumbering(str(page), moved, context)
+
+
+def _moved_since(commit: str, include: Include, lines: Sequence[str]) -> dict[LineNumber, int]:
+    file, page = Path(real_path(include.path)), Path(real_path(include.place.path))
+    old = _numbered_lines(include, git.content_at(commit, file, page.parent))
+    return moved_numbers(include.ranges, old, lines)
+
+
+def _lines_around(include: Include, context: Context) -> list[int]:
+    """Return the lines of a directive and of the prose just before it."""
+    page = context.files.get(include.place.path)
+    lines, own = page.lines if page else (), include.place.line - 1
+    below = itertools.takewhile(lambda n: lines[n].strip(), range(own, len(lines)))
+    above = itertools.dropwhile(lambda n: not lines[n].strip(), range(min(own, len(lines)))[::-1])
+    prose = list(itertools.takewhile(lambda n: lines[n].strip(), above))
+    if any(DIRECTIVE.fullmatch(lines[n]) for n in prose):
+        prose = []
+    return [index + 1 for index in (*prose, *below)]
 
 
 def _renumbering(page: str, moved: dict[LineNumber, int], context: Context) -> Sequence[Edit]:

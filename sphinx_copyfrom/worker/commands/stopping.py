@@ -100,13 +100,18 @@ class _Watch:
             return
         name = frame.f_code.co_name
         if name in with_argparse.METHODS and _module_of(frame) == "argparse":
-            self._judge(with_argparse.judge, frame)
+            self._judge(with_argparse.judge, with_argparse.PLUGGABLE, frame)
         elif name == "main" and with_click.is_own(_module_of(frame)) and "self" in frame.f_locals:
-            self._judge(with_click.judge, frame)
+            self._judge(with_click.judge, with_click.PLUGGABLE, frame)
         elif name in ("entry_points", "iter_entry_points", "iter_modules"):
             self._has_plugins = True
 
-    def _judge(self, judge: Callable[[Any, list[str], str], Parsed], frame: FrameType) -> None:
+    def _judge(
+        self,
+        judge: Callable[[Any, list[str], str], Parsed],
+        pluggable: set[Answer],
+        frame: FrameType,
+    ) -> None:
         given = frame.f_locals.get("args")
         try:
             words = list(map(str, sys.argv[1:] if given is None else given))
@@ -117,12 +122,14 @@ class _Watch:
             answer = unknown("the program reads some of its arguments without its parser")
         elif answer.word and not any(answer.word.lstrip("-") in word for word in sys.argv[1:]):
             answer = unknown("the program gives its parser other arguments")
-        elif answer.word and answer.answer is not Answer.SURPLUS and self._may_have_plugins():
+        elif answer.word and (
+            self._has_plugins or (answer.answer in pluggable and self._mentions_plugins())
+        ):
             answer = unknown(f"a plug-in may add '{answer.word}'")
         self._stop(answer)
 
-    def _may_have_plugins(self) -> bool:
-        """Return whether the program has looked for plug-ins, or may have on being imported."""
+    def _mentions_plugins(self) -> bool:
+        """Return whether the program may look for plug-ins later, or on being imported."""
         top = self._module.partition(".")[0]
         spaces = [
             f.f_globals for f in _stack() if _module_of(f).partition(".")[0] in (top, "__main__")
@@ -130,7 +137,7 @@ class _Watch:
         spaces += [vars(sys.modules[self._module])] if self._module in sys.modules else []
         files = {space.get("__file__") or "" for space in spaces}
         texts = ("".join(linecache.getlines(file)) for file in files)
-        return self._has_plugins or any(map(_FINDS_PLUGINS.search, texts))
+        return any(map(_FINDS_PLUGINS.search, texts))
 
 
 def _module_of(frame: FrameType) -> str:

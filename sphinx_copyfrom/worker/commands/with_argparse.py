@@ -10,6 +10,9 @@ from ..protocol.commands import Answer, Parsed, unknown
 #: The methods with which parsing begins.
 METHODS = {"parse_args", "parse_known_args", "parse_intermixed_args", "parse_known_intermixed_args"}
 
+#: The refusals that a plug-in may undo.
+PLUGGABLE = {Answer.NO_OPTION, Answer.NO_SUBCOMMAND, Answer.NO_CHOICE}
+
 
 class _Decided(BaseException):
     """Carries the answer out of the parser."""

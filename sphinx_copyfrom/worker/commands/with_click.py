@@ -7,6 +7,8 @@ from typing import Any
 from ..protocol.commands import Answer, Parsed, unknown
 
 PACKAGES = {"click", "typer", "rich_click", "cloup"}
+#: The refusals that a plug-in may undo. It brings commands, and leaves the others as they are.
+PLUGGABLE = {Answer.NO_SUBCOMMAND}
 #: A class that has its own version of one of these may take words that it does not declare.
 _READS_WORDS = ("main", "parse_args")
 _FINDS_SUBCOMMANDS = ("get_command", "resolve_command")
