@@ -116,7 +116,8 @@ def test_the_worker_needs_only_the_standard_library():
 
 
 def test_the_engine_and_the_report_know_no_check_by_name():
-    names = {name for check in all_checks() for name in (check.section, *check.kinds)} - {""}
+    names = {name for check in all_checks() for name in (check.section, *check.kinds)}
+    names -= {"", "version"}  # The second is also the key of the report's own format.
     for file in [*(PACKAGE / "engine").rglob("*.py"), *(PACKAGE / "report").rglob("*.py")]:
         nodes = ast.walk(ast.parse(file.read_bytes()))
         assert not names & {n.value for n in nodes if isinstance(n, ast.Constant)}, file

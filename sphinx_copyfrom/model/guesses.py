@@ -124,6 +124,21 @@ TRANSCRIPT = Guess(
     r"(?m)^[ \t]*(?:\(\S+\) )?\$ (?!python[\d.]*[ \t]*$|(?:python[\d.]* -m )?pip3? install )\S",
 )
 
+# Shell commands that are not meant to be typed as they stand.
+
+COMMAND_HAS_PLACEHOLDER = Guess(
+    "command-has-placeholder",
+    "A word of a command may stand for any other, as `<name>`, `FILE` and `my-command` do.",
+    r"^[A-Z][A-Z_\d-]+$|(?i:^-*(?:(?:my|your|some)[-_]?\w|(?:foo|bar|baz|x{3,})\b"
+    r"|(?:sub-?)?(?:command|cmd|option|flag|arg|argument|module|name|value)s?\d?$))",
+)
+COMMAND_SHOWN_TO_FAIL = Guess(
+    "command-shown-to-fail",
+    'The output or a comment of a command has a word such as "error" or "unrecognized".',
+    r"(?i)\b(?:error|fails?|wrong|invalid|unrecogni[sz]ed|unknown|no such|no module named"
+    r"|not found|typo|(?:not|n't) work)\b",
+)
+
 # Names that need not be the library's.
 
 OTHER_LIBRARY = Guess(

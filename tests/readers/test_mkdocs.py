@@ -116,7 +116,14 @@ def test_the_folders_come_from_mkdocs_yml_whose_tags_are_not_run(site):
             ("include", "tests/a.md", 6),
             ("missing-object", "demo/one.py", 3),
         ]
-        assert report["coverage"] == {"shown": 2, "run": 0, "read": 1, "left": 1}
+        assert report["coverage"] == {
+            "shown": 2,
+            "run": 0,
+            "read": 1,
+            "left": 1,
+            "uses": 0,
+            "confirmed": 0,
+        }
         assert "two.py was not found" in report["remarks"][0]
     assert not (site.root / "ran").exists()
 

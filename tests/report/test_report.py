@@ -70,7 +70,7 @@ def test_every_format_has_the_sections_the_coverage_and_what_was_left(project):
     summary = (build.reports / "summary.md").read_text()
     page = BeautifulSoup((build.reports / "index.html").read_bytes(), "html.parser")
     suites = {suite.name: suite for suite in JUnitXml.fromfile(str(build.reports / "junit.xml"))}
-    counts = {"shown": 4, "run": 1, "read": 1, "left": 2}
+    counts = {"shown": 4, "run": 1, "read": 1, "left": 2, "uses": 2, "confirmed": 2}
     assert build.report["coverage"] == counts
     assert {count.name: int(count.value) for count in suites["coverage"].properties()} == counts
     for text in (build.stdout, summary, page.header.get_text()):
