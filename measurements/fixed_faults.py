@@ -20,6 +20,7 @@ from .clones import check
 
 #: Other extensions are about looks and links, and old releases of them may not install.
 _CONF = """
+extensions = globals().get("extensions", [])
 extensions = [e for e in extensions if e.startswith("sphinx.ext.") or e == "myst_parser"]
 extensions = [e for e in extensions if e != "sphinx.ext.linkcode"]
 intersphinx_mapping, html_theme = {}, "alabaster"
@@ -34,7 +35,7 @@ def git(folder, *arguments):
 def findings_at(root, revision, files, python):
     git(root, "checkout", "--force", "--quiet", revision)
     for conf in root.glob("doc*/conf.py"):
-        conf.write_text("extensions = []\n" + conf.read_text("utf-8") + _CONF, encoding="utf-8")
+        conf.write_text(conf.read_text("utf-8") + _CONF, encoding="utf-8")
     report = check(root, python, *files, "-D", "copyfrom_timeout=10", path=[root / "src", root])
     own = (finding for finding in report["findings"] if not finding["whole_library"])
     return Counter((finding["kind"], finding["ref"], finding["detail"]) for finding in own)

@@ -106,6 +106,32 @@ def test_what_has_no_parameters_is_verified_only_if_it_is_found(build):
     assert statuses("autodoc_right") == ["verified"] and statuses("autodoc_shown") == []
 
 
+def test_words_may_stand_for_parameters_and_a_plug_in_may_add_a_method(project):
+    project.conf(check_signatures=True).library("""
+        class Engine:
+            def __init__(self, size=0, mode=None): ...
+            def extend(self, **members):
+                for name in members:
+                    setattr(self, name, members[name])
+        class Plugin:
+            def __init__(self, engine):
+                engine.extend(render_later=self._render)
+    """)
+    pages = {
+        "index": ".. class:: lib.Engine([options])",
+        "words": ".. class:: lib.Engine(usual engine arguments, mode=None)",
+        "added": ".. method:: lib.Engine.render_later()",
+        "named": ".. class:: lib.Engine(options)",
+        "gone": ".. method:: lib.Engine.render_sooner()",
+    }
+    for name, text in pages.items():
+        project.page(text, f"{name}.rst")
+    assert sorted(f["page"] for f in project.build(builder="copyfrom").findings) == [
+        "gone",
+        "named",
+    ]
+
+
 def test_the_shared_case_is_found_only_when_asked_for(project):
     shutil.copy(CASES / "pages/signature.rst", project.awkward().root / "docs/index.rst")
     project.build().passes()

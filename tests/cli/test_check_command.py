@@ -108,6 +108,15 @@ def test_what_autodoc_cannot_import_is_one_finding_for_each_cause(project):
         assert "No module named 'plots'\nInstall plots" in report(project)["findings"][0]["message"]
 
 
+def test_conf_may_choose_how_processes_start(project):
+    project.write(
+        "docs/conf.py", "import multiprocessing\nmultiprocessing.set_start_method('spawn')"
+    )
+    project.page(">>> 1\n1")
+    done = project.cli("check", "docs")
+    assert done.returncode == 0, done.stderr
+
+
 def test_prompts_that_the_parser_drops_are_found_in_any_build(project):
     project.myst(check_examples=True)
     project.page(

@@ -29,6 +29,9 @@ from ...worker.protocol.signatures import LookedUp, ValueKind
 from .lists import ListChanges, ListFit
 
 _STARTS_WITH_CLS = re.compile(r"[\w.]+ *\( *cls\b")
+_STANDS_FOR_PARAMETERS = re.compile(
+    r"(?<=[(, ])(?:(?:[a-z]+ )+(?:arguments|parameters|options)|\[options\])(?=[,)])"
+)
 _CALLED_BY_NAME = ("__init__", "__new__", "__call__", "__init_subclass__")
 
 
@@ -58,11 +61,18 @@ class SignatureComparison:
         pages, faults = {}, []
         for text in self.request.written:
             try:
-                if not self._only_names(text) and (page := read_signature(text, self.live)):
+                if not self._only_names(text) and (page := self._read(text)):
                     pages[text] = Signature(tuple(map(self._with_meaning, page.parameters)))
             except MalformedError as error:
                 faults.append(Mismatch("unreadable", f"the signature is not Python: {error}"))
         return pages, faults
+
+    def _read(self, text: str) -> Signature | None:
+        """Read a signature, in which words such as ``[options]`` may stand for ``...``."""
+        for words in _STANDS_FOR_PARAMETERS.findall(text):
+            if not self.live.has(words.strip("[]")):
+                text = text.replace(words, "...")
+        return read_signature(text, self.live)
 
     def _only_names(self, text: str) -> bool:
         """Return whether a signature's brackets are empty by a convention, and claim nothing.

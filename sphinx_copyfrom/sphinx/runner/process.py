@@ -92,6 +92,7 @@ def in_own_process(
 def _logged(work: Callable[[Site, CommandProgress], T], site: Site, log: Path) -> T:
     """Run ``work`` in the child process, with writes restricted and all output sent to the log."""
     threading.Thread(target=_end_with_the_command, args=(log.parent,), daemon=True).start()
+    multiprocessing.set_start_method(None, force=True)  # Leave that choice to conf.py.
     # Autodoc imports the library from its working tree, where no bytecode may be written.
     environment = dict(os.environ)
     copyfrom_bytecode.guard()

@@ -83,6 +83,11 @@ def makes_up_attributes(cls: type) -> bool:
     )
 
 
+def sets_attributes_by_name(cls: type) -> bool:
+    """Return whether a method of the class may set attributes whose names it is given."""
+    return any(_DYNAMIC.intersection(code.co_names) for code in _method_code(cls))
+
+
 def has_dynamic_attributes(cls: type) -> bool:
     """Return whether an instance may have attributes that no code of the class names."""
     for base in (base for base in cls.__mro__ if not is_standard(base)):
@@ -92,5 +97,5 @@ def has_dynamic_attributes(cls: type) -> bool:
     return (
         makes_up_attributes(cls)
         or inspect.isfunction(type(cls).__call__)
-        or any(_DYNAMIC.intersection(code.co_names) for code in _method_code(cls))
+        or sets_attributes_by_name(cls)
     )

@@ -18,8 +18,11 @@ from ..protocol.describe import Importing
 from ..protocol.jobs import Raised
 from ..scratch import Events
 from . import hints, scopes
+from .attributes import sets_attributes_by_name
+from .vocabulary import Vocabulary
 
 _ABSENT = object()
+_vocabulary_of = functools.cache(Vocabulary)
 
 
 class BrokenModuleError(Exception):
@@ -83,6 +86,11 @@ class ResolvedName:
         ):
             return True
         if _is_field(last) and _has_method_beside(last, wanted):
+            return True
+        # A plug-in may add methods with a call such as `extend(render_later=...)`.
+        package = str(last.__module__).partition(".")[0]
+        is_extensible = "_" in wanted and package in sys.modules and sets_attributes_by_name(last)
+        if is_extensible and wanted in _vocabulary_of(package).functions_passed:
             return True
         # An accessor may give an instance of a subclass, or one that makes attributes up.
         classes = _with_subclasses(last) if self.receiver else [last]

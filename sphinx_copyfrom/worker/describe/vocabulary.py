@@ -23,6 +23,7 @@ _DEFINED = re.compile(r"\n(?:class|def|async def) +(\w+)")
 _METHOD = re.compile(r" def +(\w+)")
 _STORED = re.compile(r"\.(\w+) *(?::[^=\n]*)?=(?!=)")
 _STORED_ELSEWHERE = re.compile(r"(?<!\bself)\.(\w+) *=(?!=)")
+_METHOD_PASSED = re.compile(r"[(,]\s*(\w+)=self\._\w+[,)\n]")
 _QUOTED = re.compile(r"""["']([\w.]+)["']""")
 _NOT_THE_LIBRARY = {"tests", "test", "__pycache__"}
 
@@ -51,11 +52,14 @@ class Vocabulary:
         #: call ``setattr``.
         self.stored_elsewhere: set[str] = set()
         self.set_by_name: set[str] = set()
+        #: The keywords under which an object hands one of its private members to another.
+        self.functions_passed: set[str] = set()
         for module, path in _files(library):
             code = code_of(path)
             self.words.update(_WORD.findall(code), module.split("."))
             self.methods.update(_METHOD.findall(code))
             self.stored.update(_STORED.findall(code))
+            self.functions_passed.update(_METHOD_PASSED.findall(code))
             self.stored_elsewhere.update(_STORED_ELSEWHERE.findall(code))
             self.quoted.update(quoted := _QUOTED.findall(code))
             self.set_by_name.update(quoted if "setattr(" in code else ())

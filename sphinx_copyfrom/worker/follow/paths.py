@@ -138,7 +138,12 @@ class _Follower:
                 return True
         packages = {self._job.library, *(base.__module__.partition(".")[0] for base in bases)}
         words = [self._vocabulary(package) for package in packages if package in sys.modules]
-        return any(name in each.stored_elsewhere or name in each.set_by_name for each in words)
+        return any(
+            name in each.stored_elsewhere
+            or name in each.set_by_name
+            or (is_dynamic and name in each.functions_passed)
+            for each in words
+        )
 
 
 def _is_member(step: str) -> bool:
