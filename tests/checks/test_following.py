@@ -268,13 +268,22 @@ def test_only_plainly_forgotten_names_are_found(project):
         "no_import": ["import lib\nlib.make(label=os.environ)"],
         "imported_later": ["import lib\nlib.make(label=os.environ)", "import os"],
         "not_whole": ["import lib\nlib.make(label=os.environ[key])"],
-        "loose_page": ["import lib\nlib.make(label=os.environ)", "print(rows)"],
+        "loose_page": ["import lib\nlib.make(label=os.environ)", "print(sys.argv)"],
+        "one_more": ["from lib import Table\nTable(), Row()"],
+        "only_some": ["from lib import Table\nTable(), Row(), mine()"],
+        "imported_slip": ["from lib import Record\nRecrd.find()"],
         "slip": ["class Book: ...", "Books.find()"],
         "other_class": ["class Book: ...", "Look.find()\nBook2.find()"],
     }
     for name, blocks in pages.items():
         project.page("".join(map(block, blocks)), f"{name}.rst")
-    assert found(project) == [("no_import", "os"), ("no_self", "self get"), ("slip", "Books")]
+    assert found(project) == [
+        ("imported_slip", "Recrd"),
+        ("no_import", "os"),
+        ("no_self", "self get"),
+        ("one_more", "Row"),
+        ("slip", "Books"),
+    ]
 
 
 def test_the_case_of_a_followed_method_is_fixed(project):

@@ -121,9 +121,9 @@ class Reach:
         for module in (*value.stars, *self._setup.stars):
             if not self._leads_in(module) and not name[0].isupper():
                 return self._convention(name, through)  # That module may have bound it.
-            if self._exports(module, name):
+            if self.exports(module, name):
                 return [Value(f"{module}.{name}", is_imported=True)]
-        if self._exports(value.module, name):
+        if self.exports(value.module, name):
             return [Value(f"{value.module}.{name}", is_imported=True)]
         if (name in self._own and self._leads_in(name)) or name in sys.stdlib_module_names:
             return [Value(name, is_imported=True)]
@@ -142,12 +142,19 @@ class Reach:
             return []
         starred = {str(star.root) for stars in self._makers("*").values() for star in stars}
         modules = starred | set(self._own if name[0].isupper() else ())
-        homes = [module for module in modules if self._exports(module, name)]
+        homes = [module for module in modules if self.exports(module, name)]
         is_one = len(set(map(top_level, homes))) == 1 or sum(m in self._own for m in homes) == 1
         home = min(homes, key=lambda module: (module not in self._own, module), default="")
         return [Value(f"{home}.{name}", is_imported=True)] if is_one else []
 
-    def _exports(self, module: str, name: str) -> bool:
+    def is_given(self, value: Value) -> bool:
+        """Return whether a ``setup`` or the page's current module has an unbound name."""
+        name = str(value.root)
+        modules = (value.module, *self._setup.stars)
+        return name in self._setup.bound or any(self.exports(module, name) for module in modules)
+
+    def exports(self, module: str, name: str) -> bool:
+        """Return whether a library's module has a public member of that name."""
         return self._leads_in(module) and name in self._members(module)
 
     def _convention(self, name: str, through: tuple[str, ...]) -> list[Value]:

@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import functools
 import importlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 
 from ...model.findings import Problem
 from .model import CODE, CodeRequest, PageClass, Unbound
-from .reach import OUTSIDE, Reach
+from .reach import Reach
 
 #: Pages use these modules, and the members of the second group, without defining such names.
-_MODULES = "asyncio collections functools itertools json logging math os pathlib re sys time"
-_WITH_MEMBERS = "functools itertools collections contextlib dataclasses pathlib"
+_MODULES = "asyncio collections functools itertools json logging math os pathlib re sys time typing"
+_WITH_MEMBERS = "functools itertools collections contextlib dataclasses pathlib typing"
 
 
 def faults_in(
@@ -29,24 +29,46 @@ def faults_in(
         message = f"The method {method} uses self, and has no such parameter.\nAdd the parameter."
         yield free["self"], Problem(CODE, message, f"self {method}")
     never_made = {name: each for name, each in free.items() if name not in made}
-    imports = {name: _standard_import(name, each) for name, each in never_made.items()}
-    # A page that leaves out other definitions too does not mean its blocks to be whole.
-    others = any(block.unbound for block in page if block is not request)
-    is_otherwise_whole = request.looks_whole and not others and all(map(imports.get, by_name))
+    imports = _forgotten_imports(request, made, reach)
+    # A page whose other blocks leave imports out too does not mean its blocks to be whole.
+    others = (block for block in page if block is not request)
+    is_whole = imports.keys() == by_name.keys() and not any(
+        _forgotten_imports(block, made, reach) for block in (others if imports else ())
+    )
     classes = [
         name
         for name, value in made.items()
-        if isinstance(value.root, PageClass) and not value.steps
+        if not value.steps and (isinstance(value.root, PageClass) or value.is_imported)
     ]
     for name, each in never_made.items():
-        if reach.paths(each.value) not in ([None], [OUTSIDE]):
-            continue
-        if is_otherwise_whole:
+        if request.looks_whole and is_whole:
             message = f"This block has its own imports, but none for {name}.\nAdd: {imports[name]}"
             yield each, Problem(CODE, message, name)
         elif (near := _one_slip_from(name, classes)) and not reach.meanings(name):
-            message = f"The page defines {near}, and nothing defines {name}.\nDid you mean {near}?"
-            yield each, Problem(CODE, message, name)
+            if reach.paths(each.value) == [None]:
+                message = f"The page has {near}, and nothing defines {name}.\nDid you mean {near}?"
+                yield each, Problem(CODE, message, name)
+
+
+def _forgotten_imports(block: CodeRequest, made: Container[str], reach: Reach) -> dict[str, str]:
+    """Return, by name, the import for each name that a block uses and its page never makes.
+
+    It may be of the standard library, or of a module from which the block imports other names.
+    """
+    imported = (str(use.value.root) for use in block.uses if use.is_import)
+    modules = list(dict.fromkeys(name.rpartition(".")[0] for name in imported if "." in name))
+    found = {}
+    for each in block.unbound:
+        name = str(each.value.root)
+        if name in made or each.value.stars or reach.is_given(each.value):
+            continue
+        homes = (
+            f"from {module} import {name}" for module in modules if reach.exports(module, name)
+        )
+        own = f"import {name}" if name in modules else next(homes, "")
+        if statement := own or _standard_import(name, each):
+            found[name] = statement
+    return found
 
 
 def _one_slip_from(name: str, classes: Collection[str]) -> str:
