@@ -121,7 +121,7 @@ def test_the_folders_come_from_mkdocs_yml_whose_tags_are_not_run(site):
             "run": 0,
             "read": 1,
             "left": 1,
-            "uses": 0,
+            "uses": 1,
             "confirmed": 0,
         }
         assert "two.py was not found" in report["remarks"][0]

@@ -44,10 +44,14 @@ def faults_in(
         if request.looks_whole and is_whole:
             message = f"This block has its own imports, but none for {name}.\nAdd: {imports[name]}"
             yield each, Problem(CODE, message, name)
-        elif (near := _one_slip_from(name, classes)) and not reach.meanings(name):
-            if reach.paths(each.value) == [None]:
-                message = f"The page has {near}, and nothing defines {name}.\nDid you mean {near}?"
-                yield each, Problem(CODE, message, name)
+        elif (near := _one_slip_from(name, classes)) and _means_nothing(each, reach):
+            message = f"The page has {near}, and nothing defines {name}.\nDid you mean {near}?"
+            yield each, Problem(CODE, message, name)
+
+
+def _means_nothing(unbound: Unbound, reach: Reach) -> bool:
+    """Return whether neither another page nor a library gives a name a meaning."""
+    return not reach.meanings(str(unbound.value.root)) and reach.paths(unbound.value) == [None]
 
 
 def _forgotten_imports(block: CodeRequest, made: Container[str], reach: Reach) -> dict[str, str]:
