@@ -218,7 +218,7 @@ def test_a_name_means_what_the_site_agrees_that_it_means(project):
         project.page(block(f"{code}\nitem = {'Row()' if page == 'a' else 'load()'}"), f"{page}.rst")
     pages = {
         "instance": "table.gone()",
-        "parameter": "def test(table):\n    table.gone()",
+        "parameter": "def test(table):\n    table.gone()\ntable.gone()",
         "imported": "from yourapp import table\ntable.gone()",
         "class": "Pet.gone()",
         "starred": "Row(gone=1)",
@@ -234,7 +234,6 @@ def test_a_name_means_what_the_site_agrees_that_it_means(project):
         ("class", "lib.Record.gone"),
         ("imported", "lib.Table.gone"),
         ("instance", "lib.Table.gone"),
-        ("parameter", "lib.Table.gone"),
         ("starred", "gone"),
     ]
 

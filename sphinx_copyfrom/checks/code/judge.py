@@ -171,7 +171,9 @@ class _CodeJudge:
         root = use.value.root
         if isinstance(root, str) and not use.value.is_imported:
             made_here = self._reach.meanings(root, request.text_name)
-            if made_here and all(self._reach.paths(value) == [None] for value in made_here):
+            is_another = bool(made_here) and not any(any(self._reach.paths(v)) for v in made_here)
+            is_parameter = any(root in block.parameters for block in self._texts[request.text_name])
+            if is_another or (is_parameter and not (made_here or self._reach.is_widespread(root))):
                 return f"the page gives {root} a meaning of its own"
         if answer.missing and answer.is_missing_earlier:
             return f"the code before it needs {answer.missing.longest}.{answer.missing.absent_part}"

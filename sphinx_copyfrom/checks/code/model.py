@@ -31,7 +31,7 @@ class Value:
     """An expression, as the steps that lead to it from a name or from a class of the page."""
 
     #: A dotted name that was imported, or a name that the page has not bound. A root that starts
-    #: with a dot was bound to something that the page does not show, as a parameter is.
+    #: with a dot was bound to something that the page does not show, as by a relative import.
     root: str | PageClass
     #: As in ``worker.protocol.follow``.
     steps: tuple[str, ...] = ()
@@ -131,6 +131,8 @@ class CodeRequest:
     bindings: tuple[tuple[str, Value], ...] = ()
     #: The attributes that it sets, and the members of its classes.
     attributes: tuple[str, ...] = ()
+    #: The names of its functions' parameters.
+    parameters: tuple[str, ...] = ()
     unbound: tuple[Unbound, ...] = ()
     #: Whether it starts with imports and leaves nothing out, as a whole file does.
     looks_whole: bool = False

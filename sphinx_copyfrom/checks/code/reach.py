@@ -23,8 +23,9 @@ OUTSIDE: Path = ()
 Paths = list[Path | None]
 #: Of the pages that make a name, this share must make it in one way for that to be a convention.
 _AGREEMENT = 0.6
-#: A convention holds for a parameter of that name only if so many pages make the name.
-_PAGES_FOR_A_PARAMETER = 3
+#: A convention holds for a name from the reader's modules only if so many pages make it.
+_PAGES_FOR_AN_IMPORT = 3
+_WIDESPREAD = 10
 #: How many conventions may rest on one another, as ``query`` on ``User`` on ``Model``.
 _ROUNDS = 4
 
@@ -105,9 +106,9 @@ class Reach:
             return [(*root.split("."), *value.steps)]
         elif top_level(root) in sys.stdlib_module_names or "." not in root:
             return [OUTSIDE]
-        else:  # It is a parameter, or it comes from a module of the reader's.
+        else:  # It comes from a module of the reader's.
             name = root.rpartition(".")[2]
-            is_usual = len(name) > 1 and len(self._makers(name)) >= _PAGES_FOR_A_PARAMETER
+            is_usual = len(name) > 1 and len(self._makers(name)) >= _PAGES_FOR_AN_IMPORT
             usual = filter(_is_made, self._convention(name, through) if is_usual else ())
             meanings, through = [each.then(*value.steps) for each in usual], (*through, name)
         paths = (path for meaning in meanings for path in self.paths(meaning, through))
@@ -146,6 +147,10 @@ class Reach:
         is_one = len(set(map(top_level, homes))) == 1 or sum(m in self._own for m in homes) == 1
         home = min(homes, key=lambda module: (module not in self._own, module), default="")
         return [Value(f"{home}.{name}", is_imported=True)] if is_one else []
+
+    def is_widespread(self, name: str) -> bool:
+        """Return whether so many pages make a name that a parameter of that name is no doubt."""
+        return len(self._makers(name)) >= _WIDESPREAD
 
     def is_given(self, value: Value) -> bool:
         """Return whether a ``setup`` or the page's current module has an unbound name."""

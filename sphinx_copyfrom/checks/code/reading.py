@@ -72,6 +72,7 @@ def _request(block: CodeBlock, names: Names) -> CodeRequest:
         excused_by=tuple(sorted(walked.excused_by)),
         bindings=tuple(dict.fromkeys(walked.bindings)),
         attributes=tuple(dict.fromkeys(walked.attributes)),
+        parameters=tuple(dict.fromkeys(walked.parameters)),
         unbound=() if release or any(code.releases) else tuple(unbound),
         looks_whole=_starts_with_an_import(code)
         and not (block.included_file or "..." in block.text),

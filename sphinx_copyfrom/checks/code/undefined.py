@@ -100,6 +100,7 @@ def _standard_import(name: str, unbound: Unbound) -> str:
 def _homes() -> dict[str, str]:
     """Return the module of each well-known member whose name a reader's variable would not have."""
     words = {"cache", "chain", "count", "cycle", "field", "fields", "product", "repeat", "replace"}
+    words |= {"reveal_type", "assert_type"}  # Type checkers need no import for these.
     return {
         name: module
         for module in _WITH_MEMBERS.split()

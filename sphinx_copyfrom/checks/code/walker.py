@@ -27,6 +27,7 @@ class Walked:
     uses: list[Use] = field(default_factory=list)
     bindings: list[tuple[str, Value]] = field(default_factory=list)
     attributes: list[str] = field(default_factory=list)
+    parameters: list[str] = field(default_factory=list)
     unbound: list[Unbound] = field(default_factory=list)
     #: The guesses for which some uses were left out.
     excused_by: set[str] = field(default_factory=set)
@@ -199,11 +200,9 @@ class _Walker:
         parameters = [*named, *filter(None, (arguments.vararg, arguments.kwarg))]
         inner = scope.inner([*(each.arg for each in parameters), *names_bound_by(body)])
         inner = replace(inner, is_unreached=True)
-        required = len(arguments.posonlyargs) + len(arguments.args) - len(arguments.defaults)
-        for number, parameter in enumerate(named):
-            given = _from_elsewhere(parameter.arg) if number < required else UNKNOWN
-            hint = parameter.annotation
-            inner.bound[parameter.arg] = scope.annotated(hint) if hint else given
+        for parameter in named:
+            inner.bound[parameter.arg] = scope.annotated(parameter.annotation)
+        self.found.parameters += (parameter.arg for parameter in named)
         hints = [*(each.annotation for each in parameters), getattr(node, "returns", None)]
         self.visit_all([*decorators, *arguments.defaults, *arguments.kw_defaults, *hints], scope)
         if not isinstance(node, ast.Lambda):
