@@ -173,7 +173,16 @@ def found(project):
     ("site", "faults"),
     [
         # Its manual still has a keyword that its version 4 renamed.
-        ("marshmallow", [("extending/pre_and_post_processing", "pass_many")] * 2),
+        (
+            "marshmallow",
+            sorted(
+                [
+                    (f"extending/{page}", "pass_many")
+                    for page in ("custom_options", "pre_and_post_processing")
+                ]
+                * 2
+            ),
+        ),
         ("attrs", [("api", "attrs.converter")]),  # It is attrs.converters.
         ("packaging", []),
         ("cachetools", []),
