@@ -8,13 +8,13 @@ import argparse
 import json
 import random
 import re
-import shutil
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 
 from tests.support.project import Project, offline
+
+from .clones import copied
 
 #: These plain patterns are not how the check finds such claims.
 _CLAIMS = {
@@ -90,16 +90,8 @@ def plantable(root, report):
 
 
 def measure(clone, count, chance, python):
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(
-            shutil.copytree(
-                clone,
-                Path(folder, clone.name),
-                symlinks=True,
-                ignore=shutil.ignore_patterns(".git"),
-            )
-        )
-        project = Project(Path(folder, "unused"))
+    with copied(clone) as root:
+        project = Project(root.parent / "unused")
         project.root, project.prefix = root, offline()
         report = check(project, python)
         counts, missing = uncounted(root, report)

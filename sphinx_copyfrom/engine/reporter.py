@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from ..core.names import top_level
 from ..library.description import Description, ObjectKind
@@ -78,15 +78,7 @@ class Reporter:
             description for description in descriptions if description.kind is ObjectKind.MISSING
         ]
         if missing:
-            message = "\n".join(
-                filter(None, (*(description.absence for description in missing), advice))
-            )
-            problem = Problem(
-                MISSING_OBJECT,
-                message,
-                " ".join(d.name for d in missing),
-                cause=missing[0].cause_of_absence,
-            )
+            problem = missing_problem(missing, advice)
             one_per_library = {
                 self._libraries.of(description.name): description for description in missing
             }
@@ -99,3 +91,10 @@ class Reporter:
             if description.kind is ObjectKind.UNAVAILABLE:
                 self._coverage.skip(place, ref)
         return all(description.exists for description in descriptions)
+
+
+def missing_problem(missing: Sequence[Description], advice: str = "") -> Problem:
+    """Return the one problem that says that these objects do not exist."""
+    message = "\n".join(filter(None, (*(description.absence for description in missing), advice)))
+    names = " ".join(description.name for description in missing)
+    return Problem(MISSING_OBJECT, message, names, cause=missing[0].cause_of_absence)

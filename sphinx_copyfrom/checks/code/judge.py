@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from ...core.names import top_level
 from ...engine.check import Context
 from ...engine.coverage import BlockUse
+from ...engine.reporter import missing_problem
 from ...model.findings import Place, Problem, Status
-from ...model.kinds import MISSING_OBJECT
 from ...model.settings import EVERY_LIBRARY
 from ...signatures.live import Live
 from . import undefined
@@ -188,10 +188,9 @@ class _CodeJudge:
         if absent not in tally.failed:
             tally.failed[absent] = None
             missing, reporter = replace(answer.missing, name=absent), self._context.reporter
-            problem = Problem(
-                MISSING_OBJECT, missing.absence, absent, cause=missing.cause_of_absence
+            problem = reporter.looked_in(
+                missing_problem([missing]), self._library_of(use, answer), ""
             )
-            problem = reporter.looked_in(problem, self._library_of(use, answer), "")
             reporter.add(place, absent, problem, self._respelling.edits(place.page, absent))
 
 

@@ -42,8 +42,9 @@ _UNKNOWN = Lookup(doubt="it uses an attribute of a value whose type is not known
 
 def look_up(uses: Collection[Use], reach: Reach, libraries: Libraries) -> dict[Use, Lookup]:
     """Return the answer for each use that is a library's, or that may be one."""
-    reach.learn(dict.fromkeys(use.value for use in uses))
-    by_value = {value: reach.paths(value) for value in dict.fromkeys(use.value for use in uses)}
+    values = dict.fromkeys(use.value for use in uses)
+    reach.learn(values)
+    by_value = {value: reach.paths(value) for value in values}
     paths = {use: by_value[use.value] for use in uses}
     names = {use: name for use, own in paths.items() if (name := _dotted_name(own))}
     found = libraries.describe(names.values(), Detail.SIGNATURE)
@@ -59,14 +60,23 @@ def look_up(uses: Collection[Use], reach: Reach, libraries: Libraries) -> dict[U
     queries = {
         use: [PathQuery(path, bool(use.call)) for path in paths[use] if path] for use in waiting
     }
-    followed = follow_paths(libraries, (query for own in queries.values() for query in own))
-    for use in waiting:
-        endings = [(e, query.path) for query in queries[use] for e in followed[query].endings]
+    for use, endings in _endings(queries, libraries).items():
         answer = _of_endings(use, [*endings, *_endings_without_path(use, paths[use])])
         if answer and (answer.name or use not in answers):
             answers[use] = answer
     answers |= _with_other_meanings(answers, reach, libraries)
     return answers | _with_keywords(answers, paths, libraries)
+
+
+def _endings(
+    queries: dict[Use, list[PathQuery]], libraries: Libraries
+) -> dict[Use, list[tuple[Ending, Path]]]:
+    """Follow the queries of all uses together. Return each use's endings, with their paths."""
+    followed = follow_paths(libraries, (query for own in queries.values() for query in own))
+    return {
+        use: [(ending, query.path) for query in own for ending in followed[query].endings]
+        for use, own in queries.items()
+    }
 
 
 def _with_other_meanings(
@@ -89,11 +99,10 @@ def _with_other_meanings(
         use: [PathQuery(path) for value in values for path in reach.paths(value) if path]
         for use, values in others.items()
     }
-    followed = follow_paths(libraries, (query for own in queries.values() for query in own))
     return {
         use: Lookup(answers[use].name, doubt="the site also uses its variable for something else")
-        for use, own in queries.items()
-        if any(ending.end is End.FOUND for query in own for ending in followed[query].endings)
+        for use, endings in _endings(queries, libraries).items()
+        if any(ending.end is End.FOUND for ending, _ in endings)
     }
 
 
@@ -107,10 +116,9 @@ def _with_keywords(
         if use.call and use.call.keywords and answer.found
         if not all(map(Live.of(answer.found[0][0]).has, use.call.keywords))
     }
-    followed = follow_paths(libraries, (query for own in queries.values() for query in own))
     completed = {}
-    for use, own in queries.items():
-        endings = [e for query in own for e in followed[query].endings if e.end is not End.MISSING]
+    for use, with_paths in _endings(queries, libraries).items():
+        endings = [ending for ending, _ in with_paths if ending.end is not End.MISSING]
         if endings and all(ending.end is End.FOUND for ending in endings):
             names = tuple(sorted({name for ending in endings for name in ending.keywords}))
             completed[use] = replace(answers[use], keywords=names)

@@ -30,16 +30,17 @@ def instance_has(cls: type, name: str) -> bool:
     """Return whether the class or a base defines, annotates or assigns to this attribute."""
     if any(name in vars(base) or name in hints.annotations_of(base) for base in cls.__mro__):
         return True
-    return any(name in code.co_names and name in _assigned_in(code) for code in _method_code(cls))
+    return any(name in code.co_names and name in assigned_in(code) for code in _method_code(cls))
 
 
 def set_by_methods(cls: type) -> set[str]:
     """Return the attributes that the methods of a class and its bases assign to."""
-    return {name for code in _method_code(cls) for name in _assigned_in(code)}
+    return {name for code in _method_code(cls) for name in assigned_in(code)}
 
 
 @functools.cache
-def _assigned_in(code: CodeType) -> set[str]:
+def assigned_in(code: CodeType) -> set[str]:
+    """Return the attributes that a function's code assigns to."""
     return {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_ATTR"}
 
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import builtins
 import difflib
-import functools
 import importlib.util
 import inspect
 import re
@@ -24,7 +23,7 @@ from ..scratch import Events, Scratch
 from . import hints
 from .attributes import has_dynamic_attributes, instance_has, is_standard, subclass_has
 from .resolve import BrokenModuleError, ResolvedName, resolve
-from .vocabulary import Vocabulary, code_of
+from .vocabulary import Vocabulary, code_of, vocabulary_of
 
 
 def perform(task: FindNames, job: Job, scratch: Scratch, events: Events) -> None:
@@ -44,9 +43,9 @@ class _NameSearch:
         self._library, self._events = library, events
         self._broken: dict[str, Raised] = {}
 
-    @functools.cached_property
+    @property
     def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(self._library)
+        return vocabulary_of(self._library)
 
     def answer(self, query: NameQuery) -> NameAnswer:
         """Look for a name in its scopes, and then in the modules that define its first part."""

@@ -18,11 +18,10 @@ from ..protocol.describe import Importing
 from ..protocol.jobs import Raised
 from ..scratch import Events
 from . import hints, scopes
-from .attributes import sets_attributes_by_name
-from .vocabulary import Vocabulary
+from .attributes import assigned_in, sets_attributes_by_name
+from .vocabulary import vocabulary_of
 
 _ABSENT = object()
-_vocabulary_of = functools.cache(Vocabulary)
 
 
 class BrokenModuleError(Exception):
@@ -90,7 +89,7 @@ class ResolvedName:
         # A plug-in may add methods with a call such as `extend(render_later=...)`.
         package = str(last.__module__).partition(".")[0]
         is_extensible = "_" in wanted and package in sys.modules and sets_attributes_by_name(last)
-        if is_extensible and wanted in _vocabulary_of(package).functions_passed:
+        if is_extensible and wanted in vocabulary_of(package).functions_passed:
             return True
         # An accessor may give an instance of a subclass, or one that makes attributes up.
         classes = _with_subclasses(last) if self.receiver else [last]
@@ -156,11 +155,8 @@ def _with_subclasses(cls: type) -> list[type]:
 
 def _stored_by(function: Any) -> set[str]:
     """Return the attributes that a function assigns to."""
-    import dis
-
     code = getattr(inspect.unwrap(function), "__code__", None)
-    instructions = dis.get_instructions(code) if code else ()
-    return {step.argval for step in instructions if step.opname == "STORE_ATTR"}
+    return assigned_in(code) if code else set()
 
 
 def resolve(name: str, broken: dict[str, Raised], events: Events) -> ResolvedName:

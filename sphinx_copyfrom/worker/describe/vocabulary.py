@@ -6,6 +6,7 @@ name occurs in the code, and a name that was removed does not. Parsing would tak
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import sys
@@ -65,6 +66,12 @@ class Vocabulary:
             self.set_by_name.update(quoted if "setattr(" in code else ())
             for name in _DEFINED.findall(code):
                 self.homes[name].append(module)
+
+
+@functools.cache
+def vocabulary_of(library: str) -> Vocabulary:
+    """Return a library's vocabulary. Its files are read once in each job."""
+    return Vocabulary(library)
 
 
 def _files(library: str) -> Iterator[tuple[str, str]]:

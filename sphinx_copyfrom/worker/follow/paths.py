@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from ..describe import attributes, hints, objects, scopes
 from ..describe.resolve import BrokenModuleError, ResolvedName, resolve
-from ..describe.vocabulary import Vocabulary
+from ..describe.vocabulary import vocabulary_of
 from ..protocol.describe import Detail, Facts, ObjectKind
 from ..protocol.follow import CALL, KEYWORDS, End, Ending, Follow, Followed, Path, PathQuery, is_key
 from ..protocol.jobs import Job, Raised
@@ -37,7 +37,6 @@ class _Follower:
         self._job, self._events = job, events
         self._broken: dict[str, Raised] = {}
         self._after: dict[tuple[Path, bool], tuple[Types, list[Ending]]] = {}
-        self._vocabulary = functools.cache(Vocabulary)
         self._facts = functools.cache(self._describe)
 
     def endings(self, query: PathQuery) -> Iterator[Ending]:
@@ -137,7 +136,7 @@ class _Follower:
             ):
                 return True
         packages = {self._job.library, *(base.__module__.partition(".")[0] for base in bases)}
-        words = [self._vocabulary(package) for package in packages if package in sys.modules]
+        words = [vocabulary_of(package) for package in packages if package in sys.modules]
         return any(
             name in each.stored_elsewhere
             or name in each.set_by_name
