@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import shutil
 import sys
 from collections.abc import Collection, Mapping
@@ -21,6 +22,8 @@ from .setting_rules import Rule
 PREFIX = "copyfrom_"
 #: The key of ``copyfrom_libraries`` whose settings hold for all.
 EVERY_LIBRARY = "*"
+#: A package's name, with a label if the key stands for another release of the package.
+_LIBRARY_KEY = re.compile(r"(?!\d)\w+(@\w+)?")
 
 
 class SettingError(ValueError):
@@ -123,7 +126,8 @@ class Settings:
         metadata={
             "rule": Rule("a dict of dicts", lambda value: isinstance(value, dict)),
             "meaning": 'Settings per top-level package, and under `"*"` for all. '
-            "A library need not be listed to be used.",
+            'A library need not be listed to be used. A key with a label, such as `"numpy@1"`, '
+            "is the same package in another interpreter.",
             "shown": "`{}`",
         },
     )
@@ -211,6 +215,15 @@ class Settings:
         '`"library"`: any change to the library runs all.',
     )
     check_signatures: bool = _setting(False, rules.SWITCH, "Check hand-written API pages.")
+    reviewed: str = _setting(
+        "",
+        rules.PATH,
+        "The file that records the docstring against which each hand-written page was last "
+        "reviewed. A page is reported when the prose of its docstring has changed since.",
+    )
+    complete: tuple[str, ...] = _setting(
+        (), rules.NAMES, "Modules in which every public name must have a page."
+    )
     skip: tuple[str, ...] = _setting(
         (), rules.NAMES, "Patterns of page names and dotted names that are reported as `skipped`."
     )
@@ -307,8 +320,11 @@ def _read_library(
 ) -> LibrarySettings:
     """Validate one entry of ``copyfrom_libraries``, with ``shared`` for its defaults."""
     label = f"{PREFIX}libraries[{name!r}]"
-    if not isinstance(name, str) or not (name.isidentifier() or name == EVERY_LIBRARY):
-        raise SettingError(f"{label}: use the top-level name that is imported, such as 'numpy'.")
+    if not isinstance(name, str) or not (_LIBRARY_KEY.fullmatch(name) or name == EVERY_LIBRARY):
+        raise SettingError(
+            f"{label}: use the top-level name that is imported, such as 'numpy'. For another "
+            "release, add a label of letters, digits and underscores, as in 'numpy@1'."
+        )
     if not isinstance(keys, dict):
         raise SettingError(f"{label} must be a dict, not {keys!r}.")
     python = keys.get("python")
