@@ -1,15 +1,21 @@
-"""Bring the tables of the manual that are made from the code up to date."""
+"""Bring up to date what the manual takes from the code: its tables and the output of its commands.
+
+Name some pages to update only those.
+"""
 
 import re
+import sys
 from dataclasses import fields
 from pathlib import Path
 
+from sphinx_copyfrom.cli.explain import all_kinds
 from sphinx_copyfrom.core import limits
 from sphinx_copyfrom.model import settings
 from sphinx_copyfrom.model.guesses import GUESSES
-from sphinx_copyfrom.plugins import all_checks
 
-PAGES = [Path(__file__).with_name(name) for name in ("settings.md", "findings.md")]
+from . import transcripts
+
+PAGES = sorted(Path(__file__).parent.glob("*.md"))
 
 
 def _settings(cls, prefix):
@@ -22,7 +28,7 @@ def _settings(cls, prefix):
 
 def _findings():
     yield "Subtype", "Usual cause", "Cure"
-    for kind in all_checks().kinds:
+    for kind in all_kinds():
         yield f"`{kind}`", kind.cause, kind.cure
 
 
@@ -50,8 +56,8 @@ TABLES = {
 }
 
 
-def current(text):
-    """The page, with a fresh table under each ``<!-- table: NAME -->``."""
+def with_tables(text):
+    """Return a page with a fresh table under each ``<!-- table: NAME -->``."""
 
     def table(match):
         heading, *rows = TABLES[match[2]]()
@@ -61,6 +67,11 @@ def current(text):
     return re.sub(r"(<!-- table: (\w+) -->\n\n)(?:\|.*\n)*", table, text)
 
 
+def current(file):
+    """Return the text that a file of the manual should have today."""
+    return transcripts.current(with_tables(file.read_text(encoding="utf-8")))
+
+
 if __name__ == "__main__":
-    for page in PAGES:
-        page.write_text(current(page.read_text(encoding="utf-8")), encoding="utf-8")
+    for file in [Path(name).resolve() for name in sys.argv[1:]] or PAGES:
+        file.write_text(current(file), encoding="utf-8")

@@ -10,9 +10,9 @@ from .support.project import ROOT
 
 def test_the_tables_that_come_from_the_code_are_current():
     text = "".join(page.read_text(encoding="utf-8") for page in tables.PAGES)
-    assert text == tables.current(text), "run: python dev.py tables"
+    assert text == tables.with_tables(text), "run: python dev.py tables"
     assert re.findall(r"<!-- table: (\w+)", text) == list(tables.TABLES)
-    assert tables.current(text.replace("| `copyfrom_run` |", "| `copyfrom_walk` |")) == text
+    assert tables.with_tables(text.replace("| `copyfrom_run` |", "| `copyfrom_walk` |")) == text
 
 
 def test_the_readme_leads_to_every_page_and_only_to_files_that_exist():

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 
 class Kind(str):
-    """A subtype of warning, with its row of the manual.
+    """A kind of finding, with one sentence on its usual cause and one on its cure.
 
-    A kind that is read from the cache has only its name.
+    A plug-in may add an ``explanation`` in Markdown, which the ``explain`` command prints. Those of
+    our own kinds are in ``findings.md``. A kind that is read from the cache has only its name.
     """
 
     cause: str
     cure: str
+    explanation: str
 
-    def __new__(cls, name: str, cause: str = "", cure: str = "") -> Kind:
+    def __new__(cls, name: str, cause: str = "", cure: str = "", explanation: str = "") -> Kind:
         kind = super().__new__(cls, name)
-        kind.cause, kind.cure = cause, cure
+        kind.cause, kind.cure, kind.explanation = cause, cure, explanation
         return kind
 
 
