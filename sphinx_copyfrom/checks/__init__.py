@@ -17,6 +17,7 @@ from .examples.markers import MarkerCheck
 from .imports import ImportCheck
 from .includes import IncludeCheck
 from .names import NameCheck
+from .pages import MarkCheck, MissingPageCheck, ReviewCheck
 from .signatures import SignatureCheck
 from .versions import VersionCheck
 
@@ -27,6 +28,9 @@ def built_in() -> list[Check[Any, Any]]:
         ExampleCheck(),
         CodeCheck(),
         SignatureCheck(),
+        ReviewCheck(),
+        MissingPageCheck(),
+        MarkCheck(),
         DocstringCheck(),
         NameCheck(),
         VersionCheck(),

@@ -69,6 +69,13 @@ class SiteFacts:
     chosen: Collection[str] | None = None
     #: The pages that belong to no Sphinx site, such as a README or a module.
     outside: Collection[str] = ()
+    #: Whether the chosen pages are all those of a site, as they may be under MkDocs.
+    has_all_chosen: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the run has every page of the site."""
+        return self.chosen is None or self.has_all_chosen
 
 
 @dataclass(frozen=True)

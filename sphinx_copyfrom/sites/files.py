@@ -135,6 +135,8 @@ class OutsideFiles:
 
         if site.chosen is None or not self._site.mkdocs:
             return check(())
+        if libraries.settings.complete and not self._site.needs_pages:
+            site = replace(site, has_all_chosen=not self._other_pages)
         lent: set[str] = set()
         return check_with_lenders(
             check, lambda names: self._lenders(names, lent, libraries, checks)

@@ -35,6 +35,7 @@ def pages(app: Sphinx, libraries: Libraries, known: Collection[str]) -> list[str
     conditions = (
         repr(runners if settings.check_examples else None),
         extension_of(app).checks.digest(),
+        [check.is_on(settings) for check in extension_of(app).checks],
     )
     if vars(env).get("copyfrom_read_under", conditions) != conditions:
         _digests_when_read(env).clear()

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from ...core.text import CHINESE
 from ...model.document import ListItem
+from ...signatures import markup
 from ...signatures.docstring_entries import FIELDS, DocstringEntry
 from ...signatures.model import Parameter
-from . import markup
 
 #: How many lines a search goes in each direction from the line that the parser gave.
 _REACH = 20

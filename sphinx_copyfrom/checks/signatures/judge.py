@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...core.codec import digest
+from ...engine import homes
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...model.document import ShownAs, WrittenSignature
 from ...model.edits import Edit
 from ...model.findings import Problem, Status, Verdict
 from ...signatures.live import Live
-from . import homes, lookups
+from . import lookups
 from .comparison import SignatureComparison, with_unnamed_operands
 from .fixes import fix
 

@@ -13,7 +13,15 @@ from typing import Any
 from .. import errors
 from ..dependencies import imports, places
 from ..dependencies.installs import distribution_of
-from ..protocol.describe import Broken, Describe, Detail, Facts, ObjectKind, Version
+from ..protocol.describe import (
+    Broken,
+    Describe,
+    Detail,
+    Facts,
+    ObjectKind,
+    Version,
+    WrittenDocstring,
+)
 from ..protocol.jobs import Job, Limits
 from ..scratch import Events, Scratch
 from . import attributes, docstrings, origins, signatures
@@ -109,6 +117,9 @@ def _describe(resolved: ResolvedName, detail: Detail, limits: Limits) -> Facts:
             module=home.__name__,
             preload=tuple(sorted(name for name in needed - imports.base if name in sys.modules)),
         )
+    if detail is Detail.PROSE:
+        texts = (text[: limits.docstring_characters] for text in _texts_about(target, facts.kind))
+        return replace(facts, docstrings=tuple(WrittenDocstring(text) for text in texts if text))
     if detail is Detail.SOURCE:
         with contextlib.suppress(OSError, TypeError):
             return replace(facts, text=_dedent(inspect.getsource(origins.unwrap(target))))
@@ -134,6 +145,23 @@ def _documented(target: Any) -> Any:
         if not is_partial or vars(target).get("__doc__"):
             return target
         target = target.func
+
+
+def _texts_about(target: Any, kind: ObjectKind) -> list[str]:
+    """Return an object's docstring, and for a class those of the constructors that it defines."""
+    if kind is ObjectKind.VALUE and target.__doc__ == type(target).__doc__:
+        return []  # The docstring of a constant is that of its type.
+    texts = [docstrings.text_of(target)]
+    for name in ("__init__", "__new__") if kind is ObjectKind.CLASS else ():
+        constructor = getattr(target, name) if name in vars(target) else None
+        # Python itself writes the docstrings of a named tuple's constructor.
+        if (
+            inspect.isfunction(constructor)
+            and constructor.__doc__
+            and not issubclass(target, tuple)
+        ):
+            texts.append(docstrings.text_of(constructor))
+    return list(dict.fromkeys(texts))
 
 
 def _home(resolved: ResolvedName, target: Any) -> Any:

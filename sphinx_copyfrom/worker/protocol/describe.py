@@ -12,6 +12,8 @@ from .signatures import LiveParameter, LiveSignature
 class Detail(str, Enum):
     EXISTENCE = "existence"
     DOCSTRING = "docstring"
+    #: The docstrings that were written for the object: its own, and a class's constructor's.
+    PROSE = "prose"
     SOURCE = "source"
     SIGNATURE = "signature"
     MEMBERS = "members"

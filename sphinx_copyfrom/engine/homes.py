@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...core.names import top_level
-from ...engine.check import Context, SiteFacts
-from ...library.description import Description, Detail, ObjectKind
-from ...library.presence import is_library
-from ...model.document import WrittenSignature
-from ...model.findings import Status, Verdict
-from ...model.settings import EVERY_LIBRARY
+from ..core.names import top_level
+from ..library.description import Description, Detail, ObjectKind
+from ..library.presence import is_library
+from ..model.document import WrittenSignature
+from ..model.findings import Status, Verdict
+from ..model.settings import EVERY_LIBRARY
+from .check import Context, SiteFacts
 
 
 def with_modules(
