@@ -23,7 +23,7 @@ UNTRANSLATED = Kind(
     "Translate the text after each mark, and delete the mark.",
 )
 
-#: The section of ``report.json`` that lists the hand-written objects with their docstrings' digests.
+#: The section of ``report.json`` that has the digests of each hand-written object.
 REVIEWS = "reviews"
 
 
