@@ -7,6 +7,7 @@ It then does the same for a page that runs ``pip install`` on a wheel, in an env
 
 import argparse
 import os
+import re
 import sys
 import tempfile
 import venv
@@ -80,7 +81,7 @@ def main():
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
         results = {"PaddlePaddle's site": paddle(one, every), "pip install": pip_install(other)}
     for name, (changed, output) in results.items():
-        print(output.partition("Report:")[0].rpartition("copyfrom: ")[2])
+        print(*re.findall(r"(?m)^(?:Found|Checked|The pages) .*", output), sep="\n")
         print(f"{name}: {len(changed)} files have changed.", *changed[:20], sep="\n  ")
     return any(changed for changed, _ in results.values())
 

@@ -76,7 +76,7 @@ def test_files_outside_a_site_are_checked_where_sphinx_cannot_be_imported(projec
     project.write("pkg/__init__.py", '"""\n>>> 1 / 0\n"""\n')
     project.write("book.ipynb", '{"cells": [{"cell_type": "code", "source": ["1 / 0"]}]}')
     done = project.cli("check", path)
-    assert done.returncode == 1 and "ZeroDivisionError" in done.stderr, done.stderr
+    assert done.returncode == 1 and "ZeroDivisionError" in done.stdout, done.stderr
 
 
 def modules():

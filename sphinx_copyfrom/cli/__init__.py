@@ -66,6 +66,18 @@ def _parser() -> argparse.ArgumentParser:
 
     subparser = site_command("check", "check a site, some of its pages, or files outside any site")
     subparser.add_argument("--all", action="store_true", help="print every finding, however many")
+    subparser.add_argument(
+        "--output-format",
+        choices=("full", "concise", "json", "github", "sarif"),
+        default="full",
+        help="how to print the findings (default: full)",
+    )
+    subparser.add_argument(
+        "-v", "--verbose", action="store_true", help="say why each example ran or was skipped"
+    )
+    subparser.add_argument(
+        "--no-cache", action="store_true", help="read every page and run every example again"
+    )
     subparser.add_argument("--report", metavar="DIR", type=Path, help="write the report there")
     subparser.add_argument(
         "--python", metavar="PATH", default="", help="try the libraries of another environment"
@@ -86,15 +98,39 @@ def _parser() -> argparse.ArgumentParser:
     subparser.add_argument(
         "--write", action="store_true", help="change the files; else print a diff"
     )
+    subparser = site_command("accept", "check, and write the findings to the baseline")
+    subparser.epilog = (
+        "`accept REPORT_JSON BASELINE` takes the findings of an earlier build instead."
+    )
+    subparser = command(
+        "explain", "print what a kind of finding means, with a wrong and a corrected example"
+    )
+    subparser.add_argument(
+        "kind",
+        metavar="KIND",
+        nargs="?",
+        help="such as example-output; without it, the kinds are listed",
+    )
     subparser = command("show", "print what a marker would copy, or why it cannot")
     subparser.add_argument("ref", metavar="REF", help="dotted.name[:selector]")
     subparser.add_argument("--run", action="store_true", help="also run it")
-    subparser = command("map", "print a draft api-mapping from the live signatures")
+    subparser = command(
+        "map",
+        "print a draft api-mapping, or for two releases (numpy@1 numpy) a draft upgrade guide",
+    )
     subparser.add_argument("source", metavar="SOURCE")
     subparser.add_argument("target", metavar="TARGET")
-    subparser = command("accept", "write a report's findings to a baseline")
-    subparser.add_argument("report", metavar="REPORT_JSON", type=Path)
-    subparser.add_argument("baseline", metavar="BASELINE", type=Path)
+    subparser = command("draft", "print a first page for an object of the library")
+    subparser.add_argument("ref", metavar="REF", help="the object's dotted name")
+    subparser.add_argument(
+        "--markdown", action="store_true", help="write MyST Markdown instead of reST"
+    )
+    subparser = site_command(
+        "review", "record that hand-written pages agree with today's docstrings"
+    )
+    subparser.add_argument(
+        "--new", action="store_true", help="record only the objects that have no record yet"
+    )
     subparser = command("migrate", "replace inline code that a docstring also has with COPY-FROM")
     subparser.add_argument("sourcedir", metavar="SOURCEDIR", type=Path)
     subparser.add_argument(

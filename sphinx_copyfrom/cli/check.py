@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
-import sys
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,21 +14,47 @@ from ..core.folders import short_path
 from ..sites.outcome import CheckedSite
 from ..sites.site import Site, UsageError
 from ..sites.targets import files_alone
+from .closing import Selection
 from .front_ends import check_site
-from .listing import print_result
+from .listing import Listing
 
 _OLDEST_PYTHON = (3, 10)
 
 
-def with_options(
-    sites: Sequence[Site], report: Path | None, python: str, base: Path | None
-) -> list[Site]:
-    """Return the sites with ``--report``, ``--python`` and ``--compare-to`` applied."""
+def run(find: Callable[[], list[Site]], arguments: Namespace) -> int:
+    """Check the sites that ``find`` returns, once or after each save. Return the exit status."""
+    listing = Listing(arguments.output_format, arguments.all, _selection(arguments))
+
+    def check_all(fresh: bool = False) -> list[CheckedSite | None]:
+        checked = check(_with_options(find(), arguments), listing, fresh)
+        listing.finish()
+        return checked
+
+    if arguments.watch:
+        from .watch import watch
+
+        return watch(check_all, arguments.paths or [Path()])
+    return exit_status(check_all())
+
+
+def _selection(arguments: Namespace) -> Selection:
+    confdir = ("-c", str(arguments.confdir)) if "confdir" in arguments else ()
+    return Selection(
+        paths=list(map(str, arguments.paths)),
+        settings=[*confdir, *(word for define in arguments.defines for word in ("-D", define))],
+        changed=("--changed", arguments.changed) if arguments.changed else (),
+        python=("--python", arguments.python) if arguments.python else (),
+    )
+
+
+def _with_options(sites: Sequence[Site], arguments: Namespace) -> list[Site]:
+    """Return the sites with the options applied that only ``check`` has."""
+    report, base = arguments.report, arguments.compare_to
     if base and not base.is_file():
         raise UsageError(
             f"{base} does not exist. Make it with `sphinx-copyfrom check --report DIR`."
         )
-    python = _interpreter(python) if python else ""
+    python = interpreter(arguments.python) if arguments.python else ""
     ready = []
     for number, site in enumerate(sites, 1):
         overrides = dict(site.overrides)
@@ -37,22 +63,38 @@ def with_options(
             overrides["copyfrom_report_dir"] = str(folder.absolute())
         if base:
             overrides["copyfrom_compare_to"] = str(base.absolute())
-        ready.append(replace(site, overrides=overrides, python=python))
+        if arguments.no_cache:
+            overrides["copyfrom_cache_dir"] = str(_start_afresh(site))
+        ready.append(
+            replace(site, overrides=overrides, python=python, is_verbose=arguments.verbose)
+        )
     return ready
 
 
-def check(sites: Sequence[Site], in_full: bool, fresh: bool = False) -> list[CheckedSite | None]:
+def _start_afresh(site: Site) -> Path:
+    """Drop the pages that earlier runs have read, and return an empty folder for a cache.
+
+    The usual cache stays, since it also has the results of pages that this run does not check.
+    """
+    empty = site.work / "unshared-cache"
+    for folder in (site.work / "doctrees", site.work / "state", empty):
+        shutil.rmtree(folder, ignore_errors=True)
+    return empty
+
+
+def check(sites: Sequence[Site], listing: Listing, fresh: bool) -> list[CheckedSite | None]:
     """Check and print each site. A site that cannot be built gives None, and stops no other."""
     checked: list[CheckedSite | None] = []
     for site in sites:
-        print(f"copyfrom: checking {_described(site)}...", flush=True)
+        if len(sites) > 1:
+            listing.begin_site(_described(site), is_first=not checked)
         try:
-            checked.append(result := check_site(site, fresh=fresh))
+            checked.append(result := check_site(site, quiet=listing.is_for_programs, fresh=fresh))
         except UsageError as error:
-            print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
-            checked += [None, *check(files_alone(site), in_full, fresh)]
+            listing.add_error(error)
+            checked += [None, *check(files_alone(site), listing, fresh)]
         else:
-            print_result(result, in_full)
+            listing.add(result)
     return checked
 
 
@@ -68,7 +110,7 @@ def _described(site: Site) -> str:
     return short_path(str(first)) + (f" and {len(others)} more" if others else "")
 
 
-def _interpreter(named: str) -> str:
+def interpreter(named: str) -> str:
     """Return the interpreter for a program's name or path, or for an environment's folder."""
     inside = (os.path.join(named, part, "python") for part in ("bin", "Scripts", ""))
     found = next(filter(None, map(shutil.which, (named, *inside))), None)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import pkgutil
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ..core.trees import project_of
 from ..model.settings import Settings, read_settings
@@ -15,7 +17,13 @@ from ..sites.site import UsageError
 if TYPE_CHECKING:
     from ..sites.site import Site
 
-_SPHINX_SETTINGS = ("extensions", "source_suffix", "source_encoding", "exclude_patterns")
+_SPHINX_SETTINGS = (
+    "extensions",
+    "source_suffix",
+    "source_encoding",
+    "exclude_patterns",
+    "language",
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,15 @@ class Conf:
     settings: Settings = field(default_factory=Settings)
     #: Sphinx's settings that tell which files are pages, and how they are read.
     values: dict[str, Any] = field(default_factory=dict)
+
+    def plugin_command(self, name: str) -> Callable[..., Any] | None:
+        """Return the function of a plug-in's command. The site's own plug-ins come first."""
+        from ..plugins import installed_plugins
+
+        for plugin in reversed(installed_plugins(self.values.get("extensions", ()))):
+            if name in plugin.commands:
+                return cast("Callable[..., Any]", pkgutil.resolve_name(plugin.commands[name]))
+        return None
 
 
 def read_conf(confdir: Path | None) -> Conf:

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import io
 import os
-import pkgutil
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 from ..core.folders import home_cache, shared_cache
 from ..model.settings import SettingError
 from ..sites.site import UsageError
 from .conf import read_conf
+from .messages import print_error, say
 
 if TYPE_CHECKING:
     from ..sites.site import Site
@@ -27,8 +26,11 @@ def run(arguments: Namespace) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return _run(arguments, getattr(arguments, "confdir", None))
+    except BrokenPipeError:  # A reader such as `head` has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (UsageError, SettingError, OSError) as error:
-        print(f"sphinx-copyfrom: {error}", file=sys.stderr)
+        print_error(error)
         return 2
     except KeyboardInterrupt:
         return 130
@@ -38,23 +40,31 @@ def _run(arguments: Namespace, confdir: Path | None) -> int:
     """Import and run one command, so that no command pays for the imports of another."""
     match arguments.command:
         case "check":
-            from . import check, watch
+            from . import check
 
-            def find() -> list[Site]:
-                options = arguments.report, arguments.python, arguments.compare_to
-                return check.with_options(_sites(arguments, confdir), *options)
-
-            if arguments.watch:
-                return watch.watch(find, arguments.paths or [Path()], arguments.all)
-            return check.exit_status(check.check(find(), arguments.all))
+            return check.run(lambda: _sites(arguments, confdir), arguments)
         case "fix":
             from .fix import fix
 
             return fix(_sites(arguments, confdir), arguments.only, arguments.write)
         case "accept":
-            from .accept import accept
+            from .accept import accept, accept_report
 
-            return accept(arguments.report, arguments.baseline)
+            if len(arguments.paths) == 2 and arguments.paths[0].suffix.lower() == ".json":
+                return accept_report(*arguments.paths)
+            return accept(_sites(arguments, confdir))
+        case "review":
+            from .review import review
+
+            return review(_sites(arguments, confdir), arguments.new)
+        case "draft":
+            from .draft import draft
+
+            return draft(arguments.ref, read_conf(confdir), arguments.markdown)
+        case "explain":
+            from .explain import explain
+
+            return explain(arguments.kind)
         case "migrate":
             from .migrate import migrate
 
@@ -66,19 +76,14 @@ def _run(arguments: Namespace, confdir: Path | None) -> int:
 
             return show(arguments.ref, arguments.run, read_conf(confdir).settings)
         case _:
-            settings = read_conf(confdir).settings
-            return int(
-                _plugin_command(arguments.command)(arguments.source, arguments.target, settings)
-            )
-
-
-def _plugin_command(command: str) -> Callable[..., Any]:
-    from ..plugins import installed_plugins
-
-    for plugin in installed_plugins():
-        if command in plugin.commands:
-            return cast("Callable[..., Any]", pkgutil.resolve_name(plugin.commands[command]))
-    raise UsageError(f"No plug-in has the command '{command}'. Install sphinx-copyfrom again.")
+            conf = read_conf(confdir)
+            command = conf.plugin_command(arguments.command)
+            if not command:
+                raise UsageError(
+                    f"No plug-in has the command '{arguments.command}'. "
+                    "Install sphinx-copyfrom again."
+                )
+            return int(command(arguments.source, arguments.target, conf.settings))
 
 
 def _sites(arguments: Namespace, confdir: Path | None) -> list[Site]:
@@ -93,10 +98,10 @@ def _sites(arguments: Namespace, confdir: Path | None) -> list[Site]:
     else:
         sites = sites_of(_affected(arguments, confdir), confdir, named=False)
     if home_cache() is None:
-        print(f"copyfrom: this user has no home folder, so the cache goes to {shared_cache()}.")
+        say(f"The cache goes to {shared_cache()}, since this user has no home folder.")
     if not sites:
         which = "was named" if arguments.changed is None else f"differs from {arguments.changed}"
-        print(f"copyfrom: no page or module {which}, so there is nothing to check.")
+        say(f"No page or module {which}, so there is nothing to check.")
     return [replace(site, overrides=overrides) for site in sites]
 
 

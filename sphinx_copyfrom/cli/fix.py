@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence, Set
 
@@ -23,6 +22,7 @@ from ..sites.targets import files_alone
 from .changes import print_patch, print_written
 from .front_ends import check_site
 from .listing import one_line
+from .messages import print_error
 from .trials import Change, Trials
 
 #: One fix can uncover the next, as when a corrected name lets a failing example run.
@@ -36,7 +36,7 @@ def fix(sites: Sequence[Site], only: str | None, write: bool) -> int:
         try:
             status = max(status, _write(site, kinds) if write else _print(site, kinds))
         except UsageError as error:
-            print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
+            print_error(error)
             status = max(2, fix(files_alone(site), only, write))
     return status
 
@@ -132,7 +132,7 @@ def _conclude(
     also = f" The baseline has {known} more." if known else ""
     print(f"Left for a person: {_counted(left)}.{also}")
     if left:
-        print(f"The report has each in full: {checked.settings.report_dir}/index.html")
+        print("`sphinx-copyfrom check` shows each in full.")
 
 
 def _counted(findings: Iterable[Finding]) -> str:

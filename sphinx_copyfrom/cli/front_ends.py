@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +25,7 @@ def check_site(site: Site, *, quiet: bool = False, fresh: bool = False) -> Check
         return in_own_process(build, site, fresh)
     progress = CommandProgress()
     try:
-        with status_line(lambda: progress.status, sys.stderr if quiet else sys.stdout):
+        with status_line(lambda: progress.status):
             return check_files(site, _read_rest, progress)
     except OSError as error:
         raise disk_error_of(error, site) or UsageError(str(error)) from None

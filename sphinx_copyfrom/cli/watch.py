@@ -15,8 +15,8 @@ from pathlib import Path
 from ..core.folders import short_path
 from ..core.mirror import is_generated_folder
 from ..sites.outcome import CheckedSite
-from ..sites.site import Site, UsageError
-from .check import check
+from ..sites.site import UsageError
+from .messages import print_error, say
 
 _POLL_SECONDS = 0.05
 
@@ -24,13 +24,14 @@ _POLL_SECONDS = 0.05
 _Stamps = dict[str, tuple[int, int]]
 
 
-def watch(find: Callable[[], list[Site]], paths: Iterable[Path], in_full: bool) -> int:
+def watch(check: Callable[[bool], list[CheckedSite | None]], paths: Iterable[Path]) -> int:
     """Check the sites after each change, until Ctrl-C.
 
-    ``find`` is called before each check, since a folder may gain a file.
+    ``check`` finds the sites anew, since a folder may gain a file. Its argument says whether the
+    sites need a process that has imported nothing yet.
     """
     began, named = time.time_ns(), [str(path.resolve()) for path in paths]
-    checked = [*filter(None, check(find(), in_full))]
+    checked = [*filter(None, check(False))]
     for name in (name for site in checked for name in site.modules):
         with contextlib.suppress(Exception):  # Later checks are forked, and inherit the import.
             importlib.import_module(name)
@@ -40,20 +41,20 @@ def watch(find: Callable[[], list[Site]], paths: Iterable[Path], in_full: bool) 
         take_stamps = functools.partial(_stamps, named, checked)
         # A file that a check has added to the inputs may have been saved during that check.
         seen = {path: stamp for path, stamp in take_stamps().items() if stamp[0] < began} | seen
-        print("copyfrom: watching for changes. Ctrl-C ends it.", flush=True)
+        say("Now watching for changes. Ctrl-C ends it.")
         changed: list[str] = []
         while not changed:
             before, seen = seen, _await_change(take_stamps, seen)
             saved = (path for path in {*before, *seen} if before.get(path) != seen.get(path))
             changed = [path for path in saved if _has_new_content(path, contents)]
         more = f" and {len(changed) - 1} more" if changed[1:] else ""
-        print(f"\ncopyfrom: {short_path(min(changed))}{more} changed.", flush=True)
+        say(f"\n{short_path(min(changed))}{more} changed.")
         began, fresh = time.time_ns(), fresh or _are_imported_here(changed)
         try:
             # After a site has failed, as with a half-written conf.py, its inputs are still watched.
-            checked = [*filter(None, check(find(), in_full, fresh))] or checked
+            checked = [*filter(None, check(fresh))] or checked
         except UsageError as error:
-            print(f"sphinx-copyfrom: {error}", file=sys.stderr, flush=True)
+            print_error(error)
 
 
 def _has_new_content(path: str, contents: dict[str, int | None]) -> bool:

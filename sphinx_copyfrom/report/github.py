@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from ..core.text import printable
+from ..core.trees import is_installed, repository_of
 from ..model.findings import Finding
 from .data import Report
+from .diagnostics import Diagnostic
 from .totals import counted
 
 #: GitHub shows this many warnings of a step, and silently drops the others.
@@ -49,10 +52,10 @@ def publish(report: Report) -> list[str]:
     return commands
 
 
-def print_commands(commands: Iterable[str]) -> None:
-    """Print workflow commands for the runner."""
+def print_commands(commands: Iterable[str], start: str = "") -> None:
+    """Print workflow commands for the runner, each after ``start``."""
     for command in commands:
-        line = f"\n{command}\n"  # Sphinx may be in the middle of a progress line.
+        line = f"{start}{command}\n"
         sys.stdout.flush()
         if buffer := getattr(sys.stdout, "buffer", None):
             buffer.write(line.encode())  # The runner reads UTF-8, whatever the locale says.
@@ -70,8 +73,21 @@ def _annotation(finding: Finding, report: Report) -> str:
     return _command("warning", {**properties, "title": f"copyfrom.{finding.kind}"}, message)
 
 
-def _command(name: str, properties: dict[str, str], message: str) -> str:
-    listed = ",".join(f"{key}={_escape(value, ':,')}" for key, value in properties.items())
+def error_annotation(diagnostic: Diagnostic) -> str:
+    """Return the command that marks a finding's span, for ``--output-format github``."""
+    start, end, file = diagnostic.start, diagnostic.end, Path(diagnostic.finding.place.path)
+    root = repository_of(Path.cwd()) or Path(os.environ.get("GITHUB_WORKSPACE") or Path.cwd())
+    properties: dict[str, object] = {"title": f"copyfrom.{diagnostic.kind}"}
+    if file.is_relative_to(root) and file.is_file() and not is_installed(file):
+        name = file.relative_to(root).as_posix()
+        properties |= {"file": name, "line": start.line, "endLine": end.line}
+        if start.line == end.line:  # GitHub takes columns only within one line.
+            properties |= {"col": start.column, "endColumn": end.column}
+    return _command("error", properties, f"{diagnostic.where}: {diagnostic.message}")
+
+
+def _command(name: str, properties: Mapping[str, object], message: str) -> str:
+    listed = ",".join(f"{key}={_escape(str(value), ':,')}" for key, value in properties.items())
     return f"::{name} {listed}::{_escape(message)}"
 
 

@@ -8,14 +8,16 @@ import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..core import files
 from ..core.codec import digest, package_digest
 from ..engine.registry import Registry
 from ..model.settings import SettingError
 from .data import Report
-from .page import SiteLinks, html
+
+if TYPE_CHECKING:
+    from .page import SiteLinks
 
 #: The formats for people and services. They are slow to make, so they are reused if unchanged.
 _DERIVED = ("junit.xml", "summary.md", "index.html", "fixes.patch")
@@ -42,6 +44,7 @@ def write_all(report: Report, folder: Path, site: SiteLinks | None, stamp: Path)
         if stamp.read_bytes() == _stamp(inputs, (folder / name for name in _DERIVED)):
             return
     from .junit import junit
+    from .page import html
     from .summary import summary
 
     files.write(folder / "junit.xml", junit(report))
@@ -50,6 +53,13 @@ def write_all(report: Report, folder: Path, site: SiteLinks | None, stamp: Path)
     files.write(folder / "index.html", html(report, site, stamp.parent))
     files.write(folder / "fixes.patch", report.patch.diff())
     files.write(stamp, _stamp(inputs, (folder / name for name in _DERIVED)))
+
+
+def write_data(report: Report, folder: Path) -> None:
+    """Write only ``report.json``, and remove the formats that an earlier run has derived."""
+    files.write(folder / "report.json", _json(report.json))
+    for name in _DERIVED:
+        (folder / name).unlink(missing_ok=True)
 
 
 def check_folder(folder: Path, checks: Registry) -> None:

@@ -5,15 +5,13 @@ from __future__ import annotations
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 
-from ..core.folders import relative_path
 from ..core.text import printable
 from ..model.findings import Finding, shorten
 from . import github
 from .changes import NO_DIFFS, WHY
 from .data import Report, by_page
-from .totals import FINDINGS, PAGES, counted, totals_line
+from .totals import FINDINGS, PAGES, counted
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -44,22 +42,16 @@ def _one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
-def last_lines(report: Report, where: str, writes_pages: bool = False) -> list[str]:
-    """Return the end of a run's output. ``where`` is the sentence that says where the report is."""
-    compare_to, remarks = report.settings.compare_to, report.results.remarks
+def remarks(report: Report, writes_pages: bool = False) -> list[str]:
+    """Return what precedes a run's totals: the comparison with a base, and the checks' advice."""
+    compare_to = report.settings.compare_to
     if compare_to and not report.base:
         lines = [f"{compare_to} does not exist, so no pages are compared."]
     elif report.base and not writes_pages:
         lines = [comparison(report)]
     else:
         lines = renumbered(report)
-    lines += (remark for remark in remarks if "\n" in remark)
-    sentences = [totals_line(report), *(remark for remark in remarks if "\n" not in remark), where]
-    return [*lines, " ".join(sentences)]
-
-
-def report_line(folder: Path) -> str:
-    return f"Report: {relative_path(folder / 'index.html')}"
+    return [*lines, *report.results.remarks]
 
 
 def comparison(report: Report) -> str:

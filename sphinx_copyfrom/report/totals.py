@@ -65,6 +65,10 @@ def coverage_line(results: Results) -> str:
     return f"The pages show {shown}{uses if counts['shown'] else ''}."
 
 
+def outcome_line(report: Report) -> str:
+    """Return the sentences that count what was checked and what was found."""
+    return "; ".join([*checked(report.results), findings_line(report)])
+
+
 def totals_line(report: Report) -> str:
-    found = "; ".join([*checked(report.results), findings_line(report)])
-    return f"{found} {coverage_line(report.results)}"
+    return f"{outcome_line(report)} {coverage_line(report.results)}"

@@ -15,12 +15,13 @@ from ..core import mirror
 from ..core.names import top_level
 from ..core.trees import is_installed
 from ..engine.baseline import Baseline
+from ..library.secrets import Secrets
 from ..model.edits import TextFiles
 from ..model.findings import Finding, Status
-from ..model.settings import Settings
-from ..report import github, render, terminal
+from ..model.settings import PREFIX, Settings
+from ..report import details, github, render, terminal
 from ..report.data import Report
-from ..report.page import SiteLinks
+from ..report.totals import checked, coverage_line
 from .site import Site, UsageError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
@@ -39,9 +40,21 @@ class CheckedSite:
     findings: list[Finding]
     #: For each finding with edits, a sentence on whether ``fix`` can correct it.
     advice: Mapping[Finding, str]
-    #: The commands for a CI service, and the last lines.
+    #: How many findings ``suppress_warnings`` hides.
+    suppressed: int
+    #: The commands for a CI service.
     commands: list[str]
-    last_lines: list[str]
+    #: The lines that ``--verbose`` adds.
+    details: list[str]
+    #: For the closing lines: paragraphs of advice, a count for each section, and sentences on how
+    #: much was covered.
+    remarks: list[str]
+    totals: list[str]
+    notes: list[str]
+    #: The report's ``index.html``, if it was written.
+    report_page: str
+    #: What no excerpt of a source may show. A ``conf.py`` may have added variables.
+    secrets: Secrets
     settings: Settings
     baseline: Baseline
     files: TextFiles
@@ -63,23 +76,40 @@ def conclude(
     report: Report, site: Site, notices: Sequence[str], notes: Sequence[str]
 ) -> CheckedSite:
     """Write the report. ``notices`` come first among the last lines, and ``notes`` near the end."""
+    findings = [finding for finding in report.findings if not report.is_suppressed(finding)]
+    return CheckedSite(
+        findings=findings,
+        advice=report.advice if any(finding.edits for finding in report.failing) else {},
+        suppressed=len(report.findings) - len(findings),
+        commands=[] if site.is_quiet else github.publish(report),
+        details=list(details.lines(report)) if site.is_verbose else [],
+        remarks=[*notices, *terminal.remarks(report)],
+        totals=checked(report.results),
+        notes=[coverage_line(report.results), *site.notes, *notes],
+        report_page=_write_report(report, site),
+        secrets=Secrets(os.environ),
+        settings=report.settings,
+        baseline=report.baseline,
+        files=report.files,
+        inputs=_inputs(report, site),
+        modules=[name for name in sys.modules if top_level(name) in _SPHINX_PACKAGES],
+        confirmed=_confirmed(report),
+        paths={name: mirror.original(page.path) for name, page in report.pages.items()},
+    )
+
+
+def _write_report(report: Report, site: Site) -> str:
+    """Write the report, and return the path of its page, or "" if nobody is likely to open it."""
     folder = Path(report.settings.report_dir)
+    has_news = not site.is_quiet and bool(report.failing or report.changes)
+    if not (has_news or f"{PREFIX}report_dir" in site.overrides):
+        render.write_data(report, folder)
+        return ""
+    from ..report.page import SiteLinks  # It imports Jinja.
+
     links = SiteLinks(report.preview_url) if report.preview_url else None
     render.write_all(report, folder, links, site.work / "state" / "report")
-    *lines, totals = terminal.last_lines(report, terminal.report_line(folder))
-    return CheckedSite(
-        [finding for finding in report.findings if not report.is_suppressed(finding)],
-        report.advice if any(finding.edits for finding in report.failing) else {},
-        [] if site.is_quiet else github.publish(report),
-        [terminal.notice(line) for line in (*notices, *lines, *site.notes, *notes, totals)],
-        report.settings,
-        report.baseline,
-        report.files,
-        _inputs(report, site),
-        [name for name in sys.modules if top_level(name) in _SPHINX_PACKAGES],
-        _confirmed(report),
-        {name: mirror.original(page.path) for name, page in report.pages.items()},
-    )
+    return str(folder / "index.html")
 
 
 def _inputs(report: Report, site: Site) -> list[str]:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import re
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import TextIO
 
 from ..library.environment import Progress
 from ..report import terminal
 
 #: What the status starts with while a page is read. The name of the page follows.
 READING = "reading sources... "
+_BAR_WIDTH = 24
 
 
 class CommandProgress(Progress):
@@ -41,20 +43,33 @@ class CommandProgress(Progress):
         self.notices.append(text)
 
 
+def _with_bar(status: str) -> str:
+    """Return the status with a bar before its count, if the step has a count."""
+
+    def bar(count: re.Match[str]) -> str:
+        done, total = map(int, count.groups())
+        filled = "#" * (_BAR_WIDTH * done // max(total, 1))
+        return f" [{filled:-<{_BAR_WIDTH}}] {done}/{total}"
+
+    return re.sub(r"\.\.\. \[(\d+)/(\d+)\]", bar, status, count=1)
+
+
 @contextlib.contextmanager
-def status_line(status: Callable[[], str], stream: TextIO) -> Iterator[None]:
-    """Show the status from a thread, so that the time goes on while one step is slow."""
+def status_line(status: Callable[[], str]) -> Iterator[None]:
+    """Show the status on stderr. A thread draws it, so that the time goes on during a slow step."""
+    stream = sys.stderr
     start, is_terminal, is_over = time.monotonic(), stream.isatty(), threading.Event()
 
     def draw() -> None:
-        pause = 0.2 if is_terminal else 3
+        pause = 0.5 if is_terminal else 3
         while not is_over.wait(pause):
-            line = f"[{time.monotonic() - start:.0f} s] {status()}"
-            stream.write(
-                terminal.overwriting_line(line) if is_terminal else terminal.in_log(line) + "\n"
-            )
+            clock = f"[{time.monotonic() - start:.0f} s]"
+            if is_terminal:
+                stream.write(terminal.overwriting_line(f"{clock} {_with_bar(status())}"))
+            else:
+                stream.write(terminal.in_log(f"{clock} {status()}") + "\n")
             stream.flush()
-            pause = pause if is_terminal else 10
+            pause = 0.2 if is_terminal else 10
 
     thread = threading.Thread(target=draw, daemon=True)
     thread.start()

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..core.folders import short_path
 from ..model.settings import EVERY_LIBRARY, PREFIX, SettingError, Settings, read_settings
 from .site import Site, UsageError
 
@@ -19,15 +20,16 @@ def tool_settings(root: Path) -> dict[str, Any]:
         tools = tomllib.loads(file.read_text("utf-8-sig")).get("tool", {}) if file.is_file() else {}
         table = tools.get("copyfrom", {})
         if not isinstance(table, dict):
-            raise UsageError(f"{file}: tool.copyfrom must be a table.")
+            raise UsageError(f"{short_path(str(file))}: tool.copyfrom must be a table.")
         values = {PREFIX + name.replace("-", "_"): value for name, value in table.items()}
         return _with_absolute_paths(values, root)
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise UsageError(f"{file}: {error}") from None
+        raise UsageError(f"{short_path(str(file))}: {error}") from None
     except SettingError as error:
         message = str(error).replace(PREFIX, "")
         message = message.replace("True or False (1 or 0 with -D)", "a boolean")
-        raise UsageError(f"{file}: [tool.copyfrom] {message}") from None
+        where = _place_of(file, "copyfrom", *_keys_in(message))
+        raise UsageError(f"{where}: [tool.copyfrom] {message}") from None
 
 
 def _with_absolute_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -38,9 +40,40 @@ def _with_absolute_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]
             values[PREFIX + name] = getattr(settings, name)
     for name, keys in values.get(f"{PREFIX}libraries", {}).items():
         keys |= {
-            key: getattr(settings.library(name), key) for key in {"python", "source"} & {*keys}
+            key: getattr(settings.library(name), key)
+            for key in {"python", "path", "source"} & {*keys}
         }
     return values
+
+
+def located(error: SettingError, conf: Path, overrides: Collection[str] = ()) -> str:
+    """Return a wrong setting's message, after the line of ``conf.py`` or the ``-D`` at fault."""
+    message = str(error)
+    if not message.startswith(PREFIX):
+        return message
+    if _keys_in(message)[0] in overrides:
+        return f"-D {message}"
+    return f"{_place_of(conf, *_keys_in(message))}: {message}"
+
+
+def _keys_in(message: str) -> list[str]:
+    """Return the name of the setting that a message starts with, and the keys that follow it."""
+    return re.findall(r"[^\[\]']+", re.split(r"[ :]", message)[0])
+
+
+def _place_of(file: Path, *keys: str) -> str:
+    """Return a file's name, with the line that has the last key that can be found in turn."""
+    try:
+        lines = file.read_text("utf-8-sig", "replace").split("\n")
+    except OSError:
+        lines = []
+    number = 0
+    for key in keys:
+        spelt = re.escape(key).replace("_", "[-_]")
+        has_key = re.compile(rf"[^#]*(?<![\w-]){spelt}(?![\w-])").match
+        later = range(max(number, 1), len(lines) + 1)
+        number = next((n for n in later if has_key(lines[n - 1])), number)
+    return short_path(str(file)) + (f":{number}" if number else "")
 
 
 def settings_for_files(
@@ -65,11 +98,16 @@ def settings_for_files(
 
 
 def with_python(libraries: object, python: str) -> object:
-    """Return ``copyfrom_libraries`` with one interpreter for all. A wrong value stays as it is."""
+    """Return ``copyfrom_libraries`` with one interpreter for all.
+
+    Another release, whose key has a label, keeps its own. A wrong value stays as it is.
+    """
     if not isinstance(libraries, dict):
         return libraries
     return {
-        name: {**keys, "python": python} if isinstance(keys, dict) else keys
+        name: {**keys, "python": python}
+        if isinstance(keys, dict) and "@" not in str(name)
+        else keys
         for name, keys in {EVERY_LIBRARY: {}, **libraries}.items()
     }
 

@@ -46,8 +46,10 @@ class Site:
     mkdocs: tuple[MkDocsSite, ...] = ()
     #: Why the site cannot be checked, if that is known already.
     error: str = ""
-    #: Whether progress goes to stderr, and a CI service is told nothing, as under ``fix``.
+    #: Whether a CI service is told nothing, and no report is made for people, as under ``fix``.
     is_quiet: bool = False
+    #: Whether to say why each example ran or was skipped.
+    is_verbose: bool = False
     #: Sentences for the last lines.
     notes: tuple[str, ...] = ()
 

@@ -12,7 +12,6 @@ from weakref import WeakKeyDictionary
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
-from sphinx.errors import ConfigError
 
 from .. import checking
 from ..core import mirror
@@ -118,7 +117,7 @@ def check_all(app: Sphinx, env: BuildEnvironment) -> list[str]:
         try:
             report = (extension.command or checking).check(*given)
         except SettingError as error:
-            raise ConfigError(str(error)) from None
+            settings.refuse(app, error)
         outdated.note_read(env, libraries)
     if extension.command:  # A command writes no page, and prints the report itself.
         return []

@@ -12,13 +12,14 @@ from sphinx.builders import Builder
 from sphinx.util import logging
 
 from ..core import files
-from ..core.folders import relative_path
+from ..core.folders import relative_path, short_path
 from ..model.findings import Finding
 from ..model.kinds import LEFTOVER
 from ..report import github, render, terminal
 from ..report.data import Report, address_of
 from ..report.page import SiteLinks
 from ..report.terminal import warning_text
+from ..report.totals import coverage_line, outcome_line
 from . import leftover, preview
 from .assets import writes_html
 from .output_record import state_file
@@ -53,8 +54,9 @@ def conclude(app: Sphinx, build: Build) -> None:
     last = report.findings[len(report.results.findings) :]
     warn(last, report.advice if any(f.edits and not f.known for f in last) else {})
     where = _write(app, report, Path(report.settings.report_dir))
-    github.print_commands(github.publish(report))
-    for line in terminal.last_lines(report, where, writes_pages=builder.name != "copyfrom"):
+    github.print_commands(github.publish(report), "\n")  # Sphinx may be in the middle of a line.
+    remarks = terminal.remarks(report, writes_pages=builder.name != "copyfrom")
+    for line in (*remarks, outcome_line(report), coverage_line(report.results), where):
         say(line)
 
 
@@ -74,7 +76,7 @@ def _write(app: Sphinx, report: Report, folder: Path) -> str:
         )
     if writes_html(builder):
         preview.publish(report, folder, Path(builder.outdir))
-    return terminal.report_line(folder)
+    return f"Report: {short_path(str(folder / 'index.html'))}"
 
 
 def _site(builder: Builder, report: Report, folder: Path) -> SiteLinks | None:

@@ -49,7 +49,7 @@ def test_a_deleted_module_is_seen_by_changed_and_by_a_hook_that_is_given_no_file
     project.write("README.md", block("from k.old import f"))
     start(project)
     project.env["PRE_COMMIT"] = "1"
-    assert "nothing to check" in check(project, "--force-exclude").stdout
+    assert "nothing to check" in check(project, "--force-exclude").stderr
     git(project, "rm", "-q", "k/old.py")
     assert check(project, "--force-exclude").returncode == 1
     assert check(project, "README.md", "--changed").returncode == 1

@@ -11,7 +11,7 @@ import pytest
 
 from sphinx_copyfrom.core import mirror
 
-from ..support.project import function
+from ..support.project import function, listed_kinds
 from ..support.watcher import Watcher
 
 WRONG_SIGNATURE = ".. py:function:: lib.f(a, old=1)"
@@ -32,12 +32,12 @@ def test_it_checks_a_site_that_does_not_list_us_and_writes_nothing_there(project
     before = project.files()
     first = project.cli("check", "docs", "--report", "report")
     assert first.returncode == 1
-    assert "index.rst:4: WARNING" in first.stderr and first.stderr.count("WARNING") == 1
+    assert "docs/index.rst:4:" in first.stdout and listed_kinds(first) == ["signature"]
     assert "Running Sphinx" not in first.stdout and "1 finding" in first.stdout
     assert [(e["status"], e["cached"]) for e in report(project)["examples"]] == [("passed", False)]
 
     second = project.cli("check", "docs", "--report", "report", "-D", "copyfrom_check_signatures=0")
-    assert (second.returncode, second.stderr) == (0, "")
+    assert (second.returncode, listed_kinds(second)) == (0, [])
     assert [entry["cached"] for entry in report(project)["examples"]] == [True]
     assert project.files() == before
 
@@ -51,8 +51,8 @@ def test_pages_that_an_extension_generates_are_checked_outside_the_source_tree(p
     before = project.files()
     done = project.cli("check", "docs")
     for place in ("docs/index.rst:4", "lib/lib/__init__.py:3", "README.rst:1"):
-        assert f"\n{project.root / place}: WARNING" in "\n" + done.stderr
-    assert "mirror" not in done.stderr
+        assert f"\n{place}:" in "\n" + done.stdout
+    assert "mirror" not in done.stdout
     assert project.files() == before
 
     project.cli("check", "docs/generated/lib.f.rst", "--report", "report")
@@ -208,7 +208,7 @@ def test_what_conf_py_generates_is_checked_and_not_left_in_the_source_tree(proje
     before = project.files()
     done = project.cli("check", "docs", "--report", "report")
     assert sorted(each["page"] for each in report(project)["findings"]) == ["index", "made"]
-    assert f"{project.root}/lib/lib/__init__.py:" in done.stderr
+    assert "\nlib/lib/__init__.py:" in done.stdout
     assert project.files() == before
     assert "--- a/lib/lib/__init__.py" in project.cli("fix", "docs").stdout
 
@@ -232,7 +232,7 @@ def test_a_slow_check_says_what_it_is_doing(project):
     project.page(">>> import time; time.sleep(3.5)")
     for path in ("README.md", "docs"):
         assert re.search(
-            r"(?m)^\[3 s\] running examples\.\.\. \[0/1\]$", project.cli("check", path).stdout
+            r"(?m)^\[3 s\] running examples\.\.\. \[0/1\]$", project.cli("check", path).stderr
         )
 
 
@@ -240,11 +240,9 @@ def test_many_findings_are_told_by_their_causes(project):
     project.library("def f(n): raise ValueError('too large')")
     project.page("\n\n".join(f">>> __import__('lib').f({n})" for n in range(30)) + "\n\n>>> 1\n2")
     brief = project.cli("check", "docs")
-    assert (
-        brief.stdout.startswith("copyfrom: checking docs") and len(brief.stderr.splitlines()) < 16
-    )
-    assert "30 findings: ValueError: too large" in brief.stderr and "index.rst:64" in brief.stderr
-    assert project.cli("check", "docs", "--all").stderr.count("WARNING") == 31
+    assert len(brief.stdout.splitlines()) < 25 and "check docs --all\n" in brief.stdout
+    assert "30 findings: ValueError: too large" in brief.stdout and "index.rst:64" in brief.stdout
+    assert len(listed_kinds(project.cli("check", "docs", "--all"))) == 31
 
 
 def test_a_failing_conf_py_is_told_with_its_line_and_the_log(project):
@@ -264,7 +262,7 @@ def test_python_tries_the_library_of_another_environment(project):
     assert project.cli("check", "docs").returncode == 0
     for python in ("next", "next/bin/python"):
         done = project.cli("check", "docs", "--python", python)
-        assert done.returncode == 1 and "lib.f does not exist" in done.stderr
+        assert done.returncode == 1 and "lib.f does not exist" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -215,7 +215,7 @@ def test_changed_takes_what_git_lists_and_we_can_check(project):
     (project.root / "docs/gone.rst").unlink()
     project.write("setup.py", RUNS)
     project.write("docs/logo.svg", "<svg/>")
-    assert "nothing to check" in check(project, "--changed").stdout
+    assert "nothing to check" in check(project, "--changed").stderr
     project.write("docs/notes.txt", "No page includes this.")
     assert "of no page" in check(project, "--changed").stdout
     unknown = project.cli("check", "--changed", "main~99")

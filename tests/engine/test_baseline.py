@@ -1,6 +1,5 @@
 """A site with old faults fails on new ones only."""
 
-import re
 import shutil
 from collections import Counter
 
@@ -15,7 +14,7 @@ from sphinx_copyfrom.model.findings import Finding, Place, Problem
 from sphinx_copyfrom.model.kinds import SYNTAX
 from sphinx_copyfrom.plugins import all_checks
 
-from ..support.project import ROOT, Project, function
+from ..support.project import ROOT, Project, function, listed_kinds
 
 PAGE = """
 COPY-FROM: lib.bad
@@ -104,8 +103,9 @@ def test_each_failing_statement_has_a_line_of_its_own(project):
 
 def test_a_run_of_one_page_keeps_the_entries_of_the_others(site):
     site.page(">>> 1\n2", "other.rst")
-    stderr = site.cli("check", "docs/other.rst", "--report", "one").stderr
-    assert re.findall(r"\[copyfrom\.([\w-]+)\]", stderr) == ["example-output"]
+    assert listed_kinds(site.cli("check", "docs/other.rst", "--report", "one")) == [
+        "example-output"
+    ]
     assert "kept 6" in site.cli("accept", "one/report.json", "docs/baseline.txt").stdout
     assert "Fixed 1 finding" in site.cli("fix", "docs/other.rst", "--write").stdout
     assert (site.root / "docs/baseline.txt").read_text() == FORMAT_1

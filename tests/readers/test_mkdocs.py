@@ -146,7 +146,7 @@ def test_a_mkdocs_yml_that_cannot_be_read_says_why_and_stops_no_page(site, text,
     site.write("docs/a.md", "```pycon\n>>> 1\n2\n```\n")
     done = site.cli("check", "docs")
     assert done.returncode == 2 and said in done.stderr and "Traceback" not in done.stderr
-    assert "[copyfrom.example-output]" in done.stderr
+    assert ": example-output " in done.stdout
 
 
 @pytest.mark.parametrize(("accepted", "checked"), [(".", "docs"), ("docs", "."), ("tool", ".")])

@@ -109,4 +109,4 @@ def test_what_scipy_doctest_passes_passes(project):
     theirs = project.run([sys.executable, "-m", "pytest", "--doctest-modules", "k"]).stdout
     assert "1 failed, 3 passed" in theirs and "k.wrong" in theirs
     ours = project.cli("check", "k")
-    assert "4 examples (3 passed, 1 failed)" in ours.stdout and "k.wrong" in ours.stderr
+    assert "4 examples (3 passed, 1 failed)" in ours.stdout and "k.wrong" in ours.stdout

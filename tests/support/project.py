@@ -42,6 +42,11 @@ def function(name, docstring, body="pass", parameters=""):
     return f'def {name}({parameters}):\n    r"""\n{text}\n    """\n    {body}\n\n\n'
 
 
+def listed_kinds(done):
+    """The kinds of the findings that a run of ``check`` has printed one by one."""
+    return re.findall(r"(?m)^\S+:\d+:\d+: ([\w-]+) ", done.stdout)
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():

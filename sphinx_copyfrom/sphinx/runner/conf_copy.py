@@ -20,6 +20,7 @@ from sphinx.util.tags import Tags
 from ...core import mirror
 from ...model.settings import SettingError, read_settings
 from ...plugins import installed_plugins
+from ...sites.project import located
 from ...sites.site import Site, UsageError
 from ...worker.paths import is_within
 from .failures import cause_of
@@ -74,4 +75,4 @@ def evaluate(site: Site) -> dict[str, Any]:
         except ConfigError as error:
             raise UsageError(f"{named}: {cause_of(error)}".replace("\n", "\n  ")) from None
         except SettingError as error:
-            raise UsageError(f"{named}: {error}") from None
+            raise UsageError(located(error, Path(named))) from None

@@ -76,7 +76,7 @@ def in_own_process(
     try:
         with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
             future = pool.submit(_logged, work, site, log)
-            with status_line(lambda: _status_in(log), sys.stderr if site.is_quiet else sys.stdout):
+            with status_line(lambda: _status_in(log)):
                 wait([future])
         return future.result()
     except RetryError as retry:

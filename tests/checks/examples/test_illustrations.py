@@ -110,7 +110,7 @@ def test_what_the_machine_lacks_is_listed_after_the_faults(project):
     written = (
         (project.root / "report" / name).read_text() for name in ("summary.md", "index.html")
     )
-    for text in (done.stderr, *written):
+    for text in (done.stdout, *written):
         faults, _, machine = text.partition("What this machine lacks")
         assert "import json.gone" in faults and "import json.gone" not in machine
         assert "plotting is not installed" in machine and "xx_YY" in machine
