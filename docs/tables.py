@@ -1,10 +1,6 @@
-"""Bring up to date what the manual takes from the code: its tables and the output of its commands.
-
-Name some pages to update only those.
-"""
+"""Bring up to date the tables that the manual takes from the code."""
 
 import re
-import sys
 from dataclasses import fields
 from pathlib import Path
 
@@ -13,9 +9,7 @@ from sphinx_copyfrom.core import limits
 from sphinx_copyfrom.model import settings
 from sphinx_copyfrom.model.guesses import GUESSES
 
-from . import transcripts
-
-PAGES = sorted(Path(__file__).parent.glob("*.md"))
+from .transcripts import PAGES
 
 
 def _settings(cls, prefix):
@@ -67,11 +61,6 @@ def with_tables(text):
     return re.sub(r"(<!-- table: (\w+) -->\n\n)(?:\|.*\n)*", table, text)
 
 
-def current(file):
-    """Return the text that a file of the manual should have today."""
-    return transcripts.current(with_tables(file.read_text(encoding="utf-8")))
-
-
 if __name__ == "__main__":
-    for file in [Path(name).resolve() for name in sys.argv[1:]] or PAGES:
-        file.write_text(current(file), encoding="utf-8")
+    for page in PAGES:
+        page.write_text(with_tables(page.read_text(encoding="utf-8")), encoding="utf-8")

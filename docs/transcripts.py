@@ -8,6 +8,9 @@ A comment on the line above a fenced block says what a reader does with that blo
     <!-- run: exit 1 -->     the same, with another exit status
 
 A comment ``<!-- copy: FOLDER -->`` stands alone, and starts from a folder of this repository.
+
+Each "$ " line gets a shell of its own, in the same folder. `python -m docs.transcripts PAGE...`
+replaces what stands under those lines with today's output. With no page, it does that for all.
 """
 
 import contextlib
@@ -21,6 +24,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+PAGES = sorted(ROOT.glob("docs/*.md"))
 STEP = re.compile(
     r"^<!-- copy: (?P<folder>\S+) -->\n|"
     r"^<!-- (?P<action>write|append|run)(?:: (?P<argument>.*?))? -->\n"
@@ -118,3 +122,8 @@ def current(page):
     """Return the text of a page with today's output under each of its commands."""
     with new_terminal() as terminal:
         return STEP.sub(terminal.follow, page)
+
+
+if __name__ == "__main__":
+    for file in list(map(Path, sys.argv[1:])) or PAGES:
+        file.write_text(current(file.read_text(encoding="utf-8")), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""The recipes of docs/examples.md, held against each project's own runner."""
+"""The recipes of docs/runners.md, held against each project's own runner."""
 
 import json
 import re
@@ -17,7 +17,7 @@ PINS = {
 
 
 def recipe(library):
-    page = (ROOT / "docs/examples.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/runners.md").read_text(encoding="utf-8")
     blocks = re.findall(r"```python\n(.*?)\n```", page, re.DOTALL)
     [code] = [block for block in blocks if f'"{library}"' in block]
     return code

@@ -152,8 +152,8 @@ def test_the_manual_s_recipes_cure_a_site_with_a_harness_of_its_own(project):
     assert of_page(build, "tutorial/data") == ["failed", "skipped"]
     assert [bool(each["fix"]) for each in build.findings] == [False, False]
     assert "defined in the page 'tutorial/engine'" in build.stderr
-    manual = (ROOT / "docs/examples.md").read_text(encoding="utf-8")
-    section = manual.partition("### A site with a harness")[2].partition("###")[0]
+    manual = (ROOT / "docs/runners.md").read_text(encoding="utf-8")
+    section = manual.partition("## A site with a harness")[2].partition("##")[0]
     with open(project.root / "docs/conf.py", "a") as conf:
         conf.write("\n" + "".join(re.findall(r"```python\n(.*?)```", section, re.DOTALL)))
     assert set(project.build(builder="copyfrom").passes().statuses()) == {"passed"}
