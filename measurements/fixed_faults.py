@@ -2,7 +2,8 @@
 
 Run as ``python -m measurements.fixed_faults [--python PATH] [--only COMMIT...] PATTERN``. The
 pattern gives the folder of each clone, as ``clones/{owner}/{name}`` does. The projects'
-dependencies must be installed for that Python.
+dependencies must be installed for that Python, with ``mock`` and a setuptools that still has
+``pkg_resources``.
 
 ``fixed_faults.tsv`` lists the commits. They are all those, among the small corrections of docs in
 17 projects since June 2020, that are model-labelled as fixing a fact which a machine could check.
@@ -32,19 +33,29 @@ def git(folder, *arguments):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def findings_at(root, revision, files, python):
-    git(root, "checkout", "--force", "--quiet", revision)
-    for conf in root.glob("doc*/conf.py"):
+def report_at(root, revision, files, python):
+    # The status is ignored, since a clone may lack large files.
+    subprocess.run(["git", "-C", root, "checkout", "--force", revision], capture_output=True)
+    for conf in (*root.glob("doc*/conf.py"), *root.glob("doc*/source/conf.py")):
         conf.write_text(conf.read_text("utf-8") + _CONF, encoding="utf-8")
-    report = check(root, python, *files, "-D", "copyfrom_timeout=10", path=[root / "src", root])
+    # What an editable install would add: conf.py often asks for the version.
+    metadata = root.parent / f"metadata/{root.name.replace('-', '_')}-1.0.dist-info"
+    metadata.mkdir(parents=True, exist_ok=True)
+    (metadata / "METADATA").write_text(f"Name: {root.name}\nVersion: 1.0\n")
+    path = [root / "src", root, metadata.parent]
+    return check(root, python, *files, "-D", "copyfrom_timeout=10", path=path)
+
+
+def findings_at(root, revision, files, python):
+    report = report_at(root, revision, files, python)
     own = (finding for finding in report["findings"] if not finding["whole_library"])
     return Counter((finding["kind"], finding["ref"], finding["detail"]) for finding in own)
 
 
-def taken_away(clone, commit, python):
+def taken_away(clone, name, commit, python):
     """Return the findings of the commit's parent that the commit itself does not have."""
     with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder, "project")
+        root = Path(folder, name)
         git(folder, "clone", "--quiet", "--shared", "--no-checkout", clone, root)
         files = git(root, "diff", "--name-only", f"{commit}~", commit).split()
         before = findings_at(root, f"{commit}~", files, python)
@@ -65,7 +76,8 @@ if __name__ == "__main__":
         owner, name = repository.split("/")
         fixed[kind] += 1
         try:
-            gone = taken_away(given.pattern.format(owner=owner, name=name), commit, given.python)
+            clone = given.pattern.format(owner=owner, name=name)
+            gone = taken_away(clone, name, commit, given.python)
         except AssertionError as error:  # A project that cannot be checked counts as a miss.
             print(f"{name} {commit} cannot be checked: {str(error).strip()[-300:]}", flush=True)
             continue
