@@ -6,7 +6,6 @@ knows its real file, line and column. A field is here only because some check re
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
@@ -14,6 +13,7 @@ from typing import Protocol
 
 from .findings import Finding, Place, Problem
 from .includes import Include
+from .tables import Table
 
 #: The languages of a whole Python program, and all the languages that mean Python.
 PROGRAM_LANGUAGES = frozenset({"python", "python3", "py", "py3"})
@@ -27,6 +27,7 @@ class Part(Enum):
 
     MENTIONS = auto()
     SIGNATURES = auto()
+    TABLES = auto()
     #: All the docstrings that a page shows. Those with prompts are always read.
     DOCSTRINGS = auto()
 
@@ -89,18 +90,20 @@ class BlockForm(Enum):
 class Cell:
     """How a notebook or a directive asks for a block to be run."""
 
-    #: "ipython", "jupyter-execute" or "code-cell". A notebook's cell counts as "code-cell".
-    directive: str
-    argument: str
-    options: Mapping[str, str]
-
-    @property
-    def language(self) -> str:
-        return self.argument if self.directive == "code-cell" and self.argument else "ipython"
-
-    def has(self, name: str) -> bool:
-        """Return whether the cell has an option or a tag of that name."""
-        return name in self.options or name in re.findall(r"[\w-]+", self.options.get("tags", ""))
+    language: str
+    #: The page's name for the kernel that runs the cell. The ``ipython`` directive has no kernel.
+    kernel: str = ""
+    #: The reason not to run the cell, although it may still be read.
+    no_run: str = ""
+    may_raise: bool = False
+    #: The rest is for the ``ipython`` directive.
+    may_warn: bool = False
+    #: Whether each ``Out[1]:`` is compared.
+    is_compared: bool = False
+    #: The lines that run before the page's first directive.
+    setup: tuple[str, ...] = ()
+    #: The patterns of the input and the output prompt, if the site sets its own.
+    prompts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -338,6 +341,7 @@ class Document:
     text: str = ""
     blocks: tuple[CodeBlock, ...] = ()
     mentions: tuple[Mention, ...] = ()
+    tables: tuple[Table, ...] = ()
     signatures: tuple[WrittenSignature, ...] = ()
     docstrings: tuple[Docstring, ...] = ()
     directives: tuple[Directive, ...] = ()

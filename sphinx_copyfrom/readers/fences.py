@@ -17,26 +17,12 @@ _OPTION = re.compile(r"^:?([\w-]+):(.*(?:\n[ -].*)*)", re.MULTILINE)
 _FRONT_MATTER = re.compile(
     r"---+[ \t]*\n(?=[ \t]*[\w#\"'-]).*?^(?:---+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
 )
-_EXECUTION_MODE = re.compile(r"\b(?:execution_mode|execute): *['\"]?(\w+)")
-#: The directives whose content another extension would run.
-CELL_DIRECTIVES = ("ipython", "code-cell", "jupyter-execute")
 
 
 def front_matter(text: str) -> str:
     """Return the YAML that opens a Markdown page, with the lines round it."""
     found = _FRONT_MATTER.match(text)
     return found[0] if found else ""
-
-
-def execution_mode(text: str) -> str:
-    """Return the mode that the front matter of a Markdown notebook sets, such as "off"."""
-    found = _EXECUTION_MODE.search(front_matter(text))
-    return found[1] if found else ""
-
-
-def why_cells_do_not_run(*modes: str) -> str:
-    """Return the reason to skip the cells of a notebook that has these execution modes."""
-    return "the notebook is set not to run" if {"off", "never"}.intersection(modes) else ""
 
 
 def read_info(info: str) -> tuple[str, str]:

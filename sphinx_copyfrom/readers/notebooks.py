@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
-from ..model.document import Cell, CodeBlock, Document, DocumentContext, Mention
+from ..model.document import CodeBlock, Document, DocumentContext, Mention
 from ..model.findings import Finding, Place, Problem
 from ..model.kinds import SYNTAX
-from .fences import why_cells_do_not_run
+from .cells import CellSettings
 from .markdown.reader import Dialect, MarkdownReader
 
 
 def read_notebook(
-    name: str, path: str, text: str, why_not_run: Callable[[str], str] = why_cells_do_not_run
+    name: str, path: str, text: str, settings: CellSettings | None = None
 ) -> Document:
-    """Return the document. ``why_not_run`` is given the notebook's own execution mode, if any."""
+    """Return the document of a notebook. ``settings`` are those of its site, if it has one."""
     document = Document(name, path, text)
     try:
-        return _with_cells(document, why_not_run)
+        return _with_cells(document, settings or CellSettings())
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         place = Place(name, path, getattr(error, "lineno", 1))
         message = f"This is not a notebook of format 4: {error}.\nSave it with Jupyter."
@@ -29,13 +28,14 @@ def read_notebook(
         )
 
 
-def _with_cells(document: Document, why_not_run: Callable[[str], str]) -> Document:
+def _with_cells(document: Document, settings: CellSettings) -> Document:
     notebook = json.loads(document.text)
-    metadata = notebook.get("metadata", {})
-    language = metadata.get("kernelspec", {}).get("language", "python")
-    mode = metadata.get("mystnb", {}).get("execution_mode")
-    mode = mode or metadata.get("nbsphinx", {}).get("execute")
-    skip = why_not_run(mode or "")
+    code_cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    settings = replace(
+        settings.with_metadata(notebook.get("metadata")),
+        has_some_outputs=any(c.get("outputs") or c.get("execution_count") for c in code_cells),
+        has_all_outputs=all(cell.get("outputs") for cell in code_cells),
+    )
     written = document.text.split("\n")
     # As Jupyter saves a notebook, each line of a cell is a line of the file.
     starts = [n for n, line in enumerate(written, 2) if re.match(r' {3}"source":', line)]
@@ -49,12 +49,14 @@ def _with_cells(document: Document, why_not_run: Callable[[str], str]) -> Docume
             mentions += (replace(m, place=replace(m.place, column=0)) for m in prose.mentions)
         elif cell["cell_type"] == "code" and code.strip():
             tags = " ".join(cell.get("metadata", {}).get("tags", ()))
-            how = Cell(
-                "code-cell", "ipython3" if language == "python" else language, {"tags": tags}
-            )
+            how = settings.cell("code-cell", "", {"tags": tags})
+            # A saved traceback is a part of the page, unless the site runs the notebook anew.
+            outputs = (output.get("output_type") for output in cell.get("outputs", ()))
+            if "error" in outputs and (how.no_run or settings.is_forced or not settings.extension):
+                how = replace(how, may_raise=True)
             lines = tuple(range(first, first + code.count("\n") + 1))
             block = CodeBlock(document.place.spanning(lines), code, lines, is_exact=False)
-            context = DocumentContext(skip=skip, markup_file=document.path)
+            context = DocumentContext(markup_file=document.path)
             blocks.append(
                 replace(block, language=how.language, label=how.language, cell=how, context=context)
             )

@@ -9,7 +9,7 @@ from enum import StrEnum
 from ...examples.dialects.pytest import Project
 from ...examples.session import Session, SourceMap
 from ...examples.sources.selection import Selection
-from ...model.document import DoctestConfig
+from ...model.document import Cell, DoctestConfig
 from ...model.findings import Place, Problem
 from ...model.guesses import Excuse
 from ...readers.pieces import piece_of
@@ -68,8 +68,7 @@ class ShownBlock:
     is_passed_over: bool = False
     #: Why the block may be the record of a session that cannot be repeated.
     transcript: Excuse | None = None
-    #: A cell's directive, and those of its options and tags that bear on running it.
-    cell: tuple[str, ...] = ()
+    cell: Cell | None = None
     #: The rest is for ``sphinx.ext.doctest``.
     groups: tuple[str, ...] = ()
     options: tuple[tuple[str, bool], ...] = ()

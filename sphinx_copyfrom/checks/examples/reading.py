@@ -32,14 +32,6 @@ from .model import BlockType, ShownBlock, ShownPage, Unchecked
 
 _MARKUP_LANGUAGES = {"rst", "rest", "restructuredtext", "md", "markdown", "myst"}
 _TRACEBACK_LANGUAGES = {"pytb", "py3tb", "py2tb", "traceback"}
-_CELL_OPTIONS = (
-    "okexcept",
-    "okwarning",
-    "verbatim",
-    "raises",
-    "raises-exception",
-    "skip-execution",
-)
 
 
 def requests_in(
@@ -147,10 +139,10 @@ class _Collector:
             block.text,
             block.lines,
             block.is_exact,
-            skip=context.skip or block.no_run,
+            skip=context.skip or (cell or block).no_run,
             history=history_excuse(self._document, context, self._history),
             transcript=_transcript(block),
-            cell=(cell.directive, *filter(cell.has, _CELL_OPTIONS)) if cell else (),
+            cell=cell,
         )
         return _in_docstring(shown, context.docstring) if context.docstring else shown
 
@@ -217,7 +209,7 @@ def _is_for_sphinx_alone(block: CodeBlock) -> bool:
 
 def _type_of(block: CodeBlock) -> BlockType | None:
     if block.cell:
-        return BlockType.CELL if "python" in (block.cell.argument or "python").lower() else None
+        return BlockType.CELL if block.is_python else None
     if _shows_prompts(block):
         return BlockType.SESSION
     if block.may_be_python and is_session(block.text):

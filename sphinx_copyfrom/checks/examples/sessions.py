@@ -10,25 +10,27 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ...core import mirror
+from ...core.pysource import parses
 from ...examples.consequences import defined_by
 from ...examples.dialects.default import Dialect
 from ...examples.dialects.notebook import Notebook
 from ...examples.lines import read_lines
 from ...examples.planning import dialect_of
 from ...examples.session import Example, Role, Session, SourceMap
-from ...examples.sources.ipython import CodeCell, IPythonSession
+from ...examples.sources.ipython import CodeCell, IPythonSession, setup_of
 from ...examples.sources.scripts import Script, WholeScript
 from ...examples.sources.selection import Selection
 from ...library.libraries import Libraries
+from ...model.document import Cell
 from ...model.edits import TextFiles
 from ...readers.pieces import piece_of
 from ...worker.identifiers import identifiers
 from . import imports
 from .model import BlockSession, BlockType, ShownBlock, ShownPage
 
-#: The default of ``ipython_execlines``.
-_BEFORE_IPYTHON = "import numpy as np\nimport matplotlib.pyplot as plt"
 _WITHOUT_PROMPTS = BlockType.PLAIN, BlockType.UNLABELLED
+#: The blocks that run before a prompt only if it needs their names.
+_DEFINERS = (*_WITHOUT_PROMPTS, BlockType.CELL)
 
 
 def of_page(
@@ -40,37 +42,50 @@ def of_page(
 
         yield from Groups(page, libraries, files).sessions(grouped)
     path = mirror.original(page.place.path)
-    sharing: dict[tuple[str, bool], list[ShownBlock]] = defaultdict(list)
+    sharing: dict[tuple[str, str | None], list[ShownBlock]] = defaultdict(list)
     for block in blocks:
         if not block.groups:
-            # Cells all run in the one shell, even those that docstrings bring.
-            sharing["" if block.cell else block.docstring, bool(block.cell)].append(block)
-    for (name, are_cells), members in sharing.items():
-        library = name or imports.library_of(page, libraries)
-        examples = (
-            _of_cells(members) if are_cells else _of_blocks(page, members, libraries, library)
-        )
+            # Cells all run in their kernel, even those that docstrings bring.
+            key = ("", block.cell.kernel) if block.cell else (block.docstring, None)
+            sharing[key].append(block)
+    for (name, _), members in sharing.items():
+        library, cell = name or imports.library_of(page, libraries), members[0].cell
+        if not (cell or name):  # The page's prompts may go on with what its cells have made.
+            members = [b for b in blocks if not b.groups and (b.cell or not b.docstring)]
+        examples = _of_cells(members) if cell else _of_blocks(page, members, libraries, library)
         if any(e.role is not Role.CONTEXT and not e.skip for e in examples.values()):
             session = Session(
                 libraries.of(library), tuple(examples.values()), members[0].module if name else ""
             )
-            if are_cells:
-                folder = os.path.dirname(path)
-                is_beside = imports.any_from(folder, (block.text for block in members))
-                session = replace(session, dialect=Notebook(folder, is_beside))
-                preamble = (
-                    _BEFORE_IPYTHON if any("ipython" in block.cell for block in members) else ""
-                )
+            if cell:
+                texts = [block.text for block in members]
+                dialect = _dialect_of_cells(cell, texts, path, libraries.settings.confdir)
+                session = replace(session, dialect=dialect)
+                preambles = [_preamble(line, cell) for line in setup_of(cell, texts)]
             else:
                 session = replace(session, page="" if name else path)
-                preamble = page.doctest.setup if page.doctest else ""
-            ready = BlockSession(session, tuple(examples))
-            yield after(ready, _preamble(preamble)) if preamble else ready
+                setup = page.doctest.setup if page.doctest else ""
+                preambles = [_preamble(setup)] if setup else []
+            yield after(BlockSession(session, tuple(examples)), *preambles)
 
 
-def _preamble(code: str) -> Example:
-    """Return an example for code that a setting runs before a page's blocks."""
-    return Example(SourceMap("setting"), Selection((piece_of(code),)))
+def _dialect_of_cells(cell: Cell, texts: Sequence[str], page: str, confdir: str) -> Notebook:
+    """Return the rules for a page's cells.
+
+    A notebook runs in its own folder. A directive runs wherever Sphinx was started.
+    """
+    folder = os.path.dirname(page)
+    others = () if cell.kernel.startswith("code-cell") else (confdir, os.path.dirname(confdir))
+    path = (folder,) if imports.any_from(folder, texts) else ()
+    return Notebook((folder, *filter(None, others)), path, in_kernel=bool(cell.kernel))
+
+
+def _preamble(code: str, cell: Cell | None = None) -> Example:
+    """Return an example for code that a setting runs before a page's blocks, or before a cell."""
+    origin, selection = SourceMap("setting"), Selection((piece_of(code),))
+    if cell and not parses(code):  # It has a magic.
+        return CodeCell(origin, selection, cell=cell)
+    return Example(origin, selection)
 
 
 def with_own_packages(
@@ -108,33 +123,39 @@ def after(ready: BlockSession, *earlier: Example) -> BlockSession:
 
 
 def _of_cells(blocks: Sequence[ShownBlock]) -> dict[ShownBlock, Example]:
-    def cell(block: ShownBlock) -> Example:
-        options = set(block.cell)
-        return CodeCell(
+    return {
+        block: CodeCell(
             block.origin,
             block.selection,
             block.baseline_keys,
-            skip=block.skip or "".join(options & {"verbatim", "skip-execution"}),
+            skip=block.skip,
             is_history=bool(block.history),
-            may_raise=bool(options & {"okexcept", "raises", "raises-exception"}),
-            may_warn="okwarning" in options,
-            is_whole="ipython" not in options,
+            cell=block.cell,
         )
-
-    return {block: cell(block) for block in blocks}
+        for block in blocks
+        if block.cell
+    }
 
 
 def _of_blocks(
     page: ShownPage, blocks: Sequence[ShownBlock], libraries: Libraries, library: str
 ) -> dict[ShownBlock, Example]:
     """Return the example for each block that may run, with the role that it has in the session."""
-    settings, project, module = libraries.settings, page.project, blocks[0].module
+    settings, project, module = (
+        libraries.settings,
+        page.project,
+        next(b.module for b in blocks if not b.cell),
+    )
     has_runner = bool(project and (project.runs(module) if module else project.runs_pages))
     has_sybil = bool(project and project.name == "Sybil" and not module)
     runs_code = not module and any(fnmatchcase(page.place.page, p) for p in settings.run_code)
     needed = set() if module else _needed(blocks, settings.library(library).setup)
     examples: dict[ShownBlock, Example] = {}
     for block in blocks:
+        if block.cell:
+            if block in needed:
+                examples[block] = replace(_of_cells([block])[block], role=Role.CONTEXT)
+            continue
         kind: type[Example] = IPythonSession if block.type is BlockType.IPYTHON else Example
         role = Role.TEST
         if block.type is BlockType.SCRIPT or (block.type is BlockType.PLAIN and runs_code):
@@ -164,7 +185,7 @@ def code_of(block: ShownBlock) -> str:
 
 def _needed(blocks: Sequence[ShownBlock], setup: str) -> set[ShownBlock]:
     """Return the blocks without prompts that define a name which a later example needs."""
-    if not any(block.type in _WITHOUT_PROMPTS for block in blocks):
+    if not any(block.type in _DEFINERS for block in blocks):
         return set()
     known = {*vars(builtins), *defined_by(setup)}
     definers: dict[str, tuple[ShownBlock, ...]] = {}
@@ -176,7 +197,7 @@ def _needed(blocks: Sequence[ShownBlock], setup: str) -> set[ShownBlock]:
         settled = known - redefined if block.type is BlockType.SCRIPT else known
         wanted = (name for name in identifiers(code).free if name not in settled)
         needs = dict.fromkeys(definer for name in wanted for definer in definers.get(name, ()))
-        if block.type in _WITHOUT_PROMPTS:
+        if block.type in _DEFINERS:
             definers |= dict.fromkeys(defined_by(code), (*needs, block))
             redefined.update(defined_by(code))
         else:

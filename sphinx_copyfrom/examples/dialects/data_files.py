@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 _LITERAL = re.compile(r"""["']((?:\./)?\w[\w./ -]{0,200})["']""")
@@ -19,8 +19,15 @@ MOST_BYTES = 8_000_000
 def named_in(texts: Iterable[str], *folders: str) -> tuple[tuple[str, str], ...]:
     """Return each file that the texts name, with the path of its original."""
     names = {name for text in texts for name in _LITERAL.findall(text)}
+    return find(
+        sorted(name for name in names if ".." not in name and set(name) & set("./")), folders
+    )
+
+
+def find(names: Iterable[str], folders: Sequence[str]) -> tuple[tuple[str, str], ...]:
+    """Return each name that is a file in one of the folders, with its path, up to the limit."""
     files, room = [], MOST_BYTES
-    for name in sorted(name for name in names if ".." not in name and set(name) & set("./")):
+    for name in names:
         paths = (Path(folder, name) for folder in folders)
         path = next((path for path in paths if os.path.isfile(path)), None)
         if path and os.access(path, os.R_OK) and path.stat().st_size <= room:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from ...core.pysource import parses
+from ...model.document import Cell
 from ...readers.pieces import piece_of
 from ..flags import Flags
 from ..session import Example
@@ -22,7 +23,7 @@ _TRACEBACK = re.compile(r"^(?:([\w.]+) +Traceback \(most recent|(\w+(?:Error|Exc
 _DEFINES = re.compile(r"=|\b(?:import|def|class) ")
 _VARIES = re.compile(r"\s*(?:%|.*\?$)")
 #: The ``ipython`` directive's notes on the statement that follows.
-_DECORATOR = re.compile(r"\s*@(savefig|suppress|doctest|verbatim|okexcept|okwarning)\b")
+_DECORATOR = re.compile(r"\s*@(savefig|suppress|doctest|verbatim|okexcept|okwarning)\b(.*)")
 
 
 def is_session(text: str) -> bool:
@@ -79,48 +80,76 @@ def _inputs(text: str, first: int, flags: Flags) -> Iterator[Statement]:
 
 @dataclass(frozen=True, kw_only=True)
 class CodeCell(Example):
-    """A cell that another extension runs in each build, so that no output is compared."""
+    """A cell that another extension runs in each build, and whose output that extension writes."""
 
-    may_raise: bool = False
-    may_warn: bool = False
-    #: The ``ipython`` directive goes on after a statement that raises, and a notebook does not.
-    is_whole: bool = True
+    cell: Cell
 
     def statements(self, start: Flags, exact: bool) -> list[Statement]:
-        piece = self.selection.shown[0]
-        if self.is_whole:
+        piece, cell = self.selection.shown[0], self.cell
+        if cell.kernel:
             found = [Statement(piece.code, piece.code_start, flags=start, is_whole=True)]
-        else:
-            found = list(_of_directive(piece.code, piece.code_start, start))
+        else:  # The ``ipython`` directive goes on after a statement that raises.
+            found = list(_of_directive(piece.code, piece.code_start, start, cell))
         return [
             replace(
                 statement,
-                want="",
-                traceback=None,
-                is_script=True,
+                is_script=not statement.want,
                 is_ipython=True,
-                may_raise=statement.may_raise or self.may_raise,
-                may_warn=statement.may_warn or self.may_warn,
+                may_raise=statement.may_raise or cell.may_raise,
+                may_warn=statement.may_warn or cell.may_warn,
             )
             for statement in found
             if statement.code
         ]
 
 
-def _of_directive(text: str, first: int, flags: Flags) -> Iterator[Statement]:
+def setup_of(cell: Cell, texts: Sequence[str]) -> tuple[str, ...]:
+    """Return the lines that the extension runs for the cells with these texts."""
+    saves_a_figure = not cell.kernel and any("@savefig" in text for text in texts)
+    pyplot = ["import matplotlib.pyplot as plt"] if saves_a_figure else []
+    return tuple(dict.fromkeys((*cell.setup, *pyplot)))
+
+
+def _of_directive(text: str, first: int, flags: Flags, cell: Cell) -> Iterator[Statement]:
     """Yield the statements of an ``ipython`` directive, with its ``@`` decorators applied."""
-    lines = text.split("\n")
-    notes = {n: m[1] for n, line in enumerate(lines, first) if (m := _DECORATOR.match(line))}
+    lines = [_with_usual_prompt(line, cell.prompts) for line in text.split("\n")]
+    notes = {n: m for n, line in enumerate(lines, first) if (m := _DECORATOR.match(line))}
     bare = "\n".join("" if n in notes else line for n, line in enumerate(lines, first))
     if is_session(bare):
         found = list(_inputs(bare, first, flags))
     else:
         found = parse(Selection((piece_of(bare, first),)), flags)
-    for before, statement in zip([-1, *(previous.line for previous in found)], found, strict=False):
-        decorators = {note for line, note in notes.items() if before < line < statement.line}
-        yield replace(
+    starts = [statement.line for statement in found]
+    for statement, before, after in zip(
+        found, [-1, *starts], [*starts[1:], first + len(lines)], strict=False
+    ):
+        decorators = {m[1]: m[2].split() for n, m in notes.items() if before < n < statement.line}
+        statement = replace(
             statement,
+            want="",
+            traceback=None,
             may_raise="okexcept" in decorators,
             may_warn="okwarning" in decorators,
             why_skipped="@verbatim" if "verbatim" in decorators else "",
         )
+        if "doctest" in decorators or cell.is_compared:
+            own = lines[statement.line - first : after - first]
+            statement = _with_result(statement, own, decorators.get("doctest", []))
+        yield statement
+
+
+def _with_usual_prompt(line: str, prompts: Sequence[str]) -> str:
+    """Return a line with IPython's prompt in the place of the site's own."""
+    for pattern, usual in zip(prompts, ("In [1]: ", "Out[1]: "), strict=False):
+        if (found := re.match(pattern, line)) and found.re.groups >= 2:
+            return usual + (found[2] or "")
+    return line
+
+
+def _with_result(statement: Statement, lines: Sequence[str], arguments: list[str]) -> Statement:
+    """Return the statement with its ``Out[1]:``, which is all that ``@doctest`` compares."""
+    result = takewhile(str.strip, dropwhile(lambda line: not _OUTPUT.match(line), lines))
+    want = "".join(_OUTPUT.sub("", line) + "\n" for line in result).lstrip("\n")
+    flags = statement.flags.after("# doctest: +FLOAT_CMP") if arguments else statement.flags
+    # `@doctest float` has the tolerances of that flag, and no flag has any others.
+    return replace(statement, want=want, flags=flags, uncompared=arguments not in ([], ["float"]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 import textwrap
@@ -17,7 +18,6 @@ from ...core.text import LINE_END, indent_of
 from ...model.document import (
     NO_LANGUAGE,
     BlockForm,
-    Cell,
     CodeBlock,
     Directive,
     Document,
@@ -27,20 +27,16 @@ from ...model.document import (
 from ...model.findings import Finding, Place, Problem, shorten
 from ...model.includes import Include
 from ...model.kinds import SYNTAX
-from ..fences import (
-    CELL_DIRECTIVES,
-    execution_mode,
-    front_matter,
-    read_info,
-    split_options,
-    why_cells_do_not_run,
-)
+from ...model.tables import Table
+from ..cells import CELL_DIRECTIVES, CellSettings, loaded_file
+from ..fences import front_matter, read_info, split_options
 from ..includes import read_directive
 from ..markers import dangling_skip, marker_text
 from ..mentions import Candidate, MentionFinder, in_cross_reference, in_literal, in_role
 from ..pieces import CODE_DIRECTIVES, WITH_MARKUP, is_fence, margin_of, prompts_in_paragraph, scan
 from . import html, parser
 from .includes import Includer, Inclusion, NotIncludedError, SourceLine
+from .tables import read_table
 
 #: The name of the directive that stands for MkDocs' ``::: name``.
 API_DIRECTIVE = ":::"
@@ -94,6 +90,7 @@ class MarkdownReader:
         self._directives: list[Directive] = []
         self._findings: list[Finding] = []
         self._includes: list[Include] = []
+        self._tables: list[Table] = []
         #: Each paragraph, heading and table cell: its token, its lines and its context.
         self._prose: list[tuple[Token, Sequence[SourceLine], DocumentContext]] = []
         self._links: parser.Links = {}
@@ -103,8 +100,8 @@ class MarkdownReader:
         self._next_skip: tuple[Place, str] | None = None
         self._rest_skip = ""
         texts = LINE_END.split(text.removeprefix("\ufeff").replace("\0", "\ufffd"))
-        self._mode = execution_mode(whole := "\n".join(texts))
-        hidden = front_matter(whole).count("\n") + 1 if front_matter(whole) else 0
+        self._front_matter = front_matter("\n".join(texts))
+        hidden = self._front_matter.count("\n") + 1 if self._front_matter else 0
         lines = [SourceLine(each, path, n, each) for n, each in enumerate(texts, first_line)]
         self._read(self._includer.expanded(lines[hidden:], (path,)) if folders else lines[hidden:])
 
@@ -121,6 +118,7 @@ class MarkdownReader:
             self._text,
             blocks=tuple(self.blocks),
             mentions=tuple(self._mentions()),
+            tables=tuple(self._tables),
             directives=tuple(self._directives),
             includes=includes,
             broken_blocks=tuple(self.broken_blocks),
@@ -138,8 +136,7 @@ class MarkdownReader:
         texts = [line.text for line in lines]
         tokens = parser.parse_blocks("\n".join(texts), self._dialect.is_mkdocs, self._links)
         done = 0  # The lines before this index belong to prompts that have been taken.
-        for token, following in itertools.pairwise([*tokens, None]):
-            assert token
+        for position, token in enumerate(tokens):
             indices = parser.lines_of(token)
             own = lines[indices.start : indices.stop] if not token.nesting else ()
             if token.type == "container_open":
@@ -151,10 +148,13 @@ class MarkdownReader:
             elif token.nesting > 0 and token.level >= parser.DEEPEST_LEVEL - 1 and indices[1:]:
                 self._too_deep(lines[indices.start :][:1])
             elif token.type == "heading_open" and not (token.level or self._around):
-                assert following
-                self._open_section(int(token.tag[1]), following.content)
+                self._open_section(int(token.tag[1]), tokens[position + 1].content)
             elif token.type in ("blockquote_open", "inline", "html_block"):
                 done = max(done, self._text_block(token, lines, texts, done))
+            elif token.type == "table_open":
+                skip = self._context(lines[indices.start]).skip
+                table = read_table(tokens[position:], lambda n: self._place(lines[n]), skip)
+                self._tables.append(table)
             elif token.type == "fence":
                 self._fence(token, own)
             elif token.type == "code_block":
@@ -347,10 +347,12 @@ class MarkdownReader:
             self._skip(head, argument or name, "rest" in options)
         elif name in CODE_DIRECTIVES:
             self._add_block(code or [replace(head, text="")], label=argument.partition(" ")[0])
-        elif name in CELL_DIRECTIVES and code:
-            cell = Cell(name, argument.strip(), options)
-            skip = why_cells_do_not_run(self._mode) if name == "code-cell" else ""
-            self._add_block(code, label=cell.language, skip=skip, cell=cell)
+        elif name in CELL_DIRECTIVES:
+            if file := loaded_file(name, argument.strip(), options):
+                code = self._included_lines(head, name, file, {})
+            if code:
+                cell = self._cell_settings.cell(name, argument.strip(), options)
+                self._add_block(code, label=cell.language, cell=cell)
         elif name in ("literalinclude", "include"):
             self._note_include(head, argument, written)
             self._include(head, name, argument, options)
@@ -385,18 +387,28 @@ class MarkdownReader:
             self._includes.append(found)
 
     def _include(self, head: SourceLine, name: str, file: str, options: dict[str, str]) -> None:
-        try:
-            if _SELECTING & options.keys():
-                raise NotIncludedError(f"only a Sphinx site can choose the lines of this {name}")
-            wanted = Inclusion(str(Path(head.path).parent / file), options.get("lines", ""))
-            lines = self._includer.read(wanted)
-        except NotIncludedError as error:
-            self._includer.note_unread(head, error)
-            return
+        lines = self._included_lines(head, name, file, options)
         if name == "include" and not {"code", "literal"} & options.keys():
             self._read_inside(name, lines)
         elif lines:
             self._add_block(lines, label=options.get("language") or options.get("code", ""))
+
+    def _included_lines(
+        self, head: SourceLine, name: str, file: str, options: dict[str, str]
+    ) -> list[SourceLine]:
+        """Return the lines that a directive takes from a file, or note that it was not read."""
+        try:
+            if _SELECTING & options.keys():
+                raise NotIncludedError(f"only a Sphinx site can choose the lines of this {name}")
+            wanted = Inclusion(str(Path(head.path).parent / file), options.get("lines", ""))
+            return self._includer.read(wanted)
+        except NotIncludedError as error:
+            self._includer.note_unread(head, error)
+            return []
+
+    @functools.cached_property
+    def _cell_settings(self) -> CellSettings:
+        return CellSettings().with_front_matter(self._front_matter)
 
 
 def _content(text: str, lines: Sequence[SourceLine]) -> list[SourceLine]:

@@ -34,6 +34,8 @@ class Code:
     resets: bool = False
     #: Whether the statement may use IPython's magics, and displays values as IPython does.
     is_ipython: bool = False
+    #: Whether to run the statement as a Jupyter kernel runs a cell, inside an event loop.
+    in_kernel: bool = False
     #: Whether to run the statement only if the project's test runner would run it.
     only_if_collected: bool = False
     #: Whether the statement is the first of a block, and whether that block sees no earlier names.
@@ -86,6 +88,8 @@ class Run(Task):
     is_bare: bool = False
     #: Folders to put before ``sys.path``.
     path: tuple[str, ...] = ()
+    #: A folder to make in the scratch folder and to work in, so that ``../data`` stays inside.
+    subfolder: str = ""
     #: Data files to copy into the working directory, as ``(name, path of the original)``.
     files: tuple[tuple[str, str], ...] = ()
     pytest: PytestFile | None = None

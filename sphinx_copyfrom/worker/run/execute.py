@@ -222,7 +222,12 @@ class _Execution:
             is_script = self.harness.task.is_script or statement.is_script
             code = _compile(source, file, line, names, is_script)
             with _warnings_as_flagged(statement.flags):
-                _execute(code, names)
+                if statement.in_kernel:
+                    from . import kernel  # It imports asyncio.
+
+                    kernel.execute(code, names)
+                else:
+                    _execute(code, names)
         except ipython.NotRunError as reason:
             return Step(skipped=str(reason))
         except BaseException as error:

@@ -34,6 +34,9 @@ def prepare_namespace(task: Run, job: Job, file: str) -> dict[str, Any]:
             with contextlib.suppress(Exception) if task.is_bare else contextlib.nullcontext():
                 importlib.import_module(name)
     sys.path[:0] = task.path
+    if task.subfolder:
+        os.makedirs(task.subfolder, exist_ok=True)
+        os.chdir(task.subfolder)
     for name, original in task.files:
         with contextlib.suppress(OSError):  # The example then fails as it would without the file.
             os.makedirs(os.path.dirname(name) or os.curdir, exist_ok=True)
