@@ -25,14 +25,11 @@ def draft(source: str, target: str, settings: Settings) -> int:
     for name in (source, target):
         if not is_dotted_name(name):
             raise UsageError(f"'{name}' is not a dotted name.")
-    request = MappingRequest(NOWHERE, source, target)
     with Libraries(settings) as libraries:
-        results = judge([request], all_checks(), libraries)
-        if results.findings:
-            print_findings(results.findings)
-            return 1
-        request = replace(request, rows=_guess_rows(results.of[request]))
-        result = judge([request], all_checks(), libraries).of[request]
+        guessed = guess_mapping(source, target, libraries)
+    if guessed is None:
+        return 1
+    request, result = guessed
     print("..")
     for name, shown in zip((source, target), result.matched.shown, strict=True):
         print(f"   {name}{'  (no signature is known)' if shown is None else shown}")
@@ -45,6 +42,19 @@ def draft(source: str, target: str, settings: Settings) -> int:
         left, right = (spelt(names) for names in (row.source, row.target))
         print(f"   - {left} -> {right}" + (f": {row.note}" if row.note else ""))
     return 0
+
+
+def guess_mapping(
+    source: str, target: str, libraries: Libraries
+) -> tuple[MappingRequest, MappingResult] | None:
+    """Return a mapping with guessed rows and its result, or print why there can be none."""
+    request = MappingRequest(NOWHERE, source, target)
+    results = judge([request], all_checks(), libraries)
+    if results.findings:
+        print_findings(results.findings)
+        return None
+    request = replace(request, rows=_guess_rows(results.of[request]))
+    return request, judge([request], all_checks(), libraries).of[request]
 
 
 def _positional(bare: MappingResult) -> Iterator[list[str]]:

@@ -261,7 +261,13 @@ def test_the_index_follows_other_pages_and_links_to_them(project):
     project.page(directive("a b", "") + "\n\n" + directive("D.m b", ""), "sub/other.rst")
     build = project.build().passes()
     assert build.table() == [
-        ["lib.a", "lib.b", "No parameters", "Details", "Verified (Signatures only)"],
+        [
+            "lib.a",
+            "lib.b",
+            "No parameters",
+            "Details",
+            "Signatures agree (no results were compared)",
+        ],
         ["lib.D", "—", "Not mapped", "", ""],
         ["lib.b", "—", "Not mapped", "", ""],
     ]
@@ -350,7 +356,7 @@ def test_an_unknown_side_gives_no_category_and_hides_no_parameter(project):
     assert build.table() == [["a", "x", ""], ["b=1", "?", ""], ["c=2", "?", ""]]
     assert "Category" not in build.html().select_one(".copyfrom-mapping").get_text()
     assert build.table(number=1) == [
-        ["lib.abc", "lib.unknown", "—", "Details", "Not verified (Names only)"]
+        ["lib.abc", "lib.unknown", "—", "Details", "Not verified (no results were compared)"]
     ]
 
 
@@ -388,7 +394,7 @@ def test_readers_are_told_what_was_run_and_random_calls_change_no_page(project):
     blocks = [directive("draw same", ""), directive("plain same", ""), ".. api-mapping-index::"]
     project.page("\n\n".join(blocks))
     build = project.build().passes()
-    outcomes = ["Verified (Run: the results agree)", "Verified (Signatures only)"]
+    outcomes = ["Verified (the results agree)", "Signatures agree (no results were compared)"]
     assert [p.get_text() for p in build.html().select("p.copyfrom-checked")] == outcomes
     assert [row[-1] for row in build.table(number=2)] == outcomes
 
@@ -412,12 +418,39 @@ def test_readers_get_the_outcome_first_and_what_differs(project):
     )
     build = project.build()
     outcomes = [
-        "Contradicted by the libraries (Signatures only)",
-        "Verified (Run: the results differ; the values differ: 2 (int) against 3 (int))",
-        "Verified (Run: the results differ; the values differ)",
+        "Contradicted by the libraries",
+        "Differs as described (the values differ: 2 (int) against 3 (int))",
+        "Differs as described (the values differ)",
     ]
     assert [node.p.get_text() for node in build.html().select(".copyfrom-mapping")] == outcomes
     assert sorted(row[-1] for row in build.table(number=3)) == sorted(outcomes)
+    assert [(entry["status"], entry["outcome"]) for entry in build.report["mappings"]] == [
+        ("failed", "contradicted"),
+        *[("partial", "differs-as-described")] * 2,
+    ]
+
+
+def test_a_conversion_counts_in_the_page_the_index_and_the_report_alike(project):
+    def with_conversion(names, left, right):
+        lines = ["", "# lib", left, "# lib", right]
+        return directive(names, "\n   ".join([".. api-conversion:: lib lib", *lines]))
+
+    project.library("".join(f"def {name}(x): return x\n" for name in "abcdef"))
+    cases = {
+        with_conversion("a b", "lib.a(1)", "lib.b(1)"): ("verified", "verified", "Verified"),
+        with_conversion("b c", "lib.b(1)", "lib.c(2)"): ("failed", "contradicted", "Contradicted"),
+        with_conversion("c d", "lib.c(1)", "lib.d(1"): ("unverified", "unverified", "Not verified"),
+        with_conversion("d e", "lib.d(1)", ""): ("unverified", "unverified", "Not verified"),
+        # The conversion holds, but it never calls the target.
+        with_conversion("e f", "lib.e(1)", "lib.a(1)"): ("verified", "signatures-agree", "Signat"),
+        directive("f", ":category: removable"): ("verified", "names-exist", "Names exist"),
+    }
+    project.page("\n\n".join([".. api-mapping-index::", *cases]))
+    build = project.build()
+    shown = [node.p.get_text() for node in build.html().select(".copyfrom-mapping")]
+    assert [row[-1] for row in build.table()] == shown
+    for expected, entry, text in zip(cases.values(), build.report["mappings"], shown, strict=True):
+        assert (entry["status"], entry["outcome"], text[: len(expected[2])]) == expected
 
 
 def test_a_call_decides_what_only_a_stub_denies(project):

@@ -24,6 +24,8 @@ class Indexes(Check[_Request, IndexResult]):
     def asks(self, request: _Request) -> Iterator[tuple[str, Detail]]:
         if isinstance(request, IndexRequest) and request.unmapped:
             yield request.prefix, Detail.MEMBERS
+        elif isinstance(request, IndexItem) and request.alias_of:
+            yield request.name, Detail.EXISTENCE
 
     def judge(
         self, requests: Sequence[_Request], context: Context
@@ -35,10 +37,9 @@ class Indexes(Check[_Request, IndexResult]):
         mappings = {
             request: context.results[request] for request in context.requests_of(MappingRequest)
         }
-        return build_indexes(requests, mappings, context.libraries, context.reporter)
+        return build_indexes(requests, mappings, context)
 
     def shown(self, request: _Request, result: IndexResult) -> Iterator[object]:
-
         yield result.unmapped, result.public
         for listed in result.listed:
             mapping = listed.mapping

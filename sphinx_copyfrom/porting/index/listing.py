@@ -6,61 +6,74 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from ...core.names import is_dotted_name
-from ...engine.reporter import Reporter
+from ...engine.check import Context
 from ...library.description import Detail
-from ...library.libraries import Libraries
 from ...model.findings import Place, Problem, did_you_mean
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.outcome import outcome_of
 from ..model.result import MappingResult
+from .aliases import list_aliases
 from .model import IndexItem, IndexRequest, IndexResult, Listed
 
 
 def build_indexes(
     requests: Collection[IndexRequest | IndexItem],
     mappings: Mapping[MappingRequest, MappingResult],
-    libraries: Libraries,
-    reporter: Reporter,
+    context: Context,
 ) -> dict[IndexRequest | IndexItem, IndexResult]:
-    """Return the content of each index, and report duplicate rows and aliases of nothing."""
-    everything = sorted(
-        (
-            Listed(m, result.category, outcome_of(m, result))
-            for m, result in mappings.items()
-            if m.is_first
-        ),
-        key=lambda listed: (listed.mapping.source, listed.mapping.place),
-    )
+    """Return the content of each index, and report duplicate rows and faulty aliases."""
+    everything = _rows(mappings)
     by_name = {listed.mapping.source: listed for listed in reversed(everything)}
     tables = [request for request in requests if isinstance(request, IndexRequest)]
+    items = [request for request in requests if isinstance(request, IndexItem)]
     chosen = _choose(tables, everything)
-    modules = libraries.describe([_stem(t) for t in tables if t.unmapped], Detail.MEMBERS)
+    covered = {*by_name, *(item.name for item in items)}
 
     results: dict[IndexRequest | IndexItem, IndexResult] = {}
     # Where each API is first indexed on each page.
     indexed: dict[tuple[str, str], Place] = {}
     for table in tables:
-        public: tuple[str, ...] = ()
-        if table.unmapped and reporter.require(table.place, _stem(table), modules[_stem(table)]):
-            public = tuple(f"{_stem(table)}.{name}" for name in modules[_stem(table)].members)
-        unmapped = tuple(name for name in public if name not in by_name)
+        public = _public_names(table, context) if table.unmapped else []
+        unmapped = tuple(name for name in public if name not in covered)
         results[table] = IndexResult(tuple(chosen[table]), unmapped, len(public))
         for listed in chosen[table]:
             indexed.setdefault((table.place.page, listed.mapping.source), table.place)
-    for item in requests:
-        if isinstance(item, IndexItem):
-            original = by_name.get(item.alias_of)
-            results[item] = IndexResult((original,) if original else ())
-            first = indexed.setdefault((item.place.page, item.name), item.place)
-            if first != item.place:
-                reporter.add(item.place, item.name, _twice(item, first, by_name.get(item.name)))
-            elif item.alias_of and not original:
-                message = (
-                    f"{item.name} is given as an alias of {item.alias_of}, which has no mapping."
-                    f"{did_you_mean(item.alias_of, by_name)}\nAdd it, or correct the name."
-                )
-                reporter.add(item.place, item.name, Problem(MAPPING, message, "alias"))
+    aliases = list_aliases([item for item in items if item.alias_of], by_name, context)
+    for item in items:
+        results[item] = IndexResult((aliases[item],) if item in aliases else ())
+        first = indexed.setdefault((item.place.page, item.name), item.place)
+        if first != item.place:
+            context.reporter.add(item.place, item.name, _twice(item, first, by_name.get(item.name)))
+        elif item.alias_of and (item.alias_of not in covered or item.alias_of == item.name):
+            message = (
+                f"{item.name} is given as an alias of {item.alias_of}, which has no mapping."
+                f"{did_you_mean(item.alias_of, by_name)}\nAdd it, or correct the name."
+            )
+            context.reporter.add(item.place, item.name, Problem(MAPPING, message, "alias"))
     return results
+
+
+def _rows(mappings: Mapping[MappingRequest, MappingResult]) -> list[Listed]:
+    """Return a row for each mapping. A handwritten page has one row, with its worst outcome."""
+    by_page: dict[str, list[MappingRequest]] = defaultdict(list)
+    for mapping in mappings:
+        if mapping.handwritten:
+            by_page[mapping.place.page].append(mapping)
+    rows = []
+    for mapping in (mapping for mapping in mappings if mapping.is_first):
+        pairs = by_page[mapping.place.page] if mapping.handwritten else [mapping]
+        worst = max(pairs, key=lambda pair: mappings[pair].outcome.severity)
+        rows.append(Listed(mapping, mappings[mapping].category, outcome_of(worst, mappings[worst])))
+    return sorted(rows, key=lambda listed: (listed.mapping.source, listed.mapping.place))
+
+
+def _public_names(table: IndexRequest, context: Context) -> list[str]:
+    """Return the public names of the module or class that an index is about."""
+    stem, describe = _stem(table), context.libraries.describe
+    owner = describe([stem], Detail.MEMBERS)[stem]
+    if not context.reporter.require(table.place, stem, owner):
+        return []
+    return [f"{stem}.{name}" for name in owner.members]
 
 
 def _stem(table: IndexRequest) -> str:
@@ -84,18 +97,18 @@ def _choose(
                 is_itself = length == len(parts) and table.prefix.endswith(".")
                 too_deep = table.depth is not None and len(parts) - 1 > table.depth
                 is_served = table.exclusive and table.place.page in served
-                if _leads_to(listed.mapping, table.onto) and not (
-                    is_itself or too_deep or is_served
-                ):
+                if _belongs(listed.mapping, table) and not (is_itself or too_deep or is_served):
                     chosen[table].append(listed)
                     if table.exclusive:
                         served.add(table.place.page)
     return chosen
 
 
-def _leads_to(mapping: MappingRequest, library: str) -> bool:
+def _belongs(mapping: MappingRequest, table: IndexRequest) -> bool:
+    """Return whether a mapping has the category and the target library that a table asks for."""
     target = mapping.target or ""
-    return target.startswith(library) or not is_dotted_name(target)
+    leads_there = target.startswith(table.onto) or not is_dotted_name(target)
+    return leads_there and table.category in (None, mapping.category)
 
 
 def _twice(item: IndexItem, first: Place, listed: Listed | None) -> Problem:

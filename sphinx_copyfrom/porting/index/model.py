@@ -21,6 +21,8 @@ class IndexRequest:
     exclusive: bool = False
     #: Leave out mappings onto a library whose name does not start with this.
     onto: str = ""
+    #: List only the mappings that state this category.
+    category: Category | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,8 @@ class IndexItem:
     url: str = ""
     label: str = ""
     remark: str = ""
+    #: A library that is not installed is no finding here.
+    optional: bool = False
 
 
 @dataclass(frozen=True, slots=True)

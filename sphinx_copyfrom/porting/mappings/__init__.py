@@ -40,6 +40,7 @@ class Mappings(Check[MappingRequest, MappingResult]):
             "target": request.target,
             "further": list(request.further),
             "category": result.category.value if result.category else None,
+            "outcome": result.outcome.value,
             "behavior": result.behavior.value,
             "calls": [{**asdict(call), "behavior": call.behavior.value} for call in result.calls],
             "remark": result.remark,

@@ -45,6 +45,8 @@ class Derivation:
 
     def allows(self, category: Category) -> bool:
         """Return whether a page may state this category."""
+        if category is Category.IDENTICAL and self.at_least is Category.NO_PARAMETERS:
+            return True  # Two empty lists of parameters are identical.
         doubtful = {reason.category for reason in self.reasons if not reason.is_certain}
         stronger = category.strength > self.at_least.strength
         return category in (self.at_least, self.leanest) or (stronger and category in doubtful)
@@ -114,6 +116,9 @@ def _of_pair(pair: Pair, source: Live, target: Live) -> Iterator[Reason]:
         category, first, has, lacks = Category.TARGET_EXTRA, pair.target[0], target, source
     is_optional_keyword = first.passing is Passing.KEYWORD_ONLY and not first.is_required
     if pair.row is None and category is Category.TARGET_EXTRA and is_optional_keyword:
+        # It cannot disturb a ported call, but the table lists it, so there are parameters.
+        sentence = f"only {has.description.name} has '{right}', which no call needs"
+        yield Reason(Category.IDENTICAL, right, sentence, is_optional=True)
         return
     is_certain = pair.row is not None or (
         lacks.is_complete

@@ -126,7 +126,10 @@ def _doubt(request: MappingRequest, matched: Matched, derivation: Derivation) ->
         if derivation.category is not derivation.at_least:
             doubtful = (g for g in derivation.reasons if g.category is derivation.category)
             return f"it may be that {next(doubtful).sentence}"
-        if stated not in (None, derivation.category, derivation.leanest) and not request.at_most:
+        is_borne_out = stated in (None, derivation.category, derivation.leanest) or (
+            stated is Category.IDENTICAL and not derivation.reasons
+        )
+        if not (is_borne_out or request.at_most):
             return "the signatures neither bear out the category nor rule it out"
     for pair in matched.pairing.pairs:
         if pair.same_defaults is None and pair.row and says_only_the_name(pair.row.note):

@@ -176,7 +176,6 @@ def _defaults_may_differ(pair: Pair) -> bool:
 
 
 _NOT_SO = {
-    Category.IDENTICAL: "neither side has a parameter that counts",
     Category.RENAMED: "no parameter changes its name",
     Category.TARGET_EXTRA: "the target has no further parameter that counts",
     Category.DEFAULTS_DIFFER: "no two defaults differ",

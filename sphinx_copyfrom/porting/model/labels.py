@@ -6,6 +6,7 @@ from ...core.names import top_level
 from ...core.text import Phrase
 from ...model.findings import MalformedError, did_you_mean, shorten
 from .mapping import Category
+from .result import Outcome
 
 _WORDS = {
     Category.NO_PARAMETERS: ("No parameters", "无参数"),
@@ -28,16 +29,21 @@ _WORDS = {
     "link": ("Link", "链接"),
     "details": ("Details", "详细对比"),
     "outcome": ("Outcome", "检查结果"),
-    "verified": ("Verified", "已验证"),
-    "unverified": ("Not verified", "未验证"),
-    "contradicted": ("Contradicted by the libraries", "与库不符"),
-    "run": ("Run on some calls", "已运行部分调用"),
-    "agrees": ("Run: the results agree", "已运行：结果一致"),
-    "shape": ("Run: the shapes agree", "已运行：形状一致"),
-    "differs": ("Run: the results differ", "已运行：结果不一致"),
-    "signatures": ("Signatures only", "仅对比签名"),
-    "names": ("Names only", "仅检查名称"),
-    "unchecked": ("Not checked", "未检查"),
+    Outcome.VERIFIED: ("Verified", "已验证"),
+    Outcome.SIGNATURES: ("Signatures agree", "签名相符"),
+    Outcome.NAMES: ("Names exist", "名称存在"),
+    Outcome.DIFFERS: ("Differs as described", "差异如所述"),
+    Outcome.UNVERIFIED: ("Not verified", "未验证"),
+    Outcome.CONTRADICTED: ("Contradicted by the libraries", "与库不符"),
+    "agrees": ("the results agree", "已运行：结果一致"),
+    "shape": ("only the shapes of the results were compared", "已运行：仅对比形状"),
+    "differs": ("the results differ", "已运行：结果不一致"),
+    "uncalled": ("no results were compared", "未对比运行结果"),
+    "open": ("the results agree, but the signatures leave a doubt", "已运行：结果一致，但签名存疑"),
+    "malformed": ("a part of it cannot be read", "部分内容无法解析"),
+    "unchecked": ("not checked", "未检查"),
+    "other-object": ("another object than {original}", "与 {original} 不是同一对象"),
+    "no-such-name": ("{name} does not exist", "{name} 不存在"),
     "defaults": ("The defaults differ.", "参数默认值不一致。"),
     "unmapped": ("Not mapped", "暂无映射"),
     "covered": (

@@ -1,4 +1,4 @@
-"""Tell a reader what came of a mapping: the outcome first, then how far it was tried."""
+"""Word the outcome of a mapping for its readers."""
 
 from __future__ import annotations
 
@@ -8,15 +8,17 @@ from ...core.text import Phrase
 from ...model.findings import Status
 from .labels import category_label, word
 from .mapping import MappingRequest
-from .result import Behavior, MappingResult, TableRow
+from .result import Behavior, MappingResult, Outcome, TableRow
 
 _FORM = Phrase("{} ({})", "{}（{}）")
-_DIFFERENCE = Phrase("{}; {}", "{}；{}")
 #: Text in a result may be the build machine's own, such as a path or a token.
 _WITH_TEXT = re.compile(r": .*\((?:str|bytes)\).*")
 #: Findings word a difference in English. These patterns translate its parts, longer ones first.
 _IN_CHINESE = {
     r"after the call, (\w+) is not the same: ": r"调用后 \1 的",
+    r"the values of (\S+) vary from call to call, while those of (\S+) do not": (
+        r"\1 的结果每次不同，而 \2 的不变"
+    ),
     r"the values differ": "数值不同",
     r"the shapes differ": "形状不同",
     r"the kinds differ": "类型不同",
@@ -31,6 +33,7 @@ _IN_CHINESE = {
     r"NaN in its input": "输入含 NaN",
     r"infinities in its input": "输入含无穷大",
     r"integers as its input": "输入为整数",
+    r"zero in its input": "输入含零",
     r"empty input": "输入为空",
     r"\ba sequence": "序列",
     r"\ba (?:dict|table)": "字典",
@@ -40,42 +43,47 @@ _IN_CHINESE = {
 
 
 def outcome_of(request: MappingRequest, result: MappingResult) -> Phrase:
-    """Return the line that tells a reader how a mapping's check came out."""
-    if result.is_contradicted:
-        key = "contradicted"
-    elif result.status is Status.VERIFIED:
-        key = "verified"
-    else:
-        key = "unverified"
+    """Return the line that tells a reader the outcome of a mapping, and what it rests on."""
     english = chinese = _WITH_TEXT.sub("", result.difference)
-    if english:
-        for pattern, words in _IN_CHINESE.items():
-            chinese = re.sub(pattern, words, chinese)
-
-    def phrase(language: str, difference: str) -> str:
-        extent = word(_how_far(request, result), language)
-        extent = (
-            _DIFFERENCE.in_language(language).format(extent, difference) if difference else extent
-        )
-        return _FORM.in_language(language).format(word(key, language), extent)
-
-    return Phrase(phrase("en", english), phrase("zh", chinese))
+    if not english:
+        return labelled(result.outcome, _detail(request, result))
+    for pattern, words in _IN_CHINESE.items():
+        chinese = re.sub(pattern, words, chinese)
+    return Phrase(
+        _FORM.english.format(word(result.outcome, "en"), english),
+        _FORM.chinese.format(word(result.outcome, "zh"), chinese),
+    )
 
 
-def _how_far(request: MappingRequest, result: MappingResult) -> str:
-    """Return the key of the phrase that says how thoroughly the mapping was checked."""
-    matched = result.matched
-    if result.behavior in (Behavior.AGREES, Behavior.SHAPE):
-        # That some calls agree must not read as if a faulty mapping did.
-        is_faulty = result.is_contradicted or result.status is Status.FAILED
-        return "run" if is_faulty else result.behavior.value
+def labelled(outcome: Outcome, detail: str, **names: str) -> Phrase:
+    """Return an outcome's label, followed by the phrase with the key ``detail`` if there is one."""
+
+    def text(language: str) -> str:
+        label = word(outcome, language)
+        if not detail:
+            return label
+        return _FORM.in_language(language).format(label, word(detail, language).format(**names))
+
+    return Phrase(text("en"), text("zh"))
+
+
+def _detail(request: MappingRequest, result: MappingResult) -> str:
+    """Return the key of the phrase that says what the outcome rests on, or an empty string."""
     if result.behavior is Behavior.DIFFERS:
         return "differs"
-    if matched.is_known:
-        return "signatures"
+    if result.is_contradicted:  # That some calls agree must not soften the outcome.
+        return ""
+    if result.has_syntax_error:
+        return "malformed"
+    if result.behavior is Behavior.AGREES:
+        if result.status is Status.FAILED:
+            return ""
+        return "agrees" if result.outcome is Outcome.VERIFIED else "open"
+    if result.behavior is Behavior.SHAPE:
+        return "shape"
+    matched = result.matched
     lives = (matched.source, *(matched.targets or [matched.target]))[: len(request.sides)]
-    is_seen = result.is_contradicted or all(live.description.exists for live in lives)
-    return "names" if is_seen else "unchecked"
+    return "uncalled" if all(live.description.exists for live in lives) else "unchecked"
 
 
 def mapping_text(request: MappingRequest, result: MappingResult) -> str:

@@ -41,6 +41,21 @@ class Behavior(StrEnum):
     UNTRIED = "untried"
 
 
+class Outcome(StrEnum):
+    """What readers are told of a mapping, from the best outcome to the worst."""
+
+    VERIFIED = "verified"
+    SIGNATURES = "signatures-agree"
+    NAMES = "names-exist"
+    DIFFERS = "differs-as-described"
+    UNVERIFIED = "unverified"
+    CONTRADICTED = "contradicted"
+
+    @property
+    def severity(self) -> int:
+        return list(Outcome).index(self)
+
+
 @dataclass(frozen=True, slots=True)
 class TriedCall:
     """One call made on both sides, as code that can be pasted."""
@@ -69,3 +84,20 @@ class MappingResult:
     difference: str = ""
     #: The libraries contradict the mapping or one of its conversions. A duplicate does not count.
     is_contradicted: bool = False
+    #: Some part of the mapping, such as a row or a conversion, is malformed.
+    has_syntax_error: bool = False
+
+    @property
+    def outcome(self) -> Outcome:
+        """The outcome that the page, the index and the report all give."""
+        if self.is_contradicted:
+            return Outcome.CONTRADICTED
+        if self.status is Status.PARTIAL:
+            return Outcome.DIFFERS
+        if self.status is not Status.VERIFIED:
+            return Outcome.UNVERIFIED
+        if self.behavior is Behavior.AGREES:
+            return Outcome.VERIFIED
+        # A constant has no signature, although it pairs like a function without parameters.
+        has_signatures = self.matched.is_known and any(self.matched.shown)
+        return Outcome.SIGNATURES if has_signatures else Outcome.NAMES

@@ -44,7 +44,7 @@ def replay(
     translator: CallTranslator, recorded: Sequence[Sequence[Called]], runner: TrialRunner
 ) -> ReplayResult:
     """Make the recorded calls on both sides, and report a difference that is not explained."""
-    carried, dropped = _carry(translator, recorded)
+    carried, dropped = carry(translator, recorded)
     try:
         verdicts = _judge(translator, carried, runner)
     except StoppedError as why:
@@ -129,7 +129,7 @@ def _are_rejected(verdicts: dict[TranslatedCall, CallComparison]) -> bool:
     return all(any(tried.refusal for tried in comparison.tried) for comparison in verdicts.values())
 
 
-def _carry(
+def carry(
     translator: CallTranslator, recorded: Sequence[Sequence[Called]]
 ) -> tuple[list[TranslatedCall], list[TriedCall]]:
     """Return the recorded calls that can be written for both sides, and the dropped ones."""

@@ -10,18 +10,20 @@ from ...core.names import top_level
 from ...engine.check import Context
 from ...examples.failures import setup_problem
 from ...library.library import Library
-from ...model.findings import NOWHERE, Place, Problem, Status
+from ...model.findings import NOWHERE, Place, Problem
+from ...model.kinds import SYNTAX
 from ...worker.protocol.jobs import Ending
 from ..calls.recording import Recording, record
 from ..calls.runs import Runs, SharedVerdict
 from ..model.conversion import ConversionRequest, ConversionResult
 from ..model.expressions import names_in, unknown_names
 from ..model.mapping import MAPPING, MappingRequest
-from ..model.result import Behavior, MappingResult, TriedCall
+from ..model.result import MappingResult
 from .carrying import CallTranslator
 from .comparing import DETAIL, TrialRunner, overall
 from .conversion import FilledResult, fill, on_recorded_values
 from .mapping import ReplayResult, replay
+from .summary import as_call, uses_both_sides, with_final_status
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,11 @@ class _ReplaySite:
         for conversion in context.requests_of(ConversionRequest):
             self._conversions[conversion.place].append(conversion)
         self._found: dict[_Job, ReplayResult | FilledResult] = {}
+        #: The places of the syntax errors, by page.
+        self._malformed: dict[str, set[Place]] = defaultdict(set)
+        for finding in context.reporter.findings:
+            if finding.kind == SYNTAX:
+                self._malformed[finding.place.page].add(finding.place)
 
     def all(self) -> None:
         jobs = {}
@@ -186,33 +193,33 @@ class _ReplaySite:
                 if found.problem and job.conversion:
                     place, ref = job.conversion.place, job.conversion.ref
                     self._context.reporter.add(place, ref, found.problem)
-        calls, result = list(replayed.calls), self._result(request)
-        is_contradicted = result.is_contradicted or bool(replayed.problem)
-        for conversion in self._inside(request):
-            is_contradicted |= results[conversion].is_contradicted
-            call = (
-                filled[conversion]
-                if conversion in filled
-                else _as_call(conversion, results[conversion])
-            )
-            if call and self._context.settings.replay:
+        calls, conversions = list(replayed.calls), self._inside(request)
+        for conversion in conversions:
+            call = filled.get(conversion) or as_call(conversion, results[conversion])
+            if call and uses_both_sides(conversion, request):
                 calls.append(call)
-        behavior = overall([] if replayed.is_stopped else [call.behavior for call in calls])
-        result = replace(
-            result,
-            behavior=behavior,
-            calls=tuple(calls),
-            remark=replayed.remark,
-            difference=replayed.difference,
-            is_contradicted=is_contradicted,
-        )
         if replayed.is_stopped:
             self._leave_untried(request)
         if replayed.problem:
             self._context.reporter.add(request.place, request.ref, replayed.problem)
-            if result.status is not Status.FAILED:
-                result = replace(result, status=Status.FAILED, reason="a call gives another result")
-        results[request] = result
+        result = replace(
+            self._result(request),
+            behavior=overall([] if replayed.is_stopped else [call.behavior for call in calls]),
+            calls=tuple(calls),
+            remark=replayed.remark,
+            difference=replayed.difference,
+            has_syntax_error=self._has_syntax_error(request),
+        )
+        is_refuted = any(results[conversion].is_contradicted for conversion in conversions)
+        results[request] = with_final_status(result, bool(replayed.problem), is_refuted)
+
+    def _has_syntax_error(self, request: MappingRequest) -> bool:
+        """Return whether there is one in the mapping's directive, or on its handwritten page."""
+        places = self._malformed[request.place.page]
+        if request.handwritten:
+            return bool(places)
+        first, last = request.place.line, max(request.place.line, request.place.last)
+        return any(p.path == request.place.path and first <= p.line <= last for p in places)
 
 
 def _names(job: _Job) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -221,13 +228,3 @@ def _names(job: _Job) -> tuple[tuple[str, ...], tuple[str, ...]]:
     source, target = job.mapping.sides
     read = {name for row in job.mapping.rows for name in names_in(row.expression)}
     return (source,), (target, *sorted(read & {library.name for library in job.libraries}))
-
-
-def _as_call(request: ConversionRequest, result: ConversionResult) -> TriedCall | None:
-    if result.behavior is Behavior.UNTRIED:
-        return None
-    a, b = (
-        "\n".join(filter(None, (f"import {name}", request.given, code)))
-        for name, code in zip(request.libraries, request.code, strict=True)
-    )
-    return TriedCall(a, b, result.behavior, f"a conversion: {result.reason}")

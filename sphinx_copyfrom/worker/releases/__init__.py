@@ -1,0 +1,1 @@
+"""List what a release offers, and tell which of its names are aliases."""
