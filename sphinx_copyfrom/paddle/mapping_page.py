@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..core import limits
 from ..core.names import is_dotted_name, top_level
+from ..engine.check import Context
 from ..model.document import Request
 from ..model.edits import Edit, TextFile
 from ..model.findings import Finding, MalformedError, Place, Problem, shorten
@@ -46,7 +47,7 @@ class PagePair(Handwritten):
 
         return rename(old, new, PageLines(file, self.layout))
 
-    def advice(self, request: MappingRequest, plan: FixPlan) -> str:
+    def advice(self, request: MappingRequest, plan: FixPlan, context: Context) -> str:
         from .fix.page import needs_no_page
 
         if needs_no_page(plan, self.layout):

@@ -22,7 +22,7 @@ def build_indexes(
     context: Context,
 ) -> dict[IndexRequest | IndexItem, IndexResult]:
     """Return the content of each index, and report duplicate rows and faulty aliases."""
-    everything = _rows(mappings)
+    everything = rows_of(mappings)
     by_name = {listed.mapping.source: listed for listed in reversed(everything)}
     tables = [request for request in requests if isinstance(request, IndexRequest)]
     items = [request for request in requests if isinstance(request, IndexItem)]
@@ -53,7 +53,7 @@ def build_indexes(
     return results
 
 
-def _rows(mappings: Mapping[MappingRequest, MappingResult]) -> list[Listed]:
+def rows_of(mappings: Mapping[MappingRequest, MappingResult]) -> list[Listed]:
     """Return a row for each mapping. A handwritten page has one row, with its worst outcome."""
     by_page: dict[str, list[MappingRequest]] = defaultdict(list)
     for mapping in mappings:

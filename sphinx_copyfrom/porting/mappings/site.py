@@ -92,7 +92,7 @@ class _MappingSite:
                 result = replace(result, status=Status.UNVERIFIED, reason=reason)
         is_sure = judgement.evidence and not keywords.depends_on_a_stub(judgement, verdicts)
         plan = plan_fix(judgement, judge) if is_sure else None
-        advice = _fixer(request).advice(request, plan) if plan else ""
+        advice = _fixer(request).advice(request, plan, self._context) if plan else ""
         problem = judge.problem(judgement, advice) if judgement.evidence else None
         earlier = self._first.setdefault(request.ref, request)
         if earlier is not request and (

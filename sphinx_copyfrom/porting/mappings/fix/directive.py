@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 
+from ....engine.check import Context
 from ....model.edits import Edit, TextFile
 from ....model.findings import MalformedError
 from ...model.labels import category_label, category_named
@@ -33,7 +34,7 @@ class DirectiveFixer:
                 return [file.edit(number, 1, [name.sub(new, line)])]
         return []
 
-    def advice(self, request: MappingRequest, plan: FixPlan) -> str:
+    def advice(self, request: MappingRequest, plan: FixPlan, context: Context) -> str:
         return ""
 
 

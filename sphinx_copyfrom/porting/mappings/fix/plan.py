@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Protocol, runtime_checkable
 
+from ....engine.check import Context
 from ....model.edits import Edit, TextFile
 from ....signatures.model import Parameter
 from ...model.mapping import Category, MappingRequest, Row
@@ -70,7 +71,7 @@ class Fixer(Protocol):
     def rename(self, request: MappingRequest, old: str, new: str, file: TextFile) -> list[Edit]:
         """Return the edits that give one of the mapped APIs its right name."""
 
-    def advice(self, request: MappingRequest, plan: FixPlan) -> str:
+    def advice(self, request: MappingRequest, plan: FixPlan, context: Context) -> str:
         """Return advice on what no edit can do, or an empty string."""
 
 
