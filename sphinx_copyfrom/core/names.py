@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 
 from . import limits
+
+_LABELLED = re.compile(r"^(?P<package>\w+)@(?P<label>\w+)(?=\.|$)")
 
 
 def plain(text: str) -> str:
@@ -20,3 +23,19 @@ def is_dotted_name(text: str) -> bool:
 
 def top_level(name: str) -> str:
     return name.partition(".")[0]
+
+
+def label_of(name: str) -> str:
+    """Return the label of a name in another release, such as ``1`` for ``numpy@1.in1d``, or ""."""
+    found = _LABELLED.match(name)
+    return found["label"] if found else ""
+
+
+def without_label(name: str) -> str:
+    """Return a name as code spells it, such as ``numpy.in1d`` for ``numpy@1.in1d``."""
+    return _LABELLED.sub(r"\g<package>", name)
+
+
+def in_release(key: str, name: str) -> str:
+    """Return a package's dotted name with a library key, such as ``numpy@1``, as its first part."""
+    return key + name.removeprefix(top_level(name))

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.git import HOOK_VARIABLES
+from ..core.names import label_of
 from ..model.settings import Settings
 from . import launcher
 from .environment import Environment
@@ -74,10 +75,13 @@ class Interpreter:
 
     def for_library(self, name: str, settings: Settings) -> Interpreter:
         """Return the interpreter in which the named library is imported."""
-        library_root = self.environment.import_roots.get(name)
-        if python := settings.library(name).python:
+        library = settings.library(name)
+        library_root = library.path or self.environment.import_roots.get(name)
+        if python := library.python:
             variables = dict(self.variables)
-            if library_root and self.environment.prefers_roots:
+            if label_of(name) and not library.path:
+                variables.pop("PYTHONPATH", None)  # It may well lead to the current release.
+            if library_root and (library.path or self.environment.prefers_roots):
                 entries = filter(None, (library_root, variables.get("PYTHONPATH")))
                 variables["PYTHONPATH"] = os.pathsep.join(entries)
             # That interpreter's installed copy comes first, since the user wants to have it tested.

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core import mirror
+from ..core.names import label_of, without_label
 from . import setting_rules as rules
 from .findings import did_you_mean
 from .history import PATTERNS as HISTORY
@@ -43,6 +44,9 @@ class LibrarySettings:
         rules.PATH,
         "Another environment's interpreter (3.10+), which needs only the library installed.",
         "Sphinx's own, with the `sys.path` of `conf.py`",
+    )
+    path: str = _setting(
+        "", rules.PATH, "A folder that is searched for the library first, such as an old checkout."
     )
     setup: str = _setting(
         "", rules.TEXT, "Code run before each example, such as `import numpy as np`."
@@ -127,7 +131,7 @@ class Settings:
             "rule": Rule("a dict of dicts", lambda value: isinstance(value, dict)),
             "meaning": 'Settings per top-level package, and under `"*"` for all. '
             'A library need not be listed to be used. A key with a label, such as `"numpy@1"`, '
-            "is the same package in another interpreter.",
+            "is another release of the package, which its `python` or `path` leads to.",
             "shown": "`{}`",
         },
     )
@@ -256,9 +260,13 @@ class Settings:
     )
     #: The folder that the settings come from. This field is not itself a setting.
     confdir: str = ""
+    #: The entries of ``copyfrom_libraries`` whose keys have a label. ``libraries`` has the others.
+    releases: Mapping[str, LibrarySettings] = field(default_factory=dict)
 
     def library(self, name: str) -> LibrarySettings:
-        """Return the settings of a top-level package, whether or not it is listed."""
+        """Return the settings of a top-level package or a release, whether or not it is listed."""
+        if label_of(name):
+            return self.releases.get(name, _UNLISTED)
         return self.libraries.get(name) or self.libraries.get(EVERY_LIBRARY, _UNLISTED)
 
 
@@ -300,10 +308,16 @@ def read_settings(
     libraries = {
         name: _read_library(name, keys, confdir, shared)
         for name, keys in settings.libraries.items()
+        if not label_of(str(name))
+    }
+    releases = {
+        name: _read_release(name, keys, confdir, libraries.get(without_label(name), shared))
+        for name, keys in settings.libraries.items()
+        if name not in libraries
     }
     if cycle := _cycle_in(dict(settings.continue_)):
         raise SettingError(f"{PREFIX}continue has a circle: {cycle}. Take one of them out.")
-    return replace(settings, libraries=libraries, confdir=str(confdir))
+    return replace(settings, libraries=libraries, releases=releases, confdir=str(confdir))
 
 
 def _cycle_in(earlier: Mapping[str, str]) -> str:
@@ -338,6 +352,14 @@ def _read_library(
             f"but {library.source} does not exist."
         )
     return library
+
+
+def _read_release(name: str, keys: Any, confdir: Path, package: LibrarySettings) -> LibrarySettings:
+    """Validate a labelled entry, which has its package's settings except those that locate it."""
+    has_path = isinstance(keys, dict) and keys.get("path")
+    python = package.python if has_path else ""
+    inherited = replace(package, python=python, path="", require="", source="")
+    return _read_library(name, keys, confdir, inherited)
 
 
 def _validate(
