@@ -6,6 +6,7 @@ test        run the tests; further arguments go to pytest
 lint        run ruff and mypy
 docs        build the manual
 tables      bring the generated tables of the manual up to date
+transcripts run the manual's commands, and record their output
 
 These take longer. Those with * need PaddlePaddle's pages in PADDLE_DOCS.
 
@@ -43,6 +44,10 @@ TASKS = {
     "sweeps": ("test,paddle", [["-m", "pytest", "-n", "auto", "-m", "sweep"]]),
     "benchmark": ("benchmark", [["-m", "benchmarks"]]),
     "tables": ("myst", [["-m", "docs.tables"]]),
+    "transcripts": (
+        "test",
+        [["-m", f"docs.{each}"] for each in ("kinds", "picture", "transcripts")],
+    ),
 }
 
 

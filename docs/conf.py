@@ -6,5 +6,6 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "example_docs/quickstart/s
 project = "sphinx-copyfrom"
 extensions = ["sphinx_copyfrom", "myst_parser"]
 copyfrom_check_all = True
+copyfrom_skip = ["findings"]  # Its examples are wrong on purpose, and kinds.py runs them.
 myst_heading_anchors = 3
 html_theme_options = {"page_width": "1100px"}

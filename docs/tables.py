@@ -21,13 +21,13 @@ def _settings(cls, prefix):
 
 
 def _findings():
-    yield "Subtype", "Usual cause", "Cure"
-    for kind in all_kinds():
-        yield f"`{kind}`", kind.cause, kind.cure
+    yield "Kind", "Usual cause"
+    for kind in sorted(all_kinds()):
+        yield f"[`{kind}`](#{kind})", kind.cause
 
 
 def _guesses():
-    yield "Guess", "When it excuses a claim"
+    yield "Guess", "When it applies"
     for guess in GUESSES:
         yield f"`{guess.name}`", guess.meaning
 

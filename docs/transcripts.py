@@ -34,7 +34,9 @@ STEP = re.compile(
 #: What differs from one machine or run to the next, and what the manual shows in its place.
 _VARYING = [
     (r"(?<=sphinx-copyfrom/)[0-9a-f]{8,}", "…"),
+    (r"(?<=tried to reach 127\.0\.0\.1:)\d+", "…"),
     (r"(?m)^.*Landlock.*\n", ""),
+    (r"(?m)^\[\d+ s\] .*\n", ""),  # The progress of a slow run.
 ]
 
 
@@ -63,15 +65,19 @@ class Terminal:
             litter = shutil.ignore_patterns("__pycache__")
             shutil.copytree(ROOT / step["folder"], self.folder, ignore=litter, dirs_exist_ok=True)
         elif step["action"] != "run":
-            file = self.folder / step["argument"]
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with file.open(step["action"][0], encoding="utf-8") as stream:
-                stream.write(step["text"])
+            self.write(step["argument"], step["text"], "a" if step["action"] == "append" else "w")
         else:
             *first, last = commands(step)
             shown = [f"$ {command}\n{self.run(command, None)}" for command in first]
             return with_text(step, "".join(shown) + f"$ {last}\n{self.run(last, status(step))}")
         return step[0]
+
+    def write(self, path, text, mode="w"):
+        """Save a file, and make its folder if need be."""
+        file = self.folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open(mode, encoding="utf-8") as stream:
+            stream.write(text)
 
     def run(self, command, expected_status):
         """Return what a command prints. Raise if it exits with an unexpected status."""
