@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..core import mirror
-from ..core.names import is_dotted_name, top_level
+from ..core.names import is_dotted_name, top_level, without_label
 from ..core.pysource import parse
 from ..library.description import Detail
 from ..library.libraries import Libraries
@@ -78,7 +78,9 @@ def _questions(request: Request, checks: Registry) -> list[tuple[str, Detail]]:
     """Return the dotted names that a request's check will look up, each with its detail."""
     check = checks.get(request)
     asked = check.asks(request) if check else ()
-    return [(name, detail) for name, detail in asked if top_level(name).isidentifier()]
+    return [
+        (name, detail) for name, detail in asked if top_level(without_label(name)).isidentifier()
+    ]
 
 
 def libraries_named(request: Request, checks: Registry) -> Iterator[str]:

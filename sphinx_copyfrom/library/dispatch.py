@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from ..core import limits
 from ..core.folders import home_cache
+from ..core.names import without_label
 from ..model.settings import Settings
 from ..worker.dependencies.hashing import digest_of
 from ..worker.protocol import wire
@@ -91,7 +92,7 @@ class Dispatcher:
         self._writable = tuple(map(self._relative, settings.writable))
         self._base = Job(
             Task(),
-            library,
+            without_label(library),
             interpreter.path,
             self.limits,
             library_settings.setup,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import linecache
 import re
 
+from ..core.names import without_label
 from ..model.findings import Problem, cause_in, quote
 from ..model.kinds import IMPORT
 from ..worker.protocol.jobs import Ending, Raised
@@ -22,9 +23,21 @@ def bad_interpreter(library: str, python: str, why: str) -> Problem:
     )
 
 
+def no_interpreter(key: str) -> Problem:
+    """Return the problem of a labelled library whose settings do not say where that release is."""
+    return Problem(
+        IMPORT,
+        f"{key} names another release of {without_label(key)}, but has no interpreter.\n"
+        "Install that release in an environment of its own, and set "
+        f"copyfrom_libraries['{key}']['python'] to that environment's Python. "
+        "Or set 'path' to a folder that holds the release.",
+        cause="the release has no interpreter",
+    )
+
+
 def not_installed(library: str, python: str) -> Problem:
     """Return the problem of a library that its interpreter cannot find."""
-    error = f"ModuleNotFoundError: No module named '{library}'"
+    error = f"ModuleNotFoundError: No module named '{without_label(library)}'"
     return Problem(
         IMPORT,
         f"{library} cannot be imported with {python}:\n{quote(error)}\n"

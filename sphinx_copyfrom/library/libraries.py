@@ -9,12 +9,13 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Self, TypeVar
 
-from ..core.names import top_level
+from ..core.names import in_release, top_level, without_label
 from ..model.settings import Settings
 from .cache.database import Cache
 from .description import Description, Detail
@@ -104,10 +105,11 @@ class Libraries:
         """Return a description of each name, whichever library it belongs to."""
         groups: dict[str, list[str]] = defaultdict(list)
         for name in names:
-            groups[top_level(name)].append(name)
+            groups[top_level(name)].append(without_label(name))
         found = {}
         for library in [self.of(top) for top in groups]:  # All their probes start at once.
-            found.update(library.describe(groups[library.name], detail))
+            for name, description in library.describe(groups[library.key], detail).items():
+                found[in_release(library.key, name)] = _labelled(description, library)
         return found
 
     def each(
@@ -170,3 +172,14 @@ class Libraries:
         for library in self._libraries.values():
             library.close()
         self._cache.close()
+
+
+def _labelled(description: Description, library: Library) -> Description:
+    """Return a description with the library's label in the names that messages show."""
+    if library.key == library.name:
+        return description
+    name, longest, broken = (
+        name and in_release(library.key, name)
+        for name in (description.name, description.longest, description.broken)
+    )
+    return replace(description, name=name, longest=longest, broken=broken)

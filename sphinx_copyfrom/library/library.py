@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
 
+from ..core.names import without_label
 from ..model.findings import Problem
 from ..model.settings import EVERY_LIBRARY, Settings
 from ..worker.protocol.describe import Broken, Describe
@@ -24,7 +25,7 @@ from .confirmation import Repeat, confirm_failure
 from .describer import Describer, Listener
 from .description import Description, Detail, ObjectKind
 from .dispatch import Cores, Dispatcher
-from .import_problems import bad_interpreter, not_installed, sudden_end
+from .import_problems import bad_interpreter, no_interpreter, not_installed, sudden_end
 from .interpreter import Interpreter
 from .outcome import Outcome
 from .private_inputs import PrivateInputs, withheld
@@ -40,19 +41,21 @@ class Library:
     """
 
     def __init__(
-        self, name: str, settings: Settings, interpreter: Interpreter, cache: Cache, cores: Cores
+        self, key: str, settings: Settings, interpreter: Interpreter, cache: Cache, cores: Cores
     ) -> None:
-        self.name = name
-        self.settings = settings.library(name)
-        self.interpreter = interpreter.for_library(name, settings)
+        #: The name that pages and settings use, such as ``numpy@1``, and the one that is imported.
+        self.key = key
+        self.name = name = without_label(key)
+        self.settings = settings.library(key)
+        self.interpreter = interpreter.for_library(key, settings)
         #: Hints that outlive a change to the library. No verdict depends on them.
-        self.notes = cache.scope(f"notes:{name}", f"notes:{name}")
+        self.notes = cache.scope(f"notes:{key}", f"notes:{key}")
         #: The files that the pages use, to be compared with the ``source`` checkout.
         self.files_used: set[str] = set()
         self._listed_libraries = settings.libraries
         self._cache = cache
         self._cores = cores
-        self._dispatcher = Dispatcher(name, settings, self.interpreter)
+        self._dispatcher = Dispatcher(key, settings, self.interpreter)
         self._carries_over = settings.rerun == "touched"
         self._describer = Describer(name, self._dispatcher, self.showable_error)
         #: The descriptions that this build has got. The cache alone would not do, since it refuses
@@ -86,18 +89,21 @@ class Library:
 
     def _open(self) -> None:
         python = self.interpreter.python
+        if self.key != self.name and not (self.settings.python or self.settings.path):
+            self._problem = None if self.settings.optional else no_interpreter(self.key)
+            return
         try:
             is_installed = self.has_module(self.name)
         except InterpreterError as error:
             if not self.settings.optional or os.path.exists(python):
-                self._problem = bad_interpreter(self.name, python, str(error))
+                self._problem = bad_interpreter(self.key, python, str(error))
             return
         if is_installed or not self.settings.optional:
-            scope = self._cache.scope(self._fingerprints.state, self.name)
+            scope = self._cache.scope(self._fingerprints.state, self.key)
             self._results = ResultStore(scope, self._fingerprints)
             self._runs = RunStore(
                 self._results,
-                lambda: self._cache.others(scope.name, self.name) if self._carries_over else (),
+                lambda: self._cache.others(scope.name, self.key) if self._carries_over else (),
                 self._fingerprints,
                 self._dispatcher,
             )
@@ -106,7 +112,7 @@ class Library:
         """Return the entry of ``copyfrom_libraries`` that sets this setting of the library."""
         shared = self._listed_libraries.get(EVERY_LIBRARY)
         is_shared = shared and getattr(shared, key) == getattr(self.settings, key)
-        return EVERY_LIBRARY if is_shared else self.name
+        return EVERY_LIBRARY if is_shared else self.key
 
     @property
     def state(self) -> str:
@@ -190,7 +196,7 @@ class Library:
                     found[name] = description
         if self.is_available and not self.has_module(self.name):
             # No process is needed to learn this, so a rebuild starts none.
-            self._problem = not_installed(self.name, self.interpreter.python)
+            self._problem = not_installed(self.key, self.interpreter.python)
         while waiting := [name for name in dict.fromkeys(names) if name not in found]:
             if not self.is_available:
                 found.update((name, self._unavailable(name)) for name in waiting)

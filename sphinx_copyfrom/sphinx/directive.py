@@ -14,7 +14,7 @@ from docutils.parsers.rst.states import RSTState
 from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxDirective
 
-from ..core.names import is_dotted_name, plain
+from ..core.names import is_dotted_name, plain, without_label
 from ..model.document import Directive
 from ..model.findings import Finding, MalformedError, Place, Problem, did_you_mean, shorten
 from ..model.kinds import SYNTAX
@@ -83,9 +83,13 @@ class BaseDirective(SphinxDirective):
         return sources.place_of(self.env, source, line, last)
 
     def dotted_names(self, counts: range, expected: str) -> list[str]:
-        """Return the dotted names in the argument, whose number must be in ``counts``."""
+        """Return the dotted names in the argument, whose number must be in ``counts``.
+
+        A name may have the label of a release, as ``numpy@1.in1d`` has.
+        """
         names = [name for name in re.split(r"[\s,]+|->|→", plain(self.argument)) if name]
-        if len(names) not in counts or not all(is_dotted_name(n.removesuffix(".")) for n in names):
+        bare = (without_label(name).removesuffix(".") for name in names)
+        if len(names) not in counts or not all(map(is_dotted_name, bare)):
             raise MalformedError(
                 f"'{shorten(self.argument)}' cannot follow {self.name}.\n"
                 f"Expected {expected}, and a blank line before any content."
