@@ -58,7 +58,10 @@ suppress_warnings = ["toc.not_included"]
 
 @pytest.mark.parametrize("name", PROJECTS)
 def test_it_gets_the_right_verdict(project, name):
-    case = PROJECTS[name]
+    run_case(project, PROJECTS[name])
+
+
+def run_case(project, case):
     if "polars" in repr(case) and IN_WINE:
         pytest.skip("Polars does not load in Wine")
     # Loading MyST and writing HTML would take half of the time, so only cases about them do.

@@ -112,7 +112,8 @@ def test_the_worker_needs_only_the_standard_library():
     known = {*sys.stdlib_module_names, "annotationlib"}  # The second is new in Python 3.14.
     for file, module in imports(PACKAGE / "worker"):
         is_own = module.startswith("sphinx_copyfrom.worker")
-        assert is_own or module.partition(".")[0] in known, (file, module)
+        is_the_project_s = module == "pytest" and "runners" in str(file)
+        assert is_own or is_the_project_s or module.partition(".")[0] in known, (file, module)
 
 
 def test_the_engine_and_the_report_know_no_check_by_name():

@@ -124,6 +124,9 @@ def _part(
     example: Example, start: Flags, rules: Rules, settings: Settings, library: Library
 ) -> Part:
     """Split an example into statements, and decide which of them run."""
+    if example.requires:
+        modules = (f"module:{name}" for name in example.requires)
+        start = replace(start, requires=(*start.requires, *modules))
     try:
         statements = example.statements(start, rules.exact and example.role is not Role.QUESTION)
     except MalformedError as error:

@@ -179,6 +179,8 @@ class _Runner:
             return -int(seconds), job.task.preload, job.task.names_from, -seconds, digest(job.name)
 
         ordered = sorted(jobs, key=order)
+        for job in ordered:
+            job.library.expect_run(job.task)
         ran = self._libraries.each(_Job.run, ordered, "running examples", lambda job: job.label)
         for job, outcome in ran:
             if outcome.seconds > _WORTH_NOTING_SECONDS:

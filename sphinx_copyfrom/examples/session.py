@@ -106,6 +106,8 @@ class Example:
     may_illustrate: bool = False
     #: Why the example is taken for the record of a session that cannot be repeated, if it is.
     transcript: Excuse | None = None
+    #: The modules without which the example is skipped.
+    requires: tuple[str, ...] = ()
 
     def statements(self, start: Flags, exact: bool) -> list[Statement]:
         """Split the example into statements. Raise ``MalformedError`` for an unreadable line."""

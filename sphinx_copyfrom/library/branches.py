@@ -1,7 +1,7 @@
 """The tree of parent processes that jobs are forked from.
 
-The root has imported the library. Each branch is a fork of its parent that has made one more
-import, so jobs that begin with the same imports pay for them only once.
+The root has imported the library. Each branch is a fork of its parent that has made one more step:
+an import, or pytest's collection of some files. Jobs that need the same steps pay for them once.
 """
 
 from __future__ import annotations
@@ -14,26 +14,35 @@ import socket
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from ..worker.identifiers import with_parents
 from ..worker.protocol import wire
-from ..worker.protocol.forks import AlreadyImported, Fork, Forked, Idle, Prelude
+from ..worker.protocol.forks import (
+    AlreadyImported,
+    Collect,
+    Fork,
+    Forked,
+    Idle,
+    Import,
+    ImportWanted,
+    Prelude,
+    SlowImport,
+)
 from ..worker.protocol.jobs import Ending, Job
+from ..worker.protocol.run import PytestFile, Run, Step
 from .outcome import Outcome
-from .preludes import collection, first_imports
 
-#: A branch costs only the memory that its import has added or touched.
+#: A branch costs only the memory that its step has added or touched.
 _MOST_BRANCHES = 16
-_MOST_RUNNERS_OF_A_SLOT = 4
+_MOST_RUNNERS_OF_A_SLOT = 6
 _IDLE = wire.dump(Idle())
 
 
 @dataclass
 class _StepState:
-    """What is known about one step, such as an import, that may be made from a parent process."""
+    """What is known about one step that may be made from a parent process."""
 
-    #: Whether an example has made the step itself, within the example's limits.
-    is_proven: bool = False
     was_tried: bool = False
     #: The process that has made the step. It is the parent itself if the step changes nothing, and
     #: None if the step cannot be shared between jobs.
@@ -50,6 +59,8 @@ class Parent:
         #: The modules that have gained a name through the step that this process made.
         self.grown = grown
         self.steps: dict[Prelude, _StepState] = defaultdict(_StepState)
+        #: For each file, the step in which a branch of this process collects it.
+        self.collections: dict[PytestFile, Collect] = {}
 
     def is_gone(self) -> bool:
         """Return whether the process has ended."""
@@ -72,8 +83,8 @@ class Parent:
         channel.settimeout(min(seconds, 1e6))
         with contextlib.suppress(OSError, ValueError), channel.makefile("rb") as answers:
             with child_end:
-                channel.sendall(wire.dump(request))
                 socket.send_fds(self.control, [b"!"], [child_end.fileno()])
+            channel.sendall(wire.dump(request))
             answer = wire.load(answers.readline())
             try:
                 if answer != AlreadyImported():
@@ -87,71 +98,86 @@ class Parent:
         return answer if isinstance(answer, AlreadyImported) else None
 
 
+class _Runner:
+    """A process that runs one job at a time, each in a fork."""
+
+    def __init__(self, channel: socket.socket, greeting: Forked) -> None:
+        self.channel = channel
+        self._inputs, self._stages = frozenset(greeting.inputs), greeting.stages
+
+    def run(self, job: Job, on_idle: Callable[[], None]) -> Outcome:
+        """Send a job, and wait for its outcome."""
+        # The runner enforces the job's limits. This timeout only guards against one that hangs.
+        timeout = job.limits.import_seconds + job.limits.seconds + 30
+        self.channel.settimeout(min(timeout, 1e6) if job.task.runs_code else None)
+        try:
+            self.channel.sendall(wire.dump(job))
+            with self.channel.makefile("rb") as answers:
+                while (answer := answers.readline()) == _IDLE:
+                    on_idle()
+        except OSError:
+            return Outcome(Ending.LOST)
+        return Outcome.read(answer).after(self._inputs, self._stages)
+
+
 @dataclass
 class _Slot:
-    """The runner processes for one job at a time. Only one thread uses a slot at once."""
+    """The runners for one job at a time. Only one thread uses a slot at once."""
 
-    #: The source of fork numbers. Each number names two scratch folders.
+    #: The source of the numbers of scratch folders.
     numbers: Iterator[int]
-    #: The runners, by their parent and their pytest collection step, least recently used first.
-    runners: dict[tuple[Parent, Prelude | None], socket.socket] = field(default_factory=dict)
+    #: The runners, by their parent, least recently used first.
+    runners: dict[Parent, _Runner] = field(default_factory=dict)
 
-    def runner(self, parent: Parent, job: Job) -> socket.socket | None:
-        """Return a socket to a runner for the job, or None if the parent cannot fork one."""
-        step = collection(job)
-        if step and parent.steps[step].was_tried:
-            step = None
-        if not (channel := self.runners.pop((parent, step), None)):
-            forked = parent.fork(Fork(step, next(self.numbers), True), job.limits.import_seconds)
+    def run(self, parent: Parent, job: Job, on_idle: Callable[[], None]) -> Outcome:
+        """Run the job in a fork of the parent."""
+        if not (runner := self.runners.pop(parent, None)):
+            forked = parent.fork(Fork(None, next(self.numbers)), job.limits.import_seconds)
             if not isinstance(forked, tuple):
-                if not step:
-                    return None
-                # Each job then collects for itself, and reports how the collection fails.
-                parent.steps[step].was_tried = True
-                return self.runner(parent, job)
-            channel = forked[0]
-        self.runners[parent, step] = channel
+                return Outcome(Ending.LOST)
+            runner = _Runner(*forked)
+        self.runners[parent] = runner
         if len(self.runners) > _MOST_RUNNERS_OF_A_SLOT:
-            self.runners.pop(next(iter(self.runners))).close()
-        return channel
+            self.runners.pop(next(iter(self.runners))).channel.close()
+        return runner.run(job, on_idle)
 
     def close(self) -> None:
         while self.runners:
-            self.runners.popitem()[1].close()
+            self.runners.popitem()[1].channel.close()
 
 
 class Branches:
     """Runs each job in a fork of the most suitable parent process. It is thread-safe."""
 
-    def __init__(self, root: Parent) -> None:
+    def __init__(self, root: Parent, expected: dict[PytestFile, None]) -> None:
+        """``expected`` are the files of the jobs to come, which pytest then collects together."""
         self._root = root
+        self._expected = expected
         self._lock = threading.Lock()
         #: The live branches, least recently used first.
         self._branches: dict[Parent, None] = {}
+        #: The processor time of each slow import that a job has made so far.
+        self._slow_imports: dict[str, float] = {}
         self._free_slots: list[_Slot] = []
         self._slot_count = 0
-        self._numbers = itertools.count(1, 2)
+        self._numbers = itertools.count(1)
         self._is_closed = False
 
     def perform(self, job: Job, on_idle: Callable[[], None]) -> Outcome:
-        """Run the job in a fork that has already made as many of its first imports as is safe."""
+        """Run the job in a fork that has already made as many of its slow steps as is safe."""
         with self._lock:
             if self._free_slots:
                 slot = self._free_slots.pop()
             else:
                 self._slot_count += 1
                 slot = _Slot(self._numbers)
-        parent, next_import = self._parent_for(job)
-        runner = slot.runner(parent, job)
-        outcome = _run_in(runner, job, on_idle) if runner else Outcome(Ending.LOST)
+        outcome = self._run(job, slot, on_idle)
         with self._lock:
-            if next_import and outcome.finished:
-                parent.steps[next_import].is_proven = True
             if outcome.ending is Ending.LOST or self._is_closed:
                 slot.close()
             else:
                 self._free_slots.append(slot)
-        return outcome
+        return outcome.without(SlowImport)
 
     def close(self) -> None:
         """End all branches and all idle runners."""
@@ -162,30 +188,98 @@ class Branches:
             while self._free_slots:
                 self._free_slots.pop().close()
 
-    def _parent_for(self, job: Job) -> tuple[Parent, Prelude | None]:
-        """Return the process to fork the job from, and the first import that is left to the job."""
-        path, next_import = [self._root], None
-        names_from = getattr(job.task, "names_from", "")
-        for step in first_imports(job):
-            child = self._branch_for(path[-1], step, job.limits.import_seconds)
-            # The example copies the names of that module before its imports could add to them.
-            adds_names = child and child is not path[-1] and names_from in child.grown
-            if not child or adds_names:
-                next_import = step
+    def _run(self, job: Job, slot: _Slot, on_idle: Callable[[], None]) -> Outcome:
+        """Run the job, and each time that it asks for a slow import, again in a branch that has it.
+
+        If the statements before the import then give another result, the job makes its own imports.
+        """
+        path = self._first_steps(job)
+        first_parent, asked, earlier_steps = path[-1], set[str](), list[Step]()
+        while True:
+            self._note_use(path)
+            shared = replace(job, slow_imports=self._shareable(path[-1], job, asked))
+            outcome = slot.run(path[-1], shared, on_idle)
+            with self._lock:
+                for slow in outcome.all(SlowImport):
+                    self._slow_imports[slow.module] = slow.seconds
+            steps = outcome.all(Step)
+            if steps[: len(earlier_steps)] != earlier_steps:
+                return slot.run(first_parent, job, on_idle)
+            wanted = outcome.first(ImportWanted)
+            if not wanted or wanted.step.module in asked:
+                return outcome
+            asked.add(wanted.step.module)
+            branch = self._branch_for(path[-1], wanted.step, job)
+            if branch and _suits(branch, job):
+                path.append(branch)
+                earlier_steps = steps
+
+    def _shareable(self, parent: Parent, job: Job, asked: set[str]) -> dict[str, float]:
+        """Return the slow imports that a branch of the parent may be able to make for the job."""
+        with self._lock:
+            refused = {
+                step.module
+                for step, state in parent.steps.items()
+                if isinstance(step, Import) and state.was_tried and not _suits(state.process, job)
+            }
+            known = self._slow_imports
+            return {module: known[module] for module in known.keys() - refused - asked}
+
+    def _first_steps(self, job: Job) -> list[Parent]:
+        """Return the processes, from the root down, that have made what the job needs first."""
+        path, task = [self._root], job.task
+
+        def make(step: Prelude) -> bool:
+            branch = self._branch_for(path[-1], step, job)
+            if branch and branch is not path[-1]:
+                path.append(branch)
+            return bool(branch)
+
+        if isinstance(task, Run) and task.pytest:
+            file, package = replace(task.pytest, left_out=()), ""
+            for module in with_parents(file.module):
+                depth = len(path)
+                if not make(Import(module)):
+                    return path
+                package = module if len(path) > depth else package
+            if not make(self._collection(path[-1], file, package)):
+                return path
+        names_from = task.names_from if isinstance(task, Run) else ""
+        for module in with_parents(*task.preload, names_from):
+            if not make(Import(module)):
                 break
-            path.append(child)
+        return path
+
+    def _collection(self, parent: Parent, file: PytestFile, package: str) -> Collect:
+        """Return the step that collects the file, with the expected files of the same package.
+
+        ``package`` is what the parent has imported last, or "" for the root.
+        """
+        with self._lock:
+            if file not in parent.collections:
+                others = (
+                    other
+                    for other in list(self._expected)
+                    if other not in parent.collections
+                    and (not package or package in with_parents(other.module))
+                )
+                step = Collect(tuple(dict.fromkeys((file, *others))))
+                parent.collections.update(dict.fromkeys(step.files, step))
+            return parent.collections[file]
+
+    def _note_use(self, path: list[Parent]) -> None:
+        """Mark the branches of a path as recently used, and end those that are too many."""
         with self._lock:
             for branch in (parent for parent in reversed(path) if parent in self._branches):
                 self._branches[branch] = self._branches.pop(branch)
             while len(self._branches) > max(_MOST_BRANCHES + self._slot_count, len(path)):
                 self._end_branch(next(iter(self._branches)))
-        return path[-1], next_import
 
     def _end_branch(self, branch: Parent) -> None:
         del self._branches[branch]
         branch.control.close()
 
-    def _branch_for(self, parent: Parent, step: Prelude, seconds: float) -> Parent | None:
+    def _branch_for(self, parent: Parent, step: Prelude, job: Job) -> Parent | None:
         """Return the process that has made the step, or None if each job has to make it."""
         with self._lock:
             state = parent.steps[step]
@@ -193,31 +287,20 @@ class Branches:
             has_died = state.process and state.process is not parent and state.process.is_gone()
             if state.was_tried and not has_died:
                 return state.process
-            # An import that only one example makes is not worth a process. Also, an import that
-            # never ends would not be held to the example's limits here.
-            request = Fork(step, next(self._numbers), wanted=not step.is_own or state.is_proven)
-            answer = parent.fork(request, seconds)
-            state.was_tried = bool(answer) or request.wanted
-            state.process = None
-            if isinstance(answer, AlreadyImported):
-                state.process = parent
-            elif answer:
+            answer = parent.fork(Fork(step, next(self._numbers)), job.limits.import_seconds)
+            if isinstance(answer, tuple):
                 state.process = Parent(answer[0], answer[1].grown)
                 with self._lock:
                     self._branches[state.process] = None
+            else:
+                state.process = parent if answer else None
+            state.was_tried = True
             return state.process
 
 
-def _run_in(runner: socket.socket, job: Job, on_idle: Callable[[], None]) -> Outcome:
-    """Send a job to a runner, and wait for the outcome."""
-    # The runner enforces the job's limits. This timeout only guards against a runner that hangs.
-    timeout = job.limits.import_seconds + job.limits.seconds + 30
-    runner.settimeout(min(timeout, 1e6) if job.task.runs_code else None)
-    try:
-        runner.sendall(wire.dump(job))
-        with runner.makefile("rb") as answers:
-            while (answer := answers.readline()) == _IDLE:
-                on_idle()
-            return Outcome.read(answer)
-    except OSError:
-        return Outcome(Ending.LOST)
+def _suits(branch: Parent | None, job: Job) -> bool:
+    """Return whether the job may start in a branch that has made one of the job's own imports.
+
+    An example copies the names of its module before its imports could add to them.
+    """
+    return branch is not None and getattr(job.task, "names_from", "") not in branch.grown

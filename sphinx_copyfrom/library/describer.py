@@ -111,7 +111,7 @@ class Describer:
         descriptions = {
             (detail, description.name): description
             for detail, outcome in batches
-            for description in self._descriptions_in(outcome)
+            for description in self._descriptions_in(outcome, detail)
         }
         self._prefetched.update(descriptions)
         return list(descriptions)
@@ -132,12 +132,14 @@ class Describer:
         if prefetched:
             return prefetched
         outcome = self._dispatcher.perform(self._job_for(names, detail))
+        if outcome.first(ImportFailed):
+            outcome = self._ask_under_pytest(names, detail, self._library) or outcome
         if not outcome.first(Version):
             failed = outcome.first(ImportFailed)
             error = failed.error if failed else sudden_end(outcome, self._seconds)
             self.problem = self.cannot_import(self._library, error, outcome)
             return []
-        descriptions = self._descriptions_in(outcome)
+        descriptions = self._descriptions_in(outcome, detail)
         if len(descriptions) < len(names):  # One of the names has crashed or hung the process.
             culprit, last = names[len(descriptions)], outcome.events[-1]
             module = (last.module if isinstance(last, Importing) else "") or culprit
@@ -153,12 +155,26 @@ class Describer:
     def _seconds_for(self, detail: Detail) -> float:
         return self._dispatcher.module_seconds if detail is Detail.LISTING else self._seconds
 
-    def _descriptions_in(self, outcome: Outcome) -> list[Description]:
+    def _ask_under_pytest(self, names: list[str], detail: Detail, module: str) -> Outcome | None:
+        """Describe names after the project's pytest has started, as a Django app needs.
+
+        Return None if pytest does not run the module, or if the library still cannot be imported.
+        """
+        job = self._dispatcher.in_project_session(self._job_for(names, detail), module)
+        outcome = self._dispatcher.perform(job) if job else None
+        return outcome if outcome and outcome.finished else None
+
+    def _descriptions_in(self, outcome: Outcome, detail: Detail) -> list[Description]:
         """Return an outcome's descriptions, and record its inputs and the library's version."""
+        broken = [event for event in outcome.all(Broken) if _may_need_setup(event.error)]
+        names = [event.name for event in broken]
+        second = self._ask_under_pytest(names, detail, broken[0].module) if broken else None
+        mended = {facts.name: facts for facts in second.all(Facts)} if second else {}
+        self.imports |= second.imports if second else set()
         self.imports |= outcome.imports
         self.version = outcome.all(Version)[0].text
         return [
-            self._read(event, outcome)
+            self._read(mended.get(event.name, event), outcome)
             for event in outcome.events
             if isinstance(event, Facts | Broken)
         ]
@@ -183,3 +199,8 @@ class Describer:
             shown = replace(outcome, log=log if module == self._library else "")
             self._problems[module] = cannot_import(module, self._python, error, shown)
         return self._problems[module]
+
+
+def _may_need_setup(error: Raised) -> bool:
+    """Return whether an import has raised an error that set-up code could prevent."""
+    return bool(error.frame) and not error.text.startswith(("ModuleNotFoundError", "SyntaxError"))

@@ -24,6 +24,7 @@ from .interpreter import Interpreter
 from .outcome import Outcome
 from .private_inputs import PrivateInputs
 from .processes import Processes
+from .pytest_project import runner_of
 
 #: Both are more than 23 hours from UTC, so that compiled code too sees another date.
 _FAR_WEST, _FAR_EAST = "FAR+23:37", "FAR-23:37"
@@ -88,6 +89,7 @@ class Dispatcher:
         self.tracing = Tracing.ALWAYS if library_settings.source else Tracing.WORKING_TREE
         if settings.rerun == "library" or not settings.run:
             self.tracing = Tracing.NEVER
+        self._project = runner_of(settings.runner, settings.confdir)
         self._public = settings.public
         self._writable = tuple(map(self._relative, settings.writable))
         self._base = Job(
@@ -105,7 +107,18 @@ class Dispatcher:
     def job(self, task: Task, seconds: float | None = None) -> Job:
         """Return the job for a task. ``seconds`` replaces the usual time limit."""
         job_limits = replace(self.limits, seconds=seconds) if seconds else self.limits
-        return replace(self._base, task=task, limits=job_limits)
+        session = task.pytest.session if isinstance(task, Run) and task.pytest else None
+        return replace(self._base, task=task, limits=job_limits, pytest=session)
+
+    def in_project_session(self, job: Job, module: str) -> Job | None:
+        """Return the job inside the session of the project's pytest, if that runs the module."""
+        session = self._project.session_for_module(module) if self._project else None
+        return replace(job, pytest=session) if session else None
+
+    def expect(self, task: Task) -> None:
+        """Announce a task that is going to be run."""
+        if isinstance(task, Run) and task.pytest:
+            self.processes.expect(task.pytest)
 
     def key(self, job: Job, fresh: bool) -> str:
         """Return the cache key of a run, which does not depend on the folder of the project."""
@@ -116,6 +129,7 @@ class Dispatcher:
             containment=replace(job.containment, writable=self._writable),
             tracing=Tracing.NEVER,
             persistent_cache="",
+            pytest=None,
         )
         return digest_of(wire.dump([portable, fresh, self.forks, self._public]))
 
@@ -129,10 +143,12 @@ class Dispatcher:
         """Return the task with its paths relative to the site."""
         if not (isinstance(task, Run) and (task.path or task.pytest or task.files)):
             return task
+        if file := task.pytest:
+            session = replace(file.session, root=self._relative(file.session.root))
+            task = replace(task, pytest=replace(file, session=session))
         return replace(
             task,
             path=tuple(map(self._relative, task.path)),
-            pytest=task.pytest and replace(task.pytest, root=self._relative(task.pytest.root)),
             files=tuple((name, self._relative(original)) for name, original in task.files),
         )
 

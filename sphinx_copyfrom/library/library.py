@@ -225,6 +225,10 @@ class Library:
             error=self._describer.errors.get(self.name, ""),
         )
 
+    def expect_run(self, task: Task) -> None:
+        """Announce that ``run`` will be given this task, so that tasks can share more work."""
+        self._dispatcher.expect(task)
+
     def run(self, task: Task, *, fresh: bool = False, seconds: float | None = None) -> Outcome:
         """Run a task in a separate process, or take the outcome from ``run_ahead``."""
         job = self._dispatcher.job(task, seconds)
@@ -290,6 +294,7 @@ class Library:
             return outcome
 
         if (key := self._early_key(job, fresh)) not in self._early_runs:
+            self.expect_run(task)
             self._early_runs[key] = self._cores.background.submit(work)
 
     def _early_key(self, job: Job, fresh: bool) -> str:

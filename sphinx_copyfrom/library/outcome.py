@@ -5,11 +5,12 @@ from __future__ import annotations
 import contextlib
 import re
 import signal
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ..worker.protocol import wire
 from ..worker.protocol.jobs import Done, Ended, Ending, InputsRead, OutputLimitPassed
+from ..worker.protocol.trace import Traced
 
 _SCRATCH = r"(?:[/\\]job-\d+)?"
 
@@ -58,6 +59,19 @@ class Outcome:
             inputs,
             task_inputs,
         )
+
+    def after(self, inputs: frozenset[str], stages: tuple[str, ...]) -> Outcome:
+        """Return the outcome with the inputs and the stages that the job has inherited."""
+        events = tuple(
+            Traced((*stages, *event.stages)) if isinstance(event, Traced) else event
+            for event in self.events
+        )
+        imports = inputs if self.imports <= inputs else inputs | self.imports
+        return replace(self, events=events, imports=imports)
+
+    def without(self, cls: type) -> Outcome:
+        """Return the outcome without the events of a class."""
+        return replace(self, events=tuple(e for e in self.events if not isinstance(e, cls)))
 
     def dump(self) -> str:
         """Return the outcome in the form that ``read`` parses, without the inputs."""

@@ -68,9 +68,8 @@ class PrivateInputs:
         """Return the files that a repeat without private inputs may read."""
         folders = [*map(str, self._projects), *self._allowed]
         if isinstance(task, Run) and (file := task.pytest):
-            folders += (
-                os.path.join(file.root, name) for name in (file.settings, file.page) if name
-            )
+            names = filter(None, (file.session.settings, file.page))
+            folders += (os.path.join(file.session.root, name) for name in names)
         modules = sorted(filter(str.isidentifier, outcome.imports))
         return PublicFiles(tuple(folders), tuple(modules), tuple(self._private_paths))
 

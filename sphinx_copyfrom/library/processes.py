@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import contextlib
 import os
+import select
 import socket
 import subprocess
 import tempfile
 import threading
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 
 from ..worker.protocol import wire
 from ..worker.protocol.forks import Forked
-from ..worker.protocol.jobs import Ending, Job, Serve
+from ..worker.protocol.jobs import Ending, Job, PytestSession, Serve
+from ..worker.protocol.run import PytestFile
 from ..worker.scratch import BUILD_CACHE, remove
 from .branches import Branches, Parent
 from .interpreter import Interpreter
 from .outcome import Outcome
+
+#: How long the project's pytest may take to finish its session.
+_FINISH_SECONDS = 10
 
 
 class ClosedError(Exception):
@@ -63,6 +68,12 @@ class _Supervisor:
                 remove(self.folder)
             return self._outcome
 
+    def await_end(self, seconds: float) -> None:
+        """Wait until the job has ended by itself, but no longer than this."""
+        assert self._process.stdout
+        with contextlib.suppress(ValueError):  # The outcome has already been read.
+            select.select([self._process.stdout], [], [], seconds)
+
     def dismiss(self) -> None:
         """Ask the supervisor to end the job, without waiting."""
         assert self._process.stdin
@@ -73,7 +84,7 @@ class _Supervisor:
 class _Server:
     """The process that has imported the library, and all that was forked from it."""
 
-    def __init__(self, interpreter: Interpreter, job: Job) -> None:
+    def __init__(self, interpreter: Interpreter, job: Job, files: dict[PytestFile, None]) -> None:
         control, server_end = socket.socketpair()
         with server_end:
             self.supervisor = _Supervisor(
@@ -81,16 +92,37 @@ class _Server:
             )
         control.setblocking(True)
         self.root = Parent(control)
-        self.branches = Branches(self.root)
+        self.branches = Branches(self.root, files)
+        self._has_session = bool(job.pytest)
+        self._lock = threading.Lock()
+        self._has_answered = False
+        self._greeting: Forked | None = None
 
-    @cached_property
     def greeting(self) -> Forked | None:
-        """The server's first message, sent after the import, or None if the import has failed."""
-        with self.root.control.makefile("rb") as answers:
-            line = answers.readline()
-        return wire.load(line) if line else None
+        """Wait for the message that the server sends after the import. A failure gives None."""
+        with self._lock:
+            if not self._has_answered:
+                with contextlib.suppress(OSError), self.root.control.makefile("rb") as answers:
+                    line = answers.readline()
+                    self._greeting = wire.load(line) if line else None
+                self._has_answered = True
+                if self._has_session and self._greeting and not self._greeting.can_run_code:
+                    self._finish_session()  # Each job will start the same services for itself.
+            return self._greeting
+
+    def has_died(self) -> bool:
+        """Return whether the server was able to run jobs, and has ended since."""
+        return bool(self._greeting and self._greeting.can_run_code) and self.root.is_gone()
+
+    def _finish_session(self) -> None:
+        """Have the server leave pytest's run loop, and give pytest some time to finish."""
+        with contextlib.suppress(OSError):
+            self.root.control.shutdown(socket.SHUT_WR)
+        self.supervisor.await_end(_FINISH_SECONDS)
 
     def close(self) -> None:
+        if self._has_session and self._greeting:
+            self._finish_session()
         self.supervisor.dismiss()
         self.supervisor.wait()
         self.root.control.close()
@@ -101,34 +133,40 @@ class Processes:
     """Runs jobs for one library. ``forked`` and ``fresh`` may be called from many threads."""
 
     def __init__(self, interpreter: Interpreter, base: Job) -> None:
-        """Prepare to run jobs. The server's job is ``base`` with another task."""
+        """Prepare to run jobs. A server's job is ``base`` with another task."""
         self._interpreter = interpreter
         self._base = base
         self._lock = threading.RLock()
-        self._server: _Server | None = None
+        #: One server for each pytest session, and one for the jobs that have none.
+        self._servers: dict[PytestSession | None, _Server] = {}
+        self._expected: dict[PytestSession | None, dict[PytestFile, None]] = defaultdict(dict)
         self._supervisors: set[_Supervisor] = set()
         self._closed = False
 
-    def start_server(self) -> _Server:
+    def expect(self, file: PytestFile) -> None:
+        """Announce a job for this file, so that pytest can collect it together with others."""
+        self._expected[file.session][replace(file, left_out=())] = None
+
+    def start_server(self, session: PytestSession | None = None) -> _Server:
         """Start importing the library, without waiting for the import."""
         with self._lock:
             self._check_open()
-            self._server = self._server or _Server(self._interpreter, self._base)
-            return self._server
+            if (server := self._servers.get(session)) and server.has_died():
+                self._servers.pop(session).close()
+            if session not in self._servers:
+                job = self._with_build_cache(replace(self._base, pytest=session))
+                self._servers[session] = _Server(self._interpreter, job, self._expected[session])
+            return self._servers[session]
 
     def forked(self, job: Job, on_idle: Callable[[], None] = lambda: None) -> Outcome:
         """Run the job in a fork of the imported library."""
-        with self._lock:
-            server = self.start_server()
-            if server.greeting and server.root.is_gone():
-                server.close()
-                self._server = None
-                server = self.start_server()
-            if not server.greeting:
-                return server.supervisor.wait()
-        if job.task.runs_code and not server.greeting.can_run_code:
-            return Outcome(Ending.LOST)
-        outcome = server.branches.perform(job, on_idle)
+        server = self.start_server(job.pytest)
+        if not (greeting := server.greeting()):
+            outcome = server.supervisor.wait()
+        elif job.task.runs_code and not greeting.can_run_code:
+            outcome = Outcome(Ending.LOST)
+        else:
+            outcome = server.branches.perform(job, on_idle)
         self._check_open()
         return outcome
 
@@ -137,29 +175,32 @@ class Processes:
         interpreter = replace(self._interpreter, variables=variables or self._interpreter.variables)
         with self._lock:
             self._check_open()
-            if self._server and os.path.isdir(folder := self._server.supervisor.folder):
-                job = replace(job, build_cache=os.path.join(folder, BUILD_CACHE))
-            supervisor = _Supervisor(interpreter, job)
+            supervisor = _Supervisor(interpreter, self._with_build_cache(job))
             self._supervisors.add(supervisor)
         outcome = supervisor.wait()
         self._supervisors.discard(supervisor)
         self._check_open()
         return outcome
 
+    def _with_build_cache(self, job: Job) -> Job:
+        """Return the job with the cache folder of the oldest server, if there is one."""
+        folders = (server.supervisor.folder for server in self._servers.values())
+        folder = next(filter(os.path.isdir, folders), None)
+        return replace(job, build_cache=os.path.join(folder, BUILD_CACHE)) if folder else job
+
     def close(self) -> None:
         """End all processes. Running and later jobs raise ``ClosedError``."""
-        self._closed = True
-        if server := self._server:
-            server.supervisor.dismiss()  # Frees a thread that holds the lock and awaits the import.
         with self._lock:
-            supervisors, server, self._server = list(self._supervisors), self._server, None
+            self._closed = True
+            supervisors, servers = list(self._supervisors), list(self._servers.values())
+            self._servers.clear()
         for supervisor in supervisors:
             supervisor.dismiss()
         for supervisor in supervisors:
             supervisor.wait()
-        if server:
+        for server in reversed(servers):
             server.close()
-            # A fresh interpreter may have written to the server's build cache.
+        for server in servers:  # Other processes may have written to its build cache meanwhile.
             remove(server.supervisor.folder)
 
     def _check_open(self) -> None:

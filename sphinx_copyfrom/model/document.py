@@ -158,6 +158,8 @@ class CodeBlock:
     form: BlockForm = BlockForm.CODE
     #: The reason not to run the block, although it may still be read.
     no_run: str = ""
+    #: The modules without which the block is skipped.
+    requires: tuple[str, ...] = ()
     #: The file that the block is a copy or an excerpt of, and the code before the excerpt.
     included_file: str = ""
     preceding_code: str = ""

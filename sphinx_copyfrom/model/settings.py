@@ -196,9 +196,9 @@ class Settings:
     )
     runner: str = _setting(
         "auto",
-        rules.one_of("auto", "none"),
-        '`"auto"`: examples get the set-up of the project\'s pytest, doctestplus or Sybil. '
-        '`"none"`: none is read.',
+        rules.one_of("auto", "none", "pytest", "doctestplus", "sybil"),
+        'The test runner whose set-up examples get: `"pytest"`, `"doctestplus"`, `"sybil"` or '
+        '`"none"`. `"auto"` finds it in the project\'s files.',
     )
     run_code: tuple[str, ...] = _setting(
         (), rules.NAMES, "Patterns of pages whose Python blocks without prompts are run too."

@@ -12,8 +12,8 @@ from ..core import files as disk
 from ..core.codec import digest
 from ..engine.pages import Page, collect
 from ..engine.registry import Registry
-from ..examples.dialects.pytest import runner_of
 from ..library.libraries import Libraries
+from ..library.pytest_project import runner_of
 from ..model.settings import CHECKS, Settings
 from ..readers.modules import Module, list_docstrings
 from .site import Site

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..core.mirror import mirrored_path
 from ..core.trees import is_project_root
 from ..engine import installed
-from ..examples.dialects import pytest
+from ..library import pytest_project
 from ..readers import module_names
 from ..readers.files import SUFFIXES
 from ..readers.mkdocs.config import FILE_NAMES
@@ -68,7 +68,13 @@ def real_path(path: Path) -> Path:
 
 def clear_caches() -> None:
     """Drop what was learnt of the project, since ``--watch`` asks again after each change."""
-    for cached in (_is_site, root_of, *module_names.CACHED, *installed.CACHED, *pytest.CACHED):
+    for cached in (
+        _is_site,
+        root_of,
+        *module_names.CACHED,
+        *installed.CACHED,
+        *pytest_project.CACHED,
+    ):
         cached.cache_clear()
 
 

@@ -17,9 +17,9 @@ from sphinx.environment import BuildEnvironment
 from ..core import limits
 from ..core.codec import digest
 from ..core.names import top_level
-from ..examples.dialects.pytest import runner_of
 from ..library.libraries import Libraries
 from ..library.library import Library
+from ..library.pytest_project import runner_of
 from ..worker.dependencies.hashing import Hasher, files_in
 from ..worker.protocol.documented import DocstringsHashed, HashDocstrings
 from . import records

@@ -10,6 +10,7 @@ import ast
 import contextlib
 import warnings
 from dataclasses import dataclass
+from itertools import accumulate
 
 
 @dataclass(frozen=True)
@@ -96,3 +97,9 @@ def imported_by(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> tuple[st
         return alias.asname or alias.name, "" if node.level else f"{node.module}.{alias.name}"
     top = alias.name.partition(".")[0]
     return (alias.asname, alias.name) if alias.asname else (top, top)
+
+
+def with_parents(*names: str) -> list[str]:
+    """Return ``a``, ``a.b`` and ``a.b.c`` for each dotted name such as ``a.b.c``."""
+    parts = (name.split(".") for name in names if name)
+    return [prefix for each in parts for prefix in accumulate(each, "{}.{}".format)]

@@ -146,6 +146,12 @@ class Events:
             self.emit(event)
             self._recent = emitted | {event}
 
+    def close(self) -> None:
+        """Drop all later events, and all later output of this process."""
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        for descriptor in (self._descriptor, 1, 2):
+            os.dup2(nowhere, descriptor)
+
     def exit_if_forked(self) -> None:
         """Exit if this process is a fork that the example made, or it would run the rest again."""
         if getpid() != self._pid:

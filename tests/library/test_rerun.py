@@ -13,6 +13,7 @@ import pytest
 from measurements import rerun
 from sphinx_copyfrom.library.libraries import Libraries
 from sphinx_copyfrom.model.settings import LibrarySettings, Settings
+from sphinx_copyfrom.worker.protocol.jobs import PytestSession
 from sphinx_copyfrom.worker.protocol.run import Code, PytestFile, Run, Step
 
 from ..support.distributions import installed
@@ -311,7 +312,8 @@ def test_pytest_sets_up_once_and_only_an_edited_docstring_of_its_module_concerns
             "g", ">>> 2", "return 2"
         )
         project.write(f"lib/lib/{name}.py", source)
-        file = PytestFile(str(project.root), "", ("--doctest-modules",), "", f"lib.{name}", "lib")
+        session = PytestSession(str(project.root), "", ("--doctest-modules",), "lib")
+        file = PytestFile(session, module=f"lib.{name}")
         for call in "fg":
             tasks[f"{name}.{call}"] = replace(task(f"m.{call}()", f"lib.{name}"), pytest=file)
     checkout.build(tasks)

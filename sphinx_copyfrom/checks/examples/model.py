@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...examples.dialects.pytest import Project
 from ...examples.session import Session, SourceMap
 from ...examples.sources.selection import Selection
+from ...library.pytest_project import Project
 from ...model.document import Cell, DoctestConfig
 from ...model.findings import Place, Problem
 from ...model.guesses import Excuse
@@ -60,6 +60,8 @@ class ShownBlock:
     whole: str = ""
     #: The reason of a ``copyfrom-skip`` that covers the block.
     skip: str = ""
+    #: The modules without which the block is skipped.
+    requires: tuple[str, ...] = ()
     type: BlockType = BlockType.SESSION
     #: Why the block is not checked against the installed release, unless the project's runner runs
     #: it.

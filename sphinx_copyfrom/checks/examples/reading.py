@@ -9,9 +9,9 @@ from dataclasses import replace
 from ...core import limits
 from ...core.names import top_level
 from ...core.pysource import parses
-from ...examples.dialects.pytest import runner_of
 from ...examples.sources.ipython import is_session
 from ...examples.sources.scripts import shows_output
+from ...library.pytest_project import runner_of
 from ...model import guesses
 from ...model.document import (
     BlockForm,
@@ -140,6 +140,7 @@ class _Collector:
             block.lines,
             block.is_exact,
             skip=context.skip or (cell or block).no_run,
+            requires=block.requires,
             history=history_excuse(self._document, context, self._history),
             transcript=_transcript(block),
             cell=cell,

@@ -174,6 +174,7 @@ def _of_blocks(
                 is_history=bool(block.history),
                 may_illustrate=not has_runner,
                 transcript=block.transcript,
+                requires=block.requires,
             )
     return examples
 

@@ -85,8 +85,7 @@ class RunStore:
     def keep(self, key: str, outcome: Outcome) -> None:
         """Cache the outcome of a run, with its stages if it was traced."""
         if traced := outcome.first(Traced):
-            events = tuple(event for event in outcome.events if event is not traced)
-            self._keep(key, replace(outcome, events=events), traced.stages)
+            self._keep(key, outcome.without(Traced), traced.stages)
         else:
             known, _ = self._results.recall(_CachedRun, f"run {key}")
             # Storing the same outcome again would lose the stages that are stored with it.

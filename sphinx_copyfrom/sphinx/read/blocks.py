@@ -29,6 +29,8 @@ from .docstrings import AutodocText
 CELL = "copyfrom_cell"
 _PROSE = nodes.paragraph | nodes.term
 _SKIPS_ALL = re.compile(r"\.\. +doctest-skip-all\b")
+#: The directives of pytest-doctestplus that say when not to run the block inside them.
+_CONDITION = re.compile(r" *\.\. +doctest-(skip|remote-data|requires) *::(.*)")
 
 
 def blocks_in(env: BuildEnvironment, doctree: nodes.document) -> Iterator[CodeBlock]:
@@ -60,18 +62,36 @@ def _described(
     lines = sources.lines_of(env, path) if is_in_another_file else []
     # Doctestplus takes an included file by itself, so the run of the page does not see this line.
     skips_all = ">>>" in block.text and any(map(_SKIPS_ALL.match, lines))
+    condition, argument = _condition_of(env, block) if ">>>" in block.text else ("", "")
+    no_run = f"doctest-{condition}" if condition in ("skip", "remote-data") and not argument else ""
+    if condition == "remote-data" and env.config.copyfrom_network is True:
+        no_run = ""
     return replace(
         block,
+        requires=_modules_in(argument) if condition == "requires" else (),
         language=str(node.get("language", language)).lower(),
         label=str(node.get("language", "")),
         form=_form_of(node),
-        no_run="its file has doctest-skip-all" if skips_all else "",
+        no_run="its file has doctest-skip-all" if skips_all else no_run,
         included_file=included,
         preceding_code="\n".join(lines[: block.place.line - 1]) if included.endswith(".py") else "",
         current_module=sources.current_module(env, block.place),
         cell=node.attributes.pop(CELL, None),
         doctest=doctest.directive_of(env, node, block.place) if "testnodetype" in node else None,
     )
+
+
+def _condition_of(env: BuildEnvironment, block: CodeBlock) -> tuple[str, str]:
+    """Return the name and the argument of a directive of doctestplus directly above the block."""
+    lines = sources.lines_of(env, block.place.path)
+    above = (lines[n] for n in range(min(block.place.line - 1, len(lines)) - 1, -1, -1))
+    found = _CONDITION.match(next(filter(str.strip, above), ""))
+    return (found[1], found[2].strip()) if found else ("", "")
+
+
+def _modules_in(requirements: str) -> tuple[str, ...]:
+    """Return the names in a list such as ``scipy>=1.9, pandas``."""
+    return tuple(re.findall(r"(?:^|[\s,;])([A-Za-z_]\w*)(?![\w-])", requirements))
 
 
 def _form_of(node: nodes.Element) -> BlockForm:

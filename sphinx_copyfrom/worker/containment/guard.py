@@ -43,8 +43,8 @@ class Guard:
         self._has_begun = self.is_enforced = self.is_lifted = False
         #: Called with each refusal.
         self.on_refusal: Callable[[Refusal], object] = lambda refusal: None
-        #: Whether a file outside the writable places has changed while the guard was lifted.
-        self.has_allowed_write = False
+        #: Whether a write or a connection was let through only because the guard was lifted.
+        self.has_allowed_change = False
 
     def begin(self) -> None:
         """Start to refuse the writes and connections that raise an audit event."""
@@ -94,14 +94,16 @@ class Guard:
             if is_device or is_within(path, self._writable):
                 continue
             if self.is_lifted:
-                self.has_allowed_write = True
+                self.has_allowed_change = True
                 continue
             self.on_refusal(WriteRefused(path))
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
 
     def _on_socket(self, event: str, arguments: tuple[Any, ...]) -> None:
         host = self._network.refused_host(event, arguments, audit.caller())
-        if host and not self.is_lifted:
+        if host and self.is_lifted:
+            self.has_allowed_change = True
+        elif host:
             self.on_refusal(NetworkRefused(host))
             raise network.error_for(event, host)
 

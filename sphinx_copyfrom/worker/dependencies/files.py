@@ -75,6 +75,10 @@ class FileWatcher:
         """Stop recording this file, or the paths in this folder."""
         self._ignored += (place + sep,)
 
+    def forget(self, path: str) -> None:
+        """Record the file anew when it is next read."""
+        self._seen.discard((FILE, path))
+
     def record_path(self, kind: str, raw_path: Any) -> None:
         """Record a path as an input of this kind, or as merely present or absent."""
         # Skip a descriptor, or an invalid path, for which the call itself will raise.

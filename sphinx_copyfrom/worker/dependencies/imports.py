@@ -31,28 +31,35 @@ def is_importing(frame: FrameType | None) -> bool:
     return frame is not None
 
 
-def surround(context: Callable[[], AbstractContextManager[None]]) -> None:
-    """Run each later import inside ``context()``, as long as there is only one thread.
+def surround(context: Callable[[str], AbstractContextManager[None]]) -> None:
+    """Run each later import inside ``context(module)``, as long as there is only one thread.
 
     No public API signals the end of an import, so this replaces importlib's module lock. Unlike a
     wrapper function, the lock adds no frame to the stack.
     """
-    names = vars(sys.modules["_frozen_importlib"])
-    # A Python that lacks this class never uses the replacement.
-    original: Any = names.get("_ModuleLockManager", object)
+    _contexts.append(context)
+    _importlib["_ModuleLockManager"] = _SurroundingLock
 
-    class Lock(original):  # type: ignore[misc]
-        def __enter__(self) -> None:
-            super().__enter__()
-            self.contexts = ExitStack()
-            if not _thread._count():
-                self.contexts.enter_context(context())
 
-        def __exit__(self, *raised: object) -> None:
-            super().__exit__(*raised)
-            self.contexts.close()
+_contexts: list[Callable[[str], AbstractContextManager[None]]] = []
+_importlib = vars(sys.modules["_frozen_importlib"])
+# A Python that lacks this class never uses the replacement.
+_ModuleLock: Any = _importlib.get("_ModuleLockManager", object)
 
-    names["_ModuleLockManager"] = Lock
+
+class _SurroundingLock(_ModuleLock):  # type: ignore[misc]
+    def __init__(self, module: str) -> None:
+        super().__init__(module)
+        self._module, self._entered = module, ExitStack()
+
+    def __enter__(self) -> None:
+        super().__enter__()
+        for context in () if _thread._count() else _contexts:
+            self._entered.enter_context(context(self._module))
+
+    def __exit__(self, *raised: object) -> None:
+        super().__exit__(*raised)
+        self._entered.close()
 
 
 class ImportWatcher:

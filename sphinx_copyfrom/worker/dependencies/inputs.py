@@ -7,7 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from os import fsdecode
 from typing import Any
 
-from ..protocol.inputs import VARIABLE, VARIABLE_NAMES, VARIABLES, is_ours, is_volatile_variable
+from ..protocol.inputs import (
+    FILE,
+    VARIABLE,
+    VARIABLE_NAMES,
+    VARIABLES,
+    is_ours,
+    is_volatile_variable,
+)
 from .files import FileWatcher
 from .imports import ImportWatcher
 
@@ -32,6 +39,11 @@ class InputLog:
         if name not in self.names:
             self.names.add(name)
             self.on_new_input(name)
+
+    def forget_file(self, path: str) -> None:
+        """Drop a file from the inputs, until it is read again."""
+        self.names.discard(FILE + path)
+        self.files.forget(path)
 
 
 def _watch_variables(record: Callable[[str], None]) -> None:

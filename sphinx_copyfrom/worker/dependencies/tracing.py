@@ -40,6 +40,12 @@ def in_test_runner() -> contextlib.AbstractContextManager[None]:
     return _active_tracer.runner_setup() if _active_tracer else contextlib.nullcontext()
 
 
+def note_collected(path: str) -> None:
+    """Record that a test runner has searched this file's docstrings for the task's examples."""
+    if _active_tracer:
+        _active_tracer.note_collected(path)
+
+
 class Tracer:
     """Records the library's functions that run, and its files that are read, in each stage."""
 
@@ -117,7 +123,7 @@ class Tracer:
 
     @contextlib.contextmanager
     def runner_setup(self) -> Iterator[None]:
-        """Record only the library's functions and the opened files while a test runner sets up."""
+        """Record only the library's functions while a test runner collects."""
         self._earlier += self._take_calls()
         before = self._touched, self._opened, self._inspectors, self._is_in_runner
         self._touched = []
@@ -130,11 +136,13 @@ class Tracer:
             self._earlier += [
                 code for code in self._take_calls() if self._library_file(code.co_filename)
             ]
-            self._collected |= self._opened
             self._touched, self._opened, self._inspectors, self._is_in_runner = before
 
+    def note_collected(self, path: str) -> None:
+        self._collected.update(filter(None, [self._library_file(path)]))
+
     @contextlib.contextmanager
-    def _importing(self) -> Iterator[None]:
+    def _importing(self, module: str) -> Iterator[None]:
         """Record an import that the task makes apart from the rest of the task.
 
         Much code that runs on import reads line numbers, but only those of its own package.

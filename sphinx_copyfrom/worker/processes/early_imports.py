@@ -1,7 +1,6 @@
 """Make an import once for many forks, and check that their examples cannot notice.
 
-Every example that is forked from here would begin with this same import, so no example gets a
-module that it did not ask for.
+Every example that is forked from here has asked for this same import.
 """
 
 from __future__ import annotations
@@ -19,15 +18,8 @@ from ..run import capture
 from ..scratch import Scratch, size
 from .jobs import Worker
 
-#: The packages whose names an example may have bound before its next import.
+#: The packages that were imported ahead of the example, which may have bound their names.
 _bound_packages: set[str] = set()
-
-
-def is_done(step: Import) -> bool:
-    """Return whether the import would add nothing, and note that an example binds its package."""
-    _bound_packages.add(step.module.partition(".")[0])
-    module = sys.modules.get(step.module)
-    return module is not None and (not step.name or step.name in getattr(module, "__dict__", ()))
 
 
 def attempt(step: Prelude, worker: Worker, job: Job, scratch: Scratch) -> Forked | None:
@@ -44,7 +36,7 @@ def attempt(step: Prelude, worker: Worker, job: Job, scratch: Scratch) -> Forked
 
 
 def _import_for_example(step: Import, worker: Worker, job: Job, scratch: Scratch) -> Forked | None:
-    """Make an import that is written in an example.
+    """Make an import that an example has asked for.
 
     Return None if the import prints, or rebinds a name that the example may already have read.
     """
@@ -53,6 +45,7 @@ def _import_for_example(step: Import, worker: Worker, job: Job, scratch: Scratch
         for name, module in list(sys.modules.items())
         if name.partition(".")[0] in (job.library, *_bound_packages)
     }
+    _bound_packages.add(step.module.partition(".")[0])
     # A module may keep a reference to stdout, so give it the stream that the example would.
     with contextlib.redirect_stdout(capture.statement_stdout if step.is_captured else sys.stdout):
         output = size(scratch.log), sys.stdout, sys.displayhook

@@ -15,12 +15,13 @@ from ..dependencies.children import Children
 from ..dependencies.inputs import InputLog
 from ..dependencies.tracing import Tracer, in_test_runner
 from ..protocol.describe import Describe
-from ..protocol.forks import Prelude, SharedCall
+from ..protocol.forks import Collect, Forked, Import, Prelude
 from ..protocol.jobs import Done, InputsRead, Job, Serve, Started, Task
 from ..protocol.run import Run
 from ..protocol.trace import Traced
 from ..run import deprecations
 from ..scratch import Events, Scratch
+from . import slow_imports
 from .font_list import FontList
 
 
@@ -55,11 +56,12 @@ class Worker:
 
             disguise()
         # A loose module may be a script, so contain its import too.
-        if places.is_loose_module(job.library):
-            self._contain(job.task)
+        self._is_loose = places.is_loose_module(job.library)
+        if self._is_loose:
+            self._contain(job)
 
-    def _contain(self, task: Task) -> None:
-        if isinstance(task, Run) and task.pytest:
+    def _contain(self, job: Job) -> None:
+        if job.pytest:
             self.guard.begin()  # The kernel's limits must wait until pytest's set-up is done.
         else:
             self.guard.enforce()
@@ -75,20 +77,38 @@ class Worker:
             yield
         self._fonts.save()
 
+    @contextlib.contextmanager
+    def starting_pytest(self, library: str, scratch: Scratch) -> Iterator[None]:
+        """Record the start of pytest as an import of the library, which it may well include."""
+        self.guard.begin()
+        with self._recording(scratch, library), self.guard.lifted():
+            yield
+
+    def import_library(self, library: str, scratch: Scratch) -> None:
+        """Import the library. A package's import may write, as pytest's start may."""
+        with contextlib.nullcontext() if self._is_loose else self.guard.lifted():
+            self.load(Import(library), scratch)
+
     def load(self, step: Prelude, scratch: Scratch) -> None:
-        """Make an import or a shared call, and record what it depends on."""
-        if isinstance(step, SharedCall):
-            function = getattr(_worker_module(step.module), step.function)
-            # A shared call is recorded as if it were an import.
+        """Make an import or a collection, and record what it depends on."""
+        if isinstance(step, Collect):
+            # A collection is recorded as if it were an import.
             with self._recording(scratch, "builtins"), in_test_runner(), self.guard.lifted():
-                function(*step.arguments)
+                paths = _worker_module("runners.collection").collect(step.files)
+            for path in paths:  # Each job depends only on its own file.
+                self.inputs.forget_file(str(path))
             return
-        recording = self._recording(scratch, f"{step.module} {step.name}".strip())
-        with recording, deprecations.saved_for_statement(step):
+        with self._recording(scratch, step.module), deprecations.saved_for_statement(step.module):
             # With `import_module`, a warning would name importlib as the importer.
             __import__(step.module)
-            if step.name:
-                getattr(__import__(step.module, fromlist=[step.name]), step.name)
+
+    def hand_over(self) -> Forked:
+        """Return and forget what was recorded so far, so that no job has to report it again."""
+        greeting = Forked(inputs=tuple(self.inputs.names), stages=tuple(self._tracer.stages or ()))
+        self.inputs.names = set()
+        if self._tracer.stages:
+            self._tracer.stages.clear()
+        return greeting
 
     def prepare(self, scratch: Scratch) -> None:
         """Do the work once that each job forked from this process would otherwise repeat."""
@@ -107,7 +127,9 @@ class Worker:
         self.guard.pass_to_children(scratch.events)
         if not task.runs_code:
             self._tracer.stop()
-        self._contain(task)
+        self._contain(job)
+        if scratch.is_fork and isinstance(task, Run):
+            slow_imports.watch(job, events)
         with self._recording(scratch):
             _worker_module(task.performer).perform(task, job, scratch, events)
         if self._tracer.stages:

@@ -32,6 +32,12 @@ def die_with_parent() -> None:
         _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
 
 
+def exit_status(pid: int) -> int | None:
+    """Return the exit status of a child process, or None while it runs."""
+    done, status = os.waitpid(pid, os.WNOHANG)
+    return os.waitstatus_to_exitcode(status) if done else None
+
+
 def private_bytes(pid: int) -> int:
     """Return a process's resident memory without mapped files, or 0 if there is no ``/proc``."""
     if sys.platform != "linux":

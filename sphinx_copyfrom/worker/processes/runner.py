@@ -20,7 +20,7 @@ from ..protocol import wire
 from ..protocol.forks import Idle
 from ..protocol.jobs import Ended, Job
 from ..scratch import Scratch
-from . import jobs, process_tree
+from . import jobs, process_tree, slow_imports
 from .watch import TICK_SECONDS, watch
 
 
@@ -75,6 +75,7 @@ def run_jobs(
     shared[-1].record_state()
     scratch.renew(shared[-1])
     worker.prepare(scratch)
+    channel.sendall(wire.dump(worker.hand_over()))
     gc.freeze()
     memory = process_tree.private_bytes(os.getpid())
     shared_folders = [folder for imported in shared for folder in imported.folders]
@@ -103,9 +104,7 @@ def _run_forked(
     pid = fork(channel, _job_main, job, scratch, worker, shared_folders)
     os.close(alive)
 
-    def poll() -> int | None:
-        done, status = os.waitpid(pid, os.WNOHANG)
-        return os.waitstatus_to_exitcode(status) if done else None
+    poll = functools.partial(process_tree.exit_status, pid)
 
     def is_abandoned() -> bool:
         ready = select.select([channel.fileno(), exited], [], [], TICK_SECONDS)[0]
@@ -128,7 +127,14 @@ def _job_main(job: Job, scratch: Scratch, worker: jobs.Worker, shared_folders: l
     os.setsid()
     process_tree.die_with_parent()
     if job.task.runs_code:
-        # The library may have stored a path in a shared folder. In a fresh interpreter that path
-        # would lead to the job's folder, so exit if it is used, and let the build retry there.
-        worker.inputs.files.on_use_of(shared_folders, lambda: os._exit(1))
+        worker.inputs.files.on_use_of(shared_folders, _give_up)
     worker.perform(job, scratch, scratch.open())
+
+
+def _give_up() -> None:
+    """End a job that uses a path which the library has stored in a folder of the shared imports.
+
+    In a fresh interpreter that path would lead to the job's own folder, so the build retries there.
+    """
+    slow_imports.hand_over_import()
+    os._exit(1)

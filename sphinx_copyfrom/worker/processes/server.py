@@ -1,7 +1,7 @@
 """Fork from the imported library, once for each socket that the build passes in.
 
-A *runner* runs jobs. A *branch* imports one more module and then serves as the server does, so that
-a module that many jobs need is imported once.
+A *runner* runs jobs. A *branch* makes one more step, such as an import, and then serves as the
+server does. So a step that many jobs need is made once.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import contextlib
 import gc
 import os
 import socket
+import sys
 
 from ..protocol import wire
 from ..protocol.forks import AlreadyImported, Fork, Forked, Forking, Import
@@ -47,31 +48,27 @@ class Server:
                     pass
 
     def _answer(self, request: Fork, control: socket.socket, channel: socket.socket) -> None:
-        if isinstance(request.step, Import) and early_imports.is_done(request.step):
+        if isinstance(request.step, Import) and sys.modules.get(request.step.module):
             channel.sendall(wire.dump(AlreadyImported()))
-        elif request.wanted:
+        else:
             runner.fork(control, self._fork_main, request, channel)
 
     def _fork_main(self, request: Fork, channel: socket.socket) -> None:
-        """Make the requested step in the new fork, then run jobs or serve as a branch."""
+        """Run jobs in the new fork, or make the requested step and serve as a branch."""
         channel.sendall(wire.dump(Forking(os.getpid())))
         step, parent = request.step, self._folders[-1]
-        scratch, forked = Scratch(parent.root, request.number), Forked()
+        scratch = Scratch(parent.root, request.number)
+        if step is None:
+            runner.run_jobs(channel, scratch, self._folders, self._worker)
+            return
         try:
-            if step:
-                scratch.renew(parent)
-                scratch.log_output()
-                self._folders.append(scratch)
-                if isinstance(step, Import):  # A shared call is pytest's set-up, which may write.
-                    self._worker.guard.enforce()
-                if not (outcome := early_imports.attempt(step, self._worker, self._job, scratch)):
-                    return
-                forked = outcome
+            scratch.renew(parent)
+            scratch.log_output()
+            self._folders.append(scratch)
+            if isinstance(step, Import):  # A collection is pytest's set-up, which may write.
+                self._worker.guard.enforce()
+            greeting = early_imports.attempt(step, self._worker, self._job, scratch)
         except BaseException:
             return  # Each job will try for itself, and report the failure.
-        if request.is_runner:
-            channel.sendall(wire.dump(forked))
-            job_scratch = Scratch(parent.root, request.number + 1)
-            runner.run_jobs(channel, job_scratch, self._folders, self._worker)
-        else:
-            self.serve(channel, forked)
+        if greeting:
+            self.serve(channel, greeting)

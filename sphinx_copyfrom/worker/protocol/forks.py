@@ -1,9 +1,10 @@
-"""Messages for forking a new parent process, which has made one more import or shared call."""
+"""Messages for forking a new parent process, which has done one more step for all its jobs."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
+
+from .run import PytestFile
 
 
 @dataclass(frozen=True)
@@ -11,41 +12,32 @@ class Import:
     """An import that a parent process makes once for all its forks."""
 
     module: str
-    #: For ``from module import name``.
-    name: str = ""
-    #: Whether the import is written in the example. If so, it may be made ahead of the example only
-    #: if the example cannot notice the difference.
+    #: Whether the example itself asks for the import. If so, it may be made ahead of the example
+    #: only if the example cannot notice the difference.
     is_own: bool = False
     #: Whether a statement makes the import, and so with another ``sys.stdout`` than ``setup`` has.
     is_captured: bool = False
 
 
 @dataclass(frozen=True)
-class SharedCall:
-    """A call of a worker function that caches its result, so that each job's call is free."""
+class Collect:
+    """Have pytest collect these files, except for modules that are not imported yet."""
 
-    #: The module's name relative to the worker, as in ``Task.performer``.
-    module: str
-    function: str
-    arguments: tuple[object, ...]
-    is_own: ClassVar[bool] = False
+    files: tuple[PytestFile, ...]
 
 
-#: A step that is made once for all the jobs that begin with it.
-Prelude = Import | SharedCall
+#: A step that is made once for all the jobs that need it.
+Prelude = Import | Collect
 
 
 @dataclass(frozen=True)
 class Fork:
     """A request to fork. It is the first line on each socket that the build passes to a server."""
 
+    #: The step that the fork makes before it serves further requests. With none, it runs jobs.
     step: Prelude | None
-    #: The number of the step's scratch folder. A runner's jobs use the next number.
+    #: The number of the fork's scratch folder.
     number: int
-    #: Whether the fork is to run jobs. Otherwise it serves further requests to fork.
-    is_runner: bool = False
-    #: If false, nothing is forked: the build only asks whether the import is already made.
-    wanted: bool = True
 
 
 @dataclass(frozen=True)
@@ -74,3 +66,21 @@ class Forked:
     #: If false, forks of this process differ from a fresh interpreter, and may only read the
     #: library.
     can_run_code: bool = True
+    #: From a runner: the inputs and the traced stages that all its jobs inherit, and so leave out.
+    inputs: tuple[str, ...] = ()
+    stages: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SlowImport:
+    """The job has made an import that is worth making once for all the jobs that ask for it."""
+
+    module: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class ImportWanted:
+    """The job has ended early, to be run again in a process that has made this import."""
+
+    step: Import

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import ClassVar
 
@@ -80,6 +80,21 @@ class PublicFiles:
 
 
 @dataclass(frozen=True)
+class PytestSession:
+    """How to start the project's pytest for all the files that have the same ``conftest.py``."""
+
+    #: Pytest's root folder, and the relative path of its configuration file if there is one.
+    root: str
+    settings: str
+    #: The arguments that the project gives on the command line.
+    arguments: tuple[str, ...]
+    #: For modules: the innermost package that has a ``conftest.py``, or else the outermost.
+    package: str = ""
+    #: For pages: the innermost folder that has a ``conftest.py``, relative to the root.
+    folder: str = ""
+
+
+@dataclass(frozen=True)
 class Job:
     """A task, with the library and the conditions under which to run it."""
 
@@ -101,6 +116,10 @@ class Job:
     is_disguised: bool = False
     #: The scratch folder of a fresh interpreter.
     folder: str = ""
+    #: The session to start before the library is imported.
+    pytest: PytestSession | None = None
+    #: The imports that a parent process can make for the job, each with its cost in seconds.
+    slow_imports: dict[str, float] = field(default_factory=dict)
 
 
 class Ending(str, Enum):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from .jobs import Raised, Task
+from .jobs import PytestSession, Raised, Task
 
 
 @dataclass(frozen=True)
@@ -53,23 +53,12 @@ class Code:
 class PytestFile:
     """A file for the project's pytest to collect and set up."""
 
-    #: Pytest's root folder, and the relative path of its configuration file if there is one.
-    root: str
-    settings: str
-    arguments: tuple[str, ...]
+    session: PytestSession
     #: The file is either a page, relative to the root, or a module, given by its dotted name.
     page: str = ""
     module: str = ""
-    #: The innermost package around the module that has a ``conftest.py``, or else the outermost.
-    package: str = ""
     #: Statements that the build excludes, and that must not run as hidden statements either.
     left_out: tuple[str, ...] = ()
-
-    @property
-    def collection_root(self) -> PytestFile:
-        """The file's package or folder, where pytest starts so as to load each ``conftest.py``."""
-        folder = (self.page.rpartition("/")[0] or ".") if self.page else ""
-        return replace(self, page=folder, module=self.package, left_out=())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,10 +9,9 @@ import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
 from typing import Any
 
-from ..protocol.forks import Import
+from ..identifiers import with_parents
 
 _CATEGORIES = DeprecationWarning, FutureWarning
 _WORKER_FOLDER = os.path.dirname(os.path.dirname(__file__))
@@ -21,15 +20,14 @@ _early_import_warnings: dict[str, str] = {}
 
 
 @contextlib.contextmanager
-def saved_for_statement(step: Import) -> Iterator[None]:
+def saved_for_statement(module: str) -> Iterator[None]:
     """Save the deprecation warning of an early import, for the statement that has that import."""
     show, importer = warnings.showwarning, re.compile("_copyfrom_worker")
     rule = ("always", None, DeprecationWarning, importer, 0)
 
     def on_warning(message: Any, category: type[Warning], filename: str, *rest: Any) -> None:
         if filename.startswith(_WORKER_FOLDER) and issubclass(category, _CATEGORIES):
-            name = ".".join(filter(None, (step.module, step.name)))
-            _early_import_warnings.setdefault(name, f"{category.__name__}: {message}")
+            _early_import_warnings.setdefault(module, f"{category.__name__}: {message}")
         else:
             show(message, category, filename, *rest)
 
@@ -57,7 +55,7 @@ class Deprecations:
         ``imported`` are the modules that doctest would have imported before the example, so their
         warnings are not the example's.
         """
-        for name in _with_parents(imported):
+        for name in with_parents(*imported):
             _early_import_warnings.pop(name, None)
         self._files = file, "<doctest "
         self._messages: list[str] = []
@@ -68,7 +66,7 @@ class Deprecations:
     def take(self, source: str) -> str:
         """Return the first warning that this statement, which has just run, caused, or ""."""
         messages, self._messages = self._messages, []
-        for name in _with_parents(_imported_by(source)) if _early_import_warnings else ():
+        for name in with_parents(*_imported_by(source)) if _early_import_warnings else ():
             messages.append(_early_import_warnings.pop(name, ""))
         return next(filter(None, messages), "")
 
@@ -98,7 +96,3 @@ def _imported_by(source: str) -> Iterator[str]:
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
                 yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def _with_parents(names: Iterable[str]) -> list[str]:
-    return [prefix for name in names for prefix in accumulate(name.split("."), "{}.{}".format)]

@@ -16,13 +16,14 @@ import sys
 import traceback
 import types
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
 from .. import errors
-from ..containment import guard, landlock
+from ..containment import landlock
+from ..processes import slow_imports
 from ..protocol.inputs import UNKNOWN
 from ..protocol.jobs import InputsRead, Job, SetupFailed, WriteRefused
 from ..protocol.run import CheckerFailed, Code, FinalValue, Run, Step, UnknownFlag
@@ -55,56 +56,28 @@ def perform(task: Run, job: Job, scratch: Scratch, events: Events) -> None:
     if task.reports_deprecations:
         deprecations = Deprecations(file, (task.names_from, *task.preload))
     try:
-        harness = Harness(task, prepare_namespace(task, job, file))
+        plain = Harness(task, prepare_namespace(task, job, file))
     except BaseException as error:
         events.emit(SetupFailed(errors.summary(error)))
         return
+
+    def run_statements(harness: Harness) -> None:
+        try:
+            checker = checkers.load(task.checker) if task.checker else None
+        except BaseException as error:
+            events.emit(CheckerFailed(errors.summary(error), was_imported=False))
+            return
+        if flag := checkers.unregistered(task.needs):
+            events.emit(UnknownFlag(flag))
+            return
+        _Execution(harness, job, file, scratch.log, events, checker, deprecations).run()
+
     if task.pytest:
-        harness, tear_down = _set_up_by_pytest(harness, job, scratch, events)
+        from ..runners import under_pytest
+
+        under_pytest.run(plain, run_statements, job, scratch, events)
     else:
-        tear_down = harness.close
-    try:
-        checker = checkers.load(task.checker) if task.checker else None
-    except BaseException as error:
-        events.emit(CheckerFailed(errors.summary(error), was_imported=False))
-        return
-    if flag := checkers.unregistered(task.needs):
-        events.emit(UnknownFlag(flag))
-        return
-    _Execution(harness, job, file, scratch.log, events, checker, deprecations).run()
-    tear_down()
-
-
-def _set_up_by_pytest(
-    plain: Harness, job: Job, scratch: Scratch, events: Events
-) -> tuple[Harness, Callable[[], None]]:
-    """Run pytest's set-up, and return its harness and a function that tears it down.
-
-    Only the statements are contained. The project's set-up and teardown are not.
-    """
-    from ..runners.pytest_session import harness_for
-
-    job_guard = guard.current()
-    refusals: list[object] = []
-    on_refusal, job_guard.on_refusal = job_guard.on_refusal, refusals.append
-    with job_guard.lifted():
-        harness = harness_for(plain.task, plain.names, job, events)
-    # Only a fresh interpreter can leave the set-up uncontained, so let the build retry there.
-    if refusals and scratch.is_fork:
-        os._exit(1)
-    job_guard.on_refusal = on_refusal
-    if not job_guard.has_allowed_write:
-        job_guard.enforce()
-        return harness, harness.close
-    # The fixtures will remove the files that they have made, which needs an unrestricted thread.
-    free_thread = guard.free_thread()
-    job_guard.enforce(all_threads=False)
-
-    def tear_down() -> None:
-        job_guard.is_lifted = True
-        free_thread.submit(harness.close).result()
-
-    return harness, tear_down
+        run_statements(plain)
 
 
 @dataclass
@@ -128,6 +101,7 @@ class _Execution:
         for index, (statement, line) in enumerate(zip(task.statements, lines, strict=False)):
             if statement.starts_block:
                 blocks.start(task.statements[index:], line)
+            slow_imports.before_statement(statement.source)
             self.harness.before(index)
             capture.take()  # What hidden code or a checker prints is not the statement's.
             log_start = size(self.log)

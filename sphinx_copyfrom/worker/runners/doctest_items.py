@@ -4,62 +4,176 @@ from __future__ import annotations
 
 import builtins
 import contextlib
-import sys
+import doctest
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Set
-from dataclasses import replace
-from types import SimpleNamespace
+from dataclasses import dataclass, replace
+from types import ModuleType, SimpleNamespace
 from typing import Any
+
+import pytest
 
 from .. import errors
 from ..identifiers import identifiers
 from ..protocol.jobs import Job
 from ..protocol.run import HiddenFailed, Run, Step
 from ..scratch import Events
-from .harness import Harness, Pairing, code_key, is_accepted, set_up, tear_down, why_skipped
+from . import compat
+from .harness import (
+    NOT_COLLECTED,
+    Harness,
+    Pairing,
+    code_key,
+    is_accepted,
+    run_phase,
+    tear_down,
+    why_skipped,
+)
+
+#: The key of the doctest that each module gets for the docstrings that pytest does not find.
+SPARE = "any_other_docstring"
+
+
+@dataclass(frozen=True)
+class Match:
+    """The item that a task's statements run under, or the reason why they do not run."""
+
+    item: Any
+    pairing: Pairing
+    #: Whether the item was made of these statements. Otherwise it only supplies the fixtures.
+    is_own: bool
+    skip: str = ""
 
 
 class Doctests:
-    """The doctest items of one file, indexed by their statements.
+    """The doctests of one file, indexed by their statements.
 
     The index is built before forking, so that no job has to go through all the items.
     """
 
-    def __init__(self, items: list[Any]) -> None:
-        self.items = items
-        self._items_by_key: dict[str, list[int]] = {}
-        for number, item in enumerate(items):
-            for key in set(map(code_key, _sources(item))):
-                self._items_by_key.setdefault(key, []).append(number)
-        self._shortest = sorted(items, key=lambda item: len(item.dtest.examples))[:1]
+    def __init__(self, items: list[Any], selected: Set[Any], module: ModuleType | None) -> None:
+        #: Each doctest, with its item if pytest would run it.
+        self._tests = [(item.dtest, item if item in selected else None) for item in items]
+        if module and items and not compat.is_stock_collector(items[0].parent):
+            self._tests += [(test, None) for test in _left_out(module, items)]
+        self._spare = next((item for item in items if item.name.endswith(SPARE)), None)
+        self._spare = self._spare or next((item for item in items if item in selected), None)
+        self._tests_by_key: dict[str, list[int]] = {}
+        for number, (test, _) in enumerate(self._tests):
+            for key in set(map(code_key, _sources(test))):
+                self._tests_by_key.setdefault(key, []).append(number)
 
-    def nearest(self, task: Run) -> list[Any]:
-        """Return the items that share the most statements with the task, or else the shortest."""
+    def match(self, task: Run) -> Match | None:
+        """Return the doctest that has most of the task's statements, or else the spare one."""
+        assert task.pytest
         keys = (code_key(code.source) for code in task.statements)
-        counts = Counter(number for key in keys for number in self._items_by_key.get(key, ()))
+        counts = Counter(number for key in keys for number in self._tests_by_key.get(key, ()))
         most = max(counts.values(), default=0)
-        return [self.items[n] for n in sorted(counts) if counts[n] == most] or self._shortest
+        nearest = [self._tests[n] for n in sorted(counts) if counts[n] == most]
+        paired = [
+            (test, item, Pairing(task, _sources(test)))
+            for test, item in (self._tests if task.pytest.page else nearest)
+        ]
+        if paired:
+            _, item, pairing = max(paired, key=lambda found: _rank(task, *found))
+            if task.pytest.page or 2 * len(pairing.example_of) > len(task.statements):
+                return Match(item, pairing, True, _why_not_run(item))
+        return self._spare and Match(self._spare, Pairing(task, ()), is_own=False)
+
+
+def _left_out(module: ModuleType, items: list[Any]) -> list[doctest.DocTest]:
+    """Return the doctests that doctest finds, and that a plug-in has made no item of."""
+    names = {item.dtest.name for item in items}
+    with contextlib.suppress(Exception):
+        found = doctest.DocTestFinder().find(module)
+        return [test for test in found if test.examples and test.name not in names]
+    return []
+
+
+def _rank(task: Run, test: Any, item: Any, pairing: Pairing) -> tuple[int, ...]:
+    """Rank a doctest by its paired statements, their outputs, its length and its selection."""
+    same_outputs = sum(
+        (task.statements[index].want or "").split() == test.examples[number].want.split()
+        for index, number in pairing.example_of.items()
+    )
+    return len(pairing.example_of), same_outputs, -len(test.examples), item is not None
+
+
+def _why_not_run(item: Any) -> str:
+    if item is None:
+        return NOT_COLLECTED
+    marks = item.iter_markers("xfail")
+    conditions = (mark.args or [mark.kwargs.get("condition", True)] for mark in marks)
+    return "the project's runner expects it to fail" if any(map(any, conditions)) else ""
 
 
 class DoctestHarness(Harness):
-    """Runs statements with the fixtures, flags and checker of the best matching doctest item."""
+    """Runs statements where pytest would run a doctest: inside its hooks, fixtures and runner."""
 
     def __init__(
-        self, task: Run, names: dict[str, Any], items: Doctests, job: Job, events: Events
+        self, task: Run, names: dict[str, Any], match: Match, job: Job, events: Events
     ) -> None:
         super().__init__(task, names)
         assert task.pytest
-        # If pytest does not find the docstring, another item of its module supplies the fixtures.
-        pairings = {item: Pairing(task, _sources(item)) for item in items.nearest(task)}
-        self._item = max(pairings, key=lambda item: _rank(pairings[item], item))
-        self._pairing, self._examples = pairings[self._item], self._item.dtest.examples
+        self._item, self._is_own = match.item, match.is_own
+        self._pairing, self._examples = match.pairing, match.item.dtest.examples
         self._module = task.pytest.module
+        self._setup_names = identifiers(job.setup).bound.keys()
         self._events = events
         self._is_skipping = False
-        with self._copying_globals(identifiers(job.setup).bound.keys()):
-            set_up(self._item)
-            self._context = _enter_user_context(self._item)
+
+    def around(self, statements: Callable[[Harness], None]) -> None:
+        """Run the item, with the statements in place of ``doctest.DocTestRunner.run``."""
+        original, filters = doctest.DocTestRunner.run, list(warnings.filters)
+        restore_display = compat.warning_display_restorer()
+        copying = contextlib.ExitStack()
+        has_run, raised = False, list[BaseException]()
+
+        def run_statements(*arguments: Any, **options: Any) -> doctest.TestResults:
+            nonlocal has_run
+            has_run = True
+            doctest.DocTestRunner.run = original  # type: ignore[method-assign]
+            copying.close()
+            restore_display()
+            if not self._is_own:  # The project has never run this docstring with its filters.
+                vars(warnings)["filters"][:] = filters
+            try:
+                statements(self)
+            except BaseException as error:
+                raised.append(error)
+            return doctest.TestResults(0, 0)
+
+        copying.enter_context(self._copying_globals(self._setup_names))
+        doctest.DocTestRunner.run = run_statements  # type: ignore[method-assign]
+        try:
+            self._run_item()
+        except BaseException:
+            if not has_run:  # What fails after the statements is no fault of the page.
+                raise
+        finally:
+            doctest.DocTestRunner.run = original  # type: ignore[method-assign]
+        if raised:
+            raise raised[0]
+        if not has_run:
+            pytest.skip()
+
+    def _run_item(self) -> None:
+        """Set the item up, run it and tear it down. Raise the first error."""
+        item = self._item
+        if self._is_own:
+            item.config.pluginmanager.register(_Protocol(self))
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
+        else:
+            self.run_phases(item.runtest)
+
+    def run_phases(self, call: Callable[[], None]) -> None:
+        """Call ``call`` between the item's set-up and its teardown."""
+        try:
+            run_phase(self._item, "setup")
+            call()
+        finally:
+            self.unrestricted(lambda: tear_down(self._item))
 
     @contextlib.contextmanager
     def _copying_globals(self, setup_names: Set[str]) -> Iterator[None]:
@@ -124,32 +238,22 @@ class DoctestHarness(Harness):
             example = SimpleNamespace(want=code.want, exc_msg=code.want_error, options={})
         return is_accepted(self._item.runner, example, step, self._module)
 
-    def close(self) -> None:
-        with contextlib.suppress(Exception):
-            self._context.close()
-        tear_down(self._item)
+
+class _Protocol:
+    """A plug-in that runs an item without reporting it, inside the wrappers of other plug-ins."""
+
+    def __init__(self, harness: DoctestHarness) -> None:
+        self._harness = harness
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any) -> bool:
+        self._harness.run_phases(lambda: run_phase(item, "call"))
+        return True
 
 
-def _enter_user_context(item: Any) -> contextlib.ExitStack:
-    """Enter the context that scipy-doctest puts around each docstring, such as a fixed seed.
-
-    The warning filters are restored, so that a warning does not become an error.
-    """
-    context, filters = contextlib.ExitStack(), list(warnings.filters)
-    if settings := getattr(item.config, "dt_config", None):
-        context.enter_context(settings.user_context_mgr(item.dtest))
-        vars(warnings)["filters"][:] = filters
-    return context
-
-
-def _sources(item: Any) -> list[str]:
-    return [example.source for example in item.dtest.examples]
-
-
-def _rank(pairing: Pairing, item: Any) -> tuple[int, int]:
-    """Rank an item: more paired statements are better, and then fewer examples."""
-    return len(pairing.example_of), -len(item.dtest.examples)
+def _sources(test: Any) -> list[str]:
+    return [example.source for example in test.examples]
 
 
 def _is_skipped(example: Any) -> bool:
-    return bool(example.options.get(sys.modules["doctest"].SKIP))
+    return bool(example.options.get(doctest.SKIP))

@@ -12,6 +12,7 @@ from typing import Any
 from ..protocol.jobs import Raised
 from ..protocol.run import Run, Step
 from ..run import checkers
+from . import compat
 
 NOT_COLLECTED = "the project's runner does not run it"
 _SKIP = re.compile(r"(?:\w+\.)*(?:Skipped|SkipTest)\b:? *(.*)")
@@ -29,6 +30,12 @@ class Harness:
         self.task = task
         self.names = names
         self.skip = skip
+        #: Calls a teardown, which has to be free to remove what the set-up has made.
+        self.unrestricted: Callable[[Callable[[], None]], None] = lambda function: function()
+
+    def around(self, statements: Callable[[Harness], None]) -> None:
+        """Call ``statements`` with this harness, between the runner's set-up and teardown."""
+        statements(self)
 
     def before(self, index: int) -> None:
         """Run the code that only the runner sees before this statement, or after the last one."""
@@ -42,9 +49,6 @@ class Harness:
     def accepts(self, index: int, step: Step) -> bool:
         """Return whether the runner would accept the statement's outcome."""
         return False
-
-    def close(self) -> None:
-        """Tear the runner's fixtures down."""
 
 
 class Pairing:
@@ -85,21 +89,17 @@ def code_key(source: str) -> str:
     return "".join(_NO_CODE.sub("", source).split())
 
 
-def set_up(item: Any) -> None:
-    """Run the set-up phase of a pytest item, and raise any error in it."""
-    _run_phase(item, "setup")
-
-
 def tear_down(item: Any, next_item: Any = None) -> None:
     """Run the teardown phase of a pytest item.
 
     An error in a fixture's teardown is ignored: it is no fault of the page.
     """
     with contextlib.suppress(Exception):
-        _run_phase(item, "teardown", nextitem=next_item)
+        run_phase(item, "teardown", nextitem=next_item)
 
 
-def _run_phase(item: Any, when: str, **more: Any) -> None:
+def run_phase(item: Any, when: str, **more: Any) -> None:
+    """Run the "setup", "call" or "teardown" phase of a pytest item, and raise any error in it."""
     hook = getattr(item.ihook, f"pytest_runtest_{when}")
     call = sys.modules["pytest"].CallInfo.from_call(lambda: hook(item=item, **more), when)
     item.ihook.pytest_runtest_makereport(item=item, call=call)  # Fixtures may read the report.
@@ -119,4 +119,5 @@ def is_accepted(runner: Any, example: Any, step: Step, module: str) -> bool:
     for flag, on in example.options.items():
         flags = flags | flag if on else flags & ~flag
     wanted = example.want, example.exc_msg
-    return bool(example.want) and checkers.accepts(runner._checker, *wanted, flags, step, module)
+    checker = compat.checker_of(runner)
+    return bool(example.want) and checkers.accepts(checker, *wanted, flags, step, module)

@@ -12,7 +12,7 @@ from ..protocol.jobs import Job
 from ..protocol.run import HiddenFailed, Run, Step
 from ..run import packages
 from ..scratch import Events
-from .harness import Harness, Pairing, is_accepted, set_up, tear_down, why_skipped
+from .harness import Harness, Pairing, is_accepted, run_phase, tear_down, why_skipped
 
 _SKIPPED = "the project's runner skips it"
 
@@ -38,7 +38,11 @@ class SybilHarness(Harness):
             (name, value) for name, value in names.items() if not name.startswith("__")
         )
         self._current = self._items[0]
-        set_up(self._current)
+
+    def around(self, statements: Callable[[Harness], None]) -> None:
+        run_phase(self._current, "setup")
+        statements(self)
+        self.unrestricted(lambda: tear_down(self._current))
 
     def before(self, index: int) -> None:
         for number, is_hidden in self._pairing.before(index):
@@ -84,8 +88,8 @@ class SybilHarness(Harness):
             if item is not self._current:
                 tear_down(self._current, item)
                 self._current = item
-                set_up(item)
-            item.example.evaluate()
+                run_phase(item, "setup")
+            item.ihook.pytest_runtest_call(item=item)
         except BaseException as error:
             line, absent = _line_in(item.example, error), packages.absent(error, self._library)
             steps = [Step(error=errors.summary(error), error_line=line, absent=absent)]
@@ -100,9 +104,6 @@ class SybilHarness(Harness):
         example = self._items[self._pairing.example_of[index]].example
         runner = getattr(example.region.evaluator, "runner", None)
         return runner is not None and is_accepted(runner, example.parsed, step, "")
-
-    def close(self) -> None:
-        tear_down(self._current)
 
 
 def _is_doctest(item: Any) -> bool:

@@ -10,10 +10,10 @@ from pathlib import Path
 from ....core.codec import digest
 from ....core.trees import is_installed
 from ....engine.check import Context
-from ....examples.dialects.pytest import runner_of
 from ....examples.flags import registered_here
 from ....examples.requirements import is_met
 from ....library.library import Library
+from ....library.pytest_project import runner_of
 from ....model.findings import Place
 from .model import ExampleResult, Excerpt
 
@@ -64,7 +64,7 @@ class MarkerCache:
             self._conditions[library] = digest(
                 (build.run, build.timeout, build.memory_mb, build.network, build.public),
                 [os.path.relpath(path, build.confdir) for path in build.writable],
-                (build.check_deprecations, project and replace(project, root=Path())),
+                (build.check_deprecations, project and project.conditions),
                 (
                     configured.setup,
                     configured.namespace,
