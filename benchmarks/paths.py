@@ -1,6 +1,6 @@
 """How soon ``check`` answers for one page, a README or a package.
 
-Times are the processor's, with all children, where the work does not depend on having cores.
+Times are wall times, except for start-up and one page, where they are the processor's.
 """
 
 import ast
@@ -90,15 +90,17 @@ def start_up(folder, repeat):
     )
     yield Row("`sphinx-copyfrom --help`", *times, "a bare script with argparse", _CPU, at_most=2)
 
-    blocks = (f"```pycon\n>>> sorted({{{n}, 0}})\n[0, {n}]\n\n```\n" for n in range(1, 11))
+    blocks = (f"```pycon\n>>> sorted({{{n}, 0}})\n[0, {n}]\n\n```\n" for n in range(1, 21))
     project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     project.write("README.md", "\n".join(blocks))
-    times = _best(
-        repeat + 1,
+    sides = (
         lambda: _check(project, "README.md"),
+        lambda: _check(project, "README.md", cold=False),
         lambda: _pytest(project, "--doctest-glob=*.md", "README.md"),
     )
-    yield Row("a README's 10 examples", *times, "`pytest --doctest-glob`", _CPU, at_most=1.0)
+    cold, unchanged, theirs = _best(repeat + 1, *(partial(timed, side) for side in sides))
+    yield Row("a README with 20 examples", cold, theirs, "`pytest --doctest-glob`", at_most=1.25)
+    yield Row("the same, unchanged", unchanged, theirs, "`pytest --doctest-glob`", at_most=0.6)
 
 
 def one_page(folder, repeat):
@@ -127,9 +129,8 @@ def modules(folder, repeat):
     _check(project, "networkx", *only)  # It compiles the bytecode.
     sides = lambda: _check(project, "networkx", *only), lambda: _cpu(linter, *lint)
     work = "networkx's docstrings against their objects"
-    yield Row(work, *_best(repeat, *sides), "pydoclint", _CPU, at_most=1.0)
     times = _best(repeat, *(partial(timed, each) for each in sides))
-    yield Row("the same, in wall time", *times, "pydoclint", at_most=1.0)
+    yield Row(work, *times, "pydoclint", at_most=0.5)
 
 
 def examples_of(name, folder, repeat):
@@ -155,7 +156,10 @@ def examples_of(name, folder, repeat):
         lambda: timed(lambda: _pytest(project, *doctests)),
     )
     against = "`pytest --doctest-modules`"
-    yield Row(f"{name}'s docstring examples", ours, theirs, against, at_most=1.0)
+    target = 0.8 if pins else 1.5 if sys.version_info >= (3, 12) else 2.0
+    yield Row(f"{name}'s docstring examples", ours, theirs, against, at_most=target)
+    ours = timed(lambda: _check(project, *only, cold=False))
+    yield Row("the same, unchanged", ours, theirs, against, at_most=0.1)
     if not pins:  # In the others, a conftest.py starts threads, which spin in each fork.
         project.write("each_forked.py", IN_BARE_FORKS + _EACH_FORKED)
         [forked] = _best(

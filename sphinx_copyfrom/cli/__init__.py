@@ -111,6 +111,8 @@ def _parser() -> argparse.ArgumentParser:
         nargs="?",
         help="such as example-output; without it, the kinds are listed",
     )
+    subparser = command("debug", "run one example in the foreground, and open pdb where it fails")
+    subparser.add_argument("place", metavar="FILE:LINE", help="as a finding gives it")
     subparser = command("show", "print what a marker would copy, or why it cannot")
     subparser.add_argument("ref", metavar="REF", help="dotted.name[:selector]")
     subparser.add_argument("--run", action="store_true", help="also run it")

@@ -64,14 +64,14 @@ def _with_options(sites: Sequence[Site], arguments: Namespace) -> list[Site]:
         if base:
             overrides["copyfrom_compare_to"] = str(base.absolute())
         if arguments.no_cache:
-            overrides["copyfrom_cache_dir"] = str(_start_afresh(site))
+            overrides["copyfrom_cache_dir"] = str(start_afresh(site))
         ready.append(
             replace(site, overrides=overrides, python=python, is_verbose=arguments.verbose)
         )
     return ready
 
 
-def _start_afresh(site: Site) -> Path:
+def start_afresh(site: Site) -> Path:
     """Drop the pages that earlier runs have read, and return an empty folder for a cache.
 
     The usual cache stays, since it also has the results of pages that this run does not check.

@@ -61,6 +61,11 @@ def _run(arguments: Namespace, confdir: Path | None) -> int:
             from .draft import draft
 
             return draft(arguments.ref, read_conf(confdir), arguments.markdown)
+        case "debug":
+            from ..sites.targets import sites_of
+            from .debug import debug
+
+            return debug(arguments.place, lambda paths: sites_of(paths, confdir))
         case "explain":
             from .explain import explain
 

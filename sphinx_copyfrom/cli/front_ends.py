@@ -23,7 +23,7 @@ def check_site(site: Site, *, quiet: bool = False, fresh: bool = False) -> Check
         from ..sphinx.runner.process import in_own_process
 
         return in_own_process(build, site, fresh)
-    progress = CommandProgress()
+    progress = CommandProgress(site.debugged)
     try:
         with status_line(lambda: progress.status):
             return check_files(site, _read_rest, progress)

@@ -36,6 +36,8 @@ class Entry:
     keys: Mapping[str, Any] = field(default_factory=dict)
     #: The names of the heuristics that have excused the checked thing, or a part of it.
     excused_by: tuple[str, ...] = ()
+    #: For ``--verbose``: why no cached result was used, as words that can follow "since".
+    ran_because: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,6 +50,9 @@ class _Job:
     def recall(self) -> Outcome | None:
         return self.library.recall_run(self.task, fresh=self.fresh, seconds=self.seconds)
 
+    def why_not_cached(self) -> str:
+        return self.library.why_not_cached(self.task, fresh=self.fresh, seconds=self.seconds)
+
     def keep(self, outcome: Outcome) -> None:
         self.library.keep_run(self.task, outcome, fresh=self.fresh, seconds=self.seconds)
 
@@ -74,15 +77,18 @@ class _Runner:
         self._libraries = libraries
         self._reporter = reporter
         self._results: dict[int, list[Result]] = {}
+        #: Why each job has to run.
+        self._reasons: dict[_Job, str] = {}
 
     def all(self, sessions: Sequence[Session]) -> list[list[Result]]:
         """Return the results of the sessions, running those with no usable cached outcome."""
-        waiting, failed = [], {}
-        for job in self.jobs(sessions):
+        waiting, failed, jobs = [], {}, self.jobs(sessions)
+        for job in jobs:
             if outcome := job.recall():
                 self._results.update(self._judged(job, outcome, cached=True))
             if not outcome or not self._is_reusable(job, outcome):
                 waiting.append(job)
+                self._reasons[job] = "it failed last time" if outcome else job.why_not_cached()
         for job, outcome in self._run(waiting):
             judged = self._judged(job, outcome, cached=False)
             if _reported_steps(judged):
@@ -90,6 +96,8 @@ class _Runner:
             else:
                 self._accept(job, outcome, judged)
         self._confirm(failed)
+        for job in jobs if self._libraries.progress.debugged else ():
+            self._offer_for_debugging(job)
         return [self._results[number] for number in range(len(sessions))]
 
     def jobs(self, sessions: Sequence[Session]) -> list[_Job]:
@@ -125,10 +133,23 @@ class _Runner:
                     share = outcome.seconds * part.steps / len(plan.task.statements)
                     seconds = max(0.001, round(share, 3))
                     checked[index] = replace(
-                        checked[index], seconds=seconds, cached=cached, imports=imports
+                        checked[index], seconds=seconds, cached=cached, imports=imports,
+                        ran_because=self._reasons.get(job, ""),
                     )
             judged[number] = checked
         return judged
+
+    def _offer_for_debugging(self, job: _Job) -> None:
+        """Tell the ``debug`` command where the job's examples stand, and how to run each."""
+        for number, plan in job.plans.items():
+            for part, result in zip(plan.parts, self._results[number], strict=True):
+                origin = part.example.origin
+                places = [(place.path, place.line) for place, _ in part.example.baseline_keys]
+                places += ((origin.path, origin.line_of(each.line)) for each in part.statements)
+                failing = min(result.reported_steps, default=-1) if result.problem else -1
+                if part.statements:
+                    run = job.library.in_foreground(job.task, failing)
+                    self._libraries.progress.offer(places, run)
 
     def _is_reusable(self, job: _Job, outcome: Outcome) -> bool:
         """Return whether a cached outcome may be used."""

@@ -173,6 +173,8 @@ class Result:
     line: int = 0
     seconds: float = 0.0
     cached: bool = False
+    #: Why no cached result was used, as words that can follow "since".
+    ran_because: str = ""
     #: Each requirement that the status depends on, and whether it was met.
     requirements: tuple[tuple[str, bool], ...] = ()
     #: What the example reads and nothing defines, such as ``np.array``, if it failed for that.

@@ -115,6 +115,12 @@ class Dispatcher:
         session = self._project.session_for_module(module) if self._project else None
         return replace(job, pytest=session) if session else None
 
+    def start_session(self, module: str) -> None:
+        """Start the pytest session that runs the module's examples, if there is one."""
+        if self.forks and self._project and (session := self._project.session_for_module(module)):
+            with contextlib.suppress(OSError):  # The probe reports an interpreter that is broken.
+                self.processes.start_server(session)
+
     def expect(self, task: Task) -> None:
         """Announce a task that is going to be run."""
         if isinstance(task, Run) and task.pytest:

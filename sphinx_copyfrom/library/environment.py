@@ -13,6 +13,8 @@ from importlib.machinery import PathFinder
 def _current_path() -> tuple[str, ...]:
     return tuple(os.path.abspath(entry) for entry in sys.path)
 
+from .foreground import ForegroundRun
+
 
 @dataclass(frozen=True)
 class Environment:
@@ -36,6 +38,12 @@ class Environment:
 
 class Progress:
     """Receives reports of what a check is doing. This base class shows nothing."""
+
+    #: The file and the line of the example that the ``debug`` command is to run.
+    debugged: tuple[str, int] | None = None
+
+    def offer(self, places: Iterable[tuple[str, int]], run: ForegroundRun) -> None:
+        """Report the files and lines of an example, and how to run it on a terminal."""
 
     def note(self, what: str) -> None:
         """Report a step that is not counted, such as "importing modules"."""

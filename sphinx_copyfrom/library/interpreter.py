@@ -93,11 +93,15 @@ class Interpreter:
         path = filter(None, (*first, *(self.path or ())))
         return replace(self, path=tuple(dict.fromkeys(path)))
 
+    def command(self, role: str) -> tuple[str, ...]:
+        """Return the command line of a worker process. ``role`` names the module that it runs."""
+        return self.python, str(_WORKER), role
+
     def start(self, role: str, **options: Any) -> subprocess.Popen[bytes]:
-        """Start a worker process. ``role`` names the worker module that it runs."""
+        """Start a worker process."""
         return launcher.call(
             subprocess.Popen,
-            [self.python, str(_WORKER), role],
+            self.command(role),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=self.variables,

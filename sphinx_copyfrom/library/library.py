@@ -15,7 +15,7 @@ from ..core.names import without_label
 from ..model.findings import Problem
 from ..model.settings import EVERY_LIBRARY, Settings
 from ..worker.protocol.describe import Broken, Describe
-from ..worker.protocol.jobs import ImportFailed, Job, Raised, Started, Task
+from ..worker.protocol.jobs import ImportFailed, Job, Raised, Started, Task, Tracing
 from ..worker.protocol.run import Run
 from .cache.database import Cache
 from .cache.fingerprints import Fingerprints, InterpreterError
@@ -25,6 +25,7 @@ from .confirmation import Repeat, confirm_failure
 from .describer import Describer, Listener
 from .description import Description, Detail, ObjectKind
 from .dispatch import Cores, Dispatcher
+from .foreground import ForegroundRun
 from .import_problems import bad_interpreter, no_interpreter, not_installed, sudden_end
 from .interpreter import Interpreter
 from .outcome import Outcome
@@ -225,6 +226,10 @@ class Library:
             error=self._describer.errors.get(self.name, ""),
         )
 
+    def expect_examples_of(self, module: str) -> None:
+        """Announce that a module's examples will be run, so that their set-up can start now."""
+        self._dispatcher.start_session(module)
+
     def expect_run(self, task: Task) -> None:
         """Announce that ``run`` will be given this task, so that tasks can share more work."""
         self._dispatcher.expect(task)
@@ -241,6 +246,14 @@ class Library:
         if not task.runs_code:
             self._depend_on(outcome.imports)
         return outcome
+
+    def in_foreground(self, task: Run, failing_step: int) -> ForegroundRun:
+        """Return a run of the task on a terminal. It opens pdb at the step, unless that is -1."""
+        shown = tuple(replace(code, observed=True) for code in task.statements)
+        job = self._dispatcher.job(replace(task, statements=shown))
+        job = replace(job, debugged_step=failing_step, tracing=Tracing.NEVER)
+        command = self.interpreter.command("processes.child")
+        return ForegroundRun(command, self.interpreter.variables, job)
 
     def confirm(
         self,
@@ -317,6 +330,12 @@ class Library:
         key = self._dispatcher.key(self._dispatcher.job(task, seconds), fresh)
         with self._lock:
             return self._runs.recall(key) if self._store and self._runs else None
+
+    def why_not_cached(self, task: Task, *, fresh: bool, seconds: float | None) -> str:
+        """Return why ``recall_run`` has no outcome, as words that can follow "since"."""
+        key = self._dispatcher.key(self._dispatcher.job(task, seconds), fresh)
+        with self._lock:
+            return self._runs.why_missing(key) if self._store and self._runs else ""
 
     def keep_run(
         self, task: Task, outcome: Outcome, *, fresh: bool = False, seconds: float | None = None

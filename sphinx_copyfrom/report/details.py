@@ -38,7 +38,7 @@ def _describe(entry: Entry, subject: str) -> str:
     if entry.keys.get("cached"):
         return f"{outcome} The result is from the cache."
     if seconds := entry.keys.get("seconds"):
-        why = f", since {cause}" if (cause := entry.keys.get("ran_because")) else ""
+        why = f", since {entry.ran_because}" if entry.ran_because else ""
         return f"{outcome} It ran for {seconds:g} s{why}."
     return outcome
 

@@ -255,4 +255,4 @@ def check_files(
             report = files.check([], libraries, checks, facts)
     except SettingError as error:
         raise UsageError(str(error)) from None
-    return conclude(report, site, progress.notices, [partial_note(report, files.names)])
+    return conclude(report, site, progress, [partial_note(report, files.names)])

@@ -58,6 +58,9 @@ def read_modules(
         name: known[name].is_worth_importing if name in known else module.source.is_worth_importing
         for name, module in modules.items()
     }
+    for name, module in modules.items() if settings.check_examples and settings.run else ():
+        if name not in known and is_worth_importing[name] and ">>>" in module.text:
+            libraries.of(module.location.top).expect_examples_of(module.location.name)
     listings = list_docstrings(
         [module for name, module in modules.items() if is_worth_importing[name]], libraries
     )

@@ -15,6 +15,7 @@ from ..core import mirror
 from ..core.names import top_level
 from ..core.trees import is_installed
 from ..engine.baseline import Baseline
+from ..library.foreground import ForegroundRun
 from ..library.secrets import Secrets
 from ..model.edits import TextFiles
 from ..model.findings import Finding, Status
@@ -22,6 +23,7 @@ from ..model.settings import PREFIX, Settings
 from ..report import details, github, render, terminal
 from ..report.data import Report
 from ..report.totals import checked, coverage_line
+from .progress import CommandProgress
 from .site import Site, UsageError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
@@ -66,6 +68,8 @@ class CheckedSite:
     confirmed: dict[str, int]
     #: The file of each page.
     paths: dict[str, str]
+    #: The example that ``Site.debugged`` names.
+    foreground_run: ForegroundRun | None
 
     @property
     def new_findings(self) -> list[Finding]:
@@ -73,9 +77,9 @@ class CheckedSite:
 
 
 def conclude(
-    report: Report, site: Site, notices: Sequence[str], notes: Sequence[str]
+    report: Report, site: Site, progress: CommandProgress, notes: Sequence[str]
 ) -> CheckedSite:
-    """Write the report. ``notices`` come first among the last lines, and ``notes`` near the end."""
+    """Write the report. ``notes`` are sentences for the last lines."""
     findings = [finding for finding in report.findings if not report.is_suppressed(finding)]
     return CheckedSite(
         findings=findings,
@@ -83,7 +87,7 @@ def conclude(
         suppressed=len(report.findings) - len(findings),
         commands=[] if site.is_quiet else github.publish(report),
         details=list(details.lines(report)) if site.is_verbose else [],
-        remarks=[*notices, *terminal.remarks(report)],
+        remarks=[*progress.notices, *terminal.remarks(report)],
         totals=checked(report.results),
         notes=[coverage_line(report.results), *site.notes, *notes],
         report_page=_write_report(report, site),
@@ -94,6 +98,7 @@ def conclude(
         inputs=_inputs(report, site),
         modules=[name for name in sys.modules if top_level(name) in _SPHINX_PACKAGES],
         confirmed=_confirmed(report),
+        foreground_run=progress.foreground_run,
         paths={name: mirror.original(page.path) for name, page in report.pages.items()},
     )
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import math
+import os
 import re
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 
+from ..core import mirror
 from ..library.environment import Progress
+from ..library.foreground import ForegroundRun
 from ..report import terminal
 
 #: What the status starts with while a page is read. The name of the page follows.
@@ -20,7 +24,11 @@ _BAR_WIDTH = 24
 class CommandProgress(Progress):
     """Keeps the latest step for the status line, and the notices for the last lines."""
 
-    def __init__(self) -> None:
+    def __init__(self, debugged: tuple[str, int] | None = None) -> None:
+        self.debugged = debugged
+        #: The run of the example that is nearest to ``debugged``, and how near that is.
+        self.foreground_run: ForegroundRun | None = None
+        self._distance = math.inf
         self.status = "starting..."
         self.notices: list[str] = []
 
@@ -38,6 +46,15 @@ class CommandProgress(Progress):
         for done, name in enumerate(names, 1):
             self.show(f"{what}... [{done}/{count}] {name}")
             yield name
+
+    def offer(self, places: Iterable[tuple[str, int]], run: ForegroundRun) -> None:
+        assert self.debugged
+        file, wanted = self.debugged
+        for path, line in places:
+            # A line after a statement is likely to be its output.
+            distance = wanted - line if line <= wanted else 1000 * (line - wanted)
+            if distance < self._distance and os.path.realpath(mirror.original(path)) == file:
+                self.foreground_run, self._distance = run, distance
 
     def notice(self, text: str) -> None:
         self.notices.append(text)

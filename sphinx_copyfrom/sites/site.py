@@ -50,6 +50,8 @@ class Site:
     is_quiet: bool = False
     #: Whether to say why each example ran or was skipped.
     is_verbose: bool = False
+    #: The file and the line of the example that the ``debug`` command is to run.
+    debugged: tuple[str, int] | None = None
     #: Sentences for the last lines.
     notes: tuple[str, ...] = ()
 

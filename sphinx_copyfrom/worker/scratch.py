@@ -105,9 +105,10 @@ class Scratch:
         os.dup2(log, 2)
         os.close(log)
 
-    def open(self) -> Events:
+    def open(self, keep_output: bool = False) -> Events:
         """Redirect this process's output to the log, and return the writer of its events."""
-        self.log_output()
+        if not keep_output:
+            self.log_output()
         return Events(os.open(self.events, _APPEND))
 
     def read(self) -> tuple[str, str]:

@@ -14,6 +14,9 @@ from ..support.project import linux_only
 
 pytestmark = [linux_only, pytest.mark.by_python]
 
+#: A line that makes a module's import worth sharing.
+SLOW = "import time\nend = time.process_time() + 0.15\nwhile time.process_time() < end: pass\n"
+
 
 @pytest.fixture
 def run(project, monkeypatch):
@@ -33,13 +36,31 @@ def run(project, monkeypatch):
         yield run
 
 
-def test_what_examples_begin_with_is_imported_once_and_only_for_them(project, run):
+def test_a_slow_import_is_made_once_and_only_for_the_examples_that_ask_for_it(project, run):
     count = project.root / "count"
-    project.write("lib/heavy.py", f"with open({str(count)!r}, 'a') as f: f.write('x')\nSEEN = []")
+    project.write("lib/heavy.py", f"{SLOW}with open({str(count)!r}, 'a') as f: f.write('x')\nSEEN = []")
     for _ in range(5):
         assert run("from heavy import SEEN", "SEEN.append(1)", "SEEN") == ["", "", "[1]\n"]
     assert count.read_text() == "xx"
     assert run("import sys", "'heavy' in sys.modules") == ["", "False\n"]
+
+
+def test_a_package_that_the_library_imports_lazily_is_imported_once(project, run):
+    count = project.root / "count"
+    project.write("site-packages/big.py", f"{SLOW}open({str(count)!r}, 'a').write('x')\nN = 2")
+    project.library(
+        f"import sys\nsys.path.append({str(project.root / 'site-packages')!r})\n"
+        "def f():\n    import big\n    return big.N\n"
+    )
+    for _ in range(4):
+        assert run("n = 1", "n + lib.f()") == ["", "3\n"]
+    assert count.read_text() == "xx"
+    # Each of these would give another result if the import had been made before it.
+    for _ in range(2):
+        assert run("import sys; 'big' in sys.modules", "lib.f()") == ["False\n", "2\n"]
+    run("import os; os.environ['MODE'] = 'x'", "lib.f()")
+    run("open('settings', 'w').close()", "lib.f()")
+    assert count.read_text() == "x" * 6
 
 
 @pytest.mark.parametrize(
@@ -52,7 +73,7 @@ def test_an_import_is_shared_unless_examples_use_the_home_that_it_noted(
     project.library("")
     project.write(
         "lib/homely.py",
-        f"import sys\nfrom pathlib import Path\nhome, OUT = ({home}), sys.stdout\n"
+        f"{SLOW}import sys\nfrom pathlib import Path\nhome, OUT = ({home}), sys.stdout\n"
         f"with open({str(count)!r}, 'a') as f: f.write('x')",
     )
     monkeypatch.syspath_prepend(project.root / "lib")
@@ -97,13 +118,14 @@ MARKS = {
         "import socket\ntry: socket.gethostbyname('localhost')\nexcept OSError: pass",
         ["import {}"],
     ),
+    "reads": ("import lib; seen = lib.f", ["lib.f = 3", "import {}", "{}.seen"]),
     "lib.extra": ("", ["from lib.extra import __name__ as name", "extra"]),
 }
 
 
 def test_an_import_that_leaves_a_mark_is_left_to_each_example(project, run):
     for name, (source, _) in MARKS.items():
-        project.write(f"lib/{name.replace('.', '/')}.py", source)
+        project.write(f"lib/{name.replace('.', '/')}.py", SLOW + source)
     for name, (_, lines) in MARKS.items():
         example = [line.format(name) for line in lines]
         # The first example to make an import always does it itself.

@@ -71,6 +71,11 @@ class Revision:
     def __bool__(self) -> bool:
         return bool(self._edits)
 
+    @property
+    def files(self) -> list[str]:
+        """The files that have changed."""
+        return sorted(self._edits)
+
     @cached_property
     def _unread(self) -> set[str]:
         reworded = {file: edit.docstrings for file, edit in self._edits.items() if edit}

@@ -82,6 +82,21 @@ class RunStore:
                 return outcome
         return None
 
+    def why_missing(self, key: str) -> str:
+        """Return why ``recall`` has no outcome, as words that can follow "since"."""
+        if entry := self._scope.get(f"run {key}"):
+            if not entry[0]:
+                return "it reads something that cannot be tracked, such as another program's output"
+            return "a file, an environment variable or a package that it uses has changed"
+        for earlier in self._earlier:
+            if earlier.results.scope.get(f"run {key}"):
+                changed = earlier.revision.files
+                if not changed:
+                    return "a package that it uses has changed"
+                more = f" and {len(changed) - 1} more files have" if changed[1:] else " has"
+                return f"{changed[0]}{more} changed"
+        return "the cache has no result for this code with this library and these settings"
+
     def keep(self, key: str, outcome: Outcome) -> None:
         """Cache the outcome of a run, with its stages if it was traced."""
         if traced := outcome.first(Traced):

@@ -46,7 +46,7 @@ def build(site: Site, progress: CommandProgress) -> CheckedSite:
         app.connect("env-purge-doc", lambda app, env, name: progress.note_page(name))
         app.build()
     assert command.report
-    return conclude(command.report, site, progress.notices, [*command.notes, *app.guard.notes()])
+    return conclude(command.report, site, progress, [*command.notes, *app.guard.notes()])
 
 
 class _Command:

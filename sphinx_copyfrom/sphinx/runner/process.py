@@ -48,8 +48,8 @@ class BuildError(UsageError):
 class _ProgressInAFile(CommandProgress):
     """Keeps the status where the command's process can read it, also after a crash."""
 
-    def __init__(self, file: Path) -> None:
-        super().__init__()
+    def __init__(self, file: Path, debugged: tuple[str, int] | None) -> None:
+        super().__init__(debugged)
         self._file = file.open("r+b", buffering=0)
 
     def show(self, status: str) -> None:
@@ -105,7 +105,7 @@ def _logged(work: Callable[[Site, CommandProgress], T], site: Site, log: Path) -
     os.dup2(stream.fileno(), 1)
     os.dup2(stream.fileno(), 2)
     protection = Protection(site, str(log.parent))
-    progress = _ProgressInAFile(log.with_name(_STATUS))
+    progress = _ProgressInAFile(log.with_name(_STATUS), site.debugged)
     try:
         protection.begin()
         return work(site, progress)

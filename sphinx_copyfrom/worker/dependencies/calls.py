@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Callable
 from types import CodeType
 
 if sys.version_info >= (3, 12):
@@ -15,27 +16,29 @@ if sys.version_info >= (3, 12):
     class MonitoredCalls:
         """Collects calls with ``sys.monitoring``.
 
-        Each code object costs one callback, in any thread, and then runs at full speed.
+        Each code object costs one callback, in any thread, and then runs at full speed. So it is
+        reported only by the first stage that runs it, on which all later stages depend anyway.
         """
 
-        def __init__(self) -> None:
+        def __init__(self, is_reported_again: Callable[[CodeType], bool]) -> None:
             """Claim tool id 4, which has no assigned use. Raise ``ValueError`` if it is taken."""
             self._tool = 4
-            self._codes: list[CodeType] = []
+            self._codes: dict[int, CodeType] = {}
+            self._is_reported_again = is_reported_again
             monitoring.use_tool_id(self._tool, "sphinx-copyfrom")
             monitoring.register_callback(self._tool, monitoring.events.PY_START, self._on_start)
             monitoring.set_events(self._tool, monitoring.events.PY_START)
 
         def _on_start(self, code: CodeType, offset: int) -> object:
-            self._codes.append(code)
-            return monitoring.DISABLE
+            if (key := id(code)) in self._codes:
+                return None
+            self._codes[key] = code
+            return None if self._is_reported_again(code) else monitoring.DISABLE
 
         def take(self, resume: bool = True) -> list[CodeType]:
-            """Return the code that ran since the last call. With ``resume``, keep collecting."""
-            codes, self._codes = self._codes, []
-            if resume:
-                monitoring.restart_events()
-            return codes
+            """Return the code that was reported since the last call."""
+            codes, self._codes = self._codes, {}
+            return list(codes.values())
 
         def stop(self) -> None:
             monitoring.set_events(self._tool, 0)
@@ -57,7 +60,7 @@ else:
     class ProfiledCalls:
         """Collects calls with the C profiler, which costs far less than ``sys.settrace``."""
 
-        def __init__(self) -> None:
+        def __init__(self, is_reported_again: Callable[[CodeType], bool]) -> None:
             self._profile = _Profile(subcalls=False, builtins=False)
             self._other_threads_ns = 0
 

@@ -78,7 +78,7 @@ class Tracer:
             from . import calls
 
             with contextlib.suppress(ValueError):
-                self._calls, self.stages = calls.Calls(), []
+                self._calls, self.stages = calls.Calls(self._is_reader), []
                 audit.listen((*_BLINDING, *calls.BLINDING), self._on_untraceable)
                 audit.listen(["open"], self._on_open)
                 audit.listen(["object.__getattr__"], self._on_attribute)
@@ -185,6 +185,12 @@ class Tracer:
         if self.stages is not None:
             self.stages = None
             self._calls.stop()
+
+    def _is_reader(self, code: CodeType) -> bool:
+        """Return whether it matters in which stage the code runs."""
+        if self._is_harmless(code.co_filename):
+            return False
+        return readers.reads_docstrings(code) or readers.reads_lines(code)
 
     def _summary(self, module: str, codes: list[CodeType]) -> Stage:
         ran: dict[str, set[int]] = {}

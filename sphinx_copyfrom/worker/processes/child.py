@@ -40,7 +40,7 @@ def run(job: Job) -> NoReturn:
         from ..runners import under_pytest
     scratch = Scratch(job.folder)
     scratch.enter()
-    events = scratch.open()
+    events = scratch.open(keep_output=job.debugged_step is not None)
     sys.argv[:] = [""]
     if job.path is not None:
         sys.path[:] = job.path

@@ -118,6 +118,8 @@ class Job:
     folder: str = ""
     #: The session to start before the library is imported.
     pytest: PytestSession | None = None
+    #: If given, the job runs on a terminal, and opens pdb at this step. With -1 it opens none.
+    debugged_step: int | None = None
     #: The imports that a parent process can make for the job, each with its cost in seconds.
     slow_imports: dict[str, float] = field(default_factory=dict)
 

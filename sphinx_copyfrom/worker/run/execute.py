@@ -98,6 +98,11 @@ class _Execution:
         blocks = Blocks(names, self.file)
         capture = Capture(self.job.limits.output_bytes, self.events, blocks.claims)
         lines = accumulate((code.source.count("\n") + 1 for code in task.statements), initial=0)
+        debugger = None
+        if self.job.debugged_step is not None:
+            from .debugger import Debugger
+
+            debugger = Debugger(self.job.debugged_step, names)
         for index, (statement, line) in enumerate(zip(task.statements, lines, strict=False)):
             if statement.starts_block:
                 blocks.start(task.statements[index:], line)
@@ -105,7 +110,11 @@ class _Execution:
             self.harness.before(index)
             capture.take()  # What hidden code or a checker prints is not the statement's.
             log_start = size(self.log)
+            if debugger:
+                debugger.before(index, statement.source)
             step = self._step(index, statement, line, capture)
+            if debugger:
+                debugger.after(step)
             step = replace(step, has_written=size(self.log) > log_start)
             if statement.printed_at:
                 step = replace(step, **blocks.printed(statement.printed_at))
@@ -207,6 +216,8 @@ class _Execution:
         except BaseException as error:
             if code is None and isinstance(error, SyntaxError):
                 return Step(error=errors.summary(error), syntax_line=(error.lineno or 1) - 1)
+            if self.job.debugged_step is not None:
+                sys.last_traceback = error.__traceback__
             error_lines = (
                 n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_code is code
             )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ....core.names import plain
@@ -67,7 +68,8 @@ class MarkerCheck(Check[ExampleRequest, ExampleResult]):
         checked = result.checked
         keys = {"ref": result.ref, "cached": checked.cached, "seconds": checked.seconds}
         keys["origin"] = "marker"
-        return Entry(request.place, result.ref, checked.status, checked.reason, keys)
+        entry = Entry(request.place, result.ref, checked.status, checked.reason, keys)
+        return replace(entry, ran_because=checked.ran_because)
 
     def quote(self, request: ExampleRequest, result: ExampleResult) -> Quote | None:
         if result.code is None:
