@@ -39,3 +39,8 @@ def without_label(name: str) -> str:
 def in_release(key: str, name: str) -> str:
     """Return a package's dotted name with a library key, such as ``numpy@1``, as its first part."""
     return key + name.removeprefix(top_level(name))
+
+
+def is_api_name(text: str) -> bool:
+    """Return whether the text is a dotted name, with or without the label of a release."""
+    return is_dotted_name(without_label(text))

@@ -133,7 +133,10 @@ class _Runner:
                     share = outcome.seconds * part.steps / len(plan.task.statements)
                     seconds = max(0.001, round(share, 3))
                     checked[index] = replace(
-                        checked[index], seconds=seconds, cached=cached, imports=imports,
+                        checked[index],
+                        seconds=seconds,
+                        cached=cached,
+                        imports=imports,
                         ran_because=self._reasons.get(job, ""),
                     )
             judged[number] = checked

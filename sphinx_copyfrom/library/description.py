@@ -21,6 +21,8 @@ class Description(Facts):
     is_absent: bool = False
     #: As much of that module's import error as may be shown.
     error: str = ""
+    #: For a name of a labelled library: the version of that release, such as ``1.26``.
+    release: str = ""
 
     @property
     def exists(self) -> bool:

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.machinery import PathFinder
 
+from .foreground import ForegroundRun
+
 
 def _current_path() -> tuple[str, ...]:
     return tuple(os.path.abspath(entry) for entry in sys.path)
-
-from .foreground import ForegroundRun
 
 
 @dataclass(frozen=True)

@@ -182,4 +182,4 @@ def _labelled(description: Description, library: Library) -> Description:
         name and in_release(library.key, name)
         for name in (description.name, description.longest, description.broken)
     )
-    return replace(description, name=name, longest=longest, broken=broken)
+    return replace(description, name=name, longest=longest, broken=broken, release=library.release)

@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
 
-from ..core.names import without_label
+from ..core.names import label_of, without_label
 from ..model.findings import Problem
 from ..model.settings import EVERY_LIBRARY, Settings
 from ..worker.protocol.describe import Broken, Describe
@@ -119,6 +119,17 @@ class Library:
     def state(self) -> str:
         """A digest of the library and its environment, or "" if there is no library."""
         return self._store.scope.name if self._store else ""
+
+    @property
+    def content(self) -> object:
+        """A value that is equal for two copies of the same release."""
+        return self._fingerprints.survey.rest, self._fingerprints.sources
+
+    @property
+    def release(self) -> str:
+        """For a labelled library, its version as readers see it, such as ``1.26``. Else ""."""
+        label = label_of(self.key)
+        return label and (".".join(self.version.split(".")[:2]) or label)
 
     @property
     def place(self) -> str:

@@ -343,6 +343,7 @@ class Document:
     text: str = ""
     blocks: tuple[CodeBlock, ...] = ()
     mentions: tuple[Mention, ...] = ()
+    #: A front end may leave out the tables of a page that is not about other releases.
     tables: tuple[Table, ...] = ()
     signatures: tuple[WrittenSignature, ...] = ()
     docstrings: tuple[Docstring, ...] = ()

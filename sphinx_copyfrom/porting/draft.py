@@ -1,12 +1,13 @@
-"""``map``: a first draft of an ``api-mapping``."""
+"""``map``: a first draft of an ``api-mapping``, or of an upgrade guide."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..core.names import is_dotted_name
+from ..core.names import is_api_name, label_of, without_label
 from ..engine.step import judge
+from ..library.description import Detail, ObjectKind
 from ..library.libraries import Libraries
 from ..model.findings import NOWHERE
 from ..model.settings import Settings
@@ -18,14 +19,18 @@ from .mappings.notes import GUESS
 from .mappings.rows import spelt
 from .model.mapping import MappingRequest, Row
 from .model.result import MappingResult
+from .releases.draft import guide_lines
 
 
 def draft(source: str, target: str, settings: Settings) -> int:
     """Print a draft of the mapping from ``source`` to ``target``, and return the exit status."""
     for name in (source, target):
-        if not is_dotted_name(name):
+        if not is_api_name(name):
             raise UsageError(f"'{name}' is not a dotted name.")
     with Libraries(settings) as libraries:
+        if label_of(source) and without_label(source) == target and _is_module(target, libraries):
+            print("\n".join(guide_lines(source, libraries)))
+            return 0
         guessed = guess_mapping(source, target, libraries)
     if guessed is None:
         return 1
@@ -42,6 +47,10 @@ def draft(source: str, target: str, settings: Settings) -> int:
         left, right = (spelt(names) for names in (row.source, row.target))
         print(f"   - {left} -> {right}" + (f": {row.note}" if row.note else ""))
     return 0
+
+
+def _is_module(name: str, libraries: Libraries) -> bool:
+    return libraries.describe([name], Detail.EXISTENCE)[name].kind is ObjectKind.MODULE
 
 
 def guess_mapping(

@@ -29,4 +29,5 @@ def summary(error: BaseException) -> Raised:
         "".join(lines)[:_MAX_CHARACTERS],
         "{}:{}, in {}".format(*frames[-1]) if frames else "",
         isinstance(error, SystemExit),
+        tuple(base.__name__ for base in type(error).__mro__),
     )

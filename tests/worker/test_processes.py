@@ -38,7 +38,9 @@ def run(project, monkeypatch):
 
 def test_a_slow_import_is_made_once_and_only_for_the_examples_that_ask_for_it(project, run):
     count = project.root / "count"
-    project.write("lib/heavy.py", f"{SLOW}with open({str(count)!r}, 'a') as f: f.write('x')\nSEEN = []")
+    project.write(
+        "lib/heavy.py", f"{SLOW}with open({str(count)!r}, 'a') as f: f.write('x')\nSEEN = []"
+    )
     for _ in range(5):
         assert run("from heavy import SEEN", "SEEN.append(1)", "SEEN") == ["", "", "[1]\n"]
     assert count.read_text() == "xx"

@@ -73,7 +73,13 @@ class ExampleCheck(Check[_Request, Result | None]):
             "origin": "docstring" if request.docstring else "page",
         }
         return Entry(
-            request.place, request.ref, result.status, result.reason, keys, result.excused_by, result.ran_because
+            request.place,
+            request.ref,
+            result.status,
+            result.reason,
+            keys,
+            result.excused_by,
+            result.ran_because,
         )
 
 

@@ -6,6 +6,7 @@ import keyword
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from ...core.names import without_label
 from ...library.description import ObjectKind
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Passing, Signature, SignatureOrigin
@@ -46,6 +47,8 @@ class Api:
     is_read: bool
     #: Every keyword that the API takes, or None if the live object does not show them all.
     keywords: frozenset[str] | None = None
+    #: The name with the label of its release, if it has one. ``name`` is as code spells it.
+    labelled_name: str = ""
 
     @classmethod
     def of(cls, live: Live, chosen: Signature | None, written: Iterable[str]) -> Api:
@@ -54,11 +57,12 @@ class Api:
         found = live.description
         is_member = found.kind is ObjectKind.METHOD or found.is_property or bool(found.receiver)
         is_read = found.kind in (ObjectKind.VALUE, ObjectKind.MODULE)
-        owner = found.receiver or found.name.rpartition(".")[0]
+        name = without_label(found.name)
+        owner = found.receiver or name.rpartition(".")[0]
         shows_all_keywords = live.is_complete and live.is_live
         keywords = frozenset({*live.names, *found.aliases}) if shows_all_keywords else None
         return cls(
-            found.name, owner, tuple(dict.fromkeys(signatures)), is_member, is_read, keywords
+            name, owner, tuple(dict.fromkeys(signatures)), is_member, is_read, keywords, found.name
         )
 
     @property

@@ -60,13 +60,13 @@ def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keywo
         else:
             live = Live.of(described[name])
             waiting[Api.of(live, next(iter(live.signatures), None), ())] = shared
-    recordings = record(((api, asked[by_api[api.name][0]]) for api in waiting), context)
+    recordings = record(((api, asked[by_api[api.labelled_name][0]]) for api in waiting), context)
 
     def work(api: Api) -> tuple[_Verdicts, Runs]:
-        library, runs = libraries.of(api.name), Runs()
-        calls = recordings[api.name].calls
+        library, runs = libraries.of(api.labelled_name), Runs()
+        calls = recordings[api.labelled_name].calls
         triples_by_keyword = [
-            list(_trial_triples(api, keyword, calls)) for keyword in by_api[api.name]
+            list(_trial_triples(api, keyword, calls)) for keyword in by_api[api.labelled_name]
         ]
         all_triples = (triple for triples in triples_by_keyword for triple in triples)
         trials = tuple(dict.fromkeys(trial for triple in all_triples for trial in triple))
@@ -86,12 +86,12 @@ def try_keywords(asked: Mapping[Keyword, Place], context: Context) -> dict[Keywo
             )
             return next(filter(None, (_decide(keyword, *triple) for triple in made)), _UNDECIDED)
 
-        return _Verdicts(tuple(map(verdict, by_api[api.name], triples_by_keyword))), runs
+        return _Verdicts(tuple(map(verdict, by_api[api.labelled_name], triples_by_keyword))), runs
 
     for api, (found, runs) in libraries.each(work, list(waiting), "trying keywords"):
-        verdicts.update(zip(by_api[api.name], found.verdicts, strict=True))
+        verdicts.update(zip(by_api[api.labelled_name], found.verdicts, strict=True))
         if all(outcome.finished for _, outcome in runs.outcomes):
-            waiting[api].remember(found, [runs, recordings[api.name].runs])
+            waiting[api].remember(found, [runs, recordings[api.labelled_name].runs])
     return verdicts
 
 

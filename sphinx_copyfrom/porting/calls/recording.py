@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...core import limits as sizes
-from ...core.names import top_level
+from ...core.names import in_release, top_level, without_label
 from ...engine.check import Context
 from ...examples.failures import setup_problem
 from ...examples.planning import plan_of
@@ -37,7 +37,7 @@ class Recording:
 
 
 def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, Recording]:
-    """Return the recorded calls of each API, by the API's name.
+    """Return the recorded calls of each API, by the API's labelled name.
 
     A failure of a library's setup is reported at the place that comes with the API.
     """
@@ -53,7 +53,7 @@ def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, R
             if context.skips.why(places[api], name):
                 continue
             if task := _task(api, described[name], context):
-                apis_by_job[top_level(api.name), task].append(api)
+                apis_by_job[top_level(api.labelled_name), task].append(api)
                 del candidates[api]
             else:
                 candidates[api] = list(
@@ -65,18 +65,18 @@ def record(wanted: Iterable[tuple[Api, Place]], context: Context) -> dict[str, R
         runs.of(libraries.of(job[0]), job[1])
         return runs
 
-    recordings = {api.name: Recording() for api in places}
+    recordings = {api.labelled_name: Recording() for api in places}
     jobs = sorted(apis_by_job, key=lambda job: (job[0], job[1].preload))
     for job, runs in libraries.each(
         work, jobs, "recording calls", lambda j: apis_by_job[j][0].name
     ):
         [(library, outcome)] = runs.outcomes
         if broken := setup_problem(library, outcome):
-            context.reporter.add_once(places[apis_by_job[job][0]], library.name, broken)
+            context.reporter.add_once(places[apis_by_job[job][0]], library.key, broken)
         runs.keep()
         latest = {called.number: called for called in outcome.all(Called)}
         for api in apis_by_job[job]:
-            recordings[api.name] = Recording(tuple(latest.values()), runs)
+            recordings[api.labelled_name] = Recording(tuple(latest.values()), runs)
     return recordings
 
 
@@ -87,7 +87,8 @@ def _related_names(api: Api) -> list[str]:
         owners += [api.owner.rpartition(".")[0], top_level(api.name)]
     words = [api.path[-1], re.sub(r"(?<=[^_])_$", "", api.path[-1])]
     related = [f"{owner}.{word}" for word in words for owner in owners if owner]
-    return list(dict.fromkeys([api.name, *related]))
+    key = top_level(api.labelled_name)
+    return [in_release(key, name) for name in dict.fromkeys([api.name, *related])]
 
 
 def _original(found: Description) -> list[str]:
@@ -96,14 +97,15 @@ def _original(found: Description) -> list[str]:
     links = _REFERENCE.findall(found.text) if len(found.text) < _SHORT_CHARACTERS else []
     # A function may point to a class for the details, but it is not called as that class is.
     names = [name for role, name in links if (role == "class") == (found.kind is ObjectKind.CLASS)]
-    return [name if top_level(name) == library else f"{library}.{name}" for name in names[:1]]
+    package = without_label(library)
+    return [f"{library}.{name.removeprefix(f'{package}.')}" for name in names[:1]]
 
 
 def _task(api: Api, found: Description, context: Context) -> Record | None:
     """Return the task that records a docstring's calls, or None if no example names the API."""
     if not found.exists or len(found.text) > sizes.DOCSTRING_CHARACTERS:
         return None
-    library, statements = context.libraries.of(api.name), []
+    library, statements = context.libraries.of(api.labelled_name), []
     examples = Examples(found.text)
     pieces = tuple(examples.numbered)
     for group in [pieces] if examples.share_names else [(piece,) for piece in pieces]:

@@ -50,7 +50,7 @@ class Runs:
         if isinstance(task, Run):
             self._by_task[library, task] = outcome
         self.outcomes.append((library, outcome))
-        self.imports[library.name] |= outcome.imports
+        self.imports[library.key] |= outcome.imports
         return outcome
 
     def keep(self) -> None:
@@ -62,7 +62,7 @@ class Runs:
 
 @lru_cache(maxsize=64)
 def _conditions(settings: LibrarySettings) -> str:
-    return digest(replace(settings, python="", source=""))
+    return digest(replace(settings, python="", path="", source=""))
 
 
 class SharedVerdict:
@@ -85,5 +85,5 @@ class SharedVerdict:
         imports: dict[str, set[str]] = defaultdict(set)
         for name, found in (item for group in runs for item in group.imports.items()):
             imports[name] |= found
-        self._source.remember(f"source {self._key}", verdict, imports[self._source.name])
-        self._target.remember(f"target {self._key}", True, imports[self._target.name])
+        self._source.remember(f"source {self._key}", verdict, imports[self._source.key])
+        self._target.remember(f"target {self._key}", True, imports[self._target.key])

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from typing import Any
 
 from ...core import limits
+from ...core.names import without_label
 from ...examples import failures
 from ...library.library import Library
 from ...library.outcome import Outcome
@@ -22,7 +23,7 @@ from ..calls.last_value import RESULT
 from ..calls.runs import Runs
 from ..calls.snippets import Snippet
 from ..calls.values import ValueComparison
-from ..model.conversion import CONVERSION, ConversionRequest, ConversionResult
+from ..model.conversion import CONVERSION, UNBOUND_CALL, ConversionRequest, ConversionResult
 from ..model.result import Behavior
 
 _NUMBER = re.compile(r"(-?\d+\.\d*(?:e[-+]?\d+)?|-?\d+(?:e[-+]?\d+)?)")
@@ -76,7 +77,7 @@ class ConversionJudge:
         return replace(result, reason="it rests on a private input", problem=problem)
 
     def _preload(self, side: int) -> tuple[str, ...]:
-        name = self.request.libraries[side]
+        name = without_label(self.request.libraries[side])
         return (name,) if "." in name else ()
 
     def _statements(self, side: int) -> tuple[Code, ...]:
@@ -154,17 +155,20 @@ class ConversionJudge:
         return self._verified(Behavior.AGREES)
 
     def _both_raise(self, errors: list[Raised | None]) -> ConversionResult:
-        not_raising = [
-            n for n, error in zip(self.request.libraries, errors, strict=True) if not error
-        ]
-        if not not_raising:
-            return self._verified(Behavior.AGREES)
-        difference = (
-            f"the {not_raising[0]} side does not raise"
-            if len(not_raising) == 1
-            else "neither raises"
-        )
-        return self._differ(difference, "Under :compare: raises both sides must raise.")
+        if not any(errors):
+            return self._differ("neither raises", "Under :compare: raises both sides must raise.")
+        for side, (name, error) in enumerate(zip(self.request.libraries, errors, strict=True)):
+            if not error:
+                advice = "Under :compare: raises both sides must raise."
+                return self._differ(f"the {name} side does not raise", advice)
+            if "TypeError" in error.classes and re.search(UNBOUND_CALL, error.text):
+                difference = f"a call on the {name} side does not bind ({cause_in(error.text)})"
+                return self._differ(difference, "Give it arguments that it takes.")
+            if (expected := self.request.exception_of(side)) not in error.classes:
+                raised = failures.exception_name(error)
+                difference = f"the {name} side raises {raised}, which is no {expected}"
+                return self._differ(difference, "Or correct the name after :compare: raises.")
+        return self._verified(Behavior.AGREES)
 
     def _verified(self, behavior: Behavior) -> ConversionResult:
         return ConversionResult(Status.VERIFIED, self.request.verified_by, behavior=behavior)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
-from ...core.names import top_level
+from ...core.names import in_release, top_level, without_label
 from ...engine.check import Context
 from ...examples.failures import setup_problem
 from ...examples.requirements import is_met
@@ -18,6 +18,7 @@ from ...worker.protocol.jobs import SetupFailed
 from ..calls.runs import Runs, SharedVerdict
 from ..calls.snippets import Snippet, names_given_by, read_snippet
 from ..model.conversion import ConversionRequest, ConversionResult
+from ..releases.sameness import SAME_RELEASE, is_another_release
 from .judge import ConversionJudge
 
 
@@ -30,6 +31,7 @@ def check_conversions(
 
 class _ConversionSite:
     def __init__(self, context: Context) -> None:
+        self._context = context
         self._libraries = context.libraries
         self._settings = context.settings
         self._reporter = context.reporter
@@ -42,7 +44,7 @@ class _ConversionSite:
     ) -> dict[ConversionRequest, ConversionResult]:
         readable = {r: snippets for r in requests if (snippets := self._read(r))}
         names = {
-            request: [*request.libraries, *(n for s in snippets for n in s.library_names)]
+            request: [*request.libraries, *_labelled_names(request, snippets)]
             for request, snippets in readable.items()
         }
         described = self._libraries.describe(
@@ -53,7 +55,11 @@ class _ConversionSite:
         for request, snippets in readable.items():
             found = [described[name] for name in dict.fromkeys(names[request])]
             self._reporter.require(request.place, request.ref, *found, optional=request.optional)
-            if result := self._without_running(request, snippets, found) or self._recall(request):
+            if not all(
+                is_another_release(n, request.place, self._context) for n in request.libraries
+            ):
+                self._settle(request, ConversionResult(Status.SKIPPED, SAME_RELEASE))
+            elif result := self._without_running(request, snippets, found) or self._recall(request):
                 self._settle(request, result)
             else:
                 to_run[replace(request, place=NOWHERE)].append(request)
@@ -76,7 +82,12 @@ class _ConversionSite:
             self._remember(group[0], result, runs)
             for request in group:
                 self._settle(request, result)
-        return {request: self._results[request] for request in requests}
+        return {
+            request: replace(
+                self._results[request], releases=tuple(s.release for s in self._sides(request))
+            )
+            for request in requests
+        }
 
     def _sides(self, request: ConversionRequest) -> list[Library]:
         return [self._libraries.of(name) for name in request.libraries]
@@ -90,14 +101,14 @@ class _ConversionSite:
 
     def _read(self, request: ConversionRequest) -> list[Snippet]:
         snippets = []
-        tops = [top_level(name) for name in request.libraries]
+        tops = [library.name for library in self._sides(request)]
         for library, code in zip(self._sides(request), request.code, strict=True):
             try:
                 snippets.append(read_snippet(request.given, code, tops, names_given_by(library)))
             except SyntaxError as error:
                 line = (error.text or "").strip()
                 message = (
-                    f"The {library.name} side of the conversion is not Python: {error.msg}\n"
+                    f"The {library.key} side of the conversion is not Python: {error.msg}\n"
                     f"{quote(line)}\nExpected Python. Fix the line, or make prose a comment."
                 )
                 problem = Problem(SYNTAX, message, shorten(line, 120))
@@ -149,7 +160,7 @@ class _ConversionSite:
         return None if is_new else result
 
     def _remember(self, request: ConversionRequest, result: ConversionResult, runs: Runs) -> None:
-        setups = {side.name: setup_problem(side, outcome) for side, outcome in runs.outcomes}
+        setups = {side.key: setup_problem(side, outcome) for side, outcome in runs.outcomes}
         for name, problem in setups.items():
             if problem:
                 self._reporter.add_once(request.place, name, problem)
@@ -157,3 +168,12 @@ class _ConversionSite:
             self._shared(request).remember(result, [runs])
             if not result.problem:  # A failure may be chance, so its runs are not cached.
                 runs.keep()
+
+
+def _labelled_names(request: ConversionRequest, snippets: list[Snippet]) -> list[str]:
+    """Return the libraries' names in the code, each with the label of its side's release."""
+    keys, names = [top_level(name) for name in request.libraries], list[str]()
+    for side, snippet in enumerate(snippets):
+        by_package = {without_label(key): key for key in (*keys, keys[side])}
+        names += (in_release(by_package[top_level(n)], n) for n in snippet.library_names)
+    return names

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from ...core.names import is_dotted_name
+from ...core.names import is_api_name, label_of
 from ...engine.check import Context
 from ...library.description import Detail
 from ...model.findings import Place, Problem, did_you_mean
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.outcome import outcome_of
 from ..model.result import MappingResult
+from ..releases.changes import changes_since
+from ..releases.sameness import is_another_release
 from .aliases import list_aliases
 from .model import IndexItem, IndexRequest, IndexResult, Listed
 
@@ -35,7 +37,9 @@ def build_indexes(
     for table in tables:
         public = _public_names(table, context) if table.unmapped else []
         unmapped = tuple(name for name in public if name not in covered)
-        results[table] = IndexResult(tuple(chosen[table]), unmapped, len(public))
+        release = context.libraries.of(table.prefix).release if label_of(table.prefix) else ""
+        count = 0 if release else len(public)
+        results[table] = IndexResult(tuple(chosen[table]), unmapped, count, release)
         for listed in chosen[table]:
             indexed.setdefault((table.place.page, listed.mapping.source), table.place)
     aliases = list_aliases([item for item in items if item.alias_of], by_name, context)
@@ -63,16 +67,21 @@ def rows_of(mappings: Mapping[MappingRequest, MappingResult]) -> list[Listed]:
     for mapping in (mapping for mapping in mappings if mapping.is_first):
         pairs = by_page[mapping.place.page] if mapping.handwritten else [mapping]
         worst = max(pairs, key=lambda pair: mappings[pair].outcome.severity)
-        rows.append(Listed(mapping, mappings[mapping].category, outcome_of(worst, mappings[worst])))
+        result, outcome = mappings[mapping], outcome_of(worst, mappings[worst])
+        rows.append(Listed(mapping, result.category, outcome, result.releases))
     return sorted(rows, key=lambda listed: (listed.mapping.source, listed.mapping.place))
 
 
 def _public_names(table: IndexRequest, context: Context) -> list[str]:
-    """Return the public names of the module or class that an index is about."""
+    """Return the public names under an index's prefix. Of an old release, only the changed ones."""
     stem, describe = _stem(table), context.libraries.describe
     owner = describe([stem], Detail.MEMBERS)[stem]
     if not context.reporter.require(table.place, stem, owner):
         return []
+    if label_of(stem):
+        is_comparable = is_another_release(stem, table.place, context)
+        changes = changes_since(stem, context.libraries) if is_comparable else []
+        return [change.name for change in changes]
     return [f"{stem}.{name}" for name in owner.members]
 
 
@@ -107,7 +116,7 @@ def _choose(
 def _belongs(mapping: MappingRequest, table: IndexRequest) -> bool:
     """Return whether a mapping has the category and the target library that a table asks for."""
     target = mapping.target or ""
-    leads_there = target.startswith(table.onto) or not is_dotted_name(target)
+    leads_there = target.startswith(table.onto) or not is_api_name(target)
     return leads_there and table.category in (None, mapping.category)
 
 

@@ -46,6 +46,8 @@ class Listed:
     mapping: MappingRequest
     category: Category | None
     outcome: Phrase
+    #: For each side, the version of its release if the library has a label.
+    releases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,3 +58,5 @@ class IndexResult:
     #: The module's public names with no mapping, and how many public names it has.
     unmapped: tuple[str, ...] = ()
     public: int = 0
+    #: The version of the release that those names are of, if the prefix has a label.
+    release: str = ""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ...core import limits
-from ...core.names import is_dotted_name
+from ...core.names import is_api_name, top_level
 from ...engine.check import Context
 from ...library.description import Description, Detail, ObjectKind
 from ...model.edits import Edit
@@ -18,6 +18,7 @@ from ..calls.keywords import try_keywords
 from ..model import expressions
 from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import MappingResult
+from ..releases.sameness import SAME_RELEASE, is_another_release
 from . import keywords
 from .fix.directive import DirectiveFixer
 from .fix.plan import Fixer, plan_fix
@@ -56,9 +57,7 @@ class _MappingSite:
 
     def learn(self, names: list[str]) -> None:
         """Look up the signatures of these names."""
-        described = self._context.libraries.describe(
-            filter(is_dotted_name, names), Detail.SIGNATURE
-        )
+        described = self._context.libraries.describe(filter(is_api_name, names), Detail.SIGNATURE)
         self._lives.update((name, Live.of(description)) for name, description in described.items())
 
     def judge_of(self, request: MappingRequest) -> MappingJudge:
@@ -80,6 +79,13 @@ class _MappingSite:
         result = judge.result(judgement)
         found = [self._lives[s].description for s in request.sides if s in self._lives]
         missing = [description for description in found if description.kind is ObjectKind.MISSING]
+        if not all(
+            is_another_release(side, request.place, self._context) for side in request.sides
+        ):
+            return replace(result, status=Status.SKIPPED, reason=SAME_RELEASE)
+        if self._is_gone_on_purpose(request, missing):
+            reason = f"{request.source} is of an earlier release, which is not configured"
+            return replace(result, status=Status.UNVERIFIED, reason=reason, is_contradicted=False)
         optional = bool(request.handwritten and request.handwritten.optional)
         edits = self._respell(request, missing) if missing else []
         reporter.require(request.place, request.ref, *found, optional=optional, edits=edits)
@@ -105,6 +111,18 @@ class _MappingSite:
             edits = _fixer(request).fix(request, plan, file) if plan and file else []
             reporter.add(request.place, request.ref, problem, edits)
         return result
+
+    def _is_gone_on_purpose(self, request: MappingRequest, missing: list[Description]) -> bool:
+        """Return whether only the source is missing, on a page about a release that we lack."""
+        settings, package = self._context.settings, top_level(request.source)
+        return (
+            [description.name for description in missing] == [request.source]
+            and bool(pattern_for(request.place.page, settings.history))
+            and all(top_level(side) == package for side in request.sides)
+            and not any(
+                key.startswith(f"{package}@") or key == package for key in settings.releases
+            )
+        )
 
     def _respell(self, request: MappingRequest, missing: list[Description]) -> list[Edit]:
         """Fix a name that is wrong only in its letter case, if the mapping then holds."""

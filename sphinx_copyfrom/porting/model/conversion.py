@@ -13,6 +13,11 @@ CONVERSION = Kind(
     "One side of a conversion fails, or the two give different values.",
     "Fix the code, or use `:compare: shape` or `:requires:`.",
 )
+#: Matches the message of a ``TypeError`` for arguments that do not fit the signature.
+UNBOUND_CALL = (
+    r"unexpected keyword argument|invalid keyword argument|missing (\d+ )?required|multiple values"
+    r"|takes (no|exactly|at most|at least|from|\d+) .*argument|positional-only arguments? passed"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +38,13 @@ class ConversionRequest:
     kinds: str = "strict"
     #: The code may show only its subject, and leave out required arguments and files.
     may_elide: bool = False
+    #: Under "raises": the exception of both sides, or that of each.
+    exceptions: tuple[str, ...] = ()
+
+    def exception_of(self, side: int) -> str:
+        """Return the name of the class that a side (0 or 1) has to raise."""
+        names = self.exceptions or ("BaseException",)
+        return names[min(side, len(names) - 1)].rpartition(".")[2]
 
     @property
     def ref(self) -> str:
@@ -65,6 +77,8 @@ class ConversionResult:
     behavior: Behavior = Behavior.UNTRIED
     #: The sides could be compared, given values for undefined names or for calling the result.
     lacks_input: bool = False
+    #: For each side, the version of its release if the library has a label.
+    releases: tuple[str, ...] = ()
 
     @property
     def is_contradicted(self) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from ...core import limits
-from ...core.names import top_level
+from ...core.names import top_level, without_label
 from ...core.pysource import parse
 from ...model.findings import MalformedError, Problem, did_you_mean, shorten
 from ...model.kinds import SYNTAX
@@ -62,7 +62,7 @@ def unknown_names(row: Row, request: MappingRequest, source: Live) -> list[str]:
     names = names_in(row.expression)
     # A row that names a parameter which the source lacks is reported separately.
     parameters = {"self", *(name.lstrip("*") for name in row.source), *source.names}
-    libraries = {top_level(side) for side in request.sides}
+    libraries = {top_level(without_label(side)) for side in request.sides}
     others = [name for name in names if name not in parameters and name not in libraries]
     # In "- ascending -> descending = not reversed" a builtin is mistaken for the parameter.
     may_use_builtins = not row.source or not parameters.isdisjoint(names)

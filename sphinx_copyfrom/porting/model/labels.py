@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core.names import top_level
+from ...core.names import label_of, top_level, without_label
 from ...core.text import Phrase
 from ...model.findings import MalformedError, did_you_mean, shorten
 from .mapping import Category
@@ -46,6 +46,10 @@ _WORDS = {
     "no-such-name": ("{name} does not exist", "{name} 不存在"),
     "defaults": ("The defaults differ.", "参数默认值不一致。"),
     "unmapped": ("Not mapped", "暂无映射"),
+    "unmapped-changes": (
+        "{count} names that are gone or whose calls may break have no mapping.",
+        "有 {count} 个已删除或调用方式已改变的名称暂无映射。",
+    ),
     "covered": (
         "{mapped} of {public} public names are mapped ({share}%).",
         "{public} 个公开名称中已映射 {mapped} 个（{share}%）。",
@@ -59,9 +63,14 @@ def word(key: str, language: str | None) -> str:
     return Phrase(*_WORDS[key]).in_language(language)
 
 
+def with_release(name: str, release: str) -> str:
+    """Return a name as readers see it, such as "numpy.in1d (1.26)" for ``numpy@1.in1d``."""
+    return f"{without_label(name)} ({release})" if release else without_label(name)
+
+
 def category_label(category: Category, language: str | None, source: str, target: str = "") -> str:
     """Return a category's label in the given language, with the names of the sides filled in."""
-    libraries = top_level(source), top_level(target)
+    libraries = [with_release(top_level(name), label_of(name)) for name in (source, target)]
     # Within one library, only the full names tell the sides apart.
     source, target = (source, target) if libraries[0] == libraries[1] else libraries
     return word(category, language).format(source=source, target=target)

@@ -88,6 +88,13 @@ class MappingResult:
     has_syntax_error: bool = False
 
     @property
+    def releases(self) -> tuple[str, ...]:
+        """For each side, the version of its release if the library has a label."""
+        matched = self.matched
+        lives = (matched.source, *(matched.targets or [matched.target]))
+        return tuple(live.description.release for live in lives)
+
+    @property
     def outcome(self) -> Outcome:
         """The outcome that the page, the index and the report all give."""
         if self.is_contradicted:

@@ -69,11 +69,17 @@ class TrialRunner:
                 judged[number] = self._compare_call(pairs[number], (a, b))
         # A random API may give the same many times over in one of its calls.
         # A random variant does not make the recorded calls random: its input may be invalid.
-        varies = [any(tried.again for tried in comparison.tried) for comparison in judged]
         recorded = len(judged) - variants
+
+        def is_chance(number: int) -> bool:
+            """Return whether a side that was steady in this call varies in another."""
+            others = judged[:recorded] if number < recorded else judged
+            steady = [side for side in (0, 1) if not judged[number].tried[side].again]
+            return any(other.tried[side].again for other in others for side in steady)
+
         return [
             replace(comparison, behavior=Behavior.SHAPE, remark="the values are random")
-            if comparison.is_of_value and any(varies[:recorded] if number < recorded else varies)
+            if comparison.is_of_value and is_chance(number)
             else comparison
             for number, comparison in enumerate(judged)
         ]
@@ -119,10 +125,10 @@ class TrialRunner:
         )
         outcome = self.runs.of(library, task)
         if outcome.first(SetupFailed):
-            raise StoppedError(f"the setup for {library.name} fails")
+            raise StoppedError(f"the setup for {library.key} fails")
         if len(tried := outcome.all(Tried)) != len(trials):
             happened = failures.stopped(outcome, self.settings, self.settings.timeout)[1]
-            raise StoppedError(f"the {library.name} side {happened}")
+            raise StoppedError(f"the {library.key} side {happened}")
         return [replace(side, refusal=outcome.without_scratch(side.refusal)) for side in tried]
 
     def _compare(self, trial: Trial, a: object, b: object) -> ValueComparison:
@@ -141,7 +147,7 @@ class TrialRunner:
         """Compare what the two sides of one call gave."""
         for library, side in zip(self.libraries, tried, strict=True):
             if side.refusal:
-                return CallComparison(Behavior.UNTRIED, f"{library.name} {side.refusal}", tried)
+                return CallComparison(Behavior.UNTRIED, f"{library.key} {side.refusal}", tried)
         a, b = tried
         compare = partial(self._compare, trials[0])
         # A conversion's other side may well bind the name anew.
@@ -162,12 +168,20 @@ class TrialRunner:
                 return CallComparison(Behavior.AGREES, "given equal weights", tried)
         code = " ".join(trial.spellings[0] for trial in trials)
         is_by_shape = self.conversion and self.conversion.compare == "shape"
-        is_random = a.again or b.again or is_by_shape or _ARBITRARY.search(code)
-        if value and (is_all_nan(a.result) or is_all_nan(b.result)) and not _has_nan(trials[0]):
+        is_excused = is_by_shape or _ARBITRARY.search(code)
+        is_random = a.again or b.again or is_excused
+        gives_nan = is_all_nan(a.result) or is_all_nan(b.result)
+        if value and gives_nan and "(" in code and not _has_nan(trials[0]):
             # That is how a numeric library rejects input that is out of a function's domain.
             return CallComparison(Behavior.UNTRIED, "one side gives only NaN", tried)
         if value and not is_random:
             return CallComparison(Behavior.DIFFERS, value, tried, is_of_value=True)
+        if value and bool(a.again) != bool(b.again) and not is_excused and not trials[0].then:
+            varying, steady = (self.libraries[n].key for n in ((0, 1) if a.again else (1, 0)))
+            remark = (
+                f"the values of {varying} vary from call to call, while those of {steady} do not"
+            )
+            return CallComparison(Behavior.DIFFERS, remark, tried, is_of_value=True)
         if opaque := results.opaque or watched.opaque:
             return CallComparison(
                 Behavior.UNTRIED, f"{shorten(opaque, 80)} cannot be compared", tried

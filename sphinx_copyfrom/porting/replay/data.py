@@ -98,6 +98,14 @@ def with_one(number: str, value: Value) -> Value | None:
     return replace(value, code=re.sub("-?inf|nan", r"float('\g<0>')", code))
 
 
+def with_zero(value: Value) -> Value | None:
+    """Replace the element that is nearest to zero with zero, so that sorted input stays sorted."""
+    if (items := _floats(value)) is None or 0 in (numbers := _flat(items)):
+        return None
+    numbers[numbers.index(min(numbers, key=abs))] = 0.0
+    return replace(value, code=repr(_refilled(items, iter(numbers))))
+
+
 def as_integers(value: Value) -> Value | None:
     """Round floats away from zero.
 

@@ -15,7 +15,7 @@ from ...worker.protocol.replay import Arguments, Trial, Value, ValueForm
 from ..calls.api import OUT, Api, Bound, DroppedError
 from ..calls.last_value import RESULT, keeping_result
 from ..calls.snippets import names_given_by, read_snippet
-from ..model.conversion import ConversionRequest
+from ..model.conversion import UNBOUND_CALL, ConversionRequest
 from .carrying import CallTranslator, checked, second_call
 from .comparing import TrialRunner
 
@@ -31,8 +31,11 @@ try:
     _outcome = "side {side} does not raise"
 except NameError:
     raise
-except Exception:
-    _outcome = "it raises"
+except Exception as _error:
+    if type(_error) is TypeError and __import__("re").search({unbound!r}, str(_error)):
+        raise
+    _names = [_base.__name__ for _base in type(_error).__mro__]
+    _outcome = "it raises" if {expected!r} in _names else "side {side} raises " + _names[0]
 _outcome""",
 }
 
@@ -43,7 +46,7 @@ class Inputs:
     def __init__(
         self, request: ConversionRequest, translator: CallTranslator, runner: TrialRunner
     ) -> None:
-        tops = [top_level(name) for name in request.libraries]
+        tops = [library.name for library in runner.libraries]
         known = [names_given_by(library) for library in runner.libraries]
         self._known = known[0] | known[1]
         self._snippets = [
@@ -53,7 +56,13 @@ class Inputs:
         self._programs = [snippet.program for snippet in self._snippets]
         if observer := _OBSERVERS.get(request.compare):
             sides = enumerate(request.code, 1)
-            self._programs = [request.given + observer.format(code=c, side=n) for n, c in sides]
+            self._programs = [
+                request.given
+                + observer.format(
+                    code=code, side=n, unbound=UNBOUND_CALL, expected=request.exception_of(n - 1)
+                )
+                for n, code in sides
+            ]
         self._translator = translator
         #: The code that stands for each parameter, and for the arguments of an instance.
         self._written: list[tuple[str, ast.expr]] = []

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import cast
 
-from ...core.names import top_level
+from ...core.names import top_level, without_label
 from ...engine.check import Context
 from ...examples.failures import setup_problem
 from ...library.library import Library
@@ -151,7 +151,7 @@ class _ReplaySite:
 
         def recorded(job: _Job) -> list[Recording]:
             apis = (translators[job].source, translators[job].target)
-            return [recordings[api.name] if api else Recording() for api in apis]
+            return [recordings[api.labelled_name] if api else Recording() for api in apis]
 
         def work(job: _Job) -> tuple[ReplayResult | FilledResult, Runs]:
             calls = [recording.calls for recording in recorded(job)]
@@ -173,7 +173,7 @@ class _ReplaySite:
         is_sound = True
         for library, outcome in (run for group in runs for run in group.outcomes):
             if broken := setup_problem(library, outcome):
-                self._context.reporter.add_once(job.mapping.place, library.name, broken)
+                self._context.reporter.add_once(job.mapping.place, library.key, broken)
             is_sound &= not broken and outcome.ending is not Ending.LOST
         # A difference has shown itself in two processes, so it need not run in every build.
         if is_sound:
@@ -224,7 +224,8 @@ class _ReplaySite:
 
 def _names(job: _Job) -> tuple[tuple[str, ...], tuple[str, ...]]:
     if job.conversion:
-        return job.conversion.libraries[:1], job.conversion.libraries[1:]
-    source, target = job.mapping.sides
+        source, target = map(without_label, job.conversion.libraries)
+        return (source,), (target,)
+    source, target = map(without_label, job.mapping.sides)
     read = {name for row in job.mapping.rows for name in names_in(row.expression)}
     return (source,), (target, *sorted(read & {library.name for library in job.libraries}))

@@ -11,7 +11,8 @@ from sphinx.builders import Builder
 from ...sphinx.extension import add_renderer
 from ...sphinx.state import Renderer
 from ..index.model import IndexRequest, IndexResult
-from ..model.conversion import ConversionRequest
+from ..model.conversion import ConversionRequest, ConversionResult
+from ..model.labels import with_release
 from ..model.mapping import MappingRequest
 from ..model.result import MappingResult
 from .conversion import ApiConversion
@@ -49,6 +50,18 @@ class _MappingRenderer(Renderer):
 
 class _ConversionRenderer(Renderer):
     request_types = (ConversionRequest,)
+
+    def fill(
+        self,
+        node: nodes.Element,
+        request: ConversionRequest,
+        result: ConversionResult,
+        builder: Builder,
+    ) -> None:
+        releases = dict(zip(request.libraries, result.releases, strict=False))
+        for heading in node.findall(nodes.strong):
+            if release := releases.get(heading.astext()):
+                heading[:] = [nodes.Text(with_release(heading.astext(), release))]
 
     def assets(self, request: ConversionRequest) -> Iterable[str]:
         return ("copyfrom.css",)

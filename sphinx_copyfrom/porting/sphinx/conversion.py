@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from docutils import nodes
 
 from ...core import limits
+from ...core.names import is_dotted_name
 from ...core.text import Phrase
 from ...examples.requirements import parse_requirements
 from ...model.findings import MalformedError
@@ -26,11 +27,20 @@ def _tolerance(text: str) -> float:
     return float(text)
 
 
+def _comparison(text: str) -> tuple[str, tuple[str, ...]]:
+    """Read ``:compare:``, and the one or two exceptions that may follow ``raises``."""
+    word, *names = text.replace(",", " ").split() or [""]
+    word = choice("value", "unordered", "shape", "output", "raises", "none")(word)
+    if names and (word != "raises" or len(names) > 2 or not all(map(is_dotted_name, names))):
+        raise ValueError("expected one word, or 'raises' with one exception or one for each side")
+    return word, tuple(names)
+
+
 class ApiConversion(BaseDirective):
     """The directive that shows one task written with two libraries."""
 
     readers: ClassVar[dict[str, Any]] = {
-        "compare": choice("value", "unordered", "shape", "output", "raises", "none"),
+        "compare": _comparison,
         "kinds": choice("strict", "loose"),
         "rtol": _tolerance,
         "atol": _tolerance,
@@ -51,8 +61,10 @@ class ApiConversion(BaseDirective):
                 str(error), self.name, self.content_place(error.line) if error.line else None
             )
             return [nodes.literal_block(text, text, language="text")] if text else []
+        options = dict(self.options)
+        options["compare"], options["exceptions"] = options.get("compare", ("value", ()))
         request = ConversionRequest(
-            self.place, (source, target), (code[0], code[1]), given, **self.options
+            self.place, (source, target), (code[0], code[1]), given, **options
         )
         container = _nodes(request, self.config.language)
         container[records.REQUEST] = request
@@ -79,7 +91,7 @@ def split_sides(text: str, libraries: tuple[str, str]) -> tuple[str, str, str]:
     parts: list[list[str]] = [[], [], []]
     current, seen = 0, set()
     for number, line in enumerate(text.split("\n")):
-        match = re.fullmatch(r"[#＃] *([\w.]+) *[:：]?", line.strip())
+        match = re.fullmatch(r"[#＃] *([\w.@]+) *[:：]?", line.strip())
         word = match[1].lower() if match else ""
         # Both sides may be of one library, as in a guide from its old API to its new one.
         free = [n for n, name in enumerate(["given", *wanted]) if name == word and n not in seen]

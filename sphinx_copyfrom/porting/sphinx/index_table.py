@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 from docutils import nodes
 from sphinx.builders import Builder
 from sphinx.errors import NoUri
 from sphinx.util.nodes import make_refnode
 
-from ...sphinx.nodes import NOTHING, api_link, paragraph, table, table_row
+from ...sphinx.nodes import NOTHING, paragraph, table, table_row
 from ..index.model import IndexRequest, IndexResult, Listed
 from ..model.labels import category_label, word
 from ..model.mapping import MappingRequest
+from .mapping_table import side_link
 
 #: Tells the script that filters an index where the category is.
 CATEGORY = "copyfrom-category"
@@ -38,7 +41,8 @@ def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) ->
 
     def row(listed: Listed) -> nodes.row:
         mapping = listed.mapping
-        links = [[paragraph(api_link(side, page))] for side in mapping.sides]
+        sides = zip_longest(mapping.sides, listed.releases[: len(mapping.sides)], fillvalue="")
+        links = [[paragraph(side_link(side, release, page))] for side, release in sides]
         targets = [line for link in links[1:] for line in link] or [paragraph(NOTHING)]
         details = link_to(builder, page, mapping, word("details", language))
         category = paragraph(category_of(listed, language) or NOTHING, classes=[CATEGORY])
@@ -47,12 +51,15 @@ def index_nodes(request: IndexRequest, result: IndexResult, builder: Builder) ->
 
     rows = [row(listed) for listed in result.listed]
     for name in result.unmapped:
-        cells = (api_link(name, page), NOTHING, word("unmapped", language), "", "")
+        cells = (side_link(name, result.release, page), NOTHING, word("unmapped", language), "", "")
         texts = [paragraph(cell) for cell in cells]
         texts[2]["classes"].append(CATEGORY)
         rows.append(table_row([text] for text in texts))
     parts: list[nodes.Node] = []
-    if result.public:
+    if result.release and result.unmapped:
+        text = word("unmapped-changes", language).format(count=len(result.unmapped))
+        parts.append(paragraph(text))
+    elif result.public:
         mapped = result.public - len(result.unmapped)
         share = round(100 * mapped / result.public)
         text = word("covered", language).format(mapped=mapped, public=result.public, share=share)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from docutils import nodes
 from sphinx.builders import Builder
 
-from ...core.names import top_level
+from ...core.names import label_of, top_level, without_label
 from ...sphinx.nodes import NOTHING, Cell, api_link, code, paragraph, table, table_row
-from ..model.labels import category_label, word
+from ..model.labels import category_label, with_release, word
 from ..model.mapping import MappingRequest
 from ..model.outcome import outcome_of, with_default
 from ..model.result import MappingResult, TableRow
@@ -22,6 +22,13 @@ def outcome_line(request: MappingRequest, result: MappingResult, language: str) 
     )
 
 
+def side_link(name: str, release: str, page: str) -> nodes.Node:
+    """Return a link to a side. A name of another release has its version, and no link."""
+    if not label_of(name):
+        return api_link(name, page)
+    return nodes.inline("", "", code(without_label(name)), nodes.Text(release and f" ({release})"))
+
+
 def mapping_nodes(
     request: MappingRequest, result: MappingResult, notes: Sequence[nodes.Node], builder: Builder
 ) -> list[nodes.Node]:
@@ -29,18 +36,20 @@ def mapping_nodes(
     language = builder.config.language
     names = request.sides
     parts: list[nodes.Element] = [outcome_line(request, result, language)]
-    for name, shown in zip(names, result.matched.shown, strict=False):
-        line = paragraph(api_link(name, request.place.page), classes=["copyfrom-signature"])
+    for name, release, shown in zip(names, result.releases, result.matched.shown, strict=False):
+        line = paragraph(side_link(name, "", request.place.page), classes=["copyfrom-signature"])
         if shown:  # The text builder puts each literal in quotes.
             line += (
                 nodes.Text(shown) if builder.name == "text" else code(shown, "copyfrom-parameters")
             )
+        if release:
+            line += nodes.Text(f" ({release})")
         parts.append(line)
     if result.category:
         label = category_label(result.category, language, *names[:2])
         parts.append(paragraph(f"{word('category', language)}: ", nodes.strong(label, label)))
     if result.rows:
-        headings = [top_level(name) for name in names[:2]]
+        headings = list(map(with_release, map(top_level, names[:2]), result.releases))
         if headings[0] == headings[1]:
             headings = [names[0], " + ".join(names[1:])]
         rows = (_mapping_row(row, notes, language) for row in result.rows)

@@ -16,6 +16,7 @@ from sphinx.environment import BuildEnvironment
 
 from ...engine.pages import collect
 from ...model.document import ApiEntry, CodeBlock, Directive, Docstring, Document, Mention, Part
+from ...model.history import pattern_for
 from ...model.includes import Include
 from ...model.settings import CHECKS
 from ...readers.pieces import has_prompts
@@ -25,6 +26,7 @@ from ..nodes import walk
 from ..state import is_read, readings
 from . import docstrings, doctest, failures, markdown, signatures, sources
 from .blocks import blocks_in
+from .tables import tables_in
 
 #: The key under which a parser may leave the document that it has read without a doctree.
 READ_BY_PARSER = "copyfrom_document"
@@ -54,6 +56,7 @@ def read_document(app: Sphinx, doctree: nodes.document) -> Document:
     shown = _docstrings_in(env, elements)
     blocks = tuple(blocks_in(env, doctree))
     config = doctest.config_of(app)
+    is_about_releases = pattern_for(env.docname, readings[env].settings.history)
     document = Document(
         env.docname,
         sources.page_path(env),
@@ -64,6 +67,7 @@ def read_document(app: Sphinx, doctree: nodes.document) -> Document:
         docstrings=shown,
         directives=tuple(_directives(env)),
         entries=tuple(_entries(elements)),
+        tables=tuple(tables_in(env, elements)) if is_about_releases else (),
         includes=_includes(env, doctree, elements, blocks),
         broken_blocks=tuple(failures.dropped_blocks(env, elements, blocks)),
         import_failures=tuple(failures.of_page(env)),

@@ -29,23 +29,23 @@ def perform(task: FindUndescribed, job: Job, scratch: Scratch, events: Events) -
         return []
 
     owners = [(name, owner) for name in task.owners for owner in lookup(name)]
-    public = [f"{name}.{member}" for name, owner in owners for member in _public_names(owner)]
+    public = [f"{name}.{member}" for name, owner in owners for member in public_names(owner)]
     # This keeps every object alive, so that no two of them get the same id.
     objects = {name: target for name in (*public, *task.described) for target in lookup(name)}
-    described = {_identity(name, objects[name]) for name in task.described if name in objects}
+    described = {identity(name, objects[name]) for name in task.described if name in objects}
     names_of: dict[Hashable, list[str]] = {}
     for name in dict.fromkeys(public):
         if name in objects and not inspect.ismodule(objects[name]):
-            names_of.setdefault(_identity(name, objects[name]), []).append(name)
+            names_of.setdefault(identity(name, objects[name]), []).append(name)
 
     def is_alias(name: str) -> bool:
         return name.rpartition(".")[2] != str(attribute(objects[name], "__name__"))
 
-    left = (names for identity, names in names_of.items() if identity not in described)
+    left = (names for key, names in names_of.items() if key not in described)
     events.emit(Undescribed(tuple(tuple(sorted(names, key=is_alias)) for names in left)))
 
 
-def _identity(name: str, target: Any) -> Hashable:
+def identity(name: str, target: Any) -> Hashable:
     """Return a key that is the same for all the names of one object."""
     if type(target) in _CONSTANTS:
         # A package may hand on a constant of one of its modules, but under the same name.
@@ -55,15 +55,15 @@ def _identity(name: str, target: Any) -> Hashable:
     return id(target)
 
 
-def _public_names(owner: Any) -> Iterator[str]:
+def public_names(owner: Any) -> Iterator[str]:
     """Yield the names in ``__all__``, or else those that a module or a class itself offers."""
     declared = attribute(owner, "__all__") if inspect.ismodule(owner) else None
-    for name in declared or sorted(filter(_is_public, list(getattr(owner, "__dict__", ())))):
-        if _is_public(name) and (declared or _is_offered(owner, vars(owner)[name])):
+    for name in declared or sorted(filter(is_public, list(getattr(owner, "__dict__", ())))):
+        if is_public(name) and (declared or _is_offered(owner, vars(owner)[name])):
             yield name
 
 
-def _is_public(name: object) -> bool:
+def is_public(name: object) -> bool:
     return isinstance(name, str) and name.isidentifier() and not name.startswith("_")
 
 

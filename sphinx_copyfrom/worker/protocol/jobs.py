@@ -155,6 +155,8 @@ class Raised:
     text: str
     frame: str = ""
     exits: bool = False
+    #: The names of its class and of that class's bases.
+    classes: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

@@ -22,3 +22,20 @@ class SameObjects:
     """The indices of the pairs whose names lead to one object."""
 
     indices: tuple[int, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListPublicApi(Task):
+    """Emit the ``PublicApi`` of a module or a class."""
+
+    performer = "releases.public_api"
+    runs_code = False
+
+    owner: str
+
+
+@dataclass(frozen=True)
+class PublicApi:
+    """The dotted names of each public object."""
+
+    names: tuple[tuple[str, ...], ...]

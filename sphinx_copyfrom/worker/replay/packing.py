@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import cmath
 import datetime
+import inspect
 import math
 import numbers
+import sys
 from typing import Any
 
 from ..protocol.replay import Value, ValueForm
@@ -14,6 +16,8 @@ from . import values
 _LITERAL = (type(None), bool, int, str, bytes, bytearray, range, slice, type(...))
 _TYPES = (bool, int, float, complex, str, bytes, list, tuple, dict, set)
 _MAX_DEPTH = 16
+#: The attribute in which a function of an example has its source, as a lambda.
+LAMBDA_SOURCE = "_copyfrom_source"
 _CHARACTERS_PER_ELEMENT = 20
 #: Dtypes that a column gets by default. Forcing one of them would lose the missing values.
 _DEFAULT_DTYPES = ("int64", "float64", "bool")
@@ -129,6 +133,15 @@ class _Packer:
             return repr(value)
         if isinstance(value, type) and value in _TYPES:
             return value.__name__
+        if source := getattr(value, "__dict__", {}).get(LAMBDA_SOURCE):
+            return f"({source})"
+        if module := _standard_home(value):
+            self._imports.update({module} - {"builtins"})
+            return f"{module}.{value.__name__}".removeprefix("builtins.")
+        if type(value).__module__.partition(".")[0] == "pathlib":
+            self._imports.add("pathlib")
+            kind = "Path" if hasattr(value, "exists") else "PurePath"
+            return f"pathlib.{kind}({str(value)!r})"
         if type(value).__module__ in ("decimal", "fractions"):
             self._imports.add(type(value).__module__)
             return f"{type(value).__module__}.{value!r}"
@@ -158,6 +171,13 @@ class _Packer:
             raise _CannotPackError(f"no other library can rebuild its {type(value).__name__}")
         self._imports.add("datetime")
         return repr(value)
+
+
+def _standard_home(value: Any) -> str:
+    """Return the standard module that has this function under its own name, or ""."""
+    module = str(getattr(value, "__module__", "")).lstrip("_") if inspect.isroutine(value) else ""
+    is_there = getattr(sys.modules.get(module), getattr(value, "__name__", ""), None) is value
+    return module if module in sys.stdlib_module_names and is_there else ""
 
 
 def bracketed(form: ValueForm, parts: list[str], keys: tuple[str, ...] = ()) -> str:

@@ -22,7 +22,7 @@ from ..protocol.replay import Arguments, Called, Record
 from ..run.namespace import main_module, run_setup
 from ..scratch import Events, Scratch
 from . import seeds
-from .packing import pack
+from .packing import LAMBDA_SOURCE, pack
 
 _SPY = "_copyfrom_spy"
 
@@ -101,6 +101,19 @@ class _Instrumenter(ast.NodeTransformer):
             return self._member(node) or node
         return node
 
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        source = _self_contained(node)
+        self.generic_visit(node)
+        return ast.Call(self._spy("noting", ast.Constant(source)), [node], []) if source else node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        only = node.body[0] if len(node.body) == 1 and not node.decorator_list else None
+        value = only.value if isinstance(only, ast.Return) else None
+        source = value and _self_contained(ast.Lambda(node.args, value))
+        self.generic_visit(node)
+        node.decorator_list += [self._spy("noting", ast.Constant(source))] if source else []
+        return node
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         if isinstance(node.func, ast.Name) and node.func.id in self._task.words:
@@ -109,6 +122,14 @@ class _Instrumenter(ast.NodeTransformer):
         else:
             node.func = self._member(node.func) or self._spy("other", node.func)
         return node
+
+
+def _self_contained(function: ast.Lambda) -> str:
+    """Return the source of a lambda that uses only its parameters and builtins, or else ""."""
+    source = ast.unparse(function)
+    with contextlib.suppress(SyntaxError):  # A ``def`` may have annotations, which no lambda has.
+        return source if set(identifiers(ast.parse(source)).free) <= vars(builtins).keys() else ""
+    return ""
 
 
 class _Spy:
@@ -125,6 +146,15 @@ class _Spy:
     @property
     def is_full(self) -> bool:
         return self._count >= self._task.max_calls
+
+    def noting(self, source: str) -> Any:
+        """Return a decorator that gives a function its source, so that it can be carried."""
+
+        def decorate(function: Any) -> Any:
+            setattr(function, LAMBDA_SOURCE, source)
+            return function
+
+        return decorate
 
     def member(self, owner: Any, path: str) -> Any:
         """Return the attribute at ``path``, and record its use if it is the API."""

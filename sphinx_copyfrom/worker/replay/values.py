@@ -1,18 +1,25 @@
 """Turn a result into JSON, knowing libraries only by the protocols that they share.
 
-Scalars stay as they are, sequences become lists, and the rest becomes a dict whose first key is
+Scalars stay as they are, sequences and iterators become lists, paths become strings, records
+become the ``dict`` of their fields, and the rest becomes a dict whose first key is
 ``complex``, ``bytes``, ``moment``, ``duration``, ``dtype``, ``dict``, ``shape`` (an array) or
 ``opaque``. A table is a ``dict`` of its columns that also has the key ``table``.
 """
 
 from __future__ import annotations
 
+import dataclasses
 import datetime
+import io
+import itertools
 import math
 import numbers
+import os
 import re
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
 from fractions import Fraction
+from types import SimpleNamespace
 from typing import Any
 
 from ..protocol.jobs import Limits
@@ -20,6 +27,7 @@ from ..protocol.jobs import Limits
 NUMERIC_DTYPE = re.compile(r"(?:u?int|b?float|complex)\d+|bool")
 _SCALARS = {bool, float, str, type(None)}
 _LONGEST_INTEGER = 10**1000
+_MOST_ITEMS = 500
 _TIME_UNIT = re.compile(r"(?:datetime|timedelta)64\[(\d*)(\w+)\]")
 _SECONDS_PER_UNIT = {"W": 604800, "D": 86400, "h": 3600, "m": 60, "s": 1}
 _PARTS_OF_A_SECOND = ("ms", "us", "ns", "ps", "fs", "as")
@@ -68,6 +76,18 @@ def items_of(array: Any) -> Any:
 
 def is_missing(item: object) -> bool:
     return item is None or type(item).__name__ in ("NAType", "NaTType")
+
+
+def _fields_of(value: Any) -> dict[str, Any] | None:
+    """Return the fields of a dataclass or another record, or None for any other value."""
+    if isinstance(value, SimpleNamespace):
+        return vars(value)
+    kind = type(value)
+    names = [field.name for field in getattr(kind, "__attrs_attrs__", ())]
+    if dataclasses.is_dataclass(kind):
+        names = [field.name for field in dataclasses.fields(kind)]
+    names = names or list(getattr(kind, "model_fields", getattr(kind, "__struct_fields__", ())))
+    return {name: getattr(value, name) for name in names} if names else None
 
 
 def _row_labels(value: Any) -> dict[str, Any]:
@@ -139,7 +159,20 @@ class _Snapshot:
             if is_column(value) and _row_labels(value):
                 array["labelled"] = self._table(value, {str(value.name): value}, depth)
             return array
+        if isinstance(value, os.PathLike):
+            return self.encode(os.fspath(value), depth)
+        if (fields := _fields_of(value)) is not None:
+            return self.encode(fields, depth)
+        if isinstance(
+            value, Iterator | ItemsView | KeysView | ValuesView | deque
+        ) and not isinstance(value, io.IOBase):
+            return self._first_items(iter(value), depth)
         return {"opaque": type(value).__name__}
+
+    def _first_items(self, items: Iterator[Any], depth: int) -> list[Any]:
+        """Encode the start of an iterator, which may never end."""
+        first = [self.encode(item, depth) for item in itertools.islice(items, _MOST_ITEMS)]
+        return [*first, "and so on"] if len(first) == _MOST_ITEMS else first
 
     def _table(self, value: Any, columns: dict[str, Any], depth: int) -> dict[str, Any]:
         for name, labels in _row_labels(value).items():

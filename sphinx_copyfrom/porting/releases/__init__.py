@@ -1,0 +1,1 @@
+"""Guides from one release of a library to another."""
