@@ -27,6 +27,7 @@ from ..protocol.jobs import Limits
 NUMERIC_DTYPE = re.compile(r"(?:u?int|b?float|complex)\d+|bool")
 _SCALARS = {bool, float, str, type(None)}
 _LONGEST_INTEGER = 10**1000
+_ITERATED = (Iterator, ItemsView, KeysView, ValuesView, deque)
 _MOST_ITEMS = 500
 _TIME_UNIT = re.compile(r"(?:datetime|timedelta)64\[(\d*)(\w+)\]")
 _SECONDS_PER_UNIT = {"W": 604800, "D": 86400, "h": 3600, "m": 60, "s": 1}
