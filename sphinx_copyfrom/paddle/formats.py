@@ -26,6 +26,10 @@ _LABELS = {
     "对应api不在主框架": (Category.MISSING, False),
 }
 SAME, CALLED_OTHERWISE = "API 完全一致", "仅 API 调用方式不一致"
+ALIAS, MISSING = "API 别名", "功能缺失"
+TITLE = re.compile(r"#{1,3}\s*[\[【［]([^\]】］]*)[\]】］]\s*([^\s(].*)")
+#: The folder of all mapping pages.
+ROOT = "api_difference"
 #: On today's site each category that has pages has a folder.
 FOLDERS = {
     Category.IDENTICAL: "invok_only_diff",
@@ -58,9 +62,19 @@ def category(label: str) -> tuple[Category | None, bool]:
     return _LABELS[key]
 
 
+def category_of_folder(folder: str) -> Category | None:
+    """Return the category whose pages lie in a folder, or None if there is none."""
+    return next((category for category, name in FOLDERS.items() if name == folder), None)
+
+
+def folder_of_label(label: str) -> str:
+    """Return the folder for the pages with a label, or an empty string if it has no pages."""
+    return next((f for f in FOLDERS.values() if folded(label_of_folder(f)) == folded(label)), "")
+
+
 def label_of_folder(folder: str, library: str = "torch") -> str:
     """Return the label of a folder's category, or an empty string if it has none."""
-    held = next((candidate for candidate, name in FOLDERS.items() if name == folder), None)
+    held = category_of_folder(folder)
     if held is Category.IDENTICAL:
         return CALLED_OTHERWISE
     return category_label(held, "zh", library, "paddle") if held else ""
@@ -94,6 +108,11 @@ def signatures(fence: str) -> tuple[tuple[str, ...], list[str]]:
     except MalformedError as error:
         faults.append(str(error))
     return tuple(found), faults
+
+
+def columns(library: str) -> tuple[str, str, str]:
+    """Return the header of the table of parameters, on a page about an API of this library."""
+    return "PyTorch" if library == "torch" else library, "PaddlePaddle", "备注"
 
 
 def is_parameter_table(header: str) -> bool:

@@ -12,19 +12,26 @@ from ..core.names import is_dotted_name, top_level
 from ..engine.check import Context
 from ..model.document import Request
 from ..model.edits import Edit, TextFile
-from ..model.findings import Finding, MalformedError, Place, Problem, shorten
+from ..model.findings import Finding, MalformedError, Place, Problem, Status, shorten
 from ..model.kinds import SYNTAX, Kind
-from ..porting.model.mapping import MAPPING, Category, Handwritten, MappingRequest, Row
+from ..porting.model.mapping import MAPPING, Handwritten, MappingRequest, Row
 from . import conversions, formats, notes
 from .fix.lines import Layout, PageLines, digest_of
 from .markdown import Markdown, cells
+from .rules.mapping_pages import broken_rules
 
 if TYPE_CHECKING:
     from ..porting.mappings.fix.plan import FixPlan
 
-_TITLE = re.compile(r"#{1,3}\s*[\[【［]([^\]】］]*)[\]】］]\s*([^\s(].*)")
 _API = re.compile(r"#{2,4}\s*\[([^\]]*)\](?:\s*[(（](.*)[)）])?")
-_FOLDER, _OPTIONAL_FOLDER = "api_difference", "api_difference_third_party"
+_OPTIONAL_FOLDER = "api_difference_third_party"
+_ON_REMOVAL = {
+    Status.VERIFIED: f"Remove this page: the mapping is now {formats.SAME}, which has none. "
+    "{}, those with numbers and with each default among them.",
+    Status.FAILED: "Keep this page: the parameters now agree, but {}. Describe that difference.",
+    Status.UNVERIFIED: "The parameters now agree, but calls have not shown that the APIs do: {}. "
+    "Compare them by hand.",
+}
 _NO_TABLE = (
     "No table of parameters can be read below this heading.\n"
     "Expected '| PyTorch | PaddlePaddle | 备注 |', and under it '| --- | --- | --- |'."
@@ -48,11 +55,13 @@ class PagePair(Handwritten):
         return rename(old, new, PageLines(file, self.layout))
 
     def advice(self, request: MappingRequest, plan: FixPlan, context: Context) -> str:
-        from .fix.page import needs_no_page
+        from .fix.page import may_need_no_page
+        from .same_code import try_same_code
 
-        if needs_no_page(plan, self.layout):
-            return f"Remove this page: the mapping is now {formats.SAME}, which has none."
-        return ""
+        if not may_need_no_page(plan, self.layout):
+            return ""
+        verdict = try_same_code(plan.after.request, plan.after.matched, context)
+        return _ON_REMOVAL[verdict.status].format(verdict.reason)
 
 
 @dataclass
@@ -83,7 +92,7 @@ def read_page(page: str, path: str, lines: Sequence[str]) -> list[Request]:
     """
     *folders, stem = page.split("/")
     belongs = "." in stem and bool(
-        {_FOLDER, _OPTIONAL_FOLDER, *formats.FOLDERS.values()} & {*folders}
+        {formats.ROOT, _OPTIONAL_FOLDER, *formats.FOLDERS.values()} & {*folders}
     )
     if not (belongs or path.lower().endswith(".md")):
         return []
@@ -125,7 +134,7 @@ class _PageReader:
     def read(self, belongs: bool) -> None:
         page = self._page
         line = page.headings[0].line if page.headings else 1
-        title = _TITLE.fullmatch(page.line(line))
+        title = formats.TITLE.fullmatch(page.line(line))
         if not title:
             if belongs:
                 message = "Expected the page to start with '## [ 分类 ]source.api'."
@@ -135,7 +144,7 @@ class _PageReader:
         category, at_most = None, False
         try:
             category, at_most = formats.category(label)
-            self._compare_with_folder(line, label, category)
+            self._compare_with_folder(line, label)
         except MalformedError as error:
             if not belongs:
                 return
@@ -168,13 +177,16 @@ class _PageReader:
                 handwritten=self._handwritten(ordinal, label, line, at_most),
             )
             self.requests.append(request)
+        # The rules of a folder say nothing about a page of another category.
+        is_at_home = formats.folded(label) == formats.folded(self._filed_as)
+        if belongs:
+            self.requests += broken_rules(self._top, page, self._folders[-1] if is_at_home else "")
 
-    def _compare_with_folder(self, line: int, label: str, category: Category | None) -> None:
+    def _compare_with_folder(self, line: int, label: str) -> None:
         if not self._filed_as or formats.folded(label) == formats.folded(self._filed_as):
             return
-        folder = formats.FOLDERS.get(category, "") if category else ""
-        has_pages = formats.folded(formats.label_of_folder(folder)) == formats.folded(label)
-        advice = f"move the page to {folder}" if has_pages else f"remove the page: {label} has none"
+        folder = formats.folder_of_label(label)
+        advice = f"move the page to {folder}" if folder else f"remove the page: {label} has none"
         message = (
             f"The title says {label}, but the folder {self._folders[-1]} is for {self._filed_as}.\n"
             f"Correct the title, or {advice}."

@@ -13,7 +13,8 @@ from ..library.description import Description, Detail, ObjectKind
 from ..model.findings import Place, Problem, Status
 from ..porting.model.labels import word
 from ..porting.model.mapping import MAPPING, MappingRequest, Row
-from ..porting.model.result import Behavior
+from ..porting.model.outcome import labelled
+from ..porting.model.result import Behavior, Outcome
 from ..signatures.live import Live
 
 _MOST_NAMED = 10
@@ -71,7 +72,7 @@ class MissingApis(Check[MissingApi, MissingApiResult]):
                 alike.append(str(guess.target))
                 if tried[guess].behavior is Behavior.UNTRIED:
                     context.coverage.skip(row.place, row.name)
-                remark = f"{word('unverified', 'zh')}（Paddle 有同名的 {guess.target}）"
+                remark = f"{word(Outcome.UNVERIFIED, 'zh')}（Paddle 有同名的 {guess.target}）"
                 results[row] = MissingApiResult(Status.UNVERIFIED, f"{guess.target} exists", remark)
         if alike:
             names = ", ".join(alike[:_MOST_NAMED])
@@ -98,7 +99,7 @@ def _of_source(row: MissingApi, source: Description, context: Context) -> Missin
     if source.kind is ObjectKind.MISSING:
         advice = "The index says that Paddle lacks it. If it is gone, remove the row."
         context.reporter.require(row.place, row.name, source, advice=advice)
-        remark = f"{word('contradicted', 'zh')}（{row.name} 不存在）"
+        remark = labelled(Outcome.CONTRADICTED, "no-such-name", name=row.name).chinese
         return MissingApiResult(Status.FAILED, f"{row.name} does not exist", remark)
     # Nobody need install a package only to be told that Paddle has nothing like it.
     context.coverage.skip(row.place, row.name)
@@ -140,5 +141,5 @@ def _contradicted(row: MissingApi, guess: MappingRequest, context: Context) -> M
         "same results for the calls in their docstrings.\nRemove the row, and map the API."
     )
     context.reporter.add(row.place, row.name, Problem(MAPPING, message, "not-missing"))
-    remark = f"{word('contradicted', 'zh')}（Paddle 已有 {guess.target}）"
+    remark = f"{word(Outcome.CONTRADICTED, 'zh')}（Paddle 已有 {guess.target}）"
     return MissingApiResult(Status.FAILED, f"{guess.target} does the same", remark)

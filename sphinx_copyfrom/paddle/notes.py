@@ -81,6 +81,11 @@ def _sentence(description: str, addition: str) -> str:
     return "，".join(filter(None, (description.strip(" \xa0，,。；"), addition))) + "。"
 
 
+def with_full_stop(note: str) -> str:
+    """Return the note with 。 in place of any other punctuation at its end."""
+    return note.rstrip(" .，,；;。") + "。"
+
+
 def without_missing_claim(note: str) -> str | None:
     """Return the note without its claim that one side lacks the parameter.
 

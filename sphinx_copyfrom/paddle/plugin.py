@@ -3,6 +3,14 @@
 from ..plugins import Plugin
 from .aliases import Aliases
 from .defaults import with_defaults
+from .index_tables import IndexTables
 from .missing import MissingApis
+from .rules import SiteRules
+from .written_defaults import WrittenDefaults
 
-PLUGIN = Plugin((Aliases(), MissingApis()), f"{__package__}.sphinx:setup", with_defaults)
+PLUGIN = Plugin(
+    (Aliases(), IndexTables(), MissingApis(), SiteRules(), WrittenDefaults()),
+    f"{__package__}.sphinx:setup",
+    with_defaults,
+    commands={"map": f"{__package__}.mapping_draft:draft"},
+)

@@ -62,7 +62,7 @@ def guess_mapping(
     if results.findings:
         print_findings(results.findings)
         return None
-    request = replace(request, rows=_guess_rows(results.of[request]))
+    request = replace(request, rows=guess_rows(results.of[request]))
     return request, judge([request], all_checks(), libraries).of[request]
 
 
@@ -81,7 +81,7 @@ def _positional(bare: MappingResult) -> Iterator[list[str]]:
         ]
 
 
-def _guess_rows(bare: MappingResult) -> tuple[Row, ...]:
+def guess_rows(bare: MappingResult) -> tuple[Row, ...]:
     """Return rows for the parameters that do not pair by name.
 
     Renames are guessed from the spelling, and then from the position.

@@ -1,19 +1,23 @@
 """PaddlePaddle's pages of 2026, read by the site's own parser."""
 
 import random
+import tomllib
 
 import pytest
 
-from measurements import planted_claims
+from measurements import mapping_drafts, planted_claims
 from measurements.todays_site import INDEX, apply_fixes
 
 from ..support.paddle_site import TODAY, todays_project
+from ..support.project import CASES
+from ..test_small_projects import run_case
 from . import test_paddle_site
 
 pytestmark = [
     *test_paddle_site.pytestmark,
     pytest.mark.skipif(not TODAY.is_dir(), reason=f"the pages of 2026 are not in {TODAY}"),
 ]
+SMALL_SITES = tomllib.loads((CASES / "plugins/paddle.toml").read_text(encoding="utf-8"))
 #: Only a stub or a None speaks against these, or they have a literal in place of a target.
 RIGHT = (
     "torch.iinfo",
@@ -53,3 +57,13 @@ def test_each_page_that_is_fixed_meets_the_rules_of_the_format(site):
 
 def test_planted_aliases_and_defaults_are_found(tmp_path):
     assert sum(planted_claims.measure(tmp_path, 12, seed=3).values()) >= 11
+
+
+@pytest.mark.parametrize("name", SMALL_SITES)
+def test_a_small_site_gets_the_right_verdict(project, name):
+    run_case(project, SMALL_SITES[name])
+
+
+def test_drafts_of_mapping_pages_pass_the_checks_and_the_rules_of_the_format(tmp_path):
+    faults = mapping_drafts.measure(tmp_path, count=3, seed=1)
+    assert len(faults) == 3 and not any(faults.values()), faults

@@ -8,12 +8,14 @@ from collections.abc import Collection
 from ...library.description import ObjectKind
 from ...porting.mappings.fix.plan import FixPlan, RowChange
 from ...porting.model.mapping import Category
+from ...porting.model.pairing import Matched
 from .lines import AmbiguousFixError, PageLines
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z_0-9]*")
 _RULE = re.compile(r"\s*-{3,}\s*")
 _CALL_LINES = 10
-_FENCE = "```python\n# PyTorch 写法\n{}\n\n# Paddle 写法\n{}\n```"
+_ONE_TENSOR = re.compile(r"(?:Optional\[)?Tensor\]?(?: \| None)?")
+FENCE = "```python\n# PyTorch 写法\n{}\n\n# Paddle 写法\n{}\n```"
 
 
 def _settled(plan: FixPlan) -> set[str]:
@@ -61,52 +63,59 @@ def mentions(text: str, names: Collection[str]) -> bool:
 
 def add_call(plan: FixPlan, page: PageLines) -> None:
     """Add one call for both sides, which is all that a page on a renamed API has to show."""
-    _add(page, _FENCE.format(*(f"result = {call})" for call in _calls(plan))))
+    _add(plan, page, call_conversion(plan.after.matched))
 
 
 def add_out(plan: FixPlan, page: PageLines) -> None:
     """Add the stock conversion of the ``out`` parameter to ``paddle.assign``."""
-    source = plan.after.matched.pairing.source
+    _add(plan, page, out_conversion(plan.after.matched))
+
+
+def call_conversion(matched: Matched) -> str:
+    """Return a fence that uses both sides alike, or an empty string if none can be written."""
+    uses = _uses(matched)
+    return FENCE.format(*(f"result = {use}" for use in uses)) if uses else ""
+
+
+def out_conversion(matched: Matched) -> str:
+    """Return the conversion of ``out``, or an empty string unless that takes a single tensor."""
+    source, uses = matched.pairing.source, _uses(matched)
     out = source.by_name.get("out") if source else None
-    if not out or not re.fullmatch(
-        r"(?:Optional\[)?Tensor\]?(?: \| None)?", out.annotation.strip("'\"")
-    ):
-        raise AmbiguousFixError  # Several results are assigned one by one.
-    left, right = _calls(plan)
+    if not (uses and out and _ONE_TENSOR.fullmatch(out.annotation.strip("'\""))):
+        return ""
+    left, right = uses
     name = "out" if mentions(left, {"y"}) else "y"
-    separator = "" if left.endswith("(") else ", "
-    given = f"{left}{separator}out={name})"
-    _add(page, "#### out：指定输出\n" + _FENCE.format(given, f"paddle.assign({right}), {name})"))
+    separator = "" if left.endswith("()") else ", "
+    given = f"{left[:-1]}{separator}out={name})"
+    return "#### out：指定输出\n" + FENCE.format(given, f"paddle.assign({right}, {name})")
 
 
-def _calls(plan: FixPlan) -> tuple[str, str]:
-    """Return each side's call with the source's required arguments, and no closing bracket."""
-    matched = plan.after.matched
+def _uses(matched: Matched) -> list[str]:
+    """Return each side's call with the source's required arguments, or nothing if unsure."""
     signature, receivers = matched.pairing.source, matched.pairing.receivers
-    reasons = {reason.category for reason in plan.after.derivation.reasons}
-    if not signature or Category.USAGE_DIFFERS in reasons:
-        raise AmbiguousFixError
-    required = [parameter for parameter in signature.parameters if parameter.is_required]
-    if not all(parameter.is_positional for parameter in required):
-        raise AmbiguousFixError
+    required = [p for p in signature.parameters if p.is_required] if signature else []
+    if not (signature and all(parameter.is_positional for parameter in required)):
+        return []
     sides = (matched.source.description, matched.target.description)
     names = [parameter.name for parameter in required if parameter.name != receivers[0]]
     receiver = "self" if "x" in names else "x"
-    calls = []
-    for description, receiver_parameter in zip(sides, receivers, strict=True):
-        if description.kind not in (ObjectKind.FUNCTION, ObjectKind.METHOD, ObjectKind.CLASS):
-            raise AmbiguousFixError
-        is_method = description.kind is ObjectKind.METHOD
-        head = (
-            f"{receiver}.{description.name.rpartition('.')[2]}" if is_method else description.name
-        )
+    uses = []
+    for side, receiver_parameter in zip(sides, receivers, strict=True):
+        is_member = side.kind is ObjectKind.METHOD or side.is_property
+        head = f"{receiver}.{side.name.rpartition('.')[2]}" if is_member else side.name
         arguments = [receiver, *names] if receiver_parameter else names
-        calls.append(f"{head}({', '.join(arguments)}")
-    return calls[0], calls[1]
+        if side.kind in (ObjectKind.FUNCTION, ObjectKind.METHOD, ObjectKind.CLASS):
+            uses.append(f"{head}({', '.join(arguments)})")
+        elif side.kind is ObjectKind.VALUE and not arguments:
+            uses.append(head)
+        else:
+            return []
+    return uses
 
 
-def _add(page: PageLines, text: str) -> None:
-    if page.layout.is_shared:
+def _add(plan: FixPlan, page: PageLines, text: str) -> None:
+    reasons = {reason.category for reason in plan.after.derivation.reasons}
+    if not text or page.layout.is_shared or Category.USAGE_DIFFERS in reasons:
         raise AmbiguousFixError
     has_section = any("转写示例" in page[heading.line] for heading in page.headings)
     page.append(text if has_section else f"### 转写示例\n{text}")

@@ -17,6 +17,8 @@ from ...signatures.model import Agreement, compare_written
 from ...signatures.rewrite import refit
 from .. import formats, notes
 from ..markdown import Markdown, cells
+from ..rules.mapping_pages import broken_rules
+from ..same_code import has_same_name
 from . import conversions, summaries, tables
 from .lines import AmbiguousFixError, Layout, PageLines
 
@@ -28,11 +30,9 @@ _LACKS = re.compile(
 )
 
 
-def needs_no_page(plan: FixPlan, layout: Layout) -> bool:
-    """Return whether replacing ``torch`` with ``paddle`` is now all that a port needs."""
-    request = plan.after.request
-    is_same_name = request.target == f"paddle.{request.source.partition('.')[2]}"
-    return _is_only_called_otherwise(plan, layout) and is_same_name
+def may_need_no_page(plan: FixPlan, layout: Layout) -> bool:
+    """Return whether the signatures now differ only in ``torch`` against ``paddle``."""
+    return _is_only_called_otherwise(plan, layout) and has_same_name(plan.after.request)
 
 
 def _is_only_called_otherwise(plan: FixPlan, layout: Layout) -> bool:
@@ -48,7 +48,7 @@ def _is_only_called_otherwise(plan: FixPlan, layout: Layout) -> bool:
 def fix(request: MappingRequest, plan: FixPlan, page: PageLines) -> list[Edit]:
     """Return the edits that apply a plan to a page, or none if a person has to decide."""
     library = top_level(request.source)
-    if not page.is_as_read or needs_no_page(plan, page.layout):
+    if not page.is_as_read or may_need_no_page(plan, page.layout):
         return []
     try:
         _title(plan, page, library)
@@ -58,9 +58,12 @@ def fix(request: MappingRequest, plan: FixPlan, page: PageLines) -> list[Edit]:
     page.trim()
     if not page.layout.is_filed:
         return page.edits()
-    if not _follows_the_rules(page.text(page.lines), plan.final):
-        return []
     path, folder = Path(page.file.path), _folder(plan.final)
+    new_text = page.text(range(1, len(page.file.lines) + 1))
+    if broken_rules(request.place, Markdown(new_text.split("\n")), folder):
+        return []
+    if not _notes_suit(plan.final, page.text(page.lines)):
+        return []
     edits = page.edits()
     if plan.category and folder != path.parent.name:
         edits.append(page.file.move(str(path.parents[1] / folder / path.name)))
@@ -228,8 +231,8 @@ def _parameters(signatures: Collection[str]) -> set[str]:
     return {name for text in signatures for name in parsed(text)[1].by_name}
 
 
-def _follows_the_rules(text: str, category: Category) -> bool:
-    """Return whether a page follows the rules of the site's validator for its category."""
+def _notes_suit(category: Category, text: str) -> bool:
+    """Return whether the notes use the words that the site's rule book has for a category."""
     page = Markdown(text.split("\n"))
     rows = [
         row
@@ -237,27 +240,13 @@ def _follows_the_rules(text: str, category: Category) -> bool:
         if formats.is_parameter_table(page.line(header))
         for line in range(header + 2, last + 1)
         for row in formats.row(cells(page.line(line)), line)
+        if not row.returns
     ]
-    examples = text.partition("转写示例")[2]
-    if category.strength <= Category.IDENTICAL.strength or category is Category.COMPOSITE:
-        return "```" in examples
-    if not rows or not all(row.note.endswith("。") for row in rows):
-        return False
-    needing_conversion = [row for row in rows if notes.NEEDS_CONVERSION in row.note]
-    if category.strength < Category.SOURCE_EXTRA.strength:
+    if Category.IDENTICAL.strength < category.strength < Category.SOURCE_EXTRA.strength:
         # What still needs a conversion is of a stronger category, which only a person can name.
-        if category is not Category.DEFAULTS_DIFFER and "参数默认值不一致" in text:
-            return False
-        target_only_notes = (row.note for row in rows if not row.source and not row.returns)
-        return not (needing_conversion or examples) and all(
-            "无此参数" in note for note in target_only_notes
-        )
-    lacking = (row.note for row in rows if not row.target and not row.returns)
-    if category is Category.SOURCE_EXTRA and not all(map(_LACKS.search, lacking)):
-        return False
-    names = (
-        {name.lstrip("*") for name in (*row.source, *row.target)} for row in needing_conversion
-    )
-    return all(
-        conversions.mentions(examples, row_names) if row_names else examples for row_names in names
-    )
+        is_stronger = notes.NEEDS_CONVERSION in text or "转写示例" in text
+        if category is not Category.DEFAULTS_DIFFER:
+            is_stronger |= "参数默认值不一致" in text
+        return not is_stronger and all("无此参数" in row.note for row in rows if not row.source)
+    lacking = (row.note for row in rows if not row.target)
+    return category is not Category.SOURCE_EXTRA or all(map(_LACKS.search, lacking))

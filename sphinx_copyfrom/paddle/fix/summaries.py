@@ -35,7 +35,7 @@ _FILLER = re.compile(
 )
 #: In a sentence that is not a stock one, these words may be a claim about the parameters.
 _OTHER_CLAIM = re.compile(r"更多|多余|仅参数|无参数|子集|参数[^，,。不]*一致|无此")
-_USUAL = {
+USUAL = {
     Category.NO_PARAMETERS: "两者功能一致，均无参数",
     Category.IDENTICAL: "两者功能一致，参数完全一致",
     Category.RENAMED: "两者功能一致且参数用法一致，仅参数名不一致",
@@ -73,9 +73,9 @@ def reword(
     is_true = all(_holds(c.lastgroup or "", category, reasons) for c in _CLAIM.finditer(text))
     if is_true and not (is_new or _OTHER_CLAIM.search(rest)):
         return text
-    if category in _USUAL and not _FILLER.sub("", rest):
+    if category in USUAL and not _FILLER.sub("", rest):
         ending = "，具体如下：" if text.rstrip().endswith((":", "：")) else "。"
-        return _USUAL[category].format(source=source) + ending
+        return USUAL[category].format(source=source) + ending
     # The author's wording may stay if it says that something differs.
     is_apt = is_true and not _OTHER_CLAIM.search(rest) and re.search("不一致|不同|更多", text)
     return text if is_apt and category.strength > Category.RENAMED.strength else None

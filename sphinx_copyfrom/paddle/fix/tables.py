@@ -19,7 +19,7 @@ from ..markdown import cells
 from .lines import AmbiguousFixError, PageLines
 
 _BAR = re.compile(r"(?<!\\)\|")
-_HEAD = "### 参数映射\n\n| {source} | PaddlePaddle | 备注 |\n| ------- | ------------ | ---- |"
+HEAD = "### 参数映射\n\n| {source} | PaddlePaddle | 备注 |\n| ------- | ------------ | ---- |"
 _MAY_GO = "一般对网络训练结果影响不大，可直接删除"
 #: The site's usual description of each of these parameters, and its advice if Paddle lacks it.
 STOCK = {
@@ -62,7 +62,7 @@ def complete_notes(plan: FixPlan, page: PageLines) -> None:
             if is_renamed and row.source != row.target and notes.ONLY_THE_NAME not in note:
                 note = notes.with_claim(note, notes.ONLY_THE_NAME, same_names=False)
             elif not note.endswith("。"):
-                note = note.rstrip(" .，,；") + "。"
+                note = notes.with_full_stop(note)
             as_it_is = replace(row, note=cells(page[row.line])[2])
             page[row.line] = _rewritten(page[row.line], RowFix(as_it_is, row), note)
 
@@ -82,7 +82,7 @@ def _justifying_pairs(plan: FixPlan) -> list[Pair]:
     return [g.pair for g in reasons if g.category is category and g.is_certain and g.pair]
 
 
-def _claim(pair: Pair, source: str) -> str:
+def claim_of(pair: Pair, source: str) -> str:
     """Return what a note must say of a missing parameter or differing defaults, if anything."""
     if not pair.target:
         return f"Paddle 无此参数，{STOCK.get(pair.source[0].name, ('', notes.NO_CONVERSION))[1]}"
@@ -108,13 +108,13 @@ def _describe_default(parameter: Parameter) -> str:
     return "默认为 " + markdown_code(parameter.shown_default or "").replace("|", r"\|")
 
 
-def _of_names(are_same: bool) -> str:
+def of_names(are_same: bool) -> str:
     return "参数完全一致" if are_same else notes.ONLY_THE_NAME
 
 
 def _note(fix: RowFix, pair: Pair, source: str) -> str:
     """Return the new note of a fixed row."""
-    old, claim = fix.old, _claim(pair, source)
+    old, claim = fix.old, claim_of(pair, source)
     note: str | None = old.note
     if RowChange.GAINED in fix.changes:
         # What the note asks the reader to pass to the target may still be needed.
@@ -129,14 +129,14 @@ def _note(fix: RowFix, pair: Pair, source: str) -> str:
         raise AmbiguousFixError
     same_names = fix.new.source == fix.new.target
     if RowChange.RENAMED in fix.changes and not claim and not old.explains:
-        claim = _of_names(same_names)
+        claim = of_names(same_names)
     says_enough = old.explains or not (old.source and old.target)
     is_unchanged = fix.changes == {RowChange.RENAMED} and says_enough
     if claim and not is_unchanged:
         note = notes.with_claim(note, claim, same_names)
     if says_only_the_name(note) and (same_names or pair.defaults_differ):
         raise AmbiguousFixError
-    return note or f"{_of_names(same_names)}。"
+    return note or f"{of_names(same_names)}。"
 
 
 def _rewritten(line: str, fix: RowFix, note: str) -> str:
@@ -201,7 +201,7 @@ def add_rows(pairs: Collection[Pair], plan: FixPlan, page: PageLines, source: st
         left, right = (
             f" {''.join(s) or '-'} ".ljust(len(m)) for s, m in zip(sides, model, strict=False)
         )
-        claim = _claim(pair, source) or _of_names(sides[0] == sides[1])
+        claim = claim_of(pair, source) or of_names(sides[0] == sides[1])
         about = STOCK.get((pair.source or pair.target)[0].name, ("", ""))[0]
         line = f"|{left}|{right}| {'，'.join(filter(None, (about, claim)))}。 |"
         _require_round_trip(line, Row(0, sides[0], sides[1]))
@@ -216,4 +216,4 @@ def add_rows(pairs: Collection[Pair], plan: FixPlan, page: PageLines, source: st
             raise AmbiguousFixError
         lead = page[summary_lines[-1]].rstrip()
         lead = lead if lead.endswith((":", "：")) else f"{lead.rstrip('。.')}，具体如下："
-        page[summary_lines[-1]] = "\n".join((lead, "", _HEAD.format(source=source), *below[1]))
+        page[summary_lines[-1]] = "\n".join((lead, "", HEAD.format(source=source), *below[1]))

@@ -1,4 +1,4 @@
-"""Expand the macro rows of the site's mapping index, and give each row its outcome."""
+"""Fill the macro rows and the empty tables of the site's index, and give each row its outcome."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
+from ...model.document import Request
 from ...model.findings import Place
 from ...porting.index.model import IndexItem, IndexRequest, IndexResult
 from ...porting.model.labels import word
@@ -18,7 +19,15 @@ from ...porting.sphinx.index_table import CATEGORY, category_of, link_to
 from ...sphinx import records
 from ...sphinx.nodes import BOX_CLASS, PLACE, code, paragraph, table, table_row, walk
 from ...sphinx.state import builds
-from ..index_page import COLUMNS, MACRO, MISSING, is_checked_row, read_rows
+from ..index_page import (
+    COLUMNS,
+    is_checked_row,
+    is_macro,
+    is_of_a_category,
+    may_be_index,
+    read_index,
+)
+from ..index_tables import WrittenRow
 from ..missing import MissingApi
 from .text import lines_as_written
 
@@ -32,22 +41,36 @@ def read(app: Sphinx, doctree: nodes.document) -> None:
     path = str(env.doc2path(env.docname))
     if not path.lower().endswith(".md"):
         return
-    rows = read_rows(Place(env.docname, path, 1), lines_as_written(env))
-    for request in (request for row in rows for request in row):
+    index = read_index(Place(env.docname, path, 1), lines_as_written(env))
+    for request in index.requests:
         records.ask(env, request)
-    if not rows:
+    if not index.requests:
         return
     for raw in [node for node in doctree.findall(nodes.raw) if node.astext().startswith("<table")]:
-        if MACRO.search(raw.astext()) or MISSING in raw.astext():
+        if may_be_index(raw.astext()):
             raw.replace_self(_from_html(raw.astext()))
-    shown = [row for row in doctree.findall(nodes.row) if is_checked_row([c.astext() for c in row])]
+    shown, empty = [], []
+    for group in doctree.findall(nodes.tgroup):
+        header, *rows = group.findall(nodes.row)
+        checked = [row for row in rows if is_checked_row(_texts(header), _texts(row))]
+        shown += checked
+        empty += [group] if is_of_a_category(_texts(header)) and not checked else []
     # A parser without tables leaves the rows as text. The rows are checked all the same.
-    if len(shown) != len(rows):
+    if (len(shown), len(empty)) != (len(index.rows), len(index.empty_tables)):
         return
-    for row, requests in zip(shown, rows, strict=True):
-        row[_REQUESTS], row[PLACE] = requests, requests[0].place
+    for group in empty:
+        shown.append(table_row([paragraph("")] for _ in range(COLUMNS)))
+        group[:] = [part for part in group.children if not isinstance(part, nodes.tbody)]
+        group += nodes.tbody("", shown[-1])
+    for row, requests in zip(shown, [*index.rows, *index.empty_tables], strict=True):
+        if requests:
+            row[_REQUESTS], row[PLACE] = requests, requests[0].place
         whole = row.parent.parent.parent
         whole["classes"] = list(dict.fromkeys([*whole["classes"], "copyfrom-index"]))
+
+
+def _texts(row: nodes.row) -> list[str]:
+    return [cell.astext() for cell in row.children]
 
 
 def _from_html(html: str) -> nodes.Node:
@@ -83,19 +106,30 @@ class ExpandRows(SphinxPostTransform):
             rows: list[nodes.Node] = []
             for row in body.children:
                 assert isinstance(row, nodes.row)
-                made = [row]
+                made, has_macro = [row], is_macro(row[0].astext())
                 for request in row.attributes.pop(_REQUESTS, ()):
                     build.written.note(request.place.page)
                     result: Any = build.report.results.of.get(request)
-                    if isinstance(request, IndexRequest | IndexItem):
+                    if isinstance(request, IndexRequest) or (
+                        isinstance(request, IndexItem) and has_macro
+                    ):
                         found = enumerate(_rows(request, result, build.builder), len(rows) + 1)
                         made = [_numbered(number, cells) for number, cells in found]
-                    elif isinstance(request, MissingApi) and result.remark:
-                        remark = paragraph(result.remark, classes=["copyfrom-checked"])
+                    elif outcome := _outcome(request, result):
+                        remark = paragraph(outcome, classes=["copyfrom-checked"])
                         cast(nodes.entry, made[0][-1]).insert(0, remark)
                 rows += _with_boxes(made, row)
             # LaTeX cannot write a table with no rows.
             body[:] = rows or [table_row([] for _ in range(COLUMNS))]
+
+
+def _outcome(request: Request, result: Any) -> str:
+    """Return the outcome to add to a row that stays as it is written, or an empty string."""
+    if isinstance(request, IndexItem):
+        return "".join(listed.outcome.chinese for listed in result.listed)
+    if isinstance(request, MissingApi):
+        return str(result.remark)
+    return str(result) if isinstance(request, WrittenRow) else ""
 
 
 def _with_boxes(made: list[nodes.row], macro: nodes.row) -> list[nodes.row]:

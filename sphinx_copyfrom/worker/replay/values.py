@@ -164,9 +164,7 @@ class _Snapshot:
             return self.encode(os.fspath(value), depth)
         if (fields := _fields_of(value)) is not None:
             return self.encode(fields, depth)
-        if isinstance(
-            value, Iterator | ItemsView | KeysView | ValuesView | deque
-        ) and not isinstance(value, io.IOBase):
+        if isinstance(value, _ITERATED) and not isinstance(value, io.IOBase):
             return self._first_items(iter(value), depth)
         return {"opaque": type(value).__name__}
 
