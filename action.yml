@@ -7,6 +7,11 @@ inputs:
   source:
     description: The folder with conf.py.
     default: docs
+  paths:
+    description: >-
+      Files and folders for `sphinx-copyfrom check`, such as `README.md src`. If given, no site is
+      built, so the project needs none, and there is no preview.
+    default: ""
   install:
     description: >-
       Arguments of `pip install`, such as `. -r docs/requirements.txt`. Leave it empty if earlier
@@ -59,7 +64,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/action/plan.sh"
       env:
         NAME: ${{ inputs.name }}
-        PREVIEW: ${{ inputs.preview }}
+        PREVIEW: ${{ inputs.paths == '' && inputs.preview || 'false' }}
         COMMENT: ${{ inputs.comment }}
         PAGES_URL: ${{ inputs.pages-url }}
         NUMBER: ${{ github.event.pull_request.number }}
@@ -106,6 +111,7 @@ runs:
         URL: ${{ steps.plan.outputs.url }}
         IS_BASE: ${{ steps.plan.outputs.is-base }}
         SOURCE: ${{ inputs.source }}
+        PATHS: ${{ inputs.paths }}
         INSTALL: ${{ inputs.install }}
         OPTIONS: ${{ inputs.options }}
 

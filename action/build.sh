@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Install and build. The exit status is Sphinx's, and `reported` says whether it left a report.
+# Install, and build or check. The exit status is that command's, and `reported` says whether it left a report.
 set -euo pipefail
 
 # Split as a shell would, but run nothing that the text holds.
@@ -16,7 +16,11 @@ settings=(-D "copyfrom_cache_dir=$WORK/cache" -D "copyfrom_report_dir=$WORK/repo
 [[ -z $URL ]] || settings+=(-D "copyfrom_preview_url=$URL")
 [[ $IS_BASE == true ]] || settings+=(-D "copyfrom_compare_to=$WORK/base.json")
 status=0
-with_words "$OPTIONS" -m sphinx -d "$WORK/doctrees" "${settings[@]}" "$SOURCE" "$WORK/html" || status=$?
+if [[ -n $PATHS ]]; then
+  with_words "$PATHS" -m sphinx_copyfrom check "${settings[@]}" || status=$?
+else
+  with_words "$OPTIONS" -m sphinx -d "$WORK/doctrees" "${settings[@]}" "$SOURCE" "$WORK/html" || status=$?
+fi
 
 if [[ -f $WORK/report/report.json ]]; then
   echo "reported=true" >>"$GITHUB_OUTPUT"

@@ -35,6 +35,8 @@ STEP = re.compile(
 _VARYING = [
     (r"(?<=sphinx-copyfrom/)[0-9a-f]{8,}", "…"),
     (r"(?<=tried to reach 127\.0\.0\.1:)\d+", "…"),
+    (r"(?m)(?<=^> )\S+(?=/example\.py)", "…"),
+    (r"(?<=It ran for )[\d.]+", "0.01"),
     (r"(?m)^.*Landlock.*\n", ""),
     (r"(?m)^\[\d+ s\] .*\n", ""),  # The progress of a slow run.
 ]

@@ -65,13 +65,14 @@ def check(
         for name, page in pages.items()
     }
     quoted = quotes.collect(results)
+    new = (f for f in results.findings if not (f.known or _is_suppressed(f.kind, site)))
     return Report(
         results=results,
         pages=pages,
         digests=digests,
         quotes=quoted,
         base=base,
-        changes=changes.compare(base, digests, quoted) if base else {},
+        changes=changes.compare(base, digests, quoted, new, site.chosen is None) if base else {},
         addresses={name: address_of(f"{name}.html") for name in pages},
         settings=settings,
         srcdir=site.srcdir,

@@ -19,6 +19,10 @@ def run(*command, cwd):
 def test_the_example_site_and_the_manual_build_clean(project):
     site = project.build("-n", source=ROOT / "example_docs/quickstart").passes()
     assert "passed" in site.statuses() and set(site.statuses("mappings")) == {"verified"}
+    source = ROOT / "example_docs/upgrade/docs"
+    upgrade = project.build("-n", source=source, doctrees="upgrade", out="out/upgrade").passes()
+    assert {mapping["outcome"] for mapping in upgrade.report["mappings"]} == {"verified"}
+    assert upgrade.table(number=-1)[-1][:3] == ["shapes.square (1.4)", "—", "Not mapped"]
     manual = project.build("-n", source=ROOT / "docs", doctrees="manual", out="out/manual").passes()
     assert "copyfrom_memory_mb" in manual.html("settings").get_text()
 

@@ -36,6 +36,12 @@ def test_the_picture_and_the_first_guide_show_a_real_run():
     assert read("docs/start.md") == transcripts.current(read("docs/start.md")), RECORD
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize("page", transcripts.PAGES, ids=lambda page: page.stem)
+def test_each_guide_shows_real_output(page):
+    assert read(page) == transcripts.current(read(page)), RECORD
+
+
 def test_each_wrong_example_gets_the_message_that_is_shown_and_its_correction_passes():
     assert sorted(sections()) == sorted(all_kinds())
     assert read(kinds.FILE) == kinds.current(), RECORD
@@ -46,7 +52,7 @@ def test_explain_prints_a_section_as_plain_text(name, capsys):
     assert main(["explain", name]) == 0
     text = capsys.readouterr().out
     assert text.startswith("example-output\n==============\n\nAn example prints")
-    assert "\n    COPY-FROM: tax.gross\n" in text and "+ 120.0" in text
+    assert "\n    $ sphinx-copyfrom check docs\n" in text and "120.0" in text
     assert "```" not in text and "<!--" not in text and "example-error" not in text
 
 

@@ -119,9 +119,11 @@ def test_the_worker_needs_only_the_standard_library():
 def test_the_engine_and_the_report_know_no_check_by_name():
     names = {name for check in all_checks() for name in (check.section, *check.kinds)}
     names -= {"", "version"}  # The second is also the key of the report's own format.
+    ruff_s_keys = {"code"}
     for file in [*(PACKAGE / "engine").rglob("*.py"), *(PACKAGE / "report").rglob("*.py")]:
         nodes = ast.walk(ast.parse(file.read_bytes()))
-        assert not names & {n.value for n in nodes if isinstance(n, ast.Constant)}, file
+        found = names & {n.value for n in nodes if isinstance(n, ast.Constant)}
+        assert found <= (ruff_s_keys if file.stem == "json_formats" else set()), file
 
 
 def test_other_code_of_ours_reads_the_pages_again(project):

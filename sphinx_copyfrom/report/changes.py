@@ -19,6 +19,8 @@ WHY = {
     "added": "is new",
     "source": "was edited, or a file that it includes was",
     "library": "was not edited, but what it takes from the library has changed",
+    "broken": "was not edited, but has a finding that it did not have",
+    "removed": "was deleted",
 }
 NO_BASE = "There is no base report, so changed pages are not listed."
 NO_DIFFS = "The base report is from a version that kept no copied text, so there are no diffs."
@@ -86,9 +88,15 @@ def read_base(path: str) -> Base | None:
         ) from None
 
 
-def compare(base: Base, pages: Mapping[str, str], quoted: Quotes) -> dict[str, PageChange]:
-    """Return the change of each page whose digest differs from the base build's."""
+def compare(
+    base: Base, pages: Mapping[str, str], quoted: Quotes, new: Iterable[Finding], is_whole: bool
+) -> dict[str, PageChange]:
+    """Return the change of each page that differs from the base build's.
+
+    ``new`` are the findings outside the baseline. Only a run that ``is_whole`` can miss a page.
+    """
     changes = {}
+    broken = {finding.place.page for finding in base.lacks(new) if not finding.whole_library}
     for page, current_digest in pages.items():
         if page not in base.pages:
             changes[page] = PageChange("added")
@@ -100,4 +108,7 @@ def compare(base: Base, pages: Mapping[str, str], quoted: Quotes) -> dict[str, P
                 else ()
             )
             changes[page] = PageChange("source" if is_edited else "library", tuple(differences))
-    return changes
+        elif page in broken:
+            changes[page] = PageChange("broken")
+    gone = sorted(base.pages.keys() - pages.keys()) if is_whole else ()
+    return changes | dict.fromkeys(gone, PageChange("removed"))

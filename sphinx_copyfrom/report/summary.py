@@ -15,7 +15,13 @@ from .totals import FINDINGS, counted, totals_line
 #: GitHub takes 65,536 characters. Counting bytes is safer, and the margin is for headings.
 COMMENT_BYTES = 63_000
 _MOST_CHARACTERS = 2000
-_WHY = {"added": "added", "source": "edited", "library": "changed through the library"}
+_WHY = {
+    "added": "added",
+    "source": "edited",
+    "library": "changed through the library",
+    "broken": "newly broken",
+    "removed": "deleted",
+}
 
 
 def summary(report: Report, most_bytes: int = COMMENT_BYTES) -> str:
@@ -99,7 +105,8 @@ def _finding(report: Report, finding: Finding) -> str:
 def _links(report: Report) -> Iterator[str]:
     for page, change in report.changes.items():
         name = markdown_code(page)
-        link = f"[{name}]({_url(report.url(page))})" if report.preview_url else name
+        has_address = report.preview_url and page in report.pages
+        link = f"[{name}]({_url(report.url(page))})" if has_address else name
         is_renumbered = any(difference.note for difference in change.differences)
         warning = "; **a number now picks another example**" if is_renumbered else ""
         yield f"- {link}: {_WHY[change.why]}{warning}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from ..core.text import Phrase
 from ..engine.step import Results
 from ..model.findings import Status
 from .data import Report
@@ -11,6 +12,16 @@ from .data import Report
 FINDINGS = ("finding", "findings")
 BLOCKS = ("Python block", "Python blocks")
 PAGES = ("page", "pages")
+
+_IN_CHINESE = {
+    Status.PASSED: "通过",
+    Status.VERIFIED: "已验证",
+    Status.PARTIAL: "部分检查",
+    Status.FAILED: "失败",
+    Status.MISSING: "缺失",
+    Status.SKIPPED: "跳过",
+    Status.UNVERIFIED: "未验证",
+}
 
 
 def counted(number: int, nouns: tuple[str, str]) -> str:
@@ -52,6 +63,25 @@ def findings_line(report: Report) -> str:
     return (
         f"{found}. {counted(suppressed, ('is', 'are'))} suppressed." if suppressed else f"{found}."
     )
+
+
+def checked_phrase(results: Results) -> Phrase:
+    """Return what a preview says of the checks, before it counts the findings."""
+    counts = Counter(entry.status for entries in results.entries.values() for entry in entries)
+    parts = "，".join(
+        f"{_IN_CHINESE[status]} {counts[status]}" for status in Status if counts[status]
+    )
+    chinese = f"共检查 {counts.total()} 项（{parts}）；" if counts else ""
+    return Phrase("".join(f"{total}; " for total in checked(results)), chinese)
+
+
+def findings_phrase(report: Report) -> Phrase:
+    """Return ``findings_line`` in each language."""
+    statuses = Counter(map(report.status, report.findings))
+    others = (("另有 {} 个已知问题", statuses["known"]), ("{} 个已被忽略", statuses["suppressed"]))
+    parts = [f"{statuses['new'] + statuses['suppressed']} 个问题"]
+    parts += (text.format(count) for text, count in others if count)
+    return Phrase(findings_line(report), "，".join(parts) + "。")
 
 
 def coverage_line(results: Results) -> str:

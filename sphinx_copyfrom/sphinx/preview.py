@@ -16,7 +16,7 @@ from ..core.text import Phrase, printable
 from ..report.changes import PageChange
 from ..report.data import PUBLISHED, Report, by_page
 from ..report.page import SiteLinks, html
-from ..report.totals import checked, findings_line
+from ..report.totals import checked_phrase, findings_phrase
 from .boxes import pages_in
 from .nodes import code, paragraph, preformatted
 from .state import Build, builds
@@ -38,7 +38,12 @@ _BANNERS = {
         "This page differs in this preview, because what it takes from the library has changed.",
         "本页在此预览中因库的变化而有改动。",
     ),
+    "broken": Phrase(
+        "This page is not edited in this preview, but it has a new finding.",
+        "本页在此预览中没有改动，但出现了新的问题。",
+    ),
 }
+_DELETED = Phrase(" (deleted)", "（已删除）")
 
 
 def _preview(app: Sphinx) -> Build | None:
@@ -85,10 +90,12 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
             f'<p hidden data-page="{escape(name)}">{_ON_THIS_PAGE.in_language(language)}</p>'
         )
     if name == app.config.root_doc:
-        totals = escape("".join(f"{total}; " for total in checked(build.report.results)))
+        totals = escape(checked_phrase(build.report.results).in_language(language))
         changed = list(build.report.changes)
         items = [
             f'<li><a href="{escape(pathto(page))}">{escape(page)}</a></li>'
+            if page in build.report.pages
+            else f"<li>{escape(page)}{_DELETED.in_language(language)}</li>"
             for page in changed[:_MOST_LISTED_PAGES]
         ]
         if len(changed) > len(items):
@@ -112,7 +119,7 @@ def add_bar(app: Sphinx, name: str, template: str, context: dict[str, Any], tree
     )
 
 
-def publish(report: Report, folder: Path, outdir: Path) -> None:
+def publish(report: Report, folder: Path, outdir: Path, language: str) -> None:
     """Put the report into a preview's site, and take it out of any other."""
     published = outdir / PUBLISHED
     if not report.preview_url:
@@ -127,5 +134,5 @@ def publish(report: Report, folder: Path, outdir: Path) -> None:
     script = (_ASSETS / "preview.js").read_text(encoding="utf-8")
     findings = by_page(report.findings)
     counts = {page: [len(findings[page]), report.addresses.get(page)] for page in findings}
-    found = {"site": findings_line(report), "pages": counts}
+    found = {"site": findings_phrase(report).in_language(language), "pages": counts}
     files.write(published / "preview.js", script.replace("FOUND", json.dumps(found)))

@@ -75,7 +75,7 @@ def _write(app: Sphinx, report: Report, folder: Path) -> str:
             "Pass -d, or set copyfrom_report_dir."
         )
     if writes_html(builder):
-        preview.publish(report, folder, Path(builder.outdir))
+        preview.publish(report, folder, Path(builder.outdir), builder.config.language)
     return f"Report: {short_path(str(folder / 'index.html'))}"
 
 

@@ -203,11 +203,11 @@ CALLED, NAMES = "仅 API 调用方式不一致", "仅参数名不一致"
 #: By folder and name: the page, what its finding says, and how its outcome starts.
 TODAY = {
     "invok_only_diff/torch.aliased": (filed(CALLED, "torch.aliased(input, dim=0)", "paddle.other(x, axis=0)", []), "", "已验证（已运行：结果一致）"),
-    "args_name_diff/torch.renamed": (filed(NAMES, "torch.renamed(input, dim=0)", "paddle.aliased(x, axis=0)", ["input | x | 。", "dim | axis | 。"]), "it is target-extra", "与库不符（已运行部分调用）"),
+    "args_name_diff/torch.renamed": (filed(NAMES, "torch.renamed(input, dim=0)", "paddle.aliased(x, axis=0)", ["input | x | 。", "dim | axis | 。"]), "it is target-extra", "与库不符"),
     "invok_only_diff/torch.MODE": (filed(CALLED, "torch.MODE", "", [], ("torch.MODE", "1")), "", "已验证"),
     "args_name_diff/torch.norm": (filed(CALLED, "torch.norm(x)", "paddle.norm(x)", []), "move the page to invok_only_diff", "未验证（已运行：结果一致）"),
-    "invok_only_diff/torch.corners": (filed(CALLED, "torch.corners(x)", "paddle.corners(x)", []), "with mode left out", "与库不符（已运行：结果不一致"),
-    "args_default_value_diff/torch.explained": (filed("参数默认值不一致", "torch.explained(x)", "paddle.explained(x)", ["mode | mode | 参数默认值不一致。"]), "", "已验证（已运行：结果不一致；数值不同：2 (int) 对 3 (int)）"),
+    "invok_only_diff/torch.corners": (filed(CALLED, "torch.corners(x)", "paddle.corners(x)", []), "with mode left out", "与库不符（数值不同"),
+    "args_default_value_diff/torch.explained": (filed("参数默认值不一致", "torch.explained(x)", "paddle.explained(x)", ["mode | mode | 参数默认值不一致。"]), "", "差异如所述（数值不同：2 (int) 对 3 (int)）"),
     "torch_more_args/torch.loss": (filed("torch 参数更多", "torch.loss(input)", "paddle.loss(input)", ["reduce | - | 。"], ("torch.loss(reduce=True)", "paddle.loss(reduction='sum')")), "", "已验证"),
     "composite_implement/absent.f": (filed("组合替代实现", "absent.f()", "", []), "", "未验证（未检查）"),
 }  # fmt: skip
@@ -295,7 +295,7 @@ def test_todays_pages_and_what_they_tell_their_readers(build, name):
 
 
 def test_a_mapping_that_failed_never_reads_as_one_that_agrees(build):
-    assert outcome(build, "torch.signature") == "与库不符（已运行部分调用）"
+    assert outcome(build, "torch.signature") == "与库不符"
     assert build.table(number=1)[0][4] == "与库不符（已运行：结果不一致），详细对比"
 
 
@@ -354,7 +354,7 @@ def test_the_index_expands(project):
             "torch.g",
             "paddle.f",
             "仅参数名不一致",
-            "已验证（已运行：结果一致），torch.f 别名，详细对比",
+            "与库不符（torch.g 不存在），torch.f 别名，详细对比",
         ],
         ["2", "torch.h", "", "功能缺失", "甲, 乙"],
         ["3", "torch.f", "", "映射关系开发中", ""],

@@ -62,7 +62,9 @@ def wait_to_see(locator):
     locator.page.wait_for_function(IS_SEEN, arg=locator.element_handle(), polling=100)
 
 
-@pytest.fixture(scope="module", params=["alabaster", "furo", "sphinx_rtd_theme"])
+@pytest.fixture(
+    scope="module", params=["alabaster", "furo", "pydata_sphinx_theme", "sphinx_rtd_theme"]
+)
 def themed(request, tmp_path_factory):
     """The pages of a preview that has indexes and findings."""
     project = Project(tmp_path_factory.mktemp("themed"))
@@ -414,3 +416,13 @@ def test_what_a_reader_copies_from_the_example_site_runs(project, page):
             "    except Exception as error: print(f'{type(error).__name__}: {error}')"
         )
         assert project.run([sys.executable, "-B", "-c", pasted]).stdout.splitlines() == raised
+
+
+def test_the_exact_name_of_a_page_finds_only_that_page(project, page):
+    project.page("")
+    for name in ("abs", "abs_", "absolute"):
+        project.page("COPY-FROM: math.gone", f"api/{name}.rst")
+    page.goto((project.build(builder="copyfrom").reports / "index.html").as_uri())
+    for text, count in (("api/abs", 1), ("api/ab", 3)):
+        page.fill("[name=q]", text)
+        assert page.locator("#findings .item:not([hidden])").count() == count

@@ -245,3 +245,24 @@ def test_each_link_of_the_report_reaches_the_box_below_its_block(project, builde
             BeautifulSoup(page, "html.parser").find(id=box).find_previous("pre").get_text()
         )
     assert sorted(re.findall("inner|outer", " ".join(above))) == ["inner", "outer"]
+
+
+def test_deleted_and_newly_broken_pages_are_among_the_changed_ones(project):
+    project.library("def f(): ...")
+    project.conf(extra="language = 'zh_CN'", check_names=True, preview_url=URL).page("Text.")
+    project.page("Call :func:`lib.f`.\n\n.. py:module:: lib", "calls.rst")
+    old = project.page("Text.", "old.rst")
+    base = project.build().passes().reports / "report.json"
+    project.write("docs/base.json", base.read_bytes())
+    old.unlink()
+    project.library("def g(): ...")
+    build = project.build("-Dcopyfrom_compare_to=base.json")
+    changed = {entry["page"]: entry["why"] for entry in build.report["changed_pages"]}
+    assert changed == {"calls": "broken", "old": "removed"}
+    assert "出现了新的问题" in build.html("calls").get_text()
+    bar = build.html().select_one(".copyfrom-preview").get_text()
+    assert "old（已删除）" in bar and not re.search(
+        "[a-z]", bar.replace("old", "").replace("calls", "")
+    )
+    assert "\\u4e2a\\u95ee\\u9898" in build.text("_copyfrom/preview.js")  # 个问题
+    assert "`old`: deleted" in (build.reports / "summary.md").read_text(encoding="utf-8")

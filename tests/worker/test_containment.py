@@ -181,7 +181,7 @@ def test_loopback_refuses_other_names_as_a_machine_without_a_network_does(projec
 def test_pip_install_changes_no_file(tmp_path):
     changed, output = untouched.pip_install(tmp_path / "contained")
     assert changed == []
-    assert "[copyfrom.example-write]" in output
+    assert ": example-write " in output
     changed, _ = untouched.pip_install(tmp_path / "allowed", may_write=True)
     assert [path for path in changed if path.endswith("toy.py")]
 
@@ -196,6 +196,6 @@ def test_an_unreadable_folder_and_a_home_that_cannot_be_made_get_one_line_each(p
     locked.chmod(0)
     done = project.cli("check", ".")
     locked.chmod(0o700)
-    assert done.returncode == 1 and "README.md:2" in done.stderr
+    assert done.returncode == 1 and "README.md:2" in done.stdout
     assert "locked was not checked, since it cannot be read" in done.stdout
     assert "this user has no home folder" in done.stdout

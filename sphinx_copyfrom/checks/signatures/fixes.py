@@ -78,7 +78,10 @@ def fix(
             return Fix((), [f"Describe {', '.join(map(repr, names))} in the list, in Chinese."])
     is_markdown = head.is_markdown if is_same_file else list_file.path.endswith(".md")
     list_fix = ListFix(list_file, listed, is_markdown)
-    return Fix([*edits, *list_fix.edits(changes, described)], list_fix.remarks)
+    edits = [*edits, *list_fix.edits(changes, described)]
+    if outdated := ", ".join(map(repr, list_fix.outdated)):
+        return Fix((), [f"The entry of {outdated} explains the old default. Reword it by hand."])
+    return Fix(edits, list_fix.remarks)
 
 
 def _head_edits(

@@ -9,7 +9,9 @@ from collections.abc import Mapping, Sequence
 from ...model.edits import Edit, TextFile
 from ...signatures.docstring_entries import DocstringEntry
 from ...signatures.expressions import constant, is_constant, normalized
+from ...signatures.model import Passing
 from .entries import EntryWriter, ListEntry
+from .headings import KEYWORD_PARAMETERS, PARAMETERS, heading_above, heading_at, title_above
 from .lists import ListChanges
 
 #: A statement of the default that ends its sentence, so that no words explain the old value.
@@ -17,6 +19,10 @@ _DEFAULT = re.compile(
     r"(?:默认值?(?:为|是|：|:)|\b[Dd]efaults?(?: value)?(?: is| to|:)) *`*"
     r"(?P<value>[^`，。 ][^`，。]{0,80}?)`* *[。.]?$"
 )
+#: A statement of the default anywhere in a Chinese entry.
+_STATED = re.compile(r"默认值?(?:为|是|：|:)? *`*(?P<value>[^`，。；,;）\s]+)")
+#: The columns that the longer of the two titles takes.
+_WIDEST = 2 * len(KEYWORD_PARAMETERS)
 _MARKED = re.compile(r"(?<![:}`*])(``|`|\*)(\w+)\1(?![_`*])")
 
 
@@ -31,6 +37,8 @@ class ListFix:
         self._inserted: dict[int, list[str]] = defaultdict(list)
         #: Sentences on what the edit leaves for a person. ``edits`` fills this list.
         self.remarks: list[str] = []
+        #: The parameters whose entries would still state their old default after the edit.
+        self.outdated: list[str] = []
 
     def edits(self, changes: ListChanges, described: Mapping[str, DocstringEntry]) -> list[Edit]:
         """Return the edit that makes the changes, with new entries taken from ``described``."""
@@ -51,7 +59,20 @@ class ListFix:
                     self.remarks.append(f"Take '{name}' out of the entry that it shares.")
             self._rename_mentions(entry, changes.renamed)
         self._add(changes, described, kept)
+        self._remove_empty_sections(kept)
         return self._as_edits()
+
+    def _remove_empty_sections(self, kept: Sequence[ListEntry]) -> None:
+        """Remove each heading below which only removed entries stood."""
+        lines = self._file.lines
+        for entry in (entry for entry in self._entries if entry not in kept):
+            heading = heading_above(lines, entry.span.start)
+            later = range(heading.stop, len(lines))
+            end = next((index for index in later if heading_at(lines, index)), later.stop)
+            left = (self._changed.get(n, [lines[n]]) for n in range(heading.stop, end))
+            has_new = any(self._inserted.get(n) for n in range(heading.stop, end + 1))
+            if heading and not has_new and not "".join(map("".join, left)).strip():
+                self._changed.update((index, []) for index in range(heading.start, end))
 
     def _as_edits(self) -> list[Edit]:
         """Return one edit from the first changed line to the last, or none if none changed."""
@@ -112,6 +133,8 @@ class ListFix:
                 new = new.replace("'", '"')
             gap = " " if lines[last][start - 1].isalpha() else ""
             self._changed[last] = [lines[last][:start] + gap + new + lines[last][end:]]
+        elif any(_is_same(m["value"], old) for n in entry.span for m in _STATED.finditer(lines[n])):
+            self.outdated.append(name)
         elif mentions:
             self.remarks.append(f"See whether the entry of '{name}' holds for the new default.")
 
@@ -131,11 +154,16 @@ class ListFix:
             earlier = changes.order[: changes.order.index(name)] if name in changes.order else ()
             before = next((by_name[other] for other in reversed(earlier) if other in by_name), None)
             beside = before or (kept or self._entries)[0]
+            is_apart = (
+                parameter.passing is Passing.KEYWORD_ONLY and self._title(beside) == PARAMETERS
+            )
             lines = []
             if name in described and name in changes.order:
                 lines = self._writer.write(parameter, described[name], beside)
             if not lines:
                 self.remarks.append(f"Describe '{name}' in the list: the docstring does not.")
+            elif is_apart and kept:
+                self._add_keyword_only(lines, kept)
             elif before:
                 self._inserted[before.end] += gap + lines
             elif kept:
@@ -145,6 +173,25 @@ class ListFix:
                 self._changed.pop(beside.span.start - 1, None)
                 inserted = self._inserted[beside.span.start]
                 inserted += gap + lines if inserted else lines
+
+    def _title(self, entry: ListEntry) -> str:
+        return title_above(self._file.lines, entry.span.start)
+
+    def _add_keyword_only(self, new: list[str], kept: Sequence[ListEntry]) -> None:
+        """Add an entry to the section of keyword-only parameters, and make that if need be."""
+        lines, last = self._file.lines, self._entries[-1]
+        if first := next((e for e in self._entries if self._title(e) == KEYWORD_PARAMETERS), None):
+            self._inserted[first.span.start] += new
+            return
+        later = range(last.end, len(lines))
+        end = next((index for index in later if heading_at(lines, index)), later.stop)
+        while not lines[end - 1].strip():
+            end -= 1
+        if not any(KEYWORD_PARAMETERS in line for line in self._inserted[end]):
+            title, *underline = (lines[n] for n in heading_above(lines, kept[0].span.start))
+            underline = [line.rstrip().ljust(_WIDEST, line.strip()[0]) for line in underline]
+            self._inserted[end] += ["", title.replace(PARAMETERS, KEYWORD_PARAMETERS), *underline]
+        self._inserted[end] += new
 
 
 def _is_same(stated: str, default: str) -> bool:

@@ -33,13 +33,20 @@ const pageAt = (term) => {
     .sort((a, b) => b.end.length - a.end.length)[0]?.page;
 };
 
+/** The page of exactly this name, if other pages' names begin with it. A word may be in any text. */
+const pageNamed = (term) => {
+  const pages = [...addresses.keys()].filter((page) => page.toLowerCase().startsWith(term));
+  const equal = pages.filter((page) => page.toLowerCase() === term);
+  return pages.length > 1 ? (equal.find((page) => text.value.includes(page)) ?? equal[0]) : undefined;
+};
+
 const apply = () => {
   const terms = text.value.toLowerCase().split(/\s+/).filter(Boolean);
   if (terms.length) texts ??= new Map(items.map((item) => [item, textOf(item)]));
   const tests = [
     ...choices.filter(({ value }) => value).map(({ name, value }) => (item) => item.dataset[name] === value),
     ...terms.map((term) => {
-      const page = pageAt(term);
+      const page = pageAt(term) ?? pageNamed(term);
       return (item) => (page ? item.dataset.page === page : texts.get(item).includes(term));
     }),
   ];

@@ -41,7 +41,8 @@ def main() -> None:
 def _supervise(job: Job, request: bytes, scratch: Scratch) -> Ended:
     process_tree.adopt_orphans()
     inherited = [job.task.socket] if isinstance(job.task, Serve) else []
-    pid, poll, wait = _fork(job) if sys.platform == "linux" else _spawn(request, scratch, inherited)
+    can_fork = sys.platform == "linux" and hasattr(os, "fork")
+    pid, poll, wait = _fork(job) if can_fork else _spawn(request, scratch, inherited)
     for descriptor in inherited:
         os.close(descriptor)
     import threading  # Only now, so that the job's interpreter does not have it.

@@ -6,8 +6,10 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterator
+from types import TracebackType
 from typing import Any
 
+from ..dependencies.readers import is_worker_file
 from ..protocol.run import Step
 
 
@@ -31,7 +33,7 @@ class Debugger:
         self._terminal.write(step.output + error + skipped)
         if self._index != self._failing_step:
             return
-        traceback = getattr(sys, "last_traceback", None) if step.error else None
+        traceback = _without_worker(getattr(sys, "last_traceback", None)) if step.error else None
         with self._pdb() as pdb:
             if traceback:
                 pdb.reset()
@@ -48,3 +50,15 @@ class Debugger:
         with contextlib.redirect_stdout(self._terminal):
             sys.displayhook = sys.__displayhook__
             yield pdb.Pdb(stdin=sys.stdin, stdout=self._terminal, nosigint=True, readrc=False)
+
+
+def _without_worker(traceback: TracebackType | None) -> TracebackType | None:
+    """Return the traceback without our own frames, such as those of the guard."""
+    kept = []
+    while traceback:
+        if not is_worker_file(traceback.tb_frame.f_code.co_filename):
+            kept.append(traceback)
+        traceback = traceback.tb_next
+    for entry in reversed(kept):
+        traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return traceback
