@@ -112,7 +112,10 @@ def in_mapping(page):
     found = []
     if title[1] in _CATEGORIES:
         others = (label for label in _CATEGORIES if label != title[1])
-        found += [Fault("category", title.start(1), title[1], new, title[0]) for new in others]
+        for new in others:
+            is_true = (title[1], new) == ("无参数", "参数完全一致")
+            excuse = "two APIs without parameters have identical ones" if is_true else ""
+            found.append(Fault("category", title.start(1), title[1], new, title[0], excuse))
     for row in re.finditer(r"(?m)^\| *([a-z]\w*|-) *\| *([a-z]\w*|-) *\|.*", page):
         for side in (1, 2):
             if row[side] not in ("-", "self"):
