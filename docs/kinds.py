@@ -15,7 +15,7 @@ FILE = transcripts.ROOT / "sphinx_copyfrom/findings.md"
 CONF = """\
 import os, sys
 sys.path.insert(0, os.path.abspath(".."))
-extensions = ["sphinx_copyfrom", "sphinx.ext.autodoc"]
+extensions = ["sphinx_copyfrom", "sphinx_copyfrom.paddle", "sphinx.ext.autodoc"]
 suppress_warnings = ["toc"]
 copyfrom_check_all = True
 """

@@ -193,7 +193,11 @@ class Report:
             "remarks": results.remarks,
             "pages": self.digests,
             "changed_pages": [
-                {"page": page, "url": self.url(page), "why": change.why}
+                {
+                    "page": page,
+                    "url": self.url(page) if page in self.pages else None,
+                    "why": change.why,
+                }
                 for page, change in self.changes.items()
             ],
             "differences": [

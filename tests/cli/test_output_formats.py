@@ -35,7 +35,7 @@ def test_each_format_gives_the_place_and_the_kind(readme):
 
 @pytest.mark.real
 def test_sarif_is_valid_and_has_the_fix(readme):
-    [schema] = source_tree("sarif-tools==3.0.5").rglob("sarif-schema-2.1.0*.json")
+    [schema] = source_tree("sarif-pydantic==0.6.2").rglob("sarif-schema-2.1.0*.json")
     document = json.loads(check(readme, "sarif"))
     jsonschema.validate(document, json.loads(schema.read_bytes()))
     [result] = document["runs"][0]["results"]

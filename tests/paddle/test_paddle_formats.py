@@ -205,7 +205,7 @@ TODAY = {
     "invok_only_diff/torch.aliased": (filed(CALLED, "torch.aliased(input, dim=0)", "paddle.other(x, axis=0)", []), "", "已验证（已运行：结果一致）"),
     "args_name_diff/torch.renamed": (filed(NAMES, "torch.renamed(input, dim=0)", "paddle.aliased(x, axis=0)", ["input | x | 。", "dim | axis | 。"]), "it is target-extra", "与库不符"),
     "invok_only_diff/torch.MODE": (filed(CALLED, "torch.MODE", "", [], ("torch.MODE", "1")), "", "已验证"),
-    "args_name_diff/torch.norm": (filed(CALLED, "torch.norm(x)", "paddle.norm(x)", []), "move the page to invok_only_diff", "未验证（已运行：结果一致）"),
+    "args_name_diff/torch.norm": (filed(CALLED, "torch.norm(x)", "paddle.norm(x)", []), "move the page to invok_only_diff", "未验证（已运行：结果一致，但签名存疑）"),
     "invok_only_diff/torch.corners": (filed(CALLED, "torch.corners(x)", "paddle.corners(x)", []), "with mode left out", "与库不符（数值不同"),
     "args_default_value_diff/torch.explained": (filed("参数默认值不一致", "torch.explained(x)", "paddle.explained(x)", ["mode | mode | 参数默认值不一致。"]), "", "差异如所述（数值不同：2 (int) 对 3 (int)）"),
     "torch_more_args/torch.loss": (filed("torch 参数更多", "torch.loss(input)", "paddle.loss(input)", ["reduce | - | 。"], ("torch.loss(reduce=True)", "paddle.loss(reduction='sum')")), "", "已验证"),
@@ -244,7 +244,8 @@ def build(request, builds):
 
 
 def found(build, page):
-    return [finding for finding in build.findings if finding["page"] == page]
+    """Less the rules of format, which these short pages break and test_site_rules.py tests."""
+    return [f for f in build.findings if f["page"] == page and f["kind"] != "format"]
 
 
 def outcome(build, page):
@@ -359,7 +360,12 @@ def test_the_index_expands(project):
         ["2", "torch.h", "", "功能缺失", "甲, 乙"],
         ["3", "torch.f", "", "映射关系开发中", ""],
     ]
-    assert [(f["kind"], f["line"]) for f in build.findings] == [("mapping", 16), ("syntax", 17)]
+    assert [(f["kind"], f["line"]) for f in build.findings] == [
+        ("format", 4),  # The first table would be published empty.
+        ("missing-object", 14),
+        ("mapping", 16),
+        ("syntax", 17),
+    ]
 
 
 @pytest.mark.parametrize(

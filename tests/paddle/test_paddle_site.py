@@ -213,7 +213,7 @@ def test_adoption(site, tmp_path):
     for part in ("docs", "doctrees/copyfrom"):
         shutil.copytree(site.root / part, moved.root / part, dirs_exist_ok=True)
     for page in moved.root.glob("docs/api/**/*.rst"):
-        page.write_bytes(b"..\n\n" + page.read_bytes())
+        page.write_bytes(page.read_bytes().replace(b"\n", b"\n\n\n", 1))  # The label stays first.
     assert moved.build(builder="copyfrom").warnings == []
 
     added = "docs/mapping/api_difference/Tensor/torch.Tensor.add_.md"

@@ -181,12 +181,16 @@ def filed_path(name, page):
 @pytest.fixture(scope="module")
 def fixed(tmp_path_factory):
     project = paddle_project(Project(tmp_path_factory.mktemp("fixes")))
+    # The pages of both layouts stand side by side here, which the site's rules forbid.
+    project.edit("docs/conf.py", "'misc'", "'misc', 'copyfrom.format'")
     for side, library in enumerate(("torch", "paddle")):
         functions = [PADDLE + "def assign(x, y): ...\n"]
         for name, (live, *_) in (PAGES | FILED).items():
             if live[side].startswith("@"):
                 functions += ["@alias(input='x')\n"]
-            functions.append(f"def {name}({live[side].lstrip('@')}): ...\n")
+            parameters = live[side].lstrip("@")
+            body = f"'>>> same_now(1.5)'; return {parameters}" if name == "same_now" else "..."
+            functions.append(f"def {name}({parameters}): {body}\n")
         project.library("".join(functions), library)
     for name, (_, before, _) in FILED.items():
         project.write(filed_path(name, before), paddle_page(name, *before))

@@ -35,7 +35,7 @@ CASES = {
     "claimed": ("x", "x", "@(2)", "x", "[x]", ":category: types-differ", "differs", False, "types-differ"),
     "rejected": ("x", "x", "@(2)", "x", "x[0]", "", "untried", False, "new raised TypeError"),
     "source_only": ("x, k=1", "x * k", "@(2, 3)", "x", "x", "", "untried", False, "no row carries 'k'"),
-    "a_function": ("f", "f()", "@(lambda: 1)", "f", "2", "", "untried", False, "rebuild its function"),
+    "a_function": ("f", "f()", "@(lambda: numpy.pi)", "f", "2", "", "untried", False, "rebuild its function"),
     "too_large": ("x", "1", "@([0] * 10**6)", "x", "2", "", "untried", False, "too large"),
     "crashes": ("x", "x", "@(1)\n>>> @(2)", "x", "x == 1 or os.abort()", "", "untried", False, "SIGABRT"),
     "chance": ("n", "[random.random()] * n", "@(2)", "n", "[random.random()] * n", "", "shape", False, "random"),

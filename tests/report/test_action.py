@@ -159,7 +159,7 @@ def test_a_project_with_no_site_has_its_paths_checked(project, runner):
     shutil.rmtree(project.root / "docs")
     project.write("README.md", "```pycon\n>>> 1 + 1\n3\n```\n")
     passed, log = runner.run(7, "opened", paths="README.md lib")
-    assert not passed and "::error " in log, log
+    assert not passed and "README.md:2:1: example-output" in log, log
     assert "New findings (1)" in runner.comments[-1] and runner.git("branch") == ""
     project.edit("README.md", "3", "2")
     assert runner.run(7, paths="README.md lib")[0]

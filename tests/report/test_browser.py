@@ -334,7 +334,7 @@ def test_the_filter_finds_what_a_reviewer_would_paste(report, page):
         "https://example.org/en/latest/index.html": {
             "findings": 2,
             "remarks": 1,
-            "unchecked": 1,
+            "unchecked": 2,
             "left": 1,
         },
         "ordinary WORDS": {"unchecked": 1, "left": 1},

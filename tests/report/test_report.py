@@ -257,6 +257,7 @@ def test_deleted_and_newly_broken_pages_are_among_the_changed_ones(project):
     old.unlink()
     project.library("def g(): ...")
     build = project.build("-Dcopyfrom_compare_to=base.json")
+    assert build.warnings == ["missing-object"], build.stderr
     changed = {entry["page"]: entry["why"] for entry in build.report["changed_pages"]}
     assert changed == {"calls": "broken", "old": "removed"}
     assert "出现了新的问题" in build.html("calls").get_text()

@@ -6,18 +6,24 @@ import os
 
 from ...engine.check import Context
 from ...model.edits import Edit
-from .model import Correction
+from ...porting.model.mapping import MAPPING
+from .model import BrokenRule, Correction
 
 
 class Corrections:
     """Makes edits for the files that no earlier finding changes.
 
     A fix of a mapping rewrites much of its page, so a small correction waits for the next run.
+    It also waits while the page has a fault that only a person can fix, since the site's validator
+    refuses a changed page for any fault.
     """
 
     def __init__(self, context: Context) -> None:
         self._files = context.files
         self._busy = {edit.path for found in context.reporter.findings for edit in found.edits}
+        unfixed = [rule.place for rule in context.requests_of(BrokenRule) if not rule.correction]
+        unfixed += (found.place for found in context.reporter.findings if found.kind == MAPPING)
+        self._busy |= {os.path.realpath(p.path) for p in unfixed if p.path.endswith(".md")}
         self._lines: set[tuple[str, int]] = set()
 
     def edits(self, path: str, correction: Correction | None) -> list[Edit]:

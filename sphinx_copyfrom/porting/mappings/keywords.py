@@ -77,7 +77,7 @@ def _aliases(judgement: Judgement) -> Iterator[Keyword]:
     free = [{parameter.name for parameter in unpaired(matched, side)} for side in (0, 1)]
     sides = map(positional, (pairing.source, pairing.target), pairing.receivers)
     pairs += [(a, b) for a, b in zip(*sides, strict=False) if a in free[0] and b in free[1]]
-    is_plain = target.is_complete and target.is_live
+    is_plain = target.is_complete and target.is_live and target.description.is_direct
     for name, parameter in pairs:
         if not target.has(name) and (name in target.description.aliases or not is_plain):
             yield Keyword(target.description.name, name, parameter)

@@ -76,7 +76,7 @@ def special(translator: CallTranslator, calls: Sequence[TranslatedCall]) -> list
         *(replace(variant, has_nan=True) for variant in with_nan),
         *_with_data(translator, calls, partial(data.with_one, "inf"), "infinities in its input"),
         *_with_data(translator, calls, partial(data.with_one, "-inf"), "infinities in its input"),
-        *_with_data(translator, calls, data.with_zero, "zero in its input", is_for_all=True),
+        *_with_data(translator, calls, data.with_zero, "zero in its input"),
         *_with_data(translator, calls, data.as_integers, "integers as its input", is_for_all=True),
         *_with_data(translator, calls, data.emptied, "empty input", is_for_all=True),
     ]
