@@ -208,7 +208,7 @@ TODAY = {
     "args_name_diff/torch.norm": (filed(CALLED, "torch.norm(x)", "paddle.norm(x)", []), "move the page to invok_only_diff", "未验证（已运行：结果一致，但签名存疑）"),
     "invok_only_diff/torch.corners": (filed(CALLED, "torch.corners(x)", "paddle.corners(x)", []), "with mode left out", "与库不符（数值不同"),
     "args_default_value_diff/torch.explained": (filed("参数默认值不一致", "torch.explained(x)", "paddle.explained(x)", ["mode | mode | 参数默认值不一致。"]), "", "差异如所述（数值不同：2 (int) 对 3 (int)）"),
-    "torch_more_args/torch.loss": (filed("torch 参数更多", "torch.loss(input)", "paddle.loss(input)", ["reduce | - | 。"], ("torch.loss(reduce=True)", "paddle.loss(reduction='sum')")), "", "已验证"),
+    "torch_more_args/torch.loss": (filed("torch 参数更多", "torch.loss(input)", "paddle.loss(input)", ["reduce | - | 。"], ("torch.loss(reduce=True)", "paddle.loss(reduction='sum')")), "", "签名相符"),
     "composite_implement/absent.f": (filed("组合替代实现", "absent.f()", "", []), "", "未验证（未检查）"),
 }  # fmt: skip
 

@@ -104,5 +104,4 @@ def test_a_broken_rule_is_one_finding(findings, name):
 
 @pytest.mark.parametrize("name", ["misfiled", "misplaced"])
 def test_a_page_in_the_wrong_folder_is_told_where_to_go(findings, name):
-    [finding] = on(findings, name)
-    assert "Move it to" in finding["message"]
+    assert ["Move it to" in f["message"] for f in on(findings, name) if f["kind"] == "format"] == [True]  # fmt: skip

@@ -22,7 +22,8 @@ from ..model.mapping import MAPPING, MappingRequest
 from ..model.result import Behavior
 
 #: A seeded or uninitialised call repeats its result, but each library gives different numbers.
-_ARBITRARY = re.compile(r"\b(?:seed|random_state)=(?!None)|(?:\b|_)empty(?:_\w+)?\(")
+#: An array function leaves the elements uninitialised that ``where`` excludes.
+_ARBITRARY = re.compile(r"\b(?:seed|random_state)=(?!None)|(?:\b|_)empty(?:_\w+)?\(|\bwhere=False")
 
 
 class StoppedError(Exception):

@@ -103,6 +103,10 @@ def _run_forked(
     exited, alive = os.pipe()
     pid = fork(channel, _job_main, job, scratch, worker, shared_folders)
     os.close(alive)
+    # That is well before its memory is freed and it can be reaped, which Linux tells exactly.
+    with contextlib.suppress(AttributeError, OSError):
+        os.dup2(exact := os.pidfd_open(pid), exited, inheritable=False)
+        os.close(exact)
 
     poll = functools.partial(process_tree.exit_status, pid)
 
