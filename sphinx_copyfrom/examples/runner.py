@@ -91,7 +91,13 @@ class _Runner:
                 self._reasons[job] = "it failed last time" if outcome else job.why_not_cached()
         for job, outcome in self._run(waiting):
             judged = self._judged(job, outcome, cached=False)
-            if _reported_steps(judged):
+            if _reported_steps(judged) and self._is_known_failure(job, judged):
+                for number, results in judged.items():
+                    self._results[number] = [
+                        replace(old, cached=False, seconds=new.seconds, ran_because=new.ran_because)
+                        for new, old in zip(results, self._results[number], strict=True)
+                    ]
+            elif _reported_steps(judged):
                 failed[job] = outcome, judged
             else:
                 self._accept(job, outcome, judged)
@@ -177,13 +183,16 @@ class _Runner:
                     return False
         return True
 
-    def _accept(self, job: _Job, outcome: Outcome, judged: _Judged) -> None:
-        """Record a job's results, and cache its outcome unless it repeats a confirmed failure."""
+    def _is_known_failure(self, job: _Job, judged: _Judged) -> bool:
+        """Return whether the job has failed just as its cached and confirmed outcome says."""
         earlier = job.recall() if _reported_steps(judged) else None
-        is_same = all(
+        return bool(earlier and earlier.first(Confirmed)) and all(
             _essentials(self._results.get(n, [])) == _essentials(judged[n]) for n in judged
         )
-        if is_same and earlier and earlier.first(Confirmed):
+
+    def _accept(self, job: _Job, outcome: Outcome, judged: _Judged) -> None:
+        """Record a job's results, and cache its outcome unless it repeats a confirmed failure."""
+        if self._is_known_failure(job, judged):
             # The earlier outcome stays, so that a second build warns in the same words.
             for number, checked in judged.items():
                 pairs = zip(checked, self._results[number], strict=True)

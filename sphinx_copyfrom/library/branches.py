@@ -16,6 +16,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
+from ..core.names import top_level
 from ..worker.identifiers import with_parents
 from ..worker.protocol import wire
 from ..worker.protocol.forks import (
@@ -54,10 +55,8 @@ class _StepState:
 class Parent:
     """A process that jobs and further parent processes are forked from."""
 
-    def __init__(self, control: socket.socket, grown: tuple[str, ...] = ()) -> None:
+    def __init__(self, control: socket.socket) -> None:
         self.control = control
-        #: The modules that have gained a name through the step that this process made.
-        self.grown = grown
         self.steps: dict[Prelude, _StepState] = defaultdict(_StepState)
         #: For each file, the step in which a branch of this process collects it.
         self.collections: dict[PytestFile, Collect] = {}
@@ -158,6 +157,8 @@ class Branches:
         self._branches: dict[Parent, None] = {}
         #: The processor time of each slow import that a job has made so far.
         self._slow_imports: dict[str, float] = {}
+        #: For each kind of set-up, the slow imports that it makes before any statement.
+        self._setup_imports: dict[object, dict[Import, None]] = defaultdict(dict)
         self._free_slots: list[_Slot] = []
         self._slot_count = 0
         self._numbers = itertools.count(1)
@@ -197,7 +198,7 @@ class Branches:
         first_parent, asked, earlier_steps = path[-1], set[str](), list[Step]()
         while True:
             self._note_use(path)
-            shared = replace(job, slow_imports=self._shareable(path[-1], job, asked))
+            shared = replace(job, slow_imports=self._shareable(path[-1], asked))
             outcome = slot.run(path[-1], shared, on_idle)
             with self._lock:
                 for slow in outcome.all(SlowImport):
@@ -210,17 +211,21 @@ class Branches:
                 return outcome
             asked.add(wanted.step.module)
             branch = self._branch_for(path[-1], wanted.step, job)
-            if branch and _suits(branch, job):
+            if branch:
                 path.append(branch)
                 earlier_steps = steps
+                is_foreign = top_level(wanted.step.module) != job.library
+                if is_foreign and not wanted.step.is_captured:
+                    with self._lock:
+                        self._setup_imports[_setup_of(job)][wanted.step] = None
 
-    def _shareable(self, parent: Parent, job: Job, asked: set[str]) -> dict[str, float]:
-        """Return the slow imports that a branch of the parent may be able to make for the job."""
+    def _shareable(self, parent: Parent, asked: set[str]) -> dict[str, float]:
+        """Return the slow imports that a branch of the parent may be able to make."""
         with self._lock:
             refused = {
                 step.module
                 for step, state in parent.steps.items()
-                if isinstance(step, Import) and state.was_tried and not _suits(state.process, job)
+                if isinstance(step, Import) and state.was_tried and not state.process
             }
             known = self._slow_imports
             return {module: known[module] for module in known.keys() - refused - asked}
@@ -235,6 +240,10 @@ class Branches:
                 path.append(branch)
             return bool(branch)
 
+        with self._lock:
+            setup_imports = list(self._setup_imports[_setup_of(job)])
+        for step in setup_imports:
+            make(step)
         if isinstance(task, Run) and task.pytest:
             file, package = replace(task.pytest, left_out=()), ""
             for module in with_parents(file.module):
@@ -289,7 +298,7 @@ class Branches:
                 return state.process
             answer = parent.fork(Fork(step, next(self._numbers)), job.limits.import_seconds)
             if isinstance(answer, tuple):
-                state.process = Parent(answer[0], answer[1].grown)
+                state.process = Parent(answer[0])
                 with self._lock:
                     self._branches[state.process] = None
             else:
@@ -298,9 +307,7 @@ class Branches:
             return state.process
 
 
-def _suits(branch: Parent | None, job: Job) -> bool:
-    """Return whether the job may start in a branch that has made one of the job's own imports.
-
-    An example copies the names of its module before its imports could add to them.
-    """
-    return branch is not None and getattr(job.task, "names_from", "") not in branch.grown
+def _setup_of(job: Job) -> object:
+    """Return a value that is equal for the jobs of one server that begin with the same set-up."""
+    file = job.task.pytest if isinstance(job.task, Run) else None
+    return type(job.task), job.setup, file and bool(file.page)

@@ -14,7 +14,7 @@ from os import stat as unwatched_stat
 
 from ..protocol.forks import Forked, Import, Prelude
 from ..protocol.jobs import Job, Refusal
-from ..run import capture
+from ..run import capture, namespace
 from ..scratch import Scratch, size
 from .jobs import Worker
 
@@ -52,14 +52,12 @@ def _import_for_example(step: Import, worker: Worker, job: Job, scratch: Scratch
         worker.load(step, scratch)
         if (size(scratch.log), sys.stdout, sys.displayhook) != output:
             return None
-    grown = []
     for name, before in namespaces.items():
         now = getattr(sys.modules.get(name), "__dict__", {})
         if any(key not in now or now[key] is not value for key, value in before.items()):
             return None
-        if len(now) > len(before):
-            grown.append(name)
-    return Forked(tuple(grown))
+        namespace.added_early[name] |= now.keys() - before.keys()
+    return Forked()
 
 
 def unforkable_state(scratch: Scratch) -> set[object]:

@@ -61,8 +61,6 @@ class Idle:
 class Forked:
     """The reply of a process that has made its step and is ready."""
 
-    #: Modules that have gained a name, as a package does with each submodule.
-    grown: tuple[str, ...] = ()
     #: If false, forks of this process differ from a fresh interpreter, and may only read the
     #: library.
     can_run_code: bool = True

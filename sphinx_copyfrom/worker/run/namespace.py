@@ -10,6 +10,7 @@ import os
 import shutil
 import sys
 import types
+from collections import defaultdict
 from importlib.machinery import ModuleSpec
 from typing import Any
 
@@ -18,6 +19,9 @@ from ..protocol.jobs import Job, Raised
 from ..protocol.run import Run
 
 _MAX_UNDEFINED_NAMES = 50
+#: By module, the names that it has gained from imports that were made ahead of the example, as a
+#: package does with each submodule. The example would have copied its names before those imports.
+added_early: dict[str, set[str]] = defaultdict(set)
 _identifiers = functools.cache(identifiers)
 
 
@@ -77,7 +81,8 @@ def main_module(
     if library:
         names[library] = sys.modules[library]
     if names_from:
-        names.update(vars(importlib.import_module(names_from)))
+        held, hidden = vars(importlib.import_module(names_from)), added_early[names_from]
+        names.update({name: held[name] for name in held if name not in hidden} if hidden else held)
     for name in ("__getattr__", "__dir__", "__path__"):
         names.pop(name, None)
     # multiprocessing's "spawn" runs the main file again, unless the spec is named "__main__".
