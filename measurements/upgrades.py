@@ -114,7 +114,7 @@ def breakages(project, name):
     code = (
         "import griffe, sys\n"
         "old, new = (griffe.load(sys.argv[1], search_paths=[path]) for path in sys.argv[2:])\n"
-        "for found in griffe.find_breaking_changes(old, new): print(found.obj.path, found.kind.name)"
+        "for it in griffe.find_breaking_changes(old, new): print(it.obj.path, it.kind.name)"
     )
     done = project.run([sys.executable, "-c", code, name, *map(installed, RELEASES[name])])
     return set(done.stdout.splitlines()), done.stderr.strip().rpartition("\n")[2]
@@ -126,9 +126,7 @@ def drafts(project):
         page = project.write(f"docs/{name}.rst", draft)
         listed = set(re.findall(rf"{name}@1(\.[\w.]+)", draft))
         status = project.build(builder="copyfrom").status
-        print(
-            f"{name}: {len(listed)} changes, {draft.count('api-mapping::')} mapped, exit {status}"
-        )
+        print(f"{name}: {len(listed)} changes, {draft.count('mapping::')} mapped, exit {status}")
         page.rename(project.root / f"{name}.rst")
         theirs, error = breakages(project, name)
         project.write(f"{name}-griffe.txt", "\n".join(sorted(theirs)))
@@ -169,9 +167,7 @@ def planted(project):
         wrong = [failed[f"true{n}"] for n in own if f"true{n}" in failed]
         missed = [everything[n][2].strip() for n in own if f"false{n}" not in failed]
         caught = len(own) - len(missed)
-        print(
-            f"{group}: {len(wrong)} of {len(own)} true claims fail, {caught} false ones are caught"
-        )
+        print(f"{group}: {len(wrong)} of {len(own)} true ones fail, {caught} false ones are caught")
         print(*(f"  {text}\n" for text in (*wrong, *missed)), sep="", end="")
 
 

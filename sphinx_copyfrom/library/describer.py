@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -131,7 +132,19 @@ class Describer:
         ]
         if prefetched:
             return prefetched
-        outcome = self._dispatcher.perform(self._job_for(names, detail))
+        size = max(_BATCH, math.ceil(len(names) / self._dispatcher.parallel_forks))
+        parts = [names[start : start + size] for start in range(0, len(names), size)]
+        jobs = [self._job_for(part, detail) for part in parts]
+        pool = ThreadPoolExecutor(len(jobs))
+        others = [pool.submit(self._dispatcher.perform, job) for job in jobs[1:]]
+        pool.shutdown(wait=False)  # After an interrupt, ending the processes frees the threads.
+        outcomes = [self._dispatcher.perform(jobs[0]), *(other.result() for other in others)]
+        pool.shutdown()
+        answers = (self._answers(*pair, detail) for pair in zip(parts, outcomes, strict=True))
+        return [found for answer in answers for found in answer]
+
+    def _answers(self, names: list[str], outcome: Outcome, detail: Detail) -> list[Description]:
+        """Return the descriptions that a job has given, and note why it gave no more."""
         if outcome.first(ImportFailed):
             outcome = self._ask_under_pytest(names, detail, self._library) or outcome
         if not outcome.first(Version):

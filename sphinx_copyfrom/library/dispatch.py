@@ -72,6 +72,8 @@ class Dispatcher:
         library_settings = settings.library(library)
         self.interpreter = interpreter
         self.forks = library_settings.isolation == "fork"
+        #: How many jobs that only read the library are worth running at once.
+        self.parallel_forks = (settings.jobs or _usable_cores()) if self.forks else 1
         self.limits = Limits(
             seconds=settings.timeout,
             import_seconds=max(settings.timeout, limits.IMPORT_SECONDS),

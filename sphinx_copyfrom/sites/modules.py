@@ -54,13 +54,13 @@ def read_modules(
     known = {
         name: old for name in modules if (old := stored.get(name)) and old.source == sources[name]
     }
-    is_worth_importing = {
-        name: known[name].is_worth_importing if name in known else module.source.is_worth_importing
-        for name, module in modules.items()
-    }
-    for name, module in modules.items() if settings.check_examples and settings.run else ():
-        if name not in known and is_worth_importing[name] and ">>>" in module.text:
-            libraries.of(module.location.top).expect_examples_of(module.location.name)
+    is_worth_importing = {}
+    for name, module in modules.items():
+        is_worth_importing[name] = (known.get(name) or module.source).is_worth_importing
+        if is_worth_importing[name] and name not in known:
+            library = libraries.of(module.location.top)  # Its import goes on while we parse.
+            if settings.check_examples and settings.run and ">>>" in module.text:
+                library.expect_examples_of(module.location.name)
     listings = list_docstrings(
         [module for name, module in modules.items() if is_worth_importing[name]], libraries
     )
