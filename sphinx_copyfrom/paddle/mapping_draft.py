@@ -98,7 +98,13 @@ def _writer(source: str, target: str, context: Context) -> PageWriter:
         raise NoDraftError("\n".join(found.message for found in context.reporter.findings))
     if not bare.matched.is_known:
         raise NoDraftError(f"There is no draft, since {bare.reason}. Write the page by hand.")
-    request = replace(request, rows=directive.guess_rows(bare))
+    # These rows have the pairing choose the source's overload that has the most parameters.
+    overloads = bare.matched.source.signatures
+    longest = max(overloads, key=lambda signature: len(signature.parameters))
+    shared = (name for name in longest.by_name if overloads[1:] and bare.matched.target.has(name))
+    request = replace(request, rows=tuple(Row(0, (name,), (name,)) for name in shared))
+    guessed = directive.guess_rows(check_mappings([request], context)[request])
+    request = replace(request, rows=(*request.rows, *guessed))
     matched = _matched(request, context)
     described = {
         each.parameter.name: each.paragraphs[0]

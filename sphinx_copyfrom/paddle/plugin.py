@@ -12,5 +12,8 @@ PLUGIN = Plugin(
     (Aliases(), IndexTables(), MissingApis(), SiteRules(), WrittenDefaults()),
     f"{__package__}.sphinx:setup",
     with_defaults,
-    commands={"map": f"{__package__}.mapping_draft:draft"},
+    commands={
+        "draft": f"{__package__}.api_draft:page",
+        "map": f"{__package__}.mapping_draft:draft",
+    },
 )

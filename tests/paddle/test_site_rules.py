@@ -105,3 +105,30 @@ def test_a_broken_rule_is_one_finding(findings, name):
 @pytest.mark.parametrize("name", ["misfiled", "misplaced"])
 def test_a_page_in_the_wrong_folder_is_told_where_to_go(findings, name):
     assert ["Move it to" in f["message"] for f in on(findings, name) if f["kind"] == "format"] == [True]  # fmt: skip
+
+
+def test_the_draft_of_an_api_page_passes_once_it_is_translated(project):
+    paddle_project(project).library(
+        '''
+        def add_(x, *, out=None):
+            """Add one.
+
+            Args:
+                x (int): The number.
+                out (list, optional): Where it goes. Default: None.
+
+            Examples:
+                >>> import paddle
+                >>> paddle.add_(1)
+                2
+            """
+            return x + 1
+        ''',
+        "paddle",
+    )
+    text = project.cli("draft", "paddle.add_", "-c", "docs").stdout
+    assert "关键字参数" in text and "- **out** (list，可选) - TRANSLATE-ME:" in text
+    page = project.write("docs/api/paddle/add__cn.rst", text)
+    assert set(project.build().warnings) == {"untranslated"}
+    page.write_text(text.replace("TRANSLATE-ME:", "译文"), encoding="utf-8")
+    assert project.build().passes().statuses() == ["passed"]

@@ -10,6 +10,7 @@ from ...core.names import top_level
 from ...engine.check import Context
 from ...engine.coverage import BlockUse
 from ...engine.reporter import missing_problem
+from ...library.description import Description, Detail
 from ...model.findings import Place, Problem, Status
 from ...model.settings import EVERY_LIBRARY
 from ...signatures.live import Live
@@ -175,12 +176,28 @@ class _CodeJudge:
             is_parameter = any(root in block.parameters for block in self._texts[request.text_name])
             if is_another or (is_parameter and not (made_here or self._reach.is_widespread(root))):
                 return f"the page gives {root} a meaning of its own"
+        if answer.missing and (reason := self._may_exist_after_all(request, answer.missing)):
+            return reason
         if answer.missing and answer.is_missing_earlier:
             return f"the code before it needs {answer.missing.longest}.{answer.missing.absent_part}"
         name = answer.missing.absent_part if answer.missing else answer.name.rpartition(".")[2]
         details = outcome.detail.split() if isinstance(outcome, Problem) else ()
         run = self.runs[request]
         return "its run has told of it" if run and run.has_told(name, *details) else ""
+
+    def _may_exist_after_all(self, request: CodeRequest, missing: Description) -> str:
+        """Return why the page may be right to use a name that the library lacks, or ""."""
+        owner, name = missing.longest, missing.absent_part
+        if any(name in block.registered for block in self._texts[request.text_name]):
+            return f"the page registers {name} with the library"
+        # In `config.get()`, the name of the module config may stand for an instance of its Config.
+        last = owner.rpartition(".")[2]
+        member = f"{owner}.{last.title().replace('_', '')}.{name}"
+        if last.islower() and "." in owner:
+            found = self._context.libraries.describe([member], Detail.EXISTENCE)[member]
+            if found.exists:
+                return f"{last} may be an instance of {member.rpartition('.')[0]}"
+        return ""
 
     def _report_missing(self, place: Place, use: Use, answer: Lookup, tally: _Tally) -> None:
         assert answer.missing

@@ -140,6 +140,8 @@ class CodeRequest:
     docstring: str = ""
     #: Whether it has prompts or a directive that asks for a run.
     is_example: bool = False
+    #: The names under which it registers something with a library, through a decorator.
+    registered: tuple[str, ...] = ()
 
     @property
     def text_name(self) -> str:

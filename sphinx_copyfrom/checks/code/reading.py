@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from .scopes import Names
 from .source import Source
 from .walker import walk
 
+_REGISTERED = re.compile(r"""@[\w.]*register\w*\(\s*["'](\w+)""")
 _TOO_LONG = f"it is longer than the limit of {limits.DOCSTRING_CHARACTERS:,} characters"
 
 
@@ -74,6 +76,7 @@ def _request(block: CodeBlock, names: Names) -> CodeRequest:
         attributes=tuple(dict.fromkeys(walked.attributes)),
         parameters=tuple(dict.fromkeys(walked.parameters)),
         unbound=() if release or any(code.releases) else tuple(unbound),
+        registered=tuple(_REGISTERED.findall(block.text)),
         looks_whole=_starts_with_an_import(code)
         and not (block.included_file or "..." in block.text),
     )
