@@ -110,6 +110,9 @@ def test_a_page_in_the_wrong_folder_is_told_where_to_go(findings, name):
 def test_the_draft_of_an_api_page_passes_once_it_is_translated(project):
     paddle_project(project).library(
         '''
+        class device:
+            set_device = id
+
         def add_(x, *, out=None):
             """Add one.
 

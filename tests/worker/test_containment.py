@@ -198,4 +198,4 @@ def test_an_unreadable_folder_and_a_home_that_cannot_be_made_get_one_line_each(p
     locked.chmod(0o700)
     assert done.returncode == 1 and "README.md:2" in done.stdout
     assert "locked was not checked, since it cannot be read" in done.stdout
-    assert "this user has no home folder" in done.stdout
+    assert "this user has no home folder" in done.stderr
