@@ -165,7 +165,8 @@ def _excused(mutant, project):
     text = (SITE / f"{mutant.name}.md").read_text("utf-8")
     apis = re.findall(r"(?m)^### *\[(.*?)\]", text.replace("\\", ""))
     if (mutant.fault.old, mutant.fault.new) == ("仅参数名不一致", "参数完全一致"):
-        renamed = re.findall(r"(?m)^\| *([a-z]\w*) *\| *(?!\1\b)[a-z]\w* *\|", text)
+        plain = re.sub(r"</?font[^>]*>", "", text)
+        renamed = re.findall(r"(?m)^\| *([a-z]\w*) *\| *(?!\1\b)[a-z]\w* *\|", plain)
         code = project.run([sys.executable, "-c", _SOURCE, apis[1]]).stdout
         if renamed and all(re.search(rf"(?i)alias.*\b{name}\b", code) for name in renamed):
             return replace(mutant, fault=replace(mutant.fault, excuse="Paddle takes an alias"))

@@ -64,14 +64,14 @@ def fix(
         return Fix()
 
     changes = comparison.list_changes
-    if not changes:
+    if not (changes or (changes.order and request.items)):  # The entries may have to be reordered.
         return Fix(edits)
     list_file = files.get(request.items[0].path or file.path)
     is_same_file = list_file is not None and list_file.path == file.path
     after = head.first if is_same_file else -1
     listed = entries.find(request.items, list_file.lines, after) if list_file else None
     if not list_file or not listed:
-        return Fix(edits, ["Bring the parameter list in line by hand."])
+        return Fix(edits, ["Bring the parameter list in line by hand."] if changes else [])
     if entries.is_chinese(listed):
         in_chinese = {name for name, entry in described.items() if CHINESE.search(entry.text)}
         if names := [added.name for added in changes.added if added.name not in in_chinese]:

@@ -58,7 +58,7 @@ class ListFix:
                 elif name in removed:
                     self.remarks.append(f"Take '{name}' out of the entry that it shares.")
             self._rename_mentions(entry, changes.renamed)
-        self._add(changes, described, kept)
+        self._add(changes, described, kept, self._reorder(changes, kept))
         self._remove_empty_sections(kept)
         return self._as_edits()
 
@@ -143,10 +143,13 @@ class ListFix:
         changes: ListChanges,
         described: Mapping[str, DocstringEntry],
         kept: Sequence[ListEntry],
+        moved: Mapping[ListEntry, ListEntry],
     ) -> None:
         """Insert an entry for each added parameter, after the entry that precedes it in order."""
         by_name = {
-            changes.renamed.get(name, name): entry for entry in kept for name in entry.item.names
+            changes.renamed.get(name, name): moved.get(entry, entry)
+            for entry in kept
+            for name in entry.item.names
         }
         gap = [""] if self._writer.is_spaced else []
         for parameter in changes.added:
@@ -173,6 +176,20 @@ class ListFix:
                 self._changed.pop(beside.span.start - 1, None)
                 inserted = self._inserted[beside.span.start]
                 inserted += gap + lines if inserted else lines
+
+    def _reorder(
+        self, changes: ListChanges, kept: Sequence[ListEntry]
+    ) -> dict[ListEntry, ListEntry]:
+        """Put the entries under 参数 in the signature's order. Return each one's new place."""
+        names = {entry: changes.renamed.get(n := entry.item.names[0], n) for entry in kept}
+        places = [e for e in kept if names[e] in changes.order and self._title(e) == PARAMETERS]
+        in_order = sorted(places, key=lambda entry: changes.order.index(names[entry]))
+        moved = {new: old for new, old in zip(in_order, places, strict=True) if new is not old}
+        texts = {entry: [self._line(index) for index in entry.span] for entry in moved}
+        for entry, place in moved.items():
+            self._changed.update((index, []) for index in place.span)
+            self._changed[place.span.start] = texts[entry]
+        return moved
 
     def _title(self, entry: ListEntry) -> str:
         return title_above(self._file.lines, entry.span.start)

@@ -196,6 +196,8 @@ def _members(target: Any) -> list[str]:
             owner = getattr(member, "__module__", None) or target.__name__
             if _package(str(owner)) != _package(target.__name__):
                 continue
+            if type(member) is dict and name.islower():  # A table for the module's own use.
+                continue
         names.append(name)
     return sorted(set(names))
 
