@@ -32,9 +32,24 @@ invert bitwise_invert negative; left_shift bitwise_left_shift bitwise_right_shif
 right_shift bitwise_right_shift bitwise_left_shift; arcsinh asinh sinh; arccosh acosh cosh
 transpose permute_dims flip
 """
+#: A field of marshmallow, a value for it to load, and another field that loads it otherwise.
+FIELDS = """
+Int '7' Float; Float '7' Int; Str '7' Int; Bool 'yes' Str; Date '2020-01-02' Str
+Time '03:04:05' Str; DateTime '2020-01-02T03:04:05' Str; TimeDelta 60 Int; Decimal '1.5' Str
+"""
+#: Old code, and new code into which the true or the false field goes.
+MARSHMALLOW = [
+    (f"fields.{one}({old}).deserialize({x})", f"fields.{{}}({new}).deserialize({x})", one, other)
+    for one, x, other in map(str.split, re.split("[;\n]", FIELDS.strip()))
+    for old, new in [("", ""), ("missing=0", "load_default=0"), ("default=0", "dump_default=0")]
+]
 #: The old code, the true new code, and false new code.
 CONVERSIONS = {
     ("marshmallow@1", "marshmallow"): [
+        *(
+            (f"marshmallow.{old}", *(f"marshmallow.{new.format(name)}" for name in fields))
+            for old, new, *fields in MARSHMALLOW
+        ),
         (
             "marshmallow.fields.Int(missing=3).load_default",
             "marshmallow.fields.Int(load_default=3).load_default",

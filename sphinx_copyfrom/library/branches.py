@@ -34,9 +34,9 @@ from ..worker.protocol.jobs import Ending, Job
 from ..worker.protocol.run import PytestFile, Run, Step
 from .outcome import Outcome
 
-#: A branch costs only the memory that its step has added or touched.
-_MOST_BRANCHES = 16
-_MOST_RUNNERS_OF_A_SLOT = 6
+#: Besides one for each job that is running. A branch costs the memory that its step has touched.
+_MOST_BRANCHES = 4
+_MOST_RUNNERS_OF_A_SLOT = 3
 _IDLE = wire.dump(Idle())
 
 
