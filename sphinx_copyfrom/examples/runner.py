@@ -91,7 +91,7 @@ class _Runner:
                 self._reasons[job] = "it failed last time" if outcome else job.why_not_cached()
         for job, outcome in self._run(waiting):
             judged = self._judged(job, outcome, cached=False)
-            if _reported_steps(judged) and self._is_known_failure(job, judged):
+            if self._is_known_failure(job, judged):
                 for number, results in judged.items():
                     self._results[number] = [
                         replace(old, cached=False, seconds=new.seconds, ran_because=new.ran_because)

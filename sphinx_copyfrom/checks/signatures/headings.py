@@ -28,3 +28,8 @@ def heading_above(lines: Sequence[str], index: int) -> range:
 def title_above(lines: Sequence[str], index: int) -> str:
     """Return the text of the nearest heading above an index, without its markup."""
     return "".join(lines[n].strip(" #*:：") for n in heading_above(lines, index)[:1])
+
+
+def section_end(lines: Sequence[str], index: int) -> int:
+    """Return the index of the next heading from an index on, or else the number of lines."""
+    return next((n for n in range(index, len(lines)) if heading_at(lines, n)), len(lines))

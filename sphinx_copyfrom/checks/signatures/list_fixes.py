@@ -11,7 +11,7 @@ from ...signatures.docstring_entries import DocstringEntry
 from ...signatures.expressions import constant, is_constant, normalized
 from ...signatures.model import Passing
 from .entries import EntryWriter, ListEntry
-from .headings import KEYWORD_PARAMETERS, PARAMETERS, heading_above, heading_at, title_above
+from .headings import KEYWORD_PARAMETERS, PARAMETERS, heading_above, section_end, title_above
 from .lists import ListChanges
 
 #: A statement of the default that ends its sentence, so that no words explain the old value.
@@ -67,8 +67,7 @@ class ListFix:
         lines = self._file.lines
         for entry in (entry for entry in self._entries if entry not in kept):
             heading = heading_above(lines, entry.span.start)
-            later = range(heading.stop, len(lines))
-            end = next((index for index in later if heading_at(lines, index)), later.stop)
+            end = section_end(lines, heading.stop)
             left = (self._changed.get(n, [lines[n]]) for n in range(heading.stop, end))
             has_new = any(self._inserted.get(n) for n in range(heading.stop, end + 1))
             if heading and not has_new and not "".join(map("".join, left)).strip():
@@ -200,8 +199,7 @@ class ListFix:
         if first := next((e for e in self._entries if self._title(e) == KEYWORD_PARAMETERS), None):
             self._inserted[first.span.start] += new
             return
-        later = range(last.end, len(lines))
-        end = next((index for index in later if heading_at(lines, index)), later.stop)
+        end = section_end(lines, last.end)
         while not lines[end - 1].strip():
             end -= 1
         if not any(KEYWORD_PARAMETERS in line for line in self._inserted[end]):

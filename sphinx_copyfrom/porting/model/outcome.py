@@ -81,8 +81,7 @@ def _detail(request: MappingRequest, result: MappingResult) -> str:
         return "agrees" if result.outcome is Outcome.VERIFIED else "open"
     if result.behavior is Behavior.SHAPE:
         return "shape"
-    matched = result.matched
-    lives = (matched.source, *(matched.targets or [matched.target]))[: len(request.sides)]
+    lives = result.lives[: len(request.sides)]
     return "uncalled" if all(live.description.exists for live in lives) else "unchecked"
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ...model.findings import Status
+from ...signatures.live import Live
 from .mapping import Category
 from .pairing import Matched
 
@@ -88,11 +89,14 @@ class MappingResult:
     has_syntax_error: bool = False
 
     @property
+    def lives(self) -> tuple[Live, ...]:
+        """The source and each target. A mapping with no target has a placeholder for one."""
+        return self.matched.source, *(self.matched.targets or [self.matched.target])
+
+    @property
     def releases(self) -> tuple[str, ...]:
         """For each side, the version of its release if the library has a label."""
-        matched = self.matched
-        lives = (matched.source, *(matched.targets or [matched.target]))
-        return tuple(live.description.release for live in lives)
+        return tuple(live.description.release for live in self.lives)
 
     @property
     def outcome(self) -> Outcome:
