@@ -15,6 +15,7 @@ then                     further steps in the same project, with the same keys
 import json
 import os
 import re
+import subprocess
 import time
 import tomllib
 from pathlib import Path
@@ -77,7 +78,7 @@ def run_case(project, case):
         prepare(project, step, conf)
         path = project.root / "report/report.json"
         path.unlink(missing_ok=True)
-        done = project.run(command_of(step["run"]) if "run" in step else build)
+        done = run_line(project, step["run"]) if "run" in step else project.run(build)
         output = done.stdout + done.stderr
         report = json.loads(path.read_bytes()) if path.exists() else {}
         check_findings(step, report, done.returncode, output)
@@ -85,11 +86,27 @@ def run_case(project, case):
         check_files(step, project.root)
 
 
-def command_of(line):
-    """Without a shell if it needs none, since such a command can be forked."""
-    simple = re.fullmatch(r"(?:python -m )?(sphinx)(?:-build|[-_](copyfrom))? ([\w ./=,:-]*)", line)
+def run_line(project, line):
+    """Run a shell's line. Our own commands, joined by ``;`` or ``&&``, are forked with no shell."""
+    first, *rest = re.split(r"(;| &&) ", line)
+    commands = [command_of(text) for text in (first, *rest[1::2])]
+    if not all(commands):
+        return project.run(["sh", "-c", line])
+    runs = []
+    for joint, command in zip([";", *rest[::2]], commands, strict=True):
+        if joint == ";" or runs[-1].returncode == 0:
+            runs.append(project.run(command))
+    stdout, stderr = "".join(run.stdout for run in runs), "".join(run.stderr for run in runs)
+    return subprocess.CompletedProcess(line, runs[-1].returncode, stdout, stderr)
+
+
+def command_of(text):
+    """Return the words of a command that needs no shell, or None."""
+    simple = re.fullmatch(
+        r"(?:python -m )?(sphinx)(?:-build|[-_](copyfrom))? ([\w ./=,:@-]*)", text
+    )
     if not simple:
-        return ["sh", "-c", line]
+        return ["true"] if text == "true" else None
     return [PYTHON, "-m", "sphinx_copyfrom" if simple[2] else "sphinx", *simple[3].split()]
 
 
@@ -110,7 +127,7 @@ def prepare(project, step, conf):
         project.edit(path, old, new)
     project.env |= step.get("env", {})
     if "before" in step:
-        done = project.run(command_of(step["before"]))
+        done = run_line(project, step["before"])
         assert done.returncode == 0, done.stderr
 
 

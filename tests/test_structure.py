@@ -1,6 +1,7 @@
 """How the package's parts hang together."""
 
 import ast
+import functools
 import shutil
 import sys
 from graphlib import TopologicalSorter
@@ -22,7 +23,16 @@ PARTS = (
 
 def imports(folder):
     """Each file below a folder with each module that it imports, wherever in the file."""
-    for file in sorted(folder.rglob("*.py")):
+    return [(file, module) for file, module in all_imports() if folder in file.parents]
+
+
+@functools.cache
+def all_imports():
+    return list(read_imports())
+
+
+def read_imports():
+    for file in sorted(PACKAGE.rglob("*.py")):
         package = ".".join(file.relative_to(ROOT).parts[:-1])
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import):

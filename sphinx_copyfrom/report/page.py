@@ -106,7 +106,8 @@ def html(report: Report, site: SiteLinks | None, compiled: Path | None = None) -
         "left": left,
         "slowest": sorted(timed.values(), key=lambda entry: -entry.keys["seconds"])[:_SLOWEST],
     }
-    return printable(_templates(compiled).get_template("report.html.jinja").render(context))
+    templates().bytecode_cache = FileSystemBytecodeCache(str(compiled)) if compiled else None
+    return printable(templates().get_template("report.html.jinja").render(context))
 
 
 def _facets(page: str, **more: str) -> _Facets:
@@ -114,15 +115,15 @@ def _facets(page: str, **more: str) -> _Facets:
 
 
 @cache
-def _templates(compiled: Path | None) -> Environment:
-    templates = Environment(
+def templates() -> Environment:
+    """Return the environment that loads the page's templates, and keeps them once compiled."""
+    environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        bytecode_cache=FileSystemBytecodeCache(str(compiled)) if compiled else None,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(html_diff=html_diff, machine=machine, as_diff=fixable.as_diff)
-    templates.globals.update(WHY=WHY, NO_BASE=NO_BASE, NO_DIFFS=NO_DIFFS)
-    return templates
+    environment.globals.update(html_diff=html_diff, machine=machine, as_diff=fixable.as_diff)
+    environment.globals.update(WHY=WHY, NO_BASE=NO_BASE, NO_DIFFS=NO_DIFFS)
+    return environment

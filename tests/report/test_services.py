@@ -158,9 +158,10 @@ def test_no_record_of_written_pages_can_crash_a_build(tmp_path, damage):
 def test_the_collector_runs_during_a_build_and_is_left_as_it_was(project):
     watch = """
 import atexit, gc
+frozen = gc.get_freeze_count()
 def setup(app):
     app.connect("doctree-read", lambda *event: print("collecting:", gc.isenabled()))
-    atexit.register(lambda: print("after:", gc.isenabled(), gc.get_freeze_count() < 1000))
+    atexit.register(lambda: print("after:", gc.isenabled(), gc.get_freeze_count() <= frozen))
 """
     project.conf(extra=watch).page("")
     log = project.build(builder="copyfrom").passes().stdout

@@ -13,20 +13,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sphinx.application import builtin_extensions
-
 #: The interpreter reads variables that begin so as it starts, which a fork does not.
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "HOME")
-_OURS = [
-    f"sphinx_copyfrom.{name}"
-    for name in (
-        *("cli.check", "cli.fix", "sites.targets", "report.junit", "report.summary"),
-        *(f"checks.{n}.judge" for n in ("code", "examples.markers", "examples", "signatures")),
-    )
-]
 _FORKS = multiprocessing.get_context("forkserver" if os.name == "posix" else None)
 if os.name == "posix":
-    _FORKS.set_forkserver_preload([__name__, "sphinx.cmd.build", *builtin_extensions, *_OURS])
+    _FORKS.set_forkserver_preload([__name__, f"{__package__}.warm_up"])
 
 
 def can_run(command, cwd, env):

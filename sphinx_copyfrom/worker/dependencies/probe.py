@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from itertools import chain
 
@@ -42,12 +43,12 @@ def _survey(survey: Survey, hasher: Hasher, installs: Installs) -> Surveyed:
                 sources[name] = [digest_of(b"".join(chunks(path))), stamp_of(status)]
     others = hasher.digest([file for file in files if file.name not in sources])
     rest = digest_of(ascii((others, list(sources), installs.dependency_versions(library))).encode())
-    program = files_in([sys.executable])
     return Surveyed(
         (
             sys.version,
             sys.platform,
-            hasher.digest([file._replace(name="") for file in program]),
+            # The version has the date of the build. Hashing the program would take 25 ms.
+            str(os.path.getsize(sys.executable)),
             hasher.digest(files_in(_startup_files())),
             hasher.digest(files_in(places.stdlib_shadows())),
         ),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import socket
@@ -38,6 +39,8 @@ def run(job: Job) -> NoReturn:
     jobs.load_performers(job.task)
     if job.pytest:
         from ..runners import under_pytest
+    gc.freeze()
+    gc.enable()
     scratch = Scratch(job.folder)
     scratch.enter()
     events = scratch.open(keep_output=job.debugged_step is not None)
