@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.git import HOOK_VARIABLES
+from ..core import git
 from ..sites.site import UsageError
 
 _SUBMODULE_MODE = "160000"
@@ -99,16 +98,8 @@ class Repository:
 
     def _git(self, *arguments: str) -> str:
         """Run git and return its output."""
-        dropped = HOOK_VARIABLES if self.is_nested else ()
-        variables = {name: value for name, value in os.environ.items() if name not in dropped}
         try:
-            done = subprocess.run(
-                ["git", *arguments],
-                cwd=self.top,
-                env=variables | {"LC_ALL": "C"},
-                input=b"",
-                capture_output=True,
-            )
+            done = git.run(self.top, *arguments, is_of_the_hook=not self.is_nested, may_fetch=True)
         except FileNotFoundError:
             raise UsageError("--changed needs git, which is not installed.") from None
         if done.returncode:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pkgutil
 import sys
 
 from ..checks.pages.draft import DraftWriter
@@ -12,7 +11,6 @@ from ..core.text import printable
 from ..engine.reporter import missing_problem
 from ..library.description import Detail, ObjectKind
 from ..library.libraries import Libraries
-from ..plugins import installed_plugins
 from ..sites.site import UsageError
 from .conf import Conf
 
@@ -22,9 +20,8 @@ def draft(text: str, conf: Conf, is_markdown: bool) -> int:
     name = plain(text).strip()
     if not is_dotted_name(name):
         raise UsageError(f"'{text}' is not a dotted name.")
-    plugins = installed_plugins(conf.values.get("extensions", ()))
-    formats = [plugin.commands["draft"] for plugin in plugins if "draft" in plugin.commands]
-    if formats and is_markdown:
+    in_site_format = conf.plugin_command("draft")
+    if in_site_format and is_markdown:
         raise UsageError("This site has a format of its own for API pages. Leave out --markdown.")
     with Libraries(conf.settings) as libraries:
         found = libraries.describe([name], Detail.EXISTENCE)[name]
@@ -36,8 +33,8 @@ def draft(text: str, conf: Conf, is_markdown: bool) -> int:
             print(printable(problem.message if problem else found.why_unchecked), file=sys.stderr)
             return 1
         outline = outline_of(name, libraries)
-    if formats:
-        page = pkgutil.resolve_name(formats[0])(outline, conf.settings)
+    if in_site_format:
+        page = in_site_format(outline, conf.settings)
     else:
         is_translated = not str(conf.values.get("language") or "en").lower().startswith("en")
         page = DraftWriter(is_markdown, is_translated).page(outline)

@@ -74,12 +74,27 @@ def _listed(folder: Path, *options: str) -> set[Path]:
     return {folder / name for name in os.fsdecode(names).split("\0") if name}
 
 
+def run(
+    folder: Path, *arguments: str, is_of_the_hook: bool = False, may_fetch: bool = False
+) -> subprocess.CompletedProcess[bytes]:
+    """Run git in a folder. Raises ``OSError`` if git is absent or the folder cannot be entered.
+
+    A hook's variables are passed on only if the folder ``is_of_the_hook``.
+    """
+    dropped = () if is_of_the_hook else HOOK_VARIABLES
+    variables = {name: value for name, value in os.environ.items() if name not in dropped}
+    variables["LC_ALL"] = "C"
+    if not may_fetch:  # A partial clone would fetch what it lacks.
+        variables["GIT_NO_LAZY_FETCH"] = "1"
+    return subprocess.run(
+        ["git", *arguments], cwd=folder, env=variables, input=b"", capture_output=True
+    )
+
+
 def _output(folder: Path, *arguments: str) -> bytes | None:
     """Return what a git command prints, or None if it fails."""
-    variables = {name: value for name, value in os.environ.items() if name not in HOOK_VARIABLES}
-    variables["GIT_NO_LAZY_FETCH"] = "1"  # A partial clone would fetch what it lacks.
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, env=variables, capture_output=True)
-    except OSError:  # Git is not installed, or the folder cannot be entered.
+        done = run(folder, *arguments)
+    except OSError:
         return None
     return None if done.returncode else done.stdout

@@ -48,7 +48,13 @@ def _read(project: dict[str, Any], poetry_scripts: dict[str, Any]) -> Metadata:
     )
 
 
-def _table(value: Any, *keys: str) -> dict[str, Any]:
+def nested(value: Any, *keys: str) -> Any:
+    """Return what nested dicts, as from TOML or YAML, have under these keys, or None."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
+    return value
+
+
+def _table(value: Any, *keys: str) -> dict[str, Any]:
+    found = nested(value, *keys)
+    return found if isinstance(found, dict) else {}

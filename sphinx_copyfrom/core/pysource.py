@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import re
 import warnings
 
@@ -27,6 +28,15 @@ def parses(code: str) -> bool:
         return bool(parse(code).body)
     except SyntaxError:
         return False
+
+
+def parse_expression(code: str) -> ast.expr | None:
+    """Return the one expression that the code consists of, or None if it is anything else."""
+    with contextlib.suppress(SyntaxError):
+        match parse(code).body:
+            case [ast.Expr(expression)]:
+                return expression
+    return None
 
 
 class Lexer:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -28,6 +29,32 @@ def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
+def block_under(lines: Sequence[str], index: int, stop: int | None = None) -> range:
+    """Return the lines that are indented below a line, without trailing blank ones."""
+    end, margin = index + 1, indent_of(lines[index])
+    for later in range(end, len(lines) if stop is None else stop):
+        if lines[later].strip():
+            if indent_of(lines[later]) <= margin:
+                break
+            end = later + 1
+    return range(index + 1, end)
+
+
+def enclosing_lines(lines: Sequence[str], index: int) -> Iterator[str]:
+    """Yield the lines above a line under which it is indented, from the nearest."""
+    indent = indent_of(lines[index])
+    for line in filter(str.strip, reversed(lines[:index])):
+        if indent_of(line) < indent:
+            indent = indent_of(line)
+            yield line
+
+
+def equal_start(old: Sequence[str], new: Sequence[str]) -> int:
+    """Return the length of the common prefix of two sequences."""
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((n for n, (a, b) in pairs if a != b), min(len(old), len(new)))
+
+
 def printable(text: str) -> str:
     """Return the text with escapes for characters that control a terminal or are not valid XML."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
@@ -36,17 +63,17 @@ def printable(text: str) -> str:
 def markdown_code(text: str) -> str:
     """Return the text as Markdown inline code, where markup and @-mentions have no effect."""
     line = " ".join(printable(text).split())
-    ticks = _ticks(line, 1)
+    ticks = backticks_for(line, 1)
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
 def markdown_block(text: str, language: str = "text") -> str:
     """Return the text as a fenced Markdown block that nothing in the text can close."""
-    ticks = _ticks(text, 3)
+    ticks = backticks_for(text)
     return f"{ticks}{language}\n{printable(text)}\n{ticks}"
 
 
-def _ticks(text: str, least: int) -> str:
+def backticks_for(text: str, least: int = 3) -> str:
     """Return a run of backticks that is longer than any run in the text."""
     return "`" * max(least, *(len(run) + 1 for run in re.findall("`+", text) or [""]))
 

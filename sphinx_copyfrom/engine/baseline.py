@@ -251,8 +251,8 @@ def _key(finding: Finding) -> tuple[Place, str, Problem]:
 
 def _with_new_statements(finding: Finding, new: Iterable[BaselineEntry]) -> Finding:
     statements = quote("\n".join(unquote(entry.detail) for entry in new))
-    message = f"{finding.problem.message}\nThe baseline knows all of this but:\n{statements}"
-    return replace(finding, problem=replace(finding.problem, message=message))
+    problem = finding.problem.with_advice("The baseline knows all of this but:", statements)
+    return replace(finding, problem=problem)
 
 
 def _page_after(page: str, move: Edit) -> str:

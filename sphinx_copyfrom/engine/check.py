@@ -11,7 +11,7 @@ from ..library.description import Detail
 from ..library.libraries import Libraries
 from ..model.document import Document, Part, Request
 from ..model.edits import TextFiles
-from ..model.findings import Finding, Place, Status
+from ..model.findings import Finding, Place, Status, Verdict
 from ..model.kinds import Kind
 from ..model.settings import Settings
 from .coverage import Coverage
@@ -38,6 +38,11 @@ class Entry:
     excused_by: tuple[str, ...] = ()
     #: For ``--verbose``: why no cached result was used, as words that can follow "since".
     ran_because: str = ""
+
+    @classmethod
+    def of(cls, place: Place, ref: str, verdict: Verdict) -> Entry:
+        """Return the entry of a verdict, with ``ref`` as its only key."""
+        return cls(place, ref, verdict.status, verdict.reason, {"ref": ref}, verdict.excused_by)
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +127,7 @@ class Check(ABC, Generic[Q, R]):
     #: The key of its entries in ``report.json``, and the word for one and for many of them.
     section = ""
     nouns = ("", "")
-    #: The subtypes of warning that it gives, besides those of ``core.kinds``.
+    #: The subtypes of warning that it gives, besides those of ``model.kinds``.
     kinds: tuple[Kind, ...] = ()
 
     #: The costly parts of a document that ``collect`` looks at. Blocks are always read.

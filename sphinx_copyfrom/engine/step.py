@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,14 +9,14 @@ from typing import Any
 
 from ..core import mirror
 from ..core.names import is_dotted_name, top_level, without_label
-from ..core.pysource import parse
 from ..library.description import Detail
 from ..library.libraries import Libraries
 from ..library.staleness import stale
 from ..model.document import Request
-from ..model.edits import TextFile, TextFiles
+from ..model.edits import TextFiles
 from ..model.findings import Finding, Place, Status
 from ..model.kinds import SHARED
+from ..model.setting_lines import line_of_setting
 from ..model.settings import EVERY_LIBRARY, PREFIX
 from . import installed
 from .agreement import agreed
@@ -163,7 +162,8 @@ def _at_its_setting(finding: Finding, context: Context) -> Finding:
     """Move a finding about a setting to the line of ``conf.py`` that has the setting."""
     conf = context.site.conf
     file = context.files.get(conf) if conf and finding.problem.setting else None
-    line = _line_of_key(file, *finding.problem.setting) if file else 0
+    keys = f"{PREFIX}libraries", *finding.problem.setting
+    line = line_of_setting(file.lines, *keys) if file else 0
     return replace(finding, place=Place(finding.place.page, conf, line)) if line else finding
 
 
@@ -213,42 +213,3 @@ def _libraries_used(
     if not context.settings.run:
         context.coverage.skip_library(EVERY_LIBRARY)
     return infos
-
-
-def _line_of_key(conf: TextFile, library: str, key: str) -> int:
-    """Return the line on which ``conf.py`` sets a key of a library.
-
-    If the key is not spelt out, return the line of the nearest enclosing item. With none, return 0.
-    """
-    try:
-        tree = parse("\n".join(conf.lines))
-    except SyntaxError:
-        return 0
-    line = 0
-    scope: ast.AST = tree
-    for name in (f"{PREFIX}libraries", library, key):
-        found = [
-            (item_line, value)
-            for item_name, item_line, value in _items_of(scope)
-            if item_name == name
-        ]
-        if not found:
-            break
-        line, scope = found[-1]
-    return line
-
-
-def _items_of(node: ast.AST) -> Iterator[tuple[object, int, ast.AST]]:
-    """Yield the name, line and value of each assignment of a module, or each item of a dict."""
-    if isinstance(node, ast.Module):
-        for child in ast.walk(node):
-            if isinstance(child, ast.Assign | ast.AnnAssign) and child.value:
-                targets = child.targets if isinstance(child, ast.Assign) else [child.target]
-                names = (target.id for target in targets if isinstance(target, ast.Name))
-                yield from ((name, child.lineno, child.value) for name in names)
-    elif isinstance(node, ast.Dict):
-        for key, value in zip(node.keys, node.values, strict=True):
-            if isinstance(key, ast.Constant):
-                yield key.value, key.lineno, value
-    elif isinstance(node, ast.Call):
-        yield from ((keyword.arg, keyword.lineno, keyword.value) for keyword in node.keywords)

@@ -84,15 +84,19 @@ def setup_problem(library: Library, outcome: Outcome) -> Problem | None:
         return None
     error, owner = showable(failed.error, outcome), library.settings_entry_for("setup")
     whose = "all libraries" if owner == EVERY_LIBRARY else owner
-    return Problem(
-        IMPORT,
-        f"The setup for {whose} fails, so the code that follows it was not run:\n"
-        f"{outcome.without_scratch(quote(error.text))}\nRaised at {error.frame or 'its start'}\n"
-        f"Correct {settings_of(owner)}['setup'].",
-        "setup",
-        cause=cause_in(outcome.without_scratch(error.text)),
-        setting=(owner, "setup"),
-    )
+    happened = f"The setup for {whose} fails, so the code that follows it was not run"
+    advice = f"Correct {settings_of(owner)}['setup']."
+    return _problem_of(error, outcome, happened, advice, "setup", owner)
+
+
+def _problem_of(
+    error: Raised, outcome: Outcome, happened: str, advice: str, key: str, owner: str = ""
+) -> Problem:
+    """Return the problem that the code behind a setting raises. ``owner`` is its library's key."""
+    where = f"Raised at {error.frame}\n" if error.frame else ""
+    message = outcome.without_scratch(f"{happened}:\n{quote(error.text)}\n{where}{advice}")
+    cause = cause_in(outcome.without_scratch(error.text))
+    return Problem(IMPORT, message, key, cause=cause, setting=(owner, key) if owner else ())
 
 
 def library_fault(library: Library, outcome: Outcome) -> Problem | None:
@@ -102,37 +106,24 @@ def library_fault(library: Library, outcome: Outcome) -> Problem | None:
     failed = outcome.first(CheckerFailed)
     if failed is None:
         return setup_problem(library, outcome)
-    happened = "raises" if failed.was_imported else "cannot be loaded"
-    error = showable(failed.error, outcome)
-    where = f"Raised at {error.frame}\n" if error.frame else ""
-    owner = library.settings_entry_for("checker")
-    return Problem(
-        IMPORT,
-        outcome.without_scratch(
-            f"The checker {library.settings.checker} {happened}, so the examples that need it "
-            f"were not judged:\n{quote(error.text)}\n{where}"
-            f"Fix it, or correct {settings_of(owner)}['checker']."
-        ),
-        "checker",
-        cause=cause_in(outcome.without_scratch(error.text)),
-        setting=(owner, "checker"),
+    fails = "raises" if failed.was_imported else "cannot be loaded"
+    happened = (
+        f"The checker {library.settings.checker} {fails}, so the examples that need it "
+        "were not judged"
     )
+    owner = library.settings_entry_for("checker")
+    advice = f"Fix it, or correct {settings_of(owner)}['checker']."
+    return _problem_of(showable(failed.error, outcome), outcome, happened, advice, "checker", owner)
 
 
 def runner_problem(error: Raised, outcome: Outcome) -> Problem:
     """Return the problem that the project's pytest could not do the set-up for its examples."""
-    where = f"Raised at {error.frame}\n" if error.frame else ""
-    message = (
+    happened = (
         "The project's pytest cannot set its examples up, so those that fail without it were not "
-        f"judged:\n{quote(error.text)}\n{where}"
-        "Fix it, install what the project's tests need, or set copyfrom_runner = 'none'."
+        "judged"
     )
-    return Problem(
-        IMPORT,
-        outcome.without_scratch(message),
-        "runner",
-        cause=cause_in(outcome.without_scratch(error.text)),
-    )
+    advice = "Fix it, install what the project's tests need, or set copyfrom_runner = 'none'."
+    return _problem_of(error, outcome, happened, advice, "runner")
 
 
 def absent_problem(package: str) -> Problem:

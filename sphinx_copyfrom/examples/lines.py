@@ -72,6 +72,11 @@ def read_lines(piece: Piece) -> Iterator[Line]:
         yield Line(number, written, text, True, prompt, comment, is_tied)
 
 
+def code_in(piece: Piece) -> str:
+    """Return the code of a piece, without prompts and output."""
+    return "\n".join(line.text for line in read_lines(piece) if line.is_code)
+
+
 def display(pieces: tuple[Piece, ...]) -> str:
     """Return the code as a page shows it, without doctest flags and type comments."""
     shown = ("\n".join(_shown(piece)).strip("\n") for piece in pieces)

@@ -54,7 +54,7 @@ class Matcher:
         spellings = {got, got.replace("__main__", rules.module or "__main__")}
         # The worker runs in UTF-8 mode, where an open file shows its encoding in lower case.
         spellings.add(got.replace("encoding='utf-8'>", "encoding='UTF-8'>"))
-        flags, exact = self._statement.flags.on, rules.exact or rules.has_checker
+        flags, exact = self._statement.flags.on, not rules.is_lenient
         return any(agrees(want, text, rules.tolerance, flags, exact) for text in spellings)
 
     def as_doctest_spells(self, got: str) -> str:
@@ -75,20 +75,17 @@ class Matcher:
         Pages put comments with no prompt around an output, where they read as output.
         """
         lines = self._statement.want.splitlines(keepends=True)
-        not_comments = [number for number, line in enumerate(lines) if not is_comment(line)] or [
-            0,
-            -1,
-        ]
-        output = lines[not_comments[0] : not_comments[-1] + 1]
-        is_lenient = not self._rules.exact and not self._rules.has_checker
-        if not is_lenient or output == lines or self._statement.bad_flag:
+        kept = [number for number, line in enumerate(lines) if not is_comment(line)]
+        output = lines[kept[0] : kept[-1] + 1] if kept else []
+        if not self._rules.is_lenient or output == lines or self._statement.bad_flag:
             return False
         return self.shows("".join(output))
 
     def shows_all_but_warnings(self) -> bool:
         """Return whether the output agrees without the warnings that the page shows in it."""
-        is_lenient = not self._rules.exact and not self._rules.has_checker
-        return is_lenient and any(map(self.shows, without_warnings(self._statement.want)))
+        return self._rules.is_lenient and any(
+            map(self.shows, without_warnings(self._statement.want))
+        )
 
     def gave_the_warnings(self) -> bool:
         """Return whether the statement gave each warning that the page shows."""
@@ -99,10 +96,9 @@ class Matcher:
     def mismatch(self, unchecked: list[str]) -> WrongOutput | None:
         """Return the wrong output, if any, and add to ``unchecked`` what was not compared."""
         statement, step, rules = self._statement, self._step, self._rules
-        if statement.more and not step.error:
-            is_lenient = not rules.exact and not rules.has_checker
-            if is_lenient and self.shows(statement.want + statement.more):
-                return None
+        may_show_more = statement.more and not step.error and rules.is_lenient
+        if may_show_more and self.shows(statement.want + statement.more):
+            return None
         if statement.more:
             unchecked.append("text after a blank line is not compared")
         mismatch = self._difference() if statement.want or rules.exact else None
@@ -142,7 +138,7 @@ class Matcher:
         if self._step.accepted is False or not same_exception(
             expected, raised, self.agrees, ignore_detail, rules.exact
         ):
-            if not (rules.exact or rules.has_checker):
+            if rules.is_lenient:
                 raised = with_expected_path(expected, raised)
             return WrongOutput(statement, expected, raised, raised=True)
         if before and not self.shows(before):
@@ -152,7 +148,7 @@ class Matcher:
     def _readings(self) -> list[str]:
         """Return the texts that the expected output may stand for, with doctest's first."""
         *earlier, last = self._steps
-        if self._rules.exact or self._rules.has_checker:
+        if not self._rules.is_lenient:
             return [last.output]
         printed = "".join(step.printed for step in earlier)
         readings = [last.logged, last.printed, last.displayed, last.pretty]

@@ -34,6 +34,11 @@ class Rules:
     def exact(self) -> bool:
         return self.compare == "exact"
 
+    @property
+    def is_lenient(self) -> bool:
+        """Whether an output may be read in more ways than doctest or a checker would read it."""
+        return not (self.exact or self.has_checker)
+
     def compares(self, statement: Statement) -> bool:
         """Return whether the statement's output is compared."""
         ignored = statement.uncompared or statement.flags.ignores_output

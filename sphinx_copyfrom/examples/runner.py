@@ -91,13 +91,7 @@ class _Runner:
                 self._reasons[job] = "it failed last time" if outcome else job.why_not_cached()
         for job, outcome in self._run(waiting):
             judged = self._judged(job, outcome, cached=False)
-            if self._is_known_failure(job, judged):
-                for number, results in judged.items():
-                    self._results[number] = [
-                        replace(old, cached=False, seconds=new.seconds, ran_because=new.ran_because)
-                        for new, old in zip(results, self._results[number], strict=True)
-                    ]
-            elif _reported_steps(judged):
+            if _reported_steps(judged) and not self._is_known_failure(job, judged):
                 failed[job] = outcome, judged
             else:
                 self._accept(job, outcome, judged)
@@ -192,14 +186,16 @@ class _Runner:
 
     def _accept(self, job: _Job, outcome: Outcome, judged: _Judged) -> None:
         """Record a job's results, and cache its outcome unless it repeats a confirmed failure."""
-        if self._is_known_failure(job, judged):
-            # The earlier outcome stays, so that a second build warns in the same words.
-            for number, checked in judged.items():
-                pairs = zip(checked, self._results[number], strict=True)
-                judged[number] = [replace(new, problem=old.problem) for new, old in pairs]
-        else:
+        if not self._is_known_failure(job, judged):
             job.keep(outcome)
-        self._results.update(judged)
+            self._results.update(judged)
+            return
+        # The earlier results stay: they are confirmed, and a second build warns in the same words.
+        for number, results in judged.items():
+            self._results[number] = [
+                replace(old, cached=False, seconds=new.seconds, ran_because=new.ran_because)
+                for new, old in zip(results, self._results[number], strict=True)
+            ]
 
     def _run(self, jobs: list[_Job]) -> Iterator[tuple[_Job, Outcome]]:
         """Run the jobs, yield each with its outcome, and save the durations for the next build."""

@@ -63,14 +63,8 @@ def import_for(name: str, uses: Iterable[str], library: Library, context: Contex
 
 
 def _import_of(task: FindImport, library: Library) -> str:
-    """Ask a library's worker for the import of a name, and cache the answer."""
-    key = f"import for {task.name} {task.attributes}"
-    statement = library.recall(str, key)
-    if statement is None:
-        found = library.run(task).first(FoundImport)
-        statement = found.statement if found else ""
-        library.remember(key, statement)
-    return statement
+    found = library.answer(task, FoundImport)
+    return found.statement if found else ""
 
 
 def _from_the_site(task: FindImport, context: Context) -> str:

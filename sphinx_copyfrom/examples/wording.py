@@ -218,7 +218,7 @@ class Wording:
         if fault.statement.is_whole and not want:
             is_test = not self._example.title
             return "Add a testoutput after it." if is_test else "Such code must print nothing."
-        if rules.exact or rules.has_checker:
+        if not rules.is_lenient:
             return f"{update} If the output is random, add `# doctest: +IGNORE_OUTPUT`."
         unwrapped = replace(rules.tolerance, normalize=(*rules.tolerance.normalize, _UNWRAP))
         if agrees(want, got, unwrapped):

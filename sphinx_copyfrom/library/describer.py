@@ -216,4 +216,4 @@ class Describer:
 
 def _may_need_setup(error: Raised) -> bool:
     """Return whether an import has raised an error that set-up code could prevent."""
-    return bool(error.frame) and not error.text.startswith(("ModuleNotFoundError", "SyntaxError"))
+    return bool(error.frame) and {"ModuleNotFoundError", "SyntaxError"}.isdisjoint(error.classes)

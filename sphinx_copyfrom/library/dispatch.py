@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from ..core import limits
-from ..core.folders import home_cache
+from ..core.folders import home_cache, relative_path
 from ..core.names import without_label
 from ..model.settings import Settings
 from ..worker.dependencies.hashing import digest_of
@@ -142,10 +142,7 @@ class Dispatcher:
         return digest_of(wire.dump([portable, fresh, self.forks, self._public]))
 
     def _relative(self, path: str) -> str:
-        try:
-            return os.path.relpath(path, self.interpreter.site)
-        except ValueError:  # On another drive.
-            return path
+        return relative_path(path, self.interpreter.site)
 
     def _with_relative_paths(self, task: Task) -> Task:
         """Return the task with its paths relative to the site."""

@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
 
+from ..core.codec import digest
 from ..core.names import label_of, without_label
 from ..model.findings import Problem
 from ..model.settings import EVERY_LIBRARY, Settings
@@ -185,6 +186,15 @@ class Library:
             if self._store:
                 inputs = self._describer.imports.union(imports)
                 self._store.remember(key, value, inputs)
+
+    def answer(self, task: Task, cls: type[T]) -> T | None:
+        """Return the one event of this class that a task gives, from the cache if it is there."""
+        key = digest(cls.__name__, task)
+        if not (found := self.recall(cls, key)):
+            outcome = self.run(task)
+            if (found := outcome.first(cls)) and outcome.finished:
+                self.remember(key, found, outcome.imports)
+        return found
 
     def expect(self, name: str, detail: Detail, then: Listener | None = None) -> None:
         """Announce that ``describe`` will be asked for this name, so that it can be prefetched.

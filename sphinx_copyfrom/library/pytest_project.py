@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.names import top_level
-from ..core.trees import is_project_root
+from ..core.trees import is_project_root, repository_of
 from ..worker.protocol.jobs import PytestSession
 
 #: pytest's settings files in its order of precedence, each with the section to read.
@@ -90,15 +90,11 @@ def runner_of(runner: str, confdir: str) -> Project | None:
         # A member of a workspace has a root of its own, but the settings of its repository.
         if is_project_root(folder) and not first_root:
             first_root = list(folders)
-        if (folder / ".git").exists() or (first_root and not _is_in_repository(folder)):
+        if (folder / ".git").exists() or (first_root and not repository_of(folder)):
             break
     if first_root or runner != "auto":
         return _project(runner, first_root or folders[:1], "", {})
     return None
-
-
-def _is_in_repository(folder: Path) -> bool:
-    return any((parent / ".git").exists() for parent in folder.parents)
 
 
 def _settings_in(folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -10,6 +10,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from .findings import Status, Verdict
+
 
 @dataclass(frozen=True)
 class Guess:
@@ -42,6 +44,10 @@ class Excuse:
     @property
     def guesses(self) -> tuple[str, ...]:
         return (self.guess,) if self.guess else ()
+
+    def verdict(self, status: Status) -> Verdict:
+        """Return the verdict of a claim that is excused for this reason."""
+        return Verdict(status, self.reason, excused_by=self.guesses)
 
 
 # Text about other releases.

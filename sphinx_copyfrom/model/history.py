@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
@@ -47,6 +48,15 @@ def history_excuse(
         if name and (pattern := pattern_for(name, patterns)):
             reason = f"it speaks of other releases: copyfrom_history has '{pattern}'"
             return guesses.PAGE_ABOUT_RELEASES.excuse(reason)
+    return None
+
+
+def heading_excuse(headings: Iterable[str], patterns: tuple[str, ...]) -> Excuse | None:
+    """Return an excuse if one of these titles may speak of other releases, or None."""
+    for title in headings:
+        if pattern_for(title, patterns):
+            reason = f"its section, '{title}', may speak of other releases"
+            return guesses.HEADING_ABOUT_RELEASES.excuse(reason)
     return None
 
 

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..core.pyproject import nested
 from ..model.document import Cell
 from .fences import front_matter
 
@@ -130,8 +131,5 @@ def _lexer(language: str) -> str:
 
 def _first(metadata: object, paths: list[tuple[str, str]], default: object) -> Any:
     """Return the first value that the metadata has under one of the pairs of keys."""
-    for outer, inner in paths:
-        part = metadata.get(outer) if isinstance(metadata, dict) else None
-        if isinstance(part, dict) and part.get(inner) is not None:
-            return part[inner]
-    return default
+    values = (nested(metadata, *path) for path in paths)
+    return next((value for value in values if value is not None), default)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from ..core.pysource import parses
-from ..core.text import indent_of
+from ..core.text import block_under, indent_of
 from ..model.document import PROGRAM_LANGUAGES
 
 _PROMPT = re.compile(r"^[^\S\n]*>>>(?!>)", re.MULTILINE)
@@ -145,7 +145,7 @@ def _pieces(lines: list[str]) -> Iterator[Piece]:
         if is_prompt(line):
             piece = _paragraph(lines, index, around[-1][0] if around else "")
         elif directive and directive[1].lower() in CODE_DIRECTIVES:
-            end = _end_of_indented(lines, index)
+            end = block_under(lines, index).stop
             piece = _block(lines, index, end, end, directive[2] or "", has_options=True)
         elif around and _closes(line, around[-1][0]):
             around.pop()
@@ -160,7 +160,7 @@ def _pieces(lines: list[str]) -> Iterator[Piece]:
         elif _is_heading(lines, index):
             yield Piece(Form.HEADING, index, index, index + 1)
         if piece is None and line.endswith("::") and not directive and index >= literal_end:
-            literal_end = _end_of_indented(lines, index)
+            literal_end = block_under(lines, index).stop
             literal = _with_code(Form.LITERAL, lines, index, index + 1, literal_end, literal_end)
             if literal.code and not literal.has_prompts:
                 yield literal
@@ -187,16 +187,6 @@ def _paragraph(lines: list[str], start: int, fence: str) -> Piece:
             break
         end += 1
     return _with_code(Form.PARAGRAPH, lines, start, start, end, end)
-
-
-def _end_of_indented(lines: list[str], start: int) -> int:
-    margin, end = indent_of(lines[start]), start + 1
-    for index in range(start + 1, len(lines)):
-        if lines[index]:
-            if indent_of(lines[index]) <= margin:
-                break
-            end = index + 1
-    return end
 
 
 def _fenced(lines: list[str], start: int, fence: str, info: str) -> Piece | None:

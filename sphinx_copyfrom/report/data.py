@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -72,7 +72,10 @@ class Report:
         return finding.kind in self.suppressed
 
     def status(self, finding: Finding) -> str:
-        return status_of(finding, self.suppressed)
+        """Return "known", "suppressed" or "new"."""
+        if finding.known:
+            return "known"
+        return "suppressed" if self.is_suppressed(finding) else "new"
 
     @cached_property
     def failing(self) -> list[Finding]:
@@ -248,13 +251,6 @@ class Report:
 def address_of(uri: str) -> str:
     """Return a page's address with the characters quoted that a link cannot hold."""
     return quote(unquote(uri), safe="/#") if re.search(r"[^\w./-]", uri, re.ASCII) else uri
-
-
-def status_of(finding: Finding, suppressed: Container[str]) -> str:
-    """Return "known", "suppressed" or "new"."""
-    if finding.known:
-        return "known"
-    return "suppressed" if finding.kind in suppressed else "new"
 
 
 def box_ids(findings: Iterable[Finding]) -> dict[Finding, str]:

@@ -6,10 +6,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.text import indent_of
+from ..core.text import equal_start, indent_of
 from ..model.edits import TextFile
 from ..model.findings import Finding
-from .quotes import equal_start
 
 _CONTEXT_LINES = 1
 _MOST_MARKED_LINES = 6

@@ -7,7 +7,7 @@ import re
 from html import escape
 from itertools import groupby
 
-from .quotes import equal_start
+from ..core.text import equal_start
 
 _TOKEN = re.compile(r"\s+|[\w.]+|.")
 #: Matching is quadratic. If more tokens than this differ, everything between the common start and

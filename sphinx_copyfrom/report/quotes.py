@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from ..core.text import equal_start
 from ..engine.check import Quote
 from ..engine.step import Results
 
@@ -134,12 +135,6 @@ def _likeness(one: str, other: str) -> float:
         for words in (re.findall(r"\w+", text) for text in (one, other))
     )
     return 2 * (first & second).total() / (first.total() + second.total() or 1)
-
-
-def equal_start(old: Sequence[str], new: Sequence[str]) -> int:
-    """Return the length of the common prefix of two sequences."""
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((n for n, (a, b) in pairs if a != b), min(len(old), len(new)))
 
 
 def _diff(old: list[str], new: list[str]) -> list[str]:

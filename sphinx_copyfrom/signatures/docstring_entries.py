@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from .sections import Section, block_under, quoted_lines, sections
+from ..core.text import block_under
+from .sections import Section, quoted_lines, sections
 
 #: The labels of fields that describe a parameter.
 FIELDS = ("param", "parameter", "arg", "argument", "keyword", "kwarg", "kwparam")
@@ -142,7 +143,7 @@ class ParsedDocstring:
             # A field that is indented below another describes an option of that parameter.
             if index < end or not (field := _FIELD.match(line)) or index in self.quoted_lines:
                 continue
-            start, end = self.starts[index], block_under(self.lines, index, len(self.lines)).stop
+            start, end = self.starts[index], block_under(self.lines, index).stop
             head = None
             if len(field[2]) < _MAX_HEAD_LENGTH:
                 head = _FIELD_HEAD.match(self.text, start + field.start(2), start + field.end(2))

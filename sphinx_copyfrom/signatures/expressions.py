@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from ..core.pysource import parse
+from ..core.pysource import parse_expression
 
 NO_CONSTANT = object()
 
@@ -40,21 +40,16 @@ _MAX_OPERAND = 2**256
 _MAX_EXPONENT = 1024
 
 
-def _parse_expression(text: str) -> ast.expr | None:
-    if match := _REPR.fullmatch(text):
-        text = match[match.lastindex or 0]
-    try:
-        [statement] = parse(text).body
-    except (SyntaxError, ValueError):
-        return None
-    return statement.value if isinstance(statement, ast.Expr) else None
+def _parse_default(text: str) -> ast.expr | None:
+    match = _REPR.fullmatch(text)
+    return parse_expression(match[match.lastindex or 0] if match else text)
 
 
 @lru_cache(maxsize=4096)
 def normalized(text: str) -> str:
     """Return the text with its spaces, quotes and numbers written in one standard way."""
     try:
-        return ast.unparse(tree) if (tree := _parse_expression(text)) else text
+        return ast.unparse(tree) if (tree := _parse_default(text)) else text
     except (RecursionError, ValueError):
         return text
 
@@ -77,7 +72,7 @@ def constant(text: str | None) -> object:
 
     Tuples become lists, and ``nan`` becomes a value that equals itself.
     """
-    tree = _parse_expression(text) if text else None
+    tree = _parse_default(text) if text else None
     try:
         return _comparable(_evaluate(tree)) if tree else NO_CONSTANT
     except (ValueError, TypeError, ArithmeticError, RecursionError):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 import textwrap
 
+from ..core.text import indent_of
+
 _INLINE = re.compile(
     r"``(?P<literal>.+?)``(?!`)"
     r"|(?::(?P<role>[\w:+.-]{1,40}):)?`(?P<text>[^`]+)`(?P<link>__?)?"
@@ -26,7 +28,7 @@ def paragraphs(text: str) -> list[str]:
     is_open = False  # Whether the next line may continue the last paragraph.
     skipped_beyond = None  # The indentation of the directive that is being skipped.
     for line in text.split("\n"):
-        words, indent = line.strip(), len(line) - len(line.lstrip())
+        words, indent = line.strip(), indent_of(line)
         if skipped_beyond is not None and (not words or indent > skipped_beyond):
             continue
         skipped_beyond = None

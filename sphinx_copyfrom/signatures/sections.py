@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.text import is_ruled
+from ..core.text import block_under, indent_of, is_ruled
 
 #: Without an underline, only these titles open a section. Other words before a colon are prose.
 _GOOGLE = re.compile(
@@ -31,21 +31,6 @@ class Section:
     is_underlined: bool
 
 
-def indentation(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def block_under(lines: Sequence[str], index: int, stop: int) -> range:
-    """Return the lines that are indented below a line, without trailing blank ones."""
-    end, margin = index + 1, indentation(lines[index])
-    for later in range(end, stop):
-        if lines[later].strip():
-            if indentation(lines[later]) <= margin:
-                break
-            end = later + 1
-    return range(index + 1, end)
-
-
 def quoted_lines(lines: Sequence[str]) -> set[int]:
     """Return the lines in directives, literal blocks and fences, which hold no entries."""
     quoted: set[int] = set()
@@ -59,7 +44,7 @@ def quoted_lines(lines: Sequence[str]) -> set[int]:
             if is_fenced:
                 quoted.add(index)
         elif "::" in line and _OPENS_BLOCK.match(line):
-            quoted.update(block_under(lines, index, len(lines)))
+            quoted.update(block_under(lines, index))
     return quoted
 
 
@@ -74,7 +59,7 @@ def sections(lines: Sequence[str]) -> list[Section]:
             heads.append((index, line.strip(" :").lower(), True))
         # A title that is indented further than the previous title is part of an entry.
         elif (google := _GOOGLE.match(line)) and (
-            not heads or indentation(line) <= indentation(lines[heads[-1][0]])
+            not heads or indent_of(line) <= indent_of(lines[heads[-1][0]])
         ):
             heads.append((index, google[1].lower(), False))
     found = []

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ..core.text import indent_of
 from ..worker.protocol.signatures import ValueKind
 from .docstring_entries import DocstringEntry, ParsedDocstring
 from .expressions import constant, is_constant
 from .model import Agreement, Parameter, compare_written
-from .sections import indentation
 
 _VALUE = (
     r"""(?P<ticks>`{0,2})(?P<value>'[^'\n]*'|"[^"\n]*"|\([^()\n]*\)|\[[^][\n]*\]|\{\}"""
@@ -91,7 +91,7 @@ def _is_nested(docstring: ParsedDocstring, entry: DocstringEntry, index: int) ->
     lines = docstring.lines[entry.line + 1 : index + 1]
     if not lines:
         return False
-    margins = [indentation(line) for line in lines if line.strip()]
+    margins = [indent_of(line) for line in lines if line.strip()]
     paragraph = "\n".join(lines).rpartition("\n\n")[2]
     return margins[-1] > min(margins) or bool(_OPENS_ITEM.search(paragraph))
 

@@ -6,7 +6,7 @@ import ast
 import functools
 import re
 
-from ..core.pysource import parse
+from ..core.pysource import parse_expression
 from .docstring_entries import DocstringEntry
 from .expressions import constant
 from .model import Parameter
@@ -61,7 +61,7 @@ def annotation_of(parameter: Parameter) -> str:
 
 def yielded_by(annotation: str) -> str:
     """Return the type of the items that an annotation such as ``Iterator[int]`` names, or ""."""
-    match _parsed(annotation):
+    match parse_expression(annotation):
         case ast.Subscript(outer, inner) if _name(outer).endswith(_ITERATORS):
             return ast.unparse(next(iter(getattr(inner, "elts", ())), inner))
     return ""
@@ -98,16 +98,8 @@ def _default_conflicts(parameter: Parameter, families: set[str], entry: Docstrin
 @functools.lru_cache(maxsize=1000)
 def _alternatives(text: str) -> list[ast.expr]:
     """Return the members of a union. The choices of a ``Literal`` or ``{...}`` are constants."""
-    node = _parsed(text)
+    node = parse_expression(text)
     return _members(node) if node else []
-
-
-def _parsed(text: str) -> ast.expr | None:
-    try:
-        [statement] = parse(text).body
-    except (SyntaxError, ValueError):
-        return None
-    return statement.value if isinstance(statement, ast.Expr) else None
 
 
 def _members(node: ast.expr) -> list[ast.expr]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.folders import short_path
+from ..model.setting_lines import line_of_setting
 from ..model.settings import EVERY_LIBRARY, PREFIX, SettingError, Settings, read_settings
 from .site import Site, UsageError
 
@@ -67,12 +68,7 @@ def _place_of(file: Path, *keys: str) -> str:
         lines = file.read_text("utf-8-sig", "replace").split("\n")
     except OSError:
         lines = []
-    number = 0
-    for key in keys:
-        spelt = re.escape(key).replace("_", "[-_]")
-        has_key = re.compile(rf"[^#]*(?<![\w-]){spelt}(?![\w-])").match
-        later = range(max(number, 1), len(lines) + 1)
-        number = next((n for n in later if has_key(lines[n - 1])), number)
+    number = line_of_setting(lines, *keys)
     return short_path(str(file)) + (f":{number}" if number else "")
 
 

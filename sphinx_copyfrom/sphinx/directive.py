@@ -6,8 +6,8 @@ Docutils would report a bad option or argument while reading, and so only on the
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from typing import Any, ClassVar, cast
+from collections.abc import Callable, Collection
+from typing import Any, ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst.states import RSTState
@@ -44,6 +44,12 @@ def choice(*values: str) -> Callable[[str], str]:
         return text.lower()
 
     return read
+
+
+def no_such_option(directive: str, name: str, options: Collection[str]) -> str:
+    """Return the message for an option that a directive does not have."""
+    known = ", ".join(f":{option}:" for option in options)
+    return f"{directive} has no option :{name}:.{did_you_mean(name, options)}\nExpected {known}."
 
 
 class BaseDirective(SphinxDirective):
@@ -115,9 +121,7 @@ class BaseDirective(SphinxDirective):
 
     def _read_option(self, name: str, text: str) -> None:
         if name not in self.readers:
-            known = ", ".join(f":{option}:" for option in self.readers)
-            hint = did_you_mean(name, self.readers)
-            self.fault(f"{self.name} has no option :{name}:.{hint}\nExpected {known}.", name)
+            self.fault(no_such_option(self.name, name, self.readers), name)
             return
         try:
             self.options[name] = self.readers[name](text)
@@ -141,5 +145,4 @@ class NotedDirective(BaseDirective):
 
 def noted_directives(env: BuildEnvironment) -> list[tuple[Directive, nodes.Element]]:
     """Return each such directive of the page being read, with the node that stands for it."""
-    noted: Any = env.current_document.setdefault("copyfrom_directives", [])
-    return cast("list[tuple[Directive, nodes.Element]]", noted)
+    return records.while_reading(env, "directives", list)

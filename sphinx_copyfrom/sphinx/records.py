@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import cast
+from typing import TypeVar, cast
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -13,6 +13,8 @@ from sphinx.environment import BuildEnvironment
 from ..engine.pages import Page
 from ..engine.skips import Skip
 from ..model.document import Request
+
+T = TypeVar("T")
 
 #: The attribute in which a placeholder carries its request, and so finds its own result.
 REQUEST = "copyfrom"
@@ -37,6 +39,14 @@ def of(env: BuildEnvironment) -> dict[str, PageRecord]:
     return pages
 
 
+def while_reading(env: BuildEnvironment, name: str, make: Callable[[], T]) -> T:
+    """Return what is kept under a name until the page has been read. The first call makes it."""
+    key = f"copyfrom_{name}"
+    if key not in env.current_document:
+        env.current_document[key] = make()
+    return cast("T", env.current_document[key])
+
+
 def ask(env: BuildEnvironment, request: Request, node: nodes.Element | None = None) -> None:
     """Add a request that has no placeholder to the page being read. It is about ``node``."""
     asked(env).extend(with_skip(request, node))
@@ -44,7 +54,7 @@ def ask(env: BuildEnvironment, request: Request, node: nodes.Element | None = No
 
 def asked(env: BuildEnvironment) -> list[Request]:
     """Return the requests without a placeholder that the page being read has made so far."""
-    return cast("list[Request]", env.current_document.setdefault("copyfrom_requests", []))
+    return while_reading(env, "requests", list)
 
 
 def why_skipped(node: nodes.Element) -> str:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import itertools
-import os
 import traceback
 
+from .paths import WORKER_FOLDER
 from .protocol.jobs import Raised
 
-_WORKER_FOLDER = os.path.dirname(__file__)
 _MAX_CHARACTERS = 100_000
 
 
@@ -21,7 +20,7 @@ def summary(error: BaseException) -> Raised:
     frames = [
         (frame.f_code.co_filename, line, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if not frame.f_code.co_filename.startswith((_WORKER_FOLDER, "<frozen "))
+        if not frame.f_code.co_filename.startswith((WORKER_FOLDER, "<frozen "))
     ]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno or 1, "<module>"))

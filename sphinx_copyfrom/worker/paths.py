@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from os import sep
 from os.path import dirname
+
+WORKER_FOLDER = dirname(__file__)
+#: With a final separator.
+STDLIB_FOLDER = dirname(os.__file__) + sep
 
 
 def is_within(path: str, places: Iterable[str]) -> bool:

@@ -40,9 +40,4 @@ class CommandCheck(Check[Command, Verdict | None]):
         return check_commands(requests, context)
 
     def entry(self, request: Command, result: Verdict | None) -> Entry | None:
-        if result is None:
-            return None
-        keys = {"ref": request.ref}
-        return Entry(
-            request.place, request.ref, result.status, result.reason, keys, result.excused_by
-        )
+        return Entry.of(request.place, request.ref, result) if result else None

@@ -15,7 +15,6 @@ from ...library.library import Library
 from ...library.presence import is_library
 from ...model import guesses
 from ...model.findings import Problem, Status, Verdict, did_you_mean, shorten
-from ...model.guesses import Excuse
 from ...model.kinds import MISSING_OBJECT
 from ...model.settings import EVERY_LIBRARY
 from ...worker.protocol.commands import Answer, FindScripts, ParseCommand, Parsed, Scripts, unknown
@@ -39,7 +38,7 @@ def check_commands(commands: Sequence[Command], context: Context) -> dict[Comman
             continue
         place = command.place
         if command.skipped:
-            verdict = _excused(Status.SKIPPED, command.skipped)
+            verdict = command.skipped.verdict(Status.SKIPPED)
         elif reason := context.skips.why(place, command.program):
             verdict = Verdict(Status.SKIPPED, reason)
         else:
@@ -54,10 +53,6 @@ def check_commands(commands: Sequence[Command], context: Context) -> dict[Comman
     return verdicts
 
 
-def _excused(status: Status, excuse: Excuse) -> Verdict:
-    return Verdict(status, excuse.reason, excused_by=excuse.guesses)
-
-
 def _verdict(command: Command, parsed: Parsed) -> Verdict:
     placeholder = guesses.COMMAND_HAS_PLACEHOLDER
     if parsed.answer is Answer.UNKNOWN:
@@ -65,14 +60,14 @@ def _verdict(command: Command, parsed: Parsed) -> Verdict:
     if parsed.answer is Answer.ACCEPTED:
         if command.is_whole:
             return Verdict(Status.PASSED)
-        return _excused(Status.PARTIAL, placeholder.excuse("it was checked up to a placeholder"))
+        return placeholder.excuse("it was checked up to a placeholder").verdict(Status.PARTIAL)
     if command.excuse:
-        return _excused(Status.UNVERIFIED, command.excuse)
+        return command.excuse.verdict(Status.UNVERIFIED)
     word = parsed.word.rpartition(".")[2] if parsed.answer is Answer.NO_MODULE else parsed.word
     # A placeholder such as OPTIONS may stand for no word or for many, which shifts the others.
     suspects = (word, *command.arguments) if parsed.answer is Answer.SURPLUS else (word,)
     if suspect := next(filter(placeholder.pattern.search, suspects), None):
-        return _excused(Status.UNVERIFIED, placeholder.excuse(f"'{suspect}' may be a placeholder"))
+        return placeholder.excuse(f"'{suspect}' may be a placeholder").verdict(Status.UNVERIFIED)
     kind, wording = _FAULTS[parsed.answer]
     fault = wording.format(ref=command.ref, word=parsed.word)
     known = f" It has: {shorten(', '.join(parsed.known), 300)}." if parsed.known else ""
@@ -111,10 +106,7 @@ class _Programs:
         scripts: dict[str, str] = {}
         for top in sorted(self._tops):
             if is_library(top, self._libraries) and (library := self._imported(top)):
-                if not (found := library.recall(Scripts, "scripts")):
-                    outcome = library.run(FindScripts())
-                    if found := outcome.first(Scripts):
-                        library.remember("scripts", found, outcome.imports)
+                found = library.answer(FindScripts(), Scripts)
                 scripts.update(found.targets if found else ())
         return scripts
 

@@ -9,7 +9,7 @@ from ...core.names import is_dotted_name
 from ...model import guesses
 from ...model.document import NO_LANGUAGE, CodeBlock, Document
 from ...model.guesses import Excuse
-from ...model.history import history_excuse, pattern_for
+from ...model.history import heading_excuse, history_excuse
 from . import shell
 from .model import Command
 
@@ -71,8 +71,4 @@ def _excuse(
         return guesses.COMMAND_SHOWN_TO_FAIL.excuse("the page may show that it fails")
     if any(map(guesses.COMMENT_SAYS_OLD.pattern.fullmatch, comments)):
         return guesses.COMMENT_SAYS_OLD.excuse("a comment says that it is old or wrong")
-    for title in block.context.headings:
-        if pattern_for(title, history):
-            reason = f"its section, '{title}', may speak of other releases"
-            return guesses.HEADING_ABOUT_RELEASES.excuse(reason)
-    return None
+    return heading_excuse(block.context.headings, history)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from ...core.text import block_under
 from ...model import guesses
 from ...model.guesses import Guess
 from ...signatures.docstring_entries import ParsedDocstring
 from ...signatures.model import Parameter
-from ...signatures.sections import block_under
 
 #: Notations that may cover any parameter: "(lu, piv)", "x1, ..., xn", "*_kws : dict", a template
 #: or an include.
@@ -59,7 +59,7 @@ def _about_what_is_not_public(lines: Sequence[str]) -> Iterator[str]:
     for index, line in enumerate(lines):
         if guesses.NOT_PUBLIC.pattern.search(line):
             is_directive = line.lstrip().startswith("..")
-            stop = block_under(lines, index, len(lines)).stop if is_directive else index + 1
+            stop = block_under(lines, index).stop if is_directive else index + 1
             yield from lines[index:stop]
 
 

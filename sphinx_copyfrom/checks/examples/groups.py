@@ -14,6 +14,7 @@ from ...library.libraries import Libraries
 from ...library.library import Library
 from ...model.edits import TextFiles
 from ...model.findings import Place
+from ...model.setting_lines import line_of_setting
 from . import imports
 from .model import GLOBAL_CLEANUP, GLOBAL_SETUP, BlockSession, BlockType, ShownBlock, ShownPage
 
@@ -119,7 +120,7 @@ def _of_setting(conf: Place, name: str, code: str, kind: BlockType, files: TextF
     """
     file = files.get(conf.path)
     written = list(enumerate(file.lines if file else (), 1))
-    start = next((number for number, text in written if text.lstrip().startswith(name)), 1)
+    start = line_of_setting(file.lines if file else (), name) or 1
     lines = tuple(
         next((n for n, text in written[start - 1 :] if wanted and wanted in text), start)
         for wanted in map(str.strip, code.split("\n"))

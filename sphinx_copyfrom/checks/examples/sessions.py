@@ -14,7 +14,7 @@ from ...core.pysource import parses
 from ...examples.consequences import defined_by
 from ...examples.dialects.default import Dialect
 from ...examples.dialects.notebook import Notebook
-from ...examples.lines import read_lines
+from ...examples.lines import code_in
 from ...examples.planning import dialect_of
 from ...examples.session import Example, Role, Session, SourceMap
 from ...examples.sources.ipython import CodeCell, IPythonSession, setup_of
@@ -99,8 +99,7 @@ def with_own_packages(
     is_ours = not session.module and type(dialect_of(session, libraries.settings)) is Dialect
     known, lacking = set(defined_by(session.library.settings.setup)), []
     for example in session.blocks if is_ours else ():
-        piece = example.selection.shown[0]
-        names = identifiers("\n".join(line.text for line in read_lines(piece) if line.is_code))
+        names = identifiers(code_in(example.selection.shown[0]))
         used = (name for name in names.free if name in documented and names.attributes_of(name))
         lacking += [name for name in used if name not in known]
         known.update(lacking, () if example.skip else names.bound)
@@ -141,11 +140,8 @@ def _of_blocks(
     page: ShownPage, blocks: Sequence[ShownBlock], libraries: Libraries, library: str
 ) -> dict[ShownBlock, Example]:
     """Return the example for each block that may run, with the role that it has in the session."""
-    settings, project, module = (
-        libraries.settings,
-        page.project,
-        next(b.module for b in blocks if not b.cell),
-    )
+    settings, project = libraries.settings, page.project
+    module = next(block.module for block in blocks if not block.cell)
     has_runner = bool(project and (project.runs(module) if module else project.runs_pages))
     has_sybil = bool(project and project.name == "Sybil" and not module)
     runs_code = not module and any(fnmatchcase(page.place.page, p) for p in settings.run_code)
@@ -181,7 +177,7 @@ def _of_blocks(
 
 def code_of(block: ShownBlock) -> str:
     """Return a block's code, without prompts and output."""
-    return "\n".join(line.text for line in read_lines(block.selection.shown[0]) if line.is_code)
+    return code_in(block.selection.shown[0])
 
 
 def _needed(blocks: Sequence[ShownBlock], setup: str) -> set[ShownBlock]:

@@ -35,5 +35,4 @@ class IncludeCheck(Check[Include, Verdict]):
         return check_includes(requests, context)
 
     def entry(self, request: Include, result: Verdict) -> Entry:
-        keys = {"ref": request.name}
-        return Entry(request.place, request.name, result.status, result.reason, keys)
+        return Entry.of(request.place, request.name, result)

@@ -39,9 +39,4 @@ class NameCheck(Check[NameRequest, Verdict | None]):
         return check_names(requests, context)
 
     def entry(self, request: NameRequest, result: Verdict | None) -> Entry | None:
-        if result is None:
-            return None
-        keys = {"ref": request.ref}
-        return Entry(
-            request.place, request.ref, result.status, result.reason, keys, result.excused_by
-        )
+        return Entry.of(request.place, request.ref, result) if result else None

@@ -14,12 +14,8 @@ from .model import NameRequest
 
 
 def declared_by(library: Library, distribution: str) -> DeclaredExtras:
-    key = f"extras:{distribution}"
-    if not (told := library.recall(DeclaredExtras, key)):
-        outcome = library.run(FindExtras(distribution=distribution))
-        if told := outcome.first(DeclaredExtras):
-            library.remember(key, told, outcome.imports)
-    return told or DeclaredExtras(False)
+    declared = library.answer(FindExtras(distribution=distribution), DeclaredExtras)
+    return declared or DeclaredExtras(is_own=False)
 
 
 def judge_extra(mention: NameRequest, declared: DeclaredExtras) -> Problem | Excuse | None:

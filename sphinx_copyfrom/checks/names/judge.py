@@ -16,7 +16,6 @@ from ...library.presence import as_missing, find_names, is_library
 from ...model.document import Markup
 from ...model.edits import Replacement, replace_spans
 from ...model.findings import Problem, Status, Verdict
-from ...model.guesses import Excuse
 from ...model.kinds import MISSING_OBJECT
 from ...model.settings import EVERY_LIBRARY
 from ...worker.protocol.names import TYPO_SIMILARITY, NameAnswer, NameKind, NameQuery
@@ -38,7 +37,7 @@ def check_names(
         if each.is_literal and top_level(judge.in_full(each).name) not in judge.libraries:
             continue
         if each.skipped:
-            verdicts[each] = _excused(Status.SKIPPED, each.skipped)
+            verdicts[each] = each.skipped.verdict(Status.SKIPPED)
         elif reason := context.skips.why(each.place, each.ref):
             verdicts[each] = Verdict(Status.SKIPPED, reason)
         elif each.markup is Markup.EXTRA:
@@ -52,10 +51,6 @@ def check_names(
         if verdict and verdict.status in (Status.SKIPPED, Status.UNVERIFIED):
             context.coverage.skip(each.place, each.ref)
     return verdicts
-
-
-def _excused(status: Status, excuse: Excuse) -> Verdict:
-    return Verdict(status, excuse.reason, excused_by=excuse.guesses)
 
 
 def _respelt(mention: NameRequest, answer: NameAnswer) -> str:
@@ -122,7 +117,7 @@ class _NamesJudge:
                     self._context.reporter.add(mention.place, mention.ref, outcome)
                     return Verdict(Status.FAILED)
                 excuse = mention.excuse if isinstance(outcome, Problem) else outcome
-                return _excused(Status.UNVERIFIED, excuse) if excuse else Verdict(Status.PASSED)
+                return excuse.verdict(Status.UNVERIFIED) if excuse else Verdict(Status.PASSED)
         return None
 
     def names(self, mentions: Sequence[NameRequest]) -> dict[NameRequest, Verdict]:
@@ -144,7 +139,7 @@ class _NamesJudge:
             if answer.exists:
                 verdicts[each] = Verdict(Status.PASSED)
             elif doubt := doubts[each]:
-                verdicts[each] = _excused(Status.UNVERIFIED, doubt)
+                verdicts[each] = doubt.verdict(Status.UNVERIFIED)
             elif reason := self._context.skips.why(place, answer.name):
                 verdicts[each] = Verdict(Status.SKIPPED, reason)
             else:

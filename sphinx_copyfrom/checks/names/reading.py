@@ -10,7 +10,7 @@ from ...core.names import is_dotted_name, top_level
 from ...model import guesses
 from ...model.document import Docstring, Document, Markup, Mention
 from ...model.guesses import Excuse
-from ...model.history import history_excuse, pattern_for
+from ...model.history import heading_excuse, history_excuse
 from ...readers.mentions import extras_in
 from .model import NameRequest
 
@@ -59,11 +59,7 @@ class NameCollector:
             return Excuse(docstring.skip)
         if _says_it_is_gone(mention.paragraph, mention.name):
             return guesses.SENTENCE_SAYS_GONE.excuse("its sentence may speak of another release")
-        for title in mention.context.headings:
-            if pattern_for(title, self._history):
-                reason = f"its section, '{title}', may speak of other releases"
-                return guesses.HEADING_ABOUT_RELEASES.excuse(reason)
-        return None
+        return heading_excuse(mention.context.headings, self._history)
 
     def _unplaced(self, mention: Mention) -> Excuse | None:
         docstring, first = mention.context.docstring, top_level(mention.name)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...core.text import display_width
+from ...core.text import backticks_for, display_width
 from ...model.translation import marked
 from ...signatures import markup
 from .outline import DescribedParameter, Outline, Passage
@@ -49,7 +48,7 @@ class DraftWriter:
         """Return a directive that has each of the arguments on a line of its own."""
         if self.is_markdown:
             # MyST takes only one line for the arguments, so each further one gets a directive.
-            ticks = "`" * max(3, *(len(run) + 1 for run in re.findall("`+", content) or [""]))
+            ticks = backticks_for(content)
             *earlier, last = (f"{ticks}{{{name}}} {each}".rstrip() for each in arguments)
             heads = [f"{head}\n:no-index:\n{ticks}\n" for head in earlier]
             return "\n".join((*heads, last, *(("", content) if content else ()), ticks))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
@@ -15,6 +14,7 @@ from ...engine.reporter import missing_problem
 from ...library.description import Detail, ObjectKind
 from ...model.findings import Finding, Place, Problem
 from ...model.kinds import IMPORT, SYNTAX
+from ...model.setting_lines import line_of_setting
 from ...worker.protocol.public import FindUndescribed, Undescribed
 from .model import MISSING_PAGE, DescribedNames
 
@@ -113,9 +113,7 @@ def _place_of(owner: str, context: Context) -> Place:
     paths = (conf, os.path.join(srcdir, "pyproject.toml"))
     files = [file for path in paths if path and (file := context.files.get(path))]
     for file in files:
-        text = "\n".join(file.lines)
-        if setting := re.search(r"(?m)^\s*(?:copyfrom_)?(?P<key>complete) *[=:+]", text):
-            listed = re.compile(f"[\"']{re.escape(owner)}[\"']").search(text, setting.end())
-            at = listed.start() if listed else setting.start("key")
-            return Place("", file.path, text.count("\n", 0, at) + 1)
+        name = "copyfrom_complete" if file.path.endswith(".py") else "complete"
+        if line_of_setting(file.lines, name):
+            return Place("", file.path, line_of_setting(file.lines, name, owner))
     return Place("", files[0].path if files else conf, 1)

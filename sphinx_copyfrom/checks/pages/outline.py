@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ...core.text import block_under
 from ...examples.sources.selection import Examples
 from ...library.description import Description, Detail, ObjectKind
 from ...library.libraries import Libraries
@@ -14,7 +15,6 @@ from ...signatures import markup
 from ...signatures.docstring_entries import ParsedDocstring
 from ...signatures.live import Live
 from ...signatures.model import Parameter, Signature
-from ...signatures.sections import block_under
 from .prose import example_lines
 
 _DIRECTIVE = re.compile(r"\s*\.\. +([\w:-]+?) ?::(.*)")
@@ -135,7 +135,7 @@ def _passages(lines: Sequence[str]) -> Iterator[Passage]:
         if not directive:
             return
         name, argument = directive[1].lower(), directive[2].strip()
-        body = block_under(lines, index, len(lines))
+        body = block_under(lines, index)
         content = textwrap.dedent("\n".join(lines[body.start : body.stop]))
         if name in _NOTES and (paragraphs := markup.paragraphs(f"{argument}\n{content}")):
             yield Passage(tuple(paragraphs), _NOTES[name])
@@ -171,7 +171,7 @@ def _returns(docstring: ParsedDocstring) -> list[str]:
             return markup.paragraphs("\n".join(body))
     for index, line in enumerate(lines):
         if field := _RETURNS_FIELD.match(line):
-            below = (lines[later] for later in block_under(lines, index, len(lines)))
+            below = (lines[later] for later in block_under(lines, index))
             return markup.paragraphs("\n".join((line[field.end() :], *below)))
     return []
 

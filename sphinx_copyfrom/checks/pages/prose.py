@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from ...core.text import UNDERLINE, indent_of
+from ...core.text import UNDERLINE, block_under, indent_of
 from ...readers.pieces import Form, scan
-from ...signatures.sections import block_under, sections
+from ...signatures.sections import sections
 
 #: A bullet, a field or a directive starts a paragraph even with no blank line above it.
 _STARTS_PARAGRAPH = re.compile(r"\s*(?:[-*+] |:\w[^:`]*:(?: |$)|\.\. )")
@@ -58,7 +58,7 @@ def example_lines(lines: Sequence[str]) -> Iterator[int]:
 
 def _end_of_examples(lines: Sequence[str], heading: int, stop: int) -> int:
     """Return the index after a heading's examples. ``stop`` is that of the next section."""
-    if indented := block_under(lines, heading, len(lines)):
+    if indented := block_under(lines, heading):
         return min(indented.stop, stop)
     margin = indent_of(lines[heading])
     for index in range(heading + 1, stop):

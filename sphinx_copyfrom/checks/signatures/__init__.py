@@ -47,6 +47,4 @@ class SignatureCheck(Check[WrittenSignature, Verdict]):
         return check_signatures(requests, context)
 
     def entry(self, request: WrittenSignature, result: Verdict) -> Entry:
-        return Entry(
-            request.place, request.name, result.status, result.reason, {"ref": request.name}
-        )
+        return Entry.of(request.place, request.name, result)

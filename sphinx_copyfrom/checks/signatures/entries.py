@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...core.text import CHINESE
+from ...core.text import CHINESE, indent_of
 from ...model.document import ListItem
 from ...signatures import markup
 from ...signatures.docstring_entries import FIELDS, DocstringEntry
@@ -82,7 +82,7 @@ def _is_start(item: ListItem, line: str) -> bool:
 
 
 def _indent(line: str) -> int:
-    return len(line.expandtabs()) - len(line.expandtabs().lstrip())
+    return indent_of(line.expandtabs())
 
 
 def _extent(lines: Sequence[str], start: int) -> range:

@@ -40,7 +40,4 @@ class VersionCheck(Check[LeastPython, Verdict | None]):
         return {claim: judge_claim(claim, context) for claim in requests}
 
     def entry(self, request: LeastPython, result: Verdict | None) -> Entry | None:
-        if result is None:
-            return None
-        keys = {"ref": REF}
-        return Entry(request.place, REF, result.status, result.reason, keys, result.excused_by)
+        return Entry.of(request.place, REF, result) if result else None

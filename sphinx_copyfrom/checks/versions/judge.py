@@ -22,7 +22,7 @@ def judge_claim(claim: LeastPython, context: Context) -> Verdict | None:
     if claim.version == least and not claim.skipped:
         return Verdict(Status.PASSED)
     if claim.skipped:
-        verdict = Verdict(Status.SKIPPED, claim.skipped.reason, excused_by=claim.skipped.guesses)
+        verdict = claim.skipped.verdict(Status.SKIPPED)
     elif least is None:
         verdict = Verdict(Status.UNVERIFIED, "no pyproject.toml declares a least Python")
     elif claim.version > least and not claim.subject:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from ...core.text import LINE_END, UNDERLINE, indent_of
+from ...core.text import LINE_END, UNDERLINE, enclosing_lines
 from ...model import guesses
 from ...model.document import Document, DocumentContext
 from ...model.findings import Place
@@ -54,7 +54,7 @@ def claims_in(document: Document, history: tuple[str, ...]) -> Iterator[LeastPyt
                 if not _ABOUT_INSTALLING.search(titles[-1] if titles else ""):
                     continue
                 subject = ""
-            openers = list(_openers(lines, span.start))
+            openers = [lines[span.start], *enclosing_lines(lines, span.start)]
             if any(map(_COMMENT.match, openers)):
                 continue
             stated = f"{found['major']}.{found['minor']}"
@@ -84,15 +84,6 @@ def _titles(lines: Sequence[str]) -> list[str]:
         for line, below in zip(lines, [*lines[1:], ""], strict=False)
         if re.match("#+ ", line) or (line.strip() and UNDERLINE.match(below) and "``" not in below)
     ]
-
-
-def _openers(lines: Sequence[str], index: int) -> Iterator[str]:
-    """Yield a line, and the lines above it under which it is indented."""
-    indent = indent_of(lines[index]) + 1
-    for line in filter(str.strip, lines[index::-1]):
-        if indent_of(line) < indent:
-            indent = indent_of(line)
-            yield line
 
 
 def _excuse(

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from textwrap import dedent
-from unicodedata import east_asian_width
 
+from ...core.text import display_width
 from ...model.findings import shorten
 from .clashes import Clash, clashes
 from .output import apply_pytest_flags, prepared
@@ -18,11 +18,6 @@ _MOST_LINES = 30
 _CONTEXT = 2
 _WIDTH = 200
 _MOST_KEPT_CHARACTERS = 4000
-
-
-def _columns(character: str) -> int:
-    """Return the width of a character in a terminal."""
-    return 2 if east_asian_width(character) in "WF" else 1
 
 
 class _MarkedText:
@@ -59,7 +54,7 @@ class _MarkedText:
             cut_end = "…" if len(line) > left + _WIDTH else ""
             yield f"  {sign} {cut}{part}{cut_end}".rstrip()
             marks = "".join(
-                ("^" if any(place in span for span in on_line) else " ") * _columns(character)
+                ("^" if any(place in span for span in on_line) else " ") * display_width(character)
                 for place, character in enumerate(part, start + left)
             )
             # Marks under the whole of a line say nothing.

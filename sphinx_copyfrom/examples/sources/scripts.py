@@ -16,6 +16,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...core import pysource
+from ...core.text import indent_of
 from ...readers.pieces import Piece, piece_of
 from ...worker.identifiers import dotted_name, identifiers
 from ..consequences import defined_by
@@ -110,7 +111,7 @@ def _strings(piece: Piece, nodes: list[ast.stmt]) -> Iterator[_Shown]:
         is_string = len(text) > 2 and text[0].strip() in _QUOTES and text[-1].strip() in _QUOTES
         if is_after_print and is_string and before.col_offset == node.col_offset:
             for number, line in enumerate(text[1:-1], node.lineno + 1):
-                margin = min(node.col_offset, len(line) - len(line.lstrip()))
+                margin = min(node.col_offset, indent_of(line))
                 yield _Shown(number, node.col_offset, line[margin:], False)
 
 

@@ -10,7 +10,7 @@ from ...core.names import is_dotted_name, plain
 from ...model.findings import MalformedError, did_you_mean, shorten
 from ...readers.pieces import Form, Piece, scan
 from ...worker.identifiers import identifiers
-from ..lines import read_lines
+from ..lines import code_in
 
 _MOST_LISTED = 20
 
@@ -36,8 +36,7 @@ class Selection:
 
 def _names(pieces: list[Piece]) -> tuple[set[str], set[str]]:
     """Return the names that the pieces bind, and the names that they only read."""
-    codes = ("\n".join(line.text for line in read_lines(p) if line.is_code) for p in pieces)
-    names = identifiers(*codes)
+    names = identifiers(*map(code_in, pieces))
     return set(names.bound), set(names.free)
 
 

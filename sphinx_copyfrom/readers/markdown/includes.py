@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...core import limits
-from ...core.text import indent_of
+from ...core.text import backticks_for, indent_of
 from ...model.document import UnreadBlock
 from ...model.findings import Place, shorten
 from ...model.includes import Include, IncludeForm
@@ -106,7 +106,7 @@ class Includer:
             self.note_unread(directive, error)
             return []
         if wanted.is_code:
-            fence = "`" * max([3, *(line.text.count("`") + 1 for line in lines)])
+            fence = backticks_for("\n".join(line.text for line in lines))
             language = Path(wanted.file).suffix.lstrip(".") or "text"
             opener, closer = (replace(directive, text=text) for text in (fence + language, fence))
             lines = [opener, *lines, closer]

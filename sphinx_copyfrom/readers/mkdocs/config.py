@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core import files
+from ...core.pyproject import nested
 from ...model.findings import MalformedError
 
 FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml")
@@ -42,9 +43,9 @@ def read_site(config: Path) -> MkDocsSite:
             f"{config}: its folder of pages, {docs_dir}, does not exist. Correct docs_dir."
         )
     extensions = _by_name(values.get("markdown_extensions")).values()
-    bases = [base for options in extensions for base in _strings(_get(options, "base_path"))]
+    bases = [base for options in extensions for base in _strings(nested(options, "base_path"))]
     mkdocstrings = _by_name(values.get("plugins")).get("mkdocstrings")
-    paths = _strings(_get(mkdocstrings, "handlers", "python", "paths"))
+    paths = _strings(nested(mkdocstrings, "handlers", "python", "paths"))
 
     def resolved(name: str) -> Path:
         """Return a folder. MkDocs' "!relative" tag names two folders by variables."""
@@ -101,12 +102,6 @@ def _by_name(listed: object) -> dict[str, Any]:
     return {
         name: options for item in items if isinstance(item, dict) for name, options in item.items()
     }
-
-
-def _get(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def _strings(value: object) -> list[str]:

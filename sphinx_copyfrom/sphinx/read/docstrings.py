@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 from docutils import nodes
 from sphinx import addnodes
@@ -124,21 +124,21 @@ def _note(app: Sphinx, kind: str, name: str, target: Any, options: Any, lines: l
 
 def of_page(env: BuildEnvironment) -> list[AutodocText]:
     """Return all docstrings of the page, also those of which autosummary shows one sentence."""
-    return cast("list[AutodocText]", env.current_document.setdefault("copyfrom_docstrings", []))
+    return records.while_reading(env, "docstrings", list)
 
 
 def objects_shown(env: BuildEnvironment) -> dict[str, None]:
     """Return the names that autodoc has shown, also those that have no docstring yet."""
-    return cast("dict[str, None]", env.current_document.setdefault("copyfrom_documented", {}))
+    return records.while_reading(env, "documented", dict)
 
 
 def files_used(env: BuildEnvironment) -> dict[str, None]:
     """Return the files in which a place has been given."""
-    return cast("dict[str, None]", env.current_document.setdefault("copyfrom_files", {}))
+    return records.while_reading(env, "files", dict)
 
 
 def _by_label(env: BuildEnvironment) -> dict[str, list[AutodocText]]:
-    return cast("dict[str, Any]", env.current_document.setdefault("copyfrom_labels", {}))
+    return records.while_reading(env, "labels", dict)
 
 
 def shown_whole(env: BuildEnvironment, elements: Iterable[nodes.Element]) -> list[AutodocText]:

@@ -21,7 +21,8 @@ from ...checks.examples.model import DIRECTIVES, BlockType
 from ...model.document import DoctestConfig, DoctestDirective
 from ...model.findings import Place, Problem, did_you_mean, shorten
 from ...model.kinds import SYNTAX
-from ..directive import BaseDirective
+from ...model.setting_rules import is_specifier
+from ..directive import BaseDirective, no_such_option
 from . import sources
 
 #: Attributes of a node: its first fault, whether Sphinx would drop it for one, and its specifier.
@@ -120,7 +121,9 @@ class _NotesWrongOptions:
             self.options["options"] = " ".join(filter(self._is_flag, flags))
         # The version that counts is that of the interpreter which will run the block.
         specifier = self.options.pop("pyversion", "") if self.name == BlockType.SESSION else ""
-        if specifier and not self._is_specifier(specifier):
+        if specifier and not is_specifier(specifier):
+            message = f"'{shorten(specifier)}' is not a version specifier."
+            self._note("pyversion", f"{message}\nExpected one like '>= 3.12'.")
             specifier = ""
         made: list[nodes.Node] = super().run()  # type: ignore[misc]
         for node in made:
@@ -131,9 +134,7 @@ class _NotesWrongOptions:
 
     def _read(self, name: str, text: Any) -> None:
         if name not in self.readers:
-            known = ", ".join(f":{option}:" for option in self.readers)
-            hint = did_you_mean(name, self.readers)
-            self._note(name, f"{self.name} has no option :{name}:.{hint}\nExpected {known}.")
+            self._note(name, no_such_option(self.name, name, self.readers))
             return
         try:
             self.options[name] = self.readers[name](text or None)
@@ -154,17 +155,6 @@ class _NotesWrongOptions:
             return True
         self._note("options", message)
         return False
-
-    def _is_specifier(self, text: str) -> bool:
-        from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
-        try:
-            SpecifierSet(text)
-        except InvalidSpecifier:
-            message = f"'{shorten(text)}' is not a version specifier.\nExpected one like '>= 3.12'."
-            self._note("pyversion", message)
-            return False
-        return True
 
     def _note(self, option: str, message: str) -> None:
         self._faults.append(Problem(SYNTAX, message, f":{shorten(option, 100)}:"))

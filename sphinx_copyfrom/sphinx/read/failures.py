@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from typing import cast
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -29,7 +28,7 @@ _DIRECTIVE_FENCE = re.compile(r"[\s>]*(`{3,}|~{3,}|:{3,})\{")
 
 def of_page(env: BuildEnvironment) -> list[ImportFailure]:
     """Return the objects that autodoc could not import for the page being read."""
-    return cast("list[ImportFailure]", env.current_document.setdefault("copyfrom_failures", []))
+    return records.while_reading(env, "failures", list)
 
 
 class AutodocWarnings(logging.Handler):

@@ -9,7 +9,7 @@ from docutils import nodes
 from sphinx.environment import BuildEnvironment
 
 from ...core.includes import real_path
-from ...core.text import indent_of
+from ...core.text import enclosing_lines
 from ...model.document import CodeBlock
 from ...model.findings import Place
 from ...model.includes import Include, IncludeForm
@@ -71,10 +71,6 @@ def _traces(env: BuildEnvironment, elements: Sequence[nodes.Element]) -> dict[tu
 
 def _is_commented(lines: Sequence[str], index: int) -> bool:
     """Return whether a line stands inside a comment of reST."""
-    indent = indent_of(lines[index])
-    for line in filter(str.strip, reversed(lines[:index])):
-        if (own := indent_of(line)) < indent:
-            if line.split()[0] == ".." and "::" not in line:
-                return True
-            indent = own
-    return False
+    return any(
+        line.split()[0] == ".." and "::" not in line for line in enclosing_lines(lines, index)
+    )

@@ -6,11 +6,12 @@ MyST keeps only the first word after a fence's marks, and takes ``<pre>`` for ra
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from sphinx.environment import BuildEnvironment
 
 from ...model.document import CodeBlock, Document
+from ..records import while_reading
 from . import sources
 
 if TYPE_CHECKING:
@@ -25,13 +26,11 @@ def reader_of(env: BuildEnvironment) -> MarkdownReader:
     """Return the Markdown reader that has read the file of the page being read."""
     from ...readers.markdown.reader import Dialect, MarkdownReader  # A reST site never needs it.
 
-    if "copyfrom_markdown" not in env.current_document:
+    def read() -> MarkdownReader:
         path = sources.page_path(env)
-        text = "\n".join(sources.lines_of(env, path))
-        env.current_document["copyfrom_markdown"] = MarkdownReader(
-            env.docname, path, text, Dialect()
-        )
-    return cast("MarkdownReader", env.current_document["copyfrom_markdown"])
+        return MarkdownReader(env.docname, path, "\n".join(sources.lines_of(env, path)), Dialect())
+
+    return while_reading(env, "markdown", read)
 
 
 def with_markdown(env: BuildEnvironment, document: Document) -> Document:

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import cast
 
 from docutils import nodes
 from sphinx import addnodes
@@ -17,7 +16,7 @@ from ...core.includes import Inclusion, inclusions, real_path
 from ...core.text import LINE_END
 from ...model.document import Docstring, DocumentContext
 from ...model.findings import Place
-from ..records import SKIPPED
+from ..records import SKIPPED, while_reading
 from . import docstrings
 
 _MODULE = re.compile(r" *(?:\.\. +|[`:]{3,}\{)(?:py:)?(?:current|auto)?module(?:::|\}) +([\w.]+)")
@@ -38,7 +37,7 @@ def page_path(env: BuildEnvironment) -> str:
 
 def lines_of(env: BuildEnvironment, path: str) -> list[str]:
     """Return the lines of the page's file or of a file that it includes, as they are stored."""
-    known = cast("dict[str, list[str]]", env.current_document.setdefault("copyfrom_lines", {}))
+    known = while_reading(env, "lines", dict[str, list[str]])
     if path not in known:
         encoding = env.config.source_encoding
         if path != page_path(env):
@@ -56,12 +55,8 @@ def lines_of(env: BuildEnvironment, path: str) -> list[str]:
 
 def included_files(env: BuildEnvironment) -> dict[str, set[Inclusion]]:
     """Return the files that the page includes. Sphinx notes them only after all transforms."""
-    if "copyfrom_included" not in env.current_document:
-        found = inclusions(
-            {env.docname: page_path(env)}, str(env.srcdir), env.config.source_encoding
-        )
-        env.current_document["copyfrom_included"] = found
-    return cast("dict[str, set[Inclusion]]", env.current_document["copyfrom_included"])
+    pages, encoding = {env.docname: page_path(env)}, env.config.source_encoding
+    return while_reading(env, "included", lambda: inclusions(pages, str(env.srcdir), encoding))
 
 
 def current_module(env: BuildEnvironment, place: Place) -> str:
@@ -69,9 +64,7 @@ def current_module(env: BuildEnvironment, place: Place) -> str:
 
     Such a directive may leave no node, so it is looked for in the text.
     """
-    known = cast(
-        "dict[str, list[tuple[int, str]]]", env.current_document.setdefault("copyfrom_modules", {})
-    )
+    known = while_reading(env, "modules", dict[str, list[tuple[int, str]]])
     if place.path not in known:
         lines = enumerate(lines_of(env, place.path), 1)
         known[place.path] = [(n, m[1]) for n, line in lines if (m := _MODULE.match(line))]

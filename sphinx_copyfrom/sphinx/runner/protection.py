@@ -10,10 +10,8 @@ import errno
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from types import FrameType
 from typing import Any
 
 from ...core import mirror
@@ -130,7 +128,7 @@ class Protection:
 
     def _is_conf_at_work(self, imports_count: bool) -> bool:
         """Return whether ``conf.py`` is on the stack, by way of an import if ``imports_count``."""
-        for frame in _stack():
+        for frame in audit.stack():
             if Path(mirror.original(frame.f_code.co_filename)) == self._site.confdir / "conf.py":
                 return True
             if frame.f_code.co_filename.startswith("<frozen importlib") and not imports_count:
@@ -144,12 +142,5 @@ def _is_importing_a_package() -> bool:
         frame.f_code.co_name == "<module>"
         and "__path__" in frame.f_globals
         and "." not in frame.f_globals.get("__name__", ".")
-        for frame in _stack()
+        for frame in audit.stack()
     )
-
-
-def _stack() -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe()
-    while frame:
-        yield frame
-        frame = frame.f_back

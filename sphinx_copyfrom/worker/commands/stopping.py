@@ -12,7 +12,7 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -90,7 +90,9 @@ class _Watch:
             with audit.unwatched:
                 work = "changes a file" if any(writes.changed_by(event, arguments)) else work
         # An import may write bytecode and caches, as it does for every other check.
-        if work and not any(_module_of(f).startswith("importlib._bootstrap") for f in _stack()):
+        if work and not any(
+            _module_of(f).startswith("importlib._bootstrap") for f in audit.stack()
+        ):
             self._stop(unknown(f"the program {work} before it parses, and is never run"))
 
     def _on_call(self, frame: FrameType, event: str, argument: object) -> None:
@@ -132,7 +134,9 @@ class _Watch:
         """Return whether the program may look for plug-ins later, or on being imported."""
         top = self._module.partition(".")[0]
         spaces = [
-            f.f_globals for f in _stack() if _module_of(f).partition(".")[0] in (top, "__main__")
+            f.f_globals
+            for f in audit.stack()
+            if _module_of(f).partition(".")[0] in (top, "__main__")
         ]
         spaces += [vars(sys.modules[self._module])] if self._module in sys.modules else []
         files = {space.get("__file__") or "" for space in spaces}
@@ -142,10 +146,3 @@ class _Watch:
 
 def _module_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
-
-
-def _stack() -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe()
-    while frame:
-        yield frame
-        frame = frame.f_back

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..dependencies import audit, places
 from ..inherited.copyfrom_bytecode import is_installed
-from ..paths import parents_of
+from ..paths import WORKER_FOLDER, parents_of
 from ..protocol.jobs import PublicFiles
 from . import landlock
 
@@ -22,7 +22,6 @@ SYSTEM_FOLDERS = (
     *("/bin", "/dev", "/etc", "/lib", "/lib64", "/nix", "/opt", "/proc", "/sbin", "/sys", "/usr"),
     *("/System", "/Library", os.environ.get("SYSTEMROOT", "/usr")),
 )
-_WORKER_FOLDER = os.path.dirname(os.path.dirname(__file__))
 
 
 def hide_private_files(files: PublicFiles, job_folders: list[str]) -> None:
@@ -31,7 +30,7 @@ def hide_private_files(files: PublicFiles, job_folders: list[str]) -> None:
         *files.folders,
         *job_folders,
         *SYSTEM_FOLDERS,
-        _WORKER_FOLDER,
+        WORKER_FOLDER,
         sys.prefix,
         sys.base_prefix,
     ]

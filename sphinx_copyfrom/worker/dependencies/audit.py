@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _thread
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from types import FrameType
 from typing import Any
 
@@ -45,3 +45,11 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
 def caller() -> FrameType | None:
     """Return the frame that caused the current event. A listener must call this directly."""
     return sys._getframe(2).f_back
+
+
+def stack() -> Iterator[FrameType]:
+    """Yield the frames of this thread, from the innermost."""
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        yield frame
+        frame = frame.f_back

@@ -15,13 +15,11 @@ from types import BuiltinFunctionType, FrameType
 from typing import Any
 
 from ..inherited.copyfrom_bytecode import is_installed
-from ..paths import parents_of
+from ..paths import STDLIB_FOLDER, WORKER_FOLDER, parents_of
 from ..protocol.inputs import ABSENT, ENTRIES, FILE, FOLDER, PRESENT, VARIABLES
 from . import audit
 
-_STDLIB_FOLDER = dirname(os.__file__) + sep
 _PARENT_SEGMENT = sep + os.pardir + sep
-_WORKER_FOLDER = dirname(dirname(__file__))
 #: The paths in these folders are the machine's state, and not files.
 _DEVICES = ("/proc", "/sys", "/dev")
 #: Paths that need no record: bytecode follows from its source, and metadata is recorded under the
@@ -55,7 +53,7 @@ class FileWatcher:
         self._written: set[str] = set()
         self._watched: tuple[str, ...] = ()
         self._on_use: Callable[[], object] = lambda: None
-        for place in (_WORKER_FOLDER, *_DEVICES, *filter(None, [sys.pycache_prefix]), *ignored):
+        for place in (WORKER_FOLDER, *_DEVICES, *filter(None, [sys.pycache_prefix]), *ignored):
             self.ignore(place)
         self._parents_of_ignored = {
             parent + sep for place in ignored for parent in parents_of(place)
@@ -101,7 +99,7 @@ class FileWatcher:
         if with_sep.startswith(self._watched):
             self._on_use()
         return with_sep.startswith(self._ignored) or (
-            with_sep.startswith(_STDLIB_FOLDER) and not is_installed(raw_path)
+            with_sep.startswith(STDLIB_FOLDER) and not is_installed(raw_path)
         )
 
     def _is_input(self, path: str) -> bool:
@@ -160,7 +158,7 @@ class FileWatcher:
             if is_installed(path):
                 if package := module.partition(".")[0].strip("_"):
                     self._record(f"{VARIABLES}{package.upper()}_")
-            elif not path.startswith(_STDLIB_FOLDER):
+            elif not path.startswith(STDLIB_FOLDER):
                 with contextlib.suppress(OSError), open(path, "rb") as compiled:
                     if b"getenv" in compiled.read():
                         self._record(VARIABLES)

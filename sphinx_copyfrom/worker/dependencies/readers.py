@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import opcode
-import os
 import re
 import sys
 from types import CodeType
+
+from ..paths import STDLIB_FOLDER, WORKER_FOLDER
 
 #: Matches ``__doc__``, and names that commonly hold a docstring, such as ``_orig_doc``.
 DOCSTRING_NAME = re.compile(r"(?<![a-z0-9])doc(s|string|strings)?(?![a-z0-9])", re.IGNORECASE)
@@ -27,8 +28,6 @@ _HARMLESS = {
 }
 #: Test runners, which read docstrings and lines only to find examples and to report on them.
 _TEST_RUNNER_PATH = re.compile(r"[/\\](_pytest|pluggy|sybil)[/\\]")
-_STDLIB_FOLDER = os.path.dirname(os.__file__) + os.sep
-_WORKER_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 #: The opcodes that load a name, each with the left shift of the name's index in its argument.
 _LOAD_OPCODES = {
@@ -43,12 +42,12 @@ _LOAD_OPCODES = {
 
 
 def is_worker_file(file: str) -> bool:
-    return file.startswith(_WORKER_FOLDER)
+    return file.startswith(WORKER_FOLDER)
 
 
 def standard_module(file: str) -> str:
     """Return the top-level standard module that a file belongs to, or ""."""
-    rest = file.removeprefix(_STDLIB_FOLDER).removeprefix("<frozen ")
+    rest = file.removeprefix(STDLIB_FOLDER).removeprefix("<frozen ")
     name = re.split(r"[./\\>]", rest, maxsplit=1)[0] if rest != file else ""
     return name if name in sys.stdlib_module_names else ""
 

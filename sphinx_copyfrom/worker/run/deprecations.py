@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import os
 import re
 import sys
 import warnings
@@ -12,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..identifiers import with_parents
+from ..paths import WORKER_FOLDER
 
 _CATEGORIES = DeprecationWarning, FutureWarning
-_WORKER_FOLDER = os.path.dirname(os.path.dirname(__file__))
 #: By dotted name, the deprecation warning of each import that was made ahead of the example.
 _early_import_warnings: dict[str, str] = {}
 
@@ -26,7 +25,7 @@ def saved_for_statement(module: str) -> Iterator[None]:
     rule = ("always", None, DeprecationWarning, importer, 0)
 
     def on_warning(message: Any, category: type[Warning], filename: str, *rest: Any) -> None:
-        if filename.startswith(_WORKER_FOLDER) and issubclass(category, _CATEGORIES):
+        if filename.startswith(WORKER_FOLDER) and issubclass(category, _CATEGORIES):
             _early_import_warnings.setdefault(module, f"{category.__name__}: {message}")
         else:
             show(message, category, filename, *rest)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ....core.text import equal_start
 from ....examples.sources.selection import Reference
 from ....library.description import Description
 from ....model.edits import Edit, TextFiles
@@ -52,8 +53,7 @@ def _is_one_typo(written: str, name: str) -> bool:
     """
     if len(name) < _SHORTEST_WITH_A_TYPO or re.findall(r"\d+", written) != re.findall(r"\d+", name):
         return False
-    pairs = enumerate(zip(written, name, strict=False))
-    at = next((n for n, (a, b) in pairs if a != b), min(len(written), len(name)))
+    at = equal_start(written, name)
     a, b = written[at:], name[at:]
     return a[1:] == b[1:] or a[1:] == b or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
 
