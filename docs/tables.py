@@ -4,10 +4,10 @@ import re
 from dataclasses import fields
 from pathlib import Path
 
-from sphinx_copyfrom.cli.explain import all_kinds
 from sphinx_copyfrom.core import limits
 from sphinx_copyfrom.model import settings
 from sphinx_copyfrom.model.guesses import GUESSES
+from sphinx_copyfrom.plugins import all_kinds
 
 from .transcripts import PAGES
 

@@ -11,6 +11,7 @@ from typing import Any
 from .checks import built_in
 from .engine.check import Check
 from .engine.registry import Registry
+from .model.kinds import Kind
 from .model.settings import SettingError
 
 #: A plug-in of the first group is always in use. One of the second is named after a Sphinx
@@ -48,6 +49,11 @@ def all_checks(plugins: Iterable[Plugin] | None = None) -> Registry:
     """Return the built-in checks with those of the plug-ins, by default of the installed ones."""
     plugins = installed_plugins() if plugins is None else plugins
     return Registry([*built_in(), *(check for plugin in plugins for check in plugin.checks)])
+
+
+def all_kinds() -> list[Kind]:
+    """Return the kinds of every installed plug-in, also of those that only some sites use."""
+    return all_checks(installed_plugins(point.name for point in _entry_points(SITE_GROUP))).kinds
 
 
 @functools.cache

@@ -6,7 +6,8 @@ import pytest
 
 from docs import kinds, picture, tables, transcripts
 from sphinx_copyfrom.cli import main
-from sphinx_copyfrom.cli.explain import all_kinds, sections
+from sphinx_copyfrom.cli.explain import sections
+from sphinx_copyfrom.plugins import all_kinds
 
 from .support.project import ROOT
 

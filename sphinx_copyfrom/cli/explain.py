@@ -5,10 +5,10 @@ from __future__ import annotations
 import difflib
 import re
 import textwrap
-from importlib import metadata, resources
+from importlib import resources
 
 from ..model.kinds import Kind
-from ..plugins import SITE_GROUP, all_checks, installed_plugins
+from ..plugins import all_kinds
 from ..sites.site import UsageError
 
 _FENCE = re.compile(r"^(`{3,}).*\n((?s:.*?))^\1\n", re.MULTILINE)
@@ -30,11 +30,6 @@ def explain(name: str | None) -> int:
         raise UsageError(_unknown(name, wanted, sorted(kinds)))
     print(f"{found}\n{'=' * len(found)}\n\n{_as_plain_text(_explanation(found))}")
     return 0
-
-
-def all_kinds() -> list[Kind]:
-    """Return the kinds of every installed plug-in, also of those that only some sites use."""
-    return all_checks(installed_plugins(metadata.entry_points(group=SITE_GROUP).names)).kinds
 
 
 def sections() -> dict[str, str]:

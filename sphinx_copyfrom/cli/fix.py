@@ -13,7 +13,7 @@ from ..engine.baseline import BaselineEntry, entries_of
 from ..engine.patches import Patch
 from ..model.findings import Finding, did_you_mean
 from ..model.kinds import IMPORT, LEFTOVER, STALE_LIBRARY, SYNTAX
-from ..plugins import all_checks
+from ..plugins import all_kinds
 from ..report.fixable import MAY_REGRESS, fix_records_output
 from ..report.totals import FINDINGS, counted
 from ..sites.outcome import CheckedSite
@@ -93,7 +93,7 @@ def _kinds(only: str | None) -> Collection[str] | None:
     """Return the kinds of finding that ``--only`` names, or None for all kinds."""
     if only is None:
         return None
-    known = all_checks().kinds
+    known = all_kinds()
     names = [part.strip().removeprefix("copyfrom.") for part in plain(only).lower().split(",")]
     for name in names:
         if name not in known:
@@ -125,12 +125,12 @@ def _conclude(
     print(f"{verb} {_counted(fixed)}.")
     refused = dict(last.refused)
     left = [finding for finding in checked.new_findings if finding not in gone]
-    for finding in left:
-        why = f" It was not fixed: {refused[finding]}." if finding in refused else ""
-        print(printable(f"  {one_line(finding)}{why} [copyfrom.{finding.kind}]"))
     known = sum(finding.known and finding not in gone for finding in checked.findings)
     also = f" The baseline has {known} more." if known else ""
     print(f"Left for a person: {_counted(left)}.{also}")
+    for finding in left:
+        why = f" It was not fixed: {refused[finding]}." if finding in refused else ""
+        print(printable(f"  {one_line(finding)}{why} [copyfrom.{finding.kind}]"))
     if left:
         print("`sphinx-copyfrom check` shows each in full.")
 

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from ..core.folders import short_path
 from ..model.findings import Finding
-from ..plugins import all_checks
+from ..model.kinds import Kind
 from ..report import github, machine, text
 from ..report.colours import Painter, Style
 from ..report.diagnostics import Diagnostic, Diagnostics
@@ -31,6 +31,7 @@ class Listing:
     selection: closing.Selection = field(default_factory=closing.Selection)
     _diagnostics: list[Diagnostic] = field(default_factory=list)
     _errors: list[str] = field(default_factory=list)
+    _kinds: set[Kind] = field(default_factory=set)
     _is_shortened: bool = False
 
     @property
@@ -50,9 +51,10 @@ class Listing:
 
     def add(self, checked: CheckedSite) -> None:
         """Print a site's findings, its commands for a CI service, and its closing lines."""
-        site = Diagnostics(checked.files, checked.advice, all_checks().kinds, checked.secrets)
+        site = Diagnostics(checked.files, checked.advice, checked.kinds, checked.secrets)
         diagnostics = list(map(site.of, _distinct(checked.new_findings)))
         self._diagnostics += diagnostics
+        self._kinds.update(checked.kinds)
         if checked.details:
             self._print([*map(self._paint, checked.details), ""])
         if self.output_format == "github":
@@ -74,7 +76,7 @@ class Listing:
         if self.output_format == "json":
             print(json_formats.as_json(diagnostics))
         else:
-            print(json_formats.as_sarif(diagnostics, all_checks().kinds, errors))
+            print(json_formats.as_sarif(diagnostics, sorted(self._kinds), errors))
 
     @property
     def _stream(self) -> TextIO:

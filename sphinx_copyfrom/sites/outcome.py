@@ -19,6 +19,7 @@ from ..library.foreground import ForegroundRun
 from ..library.secrets import Secrets
 from ..model.edits import TextFiles
 from ..model.findings import Finding, Status
+from ..model.kinds import Kind
 from ..model.settings import PREFIX, Settings
 from ..report import details, github, render, terminal
 from ..report.data import Report
@@ -40,6 +41,8 @@ class CheckedSite:
 
     #: All findings except those that ``suppress_warnings`` hides.
     findings: list[Finding]
+    #: The kinds of finding that the site's checks can give, with those of its plug-ins.
+    kinds: list[Kind]
     #: For each finding with edits, a sentence on whether ``fix`` can correct it.
     advice: Mapping[Finding, str]
     #: How many findings ``suppress_warnings`` hides.
@@ -83,6 +86,7 @@ def conclude(
     findings = [finding for finding in report.findings if not report.is_suppressed(finding)]
     return CheckedSite(
         findings=findings,
+        kinds=report.results.checks.kinds,
         advice=report.advice if any(finding.edits for finding in report.failing) else {},
         suppressed=len(report.findings) - len(findings),
         commands=[] if site.is_quiet else github.publish(report),

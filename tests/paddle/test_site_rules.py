@@ -1,5 +1,7 @@
 """The rules of format that the scripts of PaddlePaddle's site enforce."""
 
+import json
+
 import pytest
 
 from ..support.project import Project
@@ -135,3 +137,13 @@ def test_the_draft_of_an_api_page_passes_once_it_is_translated(project):
     assert set(project.build().warnings) == {"untranslated"}
     page.write_text(text.replace("TRANSLATE-ME:", "译文"), encoding="utf-8")
     assert project.build().passes().statuses() == ["passed"]
+
+
+def test_commands_know_the_kind_that_only_this_site_has(project):
+    paddle_project(project).library("def one(x, axis=0): return 1\n", "paddle")
+    unlabelled = API.partition("\n\n")[2].replace("NAME", "one").replace("_right", "_one")
+    project.write("docs/api/paddle/one_cn.rst", unlabelled)
+    log = json.loads(project.cli("check", "docs", "--output-format", "sarif").stdout)
+    rules = {rule["id"]: rule for rule in log["runs"][0]["tool"]["driver"]["rules"]}
+    assert "site's format" in rules["format"]["shortDescription"]["text"]
+    assert "+.. _cn_api_paddle_one:" in project.cli("fix", "docs", "--only", "format").stdout
