@@ -125,6 +125,7 @@ def test_progress_names_items_on_a_terminal_and_is_short_in_a_log(project):
 
 def test_damaged_state_is_dropped_and_a_kept_report_is_never_stale(project):
     project.examples(f=">>> 1\n1").page("COPY-FROM: lib.f\n\nSee COPY-FROM: lib.f.")
+    project.prefix = ("env",)  # A new interpreter, which has not compiled the templates yet.
     first = project.build()
     state = list((project.root / "doctrees/copyfrom-written").iterdir())
     templates = [file for file in state if file.suffix == ".cache"]
