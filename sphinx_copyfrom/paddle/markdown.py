@@ -14,10 +14,13 @@ from itertools import pairwise
 
 from ..readers.markdown import html, parser
 
+#: The border of a cell.
+BAR = re.compile(r"(?<!\\)\|")
+
 
 def cells(line: str) -> list[str]:
     """Split a row of a table into its cells."""
-    parts = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
+    parts = BAR.split(line.strip().removeprefix("|"))
     return [part.strip() for part in (parts if parts[-1].strip() else parts[:-1])]
 
 

@@ -60,7 +60,7 @@ def try_same_code(request: MappingRequest, matched: Matched, context: Context) -
     apis = translator.source, translator.target
     recordings = record(((api, request.place) for api in apis), context)
     calls = carry(translator, [recordings[api.name].calls for api in apis])[0]
-    calls.sort(key=lambda call: sum(len(part.code) for part in call.trials[0].parts))
+    calls.sort(key=lambda call: call.size)
     attempts = [a for call in calls[:_CALLS_VARIED] for a in _attempts(translator, call)]
     runner = TrialRunner(sides, settings, Runs(), ((apis[0].name,), (apis[1].name,)))
     try:

@@ -118,7 +118,7 @@ def _judge_numbers(
     moves = ", ".join(f"{number.written} is now {value}" for number, value in moved.items())
     message = (
         f"The lines of {include.name} have moved since commit {commit[:8]} numbered them: {moves}."
-        "\nRun 'sphinx-copyfrom fix', or choose the lines by markers, which move with them."
+        "\nRun `sphinx-copyfrom fix`, or choose the lines by markers, which move with them."
     )
     return _failed(message, "lines"), _renumbering(str(page), moved, context)
 

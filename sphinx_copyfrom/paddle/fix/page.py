@@ -52,7 +52,7 @@ def fix(request: MappingRequest, plan: FixPlan, page: PageLines) -> list[Edit]:
         return []
     try:
         _title(plan, page, library)
-        _body(plan, page, "PyTorch" if library == "torch" else library)
+        _body(plan, page, formats.columns(library)[0])
     except AmbiguousFixError:
         return []
     page.trim()

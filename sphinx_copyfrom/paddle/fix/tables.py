@@ -15,10 +15,9 @@ from ...porting.model.mapping import Category, Row
 from ...porting.model.pairing import Pair
 from ...signatures.model import Parameter
 from .. import formats, notes
-from ..markdown import cells
+from ..markdown import BAR, cells
 from .lines import AmbiguousFixError, PageLines
 
-_BAR = re.compile(r"(?<!\\)\|")
 HEAD = "### 参数映射\n\n| {source} | PaddlePaddle | 备注 |\n| ------- | ------------ | ---- |"
 _MAY_GO = "一般对网络训练结果影响不大，可直接删除"
 #: The site's usual description of each of these parameters, and its advice if Paddle lacks it.
@@ -141,7 +140,7 @@ def _note(fix: RowFix, pair: Pair, source: str) -> str:
 
 def _rewritten(line: str, fix: RowFix, note: str) -> str:
     """Return a line of the table with its new names and note."""
-    parts = _BAR.split(line)
+    parts = BAR.split(line)
     first = 1 if line.lstrip().startswith("|") else 0
     old, new = fix.old, fix.new
     for index, (before, after) in enumerate(((old.source, new.source), (old.target, new.target))):
@@ -193,7 +192,7 @@ def add_rows(pairs: Collection[Pair], plan: FixPlan, page: PageLines, source: st
             (order.index(n) for n in (n.lstrip("*") for n in names) if n in order), len(order)
         )
 
-    model = _BAR.split(page[header + 1].strip().strip("|")) if header else [" " * 9, " " * 14]
+    model = BAR.split(page[header + 1].strip().strip("|")) if header else [" " * 9, " " * 14]
     rows = [row for row in plan.after.request.rows if row.source or not row.returns]
     below: dict[int, list[str]] = defaultdict(list)
     for pair in sorted(pairs, key=lambda pair: rank(tuple(p.name for p in pair.source))):

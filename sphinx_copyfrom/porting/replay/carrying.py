@@ -49,6 +49,11 @@ class TranslatedCall:
     #: What on the page could explain a difference between the two sides of this call.
     explanation: str = ""
 
+    @property
+    def size(self) -> int:
+        """The number of characters in the call's data."""
+        return sum(len(part.code) for part in self.trials[0].parts)
+
 
 @dataclass(frozen=True)
 class CallTranslator:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...model.findings import Problem, shorten
-from ...worker.protocol.replay import Arguments, Called, Trial, Value, ValueForm
+from ...worker.protocol.replay import Arguments, Called, Value, ValueForm
 from ..calls import limits
 from ..calls.api import Api, DroppedError
 from ..model.result import Behavior, TriedCall
@@ -66,9 +66,7 @@ def replay(
             differing.append((call, found))
     if not differing:
         return ReplayResult((*calls, *dropped))
-    call, found = min(
-        differing, key=lambda pair: (bool(pair[0].explanation), _size(pair[0].trials[0]))
-    )
+    call, found = min(differing, key=lambda pair: (bool(pair[0].explanation), pair[0].size))
     replayed = ReplayResult((*calls, *dropped), difference=found.remark)
     if call.explanation:
         return replace(replayed, remark=f"{found.remark}; {call.explanation}")
@@ -88,7 +86,7 @@ def _judge(
         )
 
     # Processes cost more than calls, so the common variants run with the recorded calls.
-    by_size = sorted(carried, key=lambda call: _size(call.trials[0]))
+    by_size = sorted(carried, key=lambda call: call.size)
     usual = [*variants.stretched(translator, carried), *variants.altered(translator, by_size)]
     usual += variants.defaulted(translator, by_size)
     # A variant may crash a side, and a special one most likely.
@@ -114,7 +112,7 @@ def _judge(
     if _are_rejected(verdicts):
         more = variants.reshaped(translator, carried[:2])
     else:
-        agreeing.sort(key=lambda call: _size(call.trials[0]))
+        agreeing.sort(key=lambda call: call.size)
         more = [*variants.altered(translator, agreeing), *variants.weighted(translator, agreeing)]
     with contextlib.suppress(StoppedError):  # What the recorded calls showed still holds.
         found |= judge([variant.call for variant in more if variant.call not in found])
@@ -149,9 +147,7 @@ def carry(
             except DroppedError as why:
                 code = ("", _outline(api, called)) if side else (_outline(api, called), "")
                 dropped[TriedCall(*code, Behavior.UNTRIED, f"dropped: {why}")] = None
-        small = [
-            call for call in dict.fromkeys(of_side) if _size(call.trials[0]) < _LARGE_CHARACTERS
-        ]
+        small = [call for call in dict.fromkeys(of_side) if call.size < _LARGE_CHARACTERS]
         carried.update(dict.fromkeys(small[: limits.CALLS_TRIED] or of_side[:1]))
     return list(carried), list(dropped)
 
@@ -169,10 +165,6 @@ def _retyped(translator: CallTranslator, call: TranslatedCall, dtype: str) -> Tr
         tuple((name, retyped(value)) for name, value in call.then.named),
     )
     return translator.translate(replace(call.bound, values=values), then)
-
-
-def _size(trial: Trial) -> int:
-    return sum(len(part.code) for part in trial.parts)
 
 
 def _outline(api: Api, called: Called) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from ...core.names import without_label
 from ...model.findings import Status
 from ..model.conversion import ConversionRequest, ConversionResult
 from ..model.mapping import MappingRequest
@@ -51,7 +52,7 @@ def as_call(request: ConversionRequest, result: ConversionResult) -> TriedCall |
     if result.behavior is Behavior.UNTRIED:
         return None
     a, b = (
-        "\n".join(filter(None, (f"import {name}", request.given, code)))
+        "\n".join(filter(None, (f"import {without_label(name)}", request.given, code)))
         for name, code in zip(request.libraries, request.code, strict=True)
     )
     return TriedCall(a, b, result.behavior, f"a conversion: {result.reason}")

@@ -110,8 +110,7 @@ def _return_annotation(target: Any) -> str:
     function = target.__func__ if inspect.ismethod(target) else target
     if not inspect.isfunction(function) or hasattr(function, "__wrapped__"):
         return ""
-    code = function.__code__
-    node = origins.functions_by_line(code.co_filename).get(code.co_firstlineno)
+    node = origins.statement_of(function)
     return ast.unparse(node.returns) if node and node.returns else ""
 
 

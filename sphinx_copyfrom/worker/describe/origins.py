@@ -78,11 +78,17 @@ def statements(path: str) -> Iterator[tuple[str, ast.AST]]:
 
 
 @functools.cache
-def functions_by_line(path: str) -> dict[int, ast.FunctionDef | ast.AsyncFunctionDef]:
+def _functions_by_line(path: str) -> dict[int, ast.FunctionDef | ast.AsyncFunctionDef]:
     """Return a file's functions by their first line, which may be a decorator's."""
     kinds = ast.FunctionDef | ast.AsyncFunctionDef
     nodes = (node for _, node in statements(path) if isinstance(node, kinds))
     return {min(part.lineno for part in (node, *node.decorator_list)): node for node in nodes}
+
+
+def statement_of(function: object) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
+    """Return the ``def`` of a function, or None if its source is not found."""
+    code = attribute(function, "__code__")
+    return _functions_by_line(code.co_filename).get(code.co_firstlineno) if code else None
 
 
 def file_of(module: object) -> str:

@@ -8,6 +8,7 @@ import importlib
 import inspect
 import pkgutil
 import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -106,11 +107,19 @@ class ResolvedName:
         names = set(dir(last))
         if inspect.ismodule(last):
             names.update(m.name for m in pkgutil.iter_modules(vars(last).get("__path__", [])))
-        public = sorted(name for name in names if wanted[0] == "_" or name[0] != "_")
-        same_letters = [name for name in public if name.lower() == wanted.lower()]
         further_in = _defined_below(last.__name__, wanted) if inspect.ismodule(last) else []
-        near = further_in or difflib.get_close_matches(wanted, public)
-        return list(dict.fromkeys(same_letters + near))[:3]
+        return names_near(wanted, names, further_in)
+
+
+def names_near(wanted: str, names: Iterable[str], likelier: Sequence[str] = ()) -> list[str]:
+    """Return up to three names that ``wanted`` may be a mistake for.
+
+    Another letter case comes first. Any ``likelier`` names stand in place of similar spellings.
+    """
+    public = sorted(name for name in names if wanted[0] == "_" or name[0] != "_")
+    same_letters = [name for name in public if name.lower() == wanted.lower()]
+    near = likelier or difflib.get_close_matches(wanted, public)
+    return list(dict.fromkeys([*same_letters, *near]))[:3]
 
 
 def _defined_below(package: str, name: str) -> list[str]:

@@ -155,7 +155,7 @@ def is_direct(target: Any) -> bool:
 def _only_passes_on(wrapper: Any) -> bool:
     """Return whether all that a wrapper does with its arguments is to call what it wraps."""
     code = wrapper.__code__ if inspect.isfunction(wrapper) else None
-    node = origins.functions_by_line(code.co_filename).get(code.co_firstlineno) if code else None
+    node = origins.statement_of(wrapper) if code else None
     if not (code and node and node.args.vararg and node.args.kwarg) or node.args.kwonlyargs:
         return False
     stars = [node.args.vararg.arg, node.args.kwarg.arg]

@@ -70,8 +70,8 @@ class Frame:
 
 
 def source_of(function: Any) -> Definition | None:
-    code = getattr(origins.unwrap(function), "__code__", None)
-    return origins.functions_by_line(code.co_filename).get(code.co_firstlineno) if code else None
+    """Return the ``def`` of the function behind a property, a method or decorators."""
+    return origins.statement_of(origins.unwrap(function))
 
 
 @functools.cache

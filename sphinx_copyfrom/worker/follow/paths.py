@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import difflib
 import functools
 import inspect
 import sys
@@ -11,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..describe import attributes, hints, objects, scopes
-from ..describe.resolve import BrokenModuleError, ResolvedName, resolve
+from ..describe.resolve import BrokenModuleError, ResolvedName, names_near, resolve
 from ..describe.vocabulary import vocabulary_of
 from ..protocol.describe import Detail, Facts, ObjectKind
 from ..protocol.follow import CALL, KEYWORDS, End, Ending, Follow, Followed, Path, PathQuery, is_key
@@ -170,10 +169,8 @@ def _key(of: Class, key: str, left: int) -> Ending:
 
 
 def _missing(owner: str, name: str, others: list[str]) -> Facts:
-    public = [other for other in others if name[0] == "_" or other[0] != "_"]
-    same_letters = [other for other in public if other.lower() == name.lower()]
-    near = tuple(dict.fromkeys(same_letters + difflib.get_close_matches(name, public)))
-    return Facts(f"{owner}.{name}", ObjectKind.MISSING, longest=owner, near=near[:3])
+    near = tuple(names_near(name, others))
+    return Facts(f"{owner}.{name}", ObjectKind.MISSING, longest=owner, near=near)
 
 
 def _attributes_of(cls: type) -> list[str]:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import functools
-import importlib
+import pkgutil
 import sys
 from typing import Any
 
@@ -12,8 +11,7 @@ from ..protocol.run import Step
 
 def load(name: str) -> Any:
     """Import the checker named ``module:name``, and instantiate it if it is a class."""
-    module, _, path = name.partition(":")
-    found = functools.reduce(getattr, path.split("."), importlib.import_module(module))
+    found, path = pkgutil.resolve_name(name), name.partition(":")[2]
     checker = found() if isinstance(found, type) else found
     if not callable(getattr(checker, "check_output", None)):
         raise TypeError(f"{path} has no check_output method, so it is no doctest.OutputChecker")
