@@ -36,6 +36,7 @@ _VARYING = [
     (r"(?<=sphinx-copyfrom/)[0-9a-f]{8,}", "…"),
     (r"(?<=tried to reach 127\.0\.0\.1:)\d+", "…"),
     (r"(?m)(?<=^> )\S+(?=/example\.py)", "…"),
+    (r"(?<=since commit )[0-9a-f]+", "…"),
     (r"(?<=It ran for )[\d.]+", "0.01"),
     (r"(?m)^.*Landlock.*\n", ""),
     (r"(?m)^\[\d+ s\] .*\n", ""),  # The progress of a slow run.
