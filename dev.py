@@ -2,7 +2,7 @@
 """Set up an environment in .venv, then do one task in it. Needs only Python 3.11 or later.
 
 example     build the example site
-test        run the tests; further arguments go to pytest
+test        run the tests that need no other project; further arguments go to pytest
 lint        run ruff and mypy
 docs        build the manual
 tables      bring the generated tables of the manual up to date
@@ -11,7 +11,7 @@ transcripts run the manual's commands, and record their output
 These take longer. Those with * need PaddlePaddle's pages in PADDLE_DOCS.
 
 paddle             * Check all of PaddlePaddle's pages.
-sweeps             * Run the tests that take too long for CI.
+sweeps             * Run the other tests: those on real projects, and those too long for CI.
 benchmark          * Measure speed and memory, as ratios in one run.
 """
 
@@ -31,17 +31,19 @@ def site(source, name):
     return ["-m", "sphinx", "-W", "-d", f"build/doctrees/{name}", source, f"build/{name}"]
 
 
+PYTEST = ["-m", "pytest", "-n", "auto", "--dist", "worksteal"]
+LONG_TESTS = "real or paddle or sweep"
 #: The extras that each task needs, and its commands.
 TASKS = {
     "example": ("example", [site("example_docs/quickstart", "quickstart")]),
-    "test": ("test", [["-m", "pytest", "-n", "auto", "--dist", "loadfile"]]),
+    "test": ("test", [[*PYTEST, "-m", f"not ({LONG_TESTS})"]]),
     "lint": (
         "lint",
         [["-m", "ruff", "check"], ["-m", "ruff", "format", "--check"], ["-m", "mypy"]],
     ),
     "docs": ("example", [site("docs", "docs")]),
     "paddle": ("test,paddle", [["-m", "pytest", "-m", "paddle", "--all-pages"]]),
-    "sweeps": ("test,paddle", [["-m", "pytest", "-n", "auto", "-m", "sweep"]]),
+    "sweeps": ("test,paddle", [[*PYTEST, "-m", LONG_TESTS, "--dist", "loadfile"]]),
     "benchmark": ("benchmark", [["-m", "benchmarks"]]),
     "tables": ("myst", [["-m", "docs.tables"]]),
     "transcripts": (

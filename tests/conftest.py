@@ -40,6 +40,11 @@ def pytest_configure(config):
         multiprocessing.util.Finalize(None, shutil.rmtree, (own, True), exitpriority=-1000)
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return (yield) + 1  # The extra process uses the time in which a test waits for a time-out.
+
+
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
