@@ -28,7 +28,7 @@ from sphinx_copyfrom.sphinx.markers.directive import CopyFrom
 
 from .support.project import ROOT
 
-pytestmark = pytest.mark.by_sphinx
+pytestmark = pytest.mark.oldest
 
 COMMIT = "8032f8b"
 RELEASED = ROOT / "tests/released"

@@ -6,7 +6,7 @@ import pytest
 
 from ..support.project import CASES, Project
 
-pytestmark = pytest.mark.by_sphinx
+pytestmark = pytest.mark.oldest
 
 LIBRARY = """
 def f(a, b=1, *, c=(1, 2), name=None): ...

@@ -260,7 +260,7 @@ def test_the_patch_fixes_known_findings_and_drops_their_entries(faulty):
     faulty.build(builder="copyfrom").passes()
 
 
-@pytest.mark.by_sphinx
+@pytest.mark.oldest
 def test_fix_changes_only_what_it_names_and_only_once(project):
     counts, faulty = fix_twice(project, 16, "sample")
     assert faulty == {} and counts["fixed"] >= 30 and counts["left for prose"]

@@ -293,7 +293,7 @@ WRAPPERS = [
 ]
 
 
-@pytest.mark.by_sphinx
+@pytest.mark.oldest
 def test_a_page_gets_the_same_verdicts_alone_and_in_a_myst_site(project):
     chance = random.Random(31)
     project.myst(libraries={"lib": {}}).page("")

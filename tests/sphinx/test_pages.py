@@ -6,7 +6,7 @@ import pytest
 
 from ..support.project import Project, function
 
-pytestmark = pytest.mark.by_sphinx
+pytestmark = pytest.mark.oldest
 
 GROWN = ">>> \"grown\"\n'grown'"
 

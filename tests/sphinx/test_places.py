@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.by_sphinx
+pytestmark = pytest.mark.oldest
 
 #: Lists each block with the places of its lines, and the place of each paragraph.
 LISTING = """

@@ -14,7 +14,7 @@ import pytest
 
 from ..support.project import Project, function, linux_only
 
-pytestmark = [linux_only, pytest.mark.by_python]
+pytestmark = [linux_only, pytest.mark.oldest]
 
 HANGER = "[sys.executable, '-c', 'import signal; signal.pause()']"
 PIDFD_OPEN = 434

@@ -12,7 +12,7 @@ from sphinx_copyfrom.worker.protocol.run import Code, Run, Step
 
 from ..support.project import linux_only
 
-pytestmark = [linux_only, pytest.mark.by_python]
+pytestmark = [linux_only, pytest.mark.oldest]
 
 #: A line that makes a module's import worth sharing.
 SLOW = "import time\nend = time.process_time() + 0.15\nwhile time.process_time() < end: pass\n"

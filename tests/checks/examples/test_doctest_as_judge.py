@@ -13,7 +13,7 @@ import pytest
 
 from ...support.project import Project
 
-pytestmark = pytest.mark.by_python
+pytestmark = pytest.mark.oldest
 
 COUNT = int(os.environ.get("FUZZ_EXAMPLES", 150))
 TRACEBACK = "Traceback (most recent call last):\n"

@@ -8,7 +8,7 @@ import sphinx
 from ...support import planting
 from ...support.project import function
 
-pytestmark = pytest.mark.by_sphinx
+pytestmark = pytest.mark.oldest
 
 EXTENSIONS = ("sphinx_copyfrom", "sphinx.ext.doctest", "sphinx.ext.autodoc")
 
