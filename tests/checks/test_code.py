@@ -189,12 +189,14 @@ def found(project):
         ("more-itertools", [("api", "k")]),  # The page gives sample(k=1), but k is required.
     ],
 )
+@pytest.mark.sweep
 def test_a_real_site_has_no_false_finding(project, site, faults):
     lay_out(project, site, check_code=True, check_signatures=True, check_names=True)
     assert found(project) == faults
 
 
 @pytest.mark.real
+@pytest.mark.sweep
 def test_an_old_manual_is_held_against_a_new_release(project):
     lay_out(project, Site("marshmallow==3.12.2", conf=SITES["marshmallow"].conf), check_code=True)
     package = project.root / "src/marshmallow"

@@ -215,6 +215,7 @@ def test_a_chinese_list_gets_a_chinese_entry_or_no_change(project):
 
 @pytest.mark.paddle
 @pytest.mark.skipif(not SITE.exists(), reason="PaddlePaddle's pages are not here")
+@pytest.mark.sweep
 def test_most_of_a_sample_of_paddle_s_signatures_are_fixed(project):
     pytest.importorskip("paddle")
     result = measure(project, sorted((SITE / "api").rglob("*.rst"))[::12])

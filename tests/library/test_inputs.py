@@ -241,6 +241,7 @@ def test_seeded_edits_of_inputs_give_a_cold_builds_verdicts(tmp_path):
         pytest.param("paddle", 100, marks=paddle_tests.pytestmark),
     ],
 )
+@pytest.mark.sweep
 def test_a_real_librarys_cache_serves_the_next_ci_run(tmp_path, site, every):
     count, again = moved_cache.measure(site, every, tmp_path)
     assert count > 5 and again == []

@@ -27,6 +27,7 @@ def test_no_fault_in_a_docstring_of_more_itertools_passes(tmp_path):
 @pytest.mark.parametrize(
     "section", [pytest.param(s, marks=needs_paddle) for s in ("signatures", "mappings")]
 )
+@pytest.mark.sweep
 def test_no_fault_in_a_page_of_paddles_is_verified(tmp_path, section):
     mutants = mutations.in_pages(tmp_path, section, 40, random.Random(2))
     assert len(mutants) >= 30 and len({m.fault.kind for m in mutants}) == 2

@@ -206,6 +206,7 @@ def test_a_call_overrules_a_stub(site):
     ]
 
 
+@pytest.mark.sweep
 def test_adoption(site, tmp_path):
     (site.root / "doctrees/copyfrom-report/report.json").write_text(json.dumps(site.first.report))
     site.accept()
@@ -224,6 +225,7 @@ def test_adoption(site, tmp_path):
     assert sorted(moved.build(builder="copyfrom").warnings) == ["baseline", "conversion", "mapping"]
 
 
+@pytest.mark.sweep
 def test_migrate_restores_the_markers_of_expanded_pages(tmp_path):
     project = paddle_project(tmp_path, API[::30])
     with Libraries(Settings(run=False)) as libraries:
@@ -255,12 +257,14 @@ def test_the_chinese_example_site_builds_clean(tmp_path):
     assert set(build.statuses("mappings") + build.statuses("conversions")) == {"verified"}
 
 
+@pytest.mark.sweep
 def test_forks_give_the_verdicts_of_fresh_interpreters(tmp_path):
     fresh, differing = fresh_verdicts.measure("paddle", tmp_path, 6)
     assert (len(fresh), differing) == (6, {})
     assert "passed" in fresh.values()
 
 
+@pytest.mark.sweep
 def test_a_check_changes_no_file_of_the_project_or_the_home(tmp_path):
     # Other tests use the environment meanwhile, so only `python dev.py untouched` watches it.
     changed, output = untouched.paddle(tmp_path, every=150, environment=None)

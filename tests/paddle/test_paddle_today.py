@@ -64,6 +64,7 @@ def test_a_small_site_gets_the_right_verdict(project, name):
     run_case(project, SMALL_SITES[name])
 
 
+@pytest.mark.sweep
 def test_drafts_of_mapping_pages_pass_the_checks_and_the_rules_of_the_format(tmp_path):
     faults = mapping_drafts.measure(tmp_path, count=3, seed=1)
     assert len(faults) == 3 and not any(faults.values()), faults

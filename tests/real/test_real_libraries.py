@@ -70,6 +70,7 @@ def mutants(doc, chance):
         yield "\n".join([*lines[:number], line, *lines[number + 1 :]])
 
 
+@pytest.mark.sweep
 def test_a_changed_output_fails(corpus):
     project, accepted, build = corpus
     chance = random.Random(1)

@@ -29,6 +29,7 @@ def test_we_fail_exactly_the_blocks_that_the_doctest_builder_fails(project, name
 
 
 @pytest.mark.parametrize("root", ["ext-doctest", "ext-doctest-skipif", "ext-doctest-with-autodoc"])
+@pytest.mark.sweep
 def test_the_roots_of_the_test_suite_of_sphinx(project, root):
     shutil.copytree(
         source_tree("sphinx==8.2.3") / f"tests/roots/test-{root}", project.root / "site"
@@ -52,6 +53,7 @@ def test_the_docstrings_of_more_itertools_pass(project):
     assert build.statuses().count("passed") > 300
 
 
+@pytest.mark.sweep
 def test_wrong_outputs_are_fixed_and_no_other_line_is_touched(project):
     lay_out(project, "cachetools", check_examples=True)
     result = shown.fixing(project, "cachetools", 10)

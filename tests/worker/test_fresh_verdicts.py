@@ -13,6 +13,7 @@ def test_libraries_whose_imports_keep_state(tmp_path):
 
 
 @pytest.mark.real
+@pytest.mark.sweep
 def test_a_sample_of_networkx(tmp_path):
     fresh, differing = fresh_verdicts.measure("networkx", tmp_path, 12)
     assert (len(fresh), differing) == (12, {})
