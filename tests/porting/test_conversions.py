@@ -132,3 +132,21 @@ def test_rows_in_any_order_agree_until_one_changes(rows, random):
     assert not (same.form or same.value)
     theirs[0][1] += 10
     assert ValueComparison(1e-4, 1e-5).add_unordered(ours, theirs).value
+
+
+def test_the_reports_code_of_a_conversion_imports_an_old_release_by_its_plain_name(project):
+    project.library("def total(items): return sum(items)")
+    project.write("old/lib.py", "def add_up(items): return sum(items)")
+    project.conf(libraries={"lib@1": {"path": "../old"}})
+    project.page("""
+        .. api-mapping:: lib@1.add_up lib.total
+
+           .. api-conversion:: lib@1 lib
+
+              # lib@1
+              lib.add_up([2, 3])
+              # lib
+              lib.total([2, 3])
+        """)
+    [call] = project.build().passes().report["mappings"][0]["calls"]
+    assert call["source"] == "import lib\nlib.add_up([2, 3])"
