@@ -14,6 +14,8 @@ import functools
 from . import fields
 def load(path, /, mode="r", *, strict=False): ...
 def anything(a, **options): ...
+def later(function, **options): return functools.partial(function, **options)
+def made(count=1, **options): return K(**options)
 @functools.wraps(load)
 def wrapped(*args, **kwargs): ...
 class K:
@@ -36,6 +38,8 @@ def documented():
 BLOCKS = {
     "right": ("lib.load('a', 'w', strict=True)\nlib.K.grow(k, 1)\nlib.load()", "verified", ""),
     "keyword": ("lib.load('a', stric=True)", "failed", "no parameter 'stric'. Did you mean 'strict'?"),
+    "passed_to_compiled_class": ("lib.later(print, sep='')", "partial", "does not show 'sep'"),
+    "passed_to_plain_class": ("lib.made(size=1)", "failed", "has a parameter 'size'"),
     "too_many": ("lib.load('a', 'r', True)", "failed", "at most 2 positional arguments, not 3"),
     "twice": ("lib.load('a', 'r', mode='w')", "failed", "both by position and by keyword"),
     "position_only": ("lib.load(path='a')", "failed", "positional-only"),
@@ -136,7 +140,7 @@ def test_block(build, page):
 
 @pytest.mark.parametrize(
     ("page", "file", "line"),
-    [("fence", "fence.md", 9), ("open_bracket", "open_bracket.rst", 7), ("docstring", "__init__.py", 21), ("included", "demo.py", 4), ("session", "session.rst", 10)],
+    [("fence", "fence.md", 9), ("open_bracket", "open_bracket.rst", 7), ("docstring", "__init__.py", 23), ("included", "demo.py", 4), ("session", "session.rst", 10)],
 )  # fmt: skip
 def test_a_finding_is_at_its_real_line(build, page, file, line):
     [finding] = of(page, build.findings)

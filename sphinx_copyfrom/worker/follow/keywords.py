@@ -26,6 +26,9 @@ def keywords_of(types: Types, depth: int = 0) -> set[str] | None:
 def _keywords(one: Type | None, depth: int) -> set[str] | None:
     if isinstance(one, Class):
         is_plain = not any(map(inspect.isfunction, (one.cls.__new__, type(one.cls).__call__)))
+        defined = {name for base in one.cls.__mro__[:-1] for name in vars(base)}
+        if "__new__" in defined and "__init__" not in defined:
+            return None  # A compiled `__new__` takes the arguments, as that of `partial` does.
         constructor = Inference().step((Instance(one),), "__init__")
         return keywords_of(constructor, depth + 1) if is_plain else None
     if not isinstance(one, Function) or _may_be_overridden(one):
