@@ -115,8 +115,7 @@ class Aliases(Check[AliasRequest, Verdict]):
         return {request: verdicts[request.keyword] for request in requests}
 
     def entry(self, request: AliasRequest, result: Verdict) -> Entry:
-        ref = _ref(request.keyword)
-        return Entry(request.place, ref, result.status, result.reason, {"ref": ref})
+        return Entry.of(request.place, _ref(request.keyword), result)
 
 
 def _ref(keyword: Keyword) -> str:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from ...core.codec import digest
 from ...core.names import top_level
 from ...engine.check import Context
 from ...library.description import Detail, ObjectKind
@@ -52,12 +51,7 @@ def _same_objects(aliases: list[IndexItem], libraries: Libraries) -> set[IndexIt
             by_library[top_level(alias.name)].append(alias)
     same = set()
     for name, items in by_library.items():
-        library = libraries.of(name)
         task = CompareObjects(pairs=tuple((alias.name, alias.alias_of) for alias in items))
-        key = digest("same objects", task)
-        if not (answer := library.recall(SameObjects, key)):
-            outcome = library.run(task)
-            if answer := outcome.first(SameObjects):
-                library.remember(key, answer, outcome.imports)
+        answer = libraries.of(name).answer(task, SameObjects)
         same |= {items[index] for index in (answer.indices if answer else ())}
     return same

@@ -47,11 +47,7 @@ def changes_since(owner: str, libraries: Libraries) -> list[Change]:
 
 
 def _public_api(owner: str, libraries: Libraries) -> tuple[tuple[str, ...], ...]:
-    library, key = libraries.of(owner), f"public api {owner}"
-    if not (api := library.recall(PublicApi, key)):
-        api = library.run(ListPublicApi(owner=without_label(owner))).first(PublicApi)
-        if api:
-            library.remember(key, api)
+    api = libraries.of(owner).answer(ListPublicApi(owner=without_label(owner)), PublicApi)
     return api.names if api else ()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import opcode
+import os
 import re
 import sys
 from types import CodeType
@@ -42,7 +43,7 @@ _LOAD_OPCODES = {
 
 
 def is_worker_file(file: str) -> bool:
-    return file.startswith(WORKER_FOLDER)
+    return file.startswith(WORKER_FOLDER + os.sep)
 
 
 def standard_module(file: str) -> str:

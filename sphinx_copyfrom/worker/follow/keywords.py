@@ -25,12 +25,9 @@ def keywords_of(types: Types, depth: int = 0) -> set[str] | None:
 
 def _keywords(one: Type | None, depth: int) -> set[str] | None:
     if isinstance(one, Class):
-        is_plain = not any(map(inspect.isfunction, (one.cls.__new__, type(one.cls).__call__)))
-        defined = {name for base in one.cls.__mro__[:-1] for name in vars(base)}
-        if "__new__" in defined and "__init__" not in defined:
-            return None  # A compiled `__new__` takes the arguments, as that of `partial` does.
-        constructor = Inference().step((Instance(one),), "__init__")
-        return keywords_of(constructor, depth + 1) if is_plain else None
+        if not _only_init_takes_arguments(one.cls):
+            return None
+        return keywords_of(Inference().step((Instance(one),), "__init__"), depth + 1)
     if not isinstance(one, Function) or _may_be_overridden(one):
         return None
     if one.function is object.__init__:
@@ -43,6 +40,15 @@ def _keywords(one: Type | None, depth: int) -> set[str] | None:
         return own
     further = _through_kwargs(Frame(one, node), node.args.kwarg.arg, depth)
     return None if further is None else own | further
+
+
+def _only_init_takes_arguments(cls: type) -> bool:
+    """Return whether ``__init__`` decides which keywords a call of the class takes."""
+    if any(map(inspect.isfunction, (cls.__new__, type(cls).__call__))):
+        return False
+    # A compiled `__new__` takes them if there is no `__init__`, as that of `partial` does.
+    defined = {name for base in cls.__mro__[:-1] for name in vars(base)}
+    return "__init__" in defined or "__new__" not in defined
 
 
 def _may_be_overridden(method: Function) -> bool:
